@@ -1,0 +1,42 @@
+use std::path::Path;
+
+const MIB: u64 = 1024 * 1024;
+
+/// What a read accepts: a size, and for some kinds of file an extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limit {
+    bytes: u64,
+    extension: Option<&'static str>,
+}
+
+impl Limit {
+    /// A file that grows with use: `.claude.json` holds history, and people have 100 MB ones.
+    pub const STATE: Self = Self { bytes: 256 * MIB, extension: None };
+    /// Any other configuration file.
+    pub const CONFIG: Self = Self { bytes: 16 * MIB, extension: None };
+    /// A skill. Part of its text is shown, so a link must not turn any other file into one.
+    pub const SKILL: Self = Self { bytes: MIB, extension: Some("md") };
+    /// The entries of one folder or one file.
+    pub const ENTRIES: usize = 50_000;
+
+    /// The largest size accepted, in bytes.
+    pub const fn bytes(self) -> u64 {
+        self.bytes
+    }
+
+    /// Whether a file whose resolved path is `real` may be opened at all.
+    pub(crate) fn admits(self, real: &Path) -> bool {
+        let ends_in = |wanted| real.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+        self.extension.is_none_or(ends_in) && !is_credential_store(real)
+    }
+}
+
+/// No caller asks for these by name, but a link or a plugin's manifest could point at one.
+fn is_credential_store(path: &Path) -> bool {
+    const NAMES: [&str; 5] =
+        [".credentials.json", "auth.json", "mcp-auth.json", "mcp-oauth-tokens.json", ".env"];
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    NAMES.contains(&name.as_str())
+        || name.starts_with(".env.")
+        || [".keychain", ".keychain-db", ".keyring"].iter().any(|end| name.ends_with(end))
+}

@@ -1,0 +1,122 @@
+use std::fmt;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::fs::{Dir, Metadata, OpenOptions};
+
+use crate::{Limit, Refusal, Root, resolve};
+
+/// The bytes of a file. They may hold secrets, so `Debug` prints only their number.
+pub struct Contents {
+    bytes: Vec<u8>,
+    real: PathBuf,
+    readable_by_others: bool,
+}
+
+impl Root {
+    /// Reads a regular file that ends within the bounds. A pipe is refused before it is opened.
+    pub fn read(&self, path: impl AsRef<Path>, limit: Limit) -> Result<Contents, Refusal> {
+        let path = path.as_ref();
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+            return Err(Refusal::NotRegular);
+        };
+        let folder = self.resolve_folder(parent)?;
+        let found = folder.dir.symlink_metadata(name)?;
+        if !found.is_symlink() {
+            return read_regular(&folder.dir, name.as_ref(), &found, folder.real.join(name), limit);
+        }
+        let real = resolve::real_path(&folder.real.join(name))?;
+        let (bound, rest) = self.bound_of(&real)?;
+        read_regular(&bound.dir, rest, &bound.dir.symlink_metadata(rest)?, real.clone(), limit)
+    }
+}
+
+fn read_regular(
+    dir: &Dir,
+    path: &Path,
+    found: &Metadata,
+    real: PathBuf,
+    limit: Limit,
+) -> Result<Contents, Refusal> {
+    if !found.is_file() {
+        return Err(Refusal::NotRegular);
+    }
+    if !limit.admits(&real) {
+        return Err(Refusal::Forbidden);
+    }
+    // The file may have been swapped since it was looked at: never follow, never block, look again.
+    let file = dir
+        .open_with(path, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))?;
+    let opened = file.metadata()?;
+    if !opened.is_file() {
+        return Err(Refusal::NotRegular);
+    }
+    if opened.len() > limit.bytes() {
+        return Err(Refusal::TooLarge);
+    }
+    let bytes = read_to_end(file, opened.len(), limit)?;
+    Ok(Contents { bytes, real, readable_by_others: readable_by_others(&opened) })
+}
+
+/// Asks for one byte more than expected, so that a single call both reads and sees the end.
+fn read_to_end(mut file: impl Read, expected: u64, limit: Limit) -> Result<Vec<u8>, Refusal> {
+    let expected = usize::try_from(expected).map_err(|_| Refusal::TooLarge)?;
+    let mut bytes = vec![0; expected + 1];
+    let got = file.read(&mut bytes)?;
+    bytes.truncate(got);
+    if got != expected {
+        file.take((limit.bytes() + 1).saturating_sub(got as u64)).read_to_end(&mut bytes)?;
+    }
+    if bytes.len() as u64 > limit.bytes() { Err(Refusal::TooLarge) } else { Ok(bytes) }
+}
+
+#[cfg(unix)]
+fn readable_by_others(metadata: &Metadata) -> bool {
+    cap_std::fs::MetadataExt::mode(metadata) & 0o044 != 0
+}
+
+#[cfg(not(unix))]
+fn readable_by_others(_: &Metadata) -> bool {
+    false
+}
+
+impl Contents {
+    /// The file's bytes.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The file's bytes, without a copy.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
+    /// Where the file really is. It may be a link's target, so it is for comparing, not showing.
+    pub fn real_path(&self) -> &Path {
+        &self.real
+    }
+
+    /// Whether the file's mode lets its group or anyone read it. Always false on Windows.
+    pub fn readable_by_others(&self) -> bool {
+        self.readable_by_others
+    }
+}
+
+impl fmt::Debug for Contents {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Contents({} bytes)", self.bytes.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn file_that_changed_size_is_read_whole_or_refused() {
+        assert_eq!(read_to_end(&b"grown"[..], 2, Limit::SKILL).unwrap(), b"grown");
+        assert_eq!(read_to_end(&b"cut"[..], 9, Limit::SKILL).unwrap(), b"cut");
+        assert_eq!(read_to_end(std::io::repeat(0), 2, Limit::SKILL), Err(Refusal::TooLarge));
+    }
+}

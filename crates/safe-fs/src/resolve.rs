@@ -1,0 +1,69 @@
+//! Turning a path into a handle.
+//!
+//! cap-std alone refuses an absolute link whose target is inside, and `../home/file`; both are
+//! ordinary in dotfiles. So a link is resolved with the process's own authority, but only as a
+//! hint: the hint picks a bound, and the open through that bound's handle is what enforces.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use cap_fs_ext::DirExt;
+
+use crate::root::Anchor;
+use crate::{Refusal, Root};
+
+impl Root {
+    /// One step at a time, so that the real path is known and a dangling link is told from nothing.
+    pub(crate) fn resolve_folder(&self, path: &Path) -> Result<Arc<Anchor>, Refusal> {
+        let path = path.strip_prefix(&self.here.real).unwrap_or(path);
+        if !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return self.follow_to_folder(&self.here.real.join(path));
+        }
+        let mut here = self.here.clone();
+        for part in path.components().filter(|part| *part != Component::CurDir) {
+            let real = here.real.join(part);
+            here = match here.dir.open_dir_nofollow(part) {
+                Ok(dir) => Arc::new(Anchor { dir, real }),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                    return Err(Refusal::Absent);
+                }
+                Err(error) => match here.dir.symlink_metadata(part)? {
+                    found if found.is_symlink() => self.follow_to_folder(&real)?,
+                    found if found.is_dir() => return Err(error.into()),
+                    _ => return Err(Refusal::Absent),
+                },
+            };
+        }
+        Ok(here)
+    }
+
+    /// The bound that holds `real`, and the way from that bound to it.
+    pub(crate) fn bound_of<'a>(&self, real: &'a Path) -> Result<(&Anchor, &'a Path), Refusal> {
+        let within = self.bounds.iter().find_map(|bound| {
+            let rest = real.strip_prefix(&bound.real).ok()?;
+            Some((&**bound, if rest.as_os_str().is_empty() { Path::new(".") } else { rest }))
+        });
+        within.ok_or(Refusal::LeavesRoot)
+    }
+
+    fn follow_to_folder(&self, path: &Path) -> Result<Arc<Anchor>, Refusal> {
+        let real = real_path(path)?;
+        if !real.is_dir() {
+            return Err(Refusal::Absent);
+        }
+        let (bound, rest) = self.bound_of(&real)?;
+        let dir = bound.dir.open_dir_nofollow(rest)?;
+        Ok(Arc::new(Anchor { dir, real }))
+    }
+}
+
+/// `path` without links, in the spelling that clients use for it.
+pub(crate) fn real_path(path: &Path) -> Result<PathBuf, Refusal> {
+    match dunce::canonicalize(path) {
+        Ok(real) => Ok(real),
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Err(error.into()),
+        Err(_) if path.is_symlink() => Err(Refusal::BrokenLink),
+        Err(error) => Err(error.into()),
+    }
+}

@@ -1,0 +1,65 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cap_std::ambient_authority;
+use cap_std::fs::Dir;
+
+use crate::{Refusal, resolve};
+
+/// An open folder, and the folders in which a link below it may end.
+#[derive(Clone)]
+pub struct Root {
+    pub(crate) here: Arc<Anchor>,
+    pub(crate) bounds: Arc<[Arc<Anchor>]>,
+}
+
+/// A folder's handle and the path, free of links, at which it was opened.
+pub(crate) struct Anchor {
+    pub(crate) dir: Dir,
+    pub(crate) real: PathBuf,
+}
+
+impl Root {
+    /// Opens any folder that the process can reach, following links. Links below it stay in it.
+    pub fn open_ambient(path: &Path) -> Result<Self, Refusal> {
+        let real = resolve::real_path(path)?;
+        let dir = Dir::open_ambient_dir(&real, ambient_authority())?;
+        Ok(Self::bounded_by(Arc::new(Anchor { dir, real })))
+    }
+
+    /// Opens a folder within the bounds, and keeps the bounds. A file is [`Refusal::Absent`].
+    pub fn enter(&self, path: impl AsRef<Path>) -> Result<Self, Refusal> {
+        Ok(Self { here: self.resolve_folder(path.as_ref())?, bounds: self.bounds.clone() })
+    }
+
+    /// Opens a folder within the bounds, and makes it the only bound.
+    pub fn narrow(&self, path: impl AsRef<Path>) -> Result<Self, Refusal> {
+        self.resolve_folder(path.as_ref()).map(Self::bounded_by)
+    }
+
+    /// The same folder, from which links may also end in the folders of `others`.
+    #[must_use]
+    pub fn widen(&self, others: &[Self]) -> Self {
+        if others.is_empty() {
+            return self.clone();
+        }
+        let bounds = self.bounds.iter().chain(others.iter().map(|other| &other.here));
+        Self { here: self.here.clone(), bounds: bounds.cloned().collect() }
+    }
+
+    /// Where the folder really is. Two roots are the same folder when these are equal.
+    pub fn real_path(&self) -> &Path {
+        &self.here.real
+    }
+
+    fn bounded_by(here: Arc<Anchor>) -> Self {
+        Self { bounds: Arc::new([here.clone()]), here }
+    }
+}
+
+impl fmt::Debug for Root {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Root").finish_non_exhaustive()
+    }
+}
