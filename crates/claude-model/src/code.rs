@@ -1,0 +1,103 @@
+use crate::word::words;
+
+words! {
+    /// The stable part of a reason or a warning.
+    Code {
+        /// A field of the entry is missing, or has a type or value that the client refuses.
+        InvalidEntry = "invalid_entry",
+        /// The client does not read the file that holds the entry, because of its form or size.
+        InvalidFile = "invalid_file",
+        /// The client keeps this name for itself, or cannot use it.
+        InvalidName = "invalid_name",
+        /// The entry's address is empty, or an option that it needs is not set.
+        NotConfigured = "not_configured",
+        /// A stronger definition has the same name.
+        SameName = "same_name",
+        /// Another server starts the same command or has the same URL.
+        SameEndpoint = "same_endpoint",
+        /// Another skill is the same file.
+        SameFile = "same_file",
+        /// A project's server has not been approved.
+        NeedsApproval = "needs_approval",
+        /// The project has not been trusted.
+        NeedsTrust = "needs_trust",
+        /// A project's server was turned down.
+        ApprovalRefused = "approval_refused",
+        /// A switch in the entry or in settings is off.
+        SwitchedOff = "switched_off",
+        /// A deny list names it.
+        DeniedByPolicy = "denied_by_policy",
+        /// An allow list does not name it.
+        NotAllowedByPolicy = "not_allowed_by_policy",
+        /// Only the administrator's servers load.
+        ManagedOnly = "managed_only",
+        /// Only what plugins bring loads.
+        PluginsOnly = "plugins_only",
+        /// A fault in another file or entry stops the client.
+        ClientCannotStart = "client_cannot_start",
+        /// A server is in a settings file, where the client does not look for servers.
+        InSettingsFile = "in_settings_file",
+        /// The client never reads this file.
+        FileNotRead = "file_not_read",
+        /// The file is read, but not under this key.
+        WrongKey = "wrong_key",
+        /// The client looks the project up under another spelling or folder.
+        WrongProjectKey = "wrong_project_key",
+        /// The client does not look for skills in this folder.
+        WrongFolder = "wrong_folder",
+        /// A skill is too deep, loose, or in a file with another name.
+        WrongLayout = "wrong_layout",
+        /// It belongs to another project than the one asked about.
+        OtherProject = "other_project",
+        /// It belongs to another account than the one asked about.
+        OtherAccount = "other_account",
+        /// It was given to another client than the one asked about.
+        OtherClient = "other_client",
+        /// The plugin is not switched on.
+        PluginDisabled = "plugin_disabled",
+        /// The plugin has no install that applies here.
+        PluginNotInstalled = "plugin_not_installed",
+        /// The plugin's marketplace is unknown or gone, or no longer lists it.
+        MarketplaceMissing = "marketplace_missing",
+        /// The plugin needs another that does not load.
+        DependencyMissing = "dependency_missing",
+        /// The plugin's manifest is missing or refused.
+        InvalidManifest = "invalid_manifest",
+        /// A skill in a subfolder loads once a file there is touched.
+        NestedSkill = "nested_skill",
+        /// A skill with `paths` loads once a matching file is touched.
+        ConditionalSkill = "conditional_skill",
+        /// A file that would settle the state could not be read.
+        FileUnread = "file_unread",
+        /// The client keeps the answer outside the files that heads reads, or its rule is unknown.
+        RulesNotEstablished = "rules_not_established",
+        /// A program, host or name was left out, since it may hold a secret.
+        Withheld = "withheld",
+        /// A variable that the entry uses is not set.
+        UnsetVariable = "unset_variable",
+        /// The entry refers to a variable in a syntax that this client does not expand.
+        UnexpandedSyntax = "unexpanded_syntax",
+        /// `command` seems to hold arguments, which the client does not split off.
+        CommandHasArguments = "command_has_arguments",
+        /// The entry has a field that does nothing in this client.
+        IgnoredField = "ignored_field",
+        /// One folder has several project records.
+        DuplicateProject = "duplicate_project",
+        /// Keys of the entry come from several files.
+        Merged = "merged",
+        /// The client accepts the frontmatter, but strict YAML parsers do not.
+        LenientFrontmatter = "lenient_frontmatter",
+        /// The frontmatter is broken or missing, so its fields are lost.
+        BrokenFrontmatter = "broken_frontmatter",
+        /// The frontmatter is over the limits, and was not parsed.
+        FrontmatterTooLarge = "frontmatter_too_large",
+        /// A field is a YAML alias, which heads does not expand.
+        AliasNotExpanded = "alias_not_expanded",
+        /// The name in the frontmatter cannot be used, so the folder's is.
+        NameNotUsed = "name_not_used",
+        /// Only the person, or only the model, can call the skill.
+        LimitedInvocation = "limited_invocation",
+        /// There are more bundled files than were counted.
+        ManyFiles = "many_files",
+    }
+}

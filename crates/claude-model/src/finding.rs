@@ -1,0 +1,106 @@
+use crate::word::words;
+use crate::{KeyName, Label, Location, Provenance, Sentence};
+
+/// A file or folder that was left alone.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Skipped {
+    /// Where the client looks for it.
+    pub path: Location,
+    /// The kind of trouble.
+    pub code: SkipCode,
+    /// The trouble, in heads' own words. A parser's message quotes its input, and is never kept.
+    pub reason: Sentence,
+    /// Where a parser gave up.
+    pub position: Option<Position>,
+}
+
+/// A place in a file, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    /// The line.
+    pub line: usize,
+    /// The column.
+    pub column: usize,
+}
+
+words! {
+    /// Why a file or folder was left alone.
+    SkipCode {
+        /// A link leads out of its root, or to a kind of file that heads never opens.
+        LinkLeaves = "link_leaves",
+        /// A link leads nowhere.
+        BrokenLink = "broken_link",
+        /// It is a pipe, a device or a folder.
+        NotRegular = "not_regular",
+        /// It is over the size limit.
+        TooLarge = "too_large",
+        /// It holds too many entries.
+        TooMany = "too_many",
+        /// The operating system refused.
+        Unreadable = "unreadable",
+        /// It is not in the format that its client reads.
+        Invalid = "invalid",
+    }
+}
+
+impl SkipCode {
+    /// Whether something is wrong. A refused link is heads' own caution, not a fault.
+    pub const fn is_fault(self) -> bool {
+        !matches!(self, Self::LinkLeaves)
+    }
+}
+
+words! {
+    /// The part of an entry in which a secret sits.
+    Place {
+        /// A variable.
+        Env = "env",
+        /// A header.
+        Header = "header",
+        /// An argument.
+        Argument = "argument",
+        /// The URL.
+        Url = "url",
+        /// The command line.
+        Command = "command",
+        /// An OAuth field.
+        Oauth = "oauth",
+        /// Any other field.
+        Other = "other",
+    }
+}
+
+/// Where in an entry a plain-text secret seems to sit. It says nothing of the secret itself.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Spot {
+    /// The part of the entry.
+    pub place: Place,
+    /// The variable, header or field; an argument's number, from 1; or the part of the URL.
+    pub name: Option<Sentence>,
+}
+
+impl Spot {
+    /// A spot under a key, which is `None` where the key itself had to be withheld.
+    pub fn named(place: Place, name: Option<KeyName>) -> Self {
+        Self { place, name: name.map(|name| crate::say!("{}", name)) }
+    }
+}
+
+/// A plain-text secret on disk.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Exposure {
+    /// The file that holds it.
+    pub file: Location,
+    /// Whose entry it is.
+    pub provenance: Provenance,
+    /// The entry's name.
+    pub server: Label,
+    /// Where in the entry.
+    pub spot: Spot,
+    /// Whether git tracks the file; `None` where the index could not be read.
+    pub git_tracked: Option<bool>,
+    /// Whether the file's mode lets other users read it.
+    pub readable_by_others: bool,
+    /// How to take it out, in the client's own syntax.
+    pub fix: Sentence,
+}

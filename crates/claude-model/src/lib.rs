@@ -1,0 +1,52 @@
+//! Records in which no field can hold a secret.
+//!
+//! A record holds enums, numbers and the text types of this crate. Each text type has a private
+//! field and a constructor that throws the dangerous part away, so a secret is gone before a
+//! record exists and no later mistake can print it.
+//!
+//! ```
+//! use claude_model::{Origin, Program};
+//!
+//! let origin = Origin::new("https://app:hunter2@mcp.example.com/s/token?key=1");
+//! assert_eq!(origin.unwrap().as_str(), "https://mcp.example.com");
+//! assert_eq!(Program::new("/usr/bin/npx demo --token a/b").unwrap().as_str(), "npx");
+//! assert_eq!(Program::new("API_KEY=hunter2 npx demo"), None);
+//! ```
+//!
+//! **Invariant:** `String` occurs only under `text/`, no record is `Serialize`, and without `std`
+//! the crate can reach no file, socket or process.
+
+#![no_std]
+#![cfg_attr(
+    not(test),
+    forbid(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)
+)]
+
+extern crate alloc;
+
+mod account;
+mod code;
+mod finding;
+mod fingerprint;
+mod inventory;
+mod server;
+mod skill;
+mod source;
+mod text;
+mod verdict;
+mod word;
+
+pub use account::{Account, AccountKind, Runner};
+pub use code::Code;
+pub use finding::{Exposure, Place, Position, SkipCode, Skipped, Spot};
+pub use fingerprint::Fingerprint;
+pub use inventory::{Inventory, Plugin};
+pub use server::{Auth, Server, Shape, Status, Transport};
+pub use skill::{Bundle, BundleKind, Skill, SkillKind};
+pub use source::{Client, Provenance, Scope, Source, Within};
+pub use text::{
+    Description, KeyName, Label, Location, Origin, Part, Program, Quoted, Sentence,
+    looks_like_token,
+};
+pub use verdict::{Note, State, Verdict};
+pub use word::Word;

@@ -1,0 +1,71 @@
+use alloc::vec::Vec;
+
+use crate::word::words;
+use crate::{Description, Fingerprint, Label, Location, Note, Provenance, Verdict};
+
+/// One skill or command, as one client and account sees it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skill {
+    /// The name that the client settles on, without a plugin's prefix.
+    pub name: Label,
+    /// The name as the client shows it.
+    pub listed_as: Label,
+    /// The other name that people know it by: the frontmatter's, where the folder's is used.
+    pub declared_name: Option<Label>,
+    /// The description that the client shows.
+    pub description: Description,
+    /// Whose it is.
+    pub provenance: Provenance,
+    /// A skill's folder, or a command's file.
+    pub path: Location,
+    /// Which of the two it is.
+    pub kind: SkillKind,
+    /// The keys of its frontmatter, sorted.
+    pub frontmatter_keys: Vec<Label>,
+    /// Its bundled files.
+    pub bundle: Bundle,
+    /// A hash of its name, description, keys and bundled files' names.
+    pub fingerprint: Fingerprint,
+    /// Whether it loads.
+    pub verdict: Verdict,
+    /// What else is worth knowing.
+    pub warnings: Vec<Note>,
+}
+
+words! {
+    /// The form that a skill takes.
+    SkillKind {
+        /// A folder with a `SKILL.md`.
+        Skill = "skill",
+        /// A Markdown file in a `commands` folder.
+        Command = "command",
+    }
+}
+
+words! {
+    /// The folders of a skill whose files are counted.
+    BundleKind {
+        /// `scripts/`.
+        Scripts = "scripts",
+        /// `references/`.
+        References = "references",
+        /// `resources/`.
+        Resources = "resources",
+        /// `assets/`.
+        Assets = "assets",
+        /// `templates/`.
+        Templates = "templates",
+    }
+}
+
+/// How many files a skill bundles. They are never read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bundle {
+    /// The kinds that have any, with their number.
+    pub counts: Vec<(BundleKind, usize)>,
+}
+
+impl Bundle {
+    /// Counting stops here, so that a skill with a `node_modules` stays quick.
+    pub const MOST: usize = 2_000;
+}

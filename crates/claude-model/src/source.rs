@@ -1,0 +1,133 @@
+use core::fmt;
+
+use crate::word::words;
+use crate::{Account, Label, Location};
+
+words! {
+    /// A program that loads MCP servers, skills or plugins.
+    Client {
+        /// Claude Code.
+        ClaudeCode = "claude-code",
+        /// Claude Desktop.
+        ClaudeDesktop = "claude-desktop",
+        /// Codex.
+        Codex = "codex",
+        /// Cursor.
+        Cursor = "cursor",
+        /// Visual Studio Code.
+        VsCode = "vscode",
+        /// Windsurf.
+        Windsurf = "windsurf",
+        /// Gemini CLI.
+        Gemini = "gemini",
+        /// Zed.
+        Zed = "zed",
+        /// OpenCode.
+        OpenCode = "opencode",
+        /// GitHub Copilot CLI.
+        Copilot = "copilot",
+        /// Cline, in the editor and on the command line.
+        Cline = "cline",
+    }
+}
+
+impl Client {
+    /// The name that people know it by.
+    pub const fn title(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "Claude Code",
+            Self::ClaudeDesktop => "Claude Desktop",
+            Self::Codex => "Codex",
+            Self::Cursor => "Cursor",
+            Self::VsCode => "VS Code",
+            Self::Windsurf => "Windsurf",
+            Self::Gemini => "Gemini CLI",
+            Self::Zed => "Zed",
+            Self::OpenCode => "OpenCode",
+            Self::Copilot => "Copilot CLI",
+            Self::Cline => "Cline",
+        }
+    }
+}
+
+words! {
+    /// For whom, or by whom, something is configured.
+    Scope {
+        /// For the person, in every folder.
+        User = "user",
+        /// For the person, in one project.
+        Local = "local",
+        /// In a project's own files.
+        Project = "project",
+        /// By a plugin.
+        Plugin = "plugin",
+        /// By an extension of Claude Desktop.
+        Extension = "extension",
+        /// By an administrator.
+        Managed = "managed",
+    }
+}
+
+/// A client and a scope, written `code-user`, `desktop` or `codex-project`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct Source {
+    /// The client that is given the entry.
+    pub client: Client,
+    /// Where it is given.
+    pub scope: Scope,
+}
+
+impl Source {
+    /// The source of that client and scope.
+    pub const fn new(client: Client, scope: Scope) -> Self {
+        Self { client, scope }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.client, self.scope) {
+            (Client::ClaudeDesktop, Scope::User) => formatter.write_str("desktop"),
+            (Client::ClaudeDesktop, scope) => write!(formatter, "desktop-{scope}"),
+            (Client::ClaudeCode, scope) => write!(formatter, "code-{scope}"),
+            (client, scope) => write!(formatter, "{client}-{scope}"),
+        }
+    }
+}
+
+impl serde::Serialize for Source {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// The project or plugin that a row belongs to.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Within {
+    /// A project's folder.
+    Project(Location),
+    /// A plugin's `name@marketplace`.
+    Plugin(Label),
+}
+
+impl Within {
+    /// The path or the plugin's id.
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Project(folder) => folder.as_str(),
+            Self::Plugin(id) => id.as_str(),
+        }
+    }
+}
+
+/// Whose a row is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Provenance {
+    /// The client and scope.
+    pub source: Source,
+    /// The project or plugin, if any.
+    pub within: Option<Within>,
+    /// The account, for a client that has accounts.
+    pub account: Option<alloc::sync::Arc<Account>>,
+}

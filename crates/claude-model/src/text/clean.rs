@@ -1,0 +1,114 @@
+//! Making third-party text safe for a terminal, a page and a model's context.
+
+use alloc::string::String;
+use core::iter::Peekable;
+use core::str::Chars;
+
+/// `text` on one line, with single spaces, of at most `most` characters.
+pub(super) fn one_line(text: &str, most: usize) -> String {
+    let plain = text.len() <= most && is_printable_ascii(text) && !text.contains("  ");
+    if plain {
+        return text.trim().into();
+    }
+    let mut line = String::new();
+    let (mut length, mut gap) = (0, false);
+    for character in Visible(text.chars().peekable()) {
+        if character == ' ' {
+            gap = length > 0;
+            continue;
+        }
+        if core::mem::take(&mut gap) {
+            line.push(' ');
+            length += 1;
+        }
+        line.push(character);
+        length += 1;
+        if length > most {
+            return cut(&line, most);
+        }
+    }
+    line
+}
+
+/// Like [`one_line`], but keeps each space, since a path is pasted back into a shell.
+pub(super) fn spaced(text: &str, most: usize) -> String {
+    if text.len() <= most && is_printable_ascii(text) {
+        return text.into();
+    }
+    let line: String = Visible(text.chars().peekable()).take(most + 1).collect();
+    if line.chars().count() > most { cut(&line, most) } else { line }
+}
+
+fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
+}
+
+fn cut(line: &str, most: usize) -> String {
+    line.chars().take(most - 1).chain(['…']).collect()
+}
+
+/// The characters that a reader sees, with every kind of blank as a space.
+struct Visible<'a>(Peekable<Chars<'a>>);
+
+impl Iterator for Visible<'_> {
+    type Item = char;
+
+    fn next(&mut self) -> Option<char> {
+        loop {
+            match self.0.next()? {
+                // Drop a colour or cursor sequence whole, or its tail would litter the name.
+                '\u{1b}' if self.0.next_if_eq(&'[').is_some() => {
+                    while self.0.next_if(|next| matches!(next, ' '..='?')).is_some() {}
+                    self.0.next_if(|next| matches!(next, '@'..='~'));
+                }
+                blank if blank.is_whitespace() => return Some(' '),
+                hidden if hidden.is_control() || is_invisible(hidden) => {}
+                character => return Some(character),
+            }
+        }
+    }
+}
+
+/// Unicode's default-ignorable code points, and the format characters that hide or reorder text.
+fn is_invisible(character: char) -> bool {
+    matches!(
+        character,
+        '\u{ad}'
+            | '\u{34f}'
+            | '\u{61c}'
+            | '\u{115f}'..='\u{1160}'
+            | '\u{17b4}'..='\u{17b5}'
+            | '\u{180b}'..='\u{180f}'
+            | '\u{200b}'..='\u{200f}'
+            | '\u{202a}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}'
+            | '\u{3164}'
+            | '\u{fe00}'..='\u{fe0f}'
+            | '\u{feff}'
+            | '\u{ffa0}'
+            | '\u{fff0}'..='\u{fffb}'
+            | '\u{13430}'..='\u{1343f}'
+            | '\u{1bca0}'..='\u{1bca3}'
+            | '\u{1d173}'..='\u{1d17a}'
+            | '\u{e0000}'..='\u{e0fff}'
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hidden_characters_go_and_blanks_become_one_space() {
+        assert_eq!(one_line(" a\u{1b}[31;1mb\u{202e}c\u{e0041}\u{200b}\r\n\td ", 20), "abc d");
+        assert_eq!(one_line("größe 日本", 20), "größe 日本");
+        assert_eq!(spaced("a  b\nc", 20), "a  b c");
+    }
+
+    #[test]
+    fn text_is_cut_only_past_the_limit() {
+        assert_eq!(one_line("ééééé  ", 5), "ééééé");
+        assert_eq!(one_line("éééééé", 5), "éééé…");
+        assert_eq!(spaced("abcdef", 5), "abcd…");
+    }
+}

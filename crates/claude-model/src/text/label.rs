@@ -1,0 +1,28 @@
+use alloc::string::String;
+
+use super::clean;
+
+/// A name that a person or a third party chose: cleaned, one line, at most 120 characters.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Label(String);
+
+impl Label {
+    /// Cleans and cuts `name`. It is shown as given, so never pass a value from a server's entry.
+    pub fn new(name: &str) -> Self {
+        Self(clean::one_line(name, 120))
+    }
+}
+
+/// A skill's description: cleaned, one line, at most 400 characters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Description(String);
+
+impl Description {
+    /// Cleans and cuts `text`.
+    pub fn new(text: &str) -> Self {
+        Self(clean::one_line(text, 400))
+    }
+}
+
+readable!(Label);
+readable!(Description);

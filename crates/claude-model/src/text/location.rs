@@ -1,0 +1,43 @@
+use alloc::format;
+use alloc::string::String;
+
+use super::clean;
+
+/// Longer than any path that a person works with, and short enough to print.
+const LONGEST: usize = 1024;
+
+/// The cleaned path of a file or folder, with the home shown as `~`.
+///
+/// It is the path at which a client looks, never a command or a link's target.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Location(String);
+
+impl Location {
+    /// Cleans `path`, and writes the first of `homes` that holds it as `~`.
+    pub fn new(path: &str, homes: &[impl AsRef<str>]) -> Self {
+        let below_home = homes.iter().find_map(|home| {
+            let home = home.as_ref().trim_end_matches(['/', '\\']);
+            let rest = path.strip_prefix(home).filter(|_| !home.is_empty())?;
+            (rest.is_empty() || rest.starts_with(['/', '\\'])).then_some(rest)
+        });
+        Self(match below_home {
+            Some(rest) => clean::spaced(&format!("~{rest}"), LONGEST),
+            None => clean::spaced(path, LONGEST),
+        })
+    }
+}
+
+readable!(Location);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_folder_names_are_the_home() {
+        let shown = |path| Location::new(path, &["/home/jo/", "/"]).0;
+        assert_eq!(shown("/home/jo"), "~");
+        assert_eq!(shown("/home/jo/a\u{1b}b"), "~/ab");
+        assert_eq!(shown("/home/john/a"), "/home/john/a");
+    }
+}

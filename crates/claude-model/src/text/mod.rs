@@ -1,0 +1,36 @@
+//! The only types that hold text. Each reduces what it is given; none has `From<String>`.
+
+/// Gives a text type its read-only access.
+macro_rules! readable {
+    ($name:ident) => {
+        impl $name {
+            /// The text that was kept.
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl core::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                formatter.pad(&self.0)
+            }
+        }
+    };
+}
+
+mod clean;
+mod key_name;
+mod label;
+mod location;
+mod origin;
+mod program;
+mod sentence;
+mod token;
+
+pub use key_name::KeyName;
+pub use label::{Description, Label};
+pub use location::Location;
+pub use origin::Origin;
+pub use program::Program;
+pub use sentence::{Part, Quoted, Sentence};
+pub use token::looks_like_token;

@@ -1,0 +1,109 @@
+//! A URL parser is the wrong tool here: it makes sense of anything, and takes `to` for the host
+//! of `https://to/ken@host`. This keeps a host only where there is one way to read the text.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::net::{Ipv4Addr, Ipv6Addr};
+
+use super::looks_like_token;
+
+const SCHEMES: [&str; 4] = ["http", "https", "ws", "wss"];
+const LONGEST_HOST: usize = 253;
+
+/// A URL's scheme, host and port. User, path and query may hold tokens and are not kept.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Origin(String);
+
+impl Origin {
+    /// Reduces `url`. A label that looks like a token becomes `*`; `None` withholds the whole.
+    pub fn new(url: &str) -> Option<Self> {
+        let (scheme, rest) = url.trim().split_once("://")?;
+        let scheme = SCHEMES.iter().find(|known| known.eq_ignore_ascii_case(scheme))?;
+        let (authority, tail) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+        let (host, port) = split_port(authority.rsplit('@').next()?)?;
+        if tail.contains('@') && may_be_a_user(authority, host, port, tail) {
+            return None;
+        }
+        let host = shown_host(host)?;
+        Some(Self(match port {
+            Some(port) => format!("{scheme}://{host}:{port}"),
+            None => format!("{scheme}://{host}"),
+        }))
+    }
+
+    /// Whether a label of the host was withheld.
+    pub fn is_masked(&self) -> bool {
+        self.0.contains('*')
+    }
+}
+
+fn split_port(address: &str) -> Option<(&str, Option<u16>)> {
+    match address.rsplit_once(':') {
+        Some((host, port)) if !address.ends_with(']') => Some((host, Some(port.parse().ok()?))),
+        _ => Some((address, None)),
+    }
+}
+
+/// With an `@` further on, what looks like the host may be the start of a user or a password.
+fn may_be_a_user(authority: &str, host: &str, port: Option<u16>, tail: &str) -> bool {
+    let local = host == "localhost" || host.starts_with('[') || host.parse::<Ipv4Addr>().is_ok();
+    let only_scopes = tail.matches('@').count() == tail.matches("/@").count();
+    authority.contains('@') || !(local || (host.contains('.') && (port.is_none() || only_scopes)))
+}
+
+fn shown_host(host: &str) -> Option<String> {
+    if let Some(address) = host.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+        return address.parse::<Ipv6Addr>().ok().map(|address| format!("[{address}]"));
+    }
+    let host = host.strip_suffix('.').unwrap_or(host);
+    let fits = |label: &str| {
+        !label.is_empty()
+            && label.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it))
+    };
+    if host.len() > LONGEST_HOST || !host.split('.').all(fits) {
+        return None;
+    }
+    let labels: Vec<_> =
+        host.split('.').map(|label| if looks_like_token(label) { "*" } else { label }).collect();
+    (labels.last() != Some(&"*")).then(|| labels.join(".").to_ascii_lowercase())
+}
+
+readable!(Origin);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn origin_is_scheme_host_and_port() {
+        for (url, shown) in [
+            ("HTTPS://Mcp.Example.com:443/a?b#c", "https://mcp.example.com:443"),
+            ("https://u:p@ss@host.example/", "https://host.example"),
+            ("https://host.example/@owner/x", "https://host.example"),
+            ("http://localhost:3000/a@b", "http://localhost:3000"),
+            ("ws://[::1]:9/x", "ws://[::1]:9"),
+            ("http://my_service/x", "http://my_service"),
+            ("https://zq7Lm02Kx9.tunnel.example", "https://*.tunnel.example"),
+        ] {
+            assert_eq!(Origin::new(url).map(|it| it.0).as_deref(), Some(shown), "{url}");
+        }
+    }
+
+    #[test]
+    fn doubtful_urls_are_withheld() {
+        for url in [
+            "https://to/ken@host.example",
+            "https://jo.doe:1234/5@host.example",
+            "https://u:p@ss.word#x@host.example",
+            "https://host.example;token=x",
+            "https://${HOST}/x",
+            "${URL:-https://host.example}",
+            "secret://host.example",
+            "https://zq7Lm02Kx9",
+            "host.example/x",
+        ] {
+            assert_eq!(Origin::new(url), None, "{url}");
+        }
+    }
+}

@@ -1,0 +1,146 @@
+use alloc::string::{String, ToString};
+
+use super::{KeyName, Label, Location, Origin, Program};
+
+/// heads' own words around text that has already been reduced. Made by [`say!`](crate::say).
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Sentence(String);
+
+impl Sentence {
+    /// Puts each part in the place of a `{}`. As in `format!`, a doubled brace is a brace.
+    pub fn new(template: &'static str, parts: &[&dyn Part]) -> Self {
+        let mut text = String::with_capacity(template.len());
+        let mut parts = parts.iter();
+        let mut characters = template.chars().peekable();
+        while let Some(character) = characters.next() {
+            if character == '{' && characters.next_if_eq(&'}').is_some() {
+                parts.next().into_iter().for_each(|part| part.write(&mut text));
+                continue;
+            }
+            if matches!(character, '{' | '}') {
+                characters.next_if_eq(&character);
+            }
+            text.push(character);
+        }
+        Self(text)
+    }
+}
+
+readable!(Sentence);
+
+/// Builds a [`Sentence`] from a literal and [`Part`]s.
+///
+/// ```
+/// let name = claude_model::Label::new("db");
+/// assert_eq!(claude_model::say!("{} is off", name).as_str(), "db is off");
+/// ```
+///
+/// Text that was read from anywhere is no part:
+///
+/// ```compile_fail
+/// let name = String::from("db");
+/// assert_eq!(claude_model::say!("{} is off", name).as_str(), "db is off");
+/// ```
+#[macro_export]
+macro_rules! say {
+    ($template:literal $(, $part:expr)* $(,)?) => {{
+        // Lets the compiler count the places; `concat!` turns off capture by name.
+        let _ = format_args!(concat!($template) $(, stringify!($part))*);
+        $crate::Sentence::new($template, &[$(&$part),*])
+    }};
+}
+
+/// What may stand in a [`Sentence`]: a literal, a number, reduced text, or a list of them.
+pub trait Part: sealed::Write {}
+
+impl<T: sealed::Write + ?Sized> Part for T {}
+
+mod sealed {
+    pub trait Write {
+        fn write(&self, text: &mut alloc::string::String);
+    }
+}
+
+macro_rules! parts {
+    ($($part:ty),+) => {$(
+        impl sealed::Write for $part {
+            fn write(&self, text: &mut String) {
+                text.push_str(&self.to_string());
+            }
+        }
+    )+};
+}
+
+parts!(&'static str, u16, u64, usize, KeyName, Label, Location, Origin, Program, Sentence);
+
+impl<T: sealed::Write + ?Sized> sealed::Write for &T {
+    fn write(&self, text: &mut String) {
+        (**self).write(text);
+    }
+}
+
+/// A list is cut short, so that a sentence stays one.
+impl<T: sealed::Write> sealed::Write for alloc::vec::Vec<T> {
+    fn write(&self, text: &mut String) {
+        const SHOWN: usize = 8;
+        for (index, part) in self.iter().take(SHOWN).enumerate() {
+            text.push_str(if index == 0 { "" } else { ", " });
+            part.write(text);
+        }
+        if self.len() > SHOWN {
+            text.push_str(&alloc::format!(" and {} more", self.len() - SHOWN));
+        }
+    }
+}
+
+/// A part as one word of a POSIX shell command.
+#[derive(Clone, Copy, Debug)]
+pub struct Quoted<T>(pub T);
+
+impl sealed::Write for Quoted<&Label> {
+    fn write(&self, text: &mut String) {
+        quote(self.0.as_str(), text);
+    }
+}
+
+impl sealed::Write for Quoted<&Location> {
+    fn write(&self, text: &mut String) {
+        // The shell expands `~` only outside quotes.
+        match self.0.as_str().strip_prefix('~') {
+            Some("" | "/") => text.push('~'),
+            Some(rest) if rest.starts_with('/') => {
+                text.push_str("~/");
+                quote(rest.trim_start_matches('/'), text);
+            }
+            _ => quote(self.0.as_str(), text),
+        }
+    }
+}
+
+fn quote(word: &str, text: &mut String) {
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-./:@+,".contains(&byte);
+    if !word.is_empty() && !word.starts_with('-') && word.bytes().all(plain) {
+        text.push_str(word);
+    } else {
+        text.push('\'');
+        text.push_str(&word.replace('\'', r"'\''"));
+        text.push('\'');
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parts_are_not_read_as_templates() {
+        assert_eq!(say!("${{{}}} {}", Label::new("{}"), 2_usize).as_str(), "${{}} 2");
+    }
+
+    #[test]
+    fn names_and_paths_are_one_shell_word() {
+        let (name, path) = (Label::new("a'; rm $x"), Location::new("/h/my code", &["/h"]));
+        let command = say!("cd {} && get {}", Quoted(&path), Quoted(&name));
+        assert_eq!(command.as_str(), r"cd ~/'my code' && get 'a'\''; rm $x'");
+    }
+}

@@ -1,0 +1,142 @@
+//! Telling a generated token from a word that a person chose.
+
+/// How the tokens of well-known issuers begin.
+const PREFIXES: [&str; 24] = [
+    "sk-",
+    "sk_live_",
+    "sk_test_",
+    "rk_live_",
+    "ghp_",
+    "gho_",
+    "ghu_",
+    "ghs_",
+    "ghr_",
+    "github_pat_",
+    "glpat-",
+    "xoxb-",
+    "xoxp-",
+    "xoxa-",
+    "xoxs-",
+    "xoxc-",
+    "xoxd-",
+    "xapp-",
+    "AKIA",
+    "ASIA",
+    "AIza",
+    "eyJ",
+    "ya29.",
+    "lin_api_",
+];
+
+/// Below this length a run of letters and digits is too short to judge, or to be worth stealing.
+const SHORTEST: usize = 8;
+
+/// Whether `word` looks generated rather than chosen. It errs towards yes.
+///
+/// Judge a word in its original case: lower-casing hides the best sign.
+pub fn looks_like_token(word: &str) -> bool {
+    has_issuer_prefix(word)
+        || is_hexadecimal(word)
+        || word.split(|it: char| !it.is_ascii_alphanumeric()).any(is_random)
+        || is_random_in_groups(word)
+}
+
+fn has_issuer_prefix(word: &str) -> bool {
+    let rests = PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix));
+    // `sk-learn-server` and `ASIA_REGION_URL` are chosen: few letters at a time, and no digit.
+    rests.into_iter().any(|rest| {
+        rest.len() >= SHORTEST
+            && (rest.bytes().any(|byte| byte.is_ascii_digit())
+                || rest.split(['-', '_']).any(|run| run.len() >= 12))
+    })
+}
+
+/// A hash or a UUID.
+fn is_hexadecimal(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+        && word.bytes().filter(u8::is_ascii_hexdigit).count() >= 16
+}
+
+fn is_random(run: &str) -> bool {
+    if run.len() < SHORTEST {
+        return false;
+    }
+    let shape = Pieces::of(run);
+    // Chosen names have pieces of three characters or more on average; random ones of about two.
+    let choppy = run.len() * 10 < shape.count * 27;
+    (shape.count >= 4 && (shape.numbers >= 2 || choppy))
+        || (shape.numbers >= 1 && run.len() >= 16 && shape.longest >= 12)
+        || shape.longest_number >= SHORTEST
+        || shape.longest >= 28
+        || (run.len() >= 12 && shape.consonants >= 8)
+}
+
+/// `a8F3-k2Lq-9xZp`: each group is too short to judge, but together they are not.
+fn is_random_in_groups(word: &str) -> bool {
+    let groups = word.split(['-', '_']).filter(|it| it.bytes().all(|b| b.is_ascii_alphanumeric()));
+    let jumbled = groups.filter(|group| group.len() >= 4 && Pieces::of(group).count >= 3);
+    jumbled.count() >= 3
+}
+
+/// A run split as a reader would: `Context7ApiKey` is `Context`, `7`, `Api`, `Key`.
+#[derive(Default)]
+struct Pieces {
+    count: usize,
+    numbers: usize,
+    longest: usize,
+    longest_number: usize,
+    /// The most consonants in a row within one piece.
+    consonants: usize,
+}
+
+impl Pieces {
+    fn of(run: &str) -> Self {
+        let mut pieces = Self::default();
+        let (mut previous, mut length, mut consonants) = (None::<u8>, 0, 0);
+        for byte in run.bytes() {
+            let starts = previous.is_none_or(|previous| {
+                previous.is_ascii_digit() != byte.is_ascii_digit()
+                    || (previous.is_ascii_lowercase() && byte.is_ascii_uppercase())
+            });
+            if starts {
+                pieces.count += 1;
+                pieces.numbers += usize::from(byte.is_ascii_digit());
+                (length, consonants) = (0, 0);
+            }
+            length += 1;
+            let is_consonant = byte.is_ascii_alphabetic() && !b"aeiouyAEIOUY".contains(&byte);
+            consonants = if is_consonant { consonants + 1 } else { 0 };
+            pieces.longest = pieces.longest.max(length);
+            pieces.consonants = pieces.consonants.max(consonants);
+            if byte.is_ascii_digit() {
+                pieces.longest_number = pieces.longest_number.max(length);
+            }
+            previous = Some(byte);
+        }
+        pieces
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn generated_words_are_tokens() {
+        let tokens = "zq7Lm02Kx9 3f2a9c0b7d1e4f5a 123e4567-e89b-12d3-a456-426614174000 ghp_madeupmadeupmadeup \
+            AKIAMADEUPMADEUPMADE xQvTzRpLmWkYbN a8F3-k2Lq-9xZp 48151623420 qwrtpsdfghjklzx sk-made-up-1";
+        for word in tokens.split_whitespace() {
+            assert!(looks_like_token(word), "{word}");
+        }
+    }
+
+    #[test]
+    fn chosen_words_are_not() {
+        let words = "context7 python3.11 mcp-server-k8s OAUTH2_CLIENT_ID NEO4J_URI E2B_API_KEY microsoft365 \
+            Context7ApiKey ConnectionStrings__Default X-Api-Key x86_64-linux-gnu sk-learn-server \
+            ASIA_REGION_URL modelcontextprotocol GITHUB_PERSONAL_ACCESS_TOKEN ec2-10-1-2-3 dynamics365crm";
+        for word in words.split_whitespace() {
+            assert!(!looks_like_token(word), "{word}");
+        }
+    }
+}

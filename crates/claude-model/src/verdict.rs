@@ -1,0 +1,76 @@
+use crate::word::words;
+use crate::{Code, Sentence};
+
+words! {
+    /// Whether a client loads something.
+    State {
+        /// It loads. Whether a server then connects is for a probe to say.
+        Active = "active",
+        /// It is switched off.
+        Disabled = "disabled",
+        /// It needs approval or trust.
+        Pending = "pending",
+        /// Approval was refused.
+        Rejected = "rejected",
+        /// Policy forbids it, or a fault elsewhere stops the client.
+        Blocked = "blocked",
+        /// Another definition wins.
+        Shadowed = "shadowed",
+        /// It is in a place that the client does not read.
+        Ignored = "ignored",
+        /// The client does not accept it.
+        Invalid = "invalid",
+        /// It loads once a matching file is touched.
+        OnDemand = "on-demand",
+        /// The files do not settle it.
+        Unknown = "unknown",
+    }
+}
+
+/// A reason or a warning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    /// Stable, for programs.
+    pub code: Code,
+    /// For people; may be reworded.
+    pub message: Sentence,
+}
+
+impl Note {
+    /// A note with that code and message.
+    pub fn new(code: Code, message: Sentence) -> Self {
+        Self { code, message }
+    }
+}
+
+/// A state, with the reason for it and the way out of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    /// Whether it loads.
+    pub state: State,
+    /// Why not. `None` exactly when it is active.
+    pub reason: Option<Note>,
+    /// What to do about it.
+    pub fix: Option<Sentence>,
+}
+
+impl Verdict {
+    /// It loads.
+    pub const ACTIVE: Self = Self { state: State::Active, reason: None, fix: None };
+
+    /// It does not load, or may not.
+    pub fn new(state: State, code: Code, message: Sentence) -> Self {
+        Self { state, reason: Some(Note::new(code, message)), fix: None }
+    }
+
+    /// Adds the fix.
+    #[must_use]
+    pub fn fix(self, fix: Sentence) -> Self {
+        Self { fix: Some(fix), ..self }
+    }
+
+    /// Whether it loads.
+    pub fn is_active(&self) -> bool {
+        self.state == State::Active
+    }
+}
