@@ -27,14 +27,18 @@
 )]
 
 mod entries;
+mod launch;
 mod limit;
 mod read;
 mod refusal;
 mod resolve;
 mod root;
+mod state;
 
 pub use entries::{Entry, Kind};
+pub use launch::{Scratch, find_program_ambient};
 pub use limit::Limit;
 pub use read::Contents;
 pub use refusal::Refusal;
 pub use root::Root;
+pub use state::{Edit, StateDir};
