@@ -25,10 +25,13 @@
 extern crate alloc;
 
 mod account;
+mod attention;
 mod code;
+mod failure;
 mod finding;
 mod fingerprint;
 mod inventory;
+mod probe;
 mod server;
 mod skill;
 mod source;
@@ -37,10 +40,13 @@ mod verdict;
 mod word;
 
 pub use account::{Account, AccountKind, Runner};
+pub use attention::{Attention, AttentionCode, Checkup, Level};
 pub use code::Code;
+pub use failure::{Detail, ProbeError};
 pub use finding::{Exposure, Place, Position, SkipCode, Skipped, Spot};
 pub use fingerprint::Fingerprint;
 pub use inventory::{Inventory, Plugin};
+pub use probe::{Connection, Probe, ProbedPlugin, ProbedServer, ServerSource, Via};
 pub use server::{Auth, Server, Shape, Status, Transport};
 pub use skill::{Bundle, BundleKind, Skill, SkillKind};
 pub use source::{Client, Provenance, Scope, Source, Within};

@@ -1,0 +1,88 @@
+use alloc::vec::Vec;
+
+use crate::word::words;
+use crate::{Account, Label, Probe, Sentence};
+
+/// How one account is doing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checkup {
+    /// The account.
+    pub account: Account,
+    /// What needs attention, worst first.
+    pub attention: Vec<Attention>,
+    /// What its CLI said, if a probe was asked for.
+    pub probe: Option<Probe>,
+}
+
+/// Something about an account that the person should know.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attention {
+    /// Stable, for programs.
+    pub code: AttentionCode,
+    /// The server that it is about, if it is about one.
+    pub server: Option<Label>,
+    /// For people; may be reworded.
+    pub message: Sentence,
+    /// What to do. A command in it comes last, so that it can be copied to the end of the line.
+    pub fix: Option<Sentence>,
+}
+
+words! {
+    /// What an account needs.
+    AttentionCode {
+        /// Its folder does not exist.
+        DirMissing = "dir_missing",
+        /// Its CLI is not on `PATH`.
+        NotInstalled = "not_installed",
+        /// The variable that holds its token is not set.
+        MissingSecret = "missing_secret",
+        /// Its CLI gave no answer, or only a part of one.
+        ProbeFailed = "probe_failed",
+        /// It has no login, so its connectors do not appear.
+        NotLoggedIn = "not_logged_in",
+        /// A server waits for the person to sign in.
+        McpNeedsAuth = "mcp_needs_auth",
+        /// A server does not connect.
+        McpFailed = "mcp_failed",
+        /// A server had not answered by the deadline.
+        McpNoAnswer = "mcp_no_answer",
+        /// It lacks servers that the machine's own login has.
+        McpMissing = "mcp_missing",
+    }
+}
+
+impl AttentionCode {
+    /// How much it matters.
+    pub const fn level(self) -> Level {
+        match self {
+            Self::DirMissing | Self::NotInstalled | Self::MissingSecret | Self::ProbeFailed => {
+                Level::Fail
+            }
+            Self::NotLoggedIn | Self::McpNeedsAuth | Self::McpFailed | Self::McpNoAnswer => {
+                Level::Warn
+            }
+            Self::McpMissing => Level::Info,
+        }
+    }
+}
+
+words! {
+    /// How much something matters, from least to most.
+    Level {
+        /// All is well.
+        Ok = "ok",
+        /// Worth knowing; nothing need be done.
+        Info = "info",
+        /// A part does not work.
+        Warn = "warn",
+        /// It cannot be used, or could not be checked.
+        Fail = "fail",
+    }
+}
+
+impl Level {
+    /// Whether a check fails on it.
+    pub const fn is_problem(self) -> bool {
+        matches!(self, Self::Warn | Self::Fail)
+    }
+}

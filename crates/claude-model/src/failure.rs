@@ -1,0 +1,137 @@
+//! The fixed reasons that stand in for a CLI's or a server's error text.
+
+use crate::{KeyName, Runner, Sentence, say};
+
+/// Why a server is not connected.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Detail {
+    /// The entry uses this variable, and it is not set; `None` where its name is withheld.
+    MissingVariable(Option<KeyName>),
+    /// The command names no program.
+    ProgramNotFound,
+    /// The operating system would not run the program.
+    PermissionDenied,
+    /// The server ended, or hung up, before it had answered.
+    Closed,
+    /// The server answered the first request with an error.
+    HandshakeRefused,
+    /// Nothing listens at the address.
+    ConnectionRefused,
+    /// The host's name does not resolve.
+    HostNotFound,
+    /// The request did not arrive, and the client does not say why.
+    Unreachable,
+    /// The server's certificate was not accepted.
+    Certificate,
+    /// The server turned down the token or key that it was sent.
+    TokenRejected,
+    /// The server answered with an HTTP error, whose status the client may not pass on.
+    Http(Option<u16>),
+    /// The entry's URL is none.
+    InvalidUrl,
+    /// The client's own time for the server ran out.
+    Timeout,
+    /// The client did not try, because it remembers an earlier failure.
+    RememberedFailure,
+    /// The client's reason is none that heads knows.
+    Unrecognized,
+    /// The probe's time ran out first.
+    StillPending,
+    /// The client listed the server without trying it.
+    NotChecked,
+}
+
+impl Detail {
+    /// The reason, in heads' own words.
+    pub fn sentence(&self) -> Sentence {
+        match self {
+            Self::MissingVariable(Some(name)) => say!("variable {} not set", name),
+            Self::MissingVariable(None) => say!("variable not set (its name is withheld)"),
+            Self::ProgramNotFound => say!("program not found"),
+            Self::PermissionDenied => say!("program cannot be run: permission denied"),
+            Self::Closed => say!("server exited or closed the connection"),
+            Self::HandshakeRefused => say!("server refused the handshake"),
+            Self::ConnectionRefused => say!("connection refused"),
+            Self::HostNotFound => say!("host not found"),
+            Self::Unreachable => say!("connection refused or host unreachable"),
+            Self::Certificate => say!("TLS certificate not accepted"),
+            Self::TokenRejected => say!("token rejected"),
+            Self::Http(Some(status)) => say!("HTTP {}", status),
+            Self::Http(None) => say!("HTTP error"),
+            Self::InvalidUrl => say!("URL not valid"),
+            Self::Timeout => say!("timed out"),
+            Self::RememberedFailure => say!("failed earlier; the client skips it for 15 minutes"),
+            Self::Unrecognized => say!("error text withheld"),
+            Self::StillPending => say!("no answer before the deadline"),
+            Self::NotChecked => say!("listed by the CLI, but not checked"),
+        }
+    }
+}
+
+/// Why a probe has no answer, or only a part of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProbeError {
+    /// The CLI is not on `PATH`.
+    NotInstalled,
+    /// The account's folder does not exist.
+    FolderMissing,
+    /// The variable that holds the account's token is not set.
+    MissingToken,
+    /// No empty folder could be made to start the CLI in.
+    NoScratchFolder,
+    /// The CLI would have started the servers of a `.mcp.json` above the empty folder.
+    ProjectAboveScratch,
+    /// The operating system would not start the CLI.
+    CannotStart,
+    /// The CLI ended before it had answered, with this status if it was not killed.
+    Exited(Option<u16>),
+    /// The CLI does not accept the account's configuration.
+    InvalidConfiguration,
+    /// The CLI does not know the command, a flag or the request.
+    Unsupported,
+    /// The CLI answered with an error.
+    Refused,
+    /// The CLI's output is no answer.
+    Garbage,
+    /// The CLI's output is over the limits.
+    TooMuchOutput,
+    /// The CLI had not answered by the deadline.
+    Timeout,
+    /// The CLI was still fetching connectors at the deadline.
+    ConnectorsLate,
+    /// The person, or the program that asked, stopped the probe.
+    Cancelled,
+}
+
+impl ProbeError {
+    /// The reason, in heads' own words.
+    pub fn sentence(self, runner: Runner) -> Sentence {
+        let cli = runner.as_str();
+        match self {
+            Self::NotInstalled => say!("{} is not installed, or not on PATH", cli),
+            Self::FolderMissing => say!("the account's folder does not exist"),
+            Self::MissingToken => say!("the account's token variable is not set"),
+            Self::NoScratchFolder => say!("no temporary folder could be made to start {} in", cli),
+            Self::ProjectAboveScratch => {
+                say!("{} would start the servers of a .mcp.json above the temporary folder", cli)
+            }
+            Self::CannotStart => say!("{} could not be started", cli),
+            Self::Exited(Some(status)) => {
+                say!("{} exited with status {} before it answered", cli, status)
+            }
+            Self::Exited(None) => say!("{} was ended before it answered", cli),
+            Self::InvalidConfiguration => {
+                say!("{} does not accept the account's configuration", cli)
+            }
+            Self::Unsupported => say!("this version of {} cannot report its servers", cli),
+            Self::Refused => say!("{} answered with an error", cli),
+            Self::Garbage => say!("{} answered with output that heads cannot read", cli),
+            Self::TooMuchOutput => say!("{} wrote too much output, and was stopped", cli),
+            Self::Timeout => say!("{} timed out: no answer before the deadline", cli),
+            Self::ConnectorsLate => say!("the connectors had not arrived by the deadline"),
+            Self::Cancelled => say!("the probe was cancelled"),
+        }
+    }
+}

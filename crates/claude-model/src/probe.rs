@@ -1,0 +1,123 @@
+use alloc::vec::Vec;
+
+use crate::word::words;
+use crate::{Detail, Label, Origin, ProbeError, Program, Transport};
+
+/// What an account's own CLI said about its servers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Probe {
+    /// The servers, by name.
+    pub servers: Vec<ProbedServer>,
+    /// The installed plugins, by id; `None` where the CLI did not list them.
+    pub plugins: Option<Vec<ProbedPlugin>>,
+    /// How the servers were asked for; `None` where nothing answered.
+    pub via: Option<Via>,
+    /// Why the answer is missing, or not whole.
+    pub error: Option<ProbeError>,
+    /// Whether the account has a login; `None` where the CLI did not say.
+    pub logged_in: Option<bool>,
+    /// When the probe ended, in seconds since 1970.
+    pub checked_at: u64,
+}
+
+/// One server in a CLI's answer. It keeps no more of the entry than a scan does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProbedServer {
+    /// The name as the client shows it.
+    pub name: Label,
+    /// The program of a local server.
+    pub program: Option<Program>,
+    /// The address of a remote server.
+    pub origin: Option<Origin>,
+    /// How it is reached, if the CLI says.
+    pub transport: Option<Transport>,
+    /// Whether it connects.
+    pub state: Connection,
+    /// Why not.
+    pub detail: Option<Detail>,
+    /// Who gave it to the account, if the CLI says.
+    pub source: Option<ServerSource>,
+    /// The plugin that brings it.
+    pub plugin: Option<Label>,
+    /// The number of its tools, once it is connected.
+    pub tools: Option<usize>,
+}
+
+impl ProbedServer {
+    /// A server of which only the name is known.
+    pub fn named(name: Label) -> Self {
+        Self {
+            name,
+            program: None,
+            origin: None,
+            transport: None,
+            state: Connection::Unknown,
+            detail: None,
+            source: None,
+            plugin: None,
+            tools: None,
+        }
+    }
+
+    /// The program's name, or `scheme://host[:port]`.
+    pub fn target(&self) -> Option<&str> {
+        self.program.as_ref().map(Program::as_str).or(self.origin.as_ref().map(Origin::as_str))
+    }
+}
+
+/// One plugin in a CLI's answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProbedPlugin {
+    /// `name@marketplace`.
+    pub id: Label,
+    /// The version that is installed.
+    pub version: Option<Label>,
+    /// Whether it is switched on.
+    pub enabled: bool,
+}
+
+words! {
+    /// Whether a server connects.
+    Connection {
+        /// It answered the client.
+        Connected = "connected",
+        /// It waits for the person to sign in.
+        NeedsAuth = "needs_auth",
+        /// The client tried, and gave up.
+        Failed = "failed",
+        /// It is switched off, and was not tried.
+        Disabled = "disabled",
+        /// It had not answered by the deadline, or the CLI does not say.
+        Unknown = "unknown",
+    }
+}
+
+words! {
+    /// How a CLI was asked.
+    Via {
+        /// For each server's status, over its protocol for programs.
+        Status = "status",
+        /// For its listing, which says less: the CLI is an older one.
+        List = "list",
+    }
+}
+
+words! {
+    /// Who gave a server to an account.
+    ServerSource {
+        /// The person, for every folder.
+        User = "user",
+        /// The person, for one project.
+        Local = "local",
+        /// A project's own files.
+        Project = "project",
+        /// An administrator.
+        Managed = "managed",
+        /// A plugin.
+        Plugin = "plugin",
+        /// The login: a claude.ai connector, or ChatGPT's apps.
+        Connector = "connector",
+        /// A source that heads does not know.
+        Other = "other",
+    }
+}
