@@ -36,6 +36,8 @@ mod root;
 mod state;
 
 pub use entries::{Entry, Kind};
+#[cfg(target_os = "linux")]
+pub use launch::{ListedProcess, list_processes_ambient};
 pub use launch::{Scratch, find_program_ambient};
 pub use limit::Limit;
 pub use read::Contents;
