@@ -1,10 +1,47 @@
-//! The registry of accounts in heads' configuration.
+//! Asks each account's own CLI which MCP servers connect, and keeps the registry of accounts.
+//!
+//! ```
+//! use account_probe::{Accounts, Environment, Target};
+//! use claude_model::{Account, AttentionCode, Label, Location, Runner};
+//!
+//! let home = tempfile::tempdir()?;
+//! let account = Account {
+//!     name: Label::new("work"),
+//!     runner: Runner::Claude,
+//!     dir: Location::new("~/work", &[""]),
+//!     token_variable: None,
+//!     own: false,
+//! };
+//! let work = Target { account, folder: home.path().join("work"), sets_folder: true };
+//! let accounts = Accounts::new(vec![work], home.path(), Environment::default());
+//!
+//! let checkups = accounts.look(|_| true);
+//! let codes: Vec<_> = checkups[0].attention.iter().map(|it| it.code).collect();
+//! assert_eq!(codes, [AttentionCode::DirMissing, AttentionCode::NotInstalled]);
+//! # Ok::<(), std::io::Error>(())
+//! ```
+//!
+//! **Invariant:** only `child` starts a process, and none outlives its probe. What a CLI writes is
+//! held in types without `Debug`, and leaves this crate only as records of `claude-model`.
 
 #![cfg_attr(
     not(test),
     forbid(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)
 )]
 
+mod accounts;
+mod attention;
+mod child;
+mod classify;
+mod claude;
+mod codex;
+mod environment;
+mod job;
 mod registry;
+#[cfg(test)]
+mod transcripts;
+mod wire;
 
+pub use accounts::{Accounts, Probing, Progress, Target};
+pub use environment::Environment;
 pub use registry::{Config, ConfigError, ConfigFile, EditError, Registered};

@@ -1,0 +1,221 @@
+//! The accounts of one machine: looking at them, probing them, and running a command as one.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::{Duration, Instant, SystemTime};
+
+use claude_model::{Account, Attention, Checkup, Probe, ProbeError, Runner};
+use safe_fs::{Refusal, Root};
+
+use crate::job::Job;
+use crate::{Environment, attention, claude, codex};
+
+/// Each CLI takes about 120 MB, and starts all of its servers at once.
+const AT_ONCE: usize = 6;
+/// Any longer is for ever, and could overflow a clock.
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// An account, with what it takes to start its CLI.
+#[derive(Clone, Debug)]
+pub struct Target {
+    /// The account.
+    pub account: Account,
+    /// Its folder, as an absolute path.
+    pub folder: PathBuf,
+    /// Whether the CLI is told the folder. The machine's own login is not, since Claude Code would
+    /// then look for `.claude.json`, and for the login in the keychain, somewhere else.
+    pub sets_folder: bool,
+}
+
+/// The terms of a probe.
+#[derive(Clone, Copy)]
+pub struct Probing<'a> {
+    /// How long each account may take.
+    pub timeout: Duration,
+    /// Once this is set, every CLI is ended and the probe returns.
+    pub cancel: &'a AtomicBool,
+    /// Is called from the probing threads as servers settle.
+    pub progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+/// How far a probe has come, over all of its accounts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The accounts to probe.
+    pub accounts: usize,
+    /// Those that are done.
+    pub accounts_done: usize,
+    /// The servers heard of so far.
+    pub servers: usize,
+    /// Those whose state is known.
+    pub servers_done: usize,
+}
+
+/// All accounts of one machine. Each has a folder of its own.
+#[derive(Clone, Debug)]
+pub struct Accounts {
+    targets: Vec<Target>,
+    home: PathBuf,
+    environment: Environment,
+}
+
+impl Accounts {
+    /// The CLIs are found on the `PATH` of `environment`, and are given `home` as theirs.
+    pub fn new(targets: Vec<Target>, home: &Path, mut environment: Environment) -> Self {
+        environment.set(if cfg!(windows) { "USERPROFILE" } else { "HOME" }, home);
+        Self { targets, home: home.into(), environment }
+    }
+
+    /// The accounts, in the order given.
+    pub fn targets(&self) -> &[Target] {
+        &self.targets
+    }
+
+    /// What can be told of the `wanted` accounts without starting anything.
+    pub fn look(&self, wanted: impl Fn(&Account) -> bool) -> Vec<Checkup> {
+        let checkup = |target: &Target| Checkup {
+            account: target.account.clone(),
+            attention: self.obstacles(target).map(|it| attention::of_error(target, it)).collect(),
+            probe: None,
+        };
+        self.targets.iter().filter(|target| wanted(&target.account)).map(checkup).collect()
+    }
+
+    /// Probes the `wanted` accounts, and the machine's own logins to compare them with.
+    pub fn probe(&self, wanted: impl Fn(&Account) -> bool, terms: Probing<'_>) -> Vec<Checkup> {
+        let is_compared = |own: &Account| {
+            let mut others = self.targets.iter().filter(|other| wanted(&other.account));
+            others.any(|it| it.account.runner == own.runner && self.obstacles(it).next().is_none())
+        };
+        let needed =
+            |it: &&Target| wanted(&it.account) || it.account.own && is_compared(&it.account);
+        let targets: Vec<_> = self.targets.iter().filter(needed).collect();
+        let probes = self.probe_side_by_side(&targets, terms);
+        let probed = || targets.iter().zip(&probes);
+        let checkup = |(target, probe): (&&Target, &Probe)| {
+            let Account { runner, own, .. } = target.account;
+            let own_login = probed().find(|(it, _)| it.account.own && it.account.runner == runner);
+            let own_login = own_login.filter(|_| !own).map(|(it, probe)| (&it.account, probe));
+            let mut attention: Vec<_> =
+                self.obstacles(target).map(|it| attention::of_error(target, it)).collect();
+            if attention.is_empty() {
+                attention = attention::of_probe(target, probe, own_login);
+            }
+            Checkup { account: target.account.clone(), attention, probe: Some(probe.clone()) }
+        };
+        probed().filter(|(target, _)| wanted(&target.account)).map(checkup).collect()
+    }
+
+    /// `program` with the environment that a probe of `target` gets.
+    ///
+    /// A token account without its token is refused: it would run as the folder's login instead.
+    pub fn command(&self, target: &Target, program: &OsStr) -> Result<Command, Attention> {
+        if self.lacks_token(target) {
+            return Err(attention::of_error(target, ProbeError::MissingToken));
+        }
+        // Windows itself would find `claude.exe`, but not the `claude.cmd` that npm installs.
+        let found = program.to_str().filter(|_| cfg!(windows)).and_then(|name| self.find(name));
+        let environment = self.environment.of_account(target, &self.targets);
+        Ok(environment.command(found.as_deref().map_or(program, Path::as_os_str)))
+    }
+
+    fn probe_side_by_side(&self, targets: &[&Target], terms: Probing<'_>) -> Vec<Probe> {
+        let slots: Vec<_> = targets.iter().map(|target| (*target, Slot::default())).collect();
+        let report = || {
+            let sum = |of: fn(&Slot) -> usize| slots.iter().map(|(_, slot)| of(slot)).sum();
+            (terms.progress)(Progress {
+                accounts: slots.len(),
+                accounts_done: sum(|slot| slot.probe.get().map_or(0, |_| 1)),
+                servers: sum(|slot| slot.servers.load(Ordering::Relaxed)),
+                servers_done: sum(|slot| slot.servers_done.load(Ordering::Relaxed)),
+            });
+        };
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some((target, slot)) = slots.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let progress = |done, all| {
+                    let old_all = slot.servers.swap(all, Ordering::Relaxed);
+                    if (slot.servers_done.swap(done, Ordering::Relaxed), old_all) != (done, all) {
+                        report();
+                    }
+                };
+                slot.probe.get_or_init(|| self.probe_one(target, terms, &progress));
+                report();
+            }
+        };
+        report();
+        std::thread::scope(|scope| {
+            for _ in 0..AT_ONCE.min(slots.len()) {
+                scope.spawn(work);
+            }
+        });
+        slots.into_iter().map(|(_, slot)| slot.probe.into_inner().unwrap_or_default()).collect()
+    }
+
+    fn probe_one(
+        &self,
+        target: &Target,
+        terms: Probing<'_>,
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Probe {
+        let runner = target.account.runner;
+        let mut probe = match (self.obstacles(target).next(), self.find(runner.as_str())) {
+            (None, Some(program)) => {
+                let environment = self.environment.of_account(target, &self.targets);
+                let (started, cancel) = (Instant::now(), terms.cancel);
+                let deadline = started + terms.timeout.min(LONGEST_TIMEOUT);
+                let mut job = Job { program, environment, started, deadline, cancel, progress };
+                if runner == Runner::Codex {
+                    codex::probe(&job)
+                } else {
+                    claude::prepare(&mut job.environment);
+                    claude::probe(&job)
+                }
+            }
+            (error, _) => {
+                Probe { error: error.or(Some(ProbeError::NotInstalled)), ..Probe::default() }
+            }
+        };
+        probe.servers.sort_by(|left, right| left.name.cmp(&right.name));
+        probe.checked_at = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        probe
+    }
+
+    /// What keeps an account from being probed. Claude Code would create a missing folder.
+    fn obstacles(&self, target: &Target) -> impl Iterator<Item = ProbeError> {
+        let obstacles = [
+            (!self.has_files(target), ProbeError::FolderMissing),
+            (self.find(target.account.runner.as_str()).is_none(), ProbeError::NotInstalled),
+            (self.lacks_token(target), ProbeError::MissingToken),
+        ];
+        obstacles.into_iter().filter_map(|(applies, obstacle)| applies.then_some(obstacle))
+    }
+
+    /// Claude Code's own login keeps its servers beside its folder, and may have only that file.
+    fn has_files(&self, target: &Target) -> bool {
+        let beside = || Root::open_ambient(&self.home)?.kind(".claude.json");
+        !matches!(Root::open_ambient(&target.folder), Err(Refusal::Absent | Refusal::BrokenLink))
+            || (target.account.runner == Runner::Claude && !target.sets_folder && beside().is_ok())
+    }
+
+    fn lacks_token(&self, target: &Target) -> bool {
+        let variable = target.account.token_variable.as_ref();
+        variable.is_some_and(|name| self.environment.value(name.as_str()).is_none())
+    }
+
+    fn find(&self, program: &str) -> Option<PathBuf> {
+        safe_fs::find_program_ambient(program, self.environment.value("PATH")?)
+    }
+}
+
+/// What the thread that probes one account shares with the others.
+#[derive(Default)]
+struct Slot {
+    probe: OnceLock<Probe>,
+    servers: AtomicUsize,
+    servers_done: AtomicUsize,
+}

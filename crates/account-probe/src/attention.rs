@@ -1,0 +1,142 @@
+//! What the person should know about an account, and the command that mends it.
+
+use claude_model::{
+    Account, Attention, AttentionCode as Code, Connection, Detail, Label, Probe, ProbeError,
+    ProbedServer, Quoted, Runner, Sentence, ServerSource, Transport, say,
+};
+
+use crate::Target;
+
+pub(crate) fn of_error(Target { account, .. }: &Target, error: ProbeError) -> Attention {
+    let said = error.sentence(account.runner);
+    let (code, message, fix) = match (error, &account.token_variable) {
+        (ProbeError::FolderMissing, _) => (
+            Code::DirMissing,
+            say!("the folder {} does not exist", account.dir),
+            say!("mkdir -p {}", Quoted(&account.dir)),
+        ),
+        (ProbeError::NotInstalled, _) => {
+            let package = by_runner(account, "@anthropic-ai/claude-code", "@openai/codex");
+            (Code::NotInstalled, said, say!("npm install -g {}", package))
+        }
+        (ProbeError::MissingToken, Some(name)) => (
+            Code::MissingSecret,
+            say!("the variable {}, which holds its token, is not set", name),
+            say!("give it the token: export {}=...", name),
+        ),
+        (ProbeError::NoScratchFolder | ProbeError::ProjectAboveScratch, _) => (
+            Code::ProbeFailed,
+            said,
+            say!("set TMPDIR to a folder of your own, outside any project"),
+        ),
+        (ProbeError::Timeout | ProbeError::ConnectorsLate | ProbeError::Cancelled, _) => {
+            (Code::ProbeFailed, said, wait(account))
+        }
+        _ => (Code::ProbeFailed, said, cli(account, "mcp list")),
+    };
+    Attention { code, server: None, message, fix: Some(fix) }
+}
+
+/// Worst first. `own_login` is the machine's own login for the same runner, with its probe.
+pub(crate) fn of_probe(
+    target: &Target,
+    probe: &Probe,
+    own_login: Option<(&Account, &Probe)>,
+) -> Vec<Attention> {
+    let account = &target.account;
+    let mut attention = Vec::from_iter(probe.error.map(|error| of_error(target, error)));
+    // Codex does not count a token in a variable as a login.
+    if probe.logged_in == Some(false) && account.token_variable.is_none() {
+        attention.push(Attention {
+            code: Code::NotLoggedIn,
+            server: None,
+            message: say!("not logged in, so its connectors do not appear"),
+            fix: Some(cli(account, by_runner(account, "auth login", "login"))),
+        });
+    }
+    attention.extend(probe.servers.iter().filter_map(|server| of_server(account, server)));
+    attention.extend(own_login.and_then(|(own, has)| missing(own, has, probe)));
+    attention.sort_by_key(|attention| attention.code);
+    attention
+}
+
+fn of_server(account: &Account, server: &ProbedServer) -> Option<Attention> {
+    let name = &server.name;
+    let (code, message, fix) = match (server.state, &server.detail) {
+        (Connection::NeedsAuth, _) => {
+            (Code::McpNeedsAuth, say!("{} needs a sign-in", name), sign_in(account, server))
+        }
+        (Connection::Failed, None) => {
+            (Code::McpFailed, say!("{} failed", name), mend(account, server))
+        }
+        (Connection::Failed, Some(detail)) => {
+            (Code::McpFailed, say!("{} failed: {}", name, detail.sentence()), mend(account, server))
+        }
+        (_, Some(Detail::StillPending)) => {
+            (Code::McpNoAnswer, say!("{} gave no answer before the deadline", name), wait(account))
+        }
+        _ => return None,
+    };
+    Some(Attention { code, server: Some(name.clone()), message, fix: Some(fix) })
+}
+
+fn sign_in(account: &Account, server: &ProbedServer) -> Sentence {
+    match (account.runner, server.source) {
+        (Runner::Codex, Some(ServerSource::Connector)) => cli(account, "login"),
+        (Runner::Codex, _) => about(account, "mcp login", &server.name),
+        _ => say!("use /mcp in: heads accounts exec {} -- claude", Quoted(&account.name)),
+    }
+}
+
+fn mend(account: &Account, server: &ProbedServer) -> Sentence {
+    let show = about(account, "mcp get", &server.name);
+    let started =
+        !matches!(server.detail, Some(Detail::ProgramNotFound | Detail::PermissionDenied));
+    match (&server.detail, account.runner, server.transport) {
+        (Some(Detail::MissingVariable(Some(name))), ..) => say!("set it: export {}=...", name),
+        // `codex mcp get` does not know the server that comes with the login.
+        (_, Runner::Codex, _) if server.source == Some(ServerSource::Connector) => {
+            cli(account, "login")
+        }
+        (_, Runner::Codex, Some(Transport::Stdio)) if started => {
+            say!("Codex passes on only the variables named in env_vars; check with: {}", show)
+        }
+        _ => show,
+    }
+}
+
+/// Only whole answers are compared, and connectors belong to a login.
+fn missing(own: &Account, has: &Probe, probe: &Probe) -> Option<Attention> {
+    let compared = has.servers.iter().filter(|server| {
+        server.source != Some(ServerSource::Connector) && server.state != Connection::Disabled
+    });
+    let lacking = compared.filter(|it| probe.servers.iter().all(|other| other.name != it.name));
+    let lacking: Vec<_> = lacking.map(|server| &server.name).collect();
+    let names =
+        lacking.iter().map(|it| say!("{}", it)).reduce(|all, it| say!("{}, {}", all, it))?;
+    let show = about(own, "mcp get", lacking.first()?);
+    (probe.error.is_none() && has.error.is_none()).then(|| Attention {
+        code: Code::McpMissing,
+        server: None,
+        message: say!("lacks servers that the account {} has: {}", own.name, names),
+        fix: Some(say!("add those that it needs; to see an entry: {}", show)),
+    })
+}
+
+fn wait(account: &Account) -> Sentence {
+    say!("heads accounts show {} --mcp --timeout 120", Quoted(&account.name))
+}
+
+/// A server's name must not be taken for an option.
+fn about(account: &Account, words: &'static str, server: &Label) -> Sentence {
+    let end_of_options = if server.as_str().starts_with('-') { "-- " } else { "" };
+    say!("{} {}{}", cli(account, words), end_of_options, Quoted(server))
+}
+
+fn cli(account: &Account, words: &'static str) -> Sentence {
+    say!("heads accounts exec {} -- {} {}", Quoted(&account.name), account.runner.as_str(), words)
+}
+
+fn by_runner(account: &Account, claude: &'static str, codex: &'static str) -> &'static str {
+    if account.runner == Runner::Codex { codex } else { claude }
+}

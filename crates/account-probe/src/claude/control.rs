@@ -1,0 +1,169 @@
+//! The conversation with `claude -p`. It is sent control requests, and never a prompt.
+
+use std::time::{Duration, Instant};
+
+use claude_model::{Probe, ProbeError, Via};
+use serde_json::json;
+
+use super::status::Status;
+use crate::Environment;
+use crate::child::Child;
+use crate::job::Job;
+use crate::wire::Object;
+
+/// `--setting-sources user` keeps out the servers and helpers of any project above the folder.
+const ARGUMENTS: [&str; 11] = [
+    "-p",
+    "--input-format",
+    "stream-json",
+    "--output-format",
+    "stream-json",
+    "--verbose",
+    "--no-session-persistence",
+    "--settings",
+    r#"{"disableAllHooks":true}"#,
+    "--setting-sources",
+    "user",
+];
+
+/// The first version that says when it is still fetching connectors.
+const TELLS_OF_CONNECTORS: [u32; 3] = [2, 1, 333];
+/// How long an earlier version is given to fetch them.
+const CONNECTOR_WAIT: Duration = Duration::from_secs(3);
+/// Offline and with a token, the first answer takes 19 s, which must fit in this share of the
+/// default deadline. The rest is for the listing.
+const START_SHARE: f64 = 0.7;
+/// A CLI that has greeted and then says nothing for this long does not know `mcp_status`.
+const STATUS_PATIENCE: Duration = Duration::from_secs(3);
+/// The pause between two questions grows with the wait, from the first to the second.
+const PAUSES: (Duration, Duration) = (Duration::from_millis(20), Duration::from_millis(250));
+
+const GREETING_ID: &str = "1";
+
+/// Asks until nothing is pending or the time is up. `probe` keeps the last answer.
+pub(super) fn ask(job: &Job<'_>, probe: &mut Probe) -> Result<(), ProbeError> {
+    let mut child = Child::start(job, &ARGUMENTS)?;
+    child.send(&request(GREETING_ID, "initialize"));
+    let mut greeting = Greeting::default();
+    let mut patience = job.started + job.timeout().mul_f64(START_SHARE);
+    let (mut first_answer, mut fetching) = (None, false);
+    for id in (2_u64..).map(|id| id.to_string()) {
+        child.send(&request(&id, "mcp_status"));
+        let status = loop {
+            match child.receive(patience, |message| answer(message, &id, &job.environment))? {
+                Some(Answer::Greeting(greeted)) => {
+                    (probe.logged_in, greeting) = (greeted.logged_in, greeted);
+                    if first_answer.is_none() && !greeting.tells_of_connectors {
+                        patience = patience.min(Instant::now() + STATUS_PATIENCE);
+                    }
+                }
+                Some(Answer::Status(status)) => break status?,
+                None if fetching => return Err(ProbeError::ConnectorsLate),
+                None if first_answer.is_some() => return Ok(()),
+                None => return Err(child.silence()),
+            }
+        };
+        patience = job.deadline;
+        fetching = status.connectors_pending;
+        greeting.tells_of_connectors |= fetching;
+        let waited = first_answer.get_or_insert_with(Instant::now).elapsed();
+        let pending = status.is_pending()
+            || (waited < CONNECTOR_WAIT && greeting.may_fetch_unseen(&job.environment));
+        (probe.servers, probe.via) = (status.servers, Some(Via::Status));
+        job.report(probe.servers.iter());
+        if !pending {
+            break;
+        }
+        std::thread::sleep((waited / 20).clamp(PAUSES.0, PAUSES.1));
+    }
+    Ok(())
+}
+
+fn request(id: &str, subtype: &str) -> serde_json::Value {
+    json!({"type": "control_request", "request_id": id, "request": {"subtype": subtype}})
+}
+
+pub(crate) enum Answer {
+    Greeting(Greeting),
+    Status(Result<Status, ProbeError>),
+}
+
+/// The greeting, or the answer to the status request `id`. Any other message is `None`.
+pub(crate) fn answer(message: &Object<'_>, id: &str, environment: &Environment) -> Option<Answer> {
+    let response = message.object("response").filter(|_| message.is("type", "control_response"))?;
+    let body = response.object("response").unwrap_or_default();
+    if response.is("request_id", GREETING_ID) {
+        return Some(Answer::Greeting(Greeting::read(&body)));
+    }
+    response.is("request_id", id).then(|| {
+        Answer::Status(if response.is("subtype", "success") {
+            Status::read(&body, environment).ok_or(ProbeError::Garbage)
+        } else {
+            Err(ProbeError::Refused)
+        })
+    })
+}
+
+/// What the answer to `initialize` tells. The person's address and organisation are not kept.
+#[derive(Default)]
+pub(crate) struct Greeting {
+    pub(crate) logged_in: Option<bool>,
+    pub(crate) tells_of_connectors: bool,
+    /// Connectors come only with a claude.ai login: not with a key, a token or a cloud provider.
+    has_no_connectors: bool,
+}
+
+impl Greeting {
+    fn read(body: &Object<'_>) -> Self {
+        let account = body.object("account").unwrap_or_default();
+        let source = |key| account.text(key).filter(|source| source != "none");
+        let has_token = source("apiKeySource").is_some()
+            || source("tokenSource").is_some_and(|source| source != "claude.ai")
+            || account.text("apiProvider").is_some_and(|provider| provider != "firstParty");
+        let has_login = ["email", "subscriptionType"].iter().any(|key| account.has(key))
+            || account.is("tokenSource", "claude.ai");
+        let logged_in = (has_token || has_login || account.has("tokenSource"))
+            .then_some(has_token || has_login);
+        let version = body.text("claude_code_version").unwrap_or_default();
+        let version: Vec<u32> = version.split(['.', '-']).map_while(|it| it.parse().ok()).collect();
+        Self {
+            logged_in,
+            tells_of_connectors: version.as_slice() >= TELLS_OF_CONNECTORS.as_slice(),
+            has_no_connectors: logged_in.is_some() && !has_login,
+        }
+    }
+
+    /// Whether connectors may be on their way without the CLI saying so.
+    fn may_fetch_unseen(&self, environment: &Environment) -> bool {
+        const TOKENS: [&str; 3] =
+            ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
+        let switch = environment.value("ENABLE_CLAUDEAI_MCP_SERVERS");
+        !(self.tells_of_connectors
+            || self.has_no_connectors
+            || switch.is_some_and(|value| value.eq_ignore_ascii_case("false"))
+            || TOKENS.iter().any(|name| environment.value(name).is_some()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fixed_wait_is_only_for_an_old_version_with_a_claude_ai_login() {
+        let waits = |version: &str, account: &str, variables: &[(&str, &str)]| {
+            let body = format!(r#"{{"claude_code_version": "{version}", "account": {account}}}"#);
+            let environment = variables.iter().copied().collect();
+            Greeting::read(&Object::parse(&body).unwrap()).may_fetch_unseen(&environment)
+        };
+        let login = r#"{"email": "someone@example.com"}"#;
+        assert!(waits("2.1.332", login, &[]));
+        assert!(waits("", "null", &[]));
+        assert!(!waits("2.1.333", login, &[]));
+        assert!(!waits("2.10.0", login, &[]));
+        assert!(!waits("2.1.332", r#"{"tokenSource": "none"}"#, &[]));
+        assert!(!waits("2.1.332", r#"{"apiKeySource": "apiKeyHelper"}"#, &[]));
+        assert!(!waits("2.1.332", login, &[("CLAUDE_CODE_OAUTH_TOKEN", "made-up")]));
+        assert!(!waits("2.1.332", login, &[("ENABLE_CLAUDEAI_MCP_SERVERS", "false")]));
+    }
+}

@@ -1,0 +1,82 @@
+//! The answer to `mcp_status`.
+
+use claude_model::{Connection, Detail, ProbedServer, ServerSource, Transport, Word};
+
+use crate::wire::Object;
+use crate::{Environment, classify, job};
+
+pub(crate) struct Status {
+    pub(crate) servers: Vec<ProbedServer>,
+    pub(crate) connectors_pending: bool,
+}
+
+impl Status {
+    pub(super) fn read(body: &Object<'_>, environment: &Environment) -> Option<Self> {
+        Some(Self {
+            servers: body.list("mcpServers")?.iter().map(|it| server(it, environment)).collect(),
+            connectors_pending: body.flag("connectorsPending") == Some(true),
+        })
+    }
+
+    pub(crate) fn is_pending(&self) -> bool {
+        self.connectors_pending
+            || self.servers.iter().any(|server| server.detail == Some(Detail::StillPending))
+    }
+}
+
+fn server(entry: &Object<'_>, environment: &Environment) -> ProbedServer {
+    let config = entry.object("config").unwrap_or_default();
+    let mut server = super::server_named(job::name(entry, "name"));
+    server.program = config.text("command").and_then(|it| super::program(&it, environment));
+    server.origin = config.text("url").and_then(|it| super::origin(&it, environment));
+    server.transport = transport(entry, &config);
+    server.source = source(entry, &config, server.source);
+    (server.state, server.detail) = match entry.text("status").as_deref() {
+        Some("connected") => (Connection::Connected, None),
+        Some("needs-auth") => (Connection::NeedsAuth, None),
+        Some("disabled") => (Connection::Disabled, None),
+        Some("failed") => (Connection::Failed, failure(entry, environment)),
+        Some("pending") => (Connection::Unknown, Some(Detail::StillPending)),
+        _ => (Connection::Unknown, Some(Detail::NotChecked)),
+    };
+    server.tools = entry.count("tools").filter(|_| server.state == Connection::Connected);
+    server
+}
+
+fn transport(entry: &Object<'_>, config: &Object<'_>) -> Option<Transport> {
+    match entry.text("transport").or_else(|| config.text("type")).as_deref() {
+        Some("claudeai-proxy") => Some(Transport::Http),
+        Some(word) => Some(Transport::from_word(word).unwrap_or(Transport::Unknown)),
+        None => config.has("command").then_some(Transport::Stdio),
+    }
+}
+
+fn source(
+    entry: &Object<'_>,
+    config: &Object<'_>,
+    by_name: Option<ServerSource>,
+) -> Option<ServerSource> {
+    match entry.text("source").or_else(|| entry.text("scope")).as_deref() {
+        _ if config.is("type", "claudeai-proxy") => Some(ServerSource::Connector),
+        Some("claudeai") => Some(ServerSource::Connector),
+        Some("enterprise") => Some(ServerSource::Managed),
+        Some(word) => ServerSource::from_word(word).or(by_name).or(Some(ServerSource::Other)),
+        None => by_name,
+    }
+}
+
+fn failure(entry: &Object<'_>, environment: &Environment) -> Option<Detail> {
+    let texts = ["error", "error_code"].map(|key| entry.text(key));
+    let said = texts.iter().flatten().map(|text| classify::failure(text));
+    let said = said.reduce(|first, next| if first == Detail::Unrecognized { next } else { first });
+    let config = entry.object("config").unwrap_or_default();
+    let unset = |key| classify::unset_variable(config.raw(key)?, environment);
+    // An unset variable is the cause only of a failure that it can explain.
+    let cause = match said {
+        Some(Detail::ProgramNotFound) => unset("command"),
+        Some(Detail::TokenRejected | Detail::Http(_)) => unset("headers").or_else(|| unset("url")),
+        Some(Detail::RememberedFailure) => None,
+        _ => unset("url").or_else(|| unset("command")).or_else(|| unset("args")),
+    };
+    cause.or(said)
+}

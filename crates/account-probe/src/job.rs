@@ -1,0 +1,87 @@
+//! One account's probe: what it starts, with what, and until when.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::ScopedJoinHandle;
+use std::time::{Duration, Instant};
+
+use claude_model::{Connection, Label, ProbeError, ProbedPlugin, ProbedServer};
+use safe_fs::Scratch;
+
+use crate::Environment;
+use crate::child::Child;
+use crate::wire::Object;
+
+/// Plugins are listed in 0.1 s. A remote catalogue that hangs must not hold up the servers.
+const PLUGIN_PATIENCE: Duration = Duration::from_secs(10);
+
+pub(crate) struct Job<'a> {
+    pub(crate) program: PathBuf,
+    pub(crate) environment: Environment,
+    pub(crate) started: Instant,
+    pub(crate) deadline: Instant,
+    pub(crate) cancel: &'a AtomicBool,
+    /// Is told how many servers have settled, and how many there are.
+    pub(crate) progress: &'a (dyn Fn(usize, usize) + Sync),
+}
+
+impl Job<'_> {
+    /// The time that the probe has in all.
+    pub(crate) fn timeout(&self) -> Duration {
+        self.deadline.duration_since(self.started)
+    }
+
+    pub(crate) fn is_overdue(&self) -> bool {
+        Instant::now() >= self.deadline
+    }
+
+    pub(crate) fn go_on(&self) -> Result<(), ProbeError> {
+        if self.cancel.load(Ordering::Relaxed) { Err(ProbeError::Cancelled) } else { Ok(()) }
+    }
+
+    pub(crate) fn report<'a>(&self, servers: impl ExactSizeIterator<Item = &'a ProbedServer>) {
+        let all = servers.len();
+        (self.progress)(servers.filter(|server| server.state != Connection::Unknown).count(), all);
+    }
+
+    /// An empty folder, in the account's place for temporary files if that can be used.
+    pub(crate) fn scratch_folder(&self) -> Result<Scratch, ProbeError> {
+        let named = self.environment.value(if cfg!(windows) { "TEMP" } else { "TMPDIR" });
+        let made = Scratch::create_ambient(named.map(Path::new));
+        let made = made.or_else(|_| Scratch::create_ambient(cfg!(unix).then(|| Path::new("/tmp"))));
+        made.map_err(|_| ProbeError::NoScratchFolder)
+    }
+
+    /// Both CLIs take the same command. An old one rejects `--json`, and so never takes the
+    /// other words for a prompt.
+    pub(crate) fn plugins(
+        &self,
+        read: fn(&str) -> Option<Vec<ProbedPlugin>>,
+    ) -> Option<Vec<ProbedPlugin>> {
+        let child = Child::start(self, &["plugin", "list", "--json"]).ok()?;
+        let mut plugins = child.finish(self.started + PLUGIN_PATIENCE, read).ok()?;
+        plugins.sort_by(|left, right| (&left.id, right.enabled).cmp(&(&right.id, left.enabled)));
+        plugins.dedup_by(|later, earlier| later.id == earlier.id);
+        Some(plugins)
+    }
+}
+
+/// A plugin in either CLI's listing, which has its id under `id_key`.
+pub(crate) fn plugin(entry: &Object<'_>, id_key: &str) -> ProbedPlugin {
+    let version = entry.text("version").filter(|version| version != "unknown");
+    ProbedPlugin {
+        id: name(entry, id_key),
+        version: version.as_deref().map(Label::new),
+        enabled: entry.flag("enabled").unwrap_or(true),
+    }
+}
+
+/// An entry without a name is still listed.
+pub(crate) fn name(entry: &Object<'_>, key: &str) -> Label {
+    Label::new(entry.text(key).as_deref().unwrap_or("(unnamed)"))
+}
+
+/// A thread's result. Its panic goes on in the caller.
+pub(crate) fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
