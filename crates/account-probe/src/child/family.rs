@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, getsid, kill_process, kill_process_group};
+use nix::sys::signal::{Signal, kill, killpg};
+use nix::unistd::{Pid, getpgid, getsid};
 
 use super::TICK;
 
@@ -41,7 +42,7 @@ struct Process {
 impl<'a> Family<'a> {
     /// The family of `leader`, which was started in `folder` in a session of its own.
     pub(super) fn of(leader: u32, folder: &'a Path) -> Self {
-        let leader = leader.try_into().ok().and_then(Pid::from_raw);
+        let leader = leader.try_into().ok().map(Pid::from_raw);
         let mut family = Self { leader, folder, members: BTreeSet::new() };
         family.look_again();
         family
@@ -49,22 +50,22 @@ impl<'a> Family<'a> {
 
     /// Asks all to end, then makes them. `leader_runs` also reaps the leader.
     pub(super) fn end(mut self, mut leader_runs: impl FnMut() -> bool) {
-        for (signal, patience) in [(Signal::TERM, GRACE), (Signal::KILL, LAST_ROUNDS)] {
+        for (signal, patience) in [(Signal::SIGTERM, GRACE), (Signal::SIGKILL, LAST_ROUNDS)] {
             let (until, mut told) = (Instant::now() + patience, BTreeSet::new());
             // While the leader has not been reaped, its number can be no other group's.
             if let Some(leader) = self.leader.filter(|_| leader_runs()) {
-                let _ = kill_process_group(leader, signal);
+                let _ = killpg(leader, signal);
             }
             while Instant::now() < until {
                 if !leader_runs() && self.members.is_empty() {
                     return;
                 }
                 let untold = self.members.iter().filter(|member| told.insert(**member));
-                for member in untold.filter_map(|member| Pid::from_raw(member.id)) {
+                for member in untold.map(|member| Pid::from_raw(member.id)) {
                     // A second `SIGTERM` tells many programs to skip their tidying up.
-                    let group = rustix::process::getpgid(Some(member)).ok();
-                    if group != self.leader || signal == Signal::KILL || !leader_runs() {
-                        let _ = kill_process(member, signal);
+                    let group = getpgid(Some(member)).ok();
+                    if group != self.leader || signal == Signal::SIGKILL || !leader_runs() {
+                        let _ = kill(member, signal);
                     }
                 }
                 std::thread::sleep(TICK);
@@ -76,9 +77,9 @@ impl<'a> Family<'a> {
     fn look_again(&mut self) {
         let (mut members, mut others): (Vec<_>, Vec<_>) =
             running(self.folder).into_iter().partition(|process| {
-                let session = Pid::from_raw(process.identity.id).map(|id| getsid(Some(id)).ok());
+                let session = getsid(Some(Pid::from_raw(process.identity.id)));
                 self.members.contains(&process.identity)
-                    || self.leader.is_some_and(|leader| session == Some(Some(leader)))
+                    || self.leader.is_some_and(|leader| session == Ok(leader))
                     // With a terminal, it is a person who came to look.
                     || (process.in_folder && !process.has_terminal)
             });
