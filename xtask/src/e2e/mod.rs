@@ -1,0 +1,39 @@
+//! `cargo xtask e2e`: the built binary against real programs.
+
+mod clients;
+pub(crate) mod mock;
+mod probe;
+mod sealed;
+mod world;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+/// A part's name, and what runs it with the path of `heads`.
+type Part = (&'static str, fn(&Path) -> Result<()>);
+
+const PARTS: &[Part] = &[("probe", probe::run)];
+
+/// Runs the named parts, or all.
+pub(crate) fn run(names: &[&str]) -> Result<()> {
+    let known: Vec<_> = PARTS.iter().map(|(name, _)| *name).collect();
+    if let Some(name) = names.iter().find(|name| !known.contains(name)) {
+        bail!("there is no part {name}; there are: {}", known.join(", "));
+    }
+    let heads = crate::workspace::build(&["--bin", "heads"])?;
+    for (name, part) in PARTS.iter().filter(|(name, _)| names.is_empty() || names.contains(name)) {
+        println!("e2e {name}");
+        part(&heads).with_context(|| format!("e2e {name}"))?;
+    }
+    Ok(())
+}
+
+/// The half of a part that runs inside [`sealed::enter`].
+pub(crate) fn run_sealed(part: &str, heads: &Path) -> Result<()> {
+    sealed::prepare()?;
+    match part {
+        "probe" => probe::run_sealed(heads),
+        _ => bail!("the part {part} has no sealed half"),
+    }
+}

@@ -1,0 +1,30 @@
+//! The project's own checks. They drive the built binary, and link none of its crates.
+
+mod e2e;
+mod workspace;
+
+use std::process::ExitCode;
+
+const USAGE: &str = "usage: cargo xtask e2e [PART...]";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let outcome = match arguments.as_slice() {
+        ["e2e", parts @ ..] => e2e::run(parts),
+        // The ways in which `e2e` starts this program again.
+        ["sealed", part, heads] => e2e::run_sealed(part, heads.as_ref()),
+        ["mock", server @ ..] => e2e::mock::run(server),
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
