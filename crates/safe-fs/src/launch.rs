@@ -50,26 +50,3 @@ impl Scratch {
         &self.real
     }
 }
-
-/// What Linux shows everybody of a process. Its arguments and variables are not read.
-#[cfg(target_os = "linux")]
-#[derive(Debug)]
-pub struct ListedProcess {
-    /// Its number.
-    pub id: i32,
-    /// The line of `/proc/ID/stat`.
-    pub stat: String,
-    /// Its working folder, if the process is this user's.
-    pub folder: Option<PathBuf>,
-}
-
-/// The processes that exist now, so that a caller can find those that it is responsible for.
-#[cfg(target_os = "linux")]
-pub fn list_processes_ambient() -> Vec<ListedProcess> {
-    let listed = |entry: std::fs::DirEntry| {
-        let id = entry.file_name().to_str()?.parse().ok()?;
-        let stat = String::from_utf8_lossy(&std::fs::read(entry.path().join("stat")).ok()?).into();
-        Some(ListedProcess { id, stat, folder: entry.path().join("cwd").read_link().ok() })
-    };
-    std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(listed).collect()
-}

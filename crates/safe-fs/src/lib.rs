@@ -29,6 +29,8 @@
 mod entries;
 mod launch;
 mod limit;
+#[cfg(target_os = "linux")]
+mod processes;
 mod read;
 mod refusal;
 mod resolve;
@@ -36,10 +38,10 @@ mod root;
 mod state;
 
 pub use entries::{Entry, Kind};
-#[cfg(target_os = "linux")]
-pub use launch::{ListedProcess, list_processes_ambient};
 pub use launch::{Scratch, find_program_ambient};
 pub use limit::Limit;
+#[cfg(target_os = "linux")]
+pub use processes::{process_has_in_path_ambient, process_stats_ambient};
 pub use read::Contents;
 pub use refusal::Refusal;
 pub use root::Root;

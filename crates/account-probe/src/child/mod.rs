@@ -6,6 +6,8 @@
 #[cfg(unix)]
 mod family;
 mod pipes;
+#[cfg(unix)]
+mod processes;
 
 use std::process::Stdio;
 use std::sync::mpsc::RecvTimeoutError;
@@ -33,14 +35,15 @@ const MOST_BYTES: usize = 64 * 1024 * 1024;
 pub(crate) struct Child<'a> {
     job: &'a Job<'a>,
     process: Box<dyn ChildWrapper>,
+    #[cfg(unix)]
+    family: family::Family,
     pipes: Pipes,
     exited: Option<Instant>,
     unasked_lines: usize,
     unasked_bytes: usize,
     wrote_garbage: bool,
     // Last, so that it is removed once nothing runs in it.
-    #[cfg_attr(not(unix), expect(dead_code, reason = "it is held only to be removed"))]
-    folder: Scratch,
+    _folder: Scratch,
 }
 
 /// What a wait for output ended with. A line may hold secrets, so there is no `Debug`.
@@ -64,6 +67,8 @@ impl<'a> Child<'a> {
         let mut command = job.environment.command(job.program.as_os_str());
         command.args(arguments).current_dir(folder.path()).env("PWD", folder.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(unix)]
+        command.env("PATH", family::marked(job.environment.value("PATH"), folder.path()));
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessSession);
@@ -73,13 +78,15 @@ impl<'a> Child<'a> {
         // Built before anything else can fail, since dropping it is what ends the process.
         let mut child = Self {
             job,
+            #[cfg(unix)]
+            family: family::Family::new(process.id(), folder.path()),
             process,
             pipes: Pipes::closed(),
             exited: None,
             unasked_lines: 0,
             unasked_bytes: 0,
             wrote_garbage: false,
-            folder,
+            _folder: folder,
         };
         child.pipes = Pipes::open(&mut *child.process).ok_or(ProbeError::CannotStart)?;
         Ok(child)
@@ -189,9 +196,9 @@ impl Drop for Child<'_> {
     #[cfg(unix)]
     fn drop(&mut self) {
         // Looked up first: once the CLI has gone, its children no longer name it as their parent.
-        let family = family::Family::of(self.process.id(), self.folder.path());
+        self.family.look_again();
         self.pipes.close_input();
-        family.end(|| matches!(self.process.try_wait(), Ok(None)));
+        self.family.end(|| matches!(self.process.try_wait(), Ok(None)));
     }
 
     /// A job object holds every descendant, and ends them all at once.
