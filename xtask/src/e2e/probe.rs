@@ -46,7 +46,11 @@ impl Scene<'_> {
             json!({"state": "connected", "tools": 4, "source": "plugin", "plugin": "kit@shop"});
         let brought = [
             Case::new("quick", world::local(&["tools", "4"])?, row),
-            Case::new("slow", world::local(&["silent"])?, json!({"state": "unknown"})),
+            Case::new(
+                "slow",
+                world::local(&["silent", "no twin of another"])?,
+                json!({"state": "unknown"}),
+            ),
         ];
         world::install_plugin(runner, &folder, &brought)?;
         let prefix = if runner == "claude" { "plugin:kit:" } else { "" };
