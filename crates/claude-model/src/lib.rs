@@ -52,7 +52,7 @@ pub use skill::{Bundle, BundleKind, Skill, SkillKind};
 pub use source::{Client, Provenance, Scope, Source, Within};
 pub use text::{
     Description, KeyName, Label, Location, Origin, Part, Program, Quoted, Sentence,
-    looks_like_token,
+    has_issuer_prefix, looks_like_token,
 };
 pub use verdict::{Note, State, Verdict};
 pub use word::Word;

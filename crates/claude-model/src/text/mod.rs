@@ -33,4 +33,4 @@ pub use location::Location;
 pub use origin::Origin;
 pub use program::Program;
 pub use sentence::{Part, Quoted, Sentence};
-pub use token::looks_like_token;
+pub use token::{has_issuer_prefix, looks_like_token};

@@ -41,7 +41,8 @@ pub fn looks_like_token(word: &str) -> bool {
         || is_random_in_groups(word)
 }
 
-fn has_issuer_prefix(word: &str) -> bool {
+/// Whether `word` begins like the tokens of a well-known issuer.
+pub fn has_issuer_prefix(word: &str) -> bool {
     let rests = PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix));
     // `sk-learn-server` and `ASIA_REGION_URL` are chosen: few letters at a time, and no digit.
     rests.into_iter().any(|rest| {

@@ -1,0 +1,87 @@
+//! What Codex asks of one server's table, once its layers are merged.
+
+use std::path::Path;
+
+use claude_model::{Code, KeyName, Note, Sentence, say};
+
+use crate::Machine;
+use crate::entry::Dialect;
+use crate::entry::schema::{self, Schema, Type};
+use crate::format::Node;
+
+/// A plugin's entries may use Claude's `headers`.
+pub(super) const DIALECT: Dialect = Dialect {
+    variable_names: &["env_vars", "bearer_token_env_var"],
+    headers: &["http_headers", "env_http_headers", "headers"],
+    ..Dialect::COMMON
+};
+
+const COMMON: &Schema = &[
+    ("enabled", Type::Flag),
+    ("required", Type::Flag),
+    ("startup_timeout_sec", Type::Number),
+    ("startup_timeout_ms", Type::Number),
+    ("tool_timeout_sec", Type::Number),
+    ("enabled_tools", Type::Texts),
+    ("disabled_tools", Type::Texts),
+    ("scopes", Type::Texts),
+];
+
+const LOCAL: &Schema = &[
+    ("command", Type::Text),
+    ("args", Type::Texts),
+    ("env", Type::TextMap),
+    ("env_vars", Type::List),
+    ("cwd", Type::Text),
+];
+
+const REMOTE: &Schema = &[
+    ("url", Type::Text),
+    ("http_headers", Type::TextMap),
+    ("env_http_headers", Type::TextMap),
+    ("bearer_token_env_var", Type::Text),
+    ("http_headers_helper", Type::Text),
+    ("http_headers_helper_env_vars", Type::Texts),
+    ("oauth", Type::Map),
+    ("oauth_resource", Type::Text),
+];
+
+pub(super) fn validate(entry: &Node) -> Result<(), Sentence> {
+    let has = |key| entry.get(key).is_some();
+    schema::require(has("command") || has("url"), "it needs a `command` or a `url`")?;
+    schema::require(
+        !has("bearer_token"),
+        "`bearer_token` is not accepted; use `bearer_token_env_var`",
+    )?;
+    let (own, other, kind) =
+        if has("command") { (LOCAL, REMOTE, "command") } else { (REMOTE, LOCAL, "url") };
+    if let Some((key, _)) = other.iter().find(|(key, _)| has(key)) {
+        return Err(say!("`{}` does not go with `{}`", key, kind));
+    }
+    schema::check(entry, own)?;
+    schema::check(entry, COMMON)?;
+    let is_absolute =
+        entry.text_of("http_headers_helper").is_some_and(|helper| Path::new(helper).is_absolute());
+    schema::require(
+        is_absolute || !has("http_headers_helper_env_vars"),
+        "`http_headers_helper_env_vars` needs a `http_headers_helper` with an absolute path",
+    )
+}
+
+pub(super) fn warnings(entry: &Node, machine: &Machine) -> impl Iterator<Item = Note> {
+    let token =
+        entry.text_of("bearer_token_env_var").filter(|name| machine.variable(name).is_none());
+    let unset = token.and_then(KeyName::variable).map(|name| {
+        Note::new(
+            Code::UnsetVariable,
+            say!("{} is not set, so Codex will not connect to it.", name),
+        )
+    });
+    let mut values =
+        entry.fields_of("env").chain(entry.fields_of("http_headers")).filter_map(|it| it.1.text());
+    let unexpanded = values.any(|value| value.contains("${")).then(|| {
+        let message = say!("Codex does not expand `${{NAME}}`. Use `env_vars`, `env_http_headers` or `bearer_token_env_var`.");
+        Note::new(Code::UnexpandedSyntax, message)
+    });
+    unset.into_iter().chain(unexpanded)
+}

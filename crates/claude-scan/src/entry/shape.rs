@@ -1,0 +1,156 @@
+//! Reducing an entry, valid or not, to what may be shown of it.
+
+use claude_model::{Auth, Code, KeyName, Note, Origin, Program, Shape, Status, Transport, say};
+
+use super::Definition;
+use crate::format::Node;
+use crate::secrets;
+
+/// What a client calls the parts of an entry.
+pub(crate) struct Dialect {
+    /// The fields that may hold a remote server's address.
+    pub(crate) addresses: &'static [&'static str],
+    /// The maps whose keys are variables.
+    pub(crate) variables: &'static [&'static str],
+    /// The fields whose values name variables.
+    pub(crate) variable_names: &'static [&'static str],
+    /// The maps whose keys are headers.
+    pub(crate) headers: &'static [&'static str],
+    /// Whether the client keeps one of the entry's values in the system's keychain.
+    pub(crate) keychain: bool,
+}
+
+impl Dialect {
+    /// Claude's spelling, which most clients share.
+    pub(crate) const COMMON: Self = Self {
+        addresses: &["url"],
+        variables: &["env"],
+        variable_names: &[],
+        headers: &["headers"],
+        keychain: false,
+    };
+
+    pub(crate) fn address<'a>(&self, entry: &'a Node) -> Option<&'a Node> {
+        self.addresses.iter().find_map(|key| entry.get(key))
+    }
+}
+
+pub(crate) struct Reduced {
+    pub(crate) shape: Shape,
+    pub(crate) auth: Auth,
+    pub(crate) status: Status,
+}
+
+/// Whatever has to be withheld is named in `warnings`.
+pub(crate) fn reduce(
+    definition: &Definition,
+    dialect: &Dialect,
+    warnings: &mut Vec<Note>,
+) -> Reduced {
+    let entry = &definition.node;
+    let transport = transport(entry, dialect);
+    let remote = matches!(transport, Transport::Http | Transport::Sse | Transport::Ws);
+    let (command, arguments) = if remote { (None, &[][..]) } else { command_line(entry) };
+    let url = dialect.address(entry).and_then(Node::text).filter(|_| transport != Transport::Stdio);
+
+    let mut withhold = |what: &'static str| {
+        warnings
+            .push(Note::new(Code::Withheld, say!("{} is withheld: it may hold a secret.", what)));
+    };
+    let program = command.and_then(Program::new);
+    if program.is_none() && command.is_some_and(|command| !command.trim().is_empty()) {
+        withhold("The program's name");
+    }
+    let origin = url.and_then(Origin::new);
+    if origin.as_ref().is_none_or(Origin::is_masked) && url.is_some_and(|url| !url.is_empty()) {
+        withhold(if origin.is_some() { "A part of the host" } else { "The host" });
+    }
+
+    // Zed once kept the variables inside `command`.
+    let holders = [Some(entry), entry.get("command")];
+    let maps = holders
+        .iter()
+        .flatten()
+        .flat_map(|it| dialect.variables.iter().filter_map(|key| it.get(key)));
+    let named =
+        dialect.variable_names.iter().filter_map(|key| entry.get(key)).flat_map(Node::one_or_many);
+    let named = named.filter_map(|it| it.text().or(it.text_of("name"))).map(KeyName::variable);
+    let variables: Vec<_> =
+        maps.flat_map(|map| keys(map, KeyName::variable)).chain(named).collect();
+    let maps = dialect.headers.iter().filter_map(|key| entry.get(key));
+    let headers: Vec<_> = maps.flat_map(|map| keys(map, KeyName::header)).collect();
+    for (names, what) in [(&variables, "A variable's name"), (&headers, "A header's name")] {
+        if names.contains(&None) {
+            withhold(what);
+        }
+    }
+
+    let has_helper =
+        ["headersHelper", "http_headers_helper"].iter().any(|key| entry.get(key).is_some());
+    let ways = [
+        (Auth::Header, !headers.is_empty() || has_helper),
+        (Auth::Url, url.is_some_and(secrets::url_may_sign_in)),
+        (Auth::Keychain, dialect.keychain),
+        (Auth::Env, !variables.is_empty()),
+        (Auth::NoneOrOauth, remote),
+    ];
+    Reduced {
+        auth: ways.into_iter().find(|way| way.1).map_or(Auth::None, |way| way.0),
+        status: status(program.as_ref(), arguments),
+        shape: Shape {
+            transport,
+            program,
+            arguments: arguments.len(),
+            origin,
+            variables: sorted(variables),
+            headers: sorted(headers),
+        },
+    }
+}
+
+fn transport(entry: &Node, dialect: &Dialect) -> Transport {
+    match entry.text_of("type") {
+        Some("stdio" | "local") => Transport::Stdio,
+        Some("http" | "streamable-http" | "streamableHttp" | "remote") => Transport::Http,
+        Some("sse") => Transport::Sse,
+        Some("ws") => Transport::Ws,
+        Some(_) => Transport::Unknown,
+        None if entry.get("command").is_some() => Transport::Stdio,
+        None if dialect.address(entry).is_some() => Transport::Http,
+        None => Transport::Unknown,
+    }
+}
+
+/// `command` is a string, a list that starts with the program, or a map with a `path`.
+fn command_line(entry: &Node) -> (Option<&str>, &[Node]) {
+    match entry.get("command") {
+        Some(Node::List(words)) => match words.split_first() {
+            Some((program, arguments)) => (program.text(), arguments),
+            None => (None, &[]),
+        },
+        Some(command) if command.is_map() => (command.text_of("path"), command.items_of("args")),
+        command => (command.and_then(Node::text), entry.items_of("args")),
+    }
+}
+
+fn keys(map: &Node, reduce: fn(&str) -> Option<KeyName>) -> impl Iterator<Item = Option<KeyName>> {
+    map.fields().map(move |(key, value)| reduce(key).filter(|_| !secrets::is_swapped(key, value)))
+}
+
+fn sorted(names: Vec<Option<KeyName>>) -> Vec<KeyName> {
+    let mut names: Vec<_> = names.into_iter().flatten().collect();
+    names.sort();
+    names.dedup();
+    names
+}
+
+fn status(program: Option<&Program>, arguments: &[Node]) -> Status {
+    let program = program.map_or("", |it| it.as_str().trim_end_matches(".exe"));
+    let has = |word| arguments.iter().any(|argument| argument.text() == Some(word));
+    let is_ours = match program {
+        "heads" | "hz" | "heinzel" => true,
+        "uvx" | "uv" | "pipx" | "python" | "python3" => has("heinzel") || has("hz"),
+        _ => false,
+    };
+    if is_ours { Status::Itself } else { Status::Found }
+}

@@ -1,0 +1,149 @@
+//! The head of a `SKILL.md`, as Claude Code finds and repairs it, and as Codex does.
+
+use super::yaml;
+pub(crate) use super::yaml::Field;
+
+/// Past these, the YAML parser's time and memory are no longer small.
+const LARGEST: usize = 16 * 1024;
+const MOST_BRACKETS: usize = 128;
+
+#[derive(Clone)]
+pub(crate) struct Frontmatter {
+    /// In the order of the file, duplicates included.
+    pub(crate) fields: Vec<(String, Field)>,
+    pub(crate) health: Health,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Health {
+    Valid,
+    /// Not YAML as written, but the client mends it.
+    Repaired,
+    Broken,
+    Missing,
+    TooLarge,
+}
+
+impl Frontmatter {
+    /// Parses a block as Claude Code does, which also accepts tabs as indents.
+    pub(crate) fn for_claude(block: Option<&str>) -> Self {
+        Self::parse(block, |line| {
+            let content = line.trim_start_matches('\t');
+            "  ".repeat(line.len() - content.len()) + &quoted(content)
+        })
+    }
+
+    /// Parses a block as Codex does, which also mends indented lines.
+    pub(crate) fn for_codex(block: Option<&str>) -> Self {
+        Self::parse(block, |line| {
+            let content = line.trim_start_matches(' ');
+            " ".repeat(line.len() - content.len()) + &quoted(content)
+        })
+    }
+
+    /// The last field of that name.
+    pub(crate) fn get(&self, key: &str) -> Option<&Field> {
+        self.fields.iter().rev().find(|(name, _)| name == key).map(|(_, field)| field)
+    }
+
+    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+        match self.get(key)? {
+            Field::Text(text) if !text.trim().is_empty() => Some(text),
+            _ => None,
+        }
+    }
+
+    fn parse(block: Option<&str>, mend: impl Fn(&str) -> String) -> Self {
+        let without_fields = |health| Self { fields: Vec::new(), health };
+        let Some(block) = block else { return without_fields(Health::Missing) };
+        let brackets = || block.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count();
+        if block.len() > LARGEST || brackets() > MOST_BRACKETS {
+            return without_fields(Health::TooLarge);
+        }
+        if let Some(fields) = yaml::fields(block) {
+            return Self { fields, health: Health::Valid };
+        }
+        let mended: String = block.lines().map(|line| mend(line) + "\n").collect();
+        let repaired =
+            yaml::fields(&mended).map(|fields| Self { fields, health: Health::Repaired });
+        repaired.unwrap_or_else(|| without_fields(Health::Broken))
+    }
+}
+
+/// `key: value` with the value in quotes, if it has a character that YAML gives a meaning.
+fn quoted(line: &str) -> String {
+    let field = line.split_once(':').filter(|(key, value)| {
+        !key.is_empty()
+            && key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte))
+            && value.starts_with([' ', '\t'])
+    });
+    let Some((key, value)) = field else { return line.into() };
+    let value = value.trim();
+    let in_quotes =
+        ['"', '\''].iter().any(|quote| value.starts_with(*quote) && value.ends_with(*quote));
+    let special = value.contains(": ") || value.contains(|it| "{}[]*&#!|>%@`".contains(it));
+    let starts_block = value.starts_with(['|', '>']) && value.len() <= 3;
+    if in_quotes || starts_block || !special {
+        return line.into();
+    }
+    format!("{key}: \"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// The block and the body as Claude Code splits them: any `---` ends the block, even in a value.
+pub(crate) fn split_for_claude(text: &str) -> (Option<&str>, &str) {
+    let parts = after_opening(text).and_then(|rest| rest.split_once("---"));
+    parts.map_or((None, text), |(block, body)| (Some(block), body))
+}
+
+/// The block as Codex finds it: only a line of its own ends it.
+pub(crate) fn block_for_codex(text: &str) -> Option<&str> {
+    let rest = after_opening(text.trim_start_matches([' ', '\t']))?;
+    let mut length = 0;
+    for line in rest.split_inclusive('\n') {
+        if line.trim() == "---" {
+            return rest.get(..length);
+        }
+        length += line.len();
+    }
+    None
+}
+
+fn after_opening(text: &str) -> Option<&str> {
+    let (first, rest) = text.strip_prefix("---")?.split_once('\n')?;
+    first.trim().is_empty().then_some(rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(block: &str) -> (Option<String>, Health) {
+        let frontmatter = Frontmatter::for_claude(Some(block));
+        (frontmatter.text("description").map(str::to_owned), frontmatter.health)
+    }
+
+    #[test]
+    fn what_claude_mends_is_mended() {
+        for value in ["Use when: asked", "`code` first", "[a] [b]", "**Bold** \\ \"text\""] {
+            let block = format!("description: {value}\r\nmetadata:\r\n\tk: v\r\n");
+            assert_eq!(read(&block), (Some(value.into()), Health::Repaired));
+        }
+    }
+
+    #[test]
+    fn other_broken_yaml_loses_every_field() {
+        for block in ["description: \"a\" then\n", "description: a\n  then: b\n", "- a\n"] {
+            assert_eq!(read(block), (None, Health::Broken));
+        }
+    }
+
+    #[test]
+    fn limits_are_exact() {
+        let brackets = |count| format!("description: a{}\n", "[".repeat(count));
+        assert_eq!(read(&brackets(MOST_BRACKETS)).1, Health::Valid);
+        assert_eq!(read(&brackets(MOST_BRACKETS + 1)).1, Health::TooLarge);
+        let sized = |size: usize| format!("description: {}", "a".repeat(size - 13));
+        assert_eq!(read(&sized(LARGEST)).1, Health::Valid);
+        assert_eq!(read(&sized(LARGEST + 1)).1, Health::TooLarge);
+    }
+}

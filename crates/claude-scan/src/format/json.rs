@@ -1,0 +1,247 @@
+//! JSON as JavaScript reads it: the last duplicate key wins, and half an emoji or `1e999` is fine.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::fmt;
+use std::rc::Rc;
+
+use claude_model::Position;
+use safe_fs::Limit;
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, Visitor};
+use serde_json::value::RawValue;
+
+use super::{Map, Node, Oddity, Parsed, decode};
+
+/// No client's configuration is nested deeper. Each level reads its text again, so this bounds time.
+const DEEPEST: usize = 24;
+
+/// The parts of a file to keep. The rest is checked and passed over, and is never held.
+#[derive(Clone, Copy)]
+pub(crate) enum Keep {
+    All,
+    /// These fields of a map.
+    Fields(&'static [(&'static str, Keep)]),
+    /// This much of each value of a map.
+    Each(&'static Keep),
+}
+
+pub(crate) fn parse(bytes: Vec<u8>, keep: Keep) -> Parsed {
+    let mut parsed = Parsed::default();
+    let mut text = decode(bytes, &mut parsed.oddities);
+    let overflowed = Cell::new(false);
+    let reader = Reader { keep, depth: 0, overflowed: &overflowed };
+    match reader.document(&text) {
+        Ok(root) => parsed.root = Some(root),
+        Err(position) => {
+            parsed.error = Some(position);
+            if json_strip_comments::strip(&mut text).is_ok() {
+                match reader.document(&text) {
+                    Ok(root) => {
+                        parsed.root = Some(root);
+                        parsed.oddities.push(Oddity::Comments);
+                    }
+                    Err(position) => parsed.error = Some(position),
+                }
+            }
+        }
+    }
+    parsed.overflowed = overflowed.get();
+    parsed
+}
+
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    keep: Keep,
+    depth: usize,
+    overflowed: &'a Cell<bool>,
+}
+
+impl Reader<'_> {
+    /// An empty file is [`Node::Null`].
+    fn document(self, text: &str) -> Result<Node, Position> {
+        if text.trim().is_empty() {
+            return Ok(Node::Null);
+        }
+        let mut deserializer = serde_json::Deserializer::from_str(text);
+        let root =
+            self.deserialize(&mut deserializer).and_then(|root| deserializer.end().map(|()| root));
+        root.map_err(|error| Position { line: error.line(), column: error.column().max(1) })
+    }
+
+    /// Builds a value from text that has already passed as JSON. Looking at its first byte lets
+    /// strings and numbers be read more leniently than serde_json would read them.
+    fn build(self, raw: &str) -> Node {
+        let mut deserializer = serde_json::Deserializer::from_str(raw);
+        let built = match raw.as_bytes().first() {
+            Some(b'{' | b'[') if self.depth < DEEPEST => deserializer.deserialize_any(self),
+            Some(b'"') => Lossy::deserialize(&mut deserializer).map(|it| Node::Text(it.0.into())),
+            Some(b't' | b'f') => Ok(Node::Bool(raw == "true")),
+            _ => Ok(raw.parse().map_or(Node::Null, Node::Number)),
+        };
+        built.unwrap_or_default()
+    }
+
+    fn below(self, keep: Keep) -> Self {
+        Self { keep, depth: self.depth + 1, ..self }
+    }
+
+    fn overflow(self) -> Node {
+        self.overflowed.set(true);
+        Node::Null
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Reader<'_> {
+    type Value = Node;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
+        match self.keep {
+            Keep::All => <&RawValue>::deserialize(deserializer).map(|raw| self.build(raw.get())),
+            Keep::Fields(_) | Keep::Each(_) => deserializer.deserialize_any(self),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Reader<'_> {
+    type Value = Node;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("any value")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
+        let mut map = Map::default();
+        while let Some(Lossy(key)) = access.next_key()? {
+            let keep = match self.keep {
+                _ if map.len() > Limit::ENTRIES => None,
+                Keep::All => Some(Keep::All),
+                Keep::Each(keep) => Some(*keep),
+                Keep::Fields(fields) => fields.iter().find(|it| it.0 == key).map(|it| it.1),
+            };
+            match keep {
+                Some(keep) => {
+                    drop(map.insert(key.into(), access.next_value_seed(self.below(keep))?))
+                }
+                None => drop(access.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(if map.len() > Limit::ENTRIES { self.overflow() } else { Node::Map(Rc::new(map)) })
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
+        let mut items = Vec::new();
+        while matches!(self.keep, Keep::All) && items.len() <= Limit::ENTRIES {
+            match access.next_element_seed(self.below(Keep::All))? {
+                Some(item) => items.push(item),
+                None => return Ok(Node::List(items.into())),
+            }
+        }
+        while access.next_element::<IgnoredAny>()?.is_some() {}
+        Ok(if items.is_empty() { Node::List(Rc::new([])) } else { self.overflow() })
+    }
+
+    // These are reached where a map was expected, so only the type matters.
+
+    fn visit_str<E>(self, _: &str) -> Result<Node, E> {
+        Ok(Node::Text("".into()))
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<Node, E> {
+        Ok(Node::Bool(flag))
+    }
+
+    fn visit_u64<E>(self, _: u64) -> Result<Node, E> {
+        Ok(Node::Number(0.0))
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<Node, E> {
+        Ok(Node::Number(0.0))
+    }
+
+    fn visit_f64<E>(self, _: f64) -> Result<Node, E> {
+        Ok(Node::Number(0.0))
+    }
+
+    fn visit_unit<E>(self) -> Result<Node, E> {
+        Ok(Node::Null)
+    }
+}
+
+/// A string in which a lone surrogate is replaced. serde_json lets one through only as bytes.
+struct Lossy<'de>(Cow<'de, str>);
+
+impl<'de> Deserialize<'de> for Lossy<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Bytes;
+
+        impl<'de> Visitor<'de> for Bytes {
+            type Value = Lossy<'de>;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str("a string")
+            }
+
+            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Lossy<'de>, E> {
+                Ok(Lossy(
+                    str::from_utf8(bytes)
+                        .map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from),
+                ))
+            }
+
+            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Lossy<'de>, E> {
+                // Each of a surrogate's three bytes becomes a replacement character; keep one.
+                let text = String::from_utf8_lossy(bytes);
+                Ok(Lossy(text.replace("\u{fffd}\u{fffd}\u{fffd}", "\u{fffd}").into()))
+            }
+        }
+
+        deserializer.deserialize_bytes(Bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn all(text: &str) -> Parsed {
+        parse(text.into(), Keep::All)
+    }
+
+    #[test]
+    fn what_javascript_accepts_is_accepted() {
+        let root = all(r#"{"a": 1, "s\ud83d": "x\ud83d", "n": 1e999, "a": [true]}"#).root.unwrap();
+        assert_eq!(root.fields().map(|it| it.0).collect::<Vec<_>>(), ["a", "s\u{fffd}", "n"]);
+        assert_eq!(root.text_of("s\u{fffd}"), Some("x\u{fffd}"));
+        assert_eq!(root.items_of("a")[0].flag(), Some(true));
+    }
+
+    #[test]
+    fn only_the_wanted_fields_are_held() {
+        const KEEP: Keep = Keep::Fields(&[("p", Keep::Each(&Keep::Fields(&[("x", Keep::All)])))]);
+        let text = r#"{"other": "\ud83d", "p": {"a": {"x": "kept", "y": 2}, "b": [1]}}"#;
+        let root = parse(text.into(), KEEP).root.unwrap();
+        assert_eq!(root.at(&["p", "a", "x"]).and_then(Node::text), Some("kept"));
+        assert!(root.get("other").is_none() && root.at(&["p", "a", "y"]).is_none());
+    }
+
+    #[test]
+    fn comments_are_an_oddity_and_a_cut_is_an_error() {
+        let commented = all("{\n // note\n \"a\": \"//\",\n}");
+        assert!(commented.oddities == [Oddity::Comments]);
+        assert_eq!(commented.error, Some(Position { line: 2, column: 2 }));
+        assert_eq!(commented.root.unwrap().text_of("a"), Some("//"));
+
+        let cut = all("{\n \"a\": [1");
+        assert!(cut.root.is_none());
+        assert_eq!(cut.error.map(|it| it.line), Some(2));
+    }
+
+    #[test]
+    fn oversized_list_costs_that_list_alone() {
+        let list = |length| format!(r#"{{"big": [{}0], "a": "x"}}"#, "0,".repeat(length - 1));
+        assert!(!all(&list(Limit::ENTRIES)).overflowed);
+        let parsed = all(&list(Limit::ENTRIES + 1));
+        assert!(parsed.overflowed);
+        assert_eq!(parsed.root.unwrap().text_of("a"), Some("x"));
+    }
+}

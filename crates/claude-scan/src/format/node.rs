@@ -1,0 +1,118 @@
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+/// Keys keep the order of the file, on which some rules depend.
+pub(crate) type Map = IndexMap<Rc<str>, Node>;
+
+/// A value from a JSON or TOML file. It may be a secret, so it has no `Debug`, `Display` or
+/// `Serialize`, and never leaves the crate. Cloning is cheap.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) enum Node {
+    #[default]
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(Rc<str>),
+    List(Rc<[Node]>),
+    Map(Rc<Map>),
+}
+
+impl Node {
+    pub(crate) fn empty_map() -> Self {
+        Self::Map(Rc::default())
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Self> {
+        match self {
+            Self::Map(map) => map.get(key),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn at(&self, path: &[&str]) -> Option<&Self> {
+        path.iter().try_fold(self, |node, key| node.get(key))
+    }
+
+    pub(crate) fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn flag(&self) -> Option<bool> {
+        match self {
+            Self::Bool(flag) => Some(*flag),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn text_of(&self, key: &str) -> Option<&str> {
+        self.get(key)?.text()
+    }
+
+    pub(crate) fn flag_of(&self, key: &str) -> Option<bool> {
+        self.get(key)?.flag()
+    }
+
+    /// The items of a list; none for anything else.
+    pub(crate) fn items(&self) -> &[Self] {
+        match self {
+            Self::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn items_of(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::items)
+    }
+
+    /// The items of a list, or else the value itself.
+    pub(crate) fn one_or_many(&self) -> &[Self] {
+        match self {
+            Self::List(items) => items,
+            other => std::slice::from_ref(other),
+        }
+    }
+
+    /// The texts in the list at `key`.
+    pub(crate) fn texts_of(&self, key: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.items_of(key).iter().filter_map(Self::text)
+    }
+
+    /// The fields of a map; none for anything else.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = (&str, &Self)> {
+        let map = if let Self::Map(map) = self { Some(map) } else { None };
+        map.into_iter().flat_map(|map| map.iter()).map(|(key, value)| (&**key, value))
+    }
+
+    pub(crate) fn fields_of(&self, key: &str) -> impl Iterator<Item = (&str, &Self)> + use<'_> {
+        self.get(key).into_iter().flat_map(Self::fields)
+    }
+
+    pub(crate) fn is_map(&self) -> bool {
+        matches!(self, Self::Map(_))
+    }
+
+    pub(crate) fn is_list(&self) -> bool {
+        matches!(self, Self::List(_))
+    }
+
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self, Self::Text(_))
+    }
+
+    /// `stronger` laid over this, key by key. Anything but two maps is replaced.
+    pub(crate) fn merged(&self, stronger: &Self) -> Self {
+        let (Self::Map(below), Self::Map(above)) = (self, stronger) else {
+            return stronger.clone();
+        };
+        let mut map = Map::clone(below);
+        for (key, value) in above.iter() {
+            let value = map.get(key).map_or_else(|| value.clone(), |weaker| weaker.merged(value));
+            map.insert(key.clone(), value);
+        }
+        Self::Map(Rc::new(map))
+    }
+}

@@ -1,0 +1,84 @@
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use claude_model::Location;
+
+/// The computer that is scanned, as a value. It holds the environment, so it has no `Debug`.
+#[derive(Clone)]
+pub struct Machine {
+    /// The person's home folder.
+    pub home: PathBuf,
+    /// Where `/etc` and its like are read from, if not from the real root.
+    pub system_root: Option<PathBuf>,
+    /// Folders in which any link may end.
+    pub allow_links_into: Vec<PathBuf>,
+    /// The environment that a client would be started with.
+    pub variables: BTreeMap<OsString, OsString>,
+    /// Whether variables such as `CLAUDE_CONFIG_DIR` move folders. Not so for a home named by hand.
+    pub variables_move_folders: bool,
+    /// The operating system, which decides where system folders are.
+    pub platform: Platform,
+}
+
+/// An operating system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Platform {
+    /// Linux, and other Unix systems.
+    Linux,
+    /// macOS.
+    MacOs,
+    /// Windows.
+    Windows,
+}
+
+impl Machine {
+    /// This platform with that home and an empty environment.
+    pub fn new(home: PathBuf) -> Self {
+        Self {
+            home,
+            system_root: None,
+            allow_links_into: Vec::new(),
+            variables: BTreeMap::new(),
+            variables_move_folders: true,
+            platform: match std::env::consts::OS {
+                "macos" => Platform::MacOs,
+                "windows" => Platform::Windows,
+                _ => Platform::Linux,
+            },
+        }
+    }
+
+    /// The folder that a variable names. An empty variable names none.
+    pub fn folder_from(&self, variable: &str) -> Option<PathBuf> {
+        let value = self.variables.get(std::ffi::OsStr::new(variable))?;
+        let usable = self.variables_move_folders && !value.is_empty();
+        usable.then(|| self.expand_home(Path::new(value)))
+    }
+
+    /// `path` as it is shown, with the home as `~`.
+    pub fn locate(&self, path: &Path) -> Location {
+        Location::new(&path.to_string_lossy(), &[self.home.to_string_lossy()])
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
+        Some(self.variables.get(std::ffi::OsStr::new(name))?.to_string_lossy().into_owned())
+    }
+
+    pub(crate) fn expand_home(&self, path: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| path.into(), |rest| self.home.join(rest))
+    }
+
+    /// Picks this platform's path from those for Linux, macOS and Windows.
+    pub(crate) fn system_path(&self, [linux, mac, windows]: [&str; 3]) -> PathBuf {
+        let path = match self.platform {
+            Platform::Linux => linux,
+            Platform::MacOs => mac,
+            Platform::Windows => windows,
+        };
+        match &self.system_root {
+            Some(root) => root.join(path.trim_start_matches("C:").trim_start_matches('/')),
+            None => path.into(),
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Secrets inside running text: a command line, a header line, a connection string, JSON.
+
+use super::name::{self, Meaning};
+use super::{url, value};
+
+const AUTH_SCHEMES: [&str; 4] = ["bearer", "basic", "token", "apikey"];
+
+/// Reads words in order, and remembers what the last one said of the next: `--token`, `"apiKey":`.
+#[derive(Default)]
+pub(super) struct Words {
+    next: Meaning,
+}
+
+impl Words {
+    /// One argument of a command. A flag at its end bears on the next argument.
+    pub(super) fn argument(&mut self, text: &str) -> bool {
+        let meaning = std::mem::take(&mut self.next);
+        self.value(if text.starts_with('-') { Meaning::Neutral } else { meaning }, text)
+    }
+
+    /// The whole value of something whose name has that meaning.
+    pub(super) fn value(&mut self, meaning: Meaning, text: &str) -> bool {
+        let text = value::literal_part(text);
+        let text = without_scheme(text.trim());
+        let is_structured = text.starts_with(['{', '[']);
+        if matches!(meaning, Meaning::Secret | Meaning::Likely)
+            && !is_structured
+            && value::is_secret(meaning, text)
+        {
+            return true;
+        }
+        self.next = if meaning == Meaning::Public { meaning } else { Meaning::Neutral };
+        let words = text.split(|it: char| it.is_whitespace() || "\"',;{}[]".contains(it));
+        let mut previous = "";
+        let mut found = false;
+        for word in words.filter(|word| !word.is_empty()) {
+            // In JSON the quotes part a key from its colon.
+            let joined = word.starts_with(':').then(|| format!("{previous}{word}"));
+            found |= self.word(joined.as_deref().unwrap_or(word));
+            previous = word;
+        }
+        found
+    }
+
+    fn word(&mut self, word: &str) -> bool {
+        let meaning = std::mem::take(&mut self.next);
+        if word == "Bearer" || (meaning == Meaning::Secret && is_scheme(word)) {
+            self.next = Meaning::Secret;
+            return false;
+        }
+        if word.contains("://") {
+            return !url::secret_parts(word).is_empty();
+        }
+        if !word.starts_with('-') && meaning != Meaning::Neutral {
+            return value::is_secret(meaning, word);
+        }
+        if is_pinned(word) {
+            return false;
+        }
+        if let Some((user, host)) = word.rsplit_once('@').filter(|(user, _)| user.contains(':')) {
+            return url::user_has_secret(user) || value::is_credential(host);
+        }
+        match word.split_once(['=', ':']) {
+            Some((key, rest)) => self.assignment(key, rest),
+            None => {
+                if word.starts_with('-') {
+                    self.next = name::meaning(word);
+                }
+                value::is_credential(word)
+            }
+        }
+    }
+
+    /// `KEY=value`, `Header: value`, and `--env=KEY=value`.
+    fn assignment(&mut self, key: &str, rest: &str) -> bool {
+        let (key, rest) = match rest.split_once(['=', ':']) {
+            Some(inner) if key.starts_with('-') && name::meaning(key) == Meaning::Neutral => inner,
+            _ => (key, rest),
+        };
+        if value::is_credential(key) {
+            return true;
+        }
+        let meaning = name::meaning(key);
+        if rest.is_empty() || is_scheme(rest) {
+            self.next = meaning;
+            return false;
+        }
+        value::is_secret(meaning, rest)
+    }
+}
+
+/// `image@sha256:…` or `owner/repo#…`: a package at a hash.
+fn is_pinned(word: &str) -> bool {
+    word.contains("@sha256:")
+        || word.rsplit_once(['#', '@']).is_some_and(|(package, hash)| {
+            package.contains('/') && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+        })
+}
+
+fn is_scheme(word: &str) -> bool {
+    AUTH_SCHEMES.iter().any(|scheme| scheme.eq_ignore_ascii_case(word))
+}
+
+/// Keeps `Bearer`, which says that a secret follows whatever the name around it.
+fn without_scheme(text: &str) -> &str {
+    match text.split_once(' ') {
+        Some((first, rest))
+            if is_scheme(first) && !value::is_secret(Meaning::Secret, rest.trim()) =>
+        {
+            rest.trim()
+        }
+        _ => text,
+    }
+}

@@ -1,0 +1,48 @@
+//! Secrets in a URL, well-formed or not.
+
+use claude_model::looks_like_token;
+
+use super::name::{self, Meaning};
+use super::value;
+
+/// The parts of `url` that hold a secret. References have been taken out of it.
+pub(super) fn secret_parts(url: &str) -> Vec<&'static str> {
+    let (scheme, rest) =
+        url.split_once("://").filter(|it| !it.0.contains(['/', '?'])).unwrap_or(("", url));
+    // A password manager's reference, such as `op://vault/item/field`.
+    if scheme.ends_with("op") {
+        return Vec::new();
+    }
+    let (address, query) = rest.split_once(['?', '#']).unwrap_or((rest, ""));
+    let (authority, path) = address.split_once('/').unwrap_or((address, ""));
+    let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
+    // Package URLs pin a commit, which looks like a token and is none.
+    let is_source = scheme.contains("git") || host.contains("github") || host.contains("gitlab");
+    let is_token = |piece: &str| {
+        let is_hash = piece.len() >= 40 && piece.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_uuid =
+            piece.len() == 36 && piece.matches('-').count() == 4 && looks_like_token(piece);
+        (is_uuid || value::is_credential(piece)) && !(is_source && is_hash)
+    };
+    let is_secret_pair = |pair: &str| match pair.split_once('=') {
+        Some((key, value)) => value::is_secret(name::meaning(key), value) || is_token(key),
+        None => is_token(pair),
+    };
+    // Generated host names are common and lower-case. Anything else there was pasted by mistake.
+    let in_host = host.split(['.', ':', ';', ' ', '\\']).any(|label| {
+        label.bytes().any(|byte| byte.is_ascii_uppercase() || byte == b'=') && is_secret_pair(label)
+    });
+    let parts = [
+        ("user", user_has_secret(user)),
+        ("host", in_host),
+        ("path", path.split(['/', ';', '@', ' ']).any(is_secret_pair)),
+        ("query", query.split(['&', ';', '?', '#', ' ']).any(is_secret_pair)),
+    ];
+    parts.into_iter().filter(|part| part.1).map(|part| part.0).collect()
+}
+
+/// `user:password`, or a token as the user.
+pub(super) fn user_has_secret(user: &str) -> bool {
+    let (name, password) = user.split_once(':').unwrap_or((user, ""));
+    value::is_credential(name) || value::is_secret(Meaning::Secret, password)
+}
