@@ -18,6 +18,8 @@ pub struct Skill {
     pub provenance: Provenance,
     /// A skill's folder, or a command's file.
     pub path: Location,
+    /// Equal for the rows of one scan that are the same real file.
+    pub file_number: usize,
     /// Which of the two it is.
     pub kind: SkillKind,
     /// The keys of its frontmatter, sorted.

@@ -65,7 +65,8 @@ impl Machine {
         Some(self.variables.get(std::ffi::OsStr::new(name))?.to_string_lossy().into_owned())
     }
 
-    pub(crate) fn expand_home(&self, path: &Path) -> PathBuf {
+    /// `path` with a leading `~` as the home.
+    pub fn expand_home(&self, path: &Path) -> PathBuf {
         path.strip_prefix("~").map_or_else(|_| path.into(), |rest| self.home.join(rest))
     }
 

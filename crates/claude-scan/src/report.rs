@@ -1,5 +1,7 @@
 //! Where what was read becomes records. Nothing but reduced text gets past this module.
 
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -126,11 +128,17 @@ pub(crate) struct Report<'a> {
     files: &'a Files<'a>,
     pub(crate) inventory: Inventory,
     indexes: git::Indexes,
+    file_numbers: HashMap<OsString, usize>,
 }
 
 impl<'a> Report<'a> {
     pub(crate) fn new(files: &'a Files<'a>) -> Self {
-        Self { files, inventory: Inventory::default(), indexes: git::Indexes::default() }
+        Self {
+            files,
+            inventory: Inventory::default(),
+            indexes: git::Indexes::default(),
+            file_numbers: HashMap::new(),
+        }
     }
 
     /// Reports a server whose entry stands in one file as it is.
@@ -189,7 +197,14 @@ impl<'a> Report<'a> {
         let (name, bundle) = (Label::new(&row.name), &row.found.file.bundle);
         let (description, keys) = (reading.description.clone(), reading.keys());
         row.warnings.extend(reading.warnings.iter().cloned().chain(bundle.warning()));
+        let (real, fresh) = (row.found.file.real.as_os_str(), self.inventory.skills.len());
+        let file_number = if real.is_empty() {
+            fresh
+        } else {
+            *self.file_numbers.entry(real.into()).or_insert(fresh)
+        };
         self.inventory.skills.push(Skill {
+            file_number,
             fingerprint: Fingerprint::of_skill(&name, &description, &keys, &bundle.names),
             declared_name: reading.name.as_deref().filter(|it| **it != *row.name).map(Label::new),
             name,
