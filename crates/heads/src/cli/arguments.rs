@@ -1,0 +1,132 @@
+//! The command line's grammar.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueHint};
+use claude_model::Word;
+use heads::{Client, Heads, Query};
+
+/// Shows the MCP servers, skills and plugins of Claude, Codex and other clients: what is there,
+/// what really loads and why. It changes nothing, and never prints a secret.
+#[derive(Parser)]
+#[command(name = "heads", version, max_term_width = 100, after_help = EXIT_STATUS)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub(super) command: Option<Command>,
+    /// With no command, heads lists.
+    #[command(flatten)]
+    pub(super) filter: Filter,
+    #[command(flatten)]
+    pub(super) common: Common,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 for success; 1 when a check found something, or `why` \
+    found nothing active; 2 when heads could not do what was asked.";
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// List servers, skills and plugins, each with its state (the default)
+    List(Filter),
+    /// Say why a server, skill or plugin does or does not load here, and the fix
+    Why {
+        /// The name, as you or the client spell it
+        name: String,
+        #[command(flatten)]
+        filter: Filter,
+    },
+    /// Count servers and skills for each source, without names
+    Summary(Filter),
+    /// Check that every file can be read
+    Doctor(Filter),
+    /// Say where plain-text secrets sit, never what they are
+    #[command(mut_arg("folder", |it| it.help("Read only that project's own files, as in a pre-commit hook or CI")))]
+    Secrets(Filter),
+    /// Print completions for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, as roff
+    Man,
+}
+
+#[derive(Args, Clone)]
+pub(super) struct Filter {
+    /// What a client started in DIR gets
+    #[arg(long = "in", value_name = "DIR", value_hint = ValueHint::DirPath)]
+    folder: Option<PathBuf>,
+    /// Only this client
+    #[arg(long, value_name = "ID", value_parser = client_parser())]
+    client: Option<Client>,
+    /// Only this account
+    #[arg(long, value_name = "NAME")]
+    account: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub(super) struct Common {
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub(super) json: bool,
+    /// Use this home, and ignore variables that move a folder, such as CLAUDE_CONFIG_DIR
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    home: Option<PathBuf>,
+    /// Read DIR/etc in place of /etc
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    system_root: Option<PathBuf>,
+    /// Also follow links that end in DIR; may be repeated
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    allow_links_into: Vec<PathBuf>,
+    /// How long one account's probe may take [default: 30]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    pub(super) timeout: Option<Duration>,
+}
+
+impl Filter {
+    /// Filters may stand before the command as well as after it.
+    pub(super) fn query(self, before: &Self) -> Query {
+        let mut query = Query::new();
+        if let Some(folder) = self.folder.or(before.folder.clone()) {
+            query = query.folder(folder);
+        }
+        if let Some(client) = self.client.or(before.client) {
+            query = query.client(client);
+        }
+        if let Some(account) = self.account.or(before.account.clone()) {
+            query = query.account(account);
+        }
+        query
+    }
+}
+
+impl Common {
+    pub(super) fn heads(&self) -> Result<Heads, heads::Error> {
+        let mut builder = Heads::builder();
+        if let Some(home) = &self.home {
+            builder = builder.home(home);
+        }
+        if let Some(root) = &self.system_root {
+            builder = builder.system_root(root);
+        }
+        self.allow_links_into
+            .iter()
+            .fold(builder, |builder, folder| builder.allow_links_into(folder))
+            .build()
+    }
+}
+
+fn client_parser() -> impl TypedValueParser<Value = Client> {
+    PossibleValuesParser::new(Client::ALL.iter().map(|client| client.as_str()))
+        .try_map(|id| Client::from_word(&id).ok_or("there is no such client"))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    const DAY: f64 = 86_400.0;
+    let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0 && *seconds <= DAY);
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("it must be a number of seconds above 0, and at most 86400")
+}

@@ -1,0 +1,77 @@
+//! From the command line to a result, and from the result to an exit status.
+
+mod arguments;
+mod output;
+mod page;
+mod table;
+mod text;
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use heads::Owner;
+
+use arguments::{Arguments, Command};
+use output::{print, show};
+
+/// A check found something.
+const FOUND: u8 = 1;
+/// heads could not do what was asked.
+pub(crate) const FAILED: u8 = 2;
+
+type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
+
+pub(crate) fn run() -> ExitCode {
+    dispatch(Arguments::parse()).unwrap_or_else(|error| {
+        complain(error);
+        FAILED.into()
+    })
+}
+
+pub(crate) fn complain(message: impl Display) {
+    // With stderr gone too, the exit status is all that is left to say it.
+    let _ = writeln!(std::io::stderr(), "heads: {message}");
+}
+
+fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome {
+    let (owner, json) = (Owner::local_process(), common.json);
+    let passed = match command.unwrap_or_else(|| Command::List(before.clone())) {
+        Command::List(filter) => {
+            show(&common.heads()?.list(&owner, &filter.query(&before))?, json, text::listing)?;
+            true
+        }
+        Command::Why { name, filter } => {
+            let why = common.heads()?.why(&owner, &name, &filter.query(&before))?;
+            show(&why, json, text::why)?;
+            why.active
+        }
+        Command::Summary(filter) => {
+            show(&common.heads()?.summary(&owner, &filter.query(&before))?, json, text::summary)?;
+            true
+        }
+        Command::Doctor(filter) => {
+            let doctor = common.heads()?.doctor(&owner, &filter.query(&before))?;
+            show(&doctor, json, text::doctor)?;
+            doctor.ok
+        }
+        Command::Secrets(filter) => {
+            let secrets = common.heads()?.secrets(&owner, &filter.query(&before))?;
+            show(&secrets, json, text::secrets)?;
+            secrets.findings.is_empty()
+        }
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "heads", &mut script);
+            print(|out| out.write_all(&script))?;
+            true
+        }
+        Command::Man => {
+            print(|out| clap_mangen::Man::new(Arguments::command()).render(out))?;
+            true
+        }
+    };
+    Ok(if passed { ExitCode::SUCCESS } else { FOUND.into() })
+}

@@ -1,0 +1,130 @@
+//! Text that fits the terminal.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use heads::State;
+use textwrap::{Options, WordSplitter};
+
+pub(super) const PLAIN: Style = Style::new();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
+
+/// Where output is piped, and the least that a table needs.
+const USUAL_WIDTH: usize = 80;
+const NARROWEST: usize = 40;
+
+/// A sign in front of a row. The row always says the same in words.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mark {
+    Good,
+    Warn,
+    Bad,
+    Off,
+    Unknown,
+    None,
+}
+
+impl Mark {
+    pub(super) fn of(state: State) -> Self {
+        match state {
+            State::Active => Self::Good,
+            State::Pending | State::Ignored => Self::Warn,
+            State::Invalid | State::Blocked | State::Rejected => Self::Bad,
+            State::Disabled | State::Shadowed | State::OnDemand => Self::Off,
+            _ => Self::Unknown,
+        }
+    }
+
+    pub(super) fn styled(self) -> String {
+        let (sign, style) = match self {
+            Self::Good => ('✓', AnsiColor::Green.on_default()),
+            Self::Warn => ('!', AnsiColor::Yellow.on_default()),
+            Self::Bad => ('✗', AnsiColor::Red.on_default()),
+            Self::Off => ('-', DIM),
+            Self::Unknown => ('?', DIM),
+            Self::None => (' ', PLAIN),
+        };
+        format!("{style}{sign}{style:#}")
+    }
+}
+
+pub(super) struct Page {
+    text: String,
+    width: usize,
+}
+
+impl Page {
+    pub(super) fn for_stdout() -> Self {
+        let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let measured =
+            || terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0.into());
+        Self {
+            text: String::new(),
+            width: asked.or_else(measured).unwrap_or(USUAL_WIDTH).clamp(NARROWEST, 1000),
+        }
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.width
+    }
+
+    /// A line that is known to fit.
+    pub(super) fn line(&mut self, line: &str) {
+        self.text.push_str(line.trim_end());
+        self.text.push('\n');
+    }
+
+    /// One empty line, except at the top.
+    pub(super) fn gap(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    pub(super) fn title(&mut self, title: &str) {
+        self.gap();
+        self.wrapped(0, BOLD, title);
+    }
+
+    pub(super) fn paragraph(&mut self, text: &str) {
+        self.wrapped(0, PLAIN, text);
+    }
+
+    /// A wrapped line behind a mark.
+    pub(super) fn item(&mut self, mark: Mark, text: &str) {
+        self.write(&format!("{} ", mark.styled()), 2, PLAIN, text);
+    }
+
+    pub(super) fn wrapped(&mut self, indent: usize, style: Style, text: &str) {
+        self.write(&" ".repeat(indent), indent, style, text);
+    }
+
+    pub(super) fn finish(self) -> String {
+        self.text
+    }
+
+    fn write(&mut self, first: &str, indent: usize, style: Style, text: &str) {
+        // A command in backticks stays on one line where it can, so that it can be pasted.
+        // Cleaned text has no other kind of space, so the stand-in cannot occur in it.
+        const JOINED: &str = "\u{a0}";
+        let width = self.width - indent;
+        let pieces = text.split('`').enumerate().map(|(index, piece)| {
+            match index % 2 == 1 && piece.len() + 3 < width {
+                true => piece.replace(' ', JOINED),
+                false => piece.to_owned(),
+            }
+        });
+        let text = pieces.collect::<Vec<_>>().join("`");
+        let options = Options::new(width).word_splitter(WordSplitter::NoHyphenation);
+        for (index, line) in textwrap::wrap(&text, options).iter().enumerate() {
+            let lead = if index == 0 { first } else { &" ".repeat(indent) };
+            let _ = writeln!(self.text, "{lead}{style}{}{style:#}", line.replace(JOINED, " "));
+        }
+    }
+}
+
+/// `1 server`, `2 servers`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,35 @@
+use heads::view::{Doctor, Skipped};
+
+use crate::cli::page::{Mark, PLAIN, Page, counted};
+
+pub(crate) fn doctor(page: &mut Page, doctor: &Doctor) {
+    skipped(page, &doctor.skipped);
+    page.gap();
+    let read = counted(doctor.files_read, "file");
+    let faults = doctor.skipped.iter().filter(|it| it.code.is_fault()).count();
+    match (faults, doctor.skipped.len()) {
+        (0, 0) => page.item(Mark::Good, &format!("Read {read}, and skipped none.")),
+        (0, links) => page.item(
+            Mark::Good,
+            &format!("Read {read}. Left {} alone, which is no fault.", counted(links, "link")),
+        ),
+        _ => page.item(Mark::Bad, &format!("Read {read}, and found {}.", counted(faults, "fault"))),
+    }
+}
+
+pub(super) fn skipped(page: &mut Page, skipped: &[Skipped]) {
+    if !skipped.is_empty() {
+        page.title(&format!("Skipped ({})", skipped.len()));
+    }
+    for (index, file) in skipped.iter().enumerate() {
+        let position = file
+            .line
+            .zip(file.column)
+            .map(|(line, column)| format!(", line {line}, column {column}"));
+        let mark = if file.code.is_fault() { Mark::Bad } else { Mark::Warn };
+        page.item(mark, &format!("{}{}", file.path, position.unwrap_or_default()));
+        if skipped.get(index + 1).is_none_or(|next| next.reason != file.reason) {
+            page.wrapped(4, PLAIN, &file.reason);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+use heads::view::{Listing, Note, Plugin, Server, Skill};
+use heads::{Auth, Code, Place, Scope, State, Transport};
+
+use super::{doctor, whose};
+use crate::cli::page::{Mark, Page, counted};
+use crate::cli::table::{Overflow, Row};
+
+pub(crate) fn listing(page: &mut Page, listing: &Listing) {
+    let skills = listing.skills_by_file();
+    let mut servers: Vec<_> = listing.servers.iter().collect();
+    servers.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin, &it.file));
+    section(
+        page,
+        "MCP servers",
+        &["NAME", "STATE", "RUNS", "IS GIVEN"],
+        servers.into_iter().map(server),
+        Overflow::Wrap,
+    );
+
+    let mut lines: Vec<_> =
+        skills.iter().filter_map(|rows| Some((*rows.first()?, skill(rows)?))).collect();
+    lines.sort_by_cached_key(|(it, row)| {
+        (it.client, it.account.clone(), it.source.scope, it.origin.clone(), row.group.clone())
+    });
+    section(
+        page,
+        "Skills",
+        &["NAME", "STATE", "DESCRIPTION"],
+        lines.into_iter().map(|it| it.1),
+        Overflow::Cut,
+    );
+
+    let mut plugins: Vec<_> = listing.plugins.iter().collect();
+    plugins.sort_by_key(|it| (it.client, &it.account, &it.origin));
+    section(
+        page,
+        "Plugins",
+        &["NAME", "STATE", "VERSION"],
+        plugins.into_iter().map(plugin),
+        Overflow::Cut,
+    );
+
+    doctor::skipped(page, &listing.skipped);
+    page.gap();
+    if listing.connectors > 0 {
+        let connectors = counted(listing.connectors, "claude.ai connector");
+        page.paragraph(&format!(
+            "{connectors}: files do not describe these. `heads accounts --mcp` asks."
+        ));
+    }
+    let mut reasons = listing
+        .servers
+        .iter()
+        .map(|it| &it.reason)
+        .chain(listing.skills.iter().map(|it| &it.reason));
+    if reasons.any(|reason| reason.as_ref().is_some_and(is_routine)) {
+        page.item(Mark::Unknown, "The files do not show whether that client loads it.");
+    }
+    if listing.servers.iter().any(|server| !server.secrets.is_empty()) {
+        page.paragraph(
+            "* Seems to be a secret in plain text. `heads secrets` has the fix for each.",
+        );
+    }
+    listing.next.iter().for_each(|hint| page.paragraph(hint));
+}
+
+fn section(
+    page: &mut Page,
+    title: &str,
+    header: &[&str],
+    rows: impl Iterator<Item = Row>,
+    overflow: Overflow,
+) {
+    let rows: Vec<_> = rows.collect();
+    if !rows.is_empty() {
+        page.title(&format!("{title} ({})", rows.len()));
+        page.table(header, &rows, overflow);
+    }
+}
+
+fn server(server: &Server) -> Row {
+    let place = match (server.source.scope, &server.origin) {
+        (Scope::Plugin, Some(plugin)) => format!("plugin {plugin}"),
+        (Scope::Local, Some(project)) => format!("local to {project} · {}", server.file),
+        (Scope::Extension, _) => "extensions".into(),
+        (scope, _) => format!("{scope} · {}", server.file),
+    };
+    Row {
+        group: format!("{} · {place}", whose(server.client, server.account.as_deref())),
+        mark: Mark::of(server.state),
+        cells: vec![
+            server.name.clone(),
+            server.state.to_string(),
+            runs(server),
+            given(server).join(", "),
+        ],
+        notes: notes(server.reason.as_ref(), server.fix.as_deref(), &server.warnings),
+    }
+}
+
+pub(super) fn runs(server: &Server) -> String {
+    let is_withheld = server.warnings.iter().any(|warning| warning.code == Code::Withheld);
+    let target = server.command.as_deref().or(server.host.as_deref());
+    let target = target.unwrap_or(if is_withheld { "(withheld)" } else { "-" });
+    match (server.arguments, server.transport) {
+        (0, Transport::Sse) => format!("{target} (sse)"),
+        (0, _) => target.into(),
+        (arguments, _) => format!("{target} +{}", counted(arguments, "arg")),
+    }
+}
+
+/// The names of variables and headers, and the places of secrets, which get a star.
+pub(super) fn given(server: &Server) -> Vec<String> {
+    let is_key = |place| matches!(place, Place::Env | Place::Header);
+    let is_secret = |name: &String| {
+        server.secrets.iter().any(|it| is_key(it.place) && it.name.as_ref() == Some(name))
+    };
+    let keys: Vec<_> = server.header_keys.iter().chain(&server.env_keys).collect();
+    let mut given: Vec<_> = keys
+        .iter()
+        .map(|name| format!("{name}{}", if is_secret(name) { "*" } else { "" }))
+        .collect();
+    for spot in server
+        .secrets
+        .iter()
+        .filter(|it| !it.name.as_ref().is_some_and(|name| is_key(it.place) && keys.contains(&name)))
+    {
+        given.push(match spot.place {
+            Place::Argument => format!("arg {}*", spot.name.as_deref().unwrap_or_default()),
+            Place::Url => "URL*".into(),
+            _ => format!("{spot}*"),
+        });
+    }
+    given.dedup();
+    match server.auth {
+        Auth::Keychain => given.push("keychain".into()),
+        Auth::Url if !given.iter().any(|it| it == "URL*") => given.push("URL query or user".into()),
+        _ => {}
+    }
+    given
+}
+
+/// One line for a file, however many clients see it.
+fn skill(rows: &[&Skill]) -> Option<Row> {
+    let first = rows.first()?;
+    let place = match (first.source.scope, &first.origin) {
+        (Scope::Plugin, Some(plugin)) => format!("plugin {plugin}"),
+        (scope, _) => {
+            format!("{scope} · {}", first.path.rsplit_once(['/', '\\']).map_or("", |it| it.0))
+        }
+    };
+    let name_of = |row: &Skill| whose(row.client, row.account.as_deref());
+    let best = rows.iter().min_by_key(|row| row.state)?;
+    let mut notes = notes(best.reason.as_ref(), best.fix.as_deref(), &best.warnings);
+    for other in rows.iter().filter(|row| row.state != best.state) {
+        let reason = other.reason.as_ref().filter(|reason| !is_routine(reason));
+        notes
+            .extend(reason.map(|reason| {
+                format!("{} in {}: {}", other.state, name_of(other), reason.message)
+            }));
+    }
+    let names = rows.iter().map(|row| {
+        name_of(row) + if row.state == State::Unknown && best.state != row.state { "?" } else { "" }
+    });
+    Some(Row {
+        group: format!("{} · {place}", names.collect::<Vec<_>>().join(", ")),
+        mark: Mark::of(best.state),
+        cells: vec![best.listed_as.clone(), best.state.to_string(), best.description.clone()],
+        notes,
+    })
+}
+
+fn plugin(plugin: &Plugin) -> Row {
+    let project = plugin.origin.as_ref().map(|project| format!(" · {project}")).unwrap_or_default();
+    Row {
+        group: whose(plugin.client, plugin.account.as_deref()) + &project,
+        mark: Mark::of(plugin.state),
+        cells: vec![
+            plugin.id.clone(),
+            plugin.state.to_string(),
+            plugin.version.clone().unwrap_or_default(),
+        ],
+        notes: notes(plugin.reason.as_ref(), plugin.fix.as_deref(), &[]),
+    }
+}
+
+fn notes(reason: Option<&Note>, fix: Option<&str>, warnings: &[Note]) -> Vec<String> {
+    let reason = reason.filter(|reason| !is_routine(reason));
+    let fix = fix.filter(|_| reason.is_some()).map(|fix| format!("Fix: {fix}"));
+    let warnings = warnings.iter().map(|warning| format!("Note: {}", warning.message));
+    reason.map(|reason| reason.message.clone()).into_iter().chain(fix).chain(warnings).collect()
+}
+
+/// True of every row of some clients, so it is said once, at the end.
+fn is_routine(reason: &Note) -> bool {
+    reason.code == Code::RulesNotEstablished
+}

@@ -1,0 +1,34 @@
+use claude_model::Sentence;
+
+/// heads could not do what was asked. A bad file is no error: it is listed under `skipped`.
+///
+/// The message may name a path or an account, and never quotes a file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: Sentence,
+}
+
+/// The kinds of [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The home, or another folder that was named, is not there.
+    NoSuchFolder,
+    /// No account has that name.
+    NoSuchAccount,
+    /// No client has that id.
+    NoSuchClient,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: Sentence) -> Self {
+        Self { kind, message }
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}

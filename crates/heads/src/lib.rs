@@ -1,0 +1,55 @@
+//! What Claude Code, Claude Desktop, Codex and other clients have on this computer: MCP servers,
+//! skills and plugins, whether each really loads, and why not. No result can hold a secret.
+//!
+//! ```
+//! use heads::{Heads, Owner, Query, State};
+//!
+//! # let scratch = tempfile::tempdir()?;
+//! # let home = scratch.path();
+//! let servers = r#"{"mcpServers": {"db": {"command": "db-mcp", "env": {"TOKEN": "hunter22"}}}}"#;
+//! std::fs::write(home.join(".claude.json"), servers)?;
+//! let heads = Heads::builder().home(home).system_root(home).build()?;
+//!
+//! // Names go to the owner alone.
+//! let listing = heads.list(&Owner::local_process(), &Query::new())?;
+//! let server = &listing.servers[0];
+//! assert_eq!((server.name.as_str(), server.state), ("db", State::Active));
+//! assert_eq!(server.env_keys, ["TOKEN"]);
+//! assert!(!format!("{listing:?}").contains("hunter22"));
+//!
+//! // Anyone may have counts.
+//! assert_eq!(heads.counts_only().summary().servers.total(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Each result in [`view`] serialises to what the `heads` program prints with `--json`. Results only
+//! ever gain fields, and enums only ever gain values.
+//!
+//! **Invariant:** a result with a name, a path or a fingerprint in it is made only for an
+//! [`Owner`]. [`CountsOnly`] returns types that cannot carry one.
+
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)
+)]
+
+mod builder;
+mod counts_only;
+mod error;
+mod name_free;
+mod query;
+mod service;
+mod trust;
+pub mod view;
+
+pub use builder::Builder;
+pub use claude_model::{
+    Auth, BundleKind, Client, Code, Place, Scope, SkillKind, SkipCode, Source, State, Status,
+    Transport,
+};
+pub use counts_only::CountsOnly;
+pub use error::{Error, ErrorKind};
+pub use name_free::NameFree;
+pub use query::Query;
+pub use service::Heads;
+pub use trust::Owner;

@@ -1,0 +1,158 @@
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use account_probe::{Config, ConfigError, ConfigFile};
+use claude_model::{Inventory, Label, Skipped, say};
+use claude_scan::{AccountFolder, Machine, Registered, Request};
+
+use crate::view::{Doctor, Listing, Secrets, Summary, Why};
+use crate::{Builder, CountsOnly, Error, ErrorKind, Owner, Query, builder};
+
+/// One computer's clients. Each call reads the files afresh; nothing is cached.
+#[derive(Clone)]
+pub struct Heads {
+    machine: Arc<Machine>,
+}
+
+impl Heads {
+    /// Starts from this process's home and environment.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    pub(crate) fn new(machine: Machine) -> Self {
+        Self { machine: Arc::new(machine) }
+    }
+
+    /// The servers, skills and plugins, each with its state.
+    pub fn list(&self, owner: &Owner, query: &Query) -> Result<Listing, Error> {
+        let setup = self.setup();
+        Ok(Listing::new(owner, setup.scan(claude_scan::list, &setup.request(query)?)))
+    }
+
+    /// Why the server, skill or plugin called `name` does or does not load in the query's folder,
+    /// which by default is the working folder.
+    pub fn why(&self, owner: &Owner, name: &str, query: &Query) -> Result<Why, Error> {
+        let (setup, name) = (self.setup(), Label::new(name));
+        let folder =
+            builder::existing(&setup.machine, query.folder.as_deref().unwrap_or(Path::new(".")))?;
+        let mut answer = claude_scan::why(
+            &setup.machine,
+            &setup.accounts,
+            &setup.request(query)?,
+            &folder,
+            &name,
+        );
+        if !answer.active {
+            answer.found.skipped.extend(setup.config_faults());
+        }
+        Ok(Why::new(owner, &name, answer))
+    }
+
+    /// Whether every file could be read.
+    pub fn doctor(&self, owner: &Owner, query: &Query) -> Result<Doctor, Error> {
+        let setup = self.setup();
+        Ok(Doctor::new(owner, setup.scan(claude_scan::list, &setup.request(query)?)))
+    }
+
+    /// Where plain-text secrets seem to sit. With a folder, only that project's own files are read.
+    pub fn secrets(&self, owner: &Owner, query: &Query) -> Result<Secrets, Error> {
+        let setup = self.setup();
+        Ok(Secrets::new(owner, setup.scan(claude_scan::secrets, &setup.request(query)?)))
+    }
+
+    /// Counts. It takes an owner because a count for one account or folder confirms that name;
+    /// [`CountsOnly::summary`] is for anyone.
+    pub fn summary(&self, _: &Owner, query: &Query) -> Result<Summary, Error> {
+        let setup = self.setup();
+        Ok(setup.summary(&setup.request(query)?))
+    }
+
+    /// The same computer for a caller who must not learn any name.
+    pub fn counts_only(&self) -> CountsOnly {
+        CountsOnly::new(self.clone())
+    }
+
+    pub(crate) fn config_file(&self) -> ConfigFile {
+        let moved =
+            self.machine.folder_from("XDG_CONFIG_HOME").filter(|folder| folder.is_absolute());
+        let path =
+            moved.unwrap_or_else(|| self.machine.home.join(".config")).join("heads/config.toml");
+        ConfigFile::new(&path, &self.machine.home).allow_links_into(&self.machine.allow_links_into)
+    }
+
+    pub(crate) fn setup(&self) -> Setup {
+        let config = self.config_file().load();
+        let mut machine = Machine::clone(&self.machine);
+        machine.allow_links_into.extend(config.iter().flat_map(|it| it.allow_links_into.clone()));
+        let registry = config.iter().flat_map(|config| &config.accounts).map(|it| Registered {
+            name: it.name.clone(),
+            runner: it.runner,
+            dir: it.dir.clone(),
+            token_variable: it.token_variable.clone(),
+        });
+        let accounts = claude_scan::accounts(&machine, &registry.collect::<Vec<_>>());
+        Setup { machine, config, accounts }
+    }
+}
+
+/// The environment may hold secrets, and is left out.
+impl fmt::Debug for Heads {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Heads").finish_non_exhaustive()
+    }
+}
+
+/// The machine with heads' own configuration applied, for the length of one call.
+pub(crate) struct Setup {
+    pub(crate) machine: Machine,
+    pub(crate) config: Result<Config, ConfigError>,
+    pub(crate) accounts: Vec<AccountFolder>,
+}
+
+type Scan = fn(&Machine, &[AccountFolder], &Request) -> Inventory;
+
+impl Setup {
+    /// A broken configuration costs a scan its registry, and is listed like any other file.
+    pub(crate) fn scan(&self, scan: Scan, request: &Request) -> Inventory {
+        let mut inventory = scan(&self.machine, &self.accounts, request);
+        inventory.skipped.extend(self.config_faults());
+        inventory
+    }
+
+    pub(crate) fn summary(&self, request: &Request) -> Summary {
+        let secrets = claude_scan::secrets(&self.machine, &self.accounts, request).exposures.len();
+        Summary::new(&self.scan(claude_scan::list, request), secrets)
+    }
+
+    pub(crate) fn account(&self, name: &str) -> Result<&AccountFolder, Error> {
+        self.accounts.iter().find(|it| it.account.name.as_str() == name).ok_or_else(|| {
+            let names: Vec<_> = self.accounts.iter().map(|it| &it.account.name).collect();
+            Error::new(
+                ErrorKind::NoSuchAccount,
+                say!("there is no account of that name; the accounts are {}", names),
+            )
+        })
+    }
+
+    fn request(&self, query: &Query) -> Result<Request, Error> {
+        let account = query.account.as_deref().map(|name| self.account(name)).transpose()?;
+        let folder = query
+            .folder
+            .as_deref()
+            .map(|folder| builder::existing(&self.machine, folder))
+            .transpose()?;
+        Ok(Request {
+            client: query.client,
+            account: account.map(|it| it.account.name.clone()),
+            folder,
+        })
+    }
+
+    fn config_faults(&self) -> impl Iterator<Item = Skipped> {
+        let faults =
+            self.config.as_ref().map_or_else(std::slice::from_ref, |config| &config.faults);
+        faults.iter().cloned().map(Skipped::from)
+    }
+}

@@ -1,0 +1,118 @@
+use std::collections::HashMap;
+
+use claude_model::{Inventory, Label};
+use claude_scan::Explanation;
+
+use super::{Plugin, SCHEMA_VERSION, Server, Skill, Skipped};
+use crate::Owner;
+
+named! {
+    /// What is configured, each row with its state.
+    pub struct Listing {
+        /// The version of this document's format.
+        pub schema_version: u32,
+        /// By source, then by name.
+        pub servers: Vec<Server>,
+        /// By source, then by name.
+        pub skills: Vec<Skill>,
+        /// The number of claude.ai connectors, which files cannot describe.
+        pub connectors: usize,
+        /// What was left alone.
+        pub skipped: Vec<Skipped>,
+        /// Hints on what to do next.
+        pub next: Vec<String>,
+        /// By client, then by id.
+        pub plugins: Vec<Plugin>,
+        /// The known projects whose folder exists. Empty when one folder was asked about.
+        pub projects: Vec<String>,
+    }
+
+    /// Why one name does or does not load in a folder.
+    pub struct Why {
+        /// The version of this document's format.
+        pub schema_version: u32,
+        /// The name that was asked about.
+        pub name: String,
+        /// Whether anything of that name loads there.
+        pub active: bool,
+        /// The servers of that name, those that load first.
+        pub servers: Vec<Server>,
+        /// The skills of that name, those that load first.
+        pub skills: Vec<Skill>,
+        /// The plugins of that name, those that load first.
+        pub plugins: Vec<Plugin>,
+        /// What was left alone, and may bear on the answer.
+        pub skipped: Vec<Skipped>,
+        /// What to do, with the likeliest step last.
+        pub next: Vec<String>,
+    }
+}
+
+impl Listing {
+    pub(crate) fn new(_: &Owner, inventory: Inventory) -> Self {
+        Self {
+            schema_version: SCHEMA_VERSION,
+            servers: Server::all(&inventory.servers),
+            skills: Skill::all(&inventory.skills),
+            connectors: inventory.connectors,
+            skipped: Skipped::all(&inventory.skipped),
+            next: hints(&inventory),
+            plugins: inventory.plugins.iter().map(Plugin::new).collect(),
+            projects: inventory.projects.iter().map(|project| project.as_str().into()).collect(),
+        }
+    }
+
+    /// The skills, with the rows of different clients and accounts for one real file together.
+    pub fn skills_by_file(&self) -> Vec<Vec<&Skill>> {
+        let (mut groups, mut index_of) = (Vec::<Vec<&Skill>>::new(), HashMap::new());
+        for skill in &self.skills {
+            let index = *index_of
+                .entry(skill.same_file_as.as_ref().unwrap_or(&skill.id))
+                .or_insert(groups.len());
+            let is_others =
+                |other: &&Skill| (other.client, &other.account) != (skill.client, &skill.account);
+            match groups.get_mut(index).filter(|group| group.iter().all(is_others)) {
+                Some(group) => group.push(skill),
+                None => groups.push(vec![skill]),
+            }
+        }
+        groups
+    }
+}
+
+fn hints(inventory: &Inventory) -> Vec<String> {
+    let mut hints = Vec::new();
+    let is_empty =
+        inventory.servers.is_empty() && inventory.skills.is_empty() && inventory.plugins.is_empty();
+    if !inventory.skipped.is_empty() {
+        hints.push(
+            "Some files were skipped, so there may be more. `heads doctor` checks them again."
+                .into(),
+        );
+    } else if is_empty {
+        let places: Vec<_> = inventory.looked_in.iter().map(|place| place.as_str()).collect();
+        hints.push(format!("Nothing found. heads looked in {}.", places.join(", ")));
+    }
+    let servers = inventory.servers.iter().map(|row| &row.verdict);
+    let mut verdicts = servers.chain(inventory.skills.iter().map(|row| &row.verdict));
+    if verdicts.any(|verdict| !verdict.is_active() && verdict.state != claude_model::State::Unknown)
+    {
+        hints.push("`heads why NAME` explains one name, and what would make it load.".into());
+    }
+    hints
+}
+
+impl Why {
+    pub(crate) fn new(_: &Owner, name: &Label, answer: Explanation) -> Self {
+        Self {
+            schema_version: SCHEMA_VERSION,
+            name: name.as_str().into(),
+            active: answer.active,
+            servers: Server::all(&answer.found.servers),
+            skills: Skill::all(&answer.found.skills),
+            plugins: answer.found.plugins.iter().map(Plugin::new).collect(),
+            skipped: Skipped::all(&answer.found.skipped),
+            next: answer.next.iter().map(|step| step.as_str().into()).collect(),
+        }
+    }
+}

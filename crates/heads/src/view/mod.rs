@@ -1,0 +1,30 @@
+//! The results, as they appear in JSON. Only a view is ever serialised.
+//!
+//! Paths show the home as `~`. Order is deterministic. In JSON an enum is a string, and a reader
+//! must accept strings that it does not know.
+
+/// Declares a view that may carry names, and that can gain fields.
+macro_rules! named {
+    ($($(#[$meta:meta])* pub struct $name:ident $fields:tt)+) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+        #[non_exhaustive]
+        pub struct $name $fields
+    )+};
+}
+
+mod counts;
+mod doctor;
+mod listing;
+mod rows;
+mod secrets;
+
+pub use crate::name_free::Tally;
+pub use counts::{DoctorCounts, Summary};
+pub use doctor::{Doctor, Skipped};
+pub use listing::{Listing, Why};
+pub use rows::{Note, Plugin, Server, Skill};
+pub use secrets::{Finding, Secrets, Spot};
+
+/// Fields are only ever added, so this has had no reason to change.
+const SCHEMA_VERSION: u32 = 1;

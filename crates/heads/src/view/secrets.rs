@@ -1,0 +1,111 @@
+use claude_model::{Client, Exposure, Inventory, Place};
+
+use super::rows::{account_of, origin_of};
+use super::{SCHEMA_VERSION, Skipped};
+use crate::Owner;
+
+named! {
+    /// Where plain-text secrets seem to sit. Never a value, a part of one, its length or a hash.
+    pub struct Secrets {
+        /// The version of this document's format.
+        pub schema_version: u32,
+        /// The number of files that were read.
+        pub files_read: usize,
+        /// Worst first: tracked by git, then readable by other users, then the rest.
+        pub findings: Vec<Finding>,
+        /// What could not be searched.
+        pub skipped: Vec<Skipped>,
+    }
+
+    /// One secret, for one client and account.
+    pub struct Finding {
+        /// The file that holds it.
+        pub file: String,
+        /// The client whose file it is.
+        #[schemars(with = "String")]
+        pub client: Client,
+        /// The account, for a client that has accounts.
+        pub account: Option<String>,
+        /// The server's name.
+        pub server: String,
+        /// The server's project or plugin.
+        pub origin: Option<String>,
+        /// The part of the entry.
+        #[schemars(with = "String")]
+        pub place: Place,
+        /// The variable, header or field; an argument's number, from 1; or the part of the URL.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub name: Option<String>,
+        /// Whether git tracks the file; null if its repository's index could not be read.
+        pub git_tracked: Option<bool>,
+        /// Whether the file's mode lets its group or anyone read it.
+        pub readable_by_others: bool,
+        /// How to take it out, in the client's own syntax.
+        pub fix: String,
+    }
+
+    /// Where in a server's entry a plain-text secret seems to sit.
+    pub struct Spot {
+        /// The part of the entry.
+        #[schemars(with = "String")]
+        pub place: Place,
+        /// The variable, header or field; an argument's number, from 1; or the part of the URL.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub name: Option<String>,
+    }
+}
+
+impl Secrets {
+    pub(crate) fn new(_: &Owner, inventory: Inventory) -> Self {
+        Self {
+            schema_version: SCHEMA_VERSION,
+            files_read: inventory.files_read,
+            findings: inventory.exposures.iter().map(Finding::new).collect(),
+            skipped: Skipped::all(&inventory.skipped),
+        }
+    }
+}
+
+impl Finding {
+    fn new(exposure: &Exposure) -> Self {
+        let Spot { place, name } = Spot::new(&exposure.spot);
+        Self {
+            file: exposure.file.as_str().into(),
+            client: exposure.provenance.source.client,
+            account: account_of(&exposure.provenance),
+            server: exposure.server.as_str().into(),
+            origin: origin_of(&exposure.provenance),
+            place,
+            name,
+            git_tracked: exposure.git_tracked,
+            readable_by_others: exposure.readable_by_others,
+            fix: exposure.fix.as_str().into(),
+        }
+    }
+
+    /// Where in the server's entry it sits.
+    pub fn spot(&self) -> Spot {
+        Spot { place: self.place, name: self.name.clone() }
+    }
+}
+
+impl Spot {
+    pub(super) fn new(spot: &claude_model::Spot) -> Self {
+        Self { place: spot.place, name: spot.name.as_ref().map(|name| name.as_str().into()) }
+    }
+}
+
+/// For people: `variable API_KEY`, `argument 3`, `URL query`.
+impl std::fmt::Display for Spot {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(match self.place {
+            Place::Env => "variable",
+            Place::Url => "URL",
+            Place::Command => "command line",
+            Place::Oauth => "OAuth field",
+            Place::Other => "field",
+            place => place.as_str(),
+        })?;
+        self.name.iter().try_for_each(|name| write!(formatter, " {name}"))
+    }
+}
