@@ -91,8 +91,10 @@ impl Accounts {
             let mut others = self.targets.iter().filter(|other| wanted(&other.account));
             others.any(|it| it.account.runner == own.runner && self.obstacles(it).next().is_none())
         };
-        let needed =
-            |it: &&Target| wanted(&it.account) || it.account.own && is_compared(&it.account);
+        let needed = |it: &&Target| {
+            wanted(&it.account)
+                || (it.account.own && self.has_files(it) && is_compared(&it.account))
+        };
         let targets: Vec<_> = self.targets.iter().filter(needed).collect();
         let probes = self.probe_side_by_side(&targets, terms);
         let probed = || targets.iter().zip(&probes);

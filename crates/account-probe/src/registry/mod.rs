@@ -41,13 +41,6 @@ pub struct Registered {
     pub token_variable: Option<KeyName>,
 }
 
-impl Config {
-    /// Reads the file at `path`. No file is the default configuration.
-    pub fn load(path: &Path, home: &Path) -> Result<Self, ConfigError> {
-        ConfigFile::new(path, home).load()
-    }
-}
-
 /// The place of the configuration, whether or not a file is there.
 #[derive(Clone, Debug)]
 pub struct ConfigFile {
