@@ -25,19 +25,26 @@ pub(crate) enum Health {
 }
 
 impl Frontmatter {
-    /// Parses a block as Claude Code does, which also accepts tabs as indents.
+    /// Parses a block as Claude Code does. It accepts tabs as indents, and its mending also quotes
+    /// the `|` of a block scalar, so that a block with both one of those and a fault is lost.
     pub(crate) fn for_claude(block: Option<&str>) -> Self {
+        if block.is_some_and(continues_quote_unindented) {
+            return Self { fields: Vec::new(), health: Health::Broken };
+        }
         Self::parse(block, |line| {
             let content = line.trim_start_matches('\t');
-            "  ".repeat(line.len() - content.len()) + &quoted(content)
+            let needs_quotes = |key: &str, value: &str| {
+                key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte))
+                    && (value.contains(": ") || value.contains(|it| "{}[]*&#!|>%@`".contains(it)))
+            };
+            "  ".repeat(line.len() - content.len()) + &quoted(content, needs_quotes)
         })
     }
 
-    /// Parses a block as Codex does, which also mends indented lines.
+    /// Parses a block as Codex does, which mends fewer values but under any key.
     pub(crate) fn for_codex(block: Option<&str>) -> Self {
         Self::parse(block, |line| {
-            let content = line.trim_start_matches(' ');
-            " ".repeat(line.len() - content.len()) + &quoted(content)
+            quoted(line, |_, value| value.contains(": ") || value.starts_with(['[', '{', '@', '`']))
         })
     }
 
@@ -70,23 +77,30 @@ impl Frontmatter {
     }
 }
 
-/// `key: value` with the value in quotes, if it has a character that YAML gives a meaning.
-fn quoted(line: &str) -> String {
-    let field = line.split_once(':').filter(|(key, value)| {
-        !key.is_empty()
-            && key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte))
-            && value.starts_with([' ', '\t'])
-    });
-    let Some((key, value)) = field else { return line.into() };
-    let value = value.trim();
+/// `key: value` with the value in quotes, if it needs them and has none.
+fn quoted(line: &str, needs_quotes: impl Fn(&str, &str) -> bool) -> String {
+    let field = line.split_once(':').filter(|it| !it.0.is_empty() && it.1.starts_with([' ', '\t']));
+    let Some((key, value)) = field.map(|(key, value)| (key, value.trim())) else {
+        return line.into();
+    };
     let in_quotes =
         ['"', '\''].iter().any(|quote| value.starts_with(*quote) && value.ends_with(*quote));
-    let special = value.contains(": ") || value.contains(|it| "{}[]*&#!|>%@`".contains(it));
-    let starts_block = value.starts_with(['|', '>']) && value.len() <= 3;
-    if in_quotes || starts_block || !special {
+    if in_quotes || !needs_quotes(key, value) {
         return line.into();
     }
     format!("{key}: \"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// A quoted value that goes on at the start of the next line: libyaml allows it, YAML does not.
+fn continues_quote_unindented(block: &str) -> bool {
+    let is_unindented = |line: &str| line.starts_with(|first: char| !first.is_whitespace());
+    let leaves_open = |line: &str| {
+        let mut value = line.split_once(": ").map_or("", |it| it.1).trim_start().chars();
+        matches!(value.next(), Some(quote @ ('"' | '\'')) if !value.as_str().contains(quote))
+    };
+    let mut pairs = block.lines().zip(block.lines().skip(1));
+    block.contains(['"', '\''])
+        && pairs.any(|(line, next)| is_unindented(line) && leaves_open(line) && is_unindented(next))
 }
 
 /// The block and the body as Claude Code splits them: any `---` ends the block, even in a value.

@@ -15,6 +15,7 @@ pub(crate) enum Field {
     Text(String),
     List(Vec<String>),
     Alias,
+    /// A map, or nothing.
     Other,
 }
 

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use claude_model::{Code, Location, Provenance, Scope, State, Verdict, say};
+use claude_model::{Code, Location, Provenance, Scope, Sentence, State, Verdict, say};
 
 use super::{Account, TOML};
+use crate::entry::schema::{self, Type};
 use crate::entry::{self, Definition};
 use crate::files::{Files, Loaded};
 use crate::format::Node;
@@ -41,11 +42,8 @@ impl Layer {
             let root = &document.root;
             servers = entry::servers_at(files, document, root, &["mcp_servers"]);
             is_broken |= root.get("mcp_servers").is_some_and(|it| !it.is_map());
-            if root.get("profile").is_some() && provenance.source.scope != Scope::Project {
-                files.reject(
-                    document,
-                    say!("It has a top-level `profile`, which Codex no longer accepts."),
-                );
+            if let Err(complaint) = validate(root, provenance.source.scope) {
+                files.reject(document, say!("Codex refuses it: {}.", complaint));
                 is_broken = true;
             }
             let in_profiles =
@@ -70,6 +68,20 @@ impl Layer {
     pub(super) fn is_wanted(&self, view: View<'_>) -> bool {
         view.wants_account_rows() || self.claimed
     }
+}
+
+/// The faults outside `mcp_servers` that are known to stop Codex. Its full schema is larger.
+fn validate(root: &Node, scope: Scope) -> Result<(), Sentence> {
+    root.fields_of("plugins")
+        .try_for_each(|(_, plugin)| schema::check(plugin, &[("enabled", Type::Flag)]))?;
+    if scope == Scope::Project {
+        return Ok(());
+    }
+    schema::require(root.get("profile").is_none(), "a top-level `profile` is no longer accepted")?;
+    let mut levels =
+        root.fields_of("projects").filter_map(|(_, project)| project.get("trust_level"));
+    let known = levels.all(|level| matches!(level.text(), Some("trusted" | "untrusted")));
+    schema::require(known, "`trust_level` must be \"trusted\" or \"untrusted\"")
 }
 
 /// The files that apply in one folder.

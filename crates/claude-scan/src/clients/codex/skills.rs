@@ -144,6 +144,12 @@ pub(super) fn checked(found: &Found, provenance: &Provenance) -> SkillRow {
         _ if matches!(frontmatter.get("name"), Some(Field::List(_))) => {
             Some("a `name` that is text")
         }
+        _ if frontmatter
+            .get("metadata")
+            .is_some_and(|it| matches!(it, Field::Text(_) | Field::List(_))) =>
+        {
+            Some("`metadata` that is a map")
+        }
         _ => (row.name.chars().count() > LONGEST_NAME).then_some("a name of at most 64 characters"),
     };
     row.settle(fault.map(|needed| {

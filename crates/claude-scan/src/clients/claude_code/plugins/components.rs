@@ -23,6 +23,12 @@ pub(super) fn read(
     }
     let entry = listing.recorded.as_ref().or(listing.entry.as_ref());
     let mut found = skills_of(files, plugin, manifest, entry, listing);
+    // Of two ways to one skill, the one that is no link counts.
+    let is_direct =
+        |it: &Found| it.file.real.parent().is_some_and(|folder| folder.ends_with(&*it.slot));
+    let direct: HashSet<_> =
+        found.iter().filter(|it| is_direct(it)).map(|it| it.file.real.clone()).collect();
+    found.retain(|it| is_direct(it) || !direct.contains(&it.file.real));
     for skill in &mut found {
         skill.slot =
             skill.slot.replace(|it: char| !it.is_ascii_alphanumeric() && it != '_', "-").into();

@@ -66,7 +66,7 @@ pub(super) fn read(files: &Files<'_>, folder: &Folder, name: &str, listing: &Lis
         path: folder.path.clone(),
         prefix: loaded.root().text_of("name").unwrap_or(name).into(),
         version: declared.text_of("version").map(Label::new),
-        fault: fault(&loaded, &entry),
+        fault: fault(&loaded, listing.entry.as_ref()),
         dependencies: declared.items_of("dependencies").iter().filter_map(dependency).collect(),
         options: declared.get("userConfig").cloned().unwrap_or_default(),
         servers: servers(files, folder, &loaded, listing),
@@ -74,14 +74,19 @@ pub(super) fn read(files: &Files<'_>, folder: &Folder, name: &str, listing: &Lis
     }
 }
 
-fn fault(manifest: &Loaded, entry: &Node) -> Option<Verdict> {
+fn fault(manifest: &Loaded, entry: Option<&Document>) -> Option<Verdict> {
     let void = |file: &Location, complaint: Sentence| {
         let reason = say!("The whole plugin is refused because of {}: {}.", file, complaint);
         Verdict::new(State::Invalid, Code::InvalidManifest, reason)
             .fix(say!("Update the plugin, or tell its author."))
     };
     let document = match manifest {
-        Loaded::Absent => return None,
+        Loaded::Absent => {
+            return Some(void(
+                &entry?.file.location,
+                manifest::validate_servers(&entry?.root).err()?,
+            ));
+        }
         Loaded::Invalid(file, _) => return Some(void(file, say!("it is not valid JSON"))),
         Loaded::Unread(file) => {
             let reason = say!("The plugin's manifest, {}, was not read.", file);
@@ -92,6 +97,7 @@ fn fault(manifest: &Loaded, entry: &Node) -> Option<Verdict> {
         }
         Loaded::Valid(document) => document,
     };
+    let entry = entry.map(|entry| entry.root.clone()).unwrap_or_default();
     let lists_parts = ["skills", "commands", "agents", "hooks", "outputStyles"]
         .iter()
         .any(|key| entry.get(key).is_some());

@@ -69,7 +69,12 @@ pub(super) fn validate(manifest: &Node) -> Result<(), Sentence> {
         "each option in `userConfig` needs a `type`, a `title` and a `description`",
     )?;
 
-    let maps = manifest.get("mcpServers").into_iter().flat_map(Node::one_or_many);
+    validate_servers(manifest)
+}
+
+/// One bad server that stands in a manifest, or in a marketplace's entry, voids the plugin.
+pub(super) fn validate_servers(declarer: &Node) -> Result<(), Sentence> {
+    let maps = declarer.get("mcpServers").into_iter().flat_map(Node::one_or_many);
     maps.flat_map(Node::fields).try_for_each(|(name, server)| {
         entry::validate(server)
             .map_err(|complaint| say!("in its server {}, {}", Label::new(name), complaint))

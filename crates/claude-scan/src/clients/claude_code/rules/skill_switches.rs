@@ -22,7 +22,7 @@ pub(crate) fn admit(row: &mut SkillRow, settings: &Settings<'_>) {
     if row.prefix.is_some() || row.found.kind != SkillKind::Skill {
         return;
     }
-    row.settle((row.scope() == Scope::User && &*row.found.slot == "synced").then(|| {
+    row.settle((&*row.found.slot == "synced").then(|| {
         let reason =
             say!("Claude Code keeps the folder `synced` for the skills of a claude.ai account.");
         Verdict::new(State::Ignored, Code::InvalidName, reason).fix(say!("Rename the folder."))
