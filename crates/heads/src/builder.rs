@@ -88,6 +88,6 @@ pub(crate) fn existing(machine: &Machine, folder: &Path) -> Result<PathBuf, Erro
     }
 }
 
-fn absolute(path: &Path) -> PathBuf {
+pub(crate) fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).map_or_else(|_| path.into(), |path| path.components().collect())
 }

@@ -20,6 +20,14 @@ pub enum ErrorKind {
     NoSuchAccount,
     /// No client has that id.
     NoSuchClient,
+    /// A new account's name, folder or token variable is refused, or registered already.
+    InvalidAccount,
+    /// heads' own configuration is broken, of a newer version, or cannot be written.
+    Configuration,
+    /// The variable that holds the account's token is not set.
+    MissingSecret,
+    /// The probe was cancelled.
+    Cancelled,
 }
 
 impl Error {

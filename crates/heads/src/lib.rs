@@ -33,23 +33,28 @@
     deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)
 )]
 
+mod accounts;
 mod builder;
 mod counts_only;
 mod error;
 mod name_free;
+mod probe;
 mod query;
 mod service;
 mod trust;
 pub mod view;
 
+pub use account_probe::Progress;
+pub use accounts::{AccountCommand, NewAccount};
 pub use builder::Builder;
 pub use claude_model::{
-    Auth, BundleKind, Client, Code, Place, Scope, SkillKind, SkipCode, Source, State, Status,
-    Transport,
+    AccountKind, AttentionCode, Auth, BundleKind, Client, Code, Connection, Level, Place, Runner,
+    Scope, ServerSource, SkillKind, SkipCode, Source, State, Status, Transport, Via,
 };
 pub use counts_only::CountsOnly;
 pub use error::{Error, ErrorKind};
 pub use name_free::NameFree;
+pub use probe::{NotProbed, Probe, ProbePermit};
 pub use query::Query;
 pub use service::Heads;
 pub use trust::Owner;

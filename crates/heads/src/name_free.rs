@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
-use claude_model::{Client, Scope, SkipCode, Source, State, Word};
+use claude_model::{
+    AttentionCode, Client, Connection, Runner, Scope, SkipCode, Source, State, Word,
+};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Serialize, Serializer};
 
@@ -33,6 +35,7 @@ pub(crate) mod sealed {
 impl<T: sealed::Sealed + Copy + 'static> NameFree for T {}
 
 impl sealed::Sealed for bool {}
+impl sealed::Sealed for crate::NotProbed {}
 impl sealed::Sealed for u32 {}
 impl sealed::Sealed for usize {}
 impl<T: NameFree> sealed::Sealed for Option<T> {}
@@ -66,7 +69,7 @@ macro_rules! keys {
     )+};
 }
 
-keys!(SkipCode, State);
+keys!(AttentionCode, Connection, Runner, SkipCode, State);
 
 impl sealed::Key for Source {
     fn all() -> impl Iterator<Item = Self> {

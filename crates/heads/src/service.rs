@@ -150,7 +150,7 @@ impl Setup {
         })
     }
 
-    fn config_faults(&self) -> impl Iterator<Item = Skipped> {
+    pub(crate) fn config_faults(&self) -> impl Iterator<Item = Skipped> {
         let faults =
             self.config.as_ref().map_or_else(std::slice::from_ref, |config| &config.faults);
         faults.iter().cloned().map(Skipped::from)

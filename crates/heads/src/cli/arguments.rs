@@ -43,6 +43,14 @@ pub(super) enum Command {
     /// Say where plain-text secrets sit, never what they are
     #[command(mut_arg("folder", |it| it.help("Read only that project's own files, as in a pre-commit hook or CI")))]
     Secrets(Filter),
+    /// List the accounts of Claude Code and Codex, and what needs attention
+    Accounts(super::accounts::Accounts),
+    /// Check files, entries, secrets and accounts in one go
+    Health {
+        /// Also ask each account's CLI which servers connect; this starts them
+        #[arg(long)]
+        deep: bool,
+    },
     /// Print completions for a shell
     Completions {
         /// The shell

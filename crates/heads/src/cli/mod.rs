@@ -1,8 +1,10 @@
 //! From the command line to a result, and from the result to an exit status.
 
+mod accounts;
 mod arguments;
 mod output;
 mod page;
+mod probing;
 mod table;
 mod text;
 
@@ -61,6 +63,8 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
             show(&secrets, json, text::secrets)?;
             secrets.findings.is_empty()
         }
+        Command::Accounts(arguments) => return accounts::accounts(arguments, &owner, &common),
+        Command::Health { deep } => return accounts::health(deep, &owner, &common),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.
             let mut script = Vec::new();

@@ -13,15 +13,19 @@ macro_rules! named {
     )+};
 }
 
+mod accounts;
 mod counts;
 mod doctor;
+mod health;
 mod listing;
 mod rows;
 mod secrets;
 
 pub use crate::name_free::Tally;
+pub use accounts::{Account, AccountCounts, Accounts, Attention, Mcp, McpPlugin, McpServer};
 pub use counts::{DoctorCounts, Summary};
 pub use doctor::{Doctor, Skipped};
+pub use health::{Health, HealthRow};
 pub use listing::{Listing, Why};
 pub use rows::{Note, Plugin, Server, Skill};
 pub use secrets::{Finding, Secrets, Spot};

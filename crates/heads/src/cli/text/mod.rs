@@ -1,6 +1,8 @@
 //! Each result as text for a person.
 
+mod accounts;
 mod doctor;
+mod health;
 mod listing;
 mod secrets;
 mod summary;
@@ -8,7 +10,9 @@ mod why;
 
 use heads::Client;
 
+pub(super) use accounts::{account, accounts, added, removed};
 pub(super) use doctor::doctor;
+pub(super) use health::health;
 pub(super) use listing::listing;
 pub(super) use secrets::secrets;
 pub(super) use summary::summary;

@@ -1,0 +1,202 @@
+//! The calls about accounts: looking, probing, registering, and running a command as one.
+
+use std::ffi::OsStr;
+use std::fmt;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use account_probe::{EditError, Probing, Target};
+use claude_model::{Checkup, Runner, Word, say};
+use claude_scan::{AccountFolder, Request};
+
+use crate::service::Setup;
+use crate::view::{Account, Accounts, Health};
+use crate::{Error, ErrorKind, Heads, Owner, Probe, builder};
+
+/// As long as both CLIs themselves wait for a server.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+
+impl Heads {
+    /// Every account, and what needs attention. With a probe, also which servers connect.
+    pub fn accounts(&self, owner: &Owner, probe: Option<&Probe>) -> Result<Accounts, Error> {
+        let setup = self.setup();
+        Ok(Accounts::new(owner, &setup.check_all(probe)?, setup.config_faults().collect()))
+    }
+
+    /// One account. A probe of it also probes the machine's own login, to compare them.
+    pub fn account(
+        &self,
+        owner: &Owner,
+        name: &str,
+        probe: Option<&Probe>,
+    ) -> Result<Account, Error> {
+        let setup = self.setup();
+        // A name may be unknown only because the registry could not be read.
+        let found = setup.account(name).or_else(|error| setup.whole_registry().and(Err(error)))?;
+        let checkups = setup.check(|it| it.account == found.account, probe)?;
+        checkups.first().map(|checkup| Account::new(owner, checkup)).ok_or_else(no_such_account)
+    }
+
+    /// Puts an account in the registry. Its folder need not exist, and is not touched.
+    pub fn add_account(&self, owner: &Owner, account: &NewAccount) -> Result<Account, Error> {
+        let NewAccount { name, runner, dir, token_variable } = account;
+        let dir = builder::absolute(&self.setup().machine.expand_home(dir));
+        self.config_file()
+            .add(name, *runner, &dir, token_variable.as_deref())
+            .map_err(edit_error)?;
+        self.account(owner, name, None)
+    }
+
+    /// Takes an account out of the registry, and gives it as it was. Its folder is not touched.
+    pub fn remove_account(&self, owner: &Owner, name: &str) -> Result<Account, Error> {
+        let account = self.account(owner, name, None)?;
+        self.config_file().remove(name).map_err(edit_error)?;
+        Ok(account)
+    }
+
+    /// `program`, set up to run as that account: with the environment that a probe gets.
+    pub fn account_command(
+        &self,
+        _: &Owner,
+        name: &str,
+        program: impl AsRef<OsStr>,
+    ) -> Result<AccountCommand, Error> {
+        let setup = self.setup();
+        // With an entry unread, a token account could be taken for a login of the same name.
+        setup.whole_registry()?;
+        let command = setup.prober().command(&target(setup.account(name)?), program.as_ref());
+        command
+            .map(AccountCommand)
+            .map_err(|attention| Error::new(ErrorKind::MissingSecret, attention.message))
+    }
+
+    /// Rows for files, entries, secrets and accounts. With a probe, also one for each server.
+    pub fn health(&self, owner: &Owner, probe: Option<&Probe>) -> Result<Health, Error> {
+        let setup = self.setup();
+        let listed = setup.scan(claude_scan::list, &Request::default());
+        let searched = setup.scan(claude_scan::secrets, &Request::default());
+        Ok(Health::new(owner, &listed, &searched, &setup.check_all(probe)?))
+    }
+}
+
+/// An account to put in the registry.
+#[derive(Clone)]
+#[must_use]
+pub struct NewAccount {
+    name: String,
+    runner: Runner,
+    dir: PathBuf,
+    token_variable: Option<String>,
+}
+
+impl NewAccount {
+    /// A login account. A leading `~` in `dir` is the home.
+    pub fn new(name: impl Into<String>, runner: Runner, dir: impl Into<PathBuf>) -> Self {
+        Self { name: name.into(), runner, dir: dir.into(), token_variable: None }
+    }
+
+    /// Makes it a token account. This is the variable's name, never the token.
+    pub fn token_variable(self, name: impl Into<String>) -> Self {
+        Self { token_variable: Some(name.into()), ..self }
+    }
+}
+
+/// The variable's name has not been checked yet, and may be a token.
+impl fmt::Debug for NewAccount {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("NewAccount").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// A program with an account's environment, not yet started.
+pub struct AccountCommand(Command);
+
+impl AccountCommand {
+    /// The command, to add arguments to and run. It holds the account's token and the rest of the
+    /// environment, and its `Debug` prints them.
+    pub fn expose_command(self) -> Command {
+        self.0
+    }
+}
+
+impl fmt::Debug for AccountCommand {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("AccountCommand").finish_non_exhaustive()
+    }
+}
+
+impl Setup {
+    /// The machine's own login for a CLI that has never run here is left out.
+    pub(crate) fn check_all(&self, probe: Option<&Probe>) -> Result<Vec<Checkup>, Error> {
+        self.check(|it| it.exists || it.configured || !it.account.own, probe)
+    }
+
+    fn check(
+        &self,
+        wanted: impl Fn(&AccountFolder) -> bool,
+        probe: Option<&Probe>,
+    ) -> Result<Vec<Checkup>, Error> {
+        let wanted =
+            |account: &_| self.accounts.iter().any(|it| *it.account == *account && wanted(it));
+        let Some(probe) = probe else { return Ok(self.prober().look(wanted)) };
+        let configured = self.config.as_ref().ok().and_then(|config| config.probe_timeout);
+        let terms = Probing {
+            timeout: probe.timeout.or(configured).unwrap_or(DEFAULT_TIMEOUT),
+            cancel: &probe.cancel,
+            progress: &|progress| probe.report(progress),
+        };
+        let checkups = self.prober().probe(wanted, terms);
+        if probe.is_cancelled() {
+            return Err(Error::new(ErrorKind::Cancelled, say!("the probe was cancelled")));
+        }
+        Ok(checkups)
+    }
+
+    fn prober(&self) -> account_probe::Accounts {
+        let machine = &self.machine;
+        let kept = |name: &OsStr| machine.variables_move_folders || !moves_a_folder(name);
+        let environment = machine.variables.iter().filter(|(name, _)| kept(name)).collect();
+        let targets = self.accounts.iter().map(target).collect();
+        account_probe::Accounts::new(targets, &machine.home, environment)
+    }
+
+    fn whole_registry(&self) -> Result<(), Error> {
+        let fault = self.config.as_ref().map_or_else(Some, |config| config.faults.first());
+        fault.map_or(Ok(()), |fault| Err(Error::new(ErrorKind::Configuration, fault.sentence())))
+    }
+}
+
+/// With a home named by hand, a CLI must not be led back to the usual one.
+fn moves_a_folder(variable: &OsStr) -> bool {
+    let name = variable.to_string_lossy();
+    Runner::ALL.iter().any(|runner| name == runner.folder_variable())
+        || (name.starts_with("XDG_") && name.ends_with("_HOME"))
+        || name.starts_with("CLAUDE_CODE_PLUGIN_") && name.contains("_DIR")
+        || name == "CODEX_SQLITE_HOME"
+}
+
+fn target(folder: &AccountFolder) -> Target {
+    Target {
+        account: (*folder.account).clone(),
+        folder: folder.path.clone(),
+        sets_folder: folder.needs_variable,
+    }
+}
+
+fn no_such_account() -> Error {
+    Error::new(ErrorKind::NoSuchAccount, say!("there is no account of that name"))
+}
+
+fn edit_error(error: EditError) -> Error {
+    match error {
+        EditError::Config(_) | EditError::Unwritable(..) => {
+            Error::new(ErrorKind::Configuration, error.sentence())
+        }
+        EditError::NotRegistered => Error::new(
+            ErrorKind::NoSuchAccount,
+            say!("that account is not in the registry: it is listed because its folder exists"),
+        ),
+        _ => Error::new(ErrorKind::InvalidAccount, error.sentence()),
+    }
+}

@@ -1,0 +1,137 @@
+//! The commands `accounts` and `health`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{self, ExitCode};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Subcommand, ValueHint};
+use claude_model::{Program, Word};
+use heads::{NewAccount, Owner, Runner};
+
+use super::arguments::Common;
+use super::output::show;
+use super::probing::maybe_probe;
+use super::{FOUND, Outcome, text};
+
+#[derive(Args)]
+pub(super) struct Accounts {
+    #[command(subcommand)]
+    action: Option<Action>,
+    #[command(flatten)]
+    probe: Mcp,
+}
+
+#[derive(Args)]
+struct Mcp {
+    /// Ask each account's CLI which servers connect; this starts them
+    #[arg(long)]
+    mcp: bool,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Show one account; with --mcp, its servers and plugins
+    Show {
+        /// The account
+        name: String,
+        #[command(flatten)]
+        probe: Mcp,
+    },
+    /// List the accounts, and fail if any needs attention; for cron and CI
+    Check(Mcp),
+    /// Register an account; its folder is not touched
+    Add {
+        /// What to call it
+        name: String,
+        /// The CLI that uses it
+        #[arg(long, value_parser = runner_parser())]
+        runner: Runner,
+        /// Its CLAUDE_CONFIG_DIR or CODEX_HOME
+        #[arg(long, value_hint = ValueHint::DirPath)]
+        dir: PathBuf,
+        /// The name of the variable that holds its token, never the token
+        // Whatever is given must reach heads' own check, since the parser's errors repeat it.
+        #[arg(long, value_name = "VAR", allow_hyphen_values = true)]
+        token_env: Option<String>,
+    },
+    /// Take an account out of the registry; its folder is not touched
+    Remove {
+        /// The account
+        name: String,
+    },
+    /// Run a command as an account, and pass on its exit status
+    #[command(override_usage = "heads accounts exec <NAME> -- <COMMAND>...")]
+    Exec {
+        /// The account
+        name: String,
+        /// The program and its arguments
+        #[arg(required = true, trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
+        command: Vec<OsString>,
+    },
+}
+
+pub(super) fn accounts(arguments: Accounts, owner: &Owner, common: &Common) -> Outcome {
+    let (heads, json, mcp) = (common.heads()?, common.json, arguments.probe.mcp);
+    let list = |mcp| -> Result<bool, Box<dyn std::error::Error>> {
+        let accounts = maybe_probe(mcp, common, |probe| heads.accounts(owner, probe))?;
+        show(&accounts, json, text::accounts)?;
+        Ok(accounts.is_ok())
+    };
+    match arguments.action {
+        None => drop(list(mcp)?),
+        Some(Action::Check(probe)) => return Ok(status(list(mcp || probe.mcp)?)),
+        Some(Action::Show { name, probe }) => {
+            let mcp = mcp || probe.mcp;
+            let account = maybe_probe(mcp, common, |probe| heads.account(owner, &name, probe))?;
+            show(&account, json, text::account)?;
+        }
+        Some(Action::Add { name, runner, dir, token_env }) => {
+            let new = NewAccount::new(name, runner, dir);
+            let new = token_env.into_iter().fold(new, NewAccount::token_variable);
+            show(&heads.add_account(owner, &new)?, json, text::added)?;
+        }
+        Some(Action::Remove { name }) => {
+            show(&heads.remove_account(owner, &name)?, json, text::removed)?;
+        }
+        Some(Action::Exec { name, command }) => {
+            let (program, arguments) = command.split_first().ok_or("there is no command")?;
+            let mut command = heads.account_command(owner, &name, program)?.expose_command();
+            // The first word may be `KEY=value`.
+            let program = Program::new(&program.to_string_lossy());
+            let program = program.as_ref().map_or("the command", Program::as_str);
+            return hand_over(command.args(arguments))
+                .map_err(|error| format!("{program} could not be run: {}", error.kind()).into());
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(super) fn health(deep: bool, owner: &Owner, common: &Common) -> Outcome {
+    let heads = common.heads()?;
+    let health = maybe_probe(deep, common, |probe| heads.health(owner, probe))?;
+    show(&health, common.json, |page, health| text::health(page, health, deep))?;
+    Ok(status(health.ok))
+}
+
+fn status(passed: bool) -> ExitCode {
+    if passed { ExitCode::SUCCESS } else { FOUND.into() }
+}
+
+/// The command takes this process's place, so its signals and its status need no passing on.
+#[cfg(unix)]
+fn hand_over(command: &mut process::Command) -> std::io::Result<ExitCode> {
+    Err(std::os::unix::process::CommandExt::exec(command))
+}
+
+#[cfg(not(unix))]
+fn hand_over(command: &mut process::Command) -> std::io::Result<ExitCode> {
+    // Ctrl-C reaches the command too, which decides whether it ends.
+    signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default())?;
+    process::exit(command.status()?.code().unwrap_or(super::FAILED.into()))
+}
+
+fn runner_parser() -> impl TypedValueParser<Value = Runner> {
+    PossibleValuesParser::new(Runner::ALL.iter().map(|runner| runner.as_str()))
+        .try_map(|word| Runner::from_word(&word).ok_or("there is no such runner"))
+}

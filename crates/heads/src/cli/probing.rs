@@ -1,0 +1,62 @@
+//! A probe as a person meets it: with progress on the terminal, and stopped by Ctrl-C.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use heads::{Probe, Progress};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use super::arguments::Common;
+
+/// The CLIs run in sessions of their own, so none of these would reach them.
+#[cfg(unix)]
+const SIGNALS: &[i32] =
+    &[SIGINT, SIGTERM, signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT];
+#[cfg(not(unix))]
+const SIGNALS: &[i32] = &[SIGINT, SIGTERM];
+
+/// Each line of progress covers the one before, and fits the narrowest terminal.
+const LINE: usize = 39;
+
+/// Calls `ask`, with a probe if one is `wanted`. After a signal it ends the process, once the
+/// probe has ended its own.
+pub(super) fn maybe_probe<T>(
+    wanted: bool,
+    common: &Common,
+    ask: impl FnOnce(Option<&Probe>) -> Result<T, heads::Error>,
+) -> Result<T, Box<dyn std::error::Error>> {
+    if !wanted {
+        return Ok(ask(None)?);
+    }
+    let [cancel, is_over] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
+    let caught = Arc::new(AtomicUsize::new(0));
+    for &signal in SIGNALS {
+        flag::register_conditional_default(signal, is_over.clone())?;
+        flag::register_usize(signal, caught.clone(), signal.try_into()?)?;
+        flag::register(signal, cancel.clone())?;
+    }
+    let probe = Probe::new().cancel_on(cancel).on_progress(show_progress);
+    let answer = ask(Some(&common.timeout.into_iter().fold(probe, Probe::timeout)));
+    is_over.store(true, Ordering::SeqCst);
+    overwrite("");
+    match caught.load(Ordering::SeqCst) {
+        0 => Ok(answer?),
+        // As a shell reports a command that a signal ended.
+        signal => std::process::exit(128 + i32::try_from(signal)?),
+    }
+}
+
+fn show_progress(Progress { accounts, accounts_done, servers, servers_done, .. }: Progress) {
+    overwrite(&format!(
+        "Probing: {accounts_done}/{accounts} accounts, {servers_done}/{servers} servers"
+    ));
+}
+
+fn overwrite(line: &str) {
+    let mut stderr = io::stderr().lock();
+    if stderr.is_terminal() {
+        let _ = stderr.write_all(format!("\r{line:LINE$.LINE$}\r").as_bytes());
+    }
+}

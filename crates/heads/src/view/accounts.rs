@@ -1,0 +1,237 @@
+use claude_model::{
+    AccountKind, AttentionCode, Checkup, Connection, Level, Probe, Runner, ServerSource, Transport,
+    Via,
+};
+
+use super::{SCHEMA_VERSION, Skipped, Tally};
+use crate::Owner;
+use crate::name_free::counts;
+
+named! {
+    /// The accounts of one computer.
+    pub struct Accounts {
+        /// The version of this document's format.
+        pub schema_version: u32,
+        /// By runner, with the machine's own login first.
+        pub accounts: Vec<Account>,
+        /// What could not be read of heads' configuration, so that accounts may be missing.
+        pub skipped: Vec<Skipped>,
+    }
+
+    /// One login of one CLI.
+    pub struct Account {
+        /// The version of this document's format.
+        pub schema_version: u32,
+        /// The registry's name for it, or else its folder's.
+        pub name: String,
+        /// The CLI that uses it.
+        #[schemars(with = "String")]
+        pub runner: Runner,
+        /// How it signs in.
+        #[schemars(with = "String")]
+        pub kind: AccountKind,
+        /// Its folder.
+        pub dir: String,
+        /// What needs attention, worst first.
+        pub attention: Vec<Attention>,
+        /// What its CLI said, if a probe was asked for.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub mcp: Option<Mcp>,
+    }
+
+    /// Something about an account that its owner should know.
+    pub struct Attention {
+        /// Stable, for programs.
+        #[schemars(with = "String")]
+        pub code: AttentionCode,
+        /// How much it matters.
+        #[schemars(with = "String")]
+        pub level: Level,
+        /// For people; may be reworded.
+        pub message: String,
+        /// What to do. A command in it comes last.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub fix: Option<String>,
+        /// The server that it is about, if it is about one.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub server: Option<String>,
+    }
+
+    /// What an account's own CLI said about its servers.
+    pub struct Mcp {
+        /// The servers, by name.
+        pub servers: Vec<McpServer>,
+        /// The installed plugins, if the CLI listed them.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub plugins: Option<Vec<McpPlugin>>,
+        /// `list` if the CLI gave only its listing, which says less than `status`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(with = "Option<String>")]
+        pub via: Option<Via>,
+        /// Why the answer is missing or not whole, as a fixed reason.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub error: Option<String>,
+        /// When the probe ended, in RFC 3339.
+        pub checked_at: String,
+    }
+
+    /// One server in a CLI's answer.
+    pub struct McpServer {
+        /// The name as the client shows it.
+        pub name: String,
+        /// The program's name or `scheme://host[:port]`; null if it is not told, or withheld.
+        pub target: Option<String>,
+        /// How it is reached.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(with = "Option<String>")]
+        pub transport: Option<Transport>,
+        /// Whether it connects.
+        #[schemars(with = "String")]
+        pub state: Connection,
+        /// Why not, as a fixed reason.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub detail: Option<String>,
+        /// Who gave it to the account.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(with = "Option<String>")]
+        pub source: Option<ServerSource>,
+        /// The plugin that brings it: its id, or its name where the id is not certain.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub plugin: Option<String>,
+        /// The number of its tools, if it is connected and the CLI counts them.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub tools: Option<usize>,
+    }
+
+    /// One plugin in a CLI's answer.
+    pub struct McpPlugin {
+        /// `name@marketplace`.
+        pub id: String,
+        /// The version that is installed.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub version: Option<String>,
+        /// Whether it is switched on.
+        pub enabled: bool,
+    }
+}
+
+counts! {
+    /// How many accounts there are and what they need, without a name.
+    pub struct AccountCounts {
+        /// The version of this document's format.
+        pub schema_version: u32,
+        /// The number of accounts of each runner.
+        pub accounts: Tally<Runner>,
+        /// How often each code needs attention.
+        pub attention: Tally<AttentionCode>,
+        /// After a probe, the number of servers in each state.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub mcp: Option<Tally<Connection>>,
+        /// The number of faults in heads' configuration, so that accounts may be missing.
+        pub skipped: usize,
+    }
+}
+
+impl Accounts {
+    pub(crate) fn new(
+        owner: &Owner,
+        checkups: &[Checkup],
+        faults: Vec<claude_model::Skipped>,
+    ) -> Self {
+        Self {
+            schema_version: SCHEMA_VERSION,
+            accounts: checkups.iter().map(|checkup| Account::new(owner, checkup)).collect(),
+            skipped: Skipped::all(&faults),
+        }
+    }
+
+    /// Whether the whole registry was read, and nothing is `warn` or `fail`.
+    pub fn is_ok(&self) -> bool {
+        self.skipped.is_empty() && !self.accounts.iter().any(|it| it.level().is_problem())
+    }
+}
+
+impl Account {
+    pub(crate) fn new(_: &Owner, Checkup { account, attention, probe }: &Checkup) -> Self {
+        let view = |it: &claude_model::Attention| Attention {
+            code: it.code,
+            level: it.code.level(),
+            message: it.message.to_string(),
+            fix: it.fix.as_ref().map(ToString::to_string),
+            server: it.server.as_ref().map(ToString::to_string),
+        };
+        Self {
+            schema_version: SCHEMA_VERSION,
+            name: account.name.to_string(),
+            runner: account.runner,
+            kind: account.kind(),
+            dir: account.dir.to_string(),
+            attention: attention.iter().map(view).collect(),
+            mcp: probe.as_ref().map(|probe| Mcp::new(account.runner, probe)),
+        }
+    }
+
+    /// The worst level of what needs attention.
+    pub fn level(&self) -> Level {
+        self.attention.iter().map(|attention| attention.level).max().unwrap_or(Level::Ok)
+    }
+}
+
+impl Mcp {
+    fn new(runner: Runner, probe: &Probe) -> Self {
+        let server = |it: &claude_model::ProbedServer| McpServer {
+            name: it.name.to_string(),
+            target: it.target().map(String::from),
+            transport: it.transport,
+            state: it.state,
+            detail: it.detail.as_ref().map(|detail| detail.sentence().to_string()),
+            source: it.source,
+            plugin: it.plugin.as_ref().map(ToString::to_string),
+            tools: it.tools,
+        };
+        let plugin = |it: &claude_model::ProbedPlugin| McpPlugin {
+            id: it.id.to_string(),
+            version: it.version.as_ref().map(ToString::to_string),
+            enabled: it.enabled,
+        };
+        let checked_at = jiff::Timestamp::from_second(probe.checked_at.cast_signed());
+        Self {
+            servers: probe.servers.iter().map(server).collect(),
+            plugins: probe.plugins.as_ref().map(|plugins| plugins.iter().map(plugin).collect()),
+            via: probe.via,
+            error: probe.error.map(|error| error.sentence(runner).to_string()),
+            checked_at: checked_at.unwrap_or_default().to_string(),
+        }
+    }
+}
+
+/// For people: `8/19 (3 need auth, 8 failed)`, where 8 of 19 servers are connected.
+impl std::fmt::Display for Mcp {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.error.is_some() && self.servers.is_empty() {
+            return formatter.write_str("not checked");
+        }
+        let states = Tally::of(self.servers.iter().map(|server| server.state));
+        write!(formatter, "{}/{}", states.get(Connection::Connected), states.total())?;
+        let others = states.iter().filter_map(|(state, count)| match state {
+            Connection::Connected => None,
+            Connection::NeedsAuth => Some(format!("{count} need auth")),
+            state => Some(format!("{count} {state}")),
+        });
+        let others = others.collect::<Vec<_>>().join(", ");
+        if others.is_empty() { Ok(()) } else { write!(formatter, " ({others})") }
+    }
+}
+
+impl AccountCounts {
+    pub(crate) fn new(checkups: &[Checkup], probed: bool, skipped: usize) -> Self {
+        let servers = checkups.iter().flat_map(|it| &it.probe).flat_map(|probe| &probe.servers);
+        Self {
+            schema_version: SCHEMA_VERSION,
+            accounts: Tally::of(checkups.iter().map(|it| it.account.runner)),
+            attention: Tally::of(checkups.iter().flat_map(|it| &it.attention).map(|it| it.code)),
+            mcp: probed.then(|| Tally::of(servers.map(|server| server.state))),
+            skipped,
+        }
+    }
+}

@@ -1,0 +1,199 @@
+use std::collections::BTreeSet;
+
+use claude_model::{
+    Checkup, Code, Connection, Exposure, Inventory, Label, Level, Note, ProbedServer, Provenance,
+    Skipped, State, Verdict, Via,
+};
+
+use super::{SCHEMA_VERSION, Spot};
+use crate::Owner;
+
+named! {
+    /// Everything that heads can check, in one list.
+    pub struct Health {
+        /// The version of this document's format.
+        pub schema_version: u32,
+        /// False if any row is `warn` or `fail`.
+        pub ok: bool,
+        /// By group, in the order `files`, `entries`, `secrets`, `accounts`, `tools`.
+        pub rows: Vec<HealthRow>,
+    }
+
+    /// One thing that was checked.
+    pub struct HealthRow {
+        /// `files`, `entries`, `secrets`, `accounts`, or after a probe `tools`.
+        pub group: String,
+        /// What was checked, such as a path, `account work` or `account work mcp db`.
+        pub name: String,
+        /// How much it matters.
+        #[schemars(with = "String")]
+        pub level: Level,
+        /// What was found; may be reworded.
+        pub message: String,
+        /// What to do.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub fix: Option<String>,
+    }
+}
+
+impl Health {
+    pub(crate) fn new(
+        _: &Owner,
+        listed: &Inventory,
+        searched: &Inventory,
+        checkups: &[Checkup],
+    ) -> Self {
+        let groups = [
+            ("files", files(listed, searched)),
+            ("entries", entries(listed)),
+            ("secrets", secrets(searched)),
+            ("accounts", checkups.iter().flat_map(account).collect()),
+            ("tools", checkups.iter().flat_map(tools).collect()),
+        ];
+        let rows = groups.into_iter().flat_map(|(group, rows)| {
+            rows.into_iter().map(move |row| HealthRow { group: group.into(), ..row })
+        });
+        // A project's file is read once for each account, and is still one file to mend.
+        let (mut rows, mut seen): (Vec<_>, _) = (rows.collect(), BTreeSet::new());
+        rows.retain(|row| seen.insert((row.name.clone(), row.message.clone(), row.fix.clone())));
+        let ok = !rows.iter().any(|row| row.level.is_problem());
+        Self { schema_version: SCHEMA_VERSION, ok, rows }
+    }
+}
+
+impl HealthRow {
+    fn new(name: impl ToString, level: Level, message: impl ToString) -> Self {
+        let (name, message) = (name.to_string(), message.to_string());
+        Self { group: String::new(), name, level, message, fix: None }
+    }
+
+    fn fix(self, fix: Option<impl ToString>) -> Self {
+        Self { fix: fix.map(|fix| fix.to_string()), ..self }
+    }
+}
+
+fn files(listed: &Inventory, searched: &Inventory) -> Vec<HealthRow> {
+    let row = |it: &Skipped| {
+        let at = it.position.map(|at| format!("line {}, column {}: ", at.line, at.column));
+        let level = if it.code.is_fault() { Level::Fail } else { Level::Info };
+        HealthRow::new(&it.path, level, format!("{}{}", at.unwrap_or_default(), it.reason))
+    };
+    let read = HealthRow::new("files", Level::Ok, format!("{} read", listed.files_read));
+    std::iter::once(read).chain(listed.skipped.iter().chain(&searched.skipped).map(row)).collect()
+}
+
+fn entries(listed: &Inventory) -> Vec<HealthRow> {
+    let servers = listed
+        .servers
+        .iter()
+        .map(|it| entry("server", &it.listed_as, &it.provenance, &it.verdict, &it.warnings));
+    let skills = listed.skills.iter().map(|it| {
+        entry(it.kind.as_str(), &it.listed_as, &it.provenance, &it.verdict, &it.warnings)
+    });
+    let plugins =
+        listed.plugins.iter().map(|it| entry("plugin", &it.id, &it.provenance, &it.verdict, &[]));
+    let verdicts = (listed.servers.iter().map(|it| &it.verdict))
+        .chain(listed.skills.iter().map(|it| &it.verdict))
+        .chain(listed.plugins.iter().map(|it| &it.verdict));
+    let (active, others): (Vec<_>, Vec<_>) = verdicts.partition(|verdict| verdict.is_active());
+    let count = format!("{} of {} active", active.len(), active.len() + others.len());
+    let mut rows: Vec<_> = servers.chain(skills).chain(plugins).flatten().collect();
+    rows.sort_by_key(|row| std::cmp::Reverse(row.level));
+    rows.insert(0, HealthRow::new("entries", Level::Ok, count));
+    rows
+}
+
+/// A mistake is `warn`. What somebody chose, or has yet to choose, is `info`.
+fn entry(
+    kind: &str,
+    name: &Label,
+    provenance: &Provenance,
+    verdict: &Verdict,
+    warnings: &[Note],
+) -> Vec<HealthRow> {
+    let name = format!("{kind} {name} ({})", whose(provenance));
+    let level = |is_mistake| if is_mistake { Level::Warn } else { Level::Info };
+    let does_not_load = !matches!(verdict.state, State::OnDemand | State::Unknown);
+    let reason = verdict.reason.iter().filter(|_| does_not_load).map(|reason| {
+        let is_mistake = matches!(verdict.state, State::Invalid | State::Ignored)
+            || matches!(reason.code, Code::ClientCannotStart | Code::DependencyMissing);
+        let message = format!("{}: {}", verdict.state, reason.message);
+        HealthRow::new(&name, level(is_mistake), message).fix(verdict.fix.as_ref())
+    });
+    let is_on = !matches!(verdict.state, State::Disabled | State::Rejected | State::Shadowed);
+    let warnings = warnings.iter().map(|warning| {
+        let breaks_it = matches!(
+            warning.code,
+            Code::UnsetVariable
+                | Code::UnexpandedSyntax
+                | Code::CommandHasArguments
+                | Code::BrokenFrontmatter
+        );
+        HealthRow::new(&name, level(is_on && breaks_it), &warning.message)
+    });
+    reason.chain(warnings).collect()
+}
+
+/// `code-user`, `work/code-user` or `code-project:~/app`, as in an id.
+fn whose(provenance: &Provenance) -> String {
+    let account = provenance.account.as_ref().filter(|account| !account.own);
+    let account = account.map(|account| format!("{}/", account.name)).unwrap_or_default();
+    let within = provenance.within.as_ref().map(|within| format!(":{}", within.as_str()));
+    format!("{account}{}{}", provenance.source, within.unwrap_or_default())
+}
+
+fn secrets(searched: &Inventory) -> Vec<HealthRow> {
+    let row = |it: &Exposure| {
+        let (level, exposed) = match (it.git_tracked, it.readable_by_others) {
+            (Some(true), _) => (Level::Fail, "; git tracks the file"),
+            (_, true) => (Level::Warn, "; other users can read the file"),
+            _ => (Level::Warn, ""),
+        };
+        let message = format!("{} seems to be a plain-text secret{exposed}", Spot::new(&it.spot));
+        HealthRow::new(format!("server {} ({})", it.server, it.file), level, message)
+            .fix(Some(&it.fix))
+    };
+    let found: Vec<_> = searched.exposures.iter().map(row).collect();
+    let none =
+        HealthRow::new("secrets", Level::Ok, "none in plain text in the files that were read");
+    if found.is_empty() { vec![none] } else { found }
+}
+
+/// What is about one server is left to [`tools`].
+fn account(Checkup { account, attention, probe }: &Checkup) -> Vec<HealthRow> {
+    let name = format!("account {}", account.name);
+    let own = attention.iter().filter(|attention| attention.server.is_none());
+    let mut rows: Vec<_> = own
+        .map(|it| HealthRow::new(&name, it.code.level(), &it.message).fix(it.fix.as_ref()))
+        .collect();
+    if probe.as_ref().is_some_and(|probe| probe.via == Some(Via::List) && probe.error.is_none()) {
+        let message = format!("this {} gives only its listing, which says less", account.runner);
+        rows.push(HealthRow::new(&name, Level::Info, message));
+    }
+    if rows.is_empty() {
+        rows.push(HealthRow::new(
+            name,
+            Level::Ok,
+            format!("{}, in {}", account.runner, account.dir),
+        ));
+    }
+    rows
+}
+
+fn tools(Checkup { account, attention, probe }: &Checkup) -> Vec<HealthRow> {
+    let row = |server: &ProbedServer| {
+        let attention = attention.iter().find(|it| it.server.as_ref() == Some(&server.name));
+        let calm = if server.state == Connection::Connected { Level::Ok } else { Level::Info };
+        let message = match (server.state, &server.detail, server.tools) {
+            (Connection::NeedsAuth, ..) => "needs a sign-in".into(),
+            (state, Some(detail), _) => format!("{state}: {}", detail.sentence()),
+            (state, _, Some(1)) => format!("{state}, 1 tool"),
+            (state, _, Some(tools)) => format!("{state}, {tools} tools"),
+            (state, ..) => state.to_string(),
+        };
+        let name = format!("account {} mcp {}", account.name, server.name);
+        HealthRow::new(name, attention.map_or(calm, |it| it.code.level()), message)
+            .fix(attention.and_then(|it| it.fix.as_ref()))
+    };
+    probe.iter().flat_map(|probe| &probe.servers).map(row).collect()
+}

@@ -1,0 +1,48 @@
+//! Claude Code's control protocol.
+
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
+    let (started, mut answers) = (Instant::now(), 0);
+    let login =
+        json!({"claude_code_version": "2.1.358", "account": {"email": "CANARY@example.com"}});
+    let greeting = crate::or(&script["greeting"], login);
+    move |request| {
+        let subtype = &request["request"]["subtype"];
+        let mut response = match subtype.as_str() {
+            _ if *subtype == script["ignores"] => return None,
+            _ if *subtype == script["refuses"] => {
+                json!({"subtype": "error", "error": "CANARY-error"})
+            }
+            Some("initialize") => json!({"subtype": "success", "response": greeting}),
+            Some("mcp_status") => {
+                answers += 1;
+                let (listed, absent): (Vec<_>, Vec<_>) = crate::servers(script).partition(|it| {
+                    it["absent_ms"]
+                        .as_u64()
+                        .is_none_or(|ms| started.elapsed().as_millis() > ms.into())
+                });
+                let listed: Vec<_> = listed.into_iter().map(|it| entry(it, answers)).collect();
+                let mut status = json!({"mcpServers": listed});
+                // A version that has this key also names itself.
+                if !absent.is_empty() && !greeting["claude_code_version"].is_null() {
+                    status["connectorsPending"] = true.into();
+                }
+                json!({"subtype": "success", "response": status})
+            }
+            _ => panic!("a probe sends nothing else, and never a prompt"),
+        };
+        response["request_id"] = request["request_id"].clone();
+        Some(json!({"type": "control_response", "response": response}))
+    }
+}
+
+fn entry(server: &Value, answers: u64) -> Value {
+    let mut entry = server.clone();
+    if server["hangs"] == true || server["pending_for"].as_u64().is_some_and(|it| answers <= it) {
+        entry["status"] = "pending".into();
+    }
+    entry
+}

@@ -1,0 +1,35 @@
+//! Codex's app server.
+
+use serde_json::{Value, json};
+
+pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
+    move |request| {
+        let (id, method) = (request.get("id")?, &request["method"]);
+        let result = match method.as_str() {
+            _ if *method == script["ignores"] => return None,
+            _ if *method == script["refuses"] => {
+                let code = crate::or(&script["error_code"], (-32600).into());
+                return Some(json!({"id": id, "error": {"code": code, "message": "CANARY-error"}}));
+            }
+            Some("initialize" | "config/read") => json!({}),
+            Some("account/read") => {
+                crate::or(&script["login"], json!({"account": {"type": "apiKey"}}))
+            }
+            Some("mcpServerStatus/list") => page(script, &request["params"])?,
+            _ => panic!("a probe sends nothing else, and never starts a thread"),
+        };
+        Some(json!({"id": id, "result": result}))
+    }
+}
+
+/// As with the real one, a page that holds a hanging server never comes.
+fn page(script: &Value, params: &Value) -> Option<Value> {
+    let name = &params["serverName"];
+    let asked: Vec<_> =
+        crate::servers(script).filter(|it| name.is_null() || it["name"] == *name).collect();
+    let start = params["cursor"].as_str().map_or(0, |cursor| cursor.parse().unwrap());
+    let size = script["page_size"].as_u64().map_or(asked.len(), |size| size as usize);
+    let end = asked.len().min(start + size);
+    let (data, cursor) = (&asked[start..end], (end < asked.len()).then(|| end.to_string()));
+    data.iter().all(|it| it["hangs"] != true).then(|| json!({"data": data, "nextCursor": cursor}))
+}
