@@ -121,9 +121,12 @@ pub(super) fn is_credential(word: &str) -> bool {
             && kinds.iter().filter(|kind| run.bytes().any(|byte| kind(&byte))).count() >= 2
             && looks_like_token(run)
     };
-    let generated =
-        || !is_path(word) && word.split(|it: char| !it.is_ascii_alphanumeric()).any(is_generated);
-    word.len() >= SHORTEST && (has_issuer_prefix(word) || generated()) && !is_placeholder(word)
+    let is_token = |part: &str| {
+        (has_issuer_prefix(part)
+            || part.split(|it: char| !it.is_ascii_alphanumeric()).any(is_generated))
+            && !is_placeholder(part)
+    };
+    word.len() >= SHORTEST && !is_path(word) && word.split('/').any(is_token)
 }
 
 /// `GITHUB_TOKEN`.

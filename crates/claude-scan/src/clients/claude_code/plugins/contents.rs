@@ -10,7 +10,7 @@ use super::{components, manifest};
 use crate::clients::claude_code::JSON;
 use crate::clients::claude_code::rules::entry as rules;
 use crate::clients::claude_desktop;
-use crate::entry::{self, Definition};
+use crate::entry::{self, Definition, schema};
 use crate::files::{Document, Files, Format, Loaded};
 use crate::format::{Node, Oddity};
 use crate::locations::Folder;
@@ -66,7 +66,7 @@ pub(super) fn read(files: &Files<'_>, folder: &Folder, name: &str, listing: &Lis
         path: folder.path.clone(),
         prefix: loaded.root().text_of("name").unwrap_or(name).into(),
         version: declared.text_of("version").map(Label::new),
-        fault: fault(&loaded, listing.entry.as_ref()),
+        fault: fault(&loaded, &entry),
         dependencies: declared.items_of("dependencies").iter().filter_map(dependency).collect(),
         options: declared.get("userConfig").cloned().unwrap_or_default(),
         servers: servers(files, folder, &loaded, listing),
@@ -74,19 +74,14 @@ pub(super) fn read(files: &Files<'_>, folder: &Folder, name: &str, listing: &Lis
     }
 }
 
-fn fault(manifest: &Loaded, entry: Option<&Document>) -> Option<Verdict> {
+fn fault(manifest: &Loaded, entry: &Node) -> Option<Verdict> {
     let void = |file: &Location, complaint: Sentence| {
         let reason = say!("The whole plugin is refused because of {}: {}.", file, complaint);
         Verdict::new(State::Invalid, Code::InvalidManifest, reason)
             .fix(say!("Update the plugin, or tell its author."))
     };
     let document = match manifest {
-        Loaded::Absent => {
-            return Some(void(
-                &entry?.file.location,
-                manifest::validate_servers(&entry?.root).err()?,
-            ));
-        }
+        Loaded::Absent => return None,
         Loaded::Invalid(file, _) => return Some(void(file, say!("it is not valid JSON"))),
         Loaded::Unread(file) => {
             let reason = say!("The plugin's manifest, {}, was not read.", file);
@@ -97,7 +92,6 @@ fn fault(manifest: &Loaded, entry: Option<&Document>) -> Option<Verdict> {
         }
         Loaded::Valid(document) => document,
     };
-    let entry = entry.map(|entry| entry.root.clone()).unwrap_or_default();
     let lists_parts = ["skills", "commands", "agents", "hooks", "outputStyles"]
         .iter()
         .any(|key| entry.get(key).is_some());
@@ -127,6 +121,8 @@ fn servers(
         manifest.exists() || listed.is_some_and(|it| !it.is_map() || it.get(name).is_some())
     };
     if let Some(document) = declarer {
+        let spoiled =
+            schema::verdict(manifest::validate_servers(&document.root), &document.file.location);
         for item in document.root.get("mcpServers").into_iter().flat_map(Node::one_or_many) {
             let added = match item.text() {
                 Some(path) if path.contains("://") || leaves(path) => Vec::new(),
@@ -136,7 +132,7 @@ fn servers(
                 Some(path) if path.ends_with(".json") => from_file(files, folder, path),
                 _ => Definition::all(item, &document.file)
                     .into_iter()
-                    .map(|it| checked(it, None))
+                    .map(|it| checked(it, spoiled.clone()))
                     .collect(),
             };
             servers.extend(added.into_iter().filter(|server| is_listed(&server.definition.name)));

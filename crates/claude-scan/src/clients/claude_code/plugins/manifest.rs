@@ -72,7 +72,7 @@ pub(super) fn validate(manifest: &Node) -> Result<(), Sentence> {
     validate_servers(manifest)
 }
 
-/// One bad server that stands in a manifest, or in a marketplace's entry, voids the plugin.
+/// One bad server in a manifest voids the plugin; in a marketplace's entry, that entry's servers.
 pub(super) fn validate_servers(declarer: &Node) -> Result<(), Sentence> {
     let maps = declarer.get("mcpServers").into_iter().flat_map(Node::one_or_many);
     maps.flat_map(Node::fields).try_for_each(|(name, server)| {
