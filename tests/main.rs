@@ -1,4 +1,11 @@
 //! The `heads` program and library, run on made-up homes.
 
+mod bad_input;
 mod cases;
+mod listing;
+mod other_clients;
+mod secrets;
 mod support;
+mod terminal;
+mod user_problems;
+mod why;

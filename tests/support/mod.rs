@@ -4,7 +4,7 @@ mod home;
 mod run;
 
 pub(crate) use home::Home;
-pub(crate) use run::{Run, names, row};
+pub(crate) use run::{names, row};
 
 /// In every made-up secret. It looks generated, as real tokens do.
 pub(crate) const CANARY: &str = "zq7CANARY01x9Kp";
@@ -20,4 +20,26 @@ pub(crate) fn servers(names: &[&str]) -> serde_json::Value {
         (name.to_string(), serde_json::json!({"command": "demo-mcp", "args": [name]}))
     };
     serde_json::json!({"mcpServers": names.iter().map(entry).collect::<serde_json::Map<_, _>>()})
+}
+
+/// Installs the plugin `kit@shop` for Claude Code, with the server `db` and the skill `greet`.
+pub(crate) fn with_plugin(home: Home, enabled: bool) -> Home {
+    use serde_json::json;
+    let (market, install) =
+        (".claude/plugins/marketplaces/shop", ".claude/plugins/cache/shop/kit/1.0.0");
+    let known = json!({"source": {"source": "github", "repo": "demo/shop"}, "installLocation": home.path.join(market)});
+    let record =
+        json!({"scope": "user", "installPath": home.path.join(install), "version": "1.0.0"});
+    home.file(".claude/settings.json", json!({"enabledPlugins": {"kit@shop": enabled}}))
+        .file(".claude/plugins/known_marketplaces.json", json!({"shop": known}))
+        .file(
+            ".claude/plugins/installed_plugins.json",
+            json!({"version": 2, "plugins": {"kit@shop": [record]}}),
+        )
+        .file(
+            &format!("{market}/.claude-plugin/marketplace.json"),
+            json!({"plugins": [{"name": "kit", "source": "./kit"}]}),
+        )
+        .file(&format!("{install}/.mcp.json"), json!({"db": {"command": "kit-mcp"}}))
+        .file(&format!("{install}/skills/greet/SKILL.md"), skill("greet"))
 }

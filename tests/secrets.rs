@@ -1,0 +1,158 @@
+//! `heads secrets`.
+
+use serde_json::{Value, json};
+
+use crate::support::{CANARY, Home, row, with_plugin};
+
+fn leaky() -> Value {
+    json!({"mcpServers": {"db": {"command": "demo", "env": {"API_KEY": CANARY}}}})
+}
+
+fn files(found: &Value) -> Vec<&str> {
+    found["findings"].as_array().unwrap().iter().map(|it| it["file"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn every_known_shape_is_listed_and_flagged_and_none_comes_out() {
+    let shapes: Vec<Value> = serde_json::from_str(include_str!("secret-shapes.json")).unwrap();
+    let entries: Value = shapes
+        .iter()
+        .enumerate()
+        .map(|(index, it)| (format!("s{index}"), it["entry"].clone()))
+        .collect();
+    let home = Home::new().file(".claude.json", json!({"mcpServers": entries}));
+    let listing = home.json(&["list"]);
+    let is_missed =
+        |index: &usize| row(&listing["servers"], &format!("s{index}"))["secrets"] == json!([]);
+    let missed: Vec<_> =
+        (0..shapes.len()).filter(is_missed).map(|index| &shapes[index]["about"]).collect();
+    assert_eq!(missed, [&Value::Null; 0]);
+    for arguments in [&["list"][..], &["list", "--json"], &["secrets"], &["secrets", "--json"]] {
+        let text = home.run(arguments).stdout;
+        assert!(text.contains("s81") && !text.to_lowercase().contains("canary"), "{text}");
+    }
+}
+
+#[test]
+fn entries_that_do_not_load_count_too() {
+    let home = with_plugin(Home::new(), false)
+        .file(".claude/plugins/cache/shop/kit/1.0.0/.mcp.json", leaky())
+        .file(".claude/mcp.json", leaky())
+        .file(".claude.json", format!("// refused\n{}", leaky()))
+        .file(
+            ".codex/config.toml",
+            format!("[mcp_servers.db]\nenabled = false\nbearer_token = '{CANARY}'\n"),
+        );
+    assert_eq!(
+        files(&home.json(&["secrets"])),
+        [
+            "~/.claude.json",
+            "~/.claude/mcp.json",
+            "~/.claude/plugins/cache/shop/kit/1.0.0/.mcp.json",
+            "~/.codex/config.toml"
+        ]
+    );
+}
+
+#[test]
+fn merged_codex_entry_is_blamed_on_the_file_that_holds_the_secret() {
+    let home = Home::new()
+        .file(".codex/config.toml", "[mcp_servers.db]\nurl = 'https://a.test'\n[projects.'{{HOME}}/app']\ntrust_level = 'trusted'\n")
+        .file("app/.codex/config.toml", format!("[mcp_servers.db.http_headers]\nAuthorization = 'Bearer {CANARY}'\n"));
+    let found = home.json(&["secrets"]);
+    assert_eq!(files(&found), ["~/app/.codex/config.toml"]);
+    assert!(
+        found["findings"][0]["fix"]
+            .as_str()
+            .unwrap()
+            .contains("bearer_token_env_var = \"DB_TOKEN\"")
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn worst_comes_first() {
+    use std::os::unix::fs::PermissionsExt;
+    let mut state = leaky();
+    state["projects"] = json!({"{{HOME}}/open": {}, "{{HOME}}/tracked": {}});
+    let home = Home::new()
+        .file(".claude.json", state)
+        .file("open/.mcp.json", leaky())
+        .file("open/.git/HEAD", "")
+        .file("tracked/.mcp.json", leaky())
+        .bytes("tracked/.git/index", include_bytes!("git-indexes/version-2"));
+    for (file, mode) in
+        [(".claude.json", 0o600), ("open/.mcp.json", 0o644), ("tracked/.mcp.json", 0o600)]
+    {
+        std::fs::set_permissions(home.path.join(file), PermissionsExt::from_mode(mode)).unwrap();
+    }
+    assert_eq!(
+        files(&home.json(&["secrets"])),
+        ["~/tracked/.mcp.json", "~/open/.mcp.json", "~/.claude.json"]
+    );
+}
+
+/// Each index was written by git 2.47, and tracks `.mcp.json` and `sub/.mcp.json`.
+#[test]
+fn tracking_is_read_from_each_kind_of_index() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/git-indexes");
+    let shared = folder
+        .read_dir()
+        .unwrap()
+        .map(|it| it.unwrap().file_name().into_string().unwrap())
+        .find(|it| it.starts_with("shared"))
+        .unwrap();
+    let tracked = |index: Vec<u8>| {
+        let home = Home::new()
+            .file("app/.git", "gitdir: ../store\n")
+            .bytes("store/index", index)
+            .bytes(&format!("store/{shared}"), std::fs::read(folder.join(&shared)).unwrap());
+        let home = ["app/.mcp.json", "app/sub/.mcp.json", "app/new/.mcp.json"]
+            .iter()
+            .fold(home, |home, file| home.file(file, leaky()));
+        let found = home.json(&["secrets", "--in", "app"]);
+        found["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| (it["file"].as_str().unwrap(), it["git_tracked"].clone()))
+            .collect::<Value>()
+    };
+    for kind in ["version-2", "version-4", "sha256", "split"] {
+        let expected = json!({"~/app/.mcp.json": true, "~/app/sub/.mcp.json": true, "~/app/new/.mcp.json": false});
+        assert_eq!(tracked(std::fs::read(folder.join(kind)).unwrap()), expected, "{kind}");
+    }
+    assert_eq!(tracked(b"DIRC broken".to_vec())["~/app/.mcp.json"], Value::Null);
+}
+
+#[test]
+fn in_a_folder_only_that_projects_files_are_read() {
+    let mut state = leaky();
+    state["projects"] = json!({"{{HOME}}/code/app": leaky()});
+    let home = Home::new()
+        .file(".claude.json", state)
+        .file("code/.mcp.json", leaky())
+        .file("code/app/.git/HEAD", "");
+    let clean = home.run(&["secrets", "--in", "code/app"]);
+    assert_eq!(
+        (clean.status, clean.stdout.trim()),
+        (0, "✓ Read 0 files, and found no plain-text secret.")
+    );
+
+    let home = home.file("code/app/.cursor/mcp.json", leaky()).folder("code/app/src");
+    assert_eq!(
+        files(&home.json(&["secrets", "--in", "code/app/src"])),
+        ["~/code/app/.cursor/mcp.json"]
+    );
+    home.heads(&["secrets", "--in", "code/app"]).assert().code(1);
+}
+
+#[test]
+fn file_that_could_not_be_searched_is_no_clean_bill() {
+    let run = Home::new().file(".claude.json", "{").run(&["secrets"]);
+    assert!(
+        run.stdout.contains("1 could not be searched") && !run.stdout.contains("found no"),
+        "{}",
+        run.stdout
+    );
+}

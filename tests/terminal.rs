@@ -1,0 +1,110 @@
+//! How the program behaves in a terminal and in a pipe.
+
+use std::process::Stdio;
+
+use predicates::str::contains;
+use serde_json::json;
+
+use crate::support::{Home, servers, skill};
+
+fn crowded() -> Home {
+    let long = "a-name-that-goes-on-".repeat(6);
+    let entry = json!({"type": "http", "url": format!("https://{long}x.test"), "headers": {"X-First-Header": "${UNSET}", "X-Second-Header": ""}});
+    Home::new()
+        .file(".claude.json", json!({"mcpServers": {&long: entry, "short": {"args": 1}}}))
+        .file(
+            &format!(".claude/skills/{long}/SKILL.md"),
+            skill(&long).replace("Does", &"words ".repeat(90)),
+        )
+        .file(&format!(".claude-{long}/settings.json"), "{")
+}
+
+#[test]
+fn text_fits_the_terminal() {
+    for width in [60, 80] {
+        let home = crowded().variable("COLUMNS", &width.to_string());
+        for arguments in [&["list"][..], &["why", "short"], &["doctor"], &["summary"], &["secrets"]]
+        {
+            let text = home.run(arguments).stdout;
+            assert_eq!(
+                text.lines().map(|line| line.chars().count()).max().map(|widest| widest <= width),
+                Some(true),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn listing_is_grouped_and_aligned() {
+    let home = Home::new()
+        .file(".claude.json", servers(&["db", "search"]))
+        .file(".mcp.json", json!({"mcpServers": {"docs": {"type": "http", "url": "https://a.test", "headers": {"X-Key": "hunter22hunter"}}}}));
+    let expected = "\
+MCP servers (3)
+  NAME    STATE    RUNS             IS GIVEN
+Claude Code · user · ~/.claude.json
+✓ db      active   demo-mcp +1 arg
+✓ search  active   demo-mcp +1 arg
+
+Claude Code · project · ~/.mcp.json
+! docs    pending  https://a.test   X-Key*
+    A project's server must be approved, and this one has not been.
+    Fix: Run `cd ~ && claude`, and approve it when asked.
+
+* Seems to be a secret in plain text. `heads secrets` has the fix for each.
+`heads why NAME` explains one name, and what would make it load.
+";
+    assert_eq!(home.run(&[]).stdout, expected);
+}
+
+#[test]
+fn colour_is_only_for_those_who_want_it() {
+    let has_colour = |home: Home| home.run(&["list"]).stdout.contains('\u{1b}');
+    assert!(!has_colour(crowded()));
+    assert!(has_colour(crowded().variable("CLICOLOR_FORCE", "1")));
+    assert!(!has_colour(crowded().variable("CLICOLOR_FORCE", "1").variable("NO_COLOR", "1")));
+}
+
+#[test]
+fn empty_home_says_where_heads_looked() {
+    Home::new()
+        .heads(&[])
+        .assert()
+        .success()
+        .stdout(contains("Nothing found"))
+        .stdout(contains("~/.claude.json"));
+}
+
+#[test]
+fn closed_pipe_ends_quietly() {
+    let home = crowded();
+    for arguments in [&["list"][..], &["list", "--json"], &["completions", "bash"]] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = home.command(env!("CARGO_BIN_EXE_heads").as_ref());
+        let output =
+            command.args(arguments).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+    }
+}
+
+#[test]
+fn what_cannot_be_done_names_its_cause_and_exits_with_two() {
+    for (arguments, cause) in [
+        (["--in", "nowhere"], "~/nowhere is not a folder"),
+        (["--home", "nowhere"], "/home/nowhere is not a folder"),
+        (["--allow-links-into", "nowhere"], "nowhere is not a folder"),
+        (["--account", "nobody"], "the accounts are claude, codex"),
+        (["--client", "nothing"], "claude-code"),
+    ] {
+        Home::new().heads(&arguments).assert().code(2).stdout("").stderr(contains(cause));
+    }
+}
+
+#[test]
+fn completions_and_manual_name_the_commands() {
+    for arguments in [&["completions", "zsh"][..], &["man"]] {
+        Home::new().heads(arguments).assert().success().stdout(contains("doctor"));
+    }
+}
