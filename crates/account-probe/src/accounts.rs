@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 use claude_model::{Account, Attention, Checkup, Probe, ProbeError, Runner};
-use safe_fs::{Refusal, Root};
+use safe_fs::{Refusal, kind_ambient};
 
 use crate::job::Job;
 use crate::{Environment, attention, claude, codex};
@@ -199,8 +199,8 @@ impl Accounts {
 
     /// Claude Code's own login keeps its servers beside its folder, and may have only that file.
     fn has_files(&self, target: &Target) -> bool {
-        let beside = || Root::open_ambient(&self.home)?.kind(".claude.json");
-        !matches!(Root::open_ambient(&target.folder), Err(Refusal::Absent | Refusal::BrokenLink))
+        let beside = || kind_ambient(&self.home, ".claude.json");
+        !matches!(kind_ambient(&target.folder, "."), Err(Refusal::Absent | Refusal::BrokenLink))
             || (target.account.runner == Runner::Claude && !target.sets_folder && beside().is_ok())
     }
 

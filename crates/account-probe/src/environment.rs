@@ -47,6 +47,7 @@ impl Environment {
 
     /// `program` with these variables and no others.
     pub(crate) fn command(&self, program: &OsStr) -> Command {
+        #[expect(clippy::disallowed_methods, reason = "every command gets its variables here")]
         let mut command = Command::new(program);
         command.env_clear().envs(&self.0);
         command

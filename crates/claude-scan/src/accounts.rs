@@ -106,6 +106,10 @@ struct Candidate {
 
 impl Candidate {
     fn at(path: PathBuf) -> Self {
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "a client takes a relative folder from here too"
+        )]
         let path: PathBuf = std::path::absolute(&path).unwrap_or(path).components().collect();
         let real = existing_folder(&path);
         Self { exists: real.is_some(), identity: real.unwrap_or_else(|| path.clone()), path }

@@ -28,6 +28,11 @@
     not(test),
     forbid(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)
 )]
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
+#![cfg_attr(
+    not(test),
+    forbid(clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)
+)]
 
 mod accounts;
 mod clients;

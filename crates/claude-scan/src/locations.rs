@@ -84,6 +84,7 @@ pub fn existing_folder(path: &Path) -> Option<PathBuf> {
     ambient(path).ok().map(|root| root.real_path().into())
 }
 
+#[expect(clippy::disallowed_methods, reason = "the scanner's one way in")]
 fn ambient(path: &Path) -> Result<Root, Refusal> {
     Root::open_ambient(path)
 }

@@ -3,7 +3,12 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::Refusal;
+use crate::{Kind, Refusal, Root};
+
+/// What stands at `name` in `folder`, for a caller that has no business reading it.
+pub fn kind_ambient(folder: &Path, name: &str) -> Result<Kind, Refusal> {
+    Root::open_ambient(folder)?.kind(name)
+}
 
 /// The program `name` in the folders of `search_path`, which has the form of `PATH`.
 ///

@@ -25,6 +25,8 @@
     not(test),
     deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)
 )]
+#![cfg_attr(not(test), forbid(clippy::disallowed_methods, clippy::disallowed_types))]
+#![cfg_attr(not(test), forbid(clippy::print_stdout, clippy::print_stderr))]
 
 mod entries;
 mod launch;
@@ -38,7 +40,7 @@ mod root;
 mod state;
 
 pub use entries::{Entry, Kind};
-pub use launch::{Scratch, find_program_ambient};
+pub use launch::{Scratch, find_program_ambient, kind_ambient};
 pub use limit::Limit;
 #[cfg(target_os = "linux")]
 pub use processes::{process_has_in_path_ambient, process_stats_ambient};

@@ -74,6 +74,10 @@ impl<'a> Child<'a> {
         command.wrap(process_wrap::std::ProcessSession);
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "the one place where a probe starts a process"
+        )]
         let process = command.spawn().map_err(|_| ProbeError::CannotStart)?;
         // Built before anything else can fail, since dropping it is what ends the process.
         let mut child = Self {

@@ -5,7 +5,7 @@
 use claude_model::{
     Connection, Detail, Label, Probe, ProbeError, ProbedServer, Transport, Via, looks_like_token,
 };
-use safe_fs::{Refusal, Root};
+use safe_fs::{Refusal, kind_ambient};
 
 use crate::child::Child;
 use crate::job::Job;
@@ -28,8 +28,8 @@ const TRANSPORTS: [(&str, Transport); 3] =
 pub(super) fn ask(job: &Job<'_>, probe: &mut Probe) -> Result<(), ProbeError> {
     // An old version has no flag to keep out a project, and anybody can write to `/tmp`.
     let folder = job.scratch_folder()?;
-    let mut above = folder.path().ancestors().filter_map(|it| Root::open_ambient(it).ok());
-    if above.any(|folder| folder.kind(".mcp.json") != Err(Refusal::Absent)) {
+    let mut above = folder.path().ancestors().filter(|it| kind_ambient(it, ".").is_ok());
+    if above.any(|folder| kind_ambient(folder, ".mcp.json") != Err(Refusal::Absent)) {
         return Err(ProbeError::ProjectAboveScratch);
     }
     let child = Child::start_in(job, folder, &["mcp", "list"])?;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use claude_model::{Runner, Word};
-use safe_fs::{Refusal, StateDir};
+use safe_fs::Refusal;
 use toml_edit::{DocumentMut, Item, Table, value};
 
 use super::{Config, ConfigError, ConfigFile, EditError, Registered, VERSION, identity};
@@ -65,7 +65,8 @@ impl ConfigFile {
             refusal => ConfigError::refused(self.location(), refusal).into(),
         };
         let (folder, name) = self.folder_and_name().map_err(refused)?;
-        let state = StateDir::create_ambient(folder, &self.bounds()).map_err(refused)?;
+        #[expect(clippy::disallowed_types, reason = "the one file that heads writes")]
+        let state = safe_fs::StateDir::create_ambient(folder, &self.bounds()).map_err(refused)?;
         let edit = state.edit(name).map_err(refused)?;
         let old = edit.current().map_err(refused)?.map(|it| it.into_bytes()).unwrap_or_default();
         let (config, mut document) = self.parse(&old)?;

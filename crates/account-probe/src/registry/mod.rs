@@ -64,7 +64,7 @@ impl ConfigFile {
     /// Reads it. No file is the default configuration.
     pub fn load(&self) -> Result<Config, ConfigError> {
         let read = self.folder_and_name().and_then(|(folder, name)| {
-            Root::open_ambient(folder)?.widen(&self.bounds()).read(name, Limit::CONFIG)
+            ambient(folder)?.widen(&self.bounds()).read(name, Limit::CONFIG)
         });
         match read {
             Ok(contents) => self.parse(contents.bytes()).map(|(config, _)| config),
@@ -85,7 +85,7 @@ impl ConfigFile {
 
     fn bounds(&self) -> Vec<Root> {
         let folders = self.allowed.iter().chain([&self.home]);
-        folders.filter_map(|folder| Root::open_ambient(folder).ok()).collect()
+        folders.filter_map(|folder| ambient(folder).ok()).collect()
     }
 
     /// `None` for a relative path, which would mean another folder wherever heads is started.
@@ -96,9 +96,14 @@ impl ConfigFile {
     }
 }
 
+#[expect(clippy::disallowed_methods, reason = "only for folders that the person has named")]
+fn ambient(folder: &Path) -> Result<Root, Refusal> {
+    Root::open_ambient(folder)
+}
+
 /// What two spellings of one folder have in common.
 fn identity(folder: &Path) -> PathBuf {
-    Root::open_ambient(folder).map_or_else(|_| folder.into(), |root| root.real_path().into())
+    ambient(folder).map_or_else(|_| folder.into(), |root| root.real_path().into())
 }
 
 /// A name stands in ids before a `/`, and in commands to paste, so it is one plain word.

@@ -32,12 +32,14 @@ pub(crate) fn run() -> ExitCode {
     })
 }
 
+#[expect(clippy::disallowed_methods, reason = "the program's own messages")]
 pub(crate) fn complain(message: impl Display) {
     // With stderr gone too, the exit status is all that is left to say it.
     let _ = writeln!(std::io::stderr(), "heads: {message}");
 }
 
 fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome {
+    #[expect(clippy::disallowed_methods, reason = "whoever runs the program can read the files")]
     let (owner, json) = (Owner::local_process(), common.json);
     let passed = match command.unwrap_or_else(|| Command::List(before.clone())) {
         Command::List(filter) => {

@@ -26,6 +26,7 @@ pub(super) fn show<T: Serialize>(
 pub(super) fn print(
     write: impl FnOnce(&mut BufWriter<io::StdoutLock<'_>>) -> io::Result<()>,
 ) -> io::Result<()> {
+    #[expect(clippy::disallowed_methods, reason = "the program's own output")]
     let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
     quietly(write(&mut out).and_then(|()| out.flush()))
 }

@@ -57,6 +57,7 @@ pub(super) struct Page {
 impl Page {
     pub(super) fn for_stdout() -> Self {
         let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        #[expect(clippy::disallowed_methods, reason = "only its width is asked for")]
         let measured =
             || terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0.into());
         Self {
