@@ -56,6 +56,11 @@ impl CountsOnly {
         Self { probing: Some(Arc::new(Probing { permit, last: Mutex::default() })), ..self }
     }
 
+    #[cfg(feature = "mcp")]
+    pub(crate) fn may_probe(&self) -> bool {
+        self.probing.is_some()
+    }
+
     /// The same counts after a probe, with the number of servers in each state. It blocks. Calls
     /// at once share one probe, whose counts are reused for 30 seconds.
     pub fn probe_accounts(&self) -> Result<AccountCounts, NotProbed> {

@@ -39,10 +39,16 @@ mod accounts;
 mod builder;
 mod counts_only;
 mod error;
+#[cfg(feature = "http")]
+pub mod http;
+#[cfg(feature = "mcp")]
+pub mod mcp;
 mod name_free;
 mod probe;
 mod query;
 mod service;
+#[cfg(any(feature = "http", feature = "mcp"))]
+mod serving;
 mod trust;
 pub mod view;
 

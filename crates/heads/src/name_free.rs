@@ -36,6 +36,10 @@ impl<T: sealed::Sealed + Copy + 'static> NameFree for T {}
 
 impl sealed::Sealed for bool {}
 impl sealed::Sealed for crate::NotProbed {}
+#[cfg(any(feature = "http", feature = "mcp"))]
+impl sealed::Sealed for crate::serving::Refusal {}
+#[cfg(feature = "http")]
+impl sealed::Sealed for crate::http::OpenApi {}
 impl sealed::Sealed for u32 {}
 impl sealed::Sealed for usize {}
 impl<T: NameFree> sealed::Sealed for Option<T> {}

@@ -12,3 +12,30 @@ impl Owner {
         Self(())
     }
 }
+
+/// The secret that makes an [`Owner`] of whoever sends it. It lasts for one run of the web head,
+/// is never written to a file, and has no `Debug`.
+#[cfg(feature = "http")]
+pub(crate) struct Token(String);
+
+#[cfg(feature = "http")]
+impl Token {
+    /// 256 bits from the operating system. Only an owner can hand out what makes another.
+    pub(crate) fn generate(_: &Owner) -> std::io::Result<Self> {
+        let mut bytes = [0; 32];
+        getrandom::fill(&mut bytes)
+            .map_err(|_| std::io::Error::other("the system gave no random bytes for a token"))?;
+        Ok(Self(hex::encode(bytes)))
+    }
+
+    /// The time taken does not depend on how much of `offered` is right.
+    pub(crate) fn verify(&self, offered: &str) -> Option<Owner> {
+        use subtle::ConstantTimeEq;
+        bool::from(self.0.as_bytes().ct_eq(offered.as_bytes())).then_some(Owner(()))
+    }
+
+    /// For the links that an owner follows.
+    pub(crate) fn reveal(&self, _: &Owner) -> &str {
+        &self.0
+    }
+}

@@ -51,6 +51,23 @@ pub(super) enum Command {
         #[arg(long)]
         deep: bool,
     },
+    /// Serve the web page, and counts over REST, on 127.0.0.1
+    #[cfg(feature = "http")]
+    Serve {
+        /// The port; 0 picks a free one
+        #[arg(long, value_name = "N", default_value_t = super::serve::USUAL_PORT)]
+        port: u16,
+        /// Let REST, which needs no token, ask for a probe; a probe starts every server
+        #[arg(long)]
+        allow_probe: bool,
+    },
+    /// Serve counts to an agent, as an MCP server on stdin and stdout
+    #[cfg(feature = "mcp")]
+    Mcp {
+        /// Let the agent ask for a probe, which starts every server
+        #[arg(long)]
+        allow_probe: bool,
+    },
     /// Print completions for a shell
     Completions {
         /// The shell

@@ -5,6 +5,8 @@ mod arguments;
 mod output;
 mod page;
 mod probing;
+#[cfg(any(feature = "http", feature = "mcp"))]
+mod serve;
 mod table;
 mod text;
 
@@ -67,6 +69,12 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
         }
         Command::Accounts(arguments) => return accounts::accounts(arguments, &owner, &common),
         Command::Health { deep } => return accounts::health(deep, &owner, &common),
+        #[cfg(feature = "http")]
+        Command::Serve { port, allow_probe } => {
+            return serve::serve(port, allow_probe, &owner, &common);
+        }
+        #[cfg(feature = "mcp")]
+        Command::Mcp { allow_probe } => return serve::mcp(allow_probe, &owner, &common),
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.
             let mut script = Vec::new();

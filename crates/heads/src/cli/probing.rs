@@ -12,10 +12,10 @@ use super::arguments::Common;
 
 /// The CLIs run in sessions of their own, so none of these would reach them.
 #[cfg(unix)]
-const SIGNALS: &[i32] =
+pub(super) const SIGNALS: &[i32] =
     &[SIGINT, SIGTERM, signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT];
 #[cfg(not(unix))]
-const SIGNALS: &[i32] = &[SIGINT, SIGTERM];
+pub(super) const SIGNALS: &[i32] = &[SIGINT, SIGTERM];
 
 /// Each line of progress covers the one before, and fits the narrowest terminal.
 const LINE: usize = 39;

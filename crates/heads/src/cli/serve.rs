@@ -1,0 +1,69 @@
+//! The commands `serve` and `mcp`: the only ones that start a runtime, and run until stopped.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use heads::{Owner, Probe, ProbePermit};
+
+use super::Outcome;
+use super::arguments::Common;
+
+/// Fixed, so that a script keeps its address from one run to the next. It spells HEAD on a phone.
+#[cfg(feature = "http")]
+pub(super) const USUAL_PORT: u16 = 4323;
+
+#[cfg(feature = "http")]
+pub(super) fn serve(port: u16, allow_probe: bool, owner: &Owner, common: &Common) -> Outcome {
+    use std::io::{ErrorKind, Write};
+
+    let server = heads::http::Server::bind(common.heads()?, owner, port).map_err(|error| {
+        let cause = match error.kind() {
+            ErrorKind::AddrInUse => "it is already in use, perhaps by another `heads serve`".into(),
+            _ => error.to_string(),
+        };
+        format!("port {port} cannot be used: {cause}. Name another with --port; 0 picks a free one")
+    })?;
+    let (probe, _) = stopped_by_signals(common)?;
+    let permit = allow_probe.then(|| ProbePermit::new(owner, probe.clone()));
+    let server = permit.into_iter().fold(server, heads::http::Server::allow_probes);
+    super::output::print(|out| writeln!(out, "{}", server.url(owner)))?;
+    super::complain(format_args!(
+        "open that link, and keep it to yourself: its token shows names.\n\
+        Counts need no token: http://127.0.0.1:{}/summary. Ctrl-C stops.",
+        server.port()
+    ));
+    server.run(probe)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(feature = "mcp")]
+pub(super) fn mcp(allow_probe: bool, owner: &Owner, common: &Common) -> Outcome {
+    use std::io::IsTerminal;
+
+    let counts = common.heads()?.counts_only();
+    let (probe, stop) = stopped_by_signals(common)?;
+    let permit = allow_probe.then(|| ProbePermit::new(owner, probe));
+    if std::io::stdin().is_terminal() {
+        super::complain(
+            "this is an MCP server, and waits for a client. Ctrl-C stops. To add it to one:\n  \
+            claude mcp add --scope user heads -- heads mcp\n  \
+            codex mcp add heads -- heads mcp",
+        );
+    }
+    heads::mcp::serve_stdio(
+        permit.into_iter().fold(counts, heads::CountsOnly::allow_probes),
+        &stop,
+    )?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The terms of probes, and the flag that a signal sets to end them and the server.
+fn stopped_by_signals(common: &Common) -> std::io::Result<(Probe, Arc<AtomicBool>)> {
+    let stop = Arc::new(AtomicBool::new(false));
+    for &signal in super::probing::SIGNALS {
+        signal_hook::flag::register(signal, stop.clone())?;
+    }
+    let probe = Probe::new().cancel_on(stop.clone());
+    Ok((common.timeout.into_iter().fold(probe, Probe::timeout), stop))
+}

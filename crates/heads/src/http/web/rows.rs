@@ -1,0 +1,175 @@
+//! One row for each server, skill, plugin and skipped file. A reason and a fix are always in
+//! sight; the rest opens on demand.
+
+use claude_model::{Code, Scope, Source, State, Transport};
+use maud::{Markup, html};
+
+use super::parts::{self, Tone, counted, fact, prose, whose};
+use crate::view::{Note, Plugin, Server, Skill, Skipped};
+
+pub(super) fn servers(servers: &[&Server]) -> Markup {
+    let rows = servers.iter().enumerate().map(|(index, server)| {
+        let secrets = server.secrets.iter().map(ToString::to_string);
+        let summary = html! {
+            span { (parts::state(server.state)) }
+            span.name { (server.listed_as) }
+            span.about {
+                code { (runs(server)) }
+                @if !server.secrets.is_empty() { " " (Tone::Warn.badge("plain-text secret")) }
+            }
+            (place(&whose(server.client, server.account.as_deref()), server.source, &server.origin))
+        };
+        let facts = html! {
+            (fact("File", [&server.file]))
+            (fact("Transport", [server.transport.as_str()]))
+            (fact("Signs in by", [server.auth.as_str()]))
+            (fact("Variables", &server.env_keys))
+            (fact("Headers", &server.header_keys))
+            (fact("Secret in", secrets))
+            (fact("Id", [&server.id]))
+            (fact("Fingerprint", [&server.fingerprint]))
+            (routine(&server.reason))
+        };
+        html! {
+            li id={ "server-" (index) } {
+                details { summary { (summary) } dl { (facts) } }
+                (notes(None, &server.reason, &server.fix, &server.warnings))
+            }
+        }
+    });
+    parts::section("servers", "MCP servers", servers.len(), list(rows))
+}
+
+/// Each of `files` is the rows of all the clients that see one skill.
+pub(super) fn skills(files: &[Vec<&Skill>]) -> Markup {
+    parts::section("skills", "Skills", files.len(), list(files.iter().filter_map(|it| skill(it))))
+}
+
+fn skill(rows: &[&Skill]) -> Option<Markup> {
+    let best = rows.iter().min_by_key(|row| row.state)?;
+    let name_of = |row: &Skill| whose(row.client, row.account.as_deref());
+    let clients = rows.iter().map(|row| match row.state {
+        state if state == best.state => name_of(row),
+        State::Unknown => format!("maybe {}", name_of(row)),
+        state => format!("{state} in {}", name_of(row)),
+    });
+    let mut paths: Vec<_> = rows.iter().map(|row| &row.path).collect();
+    paths.sort();
+    paths.dedup();
+    let files = best.files.iter().map(|(kind, count)| format!("{kind}: {count}"));
+    Some(html! {
+        li {
+            details {
+                summary {
+                    span { (parts::state(best.state)) }
+                    span.name { (best.listed_as) }
+                    span.about.cut { (best.description) }
+                    (place(&clients.collect::<Vec<_>>().join(", "), best.source, &best.origin))
+                }
+                dl {
+                    (fact("Path", paths))
+                    (fact("Kind", [best.kind.as_str()]))
+                    (fact("Frontmatter", &best.frontmatter_keys))
+                    (fact("Bundled files", files))
+                    (fact("Fingerprint", [&best.fingerprint]))
+                    (routine(&best.reason))
+                }
+            }
+            (notes(None, &best.reason, &best.fix, &best.warnings))
+            @for other in rows.iter().filter(|row| row.reason != best.reason) {
+                (notes(Some(&name_of(other)), &other.reason, &other.fix, &[]))
+            }
+        }
+    })
+}
+
+pub(super) fn plugins(plugins: &[&Plugin]) -> Markup {
+    let rows = plugins.iter().map(|plugin| {
+        html! {
+            li {
+                div.line {
+                    span { (parts::state(plugin.state)) }
+                    span.name { (plugin.id) }
+                    span.about { @if let Some(version) = &plugin.version { code { (version) } } }
+                    span.place {
+                        (whose(plugin.client, plugin.account.as_deref()))
+                        @if let Some(project) = &plugin.origin { " " small { (project) } }
+                    }
+                }
+                (notes(None, &plugin.reason, &plugin.fix, &[]))
+            }
+        }
+    });
+    parts::section("plugins", "Plugins", plugins.len(), list(rows))
+}
+
+pub(super) fn skipped(skipped: &[&Skipped]) -> Markup {
+    let rows = skipped.iter().map(|file| {
+        let tone = if file.code.is_fault() { Tone::Bad } else { Tone::Warn };
+        html! {
+            li {
+                div.line.wide {
+                    span { (tone.badge(&file.code.as_str().replace('_', " "))) }
+                    span.name { (file.path) }
+                }
+                div.notes { p { (prose(&file.reason)) } }
+            }
+        }
+    });
+    parts::section("skipped", "Skipped", skipped.len(), list(rows))
+}
+
+pub(super) fn list(rows: impl Iterator<Item = Markup>) -> Markup {
+    html! { ul.card.rows { @for row in rows { (row) } } }
+}
+
+fn runs(server: &Server) -> String {
+    let is_withheld = server.warnings.iter().any(|warning| warning.code == Code::Withheld);
+    let target = server.command.as_deref().or(server.host.as_deref());
+    let target = target.unwrap_or(if is_withheld { "(withheld)" } else { "–" });
+    match (server.arguments, server.transport) {
+        (0, Transport::Sse) => format!("{target} (sse)"),
+        (0, _) => target.into(),
+        (arguments, _) => format!("{target} +{}", counted(arguments, "arg")),
+    }
+}
+
+fn place(clients: &str, source: Source, origin: &Option<String>) -> Markup {
+    html! {
+        span.place {
+            (clients)
+            @if source.scope != Scope::User {
+                " " small { (source.scope) @if let Some(origin) = origin { " · " (origin) } }
+            }
+        }
+    }
+}
+
+fn notes(
+    whose: Option<&str>,
+    reason: &Option<Note>,
+    fix: &Option<String>,
+    warnings: &[Note],
+) -> Markup {
+    let reason = reason.as_ref().filter(|reason| reason.code != Code::RulesNotEstablished);
+    html! {
+        @if reason.is_some() || !warnings.is_empty() {
+            div.notes {
+                @if let Some(reason) = reason {
+                    p { @if let Some(whose) = whose { (whose) ": " } (prose(&reason.message)) }
+                    @if let Some(fix) = fix { (parts::fix(fix)) }
+                }
+                @for warning in warnings { p.fix { b { "Note" } " " span { (prose(&warning.message)) } } }
+            }
+        }
+    }
+}
+
+/// A reason that is true of every row of some clients stays among the details.
+fn routine(reason: &Option<Note>) -> Markup {
+    html! {
+        @if let Some(reason) = reason.as_ref().filter(|it| it.code == Code::RulesNotEstablished) {
+            dt { "State" } dd { (prose(&reason.message)) }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Where plain-text secrets sit: a row for each file to mend, worst first.
+
+use std::collections::{HashMap, HashSet};
+
+use maud::{Markup, html};
+
+use super::parts::{self, Tone, counted};
+use super::rows;
+use crate::view::Finding;
+
+/// With no more than this many findings, every fix is in sight from the start.
+const OPEN_UP_TO: usize = 3;
+
+/// A file that several accounts or clients read still holds each secret once.
+pub(super) fn distinct<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<&'a Finding> {
+    let mut seen = HashSet::new();
+    findings
+        .filter(|it| seen.insert((&it.file, &it.origin, &it.server, it.place, &it.name)))
+        .collect()
+}
+
+pub(super) fn secrets(findings: &[&Finding]) -> Markup {
+    let (mut files, mut index_of) = (Vec::<Vec<&Finding>>::new(), HashMap::new());
+    for finding in findings {
+        let index = *index_of.entry(&finding.file).or_insert(files.len());
+        match files.get_mut(index) {
+            Some(file) => file.push(finding),
+            None => files.push(vec![finding]),
+        }
+    }
+    let rows = files.iter().filter_map(|it| file(it, findings.len() <= OPEN_UP_TO));
+    let body = html! {
+        p.hint { "These places seem to hold a secret. heads shows where, and never the value." }
+        (rows::list(rows))
+    };
+    parts::section("secrets", "Plain-text secrets", findings.len(), body)
+}
+
+fn file(findings: &[&Finding], open: bool) -> Option<Markup> {
+    let first = findings.first()?;
+    let tone = if first.git_tracked == Some(true) { Tone::Bad } else { Tone::Warn };
+    Some(html! {
+        li { details open[open] {
+            summary.wide {
+                span { (tone.badge(&counted(findings.len(), "secret"))) }
+                span {
+                    span.name { (first.file) }
+                    @match first.git_tracked {
+                        Some(true) => { " " strong.risk { "tracked by git" } },
+                        Some(false) => {},
+                        None => { " " span.risk { "git's index could not be read" } },
+                    }
+                    @if first.readable_by_others { " " span.risk { "readable by other users" } }
+                }
+            }
+            @for finding in findings {
+                div.notes {
+                    p { b { (finding.server) } " · " (finding.spot()) }
+                    (parts::fix(&finding.fix))
+                }
+            }
+        } }
+    })
+}

@@ -1,0 +1,116 @@
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::Mutex;
+
+use super::Refusal;
+
+/// Blocking work that runs once at a time, and whose result serves everyone who waited for it.
+pub(crate) struct Lane<T> {
+    reused_for: Duration,
+    last: Arc<Mutex<Option<Run<T>>>>,
+}
+
+struct Run<T> {
+    /// It answers those who asked before this.
+    good_until: Instant,
+    result: T,
+}
+
+impl<T: Clone + Send + 'static> Lane<T> {
+    /// Each caller gets the result of work that began after it asked, so none is ever stale.
+    pub(crate) fn fresh() -> Self {
+        Self::reusing(Duration::ZERO)
+    }
+
+    /// A result also serves those who ask while it is made, and for `time` afterwards.
+    pub(crate) fn reusing(time: Duration) -> Self {
+        Self { reused_for: time, last: Arc::default() }
+    }
+
+    pub(crate) async fn share(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let (asked, reused_for) = (Instant::now(), self.reused_for);
+        let mut last = self.last.clone().lock_owned().await;
+        if let Some(run) = last.as_ref().filter(|run| asked < run.good_until) {
+            return Ok(run.result.clone());
+        }
+        // The thread holds the lock, so a caller that hangs up does not make room for a second run.
+        let run = move || {
+            let started = Instant::now();
+            let result = work();
+            let good_until =
+                if reused_for.is_zero() { started } else { Instant::now() + reused_for };
+            *last = Some(Run { good_until, result: result.clone() });
+            result
+        };
+        tokio::task::spawn_blocking(run).await.map_err(|_| Refusal::Internal)
+    }
+
+    pub(crate) async fn idle(&self) {
+        drop(self.last.lock().await);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+    use std::sync::mpsc;
+
+    use super::*;
+
+    /// Fifty callers ask while a first run is under way. Gives the number of the run each got.
+    async fn burst(lane: Lane<usize>) -> Vec<usize> {
+        let (lane, runs) = (Arc::new(lane), Arc::new(AtomicUsize::new(1)));
+        let (release, released) = mpsc::channel();
+        let (start, started) = tokio::sync::oneshot::channel();
+        let first = lane.clone();
+        let hold = move || start.send(()).map(|()| released.recv()).map_or(0, |_| 1);
+        let first = tokio::spawn(async move { first.share(hold).await });
+        started.await.unwrap();
+        // Its caller hangs up, which must not let another run begin.
+        first.abort();
+        let ask = |_| {
+            let (lane, runs) = (lane.clone(), runs.clone());
+            tokio::spawn(async move {
+                lane.share(move || runs.fetch_add(1, Ordering::SeqCst) + 1).await
+            })
+        };
+        let callers: Vec<_> = (0..50).map(ask).collect();
+        tokio::time::sleep(Duration::from_millis(20)).await;
+        assert_eq!(runs.load(Ordering::SeqCst), 1);
+        release.send(()).unwrap();
+        let mut answers = Vec::new();
+        for caller in callers {
+            answers.push(caller.await.unwrap().unwrap());
+        }
+        answers
+    }
+
+    #[tokio::test]
+    async fn burst_shares_one_run_that_began_after_it() {
+        assert_eq!(burst(Lane::fresh()).await, [2; 50]);
+    }
+
+    #[tokio::test]
+    async fn burst_joins_a_run_that_may_be_reused() {
+        assert_eq!(burst(Lane::reusing(Duration::from_secs(600))).await, [1; 50]);
+    }
+
+    #[tokio::test]
+    async fn reuse_ends() {
+        let lane = Lane::reusing(Duration::from_millis(1));
+        assert_eq!(lane.share(|| 1).await, Ok(1));
+        tokio::time::sleep(Duration::from_millis(5)).await;
+        assert_eq!(lane.share(|| 2).await, Ok(2));
+    }
+
+    #[tokio::test]
+    async fn panic_costs_one_answer() {
+        let lane = Lane::fresh();
+        assert_eq!(lane.share(|| panic!("on purpose")).await, Err(Refusal::Internal));
+        assert_eq!(lane.share(|| 2).await, Ok(2));
+    }
+}
