@@ -1,5 +1,6 @@
 //! The calls about accounts: looking, probing, registering, and running a command as one.
 
+use std::cell::LazyCell;
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::PathBuf;
@@ -7,7 +8,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use account_probe::{EditError, Probing, Target};
-use claude_model::{Checkup, Runner, Word, say};
+use claude_model::{Checkup, Client, Runner, Within, Word, say};
 use claude_scan::{AccountFolder, Request};
 
 use crate::service::Setup;
@@ -41,7 +42,7 @@ impl Heads {
     /// Puts an account in the registry. Its folder need not exist, and is not touched.
     pub fn add_account(&self, owner: &Owner, account: &NewAccount) -> Result<Account, Error> {
         let NewAccount { name, runner, dir, token_variable } = account;
-        let dir = builder::absolute(&self.setup().machine.expand_home(dir));
+        let dir = without_detours(builder::absolute(&self.setup().machine.expand_home(dir)));
         self.config_file()
             .add(name, *runner, &dir, token_variable.as_deref())
             .map_err(edit_error)?;
@@ -146,11 +147,33 @@ impl Setup {
             cancel: &probe.cancel,
             progress: &|progress| probe.report(progress),
         };
-        let checkups = self.prober().probe(wanted, terms);
+        let mut checkups = self.prober().probe(wanted, terms);
         if probe.is_cancelled() {
             return Err(Error::new(ErrorKind::Cancelled, say!("the probe was cancelled")));
         }
+        self.show_targets_as_written(&mut checkups);
         Ok(checkups)
+    }
+
+    /// Claude Code reports an entry with its variables expanded, also those from its own settings,
+    /// which a probe cannot know. Where a file has the entry, no more is shown than the file says.
+    fn show_targets_as_written(&self, checkups: &mut [Checkup]) {
+        let request = Request { client: Some(Client::ClaudeCode), ..Request::default() };
+        let listed = LazyCell::new(|| claude_scan::list(&self.machine, &self.accounts, &request));
+        for checkup in checkups.iter_mut().filter(|it| it.account.runner == Runner::Claude) {
+            let servers = checkup.probe.iter_mut().flat_map(|probe| &mut probe.servers);
+            for server in servers.filter(|server| server.target().is_some()) {
+                let written = listed.servers.iter().filter(|it| {
+                    it.listed_as == server.name
+                        && it.provenance.account.as_deref() == Some(&checkup.account)
+                        && !matches!(it.provenance.within, Some(Within::Project(_)))
+                });
+                if let Some(written) = written.min_by_key(|it| !it.verdict.is_active()) {
+                    server.program = written.shape.program.clone();
+                    server.origin = written.shape.origin.clone();
+                }
+            }
+        }
     }
 
     fn prober(&self) -> account_probe::Accounts {
@@ -174,6 +197,16 @@ fn moves_a_folder(variable: &OsStr) -> bool {
         || (name.starts_with("XDG_") && name.ends_with("_HOME"))
         || name.starts_with("CLAUDE_CODE_PLUGIN_") && name.contains("_DIR")
         || name == "CODEX_SQLITE_HOME"
+}
+
+/// `../work` must not depend for ever on the folder in which it was typed. A `..` after a link
+/// leads somewhere else than it reads, so the operating system says where.
+fn without_detours(dir: PathBuf) -> PathBuf {
+    let detour = dir.ancestors().find(|start| start.ends_with(".."));
+    let direct = detour.and_then(|detour| {
+        Some(claude_scan::existing_folder(detour)?.join(dir.strip_prefix(detour).ok()?))
+    });
+    direct.unwrap_or(dir)
 }
 
 fn target(folder: &AccountFolder) -> Target {

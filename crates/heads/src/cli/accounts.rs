@@ -1,6 +1,7 @@
 //! The commands `accounts` and `health`.
 
 use std::ffi::OsString;
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::{self, ExitCode};
 
@@ -100,8 +101,10 @@ pub(super) fn accounts(arguments: Accounts, owner: &Owner, common: &Common) -> O
             // The first word may be `KEY=value`.
             let program = Program::new(&program.to_string_lossy());
             let program = program.as_ref().map_or("the command", Program::as_str);
-            return hand_over(command.args(arguments))
-                .map_err(|error| format!("{program} could not be run: {}", error.kind()).into());
+            return hand_over(command.args(arguments)).map_err(|error| match error.kind() {
+                ErrorKind::NotFound => format!("{program} was not found").into(),
+                kind => format!("{program} could not be run: {kind}").into(),
+            });
         }
     }
     Ok(ExitCode::SUCCESS)
