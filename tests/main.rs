@@ -1,5 +1,6 @@
 //! The `heads` program and library, run on made-up homes.
 
+mod accounts;
 mod bad_input;
 mod cases;
 mod listing;

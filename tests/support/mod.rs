@@ -1,5 +1,6 @@
 //! Made-up homes, and running the real binary in them.
 
+pub(crate) mod fakes;
 mod home;
 mod run;
 

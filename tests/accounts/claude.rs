@@ -1,0 +1,158 @@
+use super::*;
+
+fn work(script: Value) -> Home {
+    machine().fake("claude-work", script)
+}
+
+#[test]
+fn pending_server_is_asked_for_again_and_no_secret_survives() {
+    let url = format!("https://u:{CANARY}@mcp.example.com/{CANARY}?k={CANARY}");
+    let config = json!({"type": "http", "url": url, "headers": {"Authorization": CANARY}});
+    let failed = json!({"config": config, "error": format!("{CANARY} (ECONNREFUSED)")});
+    let home = work(json!({
+        "stdout": format!("not JSON {CANARY}"),
+        "servers": [
+            with(claude_server("slow", "connected"), json!({"pending_for": 3})),
+            with(claude_server("down", "failed"), failed),
+            with(claude_server("odd", "failed"), json!({"error": CANARY})),
+        ],
+    }));
+    let account = home.probed("claude-work");
+    let expected = [
+        "down | failed | connection refused",
+        "odd | failed | error text withheld",
+        "slow | connected | 2",
+    ];
+    assert_eq!(states(&account), expected);
+    assert_eq!(
+        lines(&account["mcp"]["servers"], &["target"]),
+        ["https://mcp.example.com", "db", "db"]
+    );
+    assert_eq!(account["mcp"]["via"], "status");
+    // The greeting and four questions: it stops as soon as nothing is pending.
+    assert_eq!(home.logged("claude-work", "request").len(), 5);
+
+    let text = home.run(&["accounts", "show", "claude-work", "--mcp"]);
+    assert!(text.stdout.contains("1/3 (2 failed)") && !text.stdout.contains(CANARY));
+    assert_eq!(text.stderr, "");
+}
+
+#[test]
+fn plugin_server_names_its_plugin() {
+    let plugin =
+        json!({"id": "kit@shop", "version": "1.0", "enabled": true, "mcpServers": {"env": CANARY}});
+    let server = with(claude_server("plugin:kit:db", "connected"), json!({"source": "plugin"}));
+    let mcp =
+        work(json!({"servers": [server], "plugins": [plugin]})).probed("claude-work")["mcp"].take();
+    assert_eq!(lines(&mcp["servers"], &["source", "plugin"]), ["plugin | kit@shop"]);
+    assert_eq!(mcp["plugins"], json!([{"id": "kit@shop", "version": "1.0", "enabled": true}]));
+}
+
+fn connector(absent_ms: u64) -> Value {
+    let more = json!({"source": "claudeai", "absent_ms": absent_ms});
+    with(claude_server("claude.ai Calendar", "connected"), more)
+}
+
+#[test]
+fn late_connector_is_awaited_whether_or_not_the_cli_announces_it() {
+    for greeting in [Value::Null, json!({"account": {"email": "someone@example.com"}})] {
+        let account =
+            work(json!({"greeting": greeting, "servers": [connector(700)]})).probed("claude-work");
+        let rows = lines(&account["mcp"]["servers"], &["name", "source"]);
+        assert_eq!(rows, ["claude.ai Calendar | connector"]);
+    }
+}
+
+#[test]
+fn connectors_that_never_come_are_not_passed_over_in_silence() {
+    let home = work(json!({"servers": [connector(600_000), claude_server("db", "connected")]}));
+    let account = home.probed_briefly("claude-work");
+    assert_eq!(states(&account), ["db | connected | 2"]);
+    assert_eq!(account["mcp"]["error"], "the connectors had not arrived by the deadline");
+}
+
+#[test]
+fn logged_out_account_is_probed_without_a_wait_for_connectors() {
+    let greeting = json!({"account": {"tokenSource": "none"}});
+    let home = work(json!({"greeting": greeting, "servers": [claude_server("db", "connected")]}));
+    let account = home.probed("claude-work");
+    assert_eq!(states(&account), ["db | connected | 2"]);
+    let attention = lines(&account["attention"], &["code", "fix"]);
+    assert_eq!(attention, ["not_logged_in | heads accounts exec claude-work -- claude auth login"]);
+    assert_eq!(home.logged("claude-work", "request").len(), 2);
+}
+
+#[test]
+fn cli_without_mcp_status_falls_back_to_its_listing() {
+    let listing = format!("Checking…\n\ndb: /bin/db --key {CANARY} - ✓ Connected\n");
+    for way in [
+        json!({"refuses": "mcp_status"}),
+        json!({"ignores": "mcp_status", "greeting": {}}),
+        json!({"session_fault": "usage"}),
+        json!({"session_fault": "hang"}),
+    ] {
+        let home = work(with(way.clone(), json!({"listing": listing})));
+        let account = home.clean(&["accounts", "show", "claude-work", "--mcp", "--timeout", "6"]);
+        assert_eq!(states(&account), ["db | connected"], "{way}");
+        assert_eq!((&account["mcp"]["via"], &account["attention"]), (&json!("list"), &json!([])));
+    }
+}
+
+#[test]
+fn server_that_never_answers_is_unknown_and_hides_no_other() {
+    let silent = with(claude_server("silent", "connected"), json!({"hangs": true}));
+    let home = work(json!({"servers": [silent, claude_server("db", "connected")]}));
+    let account = home.probed_briefly("claude-work");
+    let expected = ["db | connected | 2", "silent | unknown | no answer before the deadline"];
+    assert_eq!(states(&account), expected);
+    assert_eq!(codes(&account), ["mcp_no_answer"]);
+}
+
+#[test]
+fn header_with_an_unset_variable_names_it() {
+    let headers = json!({"Authorization": "Bearer ${DOCS_TOKEN}"});
+    let config = json!({"type": "http", "url": "https://docs.example.com", "headers": headers});
+    let error = "Server rejected the configured Authorization header (HTTP 401).";
+    let server = with(claude_server("docs", "failed"), json!({"config": config, "error": error}));
+    let account = work(json!({"servers": [server]})).probed("claude-work");
+    assert_eq!(states(&account), ["docs | failed | variable DOCS_TOKEN not set"]);
+    assert_eq!(account["attention"][0]["fix"], "set it: export DOCS_TOKEN=...");
+}
+
+#[test]
+fn what_a_variable_expands_to_is_not_shown() {
+    let server = |name: &str| {
+        let config = json!({"type": "http", "url": format!("https://{name}-canary.example.com")});
+        with(claude_server(name, "connected"), json!({"config": config}))
+    };
+    let written = json!({"type": "http", "url": "https://${FROM_SETTINGS}.example.com"});
+    let home = work(json!({"servers": [server("a"), server("b")]}))
+        .file(".claude-work/.claude.json", json!({"mcpServers": {"a": written}}))
+        .variable("TENANT", "b-canary");
+    let account = home.probed("claude-work");
+    assert_eq!(lines(&account["mcp"]["servers"], &["name", "target"]), ["a", "b"]);
+}
+
+#[test]
+fn name_is_cleaned_and_quoted_in_its_fix() {
+    let account = work(json!({"servers": [claude_server("-a'; rm\u{1b}[2J x", "failed")]}))
+        .probed("claude-work");
+    let fix = r"heads accounts exec claude-work -- claude mcp get -- '-a'\''; rm x'";
+    assert_eq!(account["attention"][0]["fix"], fix);
+}
+
+#[test]
+fn servers_that_only_the_own_login_has_are_named_and_it_is_probed_once() {
+    let (shared, own) = (claude_server("shared", "connected"), claude_server("own", "connected"));
+    let home = work(json!({"servers": [shared]}))
+        .fake("claude-all", json!({"servers": [shared, own]}))
+        .fake("claude", json!({"servers": [shared, own, connector(0)]}));
+    let accounts = home.clean(&["accounts", "--mcp"])["accounts"].take();
+    assert_eq!(lines(&accounts, &["name"]), ["claude", "claude-all", "claude-work"]);
+    assert_eq!(accounts[1]["attention"], json!([]));
+    let missing = ["mcp_missing | info | lacks servers that the account claude has: own"];
+    assert_eq!(lines(&accounts[2]["attention"], &["code", "level", "message"]), missing);
+    assert_eq!(home.starts("claude", "-p"), 1);
+    assert_eq!(codes(&home.probed("claude-work")), ["mcp_missing"]);
+    assert_eq!(home.run(&["accounts", "check", "--mcp"]).status, 0);
+}
