@@ -63,7 +63,10 @@ impl Scene<'_> {
             let plugins = json!([{"id": "kit@shop", "version": "1.0.0", "enabled": true}]);
             ensure!(mcp["plugins"] == plugins, "the plugins are {}", mcp["plugins"]);
             let seconds = started.elapsed().as_secs_f64();
-            println!("  {runner}: {} servers as expected, in {seconds:.1} s of 8", cases.len());
+            println!(
+                "  {runner}: {} servers as expected, in {seconds:.1} s with --timeout 8",
+                cases.len()
+            );
         }
         Ok(())
     }
