@@ -1,8 +1,8 @@
 //! What heads needs from a repository, read from its files. `git` is never run.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use gix_hash::Kind as Hash;
 use gix_index::{State, decode};
 use safe_fs::{Kind, Limit, Refusal};

@@ -27,7 +27,10 @@ impl Folder {
 
     /// Joins without the `./` and the trailing slash that manifests write.
     pub(crate) fn join(&self, path: impl AsRef<Path>) -> PathBuf {
-        let mut joined = self.path.clone();
+        let mut joined = PathBuf::with_capacity(
+            self.path.as_os_str().len() + 1 + path.as_ref().as_os_str().len(),
+        );
+        joined.push(&self.path);
         joined.extend(path.as_ref().components().filter(|it| *it != std::path::Component::CurDir));
         joined
     }
@@ -52,7 +55,10 @@ impl Locations {
     }
 
     pub(crate) fn locate(&self, path: &Path) -> Location {
-        Location::new(&path.to_string_lossy(), &self.spellings)
+        Location::new(
+            &path.to_str().map_or_else(|| path.to_string_lossy(), Into::into),
+            &self.spellings,
+        )
     }
 
     pub(crate) fn is_home(&self, real: &Path) -> bool {
@@ -75,7 +81,7 @@ impl Locations {
 
     /// `folder` as a root of its own.
     pub(crate) fn confine(&self, folder: Folder) -> Result<Folder, Refusal> {
-        Ok(Folder { root: folder.root.narrow(".")?.widen(&self.allowed), path: folder.path })
+        Ok(Folder { root: folder.root.narrow("")?.widen(&self.allowed), path: folder.path })
     }
 }
 

@@ -1,6 +1,5 @@
 //! Where what was read becomes records. Nothing but reduced text gets past this module.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,6 +8,7 @@ use claude_model::{
     Account, Client, Exposure, Fingerprint, Inventory, Label, Note, Plugin, Provenance, Scope,
     Server, Skill, Source, Verdict, Within,
 };
+use foldhash::HashMap;
 
 use crate::entry::{self, Definition, Dialect};
 use crate::files::{File, Files, Purpose};
@@ -137,7 +137,7 @@ impl<'a> Report<'a> {
             files,
             inventory: Inventory::default(),
             indexes: git::Indexes::default(),
-            file_numbers: HashMap::new(),
+            file_numbers: HashMap::default(),
         }
     }
 

@@ -1,12 +1,13 @@
 //! Why one name does or does not load in a folder, and where else it turns up.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use claude_model::{
     Client, Code, Inventory, Label, Location, Plugin, Provenance, Quoted, Sentence, Server, Skill,
     Skipped, State, Verdict, Within, say,
 };
+use foldhash::HashSet;
 
 use crate::files::{Files, Purpose};
 use crate::scanner::Scan;

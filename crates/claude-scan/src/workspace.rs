@@ -1,11 +1,12 @@
 //! A working folder, its parents and its repository: what every client's project rules start from.
 
 use std::cell::RefCell;
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use claude_model::{SkipCode, Within, say};
+use foldhash::HashSet;
 use safe_fs::{Kind, Refusal};
 
 use crate::files::{Files, Purpose};
@@ -50,13 +51,14 @@ pub(crate) struct Site {
     pub(crate) is_home: bool,
     /// Neighbouring projects share their parents, and each client asks for the same names.
     asked: RefCell<Vec<(&'static str, bool)>>,
+    opened: RefCell<Vec<(&'static str, Option<Folder>)>>,
 }
 
 impl Site {
     fn new(files: &Files<'_>, mut folder: Folder) -> Rc<Self> {
         folder.path = folder.root.real_path().into();
         let is_home = files.locations.is_home(&folder.path);
-        Rc::new(Self { folder, is_home, asked: RefCell::default() })
+        Rc::new(Self { folder, is_home, asked: RefCell::default(), opened: RefCell::default() })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -81,7 +83,21 @@ impl Site {
     }
 
     pub(crate) fn enter(&self, files: &Files<'_>, name: &'static str) -> Option<Folder> {
-        self.has(name).then(|| files.enter(&self.folder, name))?
+        self.has(name).then(|| self.folder_once(name, || files.enter(&self.folder, name)))?
+    }
+
+    /// What `open` gave the first time that it was called for `path`.
+    pub(crate) fn folder_once(
+        &self,
+        path: &'static str,
+        open: impl FnOnce() -> Option<Folder>,
+    ) -> Option<Folder> {
+        let known = self.opened.borrow().iter().find(|it| it.0 == path).map(|it| it.1.clone());
+        known.unwrap_or_else(|| {
+            let folder = open();
+            self.opened.borrow_mut().push((path, folder.clone()));
+            folder
+        })
     }
 }
 
@@ -100,12 +116,21 @@ impl Workspace {
     /// `None` if the folder is gone. Parents that `neighbour` has open are shared.
     pub(crate) fn open(files: &Files<'_>, path: &Path, neighbour: Option<&Self>) -> Option<Self> {
         let open = |path: &Path| {
-            let known = neighbour
-                .and_then(|it| it.sites.iter().find(|site| site.path().as_os_str() == path));
-            match known {
-                Some(site) => Ok(site.clone()),
-                None => files.locations.open_root(path).map(|folder| Site::new(files, folder)),
+            let known =
+                |path: &Path| neighbour?.sites.iter().find(|site| site.path().as_os_str() == path);
+            if let Some(site) = known(path) {
+                return Ok(site.clone());
             }
+            // One step from an open parent is quicker than resolving the whole path.
+            let near = || {
+                files
+                    .locations
+                    .confine(known(path.parent()?)?.folder.enter(path.file_name()?).ok()?)
+                    .ok()
+            };
+            near()
+                .map_or_else(|| files.locations.open_root(path), Ok)
+                .map(|folder| Site::new(files, folder))
         };
         let here = match open(path) {
             Err(Refusal::BrokenLink) => return None,

@@ -1,7 +1,8 @@
 use std::ffi::OsString;
+use std::io;
 use std::path::Path;
 
-use cap_std::fs::FileType;
+use cap_std::fs::{Dir, FileType};
 
 use crate::{Limit, Refusal, Root};
 
@@ -30,19 +31,13 @@ pub enum Kind {
 impl Root {
     /// The folder's entries, sorted by name.
     pub fn entries(&self) -> Result<Vec<Entry>, Refusal> {
-        let mut entries = Vec::new();
-        for entry in self.here.dir.entries()? {
-            if entries.len() == Limit::ENTRIES {
-                return Err(Refusal::TooMany);
-            }
-            let entry = entry?;
-            let name = entry.file_name();
-            // Some file systems leave the type out of a listing.
-            let kind = match Kind::of(entry.file_type()?) {
-                Kind::Other => self.kind(&name).unwrap_or(Kind::Other),
-                kind => kind,
-            };
-            entries.push(Entry { name, kind });
+        let mut entries = list(&self.here.dir)?;
+        if entries.len() > Limit::ENTRIES {
+            return Err(Refusal::TooMany);
+        }
+        // Some file systems leave the type out of a listing.
+        for entry in entries.iter_mut().filter(|entry| entry.kind == Kind::Other) {
+            entry.kind = self.kind(&entry.name).unwrap_or(Kind::Other);
         }
         entries.sort_unstable_by(|left, right| left.name.cmp(&right.name));
         Ok(entries)
@@ -56,6 +51,44 @@ impl Root {
         };
         Ok(Kind::of(self.resolve_folder(parent)?.dir.symlink_metadata(name)?.file_type()))
     }
+}
+
+/// At most one entry more than the limit. cap-std opens a folder twice to list it, which was a
+/// tenth of a scan's time, so on Linux the handle is read directly.
+#[cfg(target_os = "linux")]
+fn list(dir: &Dir) -> io::Result<Vec<Entry>> {
+    use std::os::unix::ffi::OsStringExt;
+
+    use rustix::fs::{FileType, Mode, OFlags, RawDir};
+
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+    let mut buffer = [std::mem::MaybeUninit::uninit(); 8192];
+    let mut listing =
+        RawDir::new(rustix::fs::openat(dir, c".", flags, Mode::empty())?, &mut buffer);
+    let mut entries = Vec::new();
+    while let Some(entry) = listing.next().filter(|_| entries.len() <= Limit::ENTRIES) {
+        let entry = entry?;
+        let kind = match entry.file_type() {
+            FileType::RegularFile => Kind::File,
+            FileType::Directory => Kind::Folder,
+            FileType::Symlink => Kind::Link,
+            _ => Kind::Other,
+        };
+        let name = entry.file_name().to_bytes();
+        if !matches!(name, b"." | b"..") {
+            entries.push(Entry { name: OsString::from_vec(name.into()), kind });
+        }
+    }
+    Ok(entries)
+}
+
+/// At most one entry more than the limit.
+#[cfg(not(target_os = "linux"))]
+fn list(dir: &Dir) -> io::Result<Vec<Entry>> {
+    let entry = |found: cap_std::fs::DirEntry| {
+        Ok(Entry { name: found.file_name(), kind: Kind::of(found.file_type()?) })
+    };
+    dir.entries()?.take(Limit::ENTRIES + 1).map(|found| entry(found?)).collect()
 }
 
 impl Kind {

@@ -24,7 +24,13 @@ impl Root {
         let folder = self.resolve_folder(parent)?;
         let found = folder.dir.symlink_metadata(name)?;
         if !found.is_symlink() {
-            return read_regular(&folder.dir, name.as_ref(), &found, folder.real.join(name), limit);
+            return read_regular(
+                &folder.dir,
+                name.as_ref(),
+                &found,
+                resolve::joined(&folder.real, name),
+                limit,
+            );
         }
         let real = resolve::real_path(&folder.real.join(name))?;
         let (bound, rest) = self.bound_of(&real)?;

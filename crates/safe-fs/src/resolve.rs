@@ -4,6 +4,7 @@
 //! ordinary in dotfiles. So a link is resolved with the process's own authority, but only as a
 //! hint: the hint picks a bound, and the open through that bound's handle is what enforces.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -16,13 +17,20 @@ use crate::{Refusal, Root};
 impl Root {
     /// One step at a time, so that the real path is known and a dangling link is told from nothing.
     pub(crate) fn resolve_folder(&self, path: &Path) -> Result<Arc<Anchor>, Refusal> {
-        let path = path.strip_prefix(&self.here.real).unwrap_or(path);
+        if path.as_os_str().is_empty() {
+            return Ok(self.here.clone());
+        }
+        let path = if path.is_absolute() {
+            path.strip_prefix(&self.here.real).unwrap_or(path)
+        } else {
+            path
+        };
         if !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
             return self.follow_to_folder(&self.here.real.join(path));
         }
         let mut here = self.here.clone();
         for part in path.components().filter(|part| *part != Component::CurDir) {
-            let real = here.real.join(part);
+            let real = joined(&here.real, part.as_os_str());
             here = match here.dir.open_dir_nofollow(part) {
                 Ok(dir) => Arc::new(Anchor { dir, real }),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -56,6 +64,13 @@ impl Root {
         let dir = bound.dir.open_dir_nofollow(rest)?;
         Ok(Arc::new(Anchor { dir, real }))
     }
+}
+
+/// Like `Path::join`, with one allocation in place of two.
+pub(crate) fn joined(folder: &Path, name: &OsStr) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
+    path.extend([folder.as_os_str(), name]);
+    path
 }
 
 /// `path` without links, in the spelling that clients use for it.

@@ -1,7 +1,5 @@
 //! Claude Desktop: its configuration file and its extensions. It has no projects or accounts.
 
-use std::rc::Rc;
-
 use claude_model::{Client, Code, Scope, Sentence, State, Verdict, say};
 use safe_fs::Limit;
 
@@ -124,7 +122,7 @@ pub(crate) fn bundled_entry(manifest: &Node, platform: Platform) -> Node {
         Platform::MacOs => "darwin",
         Platform::Windows => "win32",
     };
-    let stdio = Node::Map(Rc::new([("type".into(), Node::Text("stdio".into()))].into()));
+    let stdio = Node::map_of(&[("type", "stdio")]);
     let config = manifest.at(&["server", "mcp_config"]);
     let layers = [config, config.and_then(|config| config.at(&["platform_overrides", name]))];
     layers

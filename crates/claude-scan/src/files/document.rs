@@ -155,7 +155,7 @@ impl Files<'_> {
         format: Format,
     ) -> Result<Remembered, Refusal> {
         let whole = folder.join(path);
-        if let Some(remembered) = self.documents.borrow().get(&whole) {
+        if let Some(remembered) = self.documents.borrow().get(whole.as_os_str()) {
             return Ok(remembered.clone());
         }
         let contents = self.read(folder, path, format.limit)?;
@@ -173,7 +173,7 @@ impl Files<'_> {
         if parsed.overflowed {
             self.refuse(&whole, Refusal::TooMany);
         }
-        self.documents.borrow_mut().insert(whole, (file.clone(), parsed.clone()));
+        self.documents.borrow_mut().insert(whole.into(), (file.clone(), parsed.clone()));
         Ok((file, parsed))
     }
 }

@@ -4,10 +4,11 @@ mod document;
 mod refusal;
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 
 use claude_model::{Location, Position, Sentence, SkipCode, Skipped};
+use foldhash::HashMap;
 use safe_fs::{Contents, Entry, Limit, Refusal};
 
 use crate::locations::{Folder, Locations};
@@ -32,7 +33,7 @@ pub(crate) struct Files<'a> {
     pub(crate) purpose: Purpose,
     pub(crate) locations: Locations,
     pub(crate) skills: skills::Memory,
-    documents: RefCell<HashMap<PathBuf, document::Remembered>>,
+    documents: RefCell<HashMap<OsString, document::Remembered>>,
     skipped: RefCell<Vec<Skipped>>,
     read: Cell<usize>,
 }

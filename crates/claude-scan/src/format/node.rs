@@ -3,7 +3,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 /// Keys keep the order of the file, on which some rules depend.
-pub(crate) type Map = IndexMap<Rc<str>, Node>;
+pub(crate) type Map = IndexMap<Rc<str>, Node, foldhash::fast::RandomState>;
 
 /// A value from a JSON or TOML file. It may be a secret, so it has no `Debug`, `Display` or
 /// `Serialize`, and never leaves the crate. Cloning is cheap.
@@ -19,8 +19,10 @@ pub(crate) enum Node {
 }
 
 impl Node {
-    pub(crate) fn empty_map() -> Self {
-        Self::Map(Rc::default())
+    /// A map of texts.
+    pub(crate) fn map_of(fields: &[(&str, &str)]) -> Self {
+        let field = |(key, text): &(&str, &str)| ((*key).into(), Self::Text((*text).into()));
+        Self::Map(Rc::new(fields.iter().map(field).collect()))
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Self> {

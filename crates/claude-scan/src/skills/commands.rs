@@ -1,8 +1,8 @@
 //! A `commands` folder: each `.md` file below it, named by its path.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
+use foldhash::HashSet;
 use safe_fs::{Entry, Kind};
 
 use super::{Found, command};
@@ -15,7 +15,7 @@ const DEEPEST: usize = 16;
 pub(crate) fn commands(files: &Files<'_>, folder: &Folder) -> Vec<Found> {
     let mut found = Vec::new();
     if files.reads_skills() {
-        walk(files, folder, &[], &mut HashSet::new(), &mut found);
+        walk(files, folder, &[], &mut HashSet::default(), &mut found);
     }
     found
 }

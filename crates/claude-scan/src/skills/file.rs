@@ -75,7 +75,7 @@ fn read(
         return None;
     }
     let whole = folder.join(path);
-    if let Some(file) = files.skills.files.borrow().get(&whole) {
+    if let Some(file) = files.skills.files.borrow().get(whole.as_os_str()) {
         return Some(file.clone());
     }
     let contents = files.read(folder, path, Limit::SKILL).ok()?;
@@ -86,7 +86,7 @@ fn read(
         ..SkillFile::new(&text, contents.real_path().into(), bundle())
     };
     let file = Rc::new(file);
-    files.skills.files.borrow_mut().insert(whole, file.clone());
+    files.skills.files.borrow_mut().insert(whole.into(), file.clone());
     Some(file)
 }
 

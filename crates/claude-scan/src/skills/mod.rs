@@ -8,11 +8,11 @@ mod shelf;
 mod tree;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::ffi::OsString;
 use std::rc::Rc;
 
 use claude_model::{Location, SkillKind, Verdict};
+use foldhash::HashMap;
 use safe_fs::Root;
 
 pub(crate) use commands::commands;
@@ -42,7 +42,7 @@ impl Found {
 /// Several clients and projects see the same folders, which are read once.
 #[derive(Default)]
 pub(crate) struct Memory {
-    files: RefCell<HashMap<PathBuf, Rc<SkillFile>>>,
-    shelves: RefCell<HashMap<PathBuf, Rc<Shelf>>>,
+    files: RefCell<HashMap<OsString, Rc<SkillFile>>>,
+    shelves: RefCell<HashMap<OsString, Rc<Shelf>>>,
     personal: OnceCell<Vec<Root>>,
 }

@@ -1,6 +1,8 @@
 //! Where a skill's links may end: in its own skills folder, or in another that heads knows.
 //! Installers keep a skill in `.agents/skills` and link to it from each client's folder.
 
+use std::sync::LazyLock;
+
 use safe_fs::Root;
 
 use crate::clients::others;
@@ -33,12 +35,16 @@ pub(crate) fn open_in_project(
     site: &Site,
     path: &'static str,
 ) -> Option<Folder> {
+    site.folder_once(path, || open_with_siblings(files, site, path))
+}
+
+fn open_with_siblings(files: &Files<'_>, site: &Site, path: &'static str) -> Option<Folder> {
     let is_there = |path: &'static str| site.has(path.split('/').next().unwrap_or(path));
     if !is_there(path) || !site.folder.has(path) {
         return None;
     }
-    let others = distinct(others::project_skill_folders());
-    let others = others.into_iter().filter(|other| *other != path && is_there(other));
+    static KNOWN: LazyLock<Vec<&str>> = LazyLock::new(|| distinct(others::project_skill_folders()));
+    let others = KNOWN.iter().filter(|other| **other != path && is_there(other));
     open_beside(
         files,
         &site.folder,

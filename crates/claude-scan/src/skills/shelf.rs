@@ -21,7 +21,7 @@ pub(crate) struct Shelf {
 }
 
 pub(crate) fn shelf(files: &Files<'_>, folder: &Folder) -> Rc<Shelf> {
-    if let Some(shelf) = files.skills.shelves.borrow().get(&folder.path) {
+    if let Some(shelf) = files.skills.shelves.borrow().get(folder.path.as_os_str()) {
         return shelf.clone();
     }
     let mut shelf = Shelf::default();
@@ -42,7 +42,7 @@ pub(crate) fn shelf(files: &Files<'_>, folder: &Folder) -> Rc<Shelf> {
         shelf.skills.extend(skill(files, &inner, &entries, "SKILL.md".as_ref()));
     }
     let shelf = Rc::new(shelf);
-    files.skills.shelves.borrow_mut().insert(folder.path.clone(), shelf.clone());
+    files.skills.shelves.borrow_mut().insert(folder.path.clone().into(), shelf.clone());
     shelf
 }
 

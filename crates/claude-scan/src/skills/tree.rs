@@ -1,9 +1,9 @@
 //! A tree of skills as Codex walks it: `SKILL.md` at any level down to six, hidden folders aside.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 use claude_model::{Code, State, Verdict, say};
+use foldhash::HashSet;
 use safe_fs::{Kind, Limit, Refusal};
 
 use super::{Found, skill};
@@ -13,7 +13,7 @@ use crate::locations::Folder;
 const DEEPEST: usize = 6;
 
 pub(crate) fn tree(files: &Files<'_>, folder: &Folder) -> Vec<Found> {
-    let (mut seen, mut found) = (HashSet::new(), Vec::new());
+    let (mut seen, mut found) = (HashSet::default(), Vec::new());
     if files.reads_skills() {
         walk(files, folder, 0, &mut seen, &mut found);
     }

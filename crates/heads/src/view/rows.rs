@@ -252,7 +252,8 @@ impl Ids {
         let account = provenance.account.as_ref().filter(|account| !account.own);
         let (account, slash) = account.map_or(("", ""), |account| (account.name.as_str(), "/"));
         let (origin, colon) = provenance.within.as_ref().map_or(("", ""), |it| (it.as_str(), ":"));
-        self.free(format!("{account}{slash}{}:{origin}{colon}{name}", provenance.source))
+        let source = provenance.source.to_string();
+        self.free([account, slash, &source, ":", origin, colon, name.as_str()].concat())
     }
 
     /// A name may itself end in `#2`, so a numbered id is checked like any other.

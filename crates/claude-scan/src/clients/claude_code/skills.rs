@@ -1,9 +1,10 @@
 //! Gathers skills and commands, strongest first, and runs the rules over them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use claude_model::{Code, Label, Provenance, Scope, SkillKind, State, Verdict, Within, say};
+use foldhash::HashMap;
 
 use super::Context;
 use super::plugins::Resolved;
@@ -47,7 +48,7 @@ impl AccountSkills {
                 &whose.at(scope, None),
             ));
         }
-        let mut by_name = HashMap::<_, Vec<_>>::new();
+        let mut by_name = HashMap::<_, Vec<_>>::default();
         for (index, row) in rows.iter().enumerate() {
             names(row).for_each(|name| by_name.entry(name).or_default().push(index));
         }

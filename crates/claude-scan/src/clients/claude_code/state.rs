@@ -1,10 +1,10 @@
 //! `.claude.json`: user servers, and a record for each project.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use claude_model::{Code, Label, Location, Note, Sentence, say};
+use foldhash::HashMap;
 use safe_fs::Limit;
 
 use super::JSON;
@@ -85,7 +85,7 @@ impl StateFile {
         {
             files.reject(document, say!("Its `projects` is not a map from folders to records."));
         }
-        let mut spellings = HashMap::<_, Vec<_>>::new();
+        let mut spellings = HashMap::<_, Vec<_>>::default();
         for (key, _) in root.fields_of("projects") {
             spellings.entry(folder_meant(key)).or_default().push(key.into());
         }

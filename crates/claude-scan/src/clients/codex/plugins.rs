@@ -1,12 +1,13 @@
 //! Codex's plugins. One loads when it has both a table in the configuration and a cached copy.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use claude_model::{
     Client, Code, Label, Plugin, Provenance, Quoted, Scope, State, Verdict, Within, say,
 };
+use foldhash::HashSet;
 
 use super::layers::Layers;
 use super::{Account, entry, skills};

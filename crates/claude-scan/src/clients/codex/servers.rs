@@ -1,9 +1,9 @@
 //! Merging the layers' servers key by key, and judging the result.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use claude_model::{Code, Label, Location, Note, State, Verdict, say};
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::layers::{Layer, Layers};
@@ -106,7 +106,7 @@ fn merge(parts: &[(&Definition, &Layer)], view: View<'_>) -> Vec<ServerRow> {
         wanted: layer.is_wanted(view),
         ..ServerRow::new(definition, layer.provenance.clone())
     };
-    let node = parts.iter().fold(Node::empty_map(), |merged, (part, _)| merged.merged(&part.node));
+    let node = parts.iter().fold(Node::map_of(&[]), |merged, (part, _)| merged.merged(&part.node));
     let mut row = row_of(Definition { node, ..main.clone() }, layer);
     let others = || parts.iter().filter(|(part, _)| !std::ptr::eq(*part, main));
     let other_files: Vec<_> = others().map(|(_, layer)| &layer.location).collect();

@@ -1,10 +1,10 @@
 //! Codex's skills: where they are, what their frontmatter must have, and what switches them off.
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
 use claude_model::{Code, Provenance, Scope, State, Verdict, say};
+use foldhash::HashMap;
 
 use super::plugins::Resolved;
 use super::{Account, layers};
@@ -66,7 +66,7 @@ pub(super) fn decide(
     let user = account.below.iter().find(|layer| layer.provenance.source.scope == Scope::User);
     let rules =
         user.and_then(|layer| layer.root.at(&["skills", "config"])).map_or(&[][..], Node::items);
-    let mut first = HashMap::new();
+    let mut first = HashMap::default();
     for row in all.iter_mut().filter(|row| row.verdict.is_active()) {
         let other =
             first.entry(row.found.file.real.clone()).or_insert_with(|| row.found.path.clone());

@@ -117,7 +117,7 @@ impl Other {
             }
         }
         // One real file is one skill, however many links lead to it. The plainest way is kept.
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = foldhash::HashSet::default();
         rows.retain(|row| seen.insert(row.found.file.real.clone()));
         rows
     }

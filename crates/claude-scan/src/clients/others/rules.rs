@@ -1,9 +1,9 @@
 //! The states that the table's [`Rules`](super::table::Rules) establish.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use claude_model::{Code, Scope, Sentence, State, Verdict, say};
+use foldhash::HashMap;
 
 use super::read::{Layer, Personal};
 use super::table::{Clash, Lists, Row};
@@ -25,7 +25,7 @@ pub(super) fn servers(context: &Context<'_>, is_wanted: impl Fn(&Layer) -> bool)
     let rules = &context.row.rules;
     let distrust = context.distrust();
     let mut rows: Vec<ServerRow> = Vec::new();
-    let mut strongest = HashMap::new();
+    let mut strongest = HashMap::default();
     for layer in context.layers {
         for definition in &layer.servers {
             let mut row = ServerRow {
@@ -73,7 +73,7 @@ pub(super) fn skills(context: &Context<'_>, mut rows: Vec<SkillRow>) -> Vec<Skil
     let rules = &context.row.rules;
     let unknown =
         (!rules.skills_settled && !rows.is_empty()).then(|| context.not_established("skill"));
-    let mut winners = HashMap::new();
+    let mut winners = HashMap::default();
     for row in rows.iter_mut().rev() {
         row.settle(unknown.clone());
         if !row.verdict.is_active() {

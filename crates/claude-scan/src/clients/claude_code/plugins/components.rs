@@ -1,10 +1,10 @@
 //! A plugin's skills and commands, from its default folders and the paths that it declares.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
 use claude_model::{Code, SkillKind, State, Verdict, say};
+use foldhash::HashSet;
 
 use super::contents::{Listing, leaves};
 use crate::files::{Document, Files};
@@ -41,7 +41,7 @@ pub(super) fn read(
         [manifest, entry].into_iter().flatten().flat_map(|it| declared_commands(files, plugin, it)),
     );
 
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     found.retain(|it| seen.insert((it.path.clone(), it.slot.clone())));
     let bound = listing.bound.as_deref().unwrap_or(plugin.root.real_path());
     let is_inside =

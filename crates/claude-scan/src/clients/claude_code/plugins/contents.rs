@@ -155,7 +155,7 @@ fn servers(
         }
     }
     // A manifest often names `.mcp.json` itself, which must not list its bad entries twice.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = foldhash::HashSet::default();
     losers.retain(|it| {
         seen.insert((it.definition.file.location.clone(), it.definition.name.clone()))
     });

@@ -1,9 +1,9 @@
 //! Plugins that come from no marketplace: folders that a variable names, and those among skills.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use claude_model::{Code, Label, Quoted, State, Verdict, say};
+use foldhash::HashMap;
 
 use super::contents::{self, Listing};
 use super::{Candidate, manifest, marketplace, switch};
@@ -73,8 +73,7 @@ fn among_skills(
 ) -> Vec<Candidate> {
     let Some(shelf) = shelf else { return Vec::new() };
     let judge = |id: &str, manifest: &Node| {
-        let source =
-            Node::Map(Rc::new([("source".into(), Node::Text(AMONG_SKILLS.into()))].into()));
+        let source = Node::map_of(&[("source", AMONG_SKILLS)]);
         (settings.plugins_only("skills").map(policy::only_plugins))
             .or_else(|| marketplace::forbidden(settings, &source, AMONG_SKILLS))
             .or_else(|| switch(settings, id, manifest.flag_of("defaultEnabled") != Some(false)))
@@ -113,7 +112,7 @@ fn read(
 
 /// Of two plugins with one name the first loads, unless both come from marketplaces.
 pub(super) fn shadow(candidates: &mut [Candidate]) {
-    let mut first = HashMap::<String, Rc<str>>::new();
+    let mut first = HashMap::<String, Rc<str>>::default();
     for candidate in candidates.iter_mut().filter(|it| it.verdict.is_active()) {
         match first.get(candidate.name()) {
             Some(winner) if owns(winner) || owns(&candidate.id) => {

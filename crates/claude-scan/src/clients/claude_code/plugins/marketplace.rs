@@ -1,10 +1,10 @@
 //! From `name@marketplace` to a folder: the marketplace, its catalogue, and the install.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use claude_model::{Code, Label, Quoted, Sentence, State, Verdict, say};
+use foldhash::HashMap;
 
 use super::contents::{self, Listing};
 use super::{Candidate, Store, store, switch};

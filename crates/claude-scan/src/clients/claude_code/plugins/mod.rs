@@ -8,10 +8,10 @@ mod marketplace;
 mod options;
 mod store;
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use claude_model::{Code, Label, Plugin, Quoted, Scope, State, Verdict, Within, say};
+use foldhash::HashSet;
 use indexmap::IndexSet;
 
 use super::Account;

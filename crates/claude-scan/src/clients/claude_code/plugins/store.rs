@@ -1,9 +1,10 @@
 //! An account's `plugins` folder: its records of marketplaces and installs.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::contents::Contents;
 use crate::AccountFolder;
@@ -42,7 +43,7 @@ impl Store {
             }
         };
         let installs = files.load_in(folder.as_ref(), "installed_plugins.json", JSON);
-        let mut by_project = HashMap::<_, Vec<_>>::new();
+        let mut by_project = HashMap::<_, Vec<_>>::default();
         for (id, records) in installs.root().fields_of("plugins") {
             for project in records.one_or_many().iter().filter_map(project_of) {
                 by_project.entry(project.into()).or_default().push(id.into());

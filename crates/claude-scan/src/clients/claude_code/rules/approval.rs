@@ -1,8 +1,7 @@
 //! Approving, rejecting and disabling servers.
 
-use std::collections::{HashMap, HashSet};
-
 use claude_model::{Code, Label, Location, Quoted, Scope, State, Verdict, say};
+use foldhash::{HashMap, HashSet};
 
 use crate::clients::claude_code::project::Project;
 use crate::clients::claude_code::settings::{Layer, Settings, Tier, joined, strongest};

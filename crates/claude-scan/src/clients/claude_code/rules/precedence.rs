@@ -1,15 +1,14 @@
 //! One name, several definitions: the strongest wins whole.
 
-use std::collections::HashMap;
-
 use claude_model::{Code, Scope, State, Verdict, say};
+use foldhash::HashMap;
 
 use crate::report::ServerRow;
 
 /// `rows` are strongest first. An invalid, unapproved or rejected entry shadows nothing, except
 /// that of two unapproved ones only the nearer could ever load.
 pub(crate) fn apply(rows: &mut [ServerRow]) {
-    let (mut winners, mut waiting) = (HashMap::new(), HashMap::new());
+    let (mut winners, mut waiting) = (HashMap::default(), HashMap::default());
     for row in rows {
         let is_pending = row.verdict.state == State::Pending;
         if !row.verdict.is_active() && !is_pending {

@@ -1,9 +1,9 @@
 //! Which of several skills wins, and under which name each is listed.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use claude_model::{Code, Label, Note, SkillKind, State, Verdict, say};
+use foldhash::{HashMap, HashSet};
 
 use crate::report::SkillRow;
 
@@ -18,7 +18,7 @@ const BUILT_IN: &str = "agents auto-mode-setup autocompact batch claude-api clea
 
 /// `rows` are strongest first. A clash is decided on the folder's name, before any renaming.
 pub(crate) fn shadow(rows: &mut [SkillRow]) {
-    let (mut by_file, mut by_slot) = (HashMap::new(), HashMap::new());
+    let (mut by_file, mut by_slot) = (HashMap::default(), HashMap::default());
     for row in rows.iter_mut().filter(|row| row.verdict.is_active()) {
         let (file, slot) = (row.found.file.clone(), row.prefixed(&row.found.slot));
         let same_file = by_file.get(file.real.as_os_str()).filter(|_| row.prefix.is_none());

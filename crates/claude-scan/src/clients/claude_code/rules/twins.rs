@@ -1,8 +1,7 @@
 //! A plugin's server is dropped when another server has the same endpoint.
 
-use std::collections::HashMap;
-
 use claude_model::{Code, Scope, State, Verdict, say};
+use foldhash::HashMap;
 
 use super::variables::{Endpoint, Variables};
 use crate::report::ServerRow;
@@ -13,7 +12,7 @@ pub(crate) fn apply(rows: &mut [ServerRow], variables: &Variables<'_>) {
         return;
     }
     // Against a hand-written server the variables do not count; between two plugins' they do.
-    let mut first = HashMap::new();
+    let mut first = HashMap::default();
     for row in rows.iter_mut().filter(|row| row.verdict.is_active()) {
         let endpoint = comparable(variables.endpoint(row));
         let environment =
