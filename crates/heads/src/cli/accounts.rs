@@ -123,14 +123,17 @@ fn status(passed: bool) -> ExitCode {
 
 /// The command takes this process's place, so its signals and its status need no passing on.
 #[cfg(unix)]
+#[expect(clippy::disallowed_methods, reason = "`accounts exec` runs what the person named")]
 fn hand_over(command: &mut process::Command) -> std::io::Result<ExitCode> {
     Err(std::os::unix::process::CommandExt::exec(command))
 }
 
 #[cfg(not(unix))]
+#[expect(clippy::disallowed_methods, reason = "`accounts exec` runs what the person named")]
 fn hand_over(command: &mut process::Command) -> std::io::Result<ExitCode> {
     // Ctrl-C reaches the command too, which decides whether it ends.
-    signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default())?;
+    let ignored = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+    signal_hook::flag::register(signal_hook::consts::SIGINT, ignored)?;
     process::exit(command.status()?.code().unwrap_or(super::FAILED.into()))
 }
 

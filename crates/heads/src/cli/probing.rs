@@ -54,6 +54,7 @@ fn show_progress(Progress { accounts, accounts_done, servers, servers_done, .. }
     ));
 }
 
+#[expect(clippy::disallowed_methods, reason = "progress is only counts, and goes to stderr")]
 fn overwrite(line: &str) {
     let mut stderr = io::stderr().lock();
     if stderr.is_terminal() {
