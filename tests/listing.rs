@@ -279,3 +279,24 @@ fn summary_counts_the_listing_without_a_name() {
     });
     assert_eq!(home.json(&["summary"]), expected);
 }
+
+#[test]
+fn codex_profile_is_on_demand() {
+    let listing = Home::new()
+        .file(".codex/work.config.toml", "[mcp_servers.db]\ncommand = 'demo'\n")
+        .json(&["list"]);
+    let server = row(&listing["servers"], "db");
+    assert_eq!(
+        json!([server["state"], server["fix"]]),
+        json!(["on-demand", "Run `codex --profile work`."])
+    );
+}
+
+#[test]
+fn filter_leaves_out_the_faults_of_files_that_it_does_not_need() {
+    let home =
+        Home::new().file(".claude.json", "{").file(".claude-work/.claude.json", servers(&["db"]));
+    home.heads(&["doctor"]).assert().code(1);
+    home.heads(&["doctor", "--account", "claude-work"]).assert().success();
+    home.heads(&["doctor", "--client", "claude-desktop"]).assert().success();
+}

@@ -94,7 +94,7 @@ fn codex_project_without_trust_says_where_trust_is_set() {
         (&server["state"], &server["reason"]["code"]),
         (&json!("pending"), &json!("needs_trust"))
     );
-    assert_says(&server["fix"], &home.fill("[projects.\"{{HOME}}/app\"]` in ~/.codex/config.toml"));
+    assert_says(&server["fix"], "under `[projects]` in ~/.codex/config.toml");
 }
 
 #[test]

@@ -67,6 +67,8 @@ words! {
         NestedSkill = "nested_skill",
         /// A skill with `paths` loads once a matching file is touched.
         ConditionalSkill = "conditional_skill",
+        /// It is in a profile of Codex, which is read only with `--profile`.
+        InProfile = "in_profile",
         /// A file that would settle the state could not be read.
         FileUnread = "file_unread",
         /// The client keeps the answer outside the files that heads reads, or its rule is unknown.

@@ -20,7 +20,7 @@ words! {
         Ignored = "ignored",
         /// The client does not accept it.
         Invalid = "invalid",
-        /// It loads once a matching file is touched.
+        /// It loads once a matching file is touched, or its profile is asked for.
         OnDemand = "on-demand",
         /// The files do not settle it.
         Unknown = "unknown",

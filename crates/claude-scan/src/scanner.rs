@@ -83,16 +83,21 @@ impl<'a> Scan<'a> {
         let quietly = accounts.iter().flat_map(|account| open_account(files, account, false));
         skills::remember_personal_folders(files, quietly.collect::<Vec<_>>().iter());
 
+        // Any client's projects are where to look for another's files, except that a second
+        // account keeps to its own and Claude Desktop has none.
+        let has_no_accounts = request.account.is_none();
+        let shares_projects = request.client != Some(Client::ClaudeDesktop)
+            && (has_no_accounts || accounts.iter().any(|it| it.account.own && is_wanted(it)));
         let (mut claude, mut codex) = (Vec::new(), Vec::new());
         let (mut projects, mut known_to_claude) = (BTreeSet::new(), BTreeSet::new());
         for account in accounts {
             let (wanted, is_claude) =
                 (is_wanted(account), account.account.runner == Runner::Claude);
             let folder = open_account(files, account, wanted);
-            // Any client's projects are where to look for another's files.
-            if request.folder.is_none() && is_claude {
+            let lends_projects = request.folder.is_none() && (wanted || shares_projects);
+            if lends_projects && is_claude {
                 known_to_claude.extend(claude_code::projects(files, account, folder.as_ref()));
-            } else if request.folder.is_none() {
+            } else if lends_projects {
                 projects.extend(codex::projects(files, folder.as_ref()));
             }
             if wanted && is_claude {
@@ -103,7 +108,6 @@ impl<'a> Scan<'a> {
             }
         }
         projects.extend(known_to_claude.iter().cloned());
-        let has_no_accounts = request.account.is_none();
         let listed: Vec<_> = projects.iter().cloned().collect();
         Self {
             files,

@@ -2,10 +2,17 @@
 
 use claude_model::{Client, KeyName, Label, Place, Sentence, Source, Spot, say};
 
+use crate::clients::others;
+
 pub(crate) fn fix(source: Source, server: &Label, spot: &Spot, tracked: bool) -> Sentence {
     let variable = variable(server, spot);
-    let replace = |reference: Sentence| {
-        say!("Put {} in place of the secret, and set {} in your environment.", reference, variable)
+    let replace = |opening: &'static str| {
+        say!(
+            "Put {}{}}} in place of the secret, and set {} in your environment.",
+            opening,
+            variable,
+            variable
+        )
     };
     let fix = match source.client {
         Client::ClaudeCode if spot.place == Place::Oauth => {
@@ -13,17 +20,20 @@ pub(crate) fn fix(source: Source, server: &Label, spot: &Spot, tracked: bool) ->
                 "Remove it, and add the server again with `claude mcp add --client-secret`, which stores it apart."
             )
         }
-        Client::ClaudeCode | Client::Gemini | Client::Copilot => replace(say!("${{{}}}", variable)),
-        Client::Cursor | Client::VsCode | Client::Windsurf => {
-            replace(say!("${{env:{}}}", variable))
-        }
-        Client::OpenCode => replace(say!("{{env:{}}}", variable)),
+        Client::ClaudeCode => replace("${"),
         Client::Codex => for_codex(spot, &variable),
         Client::ClaudeDesktop => say!(
             "Claude Desktop expands no variables. Use the server's extension, whose secrets go to \
              the keychain, or start it through a script that fetches the secret."
         ),
-        _ => say!("Start the server through a script that fetches the secret, and remove it here."),
+        other => others::reference(other).map_or_else(
+            || {
+                say!(
+                    "Start the server through a script that fetches the secret, and remove it here."
+                )
+            },
+            replace,
+        ),
     };
     if tracked { say!("Revoke it: git keeps it in history. {}", fix) } else { fix }
 }

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use claude_model::{Code, Location, Provenance, Scope, Sentence, State, Verdict, say};
+use claude_model::{
+    Code, Label, Location, Provenance, Quoted, Scope, Sentence, State, Verdict, say,
+};
 
 use super::{Account, TOML};
 use crate::entry::schema::{self, Type};
@@ -21,8 +23,8 @@ pub(super) struct Layer {
     pub(super) misplaced: Vec<Definition>,
     /// Whether Codex refuses to start on this file.
     pub(super) is_broken: bool,
-    /// Why a project's file does not count.
-    pub(super) untrusted: Option<Verdict>,
+    /// Why the file does not count: an untrusted project's, or a profile's.
+    pub(super) dormant: Option<Verdict>,
     /// Whether a listing of everything shows this file's rows with the project at hand.
     claimed: bool,
 }
@@ -60,7 +62,7 @@ impl Layer {
             servers,
             misplaced,
             is_broken,
-            untrusted: None,
+            dormant: None,
             claimed: false,
         })
     }
@@ -84,6 +86,31 @@ fn validate(root: &Node, scope: Scope) -> Result<(), Sentence> {
     schema::require(known, "`trust_level` must be \"trusted\" or \"untrusted\"")
 }
 
+/// The `<name>.config.toml` files beside an account's configuration.
+pub(super) fn profiles(
+    files: &Files<'_>,
+    folder: Option<&Folder>,
+    provenance: &Provenance,
+) -> Vec<Layer> {
+    let names = folder
+        .into_iter()
+        .flat_map(|folder| files.entries(folder))
+        .filter_map(|it| it.name.into_string().ok());
+    let read = |name: String| {
+        let profile = Label::new(name.strip_suffix(".config.toml")?);
+        let reason =
+            say!("It is in the profile {}, which Codex reads only when asked to.", profile);
+        let fix = say!("Run `codex --profile {}`.", Quoted(&profile));
+        let dormant = Some(Verdict::new(State::OnDemand, Code::InProfile, reason).fix(fix));
+        Some(Layer {
+            dormant,
+            root: Node::Null,
+            ..Layer::read(files, folder, &name, provenance.clone())?
+        })
+    };
+    names.filter_map(read).collect()
+}
+
 /// The files that apply in one folder.
 pub(super) struct Layers<'a> {
     account: &'a Account,
@@ -105,7 +132,7 @@ impl<'a> Layers<'a> {
             let provenance = account.whose.at(Scope::Project, Some(site.within(files)));
             let layer = Layer::read(files, Some(&folder), "config.toml", provenance)?;
             Some(Layer {
-                untrusted: untrusted(files, account, [Some(site), sites.last(), main_checkout]),
+                dormant: untrusted(files, account, [Some(site), sites.last(), main_checkout]),
                 claimed: account.claims.wants(view, site.path(), "config.toml"),
                 ..layer
             })
@@ -119,7 +146,7 @@ impl<'a> Layers<'a> {
     }
 
     pub(super) fn in_force(&self) -> impl DoubleEndedIterator<Item = &Layer> {
-        self.all().filter(|layer| layer.untrusted.is_none())
+        self.all().filter(|layer| layer.dormant.is_none())
     }
 
     /// The value at `path` in the strongest layer that has one.
@@ -180,11 +207,9 @@ fn untrusted(
         folder,
         fault
     );
-    // The key must be the absolute path, so here the home is not written as `~`.
-    let key = Location::new(&site.path().to_string_lossy(), &[""]);
     let fix = say!(
-        "Start Codex there and trust it, or set `trust_level = \"trusted\"` under `[projects.\"{}\"]` in {}.",
-        key,
+        "Run `cd {} && codex` and trust the folder, or set `trust_level = \"trusted\"` for its full path under `[projects]` in {}.",
+        Quoted(&folder),
         config
     );
     Some(Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix))

@@ -62,7 +62,11 @@ impl Account {
         ];
         let in_use = asked_for || account.exists || system.is_some();
         Self {
-            below: below.into_iter().flatten().collect(),
+            below: below
+                .into_iter()
+                .flatten()
+                .chain(layers::profiles(files, folder.as_ref(), &whose.at(Scope::User, None)))
+                .collect(),
             above: layer(&system, "managed_config.toml", Scope::Managed),
             requirements: files.load_in(system.as_ref(), "requirements.toml", TOML),
             skills: if in_use {

@@ -145,7 +145,7 @@ fn switch(layers: &Layers<'_>, id: &str, label: &Label) -> Option<Verdict> {
         )
     } else if layers.strongest(&["plugins", id]).is_none() {
         let in_untrusted = layers.all().find(|layer| layer.root.at(&["plugins", id]).is_some());
-        in_untrusted.and_then(|layer| layer.untrusted.clone()).or_else(|| {
+        in_untrusted.and_then(|layer| layer.dormant.clone()).or_else(|| {
             off(
                 say!("The plugin {} is cached, but no config.toml has a table for it.", label),
                 say!("Run `codex plugin add {}`.", Quoted(label)),

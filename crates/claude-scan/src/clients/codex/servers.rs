@@ -168,17 +168,17 @@ fn not_required(account: &Account, row: &ServerRow) -> Option<Verdict> {
     })
 }
 
-/// The servers of an untrusted file, and those under a key that Codex does not read.
+/// The servers of a file that does not count, and those under a key that Codex does not read.
 fn never_loaded(layer: &Layer) -> impl Iterator<Item = ServerRow> {
     let row = |definition: &Definition, verdict| ServerRow {
         verdict,
         ..ServerRow::new(definition.clone(), layer.provenance.clone())
     };
-    let untrusted = layer
-        .untrusted
+    let dormant = layer
+        .dormant
         .iter()
         .flat_map(move |verdict| layer.servers.iter().map(move |it| row(it, verdict.clone())));
-    untrusted.chain(layer.misplaced.iter().map(move |definition| {
+    dormant.chain(layer.misplaced.iter().map(move |definition| {
         let reason = say!("Codex reads servers only from `[mcp_servers.<name>]`.");
         let fix = say!(
             "In {}, rename its table to `[mcp_servers.\"{}\"]`.",

@@ -30,6 +30,11 @@ pub(crate) fn project_marks() -> impl Iterator<Item = &'static str> {
     TABLE.iter().flat_map(|row| row.project_marks).filter_map(|mark| mark.split('/').next())
 }
 
+/// How a reference to a variable starts in that client's files, if it expands any.
+pub(crate) fn reference(client: Client) -> Option<&'static str> {
+    TABLE.iter().find(|row| row.client == client)?.reference
+}
+
 /// One client of the table, with the person's and the administrator's files.
 pub(crate) struct Other {
     row: &'static Row,

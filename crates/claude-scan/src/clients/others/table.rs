@@ -21,6 +21,8 @@ pub(super) struct Row {
     /// Skills folders in a project, weakest first.
     pub(super) project_skills: &'static [&'static str],
     pub(super) dialect: Dialect,
+    /// What stands before a variable's name and its closing brace, if the client expands any.
+    pub(super) reference: Option<&'static str>,
     /// Whether comments and trailing commas are allowed.
     pub(super) comments: bool,
     pub(super) rules: Rules,
@@ -117,6 +119,7 @@ const PLAIN: Row = Row {
     skills: &[],
     project_skills: &[],
     dialect: Dialect::COMMON,
+    reference: None,
     comments: true,
     rules: NOT_ESTABLISHED,
 };
@@ -142,6 +145,7 @@ pub(super) const TABLE: &[Row] = &[
         }],
         project_files: &[file(".cursor/mcp.json", MCP_SERVERS)],
         project_marks: &[".cursor"],
+        reference: Some("${env:"),
         skills: &[".codex/skills", ".claude/skills", ".agents/skills", ".cursor/skills"],
         project_skills: &[".codex/skills", ".claude/skills", ".agents/skills", ".cursor/skills"],
         ..PLAIN
@@ -167,6 +171,7 @@ pub(super) const TABLE: &[Row] = &[
             file(".vscode/mcp.json", &["servers"]),
         ],
         project_marks: &[".vscode"],
+        reference: Some("${env:"),
         skills: &[".agents/skills", ".claude/skills", ".copilot/skills"],
         project_skills: &[".agents/skills", ".claude/skills", ".github/skills"],
         ..PLAIN
@@ -182,6 +187,7 @@ pub(super) const TABLE: &[Row] = &[
             ],
         }],
         project_marks: &[".windsurf"],
+        reference: Some("${env:"),
         skills: &[".claude/skills", ".agents/skills", ".codeium/windsurf/skills"],
         project_skills: &[".claude/skills", ".agents/skills", ".windsurf/skills"],
         dialect: Dialect { addresses: &["serverUrl", "url"], ..Dialect::COMMON },
@@ -199,6 +205,7 @@ pub(super) const TABLE: &[Row] = &[
         }],
         project_files: &[file(".gemini/settings.json", MCP_SERVERS)],
         project_marks: &[".gemini"],
+        reference: Some("${"),
         system: Some(System {
             folder: [
                 "/etc/gemini-cli",
@@ -266,6 +273,7 @@ pub(super) const TABLE: &[Row] = &[
             file(".opencode/opencode.jsonc", &["mcp"]),
         ],
         project_marks: &["opencode.json", "opencode.jsonc", ".opencode"],
+        reference: Some("{env:"),
         looks_in_parents: true,
         system: Some(System {
             folder: [
@@ -309,6 +317,7 @@ pub(super) const TABLE: &[Row] = &[
             File { may_be_bare: true, ..file(".mcp.json", MCP_SERVERS) },
         ],
         project_marks: &[".github/mcp.json"],
+        reference: Some("${"),
         looks_in_parents: true,
         skills: &[".agents/skills", ".copilot/skills"],
         project_skills: &[".agents/skills", ".claude/skills", ".github/skills"],
