@@ -1,18 +1,23 @@
 //! The project's own checks. They drive the built binary, and link none of its crates.
 
+mod bench;
+mod demo;
 mod e2e;
 mod workspace;
 
 use std::process::ExitCode;
 
-const USAGE: &str = "usage: cargo xtask e2e [PART...]";
+const USAGE: &str = "usage: cargo xtask demo [ARGUMENT...] | bench | e2e [PART...]";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let outcome = match arguments.as_slice() {
+        ["demo", arguments @ ..] => demo::run(arguments),
+        ["bench", arguments @ ..] => bench::run(arguments),
         ["e2e", parts @ ..] => e2e::run(parts),
-        // The ways in which `e2e` starts this program again.
+        // The ways in which `bench` and `e2e` start this program again.
+        ["peak", command @ ..] => bench::peak(command),
         ["sealed", part, heads] => e2e::run_sealed(part, heads.as_ref()),
         ["mock", server @ ..] => e2e::mock::run(server),
         _ => {

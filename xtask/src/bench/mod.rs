@@ -1,0 +1,155 @@
+//! `cargo xtask bench`: whole processes, run in turn, so that each figure is a ratio in one run.
+
+mod home;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use home::Home;
+pub(crate) use home::write;
+
+const ROUNDS: usize = 41;
+/// hz takes over a second.
+const HZ_ROUNDS: usize = 7;
+const MIB: f64 = 1024.0 * 1024.0;
+
+/// `--heads PATH` measures a binary that is already built; `--hz PATH` adds hz.
+pub(crate) fn run(arguments: &[&str]) -> Result<()> {
+    let (mut heads, mut hz) = (None, None);
+    for pair in arguments.chunks(2) {
+        match pair {
+            ["--heads", path] => heads = Some(PathBuf::from(path)),
+            ["--hz", path] => hz = Some(PathBuf::from(path)),
+            _ => bail!("usage: cargo xtask bench [--heads PATH] [--hz PATH]"),
+        }
+    }
+    let heads =
+        heads.map_or_else(|| crate::workspace::build(&["--release", "--bin", "heads"]), Ok)?;
+    let scratch = tempfile::tempdir()?;
+    let bench = Bench { heads, system: scratch.path().join("system") };
+    let make = |name: &str, scale, history| Home::write(scratch.path().join(name), scale, history);
+    let (one, ten, hundred) = (make("1", 1, 75)?, make("10", 10, 75)?, make("100", 100, 75)?);
+    let huge = make("huge", 1, 20_500)?;
+    [&one, &ten, &hundred, &huge].into_iter().try_for_each(|home| bench.check(home))?;
+
+    let [small, large] =
+        [&one, &ten].map(|home| medians(ROUNDS, [&mut bench.list(home), &mut cat(home)]));
+    let ([small, small_cat], [large, large_cat]) = (small?, large?);
+    ratio("scale 1 against cat", small, small_cat, "at most 2.5");
+    ratio("scale 10 against cat", large, large_cat, "at most 2.5");
+    for (name, larger, smaller) in
+        [("scale 10 against 1", &ten, &one), ("scale 100 against 10", &hundred, &ten)]
+    {
+        let [larger, smaller] =
+            medians(ROUNDS, [&mut bench.list(larger), &mut bench.list(smaller)])?;
+        ratio(name, larger, smaller, "at most 11");
+    }
+    match hz {
+        Some(hz) => {
+            let mut hz = in_home(&hz, &one);
+            hz.args(["system", "claude", "list", "--json"]).env("HZ_UPDATE_CHECK", "false");
+            let [hz, heads] = medians(HZ_ROUNDS, [&mut hz, &mut bench.list(&one)])?;
+            ratio("hz against scale 1", hz, heads, "at least 100");
+        }
+        None => println!("hz was not measured; name it with --hz PATH"),
+    }
+    let size = std::fs::metadata(huge.path.join(".claude.json"))?.len() as f64 / MIB;
+    println!("peak memory at scale 1: {:.1} MiB (target: at most 16)", bench.peak(&one)?);
+    println!(
+        "peak memory with a .claude.json of {size:.1} MiB: {:.1} MiB (target: at most {:.1})",
+        bench.peak(&huge)?,
+        size + 32.0
+    );
+    Ok(())
+}
+
+/// Runs a command and prints its peak memory in bytes. A child's figure starts from its parent's,
+/// so this runs in a fresh, small process.
+#[cfg(unix)]
+pub(crate) fn peak(command: &[&str]) -> Result<()> {
+    use nix::sys::resource::{UsageWho, getrusage};
+    let (program, arguments) = command.split_first().context("no command")?;
+    crate::workspace::run(Command::new(program).args(arguments).stdout(Stdio::null()))?;
+    let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
+    println!("{}", getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() * unit);
+    Ok(())
+}
+
+#[cfg(not(unix))]
+pub(crate) fn peak(_: &[&str]) -> Result<()> {
+    bail!("peak memory is measured on Unix only")
+}
+
+struct Bench {
+    heads: PathBuf,
+    system: PathBuf,
+}
+
+impl Bench {
+    fn list(&self, home: &Home) -> Command {
+        let mut command = in_home(&self.heads, home);
+        command.args(["list", "--json", "--system-root"]).arg(&self.system);
+        command
+    }
+
+    /// A quick answer is worth nothing unless it is whole.
+    fn check(&self, home: &Home) -> Result<()> {
+        let listing: Value = serde_json::from_slice(&self.list(home).output()?.stdout)?;
+        let count = |kind: &str| listing[kind].as_array().map_or(0, Vec::len);
+        let (found, expected) = ((count("servers"), count("skills")), (home.servers, home.skills));
+        ensure!(found == expected, "heads found {found:?} servers and skills, not {expected:?}");
+        Ok(())
+    }
+
+    fn peak(&self, home: &Home) -> Result<f64> {
+        let mut command = in_home(&std::env::current_exe()?, home);
+        let output =
+            command.arg("peak").arg(&self.heads).args(self.list(home).get_args()).output()?;
+        Ok(String::from_utf8(output.stdout)?
+            .trim()
+            .parse::<f64>()
+            .context("no peak was printed")?
+            / MIB)
+    }
+}
+
+fn cat(home: &Home) -> Command {
+    let mut command = in_home("/bin/cat".as_ref(), home);
+    command.args(home.read.iter().flat_map(|path| path.strip_prefix(&home.path)));
+    command
+}
+
+fn in_home(program: &Path, home: &Home) -> Command {
+    let mut command = Command::new(program);
+    command.env_clear().env("HOME", &home.path).current_dir(&home.path);
+    command
+}
+
+/// The median seconds of each command. They take turns, and a first round warms the caches.
+fn medians(rounds: usize, mut commands: [&mut Command; 2]) -> Result<[f64; 2]> {
+    let mut times = [Vec::new(), Vec::new()];
+    for round in 0..=rounds {
+        for (command, times) in commands.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            crate::workspace::run(command.stdout(Stdio::null()))?;
+            times.extend((round > 0).then(|| start.elapsed().as_secs_f64()));
+        }
+    }
+    Ok(times.map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2]
+    }))
+}
+
+fn ratio(name: &str, first: f64, second: f64, target: &str) {
+    println!(
+        "{name}: {:.1} ms / {:.1} ms = {:.2} (target: {target})",
+        first * 1e3,
+        second * 1e3,
+        first / second
+    );
+}
