@@ -2,7 +2,7 @@
 //! what each client loads.
 //!
 //! Each client's module reads its files once into plain layers. Pure functions of those layers
-//! and a folder then give each row its state. [`list`], [`why`] and [`secrets`] are views of that.
+//! and a folder then give each row its state. [`list`], [`why()`] and [`secrets()`] are its views.
 //!
 //! ```
 //! use claude_scan::{Machine, Request};

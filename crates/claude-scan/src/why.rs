@@ -13,7 +13,7 @@ use crate::files::{Files, Purpose};
 use crate::scanner::Scan;
 use crate::{AccountFolder, Machine, Request};
 
-/// The answer of [`why`].
+/// The answer of [`why()`].
 #[derive(Clone, Debug)]
 pub struct Explanation {
     /// The rows of that name, those that load first, and the skipped files that may bear on it.

@@ -8,6 +8,9 @@ use serde::de::{self, Deserialize, Deserializer, IgnoredAny, VariantAccess, Visi
 /// Stands in for `*` during a parse, which turns every alias into ordinary text.
 const STAR: char = '\u{f8f0}';
 
+/// Stands in for the escape character, so that a colour code is later removed whole.
+const ESCAPE: char = '\u{f8f1}';
+
 /// A field's value, as far as any client's rule looks at it.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Field {
@@ -50,13 +53,13 @@ fn parsed_fields(text: &str) -> Option<Vec<(String, Field)>> {
     let unusual = |it: char| {
         (it.is_control() && !"\t\r\n".contains(it)) || "\u{2028}\u{2029}\u{feff}".contains(it)
     };
-    let text = text.replace(unusual, " ");
+    let text = text.replace('\u{1b}', &ESCAPE.to_string()).replace(unusual, " ");
     if text.contains('*') {
         // Skipping a document does not follow its aliases, but does tell whether it is valid.
         serde_yaml::from_str::<IgnoredAny>(&text).ok()?;
     }
     let Top(fields) = serde_yaml::from_str(&text.replace('*', &STAR.to_string())).ok()?;
-    let restore = |starred: &str| starred.replace(STAR, "*");
+    let restore = |starred: &str| starred.replace(STAR, "*").replace(ESCAPE, "\u{1b}");
     let names_an_anchor = |value: &str| {
         value
             .strip_prefix(STAR)
@@ -161,6 +164,11 @@ mod tests {
         let found = fields("a: &x one\nb: *x\nc: two * three\n").unwrap();
         assert!(found[1].1 == Field::Alias);
         assert!(found[2].1 == Field::Text("two * three".into()));
+    }
+
+    #[test]
+    fn value_may_start_with_a_colour_code() {
+        assert!(fields("a: \u{1b}[31mred\n").unwrap()[0].1 == Field::Text("\u{1b}[31mred".into()));
     }
 
     proptest! {
