@@ -39,6 +39,7 @@ pub fn looks_like_token(word: &str) -> bool {
         || is_hexadecimal(word)
         || word.split(|it: char| !it.is_ascii_alphanumeric()).any(is_random)
         || is_random_in_groups(word)
+        || is_unlike_words(word)
 }
 
 /// Whether `word` begins like the tokens of a well-known issuer.
@@ -77,6 +78,32 @@ fn is_random_in_groups(word: &str) -> bool {
     let groups = word.split(['-', '_']).filter(|it| it.bytes().all(|b| b.is_ascii_alphanumeric()));
     let jumbled = groups.filter(|group| group.len() >= 4 && Pieces::of(group).count >= 3);
     jumbled.count() >= 3
+}
+
+/// A random token can fall into pieces as long as words. Its letters still give it away: each
+/// scores by how much likelier it is in a token than in a name, in half bits, and so does each
+/// change of case and each step between letters and digits.
+fn is_unlike_words(word: &str) -> bool {
+    const LETTERS: [i8; 26] =
+        [-2, 2, -1, 0, -4, 2, 1, 1, -2, 8, 3, 0, 0, -2, -2, 0, 8, -2, -2, -2, 1, 3, 3, 6, 2, 8];
+    /// A shorter word has too few letters to go by.
+    const SHORTEST: usize = 12;
+    const TOKEN: i32 = 16;
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
+    if word.len() < SHORTEST || !word.bytes().all(is_plain) {
+        return false;
+    }
+    let letters = word.bytes().filter_map(|byte| {
+        LETTERS.get(usize::from(byte.to_ascii_lowercase().wrapping_sub(b'a'))).copied()
+    });
+    let steps = word.as_bytes().array_windows().map(|bytes| match bytes {
+        [_, b'a'..=b'z', b'A'..=b'Z'] => 3,
+        [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z'] => 5,
+        [_, b'0'..=b'9', b'a'..=b'z' | b'A'..=b'Z']
+        | [_, b'a'..=b'z' | b'A'..=b'Z', b'0'..=b'9'] => 4,
+        _ => 0,
+    });
+    letters.chain(steps).map(i32::from).sum::<i32>() >= TOKEN
 }
 
 /// A run split as a reader would: `Context7ApiKey` is `Context`, `7`, `Api`, `Key`.
@@ -131,11 +158,29 @@ mod tests {
         }
     }
 
+    /// `docs/guarantees.md` quotes these bounds.
+    #[test]
+    fn few_random_tokens_pass_for_words() {
+        const ALPHABET: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+        let mut state = 1_u64;
+        let mut draw = |_| {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            char::from(ALPHABET[(state >> 33) as usize % ALPHABET.len()])
+        };
+        for (length, most) in [(12, 400), (16, 100), (24, 10), (32, 1)] {
+            let tokens =
+                (0..10_000).map(|_| alloc::string::String::from_iter((0..length).map(&mut draw)));
+            let missed = tokens.filter(|token| !looks_like_token(token)).count();
+            assert!(missed <= most, "{missed} of 10,000 with {length} characters");
+        }
+    }
+
     #[test]
     fn chosen_words_are_not() {
         let words = "context7 python3.11 mcp-server-k8s OAUTH2_CLIENT_ID NEO4J_URI E2B_API_KEY microsoft365 \
             Context7ApiKey ConnectionStrings__Default X-Api-Key x86_64-linux-gnu sk-learn-server \
-            ASIA_REGION_URL modelcontextprotocol GITHUB_PERSONAL_ACCESS_TOKEN ec2-10-1-2-3 dynamics365crm";
+            ASIA_REGION_URL modelcontextprotocol GITHUB_PERSONAL_ACCESS_TOKEN ec2-10-1-2-3 dynamics365crm \
+            mcp-server-sqlite-npx AZURE_OPENAI_API_KEY XcodeBuildMCP JWT_EXPIRY_SECONDS quickbooks-proxy";
         for word in words.split_whitespace() {
             assert!(!looks_like_token(word), "{word}");
         }
