@@ -155,7 +155,8 @@ impl Reading {
                     "Its frontmatter is not valid YAML, so its name, description and other fields are lost."
                 ),
             )),
-            Health::Missing if fallback.contains("---") => Some(Note::new(
+            // In UTF-16 a NUL stands between the dashes.
+            Health::Missing if fallback.replace('\0', "").contains("---") => Some(Note::new(
                 Code::BrokenFrontmatter,
                 say!(
                     "Its frontmatter is lost: it must start on the first line, end with `---`, and be saved as UTF-8."
