@@ -3,6 +3,7 @@
 mod accounts;
 mod bad_input;
 mod cases;
+mod guarantees;
 mod listing;
 mod other_clients;
 mod secrets;
