@@ -6,6 +6,7 @@ mod cases;
 mod guarantees;
 mod listing;
 mod other_clients;
+mod schemas;
 mod secrets;
 mod support;
 mod terminal;
