@@ -38,6 +38,8 @@ mod classify;
 mod claude;
 mod codex;
 mod environment;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod job;
 mod registry;
 #[cfg(test)]

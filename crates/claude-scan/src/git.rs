@@ -67,7 +67,7 @@ fn index(locations: &Locations, checkout: &Folder) -> Option<Vec<State>> {
 }
 
 /// The index does not say which hash it uses, and only the right one decodes it.
-fn decode_index(bytes: &[u8]) -> Option<State> {
+pub(crate) fn decode_index(bytes: &[u8]) -> Option<State> {
     [Hash::Sha1, Hash::Sha256].into_iter().find_map(|hash| {
         let alloc_limit_bytes = Some(bytes.len().saturating_mul(64));
         let options =

@@ -39,6 +39,8 @@ mod clients;
 mod entry;
 mod files;
 mod format;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod git;
 mod locations;
 mod machine;

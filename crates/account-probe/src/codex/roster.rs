@@ -41,7 +41,7 @@ impl Roster {
     }
 
     /// From the result of `config/read`.
-    pub(super) fn from_config(result: &Object<'_>) -> Self {
+    pub(crate) fn from_config(result: &Object<'_>) -> Self {
         let entries = result.object("config").and_then(|config| config.object("mcp_servers"));
         let (entries, mut roster) = (entries.unwrap_or_default(), Self::default());
         for name in entries.keys() {
