@@ -1,18 +1,25 @@
 //! The project's own checks. They drive the built binary, and link none of its crates.
 
+mod audit;
 mod bench;
 mod demo;
+mod dist;
 mod e2e;
+mod install;
 mod workspace;
 
 use std::process::ExitCode;
 
-const USAGE: &str = "usage: cargo xtask demo [ARGUMENT...] | bench | e2e [PART...]";
+const USAGE: &str = "usage: cargo xtask demo [ARGUMENT...] | bench | e2e [PART...]
+       cargo xtask audit [--self-test] [CHECK...] | dist | check-install";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let outcome = match arguments.as_slice() {
+        ["audit", checks @ ..] => return audit::run(checks),
+        ["dist"] => dist::run(),
+        ["check-install"] => install::run(),
         ["demo", arguments @ ..] => demo::run(arguments),
         ["bench", arguments @ ..] => bench::run(arguments),
         ["e2e", parts @ ..] => e2e::run(parts),

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 const SENTENCE: &str =
     "Reach for this whenever a changelog, a figure or a summary must agree with its origin. ";
 
-pub(super) struct Home {
+pub(crate) struct Home {
     pub(super) path: PathBuf,
     /// The JSON and `SKILL.md` files, for `cat`.
     pub(super) read: Vec<PathBuf>,
@@ -19,7 +19,7 @@ pub(super) struct Home {
 
 impl Home {
     /// `history` is the number of past prompts that each project has.
-    pub(super) fn write(path: PathBuf, scale: usize, history: usize) -> Result<Self> {
+    pub(crate) fn write(path: PathBuf, scale: usize, history: usize) -> Result<Self> {
         let mut home = Self { path, read: Vec::new(), servers: 0, skills: 0 };
         let mut projects = Map::new();
         for index in 0..20 * scale {

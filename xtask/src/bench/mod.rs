@@ -1,6 +1,6 @@
 //! `cargo xtask bench`: whole processes, run in turn, so that each figure is a ratio in one run.
 
-mod home;
+pub(crate) mod home;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

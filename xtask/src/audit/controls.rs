@@ -1,0 +1,147 @@
+//! Positive controls: what was planted is found. Without them, silence would pass for safety.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::drive::{Recording, Shows};
+use super::world::Seeds;
+use super::{Report, Subject};
+
+pub(super) fn check(subject: &Subject) -> Result<Report> {
+    let recording = subject.recording()?;
+    let findings = [owners_views(recording)?, counts(recording)?, each_answer(recording)].concat();
+    let planted = &recording.planted;
+    let covered = format!(
+        "{} servers, {} skills, {} plugins, {} accounts, {} probed servers, {} skipped files",
+        planted.servers.len(),
+        planted.skills.len(),
+        planted.plugins.len(),
+        planted.accounts.len(),
+        planted.probed.len(),
+        planted.skipped.len(),
+    );
+    Ok(Report { covered, findings })
+}
+
+fn each_answer(recording: &Recording) -> Vec<String> {
+    let mut findings = Vec::new();
+    for answer in &recording.answers {
+        let (question, (status, expected)) = (&answer.question, answer.status);
+        if status != expected {
+            let said = answer.aside.lines().next().unwrap_or_default();
+            findings.push(format!("`{question}` has the status {status}, not {expected}: {said}"));
+        } else if answer.shows == Shows::Names && !answer.data.contains(Seeds::FIRST.stem) {
+            findings.push(format!("`{question}` shows no planted name"));
+        }
+    }
+    findings
+}
+
+fn owners_views(recording: &Recording) -> Result<Vec<String>> {
+    let (planted, listing) = (&recording.planted, recording.json("heads --json list")?);
+    let accounts = recording.json("heads --json accounts --mcp --timeout 120")?;
+    let probed = rows(&accounts["accounts"]).flat_map(|it| column(&it["mcp"]["servers"], "name"));
+    let server = |row: &Value| format!("{} {}", text(&row["client"]), text(&row["name"]));
+    let servers = rows(&listing["servers"]).map(server).filter(|it| !it.ends_with("-shared"));
+    let wanted = planted.servers.iter().map(|(client, name)| format!("{client} {name}"));
+    let mut findings = [
+        differences("server", wanted, servers),
+        differences("skill", planted.skills.clone(), distinct(column(&listing["skills"], "name"))),
+        differences("plugin", planted.plugins.clone(), column(&listing["plugins"], "id")),
+        differences("skipped file", planted.skipped.clone(), column(&listing["skipped"], "path")),
+        differences("account", planted.accounts.clone(), column(&accounts["accounts"], "name")),
+        differences("probed server", planted.probed.clone(), probed),
+    ]
+    .concat();
+
+    // The clients are taken from the program, so that a new one must be planted too.
+    let help = &recording.answer("heads --help")?.data;
+    let ids = help.split_once("[possible values:").and_then(|it| it.1.split(']').next());
+    let clients = ids.unwrap_or_default().split(',').map(|id| id.trim().to_owned());
+    let exposed = column(&recording.json("heads --json secrets")?["findings"], "client");
+    findings.extend(differences("client with secrets", clients, distinct(exposed)));
+
+    let names = planted.servers.iter().map(|(_, name)| name).chain(&planted.skills);
+    for question in ["heads list", "heads serve: GET /api/list with the token"] {
+        let data = &recording.answer(question)?.data;
+        let words = data.split(|it: char| !it.is_alphanumeric() && it != '-');
+        let words: std::collections::HashSet<_> = words.collect();
+        let missing = names.clone().find(|name| !words.contains(name.as_str()));
+        findings.extend(missing.map(|name| format!("`{question}` lacks {name}")));
+    }
+    Ok(findings)
+}
+
+/// Each count-only answer has the numbers of the owner's rows.
+fn counts(recording: &Recording) -> Result<Vec<String>> {
+    let listing = recording.json("heads --json list")?;
+    let secrets = recording.json("heads --json secrets")?;
+    let accounts = recording.json("heads --json accounts --mcp --timeout 120")?;
+    let probed = rows(&accounts["accounts"]).flat_map(|it| column(&it["mcp"]["servers"], "state"));
+    let summary = vec![
+        ("servers", tally(column(&listing["servers"], "source"))),
+        ("skills", tally(column(&listing["skills"], "source"))),
+        ("states", tally(column(&listing["servers"], "state"))),
+        ("skipped", rows(&listing["skipped"]).count().into()),
+        ("secrets", rows(&secrets["findings"]).count().into()),
+    ];
+    let doctor = vec![("skipped", tally(column(&listing["skipped"], "code")))];
+    let runners = ("accounts", tally(column(&accounts["accounts"], "runner")));
+    let accounts = vec![runners, ("mcp", tally(probed))];
+    let mut findings = Vec::new();
+    for (question, fields) in [
+        ("heads --json summary", &summary),
+        ("heads serve: GET /summary", &summary),
+        ("heads serve: GET /doctor", &doctor),
+        ("heads serve --allow-probe: GET /accounts?mcp=1", &accounts),
+        ("heads mcp: summary {}", &summary),
+        ("heads mcp: doctor {}", &doctor),
+        (r#"heads mcp --allow-probe: list_accounts {"mcp":true}"#, &accounts),
+    ] {
+        let answer = recording.json(question)?;
+        let answer = answer.pointer("/result/structuredContent").unwrap_or(&answer);
+        for (field, count) in fields.iter().filter(|(field, count)| answer[field] != *count) {
+            findings.push(format!("`{question}` has {field} {}, not {count}", answer[field]));
+        }
+    }
+    Ok(findings)
+}
+
+fn differences(
+    kind: &str,
+    wanted: impl IntoIterator<Item = String>,
+    found: impl IntoIterator<Item = String>,
+) -> Vec<String> {
+    let mut counts = BTreeMap::<_, (usize, usize)>::new();
+    wanted.into_iter().for_each(|name| counts.entry(name).or_default().0 += 1);
+    found.into_iter().for_each(|name| counts.entry(name).or_default().1 += 1);
+    let differing = counts.into_iter().filter(|(_, (wanted, found))| wanted != found);
+    let finding = |(name, (wanted, found))| {
+        format!("the {kind} {name} is listed {found} times, not {wanted}")
+    };
+    differing.map(finding).collect()
+}
+
+fn rows(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn column(list: &Value, field: &str) -> Vec<String> {
+    rows(list).map(|row| text(&row[field]).into()).collect()
+}
+
+fn distinct(names: Vec<String>) -> impl Iterator<Item = String> {
+    std::collections::BTreeSet::from_iter(names).into_iter()
+}
+
+fn tally(words: impl IntoIterator<Item = String>) -> Value {
+    let mut counts = BTreeMap::<_, usize>::new();
+    words.into_iter().for_each(|word| *counts.entry(word).or_default() += 1);
+    counts.into_iter().collect()
+}

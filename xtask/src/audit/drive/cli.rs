@@ -1,0 +1,126 @@
+//! Every command and option, as text and as JSON.
+
+use std::collections::BTreeSet;
+use std::process::Stdio;
+
+use anyhow::{Result, ensure};
+use regex_lite::Regex;
+
+use super::Shows::{self, Little, Names, NoNames};
+use super::{Recorder, World};
+
+/// The arguments, the exit status, and what the output shows.
+type Case = (&'static str, i32, Shows);
+
+/// These only look.
+const SCANS: &[Case] = &[
+    ("list", 0, Names),
+    ("--client claude-desktop", 0, Names),
+    ("list --in <name>-app", 0, Names),
+    ("list --account codex --system-root <root>/managed", 0, Names),
+    (
+        "list --client claude-code --system-root <root>/managed --allow-links-into <root>/tmp",
+        0,
+        Names,
+    ),
+    ("why <name>-shared --in <name>-app", 0, Names),
+    ("why <name>-skill-2", 0, Names),
+    ("why <name>-off", 1, Names),
+    ("why <name>-sharde", 1, Names),
+    ("summary", 0, NoNames),
+    ("doctor", 1, Names),
+    ("doctor --home <root>/broken", 1, Little),
+    ("secrets", 1, Names),
+    ("secrets --in <name>-app", 1, Names),
+    ("accounts", 0, Names),
+    ("accounts show <name>-token", 0, Names),
+    ("accounts check", 0, Names),
+    ("health", 1, Names),
+    ("completions bash", 0, NoNames),
+    ("man", 0, NoNames),
+    ("--version", 0, NoNames),
+    ("--help", 0, NoNames),
+];
+
+/// These start the fake CLIs or edit the registry. Some are given a secret by mistake.
+const ACTIONS: &[Case] = &[
+    ("accounts --mcp --timeout 120", 0, Names),
+    ("accounts show claude --mcp", 0, Names),
+    ("accounts show claude-<name> --mcp", 0, Names),
+    ("accounts show codex --mcp", 0, Names),
+    ("accounts show <name>-token --mcp", 0, Names),
+    ("accounts check --mcp", 1, Names),
+    ("health --deep", 1, Names),
+    ("accounts add <name>-new --runner codex --dir ~/new --token-env <secret>", 2, Little),
+    ("accounts add <name>-new --runner codex --dir ~/new --token-env WORK_TOKEN", 0, Names),
+    ("accounts add <name>-new --runner codex --dir ~/new --home <root>/broken", 2, Little),
+    ("accounts remove <name>-new", 0, Names),
+    ("accounts exec <name>-token -- <root>/bin/quiet <secret>", 0, Little),
+    ("accounts exec <name>-token -- KEY=<secret> <secret>", 2, Little),
+];
+
+/// The commands and options that the other drivers use.
+const SERVERS: [&str; 2] = ["serve --port 0 --allow-probe", "mcp --allow-probe"];
+
+/// The arguments of each case that only looks.
+pub(in crate::audit) fn scans(world: &mut World) -> Vec<Vec<String>> {
+    SCANS.iter().map(|(case, ..)| arguments(world, case)).collect()
+}
+
+pub(super) fn drive(recorder: &mut Recorder) -> Result<()> {
+    take_stock(recorder)?;
+    for format in ["", "--json "] {
+        for (case, expected, shows) in SCANS.iter().chain(ACTIONS) {
+            if !recorder.cases.has(*shows) {
+                continue;
+            }
+            let (world, case) = (&mut recorder.world, format!("{format}{case}"));
+            let mut command = world.command(&world.heads);
+            let output = command.args(arguments(world, &case)).stdin(Stdio::null()).output()?;
+            let status = (output.status.code().unwrap_or(-1), *expected);
+            recorder.keep(
+                format!("heads {case}"),
+                *shows,
+                status,
+                [&output.stdout, &output.stderr],
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// Always with a system root of the world's own.
+pub(super) fn arguments(world: &mut World, case: &str) -> Vec<String> {
+    let root = if case.contains("--system-root") { "" } else { "--system-root <root>/system" };
+    let words = root.split_whitespace().chain(case.split_whitespace());
+    words.map(|word| world.fill(word, "the command line")).collect()
+}
+
+/// Takes the commands and options from the program's own help.
+fn take_stock(recorder: &mut Recorder) -> Result<()> {
+    let option = Regex::new(r"(?m)^  (?:-\w, |    )(--[\w-]+)")?;
+    let subcommand = Regex::new(r"(?m)^  (\w[\w-]*)")?;
+    let (mut commands, mut options) = (Vec::new(), BTreeSet::new());
+    let mut unread = vec![String::new()];
+    while let Some(command) = unread.pop() {
+        let mut heads = recorder.world.command(&recorder.world.heads);
+        let output = heads.args(command.split_whitespace()).arg("--help").output()?;
+        let help = String::from_utf8(output.stdout)?;
+        ensure!(option.is_match(&help), "the help of `heads {command}` cannot be read");
+        options.extend(option.captures_iter(&help).map(|found| found[1].to_owned()));
+        let section = help.split("\n\n").find(|it| it.starts_with("Commands:")).unwrap_or_default();
+        // `help` is the parser's own, and prints what is read here.
+        for found in subcommand.captures_iter(section).filter(|found| &found[1] != "help") {
+            unread.push(format!("{command} {}", &found[1]).trim().into());
+            commands.extend(unread.last().cloned());
+        }
+    }
+    ensure!(!commands.is_empty(), "`heads --help` names no command");
+    let cases = SCANS.iter().chain(ACTIONS).map(|case| case.0).chain(SERVERS);
+    let cases: Vec<_> = cases.chain(["--json"]).map(|case| format!("{case} ")).collect();
+    let is_run = |name: &str| cases.iter().any(|case| case.starts_with(&format!("{name} ")));
+    recorder.offers("command", &commands, is_run);
+    let is_given = |name: &str| cases.iter().any(|case| case.contains(&format!("{name} ")));
+    recorder.offers("option", &Vec::from_iter(options), is_given);
+    Ok(())
+}

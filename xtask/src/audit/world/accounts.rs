@@ -1,0 +1,114 @@
+//! The accounts, and what their fake CLIs answer: the real ones repeat whole entries and errors.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::servers::every_shape;
+use super::{SECRET, World};
+
+const REGISTRY: &str = r#"version = 1
+
+[accounts.<name>-token]
+runner = "claude"
+dir = "~/accounts/token"
+token_env = "WORK_TOKEN"
+"#;
+
+pub(super) fn plant(world: &mut World, fake_cli: &Path) -> Result<()> {
+    world.link("/bin/claude", fake_cli)?;
+    world.link("/bin/codex", fake_cli)?;
+    world.link("/bin/quiet", Path::new("/usr/bin/true"))?;
+    world.write(".config/heads/config.toml", REGISTRY)?;
+    world.variable("WORK_TOKEN", SECRET);
+    let (claude, old_claude, codex) = (claude(world)?, old_claude(world)?, codex(world)?);
+    for (name, folder, script) in [
+        ("claude", ".claude", claude),
+        ("claude-<name>", ".claude-<name>", old_claude),
+        (
+            "<name>-token",
+            "accounts/token",
+            json!({"fault": "exit", "stderr": SECRET, "stdout": SECRET}),
+        ),
+        ("codex", ".codex", codex),
+        ("codex-<name>", ".codex-<name>", json!({"stdout": SECRET, "stderr": SECRET})),
+        (
+            "codex-<name>-broken",
+            ".codex-<name>-broken",
+            json!({"fault": "exit", "stderr": "Error loading config.toml: <secret>"}),
+        ),
+    ] {
+        world.planted.accounts.push(world.name(name));
+        world.write(&format!("{folder}/fake.json"), script)?;
+    }
+    Ok(())
+}
+
+/// Every shape under a name that must be shown.
+fn named(world: &mut World, prefix: &str) -> Result<Vec<(String, Value)>> {
+    let name = |(index, shape)| (world.name(&format!("<name>-{prefix}-{index}")), shape);
+    let named: Vec<_> = every_shape()?.into_iter().enumerate().map(name).collect();
+    world.planted.probed.extend(named.iter().map(|(name, _)| name.clone()));
+    Ok(named)
+}
+
+/// Some errors that are recognised, and some that are not.
+fn error(index: usize) -> &'static str {
+    const ERRORS: [&str; 5] = [
+        SECRET,
+        "HTTP 500: <secret>",
+        "spawn <secret> ENOENT",
+        "Missing environment variables: <secret>",
+        "Environment variable <secret> for MCP server 'a' is not set",
+    ];
+    ERRORS[index % ERRORS.len()]
+}
+
+fn claude(world: &mut World) -> Result<Value> {
+    let server = |(index, (name, config)): (usize, _)| {
+        let status = ["connected", "failed", "needs-auth"][index % 3];
+        let tools = json!([{"name": SECRET}]);
+        json!({"name": name, "status": status, "config": config, "error": error(index), "tools": tools})
+    };
+    Ok(json!({
+        "servers": Vec::from_iter(named(world, "status")?.into_iter().enumerate().map(server)),
+        "plugins": [{"id": "<name>-kit@<name>", "version": "1", "installPath": SECRET, "errors": [SECRET]}],
+        "greeting": {"claude_code_version": "2.1.358", "account": {"email": SECRET}},
+        "stderr": SECRET,
+    }))
+}
+
+/// A version that only has `mcp list`, which prints each command line and URL in full.
+fn old_claude(world: &mut World) -> Result<Value> {
+    let line = |(index, (name, entry)): (usize, (String, Value))| {
+        let words = [&entry["command"], &entry["url"]].into_iter();
+        let words = words.chain(entry["args"].as_array().into_iter().flatten());
+        let target = Vec::from_iter(words.filter_map(Value::as_str)).join(" ");
+        format!("{name}: {target} - ✗ Failed to connect — {}\n", error(index))
+    };
+    let named = named(world, "list")?;
+    // A line break in a row that follows an error could be the error's, so its name is withheld.
+    let is_split = |entry: &Value| entry["command"].as_str().is_some_and(|it| it.contains('\n'));
+    for (name, _) in named.iter().filter(|(_, entry)| is_split(entry)) {
+        world.planted.probed.retain(|it| it != name);
+        world.planted.probed.push("(withheld)".into());
+    }
+    let listing: String = named.into_iter().enumerate().map(line).collect();
+    let auth = json!({"loggedIn": true, "email": SECRET});
+    Ok(json!({"session_fault": "usage", "listing": listing, "auth": auth, "stderr": SECRET}))
+}
+
+fn codex(world: &mut World) -> Result<Value> {
+    let (mut listing, mut servers) = (Vec::new(), Vec::new());
+    for (index, (name, entry)) in named(world, "codex")?.into_iter().enumerate() {
+        let error = (index % 2 == 0).then(|| error(index));
+        let info = json!({"name": SECRET});
+        servers.push(
+            json!({"name": name, "httpUrl": entry["url"], "toolsError": error, "serverInfo": info}),
+        );
+        listing.push(json!({"name": name, "enabled": true, "transport": entry}));
+    }
+    let login = json!({"account": {"type": "chatgpt", "email": SECRET}});
+    Ok(json!({"listing": listing, "servers": servers, "login": login, "stderr": SECRET}))
+}
