@@ -49,6 +49,7 @@ impl Server {
     /// Listens on `port`, or on a free one for 0, and draws a new token.
     pub fn bind(heads: Heads, owner: &Owner, port: u16) -> io::Result<Self> {
         let token = Arc::new(Token::generate(owner)?);
+        #[expect(clippy::disallowed_methods, reason = "the one socket, on loopback")]
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         listener.set_nonblocking(true)?;
         Ok(Self { heads, port: listener.local_addr()?.port(), listener, token, permit: None })

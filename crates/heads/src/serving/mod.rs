@@ -21,6 +21,10 @@ use crate::{CountsOnly, NameFree};
 /// A signal handler can do no more than set a flag, so the flag is looked at this often.
 const STOP_POLL: Duration = Duration::from_millis(100);
 
+/// Enough for all that can run at once: the four lanes of [`Counts`], and either the page's two
+/// scans and its probe, or stdin and stdout. Each thread more would keep memory of its own.
+const THREADS: usize = 7;
+
 /// All that REST and MCP can reach. However many ask, each question takes one thread.
 pub(crate) struct Counts {
     counts: CountsOnly,
@@ -82,7 +86,10 @@ pub(crate) fn schema<T: NameFree + JsonSchema>() -> Map<String, Value> {
 
 /// Runs `server` on this thread. Threads that are still reading are not waited for.
 pub(crate) fn block_on<T>(server: impl Future<Output = io::Result<T>>) -> io::Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(THREADS)
+        .enable_all()
+        .build()?;
     let outcome = runtime.block_on(server);
     runtime.shutdown_background();
     outcome

@@ -90,11 +90,20 @@ fn attention(attention: &Attention) -> Markup {
             div.line.wide {
                 span { (parts::level(attention.level)) }
                 div {
-                    p { (prose(&attention.message)) }
-                    @if let Some(fix) = &attention.fix { (parts::fix(fix)) }
+                    p { (attention.message) }
+                    @if let Some(fix) = &attention.fix { (command_last(fix)) }
                 }
             }
         }
+    }
+}
+
+/// An account's fix ends in its command, if it has one. One click selects that, to be copied.
+fn command_last(fix: &str) -> Markup {
+    let starts = ["heads accounts ", "export ", "mkdir ", "npm "].map(|start| fix.find(start));
+    let (words, command) = fix.split_at(starts.into_iter().flatten().min().unwrap_or(fix.len()));
+    html! {
+        p.fix { b { "Fix" } " " span { (words) @if !command.is_empty() { code.command { (command) } } } }
     }
 }
 

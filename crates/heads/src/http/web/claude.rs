@@ -82,14 +82,22 @@ fn results(Scan { listing, findings }: &Scan, token: &str, filter: &Filter) -> M
     let findings = secrets::distinct(findings.iter().filter(|it| filter.finding(it)));
     let skipped: Vec<_> = listing.skipped.iter().filter(|it| filter.skipped(it)).collect();
     let is_empty = servers.len() + skills.len() + plugins.len() + findings.len() == 0;
+    // "None found" is for a whole search in which every file could be read.
+    let none = match (filter.narrows(), listing.skipped.is_empty()) {
+        (true, _) => "none match",
+        (false, true) => "none found",
+        (false, false) => "in what was read",
+    };
     let tracked = findings.iter().filter(|it| it.git_tracked == Some(true)).count();
     let tracked = match (tracked, findings.len()) {
-        (_, 0) => "none found".into(),
-        (0, _) => "none tracked by git".into(),
+        (_, 0) => none.into(),
+        (0, _) => "in plain text".into(),
         _ => format!("{tracked} tracked by git"),
     };
     let unread =
         if listing.skipped.is_empty() { "every file was read" } else { "there may be more" };
+    let reasons =
+        servers.iter().map(|it| &it.reason).chain(skills.iter().flatten().map(|it| &it.reason));
     let best_states = skills.iter().filter_map(|rows| rows.iter().map(|it| it.state).min());
     html! {
         @if !filter.project.is_empty() {
@@ -102,10 +110,10 @@ fn results(Scan { listing, findings }: &Scan, token: &str, filter: &Filter) -> M
             (nothing(listing, token, filter))
         } @else {
             ul.tiles data-announce {
-                (tile("servers", servers.len(), "server", &active(servers.iter().map(|it| it.state))))
-                (tile("skills", skills.len(), "skill", &active(best_states)))
-                (tile("plugins", plugins.len(), "plugin", &active(plugins.iter().map(|it| it.state))))
-                (tile("secrets", findings.len(), "plain-text secret", &tracked))
+                (tile("servers", servers.len(), "server", &active(none, servers.iter().map(|it| it.state))))
+                (tile("skills", skills.len(), "skill", &active(none, best_states)))
+                (tile("plugins", plugins.len(), "plugin", &active(none, plugins.iter().map(|it| it.state))))
+                (tile("secrets", findings.len(), "secret", &tracked))
                 (tile("skipped", skipped.len(), "skipped file", unread))
             }
         }
@@ -115,6 +123,9 @@ fn results(Scan { listing, findings }: &Scan, token: &str, filter: &Filter) -> M
         (rows::servers(&servers))
         (rows::plugins(&plugins))
         (rows::skills(&skills))
+        @if reasons.flatten().any(rows::is_routine) {
+            p.hint.last { "“Unknown” and “maybe” mean that the files do not show whether that client loads it." }
+        }
         @if listing.connectors > 0 {
             p.hint.last {
                 "Also " (counted(listing.connectors, "claude.ai connector"))
@@ -129,16 +140,16 @@ fn tile(section: &str, count: usize, noun: &str, note: &str) -> Markup {
     html! {
         li {
             a.card.(section) href=[(count > 0).then(|| format!("#{section}"))] {
-                b { (count) } " " span { (noun) @if count != 1 { "s" } } " " small { (note) }
+                b { (count) } " " span { (noun) @if count != 1 { "s" } } " " small { (note) } " "
             }
         }
     }
 }
 
-fn active(states: impl Iterator<Item = State>) -> String {
+fn active(none: &str, states: impl Iterator<Item = State>) -> String {
     let states: Vec<_> = states.collect();
     match (states.iter().filter(|state| **state == State::Active).count(), states.len()) {
-        (_, 0) => "none found".into(),
+        (_, 0) => none.into(),
         (active, all) if active == all => "all active".into(),
         (active, _) => format!("{active} active"),
     }

@@ -41,7 +41,7 @@ pub(super) fn page(current: Page, token: &str, lede: &str, body: Markup) -> Mark
                 }
             }
         }
-        p.promise { "Read-only. No secret is ever shown, and nothing leaves this computer." }
+        p.promise { "Read-only, and served to this computer alone. No secret is ever shown." }
     };
     let main = html! {
         h1 { (current.title()) }

@@ -112,7 +112,12 @@ pub(super) fn skipped(skipped: &[&Skipped]) -> Markup {
                     span { (tone.badge(&file.code.as_str().replace('_', " "))) }
                     span.name { (file.path) }
                 }
-                div.notes { p { (prose(&file.reason)) } }
+                div.notes { p {
+                    (prose(&file.reason))
+                    @if let (Some(line), Some(column)) = (file.line, file.column) {
+                        " See line " (line) ", column " (column) "."
+                    }
+                } }
             }
         }
     });
@@ -151,7 +156,7 @@ fn notes(
     fix: &Option<String>,
     warnings: &[Note],
 ) -> Markup {
-    let reason = reason.as_ref().filter(|reason| reason.code != Code::RulesNotEstablished);
+    let reason = reason.as_ref().filter(|reason| !is_routine(reason));
     html! {
         @if reason.is_some() || !warnings.is_empty() {
             div.notes {
@@ -165,10 +170,14 @@ fn notes(
     }
 }
 
-/// A reason that is true of every row of some clients stays among the details.
+/// True of every row of some clients, so it stays among the details, and is said once below.
+pub(super) fn is_routine(reason: &Note) -> bool {
+    reason.code == Code::RulesNotEstablished
+}
+
 fn routine(reason: &Option<Note>) -> Markup {
     html! {
-        @if let Some(reason) = reason.as_ref().filter(|it| it.code == Code::RulesNotEstablished) {
+        @if let Some(reason) = reason.as_ref().filter(|reason| is_routine(reason)) {
             dt { "State" } dd { (prose(&reason.message)) }
         }
     }
