@@ -8,6 +8,8 @@ mod listing;
 mod other_clients;
 mod schemas;
 mod secrets;
+#[cfg(all(feature = "http", feature = "mcp"))]
+mod serve;
 mod support;
 mod terminal;
 mod user_problems;

@@ -1,0 +1,172 @@
+//! The two servers as child processes, and just enough of a client for each. An HTTP library would
+//! refuse to send some of what these tests must.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, ChildStdout, Stdio};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::Home;
+
+/// Ends a hang. It measures nothing.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// `heads`, which is ended when this is dropped.
+pub(super) struct Process {
+    pub(super) child: Child,
+    stdout: BufReader<ChildStdout>,
+}
+
+impl Process {
+    fn start(home: &Home, arguments: &[&str]) -> Self {
+        let mut command = home.command(env!("CARGO_BIN_EXE_heads").as_ref());
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn().unwrap();
+        Self { stdout: BufReader::new(child.stdout.take().unwrap()), child }
+    }
+
+    fn line(&mut self) -> String {
+        let mut line = String::new();
+        self.stdout.read_line(&mut line).unwrap();
+        line.trim_end().into()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+pub(super) struct Http {
+    pub(super) process: Process,
+    pub(super) port: u16,
+    pub(super) token: String,
+}
+
+impl Http {
+    pub(super) fn start(home: &Home, flags: &[&str]) -> Self {
+        let mut process = Process::start(home, &[&["serve", "--port", "0"], flags].concat());
+        let url = process.line();
+        let rest = url.strip_prefix("http://127.0.0.1:").expect("the first line is the URL");
+        let (port, token) = rest.split_once("/?token=").unwrap();
+        Self { process, port: port.parse().unwrap(), token: token.into() }
+    }
+
+    pub(super) fn connect(&self) -> Connection {
+        let stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        Connection { stream: BufReader::new(stream), port: self.port }
+    }
+
+    pub(super) fn get(&self, path: &str) -> Answer {
+        self.get_with(path, &[])
+    }
+
+    pub(super) fn get_with(&self, path: &str, headers: &[&str]) -> Answer {
+        self.connect().ask("GET", path, headers)
+    }
+
+    pub(super) fn get_as_owner(&self, path: &str) -> Answer {
+        self.get_with(path, &[&format!("Authorization: Bearer {}", self.token)])
+    }
+
+    /// The first page, as a browser asks for it.
+    pub(super) fn page(&self, query: &str) -> Answer {
+        self.get(&format!("/?token={}&{query}", self.token))
+    }
+}
+
+pub(super) struct Connection {
+    stream: BufReader<TcpStream>,
+    port: u16,
+}
+
+impl Connection {
+    /// The right `Host` is sent unless `headers` has another.
+    pub(super) fn send(&mut self, method: &str, path: &str, headers: &[&str]) {
+        let mut request = format!("{method} {path} HTTP/1.1\r\n");
+        if !headers.iter().any(|header| header.starts_with("Host:")) {
+            request += &format!("Host: 127.0.0.1:{}\r\n", self.port);
+        }
+        request.extend(headers.iter().chain(&[""]).map(|header| format!("{header}\r\n")));
+        self.stream.get_mut().write_all(request.as_bytes()).unwrap();
+    }
+
+    pub(super) fn receive(&mut self) -> Answer {
+        let mut head = String::new();
+        while !head.ends_with("\r\n\r\n") {
+            assert_ne!(self.stream.read_line(&mut head).unwrap(), 0, "closed without an answer");
+        }
+        let mut answer = Answer { status: head[9..12].parse().unwrap(), head, body: String::new() };
+        let length = answer.header("content-length").unwrap().parse().unwrap();
+        self.stream.by_ref().take(length).read_to_string(&mut answer.body).unwrap();
+        answer
+    }
+
+    pub(super) fn ask(&mut self, method: &str, path: &str, headers: &[&str]) -> Answer {
+        self.send(method, path, headers);
+        self.receive()
+    }
+}
+
+pub(super) struct Answer {
+    pub(super) status: u16,
+    pub(super) head: String,
+    pub(super) body: String,
+}
+
+impl Answer {
+    pub(super) fn header(&self, name: &str) -> Option<&str> {
+        self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+    }
+
+    #[track_caller]
+    pub(super) fn json(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap_or_else(|_| panic!("no JSON: {}", self.whole()))
+    }
+
+    pub(super) fn whole(&self) -> String {
+        format!("{}{}", self.head, self.body)
+    }
+}
+
+pub(super) struct Mcp {
+    pub(super) process: Process,
+    /// The result of `initialize`.
+    pub(super) greeting: Value,
+}
+
+impl Mcp {
+    pub(super) fn start(home: &Home, flags: &[&str]) -> Self {
+        let process = Process::start(home, &[&["mcp"], flags].concat());
+        let mut mcp = Self { process, greeting: Value::Null };
+        let client = json!({"name": "acme", "version": "1"});
+        let hello =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+        mcp.greeting = mcp.ask("initialize", hello)["result"].take();
+        mcp.send(json!({"method": "notifications/initialized"}));
+        mcp
+    }
+
+    pub(super) fn send(&mut self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        writeln!(self.process.child.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
+
+    pub(super) fn receive(&mut self) -> Value {
+        serde_json::from_str(&self.process.line()).unwrap()
+    }
+
+    pub(super) fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({"id": 1, "method": method, "params": params}));
+        self.receive()
+    }
+
+    pub(super) fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        self.ask("tools/call", json!({"name": tool, "arguments": arguments}))["result"].take()
+    }
+}

@@ -1,0 +1,83 @@
+//! `heads mcp`. `cargo xtask e2e mcp` has real clients call it.
+
+use serde_json::{Value, json};
+
+use super::client::Mcp;
+use super::{acme, assert_nameless};
+use crate::support::Home;
+
+#[test]
+fn every_listed_tool_gives_counts_and_no_name() {
+    let home = acme();
+    let mut server = Mcp::start(&home, &[]);
+    assert_eq!(server.greeting["serverInfo"]["name"], "heads");
+    let tools = server.ask("tools/list", json!({}))["result"]["tools"].take();
+    let mut counts = json!({});
+    for tool in tools.as_array().unwrap() {
+        let name = tool["name"].as_str().unwrap();
+        let result = server.call(name, json!({}));
+        assert_nameless(&result.to_string());
+        counts[name] =
+            serde_json::from_str(result["content"][0]["text"].as_str().unwrap()).unwrap();
+        assert_eq!(counts[name], result["structuredContent"]);
+        for field in tool["outputSchema"]["required"].as_array().unwrap() {
+            assert!(!counts[name][field.as_str().unwrap()].is_null(), "{name} lacks {field}");
+        }
+    }
+    assert_eq!(counts["summary"], home.json(&["summary"]));
+    assert_eq!(counts["doctor"]["skipped"], json!({"invalid": 1}));
+    assert_eq!(counts["list_accounts"]["accounts"], json!({"claude": 2, "codex": 1}));
+}
+
+#[test]
+fn tool_that_may_probe_is_not_called_read_only() {
+    let read_only = |flags: &[&str]| -> Vec<Value> {
+        let listed = Mcp::start(&Home::new(), flags).ask("tools/list", json!({}));
+        let tools = listed["result"]["tools"].as_array().unwrap();
+        tools.iter().map(|tool| tool["annotations"]["readOnlyHint"].clone()).collect()
+    };
+    assert_eq!(read_only(&[]), [true, true, true]);
+    assert_eq!(read_only(&["--allow-probe"]), [true, true, false]);
+}
+
+#[test]
+fn errors_repeat_nothing_of_the_request() {
+    let home = acme();
+    let mut server = Mcp::start(&home, &[]);
+    let version = json!({"io.modelcontextprotocol/protocolVersion": "acme"});
+    for (method, params) in [
+        ("acme/db", json!({})),
+        ("tools/call", json!({"name": "acme-db"})),
+        ("tools/call", json!({"name": ["acme"]})),
+        ("tools/call", json!({"name": "summary", "arguments": "acme"})),
+        ("tools/call", json!({"name": "summary", "arguments": {"name": "acme-db"}})),
+        ("tools/call", json!({"name": "doctor", "arguments": {"acme": 1}})),
+        ("tools/call", json!({"name": "list_accounts", "arguments": {"mcp": "acme"}})),
+        ("tools/call", json!({"name": "list_accounts", "arguments": {"mcp": false, "acme": 1}})),
+        ("tools/call", json!({"name": "summary", "_meta": version})),
+        ("resources/read", json!({"uri": "file:///acme-shop/.mcp.json"})),
+        ("prompts/get", json!({"name": "acme"})),
+        ("logging/setLevel", json!({"level": "acme"})),
+    ] {
+        let answer = server.ask(method, params);
+        assert!(answer["error"].is_object() || answer["result"]["isError"] == true, "{answer}");
+        assert_nameless(&answer.to_string());
+    }
+    assert_eq!(server.call("doctor", json!({}))["isError"], false);
+}
+
+#[test]
+fn it_ends_quietly_with_its_input() {
+    for input in ["", "acme\n", "{\"acme\": 1}\n"] {
+        let output = Home::new().heads(&["mcp"]).write_stdin(input).output().unwrap();
+        assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
+        assert_nameless(&String::from_utf8_lossy(&output.stdout));
+    }
+}
+
+#[test]
+fn in_a_listing_it_is_itself() {
+    let entry = json!({"command": env!("CARGO_BIN_EXE_heads"), "args": ["mcp"]});
+    let home = Home::new().file(".claude.json", json!({"mcpServers": {"counts": entry}}));
+    assert_eq!(home.json(&["list"])["servers"][0]["status"], "self");
+}
