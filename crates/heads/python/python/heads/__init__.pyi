@@ -1,0 +1,96 @@
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any, Literal, TypeAlias, overload
+
+from heads import _documents
+
+__all__ = ["__version__", "accounts", "doctor", "scan", "scan_for_hz", "why"]
+
+_Path: TypeAlias = str | PathLike[str]
+
+__version__: str
+
+@overload
+def scan(
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Listing: ...
+@overload
+def scan(
+    home: _Path | None = None,
+    *,
+    trust: Literal["anyone"],
+    folder: None = None,
+    client: None = None,
+    account: None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Summary: ...
+@overload
+def doctor(
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Doctor: ...
+@overload
+def doctor(
+    home: _Path | None = None,
+    *,
+    trust: Literal["anyone"],
+    folder: None = None,
+    client: None = None,
+    account: None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.DoctorCounts: ...
+@overload
+def accounts(
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    mcp: bool = False,
+    timeout: float | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Accounts: ...
+@overload
+def accounts(
+    home: _Path | None = None,
+    *,
+    trust: Literal["anyone"],
+    mcp: bool = False,
+    timeout: float | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.AccountCounts: ...
+def why(
+    name: str,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Why: ...
+def scan_for_hz(
+    home: _Path | None = None,
+    *,
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]: ...

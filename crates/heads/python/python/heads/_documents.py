@@ -1,0 +1,188 @@
+"""The shapes of the results, for type checkers. An enum is a `str`, since values may be added."""
+
+from typing import TypedDict
+
+
+class _Document(TypedDict):
+    schema_version: int
+
+
+class Note(TypedDict):
+    code: str
+    message: str
+
+
+class _Named(TypedDict, total=False):
+    name: str
+
+
+class Spot(_Named):
+    place: str
+
+
+class Row(TypedDict):
+    id: str
+    client: str
+    account: str | None
+    origin: str | None
+    state: str
+    reason: Note | None
+    fix: str | None
+
+
+class _Entry(Row):
+    name: str
+    listed_as: str
+    source: str
+    fingerprint: str
+    warnings: list[Note]
+
+
+class Server(_Entry):
+    transport: str
+    command: str | None
+    arguments: int
+    host: str | None
+    auth: str
+    env_keys: list[str]
+    header_keys: list[str]
+    status: str
+    file: str
+    secrets: list[Spot]
+
+
+class Skill(_Entry):
+    description: str
+    frontmatter_keys: list[str]
+    files: dict[str, int]
+    path: str
+    kind: str
+    same_file_as: str | None
+
+
+class Plugin(Row):
+    version: str | None
+
+
+class _Position(TypedDict, total=False):
+    line: int
+    column: int
+
+
+class Skipped(_Position):
+    path: str
+    reason: str
+    code: str
+
+
+class _Rows(_Document):
+    servers: list[Server]
+    skills: list[Skill]
+    plugins: list[Plugin]
+    skipped: list[Skipped]
+    next: list[str]
+
+
+class Listing(_Rows):
+    connectors: int
+    projects: list[str]
+
+
+class Why(_Rows):
+    name: str
+    active: bool
+
+
+class Summary(_Document):
+    servers: dict[str, int]
+    skills: dict[str, int]
+    states: dict[str, int]
+    plugins: int
+    connectors: int
+    skipped: int
+    secrets: int
+
+
+class _Checked(_Document):
+    ok: bool
+    files_read: int
+
+
+class Doctor(_Checked):
+    skipped: list[Skipped]
+
+
+class DoctorCounts(_Checked):
+    skipped: dict[str, int]
+
+
+class _AttentionExtras(TypedDict, total=False):
+    fix: str
+    server: str
+
+
+class Attention(_AttentionExtras):
+    code: str
+    level: str
+    message: str
+
+
+class _McpServerExtras(TypedDict, total=False):
+    transport: str
+    detail: str
+    source: str
+    plugin: str
+    tools: int
+
+
+class McpServer(_McpServerExtras):
+    name: str
+    target: str | None
+    state: str
+
+
+class _Versioned(TypedDict, total=False):
+    version: str
+
+
+class McpPlugin(_Versioned):
+    id: str
+    enabled: bool
+
+
+class _McpExtras(TypedDict, total=False):
+    plugins: list[McpPlugin]
+    via: str
+    error: str
+
+
+class Mcp(_McpExtras):
+    servers: list[McpServer]
+    checked_at: str
+
+
+class _Probed(TypedDict, total=False):
+    mcp: Mcp
+
+
+class Account(_Document, _Probed):
+    name: str
+    runner: str
+    kind: str
+    dir: str
+    attention: list[Attention]
+
+
+class Accounts(_Document):
+    accounts: list[Account]
+    skipped: list[Skipped]
+
+
+class _ProbedCounts(TypedDict, total=False):
+    mcp: dict[str, int]
+
+
+class AccountCounts(_Document, _ProbedCounts):
+    accounts: dict[str, int]
+    attention: dict[str, int]
+    skipped: int

@@ -1,0 +1,168 @@
+//! `heads._native`: the library's calls, each giving its view as JSON text.
+//!
+//! The package in `python/heads` is the supported surface. Every call here releases the GIL.
+
+#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use heads::{Builder, ErrorKind, Heads, Owner, Probe, ProbePermit, Query};
+use pyo3::exceptions::{PyFileNotFoundError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use serde::Serialize;
+
+/// Python runs its signal handlers only when asked, so a probe asks this often.
+const SIGNAL_POLL: Duration = Duration::from_millis(50);
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    // A panic's message may quote whatever was being read. The hook is this library's alone.
+    std::panic::set_hook(Box::new(|_| {}));
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<Computer>()
+}
+
+/// Which computer to look at. Nothing is read until a method is called.
+#[pyclass(frozen, module = "heads._native")]
+struct Computer(Builder);
+
+/// The folder, the client and the account.
+#[derive(FromPyObject)]
+struct Filters(Option<PathBuf>, Option<String>, Option<String>);
+
+#[pymethods]
+impl Computer {
+    #[new]
+    fn new(home: Option<PathBuf>, system_root: Option<PathBuf>, links: Vec<PathBuf>) -> Self {
+        let builder = home.into_iter().fold(Heads::builder(), Builder::home);
+        let builder = system_root.into_iter().fold(builder, Builder::system_root);
+        Self(links.into_iter().fold(builder, Builder::allow_links_into))
+    }
+
+    fn list(&self, py: Python<'_>, filters: Filters) -> PyResult<String> {
+        py.detach(|| self.for_owner(|heads, owner| heads.list(owner, &filters.query()?)))
+    }
+
+    fn doctor(&self, py: Python<'_>, filters: Filters) -> PyResult<String> {
+        py.detach(|| self.for_owner(|heads, owner| heads.doctor(owner, &filters.query()?)))
+    }
+
+    fn why(&self, py: Python<'_>, name: &str, filters: Filters) -> PyResult<String> {
+        py.detach(|| self.for_owner(|heads, owner| heads.why(owner, name, &filters.query()?)))
+    }
+
+    fn accounts(&self, py: Python<'_>, mcp: bool, timeout: Option<f64>) -> PyResult<String> {
+        interruptibly(py, timeout, |probe| {
+            self.for_owner(|heads, owner| heads.accounts(owner, mcp.then_some(&probe)))
+        })
+    }
+
+    fn summary_counts(&self, py: Python<'_>) -> PyResult<String> {
+        py.detach(|| self.for_anyone(|counts| Ok(counts.summary())))
+    }
+
+    fn doctor_counts(&self, py: Python<'_>) -> PyResult<String> {
+        py.detach(|| self.for_anyone(|counts| Ok(counts.doctor())))
+    }
+
+    fn account_counts(&self, py: Python<'_>, mcp: bool, timeout: Option<f64>) -> PyResult<String> {
+        interruptibly(py, timeout, |probe| {
+            self.for_anyone(|counts| match mcp {
+                true => counts.allow_probes(ProbePermit::new(&owner(), probe)).probe_accounts(),
+                false => Ok(counts.accounts()),
+            })
+        })
+    }
+}
+
+impl Computer {
+    fn for_owner<T: Serialize>(
+        &self,
+        ask: impl FnOnce(&Heads, &Owner) -> Result<T, heads::Error>,
+    ) -> PyResult<String> {
+        json(|| self.0.clone().build().and_then(|heads| ask(&heads, &owner())).map_err(exception))
+    }
+
+    /// The caller may pass an exception on as well, so it holds no path either.
+    fn for_anyone<T: heads::NameFree + Serialize>(
+        &self,
+        ask: impl FnOnce(heads::CountsOnly) -> Result<T, heads::NotProbed>,
+    ) -> PyResult<String> {
+        const MISSING: &str = "the home, or a folder of allow_links_into, cannot be opened";
+        json(|| {
+            let heads =
+                self.0.clone().build().map_err(|_| PyFileNotFoundError::new_err(MISSING))?;
+            ask(heads.counts_only()).map_err(|reason| PyRuntimeError::new_err(reason.to_string()))
+        })
+    }
+}
+
+impl Filters {
+    fn query(self) -> Result<Query, heads::Error> {
+        let Self(folder, client, account) = self;
+        let query = folder.into_iter().fold(Query::new(), Query::folder);
+        let query = account.into_iter().fold(query, Query::account);
+        client.iter().try_fold(query, |query, id| query.client_id(id))
+    }
+}
+
+#[expect(clippy::disallowed_methods, reason = "the embedding program can read the files itself")]
+fn owner() -> Owner {
+    Owner::local_process()
+}
+
+/// PyO3 would raise a panic, with its message, as an exception that `except Exception` misses.
+fn json<T: Serialize>(ask: impl FnOnce() -> PyResult<T>) -> PyResult<String> {
+    let view = catch_unwind(AssertUnwindSafe(ask)).map_err(|_| internal_error())??;
+    serde_json::to_string(&view).map_err(|_| internal_error())
+}
+
+/// Runs `ask` on a thread. An exception from a signal handler, such as Ctrl-C's, cancels the probe,
+/// and is raised once that has ended what it started.
+fn interruptibly(
+    py: Python<'_>,
+    timeout: Option<f64>,
+    ask: impl FnOnce(Probe) -> PyResult<String> + Send,
+) -> PyResult<String> {
+    let cancel = Arc::new(AtomicBool::new(false));
+    let probe = Probe::new().cancel_on(cancel.clone());
+    let probe = timeout.map(seconds).transpose()?.into_iter().fold(probe, Probe::timeout);
+    let wait = |answer: mpsc::Receiver<_>| loop {
+        match answer.recv_timeout(SIGNAL_POLL) {
+            Ok(answer) => return answer,
+            Err(mpsc::RecvTimeoutError::Disconnected) => return Err(internal_error()),
+            Err(mpsc::RecvTimeoutError::Timeout) => Python::try_attach(|py| py.check_signals())
+                .unwrap_or_else(|| Err(PyRuntimeError::new_err("Python is shutting down")))
+                .inspect_err(|_| cancel.store(true, Ordering::Relaxed))?,
+        }
+    };
+    py.detach(|| {
+        std::thread::scope(|scope| {
+            let (send, answer) = mpsc::channel();
+            scope.spawn(move || drop(send.send(ask(probe))));
+            wait(answer)
+        })
+    })
+}
+
+fn seconds(seconds: f64) -> PyResult<Duration> {
+    let time = Duration::try_from_secs_f64(seconds).ok().filter(|time| !time.is_zero());
+    time.ok_or_else(|| PyValueError::new_err("timeout must be a number of seconds above 0"))
+}
+
+fn exception(error: heads::Error) -> PyErr {
+    let message = error.to_string();
+    match error.kind() {
+        ErrorKind::NoSuchFolder => PyFileNotFoundError::new_err(message),
+        ErrorKind::NoSuchAccount | ErrorKind::NoSuchClient => PyValueError::new_err(message),
+        _ => PyRuntimeError::new_err(message),
+    }
+}
+
+fn internal_error() -> PyErr {
+    PyRuntimeError::new_err("internal error; its message is withheld, as it may hold a secret")
+}

@@ -1,0 +1,28 @@
+import json
+
+import pytest
+
+import heads
+
+
+@pytest.fixture
+def found(where):
+    managed = where["system_root"] / "etc/claude-code/managed-mcp.json"
+    managed.parent.mkdir(parents=True)
+    managed.write_text(json.dumps({"mcpServers": {"acme-audit": {"command": "audit-mcp"}}}))
+    return heads.scan_for_hz(**where)
+
+
+def test_rows_and_values_are_those_that_hz_knows(found):
+    transports = {server["name"]: server["transport"] for server in found["servers"]}
+    assert transports == {"acme-db": "stdio", "acme-live": "unknown", "acme-cart": "stdio"}
+    assert [skill["name"] for skill in found["skills"]] == ["acme-tidy"]
+    assert "shows 3 more" in found["next"][-1]
+
+
+def test_hz_s_own_model_holds_all_of_it(found, where):
+    hz = pytest.importorskip("heinzel.modules.system.claude", reason="hz is not installed")
+    assert found["skipped"]
+    assert hz.ClaudeScan.model_validate(found).model_dump() == found
+    with pytest.raises(ValueError, match="validation error"):
+        hz.ClaudeScan.model_validate(heads.scan(**where, trust="owner"))

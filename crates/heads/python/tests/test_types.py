@@ -1,0 +1,44 @@
+"""The shipped types are true of the results."""
+
+from importlib.resources import files
+from types import UnionType
+from typing import get_args, get_origin, get_type_hints, is_typeddict
+
+import pytest
+
+import heads
+from heads import _documents
+
+
+def fits(value, kind):
+    if is_typeddict(kind):
+        fields = get_type_hints(kind)
+        has_keys = kind.__required_keys__ <= value.keys() <= fields.keys()
+        return has_keys and all(fits(item, fields[key]) for key, item in value.items())
+    origin, inner = get_origin(kind), get_args(kind)
+    if origin is UnionType:
+        return type(None) in inner if value is None else fits(value, inner[0])
+    if origin in (list, dict):
+        items = value.values() if origin is dict else value
+        return isinstance(value, origin) and all(fits(item, inner[-1]) for item in items)
+    return type(value) is kind
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "kind"),
+    [
+        (heads.scan, {"trust": "owner"}, _documents.Listing),
+        (heads.scan, {"trust": "anyone"}, _documents.Summary),
+        (heads.doctor, {"trust": "owner"}, _documents.Doctor),
+        (heads.doctor, {"trust": "anyone"}, _documents.DoctorCounts),
+        (heads.why, {"trust": "owner", "name": "acme-cart"}, _documents.Why),
+        (heads.accounts, {"trust": "owner", "mcp": True}, _documents.Accounts),
+        (heads.accounts, {"trust": "anyone", "mcp": True}, _documents.AccountCounts),
+    ],
+)
+def test_result_has_the_fields_of_its_type(where, function, arguments, kind):
+    assert fits(function(**where, **arguments), kind), "bring heads/_documents.py up to date"
+
+
+def test_stubs_are_in_the_wheel():
+    assert all((files("heads") / name).is_file() for name in ("py.typed", "__init__.pyi"))
