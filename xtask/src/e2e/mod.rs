@@ -3,6 +3,7 @@
 mod clients;
 pub(crate) mod mock;
 mod probe;
+mod python;
 mod sealed;
 mod world;
 
@@ -13,7 +14,8 @@ use anyhow::{Context, Result, bail};
 /// A part's name, and what runs it with the path of `heads`.
 type Part = (&'static str, fn(&Path) -> Result<()>);
 
-const PARTS: &[Part] = &[("probe", probe::run)];
+const PARTS: &[Part] =
+    &[("probe", probe::run), ("web", python::web), ("mcp", python::mcp), ("python", python::wheel)];
 
 /// Runs the named parts, or all.
 pub(crate) fn run(names: &[&str]) -> Result<()> {
@@ -34,6 +36,7 @@ pub(crate) fn run_sealed(part: &str, heads: &Path) -> Result<()> {
     sealed::prepare()?;
     match part {
         "probe" => probe::run_sealed(heads),
+        "web" | "mcp" | "python" | "hz" => python::run_sealed(part, heads),
         _ => bail!("the part {part} has no sealed half"),
     }
 }
