@@ -10,7 +10,7 @@ use super::{Report, Subject};
 
 /// The direct dependencies of product code, on any platform and with any feature.
 const ALLOWED: &[(&str, &str)] = &[
-    ("safe-fs", "cap-fs-ext cap-std dunce tempfile thiserror"),
+    ("safe-fs", "cap-fs-ext cap-std dunce rustix tempfile thiserror"),
     ("claude-model", "hex serde sha2"),
     (
         "claude-scan",
@@ -27,6 +27,7 @@ const ALLOWED: &[(&str, &str)] = &[
          comfy-table jiff schemars serde serde_json signal-hook terminal_size textwrap thiserror \
          axum getrandom hex hyper hyper-util maud rmcp subtle tokio",
     ),
+    ("heads-py", "heads pyo3 serde serde_json"),
 ];
 
 pub(super) fn check(subject: &Subject) -> Result<Report> {

@@ -76,6 +76,7 @@ pub(super) fn crates() -> Vec<(&'static str, Vec<String>)> {
             with_std(&[FILES, ROOTS_AND_WRITING, WRAPPED_PROCESSES, ENVIRONMENT]),
         ),
         ("crates/heads", with_std(&[FILES, ASYNC_SOCKETS, OWNER])),
+        ("crates/heads/python", with_std(&[FILES, OWNER])),
     ]
 }
 
@@ -94,4 +95,5 @@ pub(super) const EXCEPTIONS: &[(&str, &str)] = &[
     ("heads/src/cli/output.rs", "std::io::stdout"),
     ("heads/src/cli/page.rs", "std::io::stdout"),
     ("heads/src/cli/probing.rs", "std::io::stderr"),
+    ("heads/python/src/lib.rs", "heads::Owner::local_process"),
 ];

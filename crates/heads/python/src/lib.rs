@@ -3,6 +3,8 @@
 //! The package in `python/heads` is the supported surface. Every call here releases the GIL.
 
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
+#![cfg_attr(not(test), forbid(clippy::print_stdout, clippy::print_stderr))]
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
