@@ -19,10 +19,7 @@ pub(super) fn page(accounts: &Accounts, token: &str) -> Markup {
                 button { "Check connections" }
                 progress aria-label="Checking connections" hidden {}
                 span #progress role="status" {}
-                p {
-                    "Runs each account's own CLI, which starts its servers and may write to its "
-                    "folder. No prompt is sent."
-                }
+                p { "Runs each account's CLI, which starts its servers and may write to its folder." }
             }
         }
         p #announcement .unseen role="status" {}
