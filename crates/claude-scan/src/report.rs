@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use claude_model::{
-    Account, Client, Exposure, Fingerprint, Inventory, Label, Note, Plugin, Provenance, Scope,
-    Server, Skill, Source, Verdict, Within,
+    Account, Client, Exposure, Fingerprint, Inventory, Label, Note, Place, Plugin, Provenance,
+    Scope, Server, Skill, Source, Verdict, Within,
 };
 use foldhash::HashMap;
 
@@ -175,13 +175,21 @@ impl<'a> Report<'a> {
         }
         let File { location, real, readable_by_others, .. } = &*definition.file;
         let server = Label::new(&definition.name);
+        let mut number = 0;
         for spot in secrets::spots(&definition.node) {
+            number += usize::from(spot.place != Place::Env || spot.name.is_none());
             let git_tracked = self.indexes.tracks(&self.files.locations, real);
             self.inventory.exposures.push(Exposure {
                 file: location.clone(),
                 provenance: provenance.clone(),
                 server: server.clone(),
-                fix: secrets::fix(provenance.source, &server, &spot, git_tracked == Some(true)),
+                fix: secrets::fix(
+                    provenance.source,
+                    &server,
+                    &spot,
+                    number,
+                    git_tracked == Some(true),
+                ),
                 spot,
                 git_tracked,
                 readable_by_others: *readable_by_others,

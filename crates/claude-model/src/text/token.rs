@@ -1,31 +1,45 @@
 //! Telling a generated token from a word that a person chose.
 
 /// How the tokens of well-known issuers begin.
-const PREFIXES: [&str; 24] = [
+const PREFIXES: &[&str] = &[
+    "AIza",
+    "AKIA",
+    "ASIA",
+    "ATATT",
+    "dop_v1_",
+    "eyJ",
+    "figd_",
+    "gho_",
+    "ghp_",
+    "ghr_",
+    "ghs_",
+    "ghu_",
+    "glpat-",
+    "gsk_",
+    "hf_",
+    "lin_api_",
+    "npm_",
+    "ntn_",
+    "nvapi-",
+    "pplx-",
+    "r8_",
+    "rk_live_",
+    "sbp_",
+    "shpat_",
     "sk-",
     "sk_live_",
     "sk_test_",
-    "rk_live_",
-    "ghp_",
-    "gho_",
-    "ghu_",
-    "ghs_",
-    "ghr_",
-    "github_pat_",
-    "glpat-",
-    "xoxb-",
-    "xoxp-",
+    "tvly-",
+    "whsec_",
+    "xapp-",
     "xoxa-",
-    "xoxs-",
+    "xoxb-",
     "xoxc-",
     "xoxd-",
-    "xapp-",
-    "AKIA",
-    "ASIA",
-    "AIza",
-    "eyJ",
+    "xoxp-",
+    "xoxs-",
     "ya29.",
-    "lin_api_",
+    "github_pat_",
 ];
 
 /// Below this length a run of letters and digits is too short to judge, or to be worth stealing.
@@ -47,9 +61,8 @@ pub fn has_issuer_prefix(word: &str) -> bool {
     let rests = PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix));
     // `sk-learn-server` and `ASIA_REGION_URL` are chosen: few letters at a time, and no digit.
     rests.into_iter().any(|rest| {
-        rest.len() >= SHORTEST
-            && (rest.bytes().any(|byte| byte.is_ascii_digit())
-                || rest.split(['-', '_']).any(|run| run.len() >= 12))
+        let has_number = rest.len() >= SHORTEST && rest.bytes().any(|byte| byte.is_ascii_digit());
+        has_number || rest.split(['-', '_']).any(|run| run.len() >= 12)
     })
 }
 
@@ -151,7 +164,8 @@ mod tests {
 
     #[test]
     fn generated_words_are_tokens() {
-        let tokens = "zq7Lm02Kx9 3f2a9c0b7d1e4f5a 123e4567-e89b-12d3-a456-426614174000 ghp_madeupmadeupmadeup \
+        let tokens = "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 \
+            zq7Lm02Kx9 3f2a9c0b7d1e4f5a 123e4567-e89b-12d3-a456-426614174000 ghp_madeupmadeupmadeup \
             AKIAMADEUPMADEUPMADE xQvTzRpLmWkYbN a8F3-k2Lq-9xZp 48151623420 qwrtpsdfghjklzx sk-made-up-1";
         for word in tokens.split_whitespace() {
             assert!(looks_like_token(word), "{word}");
@@ -177,7 +191,8 @@ mod tests {
 
     #[test]
     fn chosen_words_are_not() {
-        let words = "context7 python3.11 mcp-server-k8s OAUTH2_CLIENT_ID NEO4J_URI E2B_API_KEY microsoft365 \
+        let words = "npm_config_registry \
+            context7 python3.11 mcp-server-k8s OAUTH2_CLIENT_ID NEO4J_URI E2B_API_KEY microsoft365 \
             Context7ApiKey ConnectionStrings__Default X-Api-Key x86_64-linux-gnu sk-learn-server \
             ASIA_REGION_URL modelcontextprotocol GITHUB_PERSONAL_ACCESS_TOKEN ec2-10-1-2-3 dynamics365crm \
             mcp-server-sqlite-npx AZURE_OPENAI_API_KEY XcodeBuildMCP JWT_EXPIRY_SECONDS quickbooks-proxy";

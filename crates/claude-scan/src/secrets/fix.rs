@@ -4,8 +4,15 @@ use claude_model::{Client, KeyName, Label, Place, Sentence, Source, Spot, say};
 
 use crate::clients::others;
 
-pub(crate) fn fix(source: Source, server: &Label, spot: &Spot, tracked: bool) -> Sentence {
-    let variable = variable(server, spot);
+/// `number` counts the entry's secrets that need a new variable, so that no two get the same one.
+pub(crate) fn fix(
+    source: Source,
+    server: &Label,
+    spot: &Spot,
+    number: usize,
+    tracked: bool,
+) -> Sentence {
+    let variable = variable(server, spot, number);
     let replace = |opening: &'static str| {
         say!(
             "Put {}{}}} in place of the secret, and set {} in your environment.",
@@ -49,7 +56,11 @@ fn for_codex(spot: &Spot, variable: &Sentence) -> Sentence {
         (Place::Header, Some(name)) if !name.as_str().eq_ignore_ascii_case("authorization") => {
             by_name(say!("env_http_headers = {{ \"{}\" = \"{}\" }}", name, variable))
         }
-        (Place::Header | Place::Url | Place::Other, _) => bearer(),
+        (Place::Header, _) => bearer(),
+        (Place::Url | Place::Other, _) => say!(
+            "Codex expands no variables here. If the server is remote and takes the token as a header, use `bearer_token_env_var = \"{}\"`; if it is local, use `env_vars`.",
+            variable
+        ),
         (Place::Oauth, _) => say!(
             "Codex expands no variables. Keep this file out of git, and run `chmod 600` on it."
         ),
@@ -63,17 +74,18 @@ fn for_codex(spot: &Spot, variable: &Sentence) -> Sentence {
 }
 
 /// The variable's own name, or one made from the server's.
-fn variable(server: &Label, spot: &Spot) -> Sentence {
+fn variable(server: &Label, spot: &Spot, number: usize) -> Sentence {
     let own = spot
         .name
         .as_ref()
         .filter(|it| spot.place == Place::Env && !it.as_str().contains("env_var"));
     own.cloned().unwrap_or_else(|| {
-        let stem = server
+        let words = server
             .as_str()
-            .to_ascii_uppercase()
-            .replace(|it: char| !it.is_ascii_alphanumeric(), "_");
-        KeyName::variable(&format!("{stem}_TOKEN"))
-            .map_or_else(|| say!("MCP_TOKEN"), |it| say!("{}", it))
+            .split(|it: char| !it.is_ascii_alphanumeric())
+            .filter(|it| !it.is_empty());
+        let stem = KeyName::variable(&words.collect::<Vec<_>>().join("_").to_ascii_uppercase());
+        let stem = stem.map_or_else(|| say!("MCP"), |stem| say!("{}", stem));
+        if number > 1 { say!("{}_TOKEN_{}", stem, number) } else { say!("{}_TOKEN", stem) }
     })
 }

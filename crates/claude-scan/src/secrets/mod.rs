@@ -5,6 +5,7 @@
 
 mod fix;
 mod name;
+mod reference;
 mod text;
 mod url;
 mod value;
@@ -30,7 +31,7 @@ pub(crate) fn url_may_sign_in(address: &str) -> bool {
     let authority = address.split_once("://").map_or(address, |it| it.1).split('/').next();
     address.contains('?')
         || authority.is_some_and(|authority| authority.contains('@'))
-        || !url::secret_parts(&value::literal_part(address)).is_empty()
+        || !url::secret_parts(&reference::literal_part(address)).is_empty()
 }
 
 /// `{"hunter2": "API_KEY"}`: the value is plainly a name, and the key is not.
@@ -64,7 +65,7 @@ fn walk(entry: &Node, spots: &mut Vec<Spot>) {
             }
             ("command", _) | ("transport" | "requestInit", Node::Map(_)) => walk(value, spots),
             ("url" | "serverUrl" | "httpUrl" | "uri", Node::Text(address)) => {
-                let parts = url::secret_parts(&value::literal_part(address));
+                let parts = url::secret_parts(&reference::literal_part(address));
                 spots.extend(
                     parts.iter().map(|it| Spot { place: Place::Url, name: Some(say!("{}", it)) }),
                 );
@@ -131,7 +132,8 @@ fn arguments(arguments: &[Node], spots: &mut Vec<Spot>) {
 }
 
 fn pair_holds_secret(key: &str, value: &Node) -> bool {
-    holds_secret(name::meaning(key), value)
+    let is_restated = value.text().is_some_and(|text| name::is_restated(key, text));
+    (holds_secret(name::meaning(key), value) && !is_restated)
         || (KeyName::header(key).is_none() && Words::default().argument(key))
 }
 

@@ -8,86 +8,99 @@ pub(super) enum Meaning {
     Likely,
     /// `CLIENT_ID`, `TOKEN_FILE`: the value may look generated, and is still no secret.
     Public,
+    /// `--user`: no secret, unless it is `name:password`.
+    Login,
     #[default]
     Neutral,
 }
 
 /// Also as the end of a word, as in `PGPASSWORD` and `apikey`.
-const SECRET_ENDINGS: [&str; 8] =
-    ["token", "secret", "password", "passwd", "passphrase", "apikey", "accesskey", "privatekey"];
+const SECRET_ENDINGS: [&str; 9] = [
+    "token",
+    "secret",
+    "password",
+    "passwd",
+    "passphrase",
+    "mnemonic",
+    "apikey",
+    "accesskey",
+    "privatekey",
+];
 const SECRET_WORDS: [&str; 7] = ["authorization", "bearer", "cookie", "pass", "pat", "pw", "pwd"];
 const LIKELY_WORDS: [&str; 8] =
     ["auth", "credential", "credentials", "jwt", "key", "keys", "sig", "signature"];
 
-/// As a name's last word, these say that the value is about something rather than the thing itself.
-const PUBLIC_ENDINGS: [&str; 52] = [
-    "account",
+/// As a name's last word, these say that the value is about something, as in `TOKEN_FILE`.
+const ABOUT: &[&str] = &[
     "algorithm",
     "arn",
     "audience",
-    "bucket",
-    "channel",
-    "commit",
-    "database",
-    "db",
-    "digest",
     "dir",
     "directory",
     "domain",
     "email",
     "enabled",
+    "endpoint",
     "expiry",
     "file",
-    "fingerprint",
     "folder",
     "format",
-    "hash",
     "host",
     "hostname",
-    "id",
-    "ids",
-    "image",
     "issuer",
     "limit",
     "method",
     "mode",
     "model",
     "name",
-    "org",
     "path",
     "port",
     "prefix",
-    "project",
     "provider",
-    "ref",
     "region",
-    "rev",
     "scope",
     "scopes",
-    "sha",
-    "sid",
-    "tenant",
     "timeout",
     "ttl",
     "type",
-    "user",
-    "username",
     "version",
 ];
 
+/// These name an identifier, as in `CLIENT_ID`, or else say whose secret it is: `PASSWORD_DB`.
+const IDENTIFIERS: &[&str] = &[
+    "account",
+    "bucket",
+    "channel",
+    "commit",
+    "database",
+    "db",
+    "digest",
+    "hash",
+    "id",
+    "ids",
+    "image",
+    "org",
+    "project",
+    "ref",
+    "rev",
+    "sha",
+    "sid",
+    "tenant",
+    "fingerprint",
+];
+
 /// A key of these kinds is published, or is no key to a lock.
-const OPEN_KEYS: [&str; 11] = [
+const OPEN_KEYS: &[&str] = &[
     "cache",
     "partition",
-    "primary",
     "project",
     "public",
-    "publishable",
     "repo",
     "routing",
     "sort",
     "space",
     "team",
+    "publishable",
 ];
 
 /// `--no-auth` and `USE_TOKEN` are switches.
@@ -97,27 +110,32 @@ const SWITCHES: [&str; 9] =
 pub(super) fn meaning(name: &str) -> Meaning {
     let lower = name.to_ascii_lowercase();
     let words: Vec<&str> = words(name).filter_map(|range| lower.get(range)).collect();
-    let (Some(first), Some(last)) = (words.first(), words.last()) else { return Meaning::Neutral };
     let is_secret = |word: &&str| {
         SECRET_WORDS.contains(word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
     };
-    if SWITCHES.contains(first) || matches!(*last, "var" | "command" | "cmd" | "stdin") {
-        Meaning::Neutral
-    } else if matches!(words.as_slice(), [.., "session", "id"]) {
-        Meaning::Likely
-    } else if PUBLIC_ENDINGS.contains(last)
-        || matches!(words.as_slice(), [.., kind, "key"] if OPEN_KEYS.contains(kind))
-    {
-        Meaning::Public
-    } else if is_secret(last)
-        || matches!(words.as_slice(), [.., "api" | "access" | "secret" | "private", "key"])
-    {
-        Meaning::Secret
-    } else if words.iter().any(|word| is_secret(word) || LIKELY_WORDS.contains(word)) {
-        Meaning::Likely
-    } else {
-        Meaning::Neutral
+    match words.as_slice() {
+        [] | [.., "var" | "command" | "cmd" | "stdin"] => Meaning::Neutral,
+        [first, ..] if SWITCHES.contains(first) => Meaning::Neutral,
+        ["u"] | [.., "user" | "username" | "login"] => Meaning::Login,
+        [.., "api" | "access" | "secret" | "private", "key"]
+        | [.., "api", "hash"]
+        | [.., "seed", "phrase"] => Meaning::Secret,
+        [.., last] if is_secret(last) => Meaning::Secret,
+        [.., last] if ABOUT.contains(last) => Meaning::Public,
+        [.., kind, "key" | "keys"] if OPEN_KEYS.contains(kind) => Meaning::Public,
+        [.., "session", "id"] => Meaning::Likely,
+        all if all.iter().any(is_secret) => Meaning::Likely,
+        [.., last] if IDENTIFIERS.contains(last) => Meaning::Public,
+        all if all.iter().any(|word| LIKELY_WORDS.contains(word)) => Meaning::Likely,
+        _ => Meaning::Neutral,
     }
+}
+
+/// `GITHUB_TOKEN=github-token`: the value only says the name again.
+pub(super) fn is_restated(name: &str, value: &str) -> bool {
+    let letters =
+        |text| str::bytes(text).filter(u8::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase());
+    letters(name).eq(letters(value))
 }
 
 /// The words of `API_KEY2`, `x-api-key` or `apiKey`.

@@ -1,7 +1,7 @@
 //! Secrets inside running text: a command line, a header line, a connection string, JSON.
 
 use super::name::{self, Meaning};
-use super::{url, value};
+use super::{reference, url, value};
 
 const AUTH_SCHEMES: [&str; 4] = ["bearer", "basic", "token", "apikey"];
 
@@ -20,7 +20,7 @@ impl Words {
 
     /// The whole value of something whose name has that meaning.
     pub(super) fn value(&mut self, meaning: Meaning, text: &str) -> bool {
-        let text = value::literal_part(text);
+        let text = reference::literal_part(text);
         let text = without_scheme(text.trim());
         let is_structured = text.starts_with(['{', '[']);
         if matches!(meaning, Meaning::Secret | Meaning::Likely)
@@ -29,10 +29,14 @@ impl Words {
         {
             return true;
         }
-        self.next = if meaning == Meaning::Public { meaning } else { Meaning::Neutral };
+        self.next = if matches!(meaning, Meaning::Public | Meaning::Login) {
+            meaning
+        } else {
+            Meaning::Neutral
+        };
         let words = text.split(|it: char| it.is_whitespace() || "\"',;{}[]".contains(it));
         let mut previous = "";
-        let mut found = false;
+        let mut found = text.split([' ', '"']).any(url::has_unescaped_password);
         for word in words.filter(|word| !word.is_empty()) {
             // In JSON the quotes part a key from its colon.
             let joined = word.starts_with(':').then(|| format!("{previous}{word}"));
@@ -51,14 +55,14 @@ impl Words {
         if word.contains("://") {
             return !url::secret_parts(word).is_empty();
         }
-        if !word.starts_with('-') && meaning != Meaning::Neutral {
-            return value::is_secret(meaning, word);
-        }
         if is_pinned(word) {
             return false;
         }
-        if let Some((user, host)) = word.rsplit_once('@').filter(|(user, _)| user.contains(':')) {
-            return url::user_has_secret(user) || value::is_credential(host);
+        if has_login(word) {
+            return true;
+        }
+        if !word.starts_with('-') && meaning != Meaning::Neutral {
+            return value::is_secret(meaning, word);
         }
         match word.split_once(['=', ':']) {
             Some((key, rest)) => self.assignment(key, rest),
@@ -86,6 +90,20 @@ impl Words {
             return false;
         }
         value::is_secret(meaning, rest)
+    }
+}
+
+/// `user:password@host`, or as Oracle writes it, `user/password@host:port`.
+fn has_login(word: &str) -> bool {
+    let Some((login, host)) = word.rsplit_once('@') else { return false };
+    match login.split_once('/').filter(|_| !login.contains(':')) {
+        Some((_, password)) => host.contains(':') && value::is_secret(Meaning::Likely, password),
+        // `npm:package@latest` has the same form.
+        None => {
+            login.split_once(':').is_some_and(|(user, _)| !["npm", "jsr"].contains(&user))
+                && !login.contains('/')
+                && url::user_has_secret(login)
+        }
     }
 }
 

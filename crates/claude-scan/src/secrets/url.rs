@@ -33,7 +33,7 @@ pub(super) fn secret_parts(url: &str) -> Vec<&'static str> {
         label.bytes().any(|byte| byte.is_ascii_uppercase() || byte == b'=') && is_secret_pair(label)
     });
     let parts = [
-        ("user", user_has_secret(user)),
+        ("user", user_has_secret(user) || has_unescaped_password(url)),
         ("host", in_host),
         ("path", path.split(['/', ';', '@', ' ']).any(is_secret_pair)),
         ("query", query.split(['&', ';', '?', '#', ' ']).any(is_secret_pair)),
@@ -45,4 +45,15 @@ pub(super) fn secret_parts(url: &str) -> Vec<&'static str> {
 pub(super) fn user_has_secret(user: &str) -> bool {
     let (name, password) = user.split_once(':').unwrap_or((user, ""));
     value::is_credential(name) || value::is_secret(Meaning::Secret, password)
+}
+
+/// A password with a `/`, `?`, `#` or `;` in it, which no parser takes for one.
+pub(super) fn has_unescaped_password(url: &str) -> bool {
+    let login =
+        url.split_once("://").and_then(|(_, rest)| rest.rsplit_once('@')?.0.split_once(':'));
+    login.is_some_and(|(name, password)| {
+        let after_digits = password.trim_start_matches(|it: char| it.is_ascii_digit());
+        let is_port = after_digits.len() < password.len() && after_digits.starts_with(['/', '?']);
+        !name.contains(['/', '?', '[']) && !is_port && value::is_secret(Meaning::Secret, password)
+    })
 }

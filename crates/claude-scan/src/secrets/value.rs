@@ -1,33 +1,18 @@
-//! Telling a secret from a reference, a placeholder, a path or a setting.
-
-use std::borrow::Cow;
+//! Telling a secret from a placeholder, a path or a setting.
 
 use claude_model::{has_issuer_prefix, looks_like_token};
 
 use super::name::{self, Meaning};
+use super::reference::GAP;
 
-/// Stands where a reference or a `<placeholder>` was.
-const GAP: char = '\u{1}';
+/// How a value starts that only says where the secret is kept.
+const POINTERS: [&str; 6] = ["env:", "file:", "arn:", "vault:", "keychain:", "keyring:"];
 
-/// What opens and closes a reference, in the syntax of any client.
-const REFERENCES: [(&str, &str); 7] = [
-    ("${{", "}}"),
-    ("${", "}"),
-    ("{{", "}}"),
-    ("{env:", "}"),
-    ("{file:", "}"),
-    ("$(", ")"),
-    ("<", ">"),
-];
-
-const PLACEHOLDER_MARKS: [&str; 14] = [
+const PLACEHOLDER_MARKS: &[&str] = &[
     "your",
     "xxxx",
     "example",
-    "placeholder",
     "changeme",
-    "change-me",
-    "change_me",
     "replace",
     "redacted",
     "dummy",
@@ -35,75 +20,35 @@ const PLACEHOLDER_MARKS: [&str; 14] = [
     "***",
     "...",
     "…",
+    "placeholder",
+    "change-me",
+    "change_me",
 ];
 
 /// A value made of these words alone describes a secret, and is none.
-const PLACEHOLDER_WORDS: [&str; 39] = [
+const PLACEHOLDER_WORDS: &[&str] = &[
     "access", "api", "apikey", "auth", "basic", "bearer", "client", "empty", "enter", "fake",
     "false", "fill", "goes", "here", "in", "key", "me", "my", "needed", "none", "not", "null",
     "optional", "pass", "password", "paste", "put", "pwd", "required", "sample", "secret", "set",
-    "tbd", "test", "todo", "token", "true", "value", "xxx",
+    "tbd", "test", "todo", "token", "true", "unused", "value", "xxx",
 ];
-
-/// `text` with each reference replaced by a gap. A default, and a token that was pasted between
-/// the braces, are on disk and so stay.
-pub(super) fn literal_part(text: &str) -> Cow<'_, str> {
-    if !text.contains(['$', '{', '<', '%']) {
-        return text.into();
-    }
-    let mut literal = String::new();
-    let mut rest = text;
-    while let Some(first) = rest.chars().next() {
-        match reference(rest) {
-            Some((kept, after)) => {
-                literal.extend(kept.is_empty().then_some(GAP));
-                literal.push_str(kept);
-                rest = after;
-            }
-            None => {
-                literal.push(first);
-                rest = rest.get(first.len_utf8()..).unwrap_or_default();
-            }
-        }
-    }
-    literal.into()
-}
-
-/// If `text` starts with a reference: what is literal in it, and what follows it.
-fn reference(text: &str) -> Option<(&str, &str)> {
-    /// Bounds the search for a closing mark, which would otherwise be quadratic.
-    const LONGEST: usize = 4096;
-    if let Some((rest, close)) =
-        REFERENCES.iter().find_map(|it| Some((text.strip_prefix(it.0)?, it.1)))
-    {
-        let end = rest.get(..rest.floor_char_boundary(LONGEST))?.find(close)?;
-        let (inside, after) = (rest.get(..end)?, rest.get(end + close.len()..)?);
-        let kept = match inside.split_once(":-") {
-            Some((_, default)) if default.starts_with('$') => "",
-            Some((_, default)) => default,
-            None if is_credential(inside) => inside,
-            None => "",
-        };
-        return Some((kept, after));
-    }
-    let rest = text.strip_prefix(['$', '%'])?;
-    let rest = rest.strip_prefix("env:").unwrap_or(rest);
-    let length = rest.bytes().take_while(|it| it.is_ascii_alphanumeric() || *it == b'_').count();
-    let (name, after) = rest.split_at_checked(length)?;
-    let after = if text.starts_with('%') { after.strip_prefix('%')? } else { after };
-    let is_name = name.starts_with(|first: char| first.is_ascii_uppercase())
-        && !name.bytes().any(|byte| byte.is_ascii_lowercase());
-    (is_name && length > 2 && !looks_like_token(name)).then_some(("", after))
-}
 
 /// Whether `value`, under a name with that meaning, is a secret as a whole.
 pub(super) fn is_secret(meaning: Meaning, value: &str) -> bool {
     let shortest = match meaning {
         Meaning::Secret => 4,
-        Meaning::Likely => 10,
-        Meaning::Public => return has_issuer_prefix(value) && !is_placeholder(value),
+        Meaning::Likely => 8,
+        Meaning::Login if value.contains(':') => {
+            return value.split(':').skip(1).any(|it| is_secret(Meaning::Likely, it));
+        }
+        Meaning::Login | Meaning::Public => {
+            return has_issuer_prefix(value) && !is_placeholder(value);
+        }
         Meaning::Neutral => return is_credential(value),
     };
+    if POINTERS.iter().any(|start| value.starts_with(start)) {
+        return false;
+    }
     let is_setting = value.starts_with("--")
         || (value.len() <= 5 && value.bytes().all(|byte| byte.is_ascii_digit()))
         || (meaning == Meaning::Likely && is_plain_words(value));
@@ -129,17 +74,24 @@ pub(super) fn is_credential(word: &str) -> bool {
     word.len() >= SHORTEST && !is_path(word) && word.split('/').any(is_token)
 }
 
-/// `GITHUB_TOKEN`.
+/// `GITHUB_TOKEN`, but not `WINTER_2024`.
 pub(super) fn is_variable_name(text: &str) -> bool {
     text.contains('_')
         && text.bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == b'_')
+        && text
+            .split('_')
+            .all(|word| word.len() < 3 || word.contains(|it: char| it.is_ascii_uppercase()))
         && !looks_like_token(text)
 }
 
-/// `oauth`, `service-account`.
+/// One word, or several in one case: `Authorization`, `service-account`, `localhost:8080`.
 fn is_plain_words(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_lowercase() || b"-_. ".contains(&byte))
-        && !looks_like_token(text)
+    let parts_words = |it: char| "-_.,:/@ ".contains(it);
+    let has_one_case = !text.contains(char::is_uppercase) || !text.contains(char::is_lowercase);
+    let is_phrase = has_one_case
+        && text.contains(parts_words)
+        && text.chars().all(|it| it.is_alphanumeric() || parts_words(it));
+    (is_phrase || text.chars().all(char::is_alphabetic)) && !looks_like_token(text)
 }
 
 fn is_path(text: &str) -> bool {
@@ -147,11 +99,16 @@ fn is_path(text: &str) -> bool {
         "json", "yaml", "yml", "toml", "txt", "pem", "key", "p12", "js", "ts", "py", "jar", "gz",
         "tgz", "zip", "whl",
     ];
-    let anchored = text.starts_with(['/', '\\', GAP])
+    // Base64 may start with a slash too, but then no folder's name follows.
+    let top_folder =
+        text.strip_prefix('/').and_then(|rest| rest.split('/').next()).filter(|name| {
+            !name.bytes().skip(1).any(|byte| byte.is_ascii_uppercase())
+                && !text.contains(['+', '='])
+        });
+    top_folder.is_some()
+        || text.starts_with(['\\', GAP])
         || ["~/", "./", "../", "~\\", ".\\"].iter().any(|start| text.starts_with(start))
-        || matches!(text.as_bytes(), [_, b':', b'\\' | b'/', ..]);
-    // Base64 may start with a slash too.
-    (anchored && !text.contains(['+', '=']))
+        || matches!(text.as_bytes(), [_, b':', b'\\' | b'/', ..])
         || text.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
 }
 

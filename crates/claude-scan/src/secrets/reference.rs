@@ -1,0 +1,86 @@
+//! Taking references, in the syntax of any client, out of a value.
+
+use std::borrow::Cow;
+
+use claude_model::looks_like_token;
+
+use super::value::is_credential;
+
+/// Stands where a reference or a `<placeholder>` was.
+pub(super) const GAP: char = '\u{1}';
+
+/// What opens and closes a reference.
+const BRACKETS: [(&str, &str); 7] = [
+    ("${{", "}}"),
+    ("${", "}"),
+    ("{{", "}}"),
+    ("{env:", "}"),
+    ("{file:", "}"),
+    ("$(", ")"),
+    ("<", ">"),
+];
+
+/// `text` with each reference replaced by a gap. A default, and a token that was pasted between
+/// the braces, are on disk and so stay.
+pub(super) fn literal_part(text: &str) -> Cow<'_, str> {
+    if !text.contains(['$', '{', '<', '%']) {
+        return text.into();
+    }
+    let (mut literal, mut rest, mut open_defaults) = (String::new(), text, 0_usize);
+    while let Some(first) = rest.chars().next() {
+        // In the middle of a word, `$` is a character of a password.
+        let starts_word = !literal.ends_with(|last: char| last.is_ascii_alphanumeric());
+        if let Some(default) = default_of(rest) {
+            literal.extend(default.starts_with('}').then_some(GAP));
+            (rest, open_defaults) = (default, open_defaults + 1);
+        } else if let Some((inside, after)) =
+            bracketed(rest).or_else(|| bare(rest).filter(|_| starts_word))
+        {
+            if is_credential(inside) {
+                literal.push_str(inside)
+            } else {
+                literal.push(GAP)
+            }
+            rest = after;
+        } else {
+            match first {
+                '}' if open_defaults > 0 => open_defaults -= 1,
+                _ => literal.push(first),
+            }
+            rest = rest.get(first.len_utf8()..).unwrap_or_default();
+        }
+    }
+    literal.into()
+}
+
+/// What follows `${NAME:-`.
+fn default_of(text: &str) -> Option<&str> {
+    name_of(text.strip_prefix("${")?).1.strip_prefix(":-")
+}
+
+/// What is between the brackets, and what follows. The search ends at the next opening bracket,
+/// which keeps the whole linear.
+fn bracketed(text: &str) -> Option<(&str, &str)> {
+    let (rest, (open, close)) =
+        BRACKETS.iter().find_map(|it| Some((text.strip_prefix(it.0)?, it)))?;
+    let is_bracket = |it| close.starts_with(it) || (open.contains(it) && "{(<".contains(it));
+    let (inside, rest) = rest.split_at(rest.find(is_bracket)?);
+    Some((inside, rest.strip_prefix(close)?))
+}
+
+/// `$NAME`, `$env:NAME` and `%NAME%`.
+fn bare(text: &str) -> Option<(&str, &str)> {
+    let rest = text.strip_prefix(['$', '%'])?;
+    let (name, after) = name_of(rest.strip_prefix("env:").unwrap_or(rest));
+    let after = if text.starts_with('%') { after.strip_prefix('%')? } else { after };
+    let is_name = name.len() > 2
+        && name.starts_with(|first: char| first.is_ascii_uppercase())
+        && !name.bytes().any(|byte| byte.is_ascii_lowercase());
+    (is_name && !looks_like_token(name)).then_some((name, after))
+}
+
+fn name_of(text: &str) -> (&str, &str) {
+    text.split_at(
+        text.find(|it: char| !it.is_ascii_alphanumeric() && it != '_').unwrap_or(text.len()),
+    )
+}
