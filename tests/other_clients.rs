@@ -91,7 +91,7 @@ fn state_is_reported_only_where_the_rules_are_established() {
     let listing = Home::new()
         .file(".cursor/mcp.json", at("mcpServers", "cursor", entry("disabled", true)))
         .file(".cline/data/settings/cline_mcp_settings.json", json!({"mcpServers": {"cline-off": entry("disabled", true), "cline": entry("disabled", false)}}))
-        .file(".config/zed/settings.json", json!({"context_servers": {"zed-off": entry("enabled", false), "zed": {"settings": {}}, "empty": {}}}))
+        .file(".config/zed/settings.json", json!({"context_servers": {"zed-off": entry("enabled", false), "zed": {"settings": {}}, "empty": {"command": ""}}}))
         .json(&["list"]);
     let states = ["cursor", "cline-off", "cline", "zed-off", "zed", "empty"]
         .map(|name| state_of(&listing, name));
@@ -105,6 +105,7 @@ fn gemini_obeys_its_lists_its_layers_and_its_trust() {
     let home = Home::new()
         .file(".gemini/settings.json", settings)
         .file(".gemini/extensions/ext/gemini-extension.json", servers(&["both"]))
+        .file(".gemini/extensions/ext/skills/x/SKILL.md", skill("x"))
         .file(".gemini/mcp-server-enablement.json", json!({"off": {"enabled": false}}))
         .file(
             ".gemini/trustedFolders.json",
@@ -120,6 +121,7 @@ fn gemini_obeys_its_lists_its_layers_and_its_trust() {
         json!([listing["servers"][0]["id"], listing["servers"][0]["state"]]),
         json!(["gemini-plugin:ext:both", "shadowed"])
     );
+    assert_eq!(listing["skills"][0]["id"], "gemini-plugin:ext:x");
     assert_eq!(state_of(&home.json(&["list", "--in", "app"]), "on"), "pending");
 }
 

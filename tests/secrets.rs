@@ -156,3 +156,49 @@ fn file_that_could_not_be_searched_is_no_clean_bill() {
         run.stdout
     );
 }
+
+#[test]
+fn server_under_a_wrong_key_is_ignored_and_still_searched() {
+    let entry = leaky()["mcpServers"]["db"].clone();
+    let beside = json!({"mcpServers": {}, "db": entry});
+    for (file, content) in [
+        (".config/Code/User/mcp.json", leaky()),
+        (".config/zed/settings.json", leaky()),
+        (".cursor/mcp.json", json!({"servers": {"db": entry}})),
+        (".config/Claude/claude_desktop_config.json", beside.clone()),
+        (".claude.json", beside.clone()),
+        (".mcp.json", beside),
+    ] {
+        let home = Home::new().file(file, content);
+        assert_eq!(
+            row(&home.json(&["list"])["servers"], "db")["reason"]["code"],
+            "wrong_key",
+            "{file}"
+        );
+        assert_eq!(files(&home.json(&["secrets"])), [format!("~/{file}")]);
+    }
+}
+
+#[test]
+fn hook_searches_dev_containers_and_a_plugins_own_repository() {
+    let container =
+        json!({"customizations": {"vscode": {"mcp": {"servers": leaky()["mcpServers"]}}}});
+    for (file, content) in [
+        (".devcontainer/devcontainer.json", container),
+        ("kit/.claude-plugin/plugin.json", leaky()),
+    ] {
+        let found =
+            Home::new().file(&format!("app/{file}"), content).json(&["secrets", "--in", "app"]);
+        assert_eq!(files(&found), [format!("~/app/{file}")]);
+    }
+}
+
+#[test]
+fn two_secrets_of_one_server_get_two_variables() {
+    let entry = json!({"command": "demo", "args": ["--token", CANARY, "--password", "hunter22"]});
+    let found =
+        Home::new().file(".claude.json", json!({"mcpServers": {"数据": entry}})).json(&["secrets"]);
+    for (index, variable) in ["${MCP_TOKEN}", "${MCP_TOKEN_2}"].into_iter().enumerate() {
+        assert!(found["findings"][index]["fix"].as_str().unwrap().contains(variable), "{found}");
+    }
+}

@@ -176,3 +176,53 @@ fn server_given_to_another_client_only_is_found() {
     let (code, step) = cause(home(), "db", &["--client", "claude-code"]);
     assert_eq!((code.as_str(), step.as_str()), ("other_client", "Add it to Claude Code as well."));
 }
+
+#[test]
+fn fix_for_a_second_account_starts_that_account() {
+    let home = Home::new().folder(".claude-work").file("app/.mcp.json", servers(&["db"]));
+    let (_, step) = cause(home, "db", &["--account", "claude-work"]);
+    assert!(step.contains("`cd ~/app && heads accounts exec claude-work -- claude`"), "{step}");
+}
+
+#[test]
+fn broken_settings_are_the_cause_of_what_they_would_switch_on() {
+    let settings = r#"{"enabledPlugins": {"kit@shop": true}, "enableAllProjectMcpServers": true,}"#;
+    let home = || {
+        with_plugin(Home::new(), true)
+            .file(".claude/settings.json", settings)
+            .file("app/.mcp.json", servers(&["shared"]))
+    };
+    for name in ["db", "shared"] {
+        assert_cause(home(), name, "invalid_file", "Mend ~/.claude/settings.json");
+    }
+}
+
+#[test]
+fn folders_that_no_account_lists_are_looked_into() {
+    assert_cause(
+        Home::new().file("app/pkg/.mcp.json", servers(&["db"])),
+        "db",
+        "other_project",
+        "cd ~/app/pkg",
+    );
+    let cursor = Home::new().file("app/.cursor/mcp.json", servers(&["db"]));
+    assert_eq!(cause(cursor, "db", &["--client", "claude-code"]).0, "other_client");
+    let moved = json!({"projects": {"{{HOME}}/gone": servers(&["db"])}});
+    assert_cause(
+        Home::new().file(".claude.json", moved),
+        "db",
+        "other_project",
+        "Add it again here",
+    );
+}
+
+#[test]
+fn long_command_stays_on_one_line() {
+    let folder = "a long name ".repeat(8) + "app";
+    let home = Home::new().file(&format!("{folder}/.mcp.json"), servers(&["db"]));
+    assert!(
+        home.run(&["why", "db", "--in", &folder])
+            .stdout
+            .contains(&format!("`cd ~/'{folder}' && claude`"))
+    );
+}

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Account, KeyName, Label, Runner, Word};
+use claude_model::{Account, KeyName, Label, Quoted, Runner, Sentence, Word, say};
 use safe_fs::Kind;
 
 use crate::locations::{Folder, Locations};
@@ -38,6 +38,17 @@ pub struct AccountFolder {
     pub configured: bool,
     /// Whether any of its files exist.
     pub exists: bool,
+}
+
+impl AccountFolder {
+    /// How a suggested command starts this account's CLI.
+    pub(crate) fn cli(&self) -> Sentence {
+        let Account { name, runner, .. } = &*self.account;
+        match self.selected {
+            true => say!("{}", runner.as_str()),
+            false => say!("heads accounts exec {} -- {}", Quoted(name), runner.as_str()),
+        }
+    }
 }
 
 /// Every account, by runner, with the machine's own first. That one is there even without files.

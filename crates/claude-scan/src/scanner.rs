@@ -41,18 +41,30 @@ pub fn secrets(machine: &Machine, accounts: &[AccountFolder], request: &Request)
     let files = Files::new(machine, purpose);
     let scan = Scan::read(&files, accounts, request);
     let Some(folder) = &request.folder else { return scan.everywhere() };
-    let marks = [".mcp.json", "mcp.json", ".claude.json", ".claude", ".codex"]
-        .into_iter()
-        .chain(others::project_marks());
+
     let mut report = Report::new(&files);
     if let Some(workspace) = Workspace::open(&files, folder, None) {
         let own = workspace.sites.iter().map(|site| site.path().to_path_buf());
-        for path in own.chain(workspace.nested(&files, &marks.collect::<Vec<_>>())) {
+        for path in own.chain(workspace.nested(&files, &project_marks())) {
             Workspace::open(&files, &path, Some(&workspace))
                 .inspect(|it| scan.report(View::Own(it), &mut report));
         }
     }
     report.finish()
+}
+
+/// The names that show a folder to have some client's project files.
+fn project_marks() -> Vec<&'static str> {
+    let ours = [
+        ".mcp.json",
+        "mcp.json",
+        ".claude.json",
+        ".claude",
+        ".claude-plugin",
+        ".codex",
+        ".codex-plugin",
+    ];
+    ours.into_iter().chain(others::project_marks()).collect()
 }
 
 /// The files that do not depend on a folder, for the clients and accounts that were asked for.
@@ -122,6 +134,15 @@ impl<'a> Scan<'a> {
             projects,
             known_to_claude,
         }
+    }
+
+    /// Counts `folder`, and the projects below it, among the known ones.
+    pub(crate) fn knowing(mut self, folder: &Path) -> Self {
+        if let Some(workspace) = Workspace::open(self.files, folder, None) {
+            self.projects.extend(workspace.nested(self.files, &project_marks()));
+            self.projects.insert(workspace.here.path().into());
+        }
+        self
     }
 
     pub(crate) fn in_folder(&self, folder: &Path) -> Inventory {

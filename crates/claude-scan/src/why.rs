@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use claude_model::{
-    Client, Code, Inventory, Label, Location, Plugin, Provenance, Quoted, Sentence, Server, Skill,
-    Skipped, State, Verdict, Within, say,
+    Client, Code, Inventory, Label, Location, Plugin, Provenance, Quoted, Scope, Sentence, Server,
+    Skill, Skipped, State, Verdict, Within, say,
 };
 use foldhash::HashSet;
 
@@ -39,12 +39,17 @@ pub fn why(
         matching(Scan::read(&files, accounts, &request).in_folder(folder), name, &mut names);
     let active = verdicts(&found).any(|(verdict, _)| verdict.is_active());
     if !active {
-        let asked = Asked { request: &request, accounts, folder: files.locate(folder) };
         let others = matching(
-            Scan::read(&files, accounts, &Request::default()).everywhere(),
+            Scan::read(&files, accounts, &Request::default()).knowing(folder).everywhere(),
             name,
             &mut names,
         );
+        let asked = Asked {
+            request: &request,
+            accounts,
+            folder: files.locate(folder),
+            existing: &others.projects,
+        };
         asked.add(&mut found.servers, others.servers);
         asked.add(&mut found.skills, others.skills);
         asked.add(&mut found.plugins, others.plugins);
@@ -148,6 +153,8 @@ struct Asked<'a> {
     request: &'a Request,
     accounts: &'a [AccountFolder],
     folder: Location,
+    /// The known projects whose folder is still there.
+    existing: &'a [Location],
 }
 
 impl Asked<'_> {
@@ -206,6 +213,19 @@ impl Asked<'_> {
                         in_use.account.name
                     ),
                 ),
+                (_, _, Some(Within::Project(project)))
+                    if provenance.source.scope == Scope::Local
+                        && !self.existing.contains(project) =>
+                {
+                    (
+                        Code::OtherProject,
+                        say!(
+                            "It belongs to the project {}, whose folder has been moved or removed.",
+                            project
+                        ),
+                        say!("Add it again here, with `claude mcp add`."),
+                    )
+                }
                 (_, _, Some(Within::Project(project))) => (
                     Code::OtherProject,
                     say!("It belongs to the project {}, not to {}.", project, self.folder),

@@ -138,6 +138,13 @@ impl Setup {
 
     fn request(&self, query: &Query) -> Result<Request, Error> {
         let account = query.account.as_deref().map(|name| self.account(name)).transpose()?;
+        let runner = account.map(|it| it.account.runner.client());
+        if let Some((asked, own)) = query.client.zip(runner).filter(|(asked, own)| asked != own) {
+            return Err(Error::new(
+                ErrorKind::NoSuchAccount,
+                say!("that account is one of {}, not of {}", own.title(), asked.title()),
+            ));
+        }
         let folder = query
             .folder
             .as_deref()

@@ -33,6 +33,16 @@ pub(crate) fn report(files: &Files<'_>, report: &mut Report<'_>) {
                 ));
                 report.server(row, &Dialect::COMMON);
             }
+            for definition in entry::under_wrong_keys(document, &[&["mcpServers"]], true) {
+                let verdict = entry::wrong_key(WHOSE.client, &["mcpServers"], document);
+                report.server(
+                    ServerRow {
+                        verdict,
+                        ..ServerRow::new(definition, WHOSE.at(Scope::User, None))
+                    },
+                    &Dialect::COMMON,
+                );
+            }
         }
         if let Some(extensions) = files.enter(&folder, "Claude Extensions") {
             files.subfolders(&extensions).for_each(|it| extension(files, &folder, &it, report));

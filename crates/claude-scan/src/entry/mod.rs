@@ -5,7 +5,7 @@ mod shape;
 
 use std::rc::Rc;
 
-use claude_model::{Code, State, Verdict, say};
+use claude_model::{Client, Code, State, Verdict, say};
 
 use crate::files::{Document, File, Files, Loaded};
 use crate::format::Node;
@@ -62,9 +62,55 @@ pub(crate) fn wrapped_or_bare(files: &Files<'_>, document: &Document) -> Vec<Def
 
 /// The entries at the top of a file that has no wrapper, as far as they look like servers.
 pub(crate) fn bare_servers(document: &Document) -> Vec<Definition> {
-    let mut entries = Definition::all(&document.root, &document.file);
-    entries
-        .retain(|it| ["command", "url", "type"].iter().any(|key| it.node.text_of(key).is_some()));
+    like_servers(&document.root, document)
+}
+
+/// The servers under any client's key but those in `used`. In a file that is for servers alone,
+/// also those that stand at its top.
+pub(crate) fn under_wrong_keys(
+    document: &Document,
+    used: &[&[&str]],
+    is_for_servers: bool,
+) -> Vec<Definition> {
+    const KEYS: [&[&str]; 7] = [
+        &["mcpServers"],
+        &["servers"],
+        &["mcp_servers"],
+        &["context_servers"],
+        &["mcp"],
+        &["mcp", "servers"],
+        &["mcp.servers"],
+    ];
+    let maps =
+        KEYS.iter().filter(|key| !used.contains(key)).filter_map(|key| document.root.at(key));
+    maps.chain(is_for_servers.then_some(&document.root))
+        .flat_map(|map| like_servers(map, document))
+        .collect()
+}
+
+/// The verdict on what [`under_wrong_keys`] finds.
+pub(crate) fn wrong_key(client: Client, key: &[&'static str], document: &Document) -> Verdict {
+    let key = key
+        .iter()
+        .map(|part| say!("{}", part))
+        .reduce(|outer, inner| say!("{}.{}", outer, inner))
+        .unwrap_or_else(|| say!(""));
+    let reason = say!("{} reads this file's servers only from the key `{}`.", client.title(), key);
+    Verdict::new(State::Ignored, Code::WrongKey, reason).fix(say!(
+        "In {}, move the entry into `{}`.",
+        document.file.location,
+        key
+    ))
+}
+
+fn like_servers(map: &Node, document: &Document) -> Vec<Definition> {
+    let says_what_to_run = |node: &Node| {
+        let mut fields =
+            ["command", "url", "serverUrl", "httpUrl"].iter().filter_map(|key| node.get(key));
+        fields.any(|it| it.is_text() || it.is_list()) && node.text_of("type") != Some("command")
+    };
+    let mut entries = Definition::all(map, &document.file);
+    entries.retain(|entry| says_what_to_run(&entry.node));
     entries
 }
 

@@ -11,7 +11,11 @@ pub(crate) enum Type {
     TextMap,
     Flag,
     Number,
+    /// A whole number, zero or more.
+    Whole,
+    /// A whole number above zero.
     Count,
+    OneOf(&'static [&'static str]),
     List,
     Map,
 }
@@ -28,13 +32,17 @@ impl Type {
             Self::Flag => node.flag().is_some(),
             Self::Number => matches!(node, Node::Number(number) if *number >= 0.0),
             Self::Count => matches!(node, Node::Number(it) if *it > 0.0 && it.fract() == 0.0),
+            Self::Whole => matches!(node, Node::Number(it) if *it >= 0.0 && it.fract() == 0.0),
+            Self::OneOf(words) => node.text().is_some_and(|word| words.contains(&word)),
             Self::List => node.is_list(),
             Self::Map => node.is_map(),
         }
     }
 
-    fn describe(self) -> &'static str {
-        match self {
+    fn describe(self) -> Sentence {
+        let kind = match self {
+            Self::OneOf(words) => return say!("one of {}", words.to_vec()),
+            Self::Whole => "a whole number",
             Self::Text => "a string",
             Self::Texts => "a list of strings",
             Self::TextMap => "a map of strings",
@@ -43,7 +51,8 @@ impl Type {
             Self::Count => "a whole number above zero",
             Self::List => "a list",
             Self::Map => "a map",
-        }
+        };
+        say!("{}", kind)
     }
 }
 

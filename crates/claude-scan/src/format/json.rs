@@ -15,12 +15,17 @@ use super::{Map, Node, Oddity, Parsed, decode};
 /// No client's configuration is nested deeper. Each level reads its text again, so this bounds time.
 const DEEPEST: usize = 24;
 
+/// No server's entry is longer.
+const SMALL: usize = 16 * 1024;
+
 /// The parts of a file to keep. The rest is checked and passed over, and is never held.
 #[derive(Clone, Copy)]
 pub(crate) enum Keep {
     All,
-    /// These fields of a map.
+    /// These fields of a map. A field called `*` stands for all the others.
     Fields(&'static [(&'static str, Keep)]),
+    /// This much of a map whose text is short, and nothing of any other value.
+    IfSmall(&'static Keep),
     /// This much of each value of a map.
     Each(&'static Keep),
 }
@@ -97,6 +102,14 @@ impl<'de> DeserializeSeed<'de> for Reader<'_> {
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
         match self.keep {
             Keep::All => <&RawValue>::deserialize(deserializer).map(|raw| self.build(raw.get())),
+            Keep::IfSmall(keep) => <&RawValue>::deserialize(deserializer).map(|raw| {
+                let is_small_map = raw.get().len() <= SMALL && raw.get().starts_with('{');
+                if is_small_map {
+                    Self { keep: *keep, ..self }.build(raw.get())
+                } else {
+                    Node::Null
+                }
+            }),
             Keep::Fields(_) | Keep::Each(_) => deserializer.deserialize_any(self),
         }
     }
@@ -116,7 +129,10 @@ impl<'de> Visitor<'de> for Reader<'_> {
                 _ if map.len() > Limit::ENTRIES => None,
                 Keep::All => Some(Keep::All),
                 Keep::Each(keep) => Some(*keep),
-                Keep::Fields(fields) => fields.iter().find(|it| it.0 == key).map(|it| it.1),
+                Keep::Fields(fields) => {
+                    fields.iter().find(|it| it.0 == key || it.0 == "*").map(|it| it.1)
+                }
+                Keep::IfSmall(_) => None,
             };
             match keep {
                 Some(keep) => {

@@ -64,8 +64,10 @@ fn strays(
     let is_meant = |entry: &&Entry| {
         let name = entry.name.to_string_lossy().to_lowercase();
         let own = folder.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        name.strip_suffix(".md")
-            .is_some_and(|stem| ["skill", "skills", "skill.md", &own].contains(&stem))
+        name.strip_suffix(".md").is_some_and(|stem| {
+            ["skill", "skills", "skill.md", &own].contains(&stem)
+                || (stem == "readme" && entries.len() == 1)
+        })
     };
     if let Some(entry) = entries.iter().find(is_meant) {
         let fault = if depth == 1 { "has a file of another name" } else { "is nested too deep" };

@@ -1,10 +1,11 @@
 //! A tree of skills as Codex walks it: `SKILL.md` at any level down to six, hidden folders aside.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use claude_model::{Code, State, Verdict, say};
 use foldhash::HashSet;
-use safe_fs::{Kind, Limit, Refusal};
+use safe_fs::{Entry, Kind, Limit, Refusal};
 
 use super::{Found, skill};
 use crate::files::{Files, Purpose};
@@ -12,55 +13,65 @@ use crate::locations::Folder;
 
 const DEEPEST: usize = 6;
 
-pub(crate) fn tree(files: &Files<'_>, folder: &Folder) -> Vec<Found> {
-    let (mut seen, mut found) = (HashSet::default(), Vec::new());
-    if files.reads_skills() {
-        walk(files, folder, 0, &mut seen, &mut found);
-    }
-    if seen.len() > Limit::ENTRIES {
-        files.refuse(&folder.path, Refusal::TooMany);
-    }
-    found
-}
+/// The name of the plugin that a skill is in.
+type Prefix = Option<Rc<str>>;
+type PrefixOf = dyn Fn(&Files<'_>, &Folder) -> Prefix;
 
-fn walk(
+/// `prefix_of` is asked about each folder that may be a plugin.
+pub(crate) fn tree(
     files: &Files<'_>,
     folder: &Folder,
-    depth: usize,
-    seen: &mut HashSet<PathBuf>,
-    found: &mut Vec<Found>,
-) {
-    if seen.len() > Limit::ENTRIES || !seen.insert(folder.root.real_path().into()) {
-        return;
+    prefix_of: &PrefixOf,
+) -> Vec<(Found, Prefix)> {
+    let mut walk = Walk { files, prefix_of, seen: HashSet::default(), found: Vec::new() };
+    if files.reads_skills() {
+        walk.folder(folder, 0, None);
     }
-    let entries = files.entries(folder);
-    for entry in &entries {
-        let is_exact = entry.name == "SKILL.md";
-        if is_exact
-            || (files.purpose == Purpose::Why && entry.name.eq_ignore_ascii_case("SKILL.md"))
-        {
-            let skill = skill(files, folder, &entries, &entry.name);
-            let fault = match entry.kind {
-                _ if !is_exact => Some(("spelled otherwise", "Rename the file to SKILL.md.")),
-                Kind::Link => Some(("a link", "Link the skill's folder, not its file.")),
-                _ => None,
-            };
-            found.extend(skill.map(|skill| match fault {
-                Some((fault, fix)) => {
-                    let reason = say!("Codex does not read a SKILL.md that is {}.", fault);
-                    skill.misplaced(
-                        Verdict::new(State::Ignored, Code::WrongLayout, reason)
-                            .fix(say!("{}", fix)),
-                    )
-                }
-                None => skill,
-            }));
-        } else if depth < DEEPEST
-            && entry.kind != Kind::File
-            && !entry.name.as_encoded_bytes().starts_with(b".")
-            && let Some(inner) = files.enter(folder, &entry.name)
-        {
-            walk(files, &inner, depth + 1, seen, found);
+    if walk.seen.len() > Limit::ENTRIES {
+        files.refuse(&folder.path, Refusal::TooMany);
+    }
+    walk.found
+}
+
+struct Walk<'a> {
+    files: &'a Files<'a>,
+    prefix_of: &'a PrefixOf,
+    seen: HashSet<PathBuf>,
+    found: Vec<(Found, Prefix)>,
+}
+
+impl Walk<'_> {
+    fn folder(&mut self, folder: &Folder, depth: usize, prefix: Prefix) {
+        if self.seen.len() > Limit::ENTRIES || !self.seen.insert(folder.root.real_path().into()) {
+            return;
+        }
+        let (files, entries) = (self.files, self.files.entries(folder));
+        let has_manifest =
+            entries.iter().any(|it| it.name == ".codex-plugin" || it.name == ".claude-plugin");
+        let prefix = has_manifest.then(|| (self.prefix_of)(files, folder)).flatten().or(prefix);
+        for entry in &entries {
+            let is_near =
+                files.purpose == Purpose::Why && entry.name.eq_ignore_ascii_case("SKILL.md");
+            if entry.name == "SKILL.md" || is_near {
+                let found = skill(files, folder, &entries, &entry.name);
+                self.found.extend(found.map(|found| (judged(found, entry), prefix.clone())));
+            } else if depth < DEEPEST
+                && entry.kind != Kind::File
+                && !entry.name.as_encoded_bytes().starts_with(b".")
+                && let Some(inner) = files.enter(folder, &entry.name)
+            {
+                self.folder(&inner, depth + 1, prefix.clone());
+            }
         }
     }
+}
+
+fn judged(found: Found, file: &Entry) -> Found {
+    let (fault, fix) = match file.kind {
+        _ if file.name != "SKILL.md" => ("spelled otherwise", say!("Rename the file to SKILL.md.")),
+        Kind::Link => ("a link", say!("Link the skill's folder, not its file.")),
+        _ => return found,
+    };
+    let reason = say!("Codex does not read a SKILL.md that is {}.", fault);
+    found.misplaced(Verdict::new(State::Ignored, Code::WrongLayout, reason).fix(fix))
 }

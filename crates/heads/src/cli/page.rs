@@ -101,6 +101,17 @@ impl Page {
         self.write(&" ".repeat(indent), indent, style, text);
     }
 
+    /// What to do next. A command in it is never broken, even if it is wider than the terminal.
+    pub(super) fn step(&mut self, text: &str) {
+        let is_too_wide =
+            text.split('`').skip(1).step_by(2).any(|command| command.len() + 3 >= self.width);
+        if is_too_wide {
+            self.line(&format!("{BOLD}{text}{BOLD:#}"))
+        } else {
+            self.wrapped(0, BOLD, text)
+        }
+    }
+
     pub(super) fn finish(self) -> String {
         self.text
     }

@@ -91,7 +91,12 @@ fn hints(inventory: &Inventory) -> Vec<String> {
         );
     } else if is_empty {
         let places: Vec<_> = inventory.looked_in.iter().map(|place| place.as_str()).collect();
-        hints.push(format!("Nothing found. heads looked in {}.", places.join(", ")));
+        let places = if places.is_empty() {
+            "that client's usual folders".into()
+        } else {
+            places.join(", ")
+        };
+        hints.push(format!("Nothing found. heads looked in {places}."));
     }
     let servers = inventory.servers.iter().map(|row| &row.verdict);
     let mut verdicts = servers.chain(inventory.skills.iter().map(|row| &row.verdict));

@@ -1,12 +1,13 @@
 //! Servers in places where people put them and Claude Code does not look.
 
-use claude_model::{Code, Provenance, Scope, Sentence, State, Verdict, say};
+use claude_model::{Client, Code, Provenance, Scope, Sentence, State, Verdict, say};
 
+use super::rules::entry::is_remote;
 use super::state::{self, StateFile};
 use super::{Account, JSON, settings};
 use crate::entry::{self, Definition};
-use crate::files::{Document, Files, Format, Loaded};
-use crate::format::Oddity;
+use crate::files::{Document, Files, Format, Loaded, Purpose};
+use crate::format::{Node, Oddity};
 use crate::locations::Folder;
 use crate::report::{ServerRow, Whose};
 use crate::workspace::Site;
@@ -15,6 +16,7 @@ use crate::workspace::Site;
 const TOLERANT: Format =
     JSON.accepting(&[Oddity::ByteOrderMark, Oddity::NotUtf8, Oddity::Utf16, Oddity::Comments]);
 
+const WRAPPER: &[&str] = &["mcpServers"];
 const IN_ACCOUNT: [&str; 4] =
     ["mcp.json", ".mcp.json", "mcp_servers.json", "claude_desktop_config.json"];
 const SETTINGS: [&str; 2] = ["settings.json", "settings.local.json"];
@@ -24,10 +26,12 @@ pub(super) fn in_account(
     whose: &Whose,
     folder: Option<&Folder>,
     state: &StateFile,
+    cli: &Sentence,
 ) -> Vec<ServerRow> {
     let fix = say!(
-        "Move the entry to `mcpServers` in {}, or add it with `claude mcp add --scope user`.",
-        state.location
+        "Move the entry to `mcpServers` in {}, or add it with `{} mcp add --scope user`.",
+        state.location,
+        cli
     );
     let mut strays =
         Strays { files, provenance: whose.at(Scope::User, None), fix, rows: Vec::new() };
@@ -37,7 +41,13 @@ pub(super) fn in_account(
         .for_each(|name| strays.in_unread_file(&files.load_in(folder, name, TOLERANT)));
     state.unused.iter().for_each(|unused| strays.in_unread_file(unused));
     if let Some((document, _)) = entry::usable(files, &state.loaded) {
-        strays.add(document, &["servers"], Code::WrongKey, wrong_key());
+        // Claude Code keeps caches of its own here, in which a `url` alone proves nothing.
+        let is_typed = |row: &ServerRow| {
+            row.definition.node.get("command").is_some() || is_remote(&row.definition.node)
+        };
+        strays.rows.extend(
+            beside_wrapper(document, &whose.at(Scope::User, None)).into_iter().filter(is_typed),
+        );
     }
     strays.rows
 }
@@ -48,7 +58,8 @@ pub(super) fn in_project(
     site: &Site,
     own: Option<&Folder>,
 ) -> Vec<ServerRow> {
-    if own.is_none() && !site.has("mcp.json") && !site.has(".claude.json") {
+    let is_checked_whole = files.purpose == Purpose::ProjectSecrets;
+    if own.is_none() && !site.has("mcp.json") && !site.has(".claude.json") && !is_checked_whole {
         return Vec::new();
     }
     let fix =
@@ -56,6 +67,9 @@ pub(super) fn in_project(
     let provenance = account.whose.at(Scope::Project, Some(site.within(files)));
     let mut strays = Strays { files, provenance, fix, rows: Vec::new() };
     strays.in_unread_file(&files.load(&site.folder, "mcp.json", TOLERANT));
+    if is_checked_whole {
+        strays.in_plugin_source(site);
+    }
     // In the home, these are an account's files.
     if !site.is_home && site.path() != account.path {
         strays.in_unread_file(&files.load(&site.folder, ".claude.json", state::FORMAT));
@@ -67,27 +81,13 @@ pub(super) fn in_project(
     strays.rows
 }
 
-/// The servers of a `.mcp.json` that has `servers`, or no wrapper at all.
-pub(super) fn without_wrapper(
-    files: &Files<'_>,
-    document: &Document,
-    provenance: &Provenance,
-) -> Vec<ServerRow> {
-    let fix =
-        say!("In {}, put the servers inside `{{\"mcpServers\": {{…}}}}`.", document.file.location);
-    let mut strays = Strays { files, provenance: provenance.clone(), fix, rows: Vec::new() };
-    strays.add(document, &["servers", ""], Code::WrongKey, wrong_key());
-    if strays.rows.is_empty() {
-        files.reject(
-            document,
-            say!("It has no `mcpServers`, which Claude Code reports as an error."),
-        );
-    }
-    strays.rows
-}
-
-fn wrong_key() -> Sentence {
-    say!("Claude Code reads this file's servers only from the key `mcpServers`.")
+/// The servers of a file that is read, but that stand outside its `mcpServers`.
+pub(super) fn beside_wrapper(document: &Document, provenance: &Provenance) -> Vec<ServerRow> {
+    let row = |definition| ServerRow {
+        verdict: entry::wrong_key(Client::ClaudeCode, WRAPPER, document),
+        ..ServerRow::new(definition, provenance.clone())
+    };
+    entry::under_wrong_keys(document, &[WRAPPER], true).into_iter().map(row).collect()
 }
 
 struct Strays<'a> {
@@ -102,7 +102,7 @@ impl Strays<'_> {
         for loaded in SETTINGS.map(|name| self.files.load_in(folder, name, settings::FORMAT)) {
             if let Some((document, _)) = entry::usable(self.files, &loaded) {
                 let reason = say!("Claude Code does not read servers from a settings file.");
-                self.add(document, &["mcpServers"], Code::InSettingsFile, reason);
+                self.add(document, false, Code::InSettingsFile, reason);
             }
         }
     }
@@ -110,24 +110,45 @@ impl Strays<'_> {
     fn in_unread_file(&mut self, loaded: &Loaded) {
         if let Some((document, _)) = entry::usable(self.files, loaded) {
             let reason = say!("Claude Code does not read {}.", document.file.location);
-            self.add(document, &["mcpServers", "servers", ""], Code::FileNotRead, reason);
+            self.add(document, true, Code::FileNotRead, reason);
         }
     }
 
-    /// Takes the servers under each of `keys`, where the empty key is the top of the file.
-    fn add(&mut self, document: &Document, keys: &[&str], code: Code, reason: Sentence) {
-        let verdict = Verdict::new(State::Ignored, code, reason).fix(self.fix.clone());
-        for key in keys {
-            let definitions = match document.root.get(key) {
-                _ if key.is_empty() => entry::bare_servers(document),
-                Some(map) => Definition::all(map, &document.file),
-                None => Vec::new(),
+    /// A plugin's own repository has servers that load only once it is installed.
+    fn in_plugin_source(&mut self, site: &Site) {
+        for name in [
+            ".claude-plugin/plugin.json",
+            ".claude-plugin/marketplace.json",
+            ".codex-plugin/plugin.json",
+        ] {
+            let Loaded::Valid(Document { root, file }) =
+                self.files.load(&site.folder, name, TOLERANT)
+            else {
+                continue;
             };
-            let row = |it| ServerRow {
-                verdict: verdict.clone(),
-                ..ServerRow::new(it, self.provenance.clone())
-            };
-            self.rows.extend(definitions.into_iter().map(row));
+            let declarers = root.items_of("plugins").iter().chain([&root]);
+            let maps = declarers.filter_map(|it| it.get("mcpServers")).flat_map(Node::one_or_many);
+            let verdict = Verdict::new(
+                State::Ignored,
+                Code::FileNotRead,
+                say!("It loads only where this plugin is installed."),
+            );
+            self.push(maps.flat_map(|map| Definition::all(map, &file)), &verdict);
         }
+    }
+
+    fn add(&mut self, document: &Document, is_for_servers: bool, code: Code, reason: Sentence) {
+        let wrapped = document.root.at(WRAPPER).map(|map| Definition::all(map, &document.file));
+        let others = entry::under_wrong_keys(document, &[WRAPPER], is_for_servers);
+        let verdict = Verdict::new(State::Ignored, code, reason).fix(self.fix.clone());
+        self.push(wrapped.into_iter().flatten().chain(others), &verdict);
+    }
+
+    fn push(&mut self, definitions: impl Iterator<Item = Definition>, verdict: &Verdict) {
+        let row = |it| ServerRow {
+            verdict: verdict.clone(),
+            ..ServerRow::new(it, self.provenance.clone())
+        };
+        self.rows.extend(definitions.map(row));
     }
 }

@@ -14,7 +14,7 @@ mod state;
 
 use std::path::{Path, PathBuf};
 
-use claude_model::{Client, Code, Location, Scope, State, Verdict, say};
+use claude_model::{Client, Code, Location, Scope, Sentence, State, Verdict, say};
 
 use crate::AccountFolder;
 use crate::entry::{self, Dialect};
@@ -34,6 +34,7 @@ const MANAGED: [&str; 3] =
 /// One account's files, and the administrator's: all that does not depend on the working folder.
 pub(crate) struct Account {
     whose: Whose,
+    cli: Sentence,
     folder: Option<Folder>,
     path: PathBuf,
     state: state::StateFile,
@@ -72,7 +73,13 @@ impl Account {
             managed_settings.iter().flat_map(|layer| servers::managed_by_setting(layer, &whose)),
         );
         servers.extend(rows(files, &state.loaded, &whose, Scope::User));
-        servers.extend(misplaced::in_account(files, &whose, folder.as_ref(), &state));
+        servers.extend(misplaced::in_account(
+            files,
+            &whose,
+            folder.as_ref(),
+            &state,
+            &account.cli(),
+        ));
 
         let broken_settings = managed_settings.iter().find(|layer| layer.is_broken());
         let cannot_start =
@@ -93,6 +100,7 @@ impl Account {
             claims: Claims::among(state.projects()),
             path: account.path.clone(),
             whose,
+            cli: account.cli(),
             folder,
             state,
             user_settings,

@@ -151,11 +151,20 @@ fn shared_servers(files: &Files<'_>, account: &Account, site: &Site) -> Vec<Serv
     let loaded = files.load(&site.folder, ".mcp.json", JSON);
     let Some((document, verdict)) = entry::usable(files, &loaded) else { return Vec::new() };
     let provenance = account.whose.at(Scope::Project, Some(site.within(files)));
-    if document.root.is_map() && document.root.get("mcpServers").is_none() {
-        return misplaced::without_wrapper(files, document, &provenance);
+    let strays = misplaced::beside_wrapper(document, &provenance);
+    if document.root.is_map() && document.root.get("mcpServers").is_none() && strays.is_empty() {
+        files.reject(
+            document,
+            say!("It has no `mcpServers`, which Claude Code reports as an error."),
+        );
     }
     let definitions = entry::servers_at(files, document, &document.root, &["mcpServers"]);
-    servers::checked(definitions, &provenance, verdict.or_else(|| too_large(document)).as_ref())
+    let rows = servers::checked(
+        definitions,
+        &provenance,
+        verdict.or_else(|| too_large(document)).as_ref(),
+    );
+    rows.into_iter().chain(strays).collect()
 }
 
 fn too_large(document: &Document) -> Option<Verdict> {

@@ -1,6 +1,6 @@
 //! Settings files, and how their layers combine.
 
-use claude_model::{Location, Sentence, say};
+use claude_model::{Code, Location, Sentence, State, Verdict, say};
 
 use super::project::Project;
 use super::{Account, JSON};
@@ -84,6 +84,10 @@ impl Layer {
 
 fn validate(root: &Node) -> Result<(), Sentence> {
     schema::check(root, VOIDING)?;
+    let modes =
+        &["acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan"];
+    root.get("permissions")
+        .map_or(Ok(()), |it| schema::check(it, &[("defaultMode", Type::OneOf(modes))]))?;
     let switches =
         root.fields_of("enabledPlugins").all(|(_, it)| it.flag().is_some() || it.is_list());
     schema::require(switches, "each value in `enabledPlugins` must be true or false")?;
@@ -115,6 +119,8 @@ pub(super) fn read_managed(files: &Files<'_>, managed: Option<&Folder>) -> Vec<L
 pub(super) struct Settings<'a> {
     layers: Vec<&'a Layer>,
     pub(super) trusted: bool,
+    /// How a suggested command starts this account's Claude Code.
+    pub(super) cli: &'a Sentence,
     /// A file that heads did not read, though Claude Code may.
     pub(super) unread: Option<&'a Location>,
 }
@@ -131,7 +137,12 @@ impl<'a> Settings<'a> {
         let mut files = layers.iter().map(|layer| &layer.loaded).chain([&account.state.loaded]);
         let unread = files
             .find_map(|loaded| if let Loaded::Unread(file) = loaded { Some(file) } else { None });
-        Self { layers, trusted: project.is_some_and(|project| project.trusted), unread }
+        Self {
+            layers,
+            trusted: project.is_some_and(|project| project.trusted),
+            cli: &account.cli,
+            unread,
+        }
     }
 
     pub(super) fn all(&self) -> impl DoubleEndedIterator<Item = &'a Layer> {
@@ -145,6 +156,22 @@ impl<'a> Settings<'a> {
     /// Without the project's own layers, unless it is trusted.
     pub(super) fn believed(&self) -> impl DoubleEndedIterator<Item = &'a Layer> {
         self.all().filter(|layer| self.trusted || !layer.is_in_project())
+    }
+
+    /// The verdict on something that a file which Claude Code ignores would switch on, or might.
+    pub(super) fn spoiled(&self, state: State, says_so: impl Fn(&Node) -> bool) -> Option<Verdict> {
+        let layer = self.all().find(|layer| match &layer.loaded {
+            Loaded::Valid(document) | Loaded::Invalid(_, Some(document)) => {
+                layer.root == Node::Null && says_so(&document.root)
+            }
+            loaded => matches!(loaded, Loaded::Invalid(..)),
+        })?;
+        let reason = say!(
+            "Claude Code ignores all of {}, which is broken, and nothing else switches it on.",
+            layer.location
+        );
+        let fix = say!("Mend {}. `heads doctor` says what is wrong with it.", layer.location);
+        Some(Verdict::new(state, Code::InvalidFile, reason).fix(fix))
     }
 
     /// The file in which managed settings leave `kind` to plugins alone.

@@ -23,6 +23,16 @@ const RECORD: Keep = Keep::Fields(&[
     ("enableAllProjectMcpServers", Keep::All),
 ]);
 
+/// A server that was pasted beside `mcpServers`, and not into it.
+const STRAY: Keep = Keep::Fields(&[
+    ("type", Keep::All),
+    ("command", Keep::All),
+    ("args", Keep::All),
+    ("env", Keep::All),
+    ("url", Keep::All),
+    ("headers", Keep::All),
+]);
+
 /// The file also holds history and sometimes a key, which are passed over and never held.
 pub(super) const FORMAT: Format = JSON.keeping(
     Keep::Fields(&[
@@ -30,6 +40,7 @@ pub(super) const FORMAT: Format = JSON.keeping(
         ("servers", Keep::All),
         ("claudeAiMcpEverConnected", Keep::All),
         ("projects", Keep::Each(&RECORD)),
+        ("*", Keep::IfSmall(&STRAY)),
     ]),
     Limit::STATE,
 );

@@ -20,7 +20,10 @@ const COMMON: &Schema = &[
     ("enabled", Type::Flag),
     ("required", Type::Flag),
     ("startup_timeout_sec", Type::Number),
-    ("startup_timeout_ms", Type::Number),
+    ("startup_timeout_ms", Type::Whole),
+    ("supports_parallel_tool_calls", Type::Flag),
+    ("default_tools_approval_mode", Type::OneOf(&["auto", "prompt", "writes", "approve"])),
+    ("tools", Type::Map),
     ("tool_timeout_sec", Type::Number),
     ("enabled_tools", Type::Texts),
     ("disabled_tools", Type::Texts),
@@ -42,9 +45,14 @@ const REMOTE: &Schema = &[
     ("bearer_token_env_var", Type::Text),
     ("http_headers_helper", Type::Text),
     ("http_headers_helper_env_vars", Type::Texts),
+    ("auth", Type::OneOf(&["oauth", "chatgpt", "ema_auth"])),
     ("oauth", Type::Map),
     ("oauth_resource", Type::Text),
 ];
+
+const OAUTH: &Schema =
+    &[("client_id", Type::Text), ("client_secret", Type::Text), ("callback_port", Type::Whole)];
+const FORWARDED: &Schema = &[("source", Type::OneOf(&["local", "remote"]))];
 
 pub(super) fn validate(entry: &Node) -> Result<(), Sentence> {
     let has = |key| entry.get(key).is_some();
@@ -60,6 +68,14 @@ pub(super) fn validate(entry: &Node) -> Result<(), Sentence> {
     }
     schema::check(entry, own)?;
     schema::check(entry, COMMON)?;
+    entry.get("oauth").map_or(Ok(()), |oauth| schema::check(oauth, OAUTH))?;
+    for variable in entry.items_of("env_vars") {
+        schema::require(
+            variable.is_text() || variable.text_of("name").is_some(),
+            "each of `env_vars` must be a name",
+        )?;
+        schema::check(variable, FORWARDED)?;
+    }
     let is_absolute =
         entry.text_of("http_headers_helper").is_some_and(|helper| Path::new(helper).is_absolute());
     schema::require(

@@ -76,6 +76,17 @@ impl Layer {
 fn validate(root: &Node, scope: Scope) -> Result<(), Sentence> {
     root.fields_of("plugins")
         .try_for_each(|(_, plugin)| schema::check(plugin, &[("enabled", Type::Flag)]))?;
+    let sandboxes = Type::OneOf(&["read-only", "workspace-write", "danger-full-access"]);
+    schema::check(root, &[("model", Type::Text), ("sandbox_mode", sandboxes)])?;
+    if !root.get("approval_policy").is_some_and(Node::is_map) {
+        schema::check(
+            root,
+            &[(
+                "approval_policy",
+                Type::OneOf(&["untrusted", "on-failure", "on-request", "never"]),
+            )],
+        )?;
+    }
     if scope == Scope::Project {
         return Ok(());
     }
@@ -91,6 +102,7 @@ pub(super) fn profiles(
     files: &Files<'_>,
     folder: Option<&Folder>,
     provenance: &Provenance,
+    cli: &Sentence,
 ) -> Vec<Layer> {
     let names = folder
         .into_iter()
@@ -100,7 +112,7 @@ pub(super) fn profiles(
         let profile = Label::new(name.strip_suffix(".config.toml")?);
         let reason =
             say!("It is in the profile {}, which Codex reads only when asked to.", profile);
-        let fix = say!("Run `codex --profile {}`.", Quoted(&profile));
+        let fix = say!("Run `{} --profile {}`.", cli, Quoted(&profile));
         let dormant = Some(Verdict::new(State::OnDemand, Code::InProfile, reason).fix(fix));
         Some(Layer {
             dormant,
@@ -208,8 +220,9 @@ fn untrusted(
         fault
     );
     let fix = say!(
-        "Run `cd {} && codex` and trust the folder, or set `trust_level = \"trusted\"` for its full path under `[projects]` in {}.",
+        "Run `cd {} && {}` and trust the folder, or set `trust_level = \"trusted\"` for its full path under `[projects]` in {}.",
         Quoted(&folder),
+        account.cli,
         config
     );
     Some(Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix))

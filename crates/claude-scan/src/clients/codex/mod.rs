@@ -8,7 +8,7 @@ mod skills;
 
 use std::path::{Path, PathBuf};
 
-use claude_model::{Client, Scope};
+use claude_model::{Client, Scope, Sentence};
 
 use crate::AccountFolder;
 use crate::files::{Files, Format, Loaded};
@@ -23,6 +23,8 @@ const SYSTEM: [&str; 3] = ["/etc/codex", "/etc/codex", "C:/ProgramData/OpenAI/Co
 /// One account's files, and the administrator's.
 pub(crate) struct Account {
     whose: Whose,
+    /// How a suggested command starts this account's Codex.
+    cli: Sentence,
     folder: Option<Folder>,
     path: PathBuf,
     /// The system's and the person's configuration, which are weaker than a project's.
@@ -65,7 +67,12 @@ impl Account {
             below: below
                 .into_iter()
                 .flatten()
-                .chain(layers::profiles(files, folder.as_ref(), &whose.at(Scope::User, None)))
+                .chain(layers::profiles(
+                    files,
+                    folder.as_ref(),
+                    &whose.at(Scope::User, None),
+                    &account.cli(),
+                ))
                 .collect(),
             above: layer(&system, "managed_config.toml", Scope::Managed),
             requirements: files.load_in(system.as_ref(), "requirements.toml", TOML),
@@ -79,6 +86,7 @@ impl Account {
             claims: Claims::among(projects(files, folder.as_ref())),
             in_use,
             whose,
+            cli: account.cli(),
             folder,
         }
     }

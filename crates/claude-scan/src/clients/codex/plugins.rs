@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use claude_model::{
-    Client, Code, Label, Plugin, Provenance, Quoted, Scope, State, Verdict, Within, say,
+    Client, Code, Label, Plugin, Provenance, Quoted, Scope, Sentence, State, Verdict, Within, say,
 };
 use foldhash::HashSet;
 
@@ -61,6 +61,21 @@ impl Cache {
     }
 }
 
+fn manifest_of(files: &Files<'_>, folder: &Folder) -> Loaded {
+    MANIFESTS
+        .iter()
+        .map(|path| files.load(folder, path, JSON))
+        .find(Loaded::exists)
+        .unwrap_or_default()
+}
+
+/// What the names of the skills in `folder` start with, if it is a plugin.
+pub(super) fn prefix_of(files: &Files<'_>, folder: &Folder) -> Option<Rc<str>> {
+    let manifest = manifest_of(files, folder);
+    let name = manifest.valid()?.root.text_of("name").filter(|name| !name.is_empty());
+    Some(name.map_or_else(|| name_of(folder).into(), Rc::from))
+}
+
 fn name_of(folder: &Folder) -> String {
     folder.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
@@ -90,9 +105,9 @@ fn resolve_one(
     id: &str,
 ) -> Resolved {
     let label = Label::new(id);
-    let add = || say!("Run `codex plugin add {}`.", Quoted(&label));
+    let add = || say!("Run `{} plugin add {}`.", account.cli, Quoted(&label));
     let install = account.plugins.install(files, id);
-    let mut verdict = switch(layers, id, &label).or_else(|| {
+    let mut verdict = switch(layers, id, &label, add()).or_else(|| {
         let reason = say!("The plugin {} has no copy in Codex's cache.", label);
         install
             .is_none()
@@ -100,11 +115,7 @@ fn resolve_one(
     });
     let (mut servers, mut found) = (Vec::new(), Vec::new());
     if let Some(folder) = install.as_ref().filter(|_| verdict.is_none() || files.is_thorough()) {
-        let manifest = MANIFESTS
-            .iter()
-            .map(|path| files.load(folder, path, JSON))
-            .find(Loaded::exists)
-            .unwrap_or_default();
+        let manifest = manifest_of(files, folder);
         verdict = verdict.or(manifest.valid().is_none().then(|| {
             let reason = say!("The plugin {} has no manifest that can be read.", label);
             Verdict::new(State::Invalid, Code::InvalidManifest, reason).fix(add())
@@ -128,7 +139,7 @@ fn resolve_one(
     Resolved { id: id.into(), record: Some(record), servers, skills: found }
 }
 
-fn switch(layers: &Layers<'_>, id: &str, label: &Label) -> Option<Verdict> {
+fn switch(layers: &Layers<'_>, id: &str, label: &Label, add: Sentence) -> Option<Verdict> {
     let is_off = |path| layers.strongest(path).filter(|(flag, _)| flag.flag() == Some(false));
     let off =
         |reason, fix| Some(Verdict::new(State::Disabled, Code::PluginDisabled, reason).fix(fix));
@@ -146,10 +157,7 @@ fn switch(layers: &Layers<'_>, id: &str, label: &Label) -> Option<Verdict> {
     } else if layers.strongest(&["plugins", id]).is_none() {
         let in_untrusted = layers.all().find(|layer| layer.root.at(&["plugins", id]).is_some());
         in_untrusted.and_then(|layer| layer.dormant.clone()).or_else(|| {
-            off(
-                say!("The plugin {} is cached, but no config.toml has a table for it.", label),
-                say!("Run `codex plugin add {}`.", Quoted(label)),
-            )
+            off(say!("The plugin {} is cached, but no config.toml has a table for it.", label), add)
         })
     } else {
         None
@@ -206,17 +214,14 @@ fn skills_of(
     provenance: &Provenance,
     verdict: Option<&Verdict>,
 ) -> Vec<SkillRow> {
-    let prefix: Rc<str> = manifest
-        .text_of("name")
-        .filter(|name| !name.is_empty())
-        .map_or_else(|| name_of(folder).into(), Rc::from);
+    let prefix = prefix_of(files, folder).unwrap_or_else(|| name_of(folder).into());
     let declared = paths(manifest, "skills");
     let folders = if declared.is_empty() { vec!["skills"] } else { declared };
     let found = folders
         .into_iter()
         .filter_map(|path| files.enter(folder, path))
-        .flat_map(|it| crate::skills::tree(files, &it));
-    let row = |found| {
+        .flat_map(|it| crate::skills::tree(files, &it, &|_, _| None));
+    let row = |(found, _)| {
         let mut row =
             SkillRow { prefix: Some(prefix.clone()), ..skills::checked(&found, provenance) };
         row.settle(verdict.cloned());

@@ -11,6 +11,7 @@ use super::plugins::Resolved;
 use super::{Account, entry};
 use crate::Machine;
 use crate::entry::{Definition, schema};
+use crate::files::Loaded;
 use crate::format::Node;
 use crate::report::ServerRow;
 use crate::workspace::View;
@@ -32,9 +33,12 @@ pub(super) fn decide(
     }
     let mut rows: Vec<_> = by_name.values().flat_map(|parts| merge(parts, view)).collect();
     let bad_entry = rows.iter().find(|row| row.verdict.state == State::Invalid);
-    let refusal = match (layers.in_force().find(|layer| layer.is_broken), bad_entry) {
-        (Some(layer), _) => Some((
-            say!("{} is broken", layer.location),
+    let requirements =
+        if let Loaded::Invalid(file, _) = &account.requirements { Some(file) } else { None };
+    let broken = layers.in_force().find(|layer| layer.is_broken).map(|layer| &layer.location);
+    let refusal = match (broken.or(requirements), bad_entry) {
+        (Some(file), _) => Some((
+            say!("{} is broken", file),
             say!("Mend that file. `heads doctor` says what is wrong with it."),
         )),
         (None, Some(row)) => Some((

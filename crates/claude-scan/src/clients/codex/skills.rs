@@ -6,7 +6,7 @@ use std::rc::Rc;
 use claude_model::{Code, Provenance, Scope, State, Verdict, say};
 use foldhash::HashMap;
 
-use super::plugins::Resolved;
+use super::plugins::{self, Resolved};
 use super::{Account, layers};
 use crate::files::Files;
 use crate::format::Node;
@@ -75,7 +75,7 @@ pub(super) fn decide(
             row.verdict = Verdict::new(State::Shadowed, Code::SameFile, reason)
                 .fix(say!("Remove one of the two ways to it."));
         }
-        let rule = rules.iter().rfind(|rule| is_about(files, rule, row));
+        let rule = rules.iter().rfind(|rule| is_about(files, account, rule, row));
         row.settle(
             user.filter(|_| rule.is_some_and(|rule| rule.flag_of("enabled") == Some(false))).map(
                 |layer| {
@@ -91,9 +91,9 @@ pub(super) fn decide(
 }
 
 /// A rule names a skill, or the path of its `SKILL.md`. The path of its folder does nothing.
-fn is_about(files: &Files<'_>, rule: &Node, row: &SkillRow) -> bool {
+fn is_about(files: &Files<'_>, account: &Account, rule: &Node, row: &SkillRow) -> bool {
     let is_file = |path: &str| {
-        let path = files.machine.expand_home(Path::new(path));
+        let path = account.path.join(files.machine.expand_home(Path::new(path)));
         let real = || Some(crate::existing_folder(path.parent()?)?.join(path.file_name()?));
         path == row.found.file.real || real().is_some_and(|real| real == row.found.file.real)
     };
@@ -101,12 +101,10 @@ fn is_about(files: &Files<'_>, rule: &Node, row: &SkillRow) -> bool {
         || rule.text_of("path").is_some_and(is_file)
 }
 
+/// A skill inside a folder that has a plugin's manifest is named after that plugin.
 fn rows(files: &Files<'_>, folder: Option<Folder>, provenance: &Provenance) -> Vec<SkillRow> {
-    folder
-        .iter()
-        .flat_map(|folder| skills::tree(files, folder))
-        .map(|found| checked(&found, provenance))
-        .collect()
+    let found = folder.iter().flat_map(|folder| skills::tree(files, folder, &plugins::prefix_of));
+    found.map(|(found, prefix)| SkillRow { prefix, ..checked(&found, provenance) }).collect()
 }
 
 /// A row that is named and judged as far as the skill's own file shows.

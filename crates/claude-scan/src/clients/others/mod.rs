@@ -7,7 +7,7 @@ mod table;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use claude_model::{Client, Scope};
+use claude_model::{Client, Label, Scope, Within};
 
 use crate::files::Files;
 use crate::report::{Report, SkillRow, Whose};
@@ -27,7 +27,12 @@ pub(crate) fn project_skill_folders() -> impl Iterator<Item = &'static str> {
 
 /// The names in a folder that show a project of one of these clients.
 pub(crate) fn project_marks() -> impl Iterator<Item = &'static str> {
-    TABLE.iter().flat_map(|row| row.project_marks).filter_map(|mark| mark.split('/').next())
+    let files = TABLE.iter().flat_map(|row| row.project_files).map(|file| &file.path);
+    TABLE
+        .iter()
+        .flat_map(|row| row.project_marks)
+        .chain(files)
+        .filter_map(|it| it.split('/').next())
 }
 
 /// How a reference to a variable starts in that client's files, if it expands any.
@@ -71,11 +76,19 @@ impl Other {
         let is_marked = |site: &Rc<Site>| {
             !site.is_home && self.row.project_marks.iter().any(|mark| site.has(mark))
         };
-        if !self.in_use && !sites.iter().any(is_marked) {
+        let is_proven = self.in_use || sites.iter().any(is_marked);
+        let of_project: Vec<_> = sites
+            .iter()
+            .rev()
+            .flat_map(|site| read::project(files, self, view, site, is_proven))
+            .collect();
+        // A file that others use too, such as a dev container's, proves the client by its servers.
+        if !is_proven && of_project.iter().all(|layer| layer.servers.is_empty()) {
             return;
         }
-        let of_project: Vec<_> =
-            sites.iter().rev().flat_map(|site| read::project(files, self, view, site)).collect();
+        if view.wants_account_rows() {
+            report.inventory.looked_in.extend(self.personal.folders.iter().cloned());
+        }
         let layers: Vec<&Layer> =
             self.personal.below.iter().chain(&of_project).chain(&self.personal.above).collect();
         let is_wanted = |layer: &Layer| view.wants_account_rows() || layer.claimed;
@@ -100,6 +113,15 @@ impl Other {
     fn skills(&self, files: &Files<'_>, view: View<'_>, sites: &[Rc<Site>]) -> Vec<SkillRow> {
         let mut folders = Vec::new();
         if let Some(home) = files.home().filter(|_| view.wants_account_rows()) {
+            let extensions = self.row.extensions.and_then(|path| files.enter(home, path));
+            for extension in extensions.iter().flat_map(|folder| files.subfolders(folder)) {
+                let name =
+                    Label::new(&extension.path.file_name().unwrap_or_default().to_string_lossy());
+                let provenance = self.whose.at(Scope::Plugin, Some(Within::Plugin(name)));
+                folders.extend(
+                    skills::open(files, &extension, "skills").map(|folder| (folder, provenance)),
+                );
+            }
             let personal =
                 self.row.skills.iter().filter_map(|path| skills::open(files, home, path));
             folders.extend(personal.map(|folder| (folder, self.whose.at(Scope::User, None))));

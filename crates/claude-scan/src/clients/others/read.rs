@@ -19,7 +19,7 @@ pub(super) struct Layer {
     pub(super) location: Location,
     pub(super) root: Node,
     pub(super) servers: Vec<Definition>,
-    /// Why the client does not read the file.
+    /// Why the client does not read them.
     pub(super) refused: Option<Verdict>,
     /// Whether a listing of everything shows this file's rows with the project at hand.
     pub(super) claimed: bool,
@@ -32,6 +32,8 @@ pub(super) struct Personal {
     pub(super) above: Vec<Layer>,
     pub(super) enablement: Loaded,
     pub(super) trust: Loaded,
+    /// Its folders in the home.
+    pub(super) folders: Vec<Location>,
     pub(super) exists: bool,
 }
 
@@ -85,6 +87,7 @@ impl Personal {
             above: managed(|system| system.overrides),
             enablement: side_file(lists.map(|lists| lists.enablement_file)),
             trust: side_file(lists.map(|lists| lists.trust_file)),
+            folders: folders.iter().map(|folder| files.locate(&folder.path)).collect(),
             exists: !folders.is_empty() || system.is_some(),
         }
     }
@@ -115,9 +118,12 @@ pub(super) fn project(
     client: &Other,
     view: View<'_>,
     site: &Site,
+    is_proven: bool,
 ) -> Vec<Layer> {
     let mut found = Vec::new();
-    for file in client.row.project_files.iter().filter(|file| site.has(file.path)) {
+    // Claude Code's file is another client's too only where that client is known to be in use.
+    let is_read = |file: &&File| (is_proven || file.path != ".mcp.json") && site.has(file.path);
+    for file in client.row.project_files.iter().filter(is_read) {
         let provenance = client.whose.at(Scope::Project, Some(site.within(files)));
         let claimed = client.claims.wants(view, site.path(), file.path);
         let layers = layers_at(files, client.row, &site.folder, file.path, file, &provenance);
@@ -169,18 +175,24 @@ fn layers_at(
         provenance.source.scope = Scope::Plugin;
         provenance.within = Some(Within::Plugin(Label::new(&name)));
     }
-    let servers = match file.may_be_bare && document.root.at(file.key).is_none() {
-        true => entry::bare_servers(document),
-        false => entry::servers_at(files, document, &document.root, file.key),
-    };
-    vec![Layer {
-        provenance,
+    let keys: Vec<_> = [file.key].into_iter().chain(file.other_key).collect();
+    let is_bare = file.may_be_bare && document.root.at(file.key).is_none();
+    let mut servers = if is_bare { entry::bare_servers(document) } else { Vec::new() };
+    servers.extend(
+        keys.iter().flat_map(|key| entry::servers_at(files, document, &document.root, key)),
+    );
+    let strays = entry::under_wrong_keys(document, &keys, !is_bare && path.contains("mcp"));
+    let layer = |servers, refused, root| Layer {
+        provenance: provenance.clone(),
         location: document.file.location.clone(),
-        root: loaded.root(),
+        root,
         servers,
         refused,
         claimed: false,
-    }]
+    };
+    let strays = (!strays.is_empty())
+        .then(|| layer(strays, Some(entry::wrong_key(row.client, file.key, document)), Node::Null));
+    [layer(servers, refused, loaded.root())].into_iter().chain(strays).collect()
 }
 
 fn format(row: &Row) -> Format {

@@ -100,13 +100,17 @@ pub(super) fn skills(context: &Context<'_>, mut rows: Vec<SkillRow>) -> Vec<Skil
 
 /// Only what no client could start is called invalid: their schemas were not tried.
 fn validate(entry: &Node, dialect: &Dialect) -> Result<(), Sentence> {
-    // An extension's server in Zed has only `settings`.
+    let is_given = |it: &Node| {
+        it.text().is_some_and(|text| !text.is_empty())
+            || !it.items().is_empty()
+            || it.get("path").is_some()
+    };
     let says_what_to_run =
-        entry.get("command").or(dialect.address(entry)).or(entry.get("settings")).is_some();
-    schema::require(
-        says_what_to_run || entry.text_of("source") == Some("extension"),
-        "it has neither a command nor an address",
-    )?;
+        entry.get("command").is_some_and(is_given) || dialect.address(entry).is_some_and(is_given);
+    // An extension's server in Zed has only `settings`.
+    let is_extension =
+        entry.get("settings").is_some() || entry.text_of("source") == Some("extension");
+    schema::require(says_what_to_run || is_extension, "it has neither a command nor an address")?;
     schema::check(entry, &[("args", Type::List)])
 }
 

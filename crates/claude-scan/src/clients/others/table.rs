@@ -20,6 +20,8 @@ pub(super) struct Row {
     pub(super) skills: &'static [&'static str],
     /// Skills folders in a project, weakest first.
     pub(super) project_skills: &'static [&'static str],
+    /// A folder below the home with one folder for each extension, which may have `skills`.
+    pub(super) extensions: Option<&'static str>,
     pub(super) dialect: Dialect,
     /// What stands before a variable's name and its closing brace, if the client expands any.
     pub(super) reference: Option<&'static str>,
@@ -50,8 +52,11 @@ pub(super) enum Base {
 pub(super) struct File {
     /// `*` stands for each folder. Empty where the home itself is the file.
     pub(super) path: &'static str,
-    /// The way to the map of servers. A map at the top of the file counts where `may_be_bare` is set.
+    /// The way to the map of servers.
     pub(super) key: &'static [&'static str],
+    /// Another way that the client accepts.
+    pub(super) other_key: Option<&'static [&'static str]>,
+    /// Whether the servers may stand at the top of the file, without that key.
     pub(super) may_be_bare: bool,
     /// Whether it is an extension's file, and not the person's.
     pub(super) is_plugin: bool,
@@ -96,7 +101,7 @@ pub(super) struct Lists {
 }
 
 const fn file(path: &'static str, key: &'static [&'static str]) -> File {
-    File { path, key, may_be_bare: false, is_plugin: false }
+    File { path, key, other_key: None, may_be_bare: false, is_plugin: false }
 }
 
 const MCP_SERVERS: &[&str] = &["mcpServers"];
@@ -118,18 +123,17 @@ const PLAIN: Row = Row {
     system: None,
     skills: &[],
     project_skills: &[],
+    extensions: None,
     dialect: Dialect::COMMON,
     reference: None,
     comments: true,
     rules: NOT_ESTABLISHED,
 };
 
-const VS_CODE_FILES: &[File] = &[
-    file("settings.json", &["mcp", "servers"]),
-    file("settings.json", &["mcp.servers"]),
-    file("mcp.json", &["servers"]),
-    file("profiles/*/mcp.json", &["servers"]),
-];
+const VS_CODE_SETTINGS: File =
+    File { other_key: Some(&["mcp.servers"]), ..file("settings.json", &["mcp", "servers"]) };
+const VS_CODE_FILES: &[File] =
+    &[VS_CODE_SETTINGS, file("mcp.json", &["servers"]), file("profiles/*/mcp.json", &["servers"])];
 const OPENCODE_FILES: &[File] =
     &[file("opencode.json", &["mcp"]), file("opencode.jsonc", &["mcp"])];
 const ZED_FILES: &[File] = &[file("settings.json", &["context_servers"])];
@@ -167,7 +171,7 @@ pub(super) const TABLE: &[Row] = &[
                 ".devcontainer/devcontainer.json",
                 &["customizations", "vscode", "mcp", "servers"],
             ),
-            file(".vscode/settings.json", &["mcp", "servers"]),
+            File { path: ".vscode/settings.json", ..VS_CODE_SETTINGS },
             file(".vscode/mcp.json", &["servers"]),
         ],
         project_marks: &[".vscode"],
@@ -217,6 +221,7 @@ pub(super) const TABLE: &[Row] = &[
         }),
         skills: &[".gemini/skills", ".agents/skills"],
         project_skills: &[".gemini/skills", ".agents/skills"],
+        extensions: Some(".gemini/extensions"),
         dialect: Dialect { addresses: &["httpUrl", "url"], ..Dialect::COMMON },
         rules: Rules {
             servers_settled: true,

@@ -2,7 +2,7 @@ use heads::State;
 use heads::view::{Note, Why};
 
 use super::{doctor, listing, whose};
-use crate::cli::page::{BOLD, DIM, Mark, PLAIN, Page};
+use crate::cli::page::{DIM, Mark, PLAIN, Page};
 
 /// What is said of a server, a skill or a plugin alike.
 struct Definition<'a> {
@@ -56,7 +56,7 @@ pub(crate) fn why(page: &mut Page, why: &Why) {
         page.gap();
     }
     let lead = if definitions.is_empty() { "" } else { "Fix: " };
-    why.next.iter().for_each(|step| page.wrapped(0, BOLD, &format!("{lead}{step}")));
+    why.next.iter().for_each(|step| page.step(&format!("{lead}{step}")));
 }
 
 fn definitions(why: &Why) -> Vec<Definition<'_>> {

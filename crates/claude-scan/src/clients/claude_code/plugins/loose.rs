@@ -56,7 +56,11 @@ pub(super) fn in_project(
             "A plugin in a project's skills folder loads only once {} is trusted.",
             project.location
         );
-        let fix = say!("Run `cd {} && claude`, and trust the folder.", Quoted(&project.location));
+        let fix = say!(
+            "Run `cd {} && {}`, and trust the folder.",
+            Quoted(&project.location),
+            settings.cli
+        );
         Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix)
     });
     let candidates = among_skills(files, settings, folder, untrusted).into_iter();

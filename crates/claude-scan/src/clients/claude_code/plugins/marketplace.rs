@@ -49,7 +49,14 @@ pub(super) fn candidate(
     candidate.settle(source.and_then(|source| forbidden(settings, source, market)));
     let entry = catalogue.as_ref().and_then(|catalogue| catalogue.entries.get(name));
     if entry.is_none() {
-        candidate.settle(Some(unlisted(store, catalogue.as_deref(), source.is_some(), id, market)));
+        candidate.settle(Some(unlisted(
+            store,
+            settings.cli,
+            catalogue.as_deref(),
+            source.is_some(),
+            id,
+            market,
+        )));
     }
 
     // A marketplace that is a folder is used live, whatever was installed from it.
@@ -64,7 +71,13 @@ pub(super) fn candidate(
         _ => record.and_then(|record| store.open(files, record.text_of("installPath")?)),
     };
     if folder.is_none() || (!is_live && install.is_none()) {
-        candidate.settle(Some(not_installed(files, store, id, is_live || install.is_some())));
+        candidate.settle(Some(not_installed(
+            files,
+            store,
+            settings.cli,
+            id,
+            is_live || install.is_some(),
+        )));
     }
     if let Some(folder) = folder.filter(|_| candidate.verdict.is_active() || files.is_thorough()) {
         let document = |loaded: &Loaded, root: &Node| {
@@ -122,7 +135,18 @@ fn marketplace<'a>(
                 .then(|| files.narrow(&project.key_site.folder, path))?,
             None => store.open(files, path),
         }?;
-        let loaded = files.load(&folder, CATALOGUE, JSON);
+        let mut loaded = files.load(&folder, CATALOGUE, JSON);
+        // A fetched catalogue was checked when it was added; one in a folder is edited by hand.
+        if let Some(document) = loaded
+            .valid()
+            .filter(|it| source.is_some_and(is_folder) && it.root.at(&["owner", "name"]).is_none())
+        {
+            files.reject(
+                document,
+                say!("It has no `owner` with a `name`, which Claude Code requires."),
+            );
+            loaded = Loaded::Invalid(document.file.location.clone(), None);
+        }
         let root = loaded.root();
         let entries = root
             .items_of("plugins")
@@ -196,6 +220,7 @@ fn host(source: &Node) -> Option<&str> {
 
 fn unlisted(
     store: &Store,
+    cli: &Sentence,
     catalogue: Option<&Catalogue>,
     is_known: bool,
     id: &str,
@@ -210,19 +235,29 @@ fn unlisted(
         return Verdict::new(State::Unknown, Code::FileUnread, reason)
             .fix(say!("`heads doctor` says why."));
     }
-    let update = say!("Run `claude plugin marketplace update {}`.", Quoted(&market));
+    let update = say!("Run `{} plugin marketplace update {}`.", cli, Quoted(&market));
     let (fault, fix) = match catalogue {
+        Some(it) if it.loaded.valid().is_none() => {
+            ("has a broken catalogue", say!("Mend it. `heads doctor` says what is wrong with it."))
+        }
         Some(_) => ("does not list it", update),
         None if is_known => ("has no catalogue on this computer", update),
-        None => {
-            ("is not known here", say!("Add the marketplace with `claude plugin marketplace add`."))
-        }
+        None => (
+            "is not known here",
+            say!("Add the marketplace with `{} plugin marketplace add`.", cli),
+        ),
     };
     let reason = say!("The plugin {} does not load: its marketplace {} {}.", id, market, fault);
     Verdict::new(State::Invalid, Code::MarketplaceMissing, reason).fix(fix)
 }
 
-fn not_installed(files: &Files<'_>, store: &Store, id: &str, is_recorded: bool) -> Verdict {
+fn not_installed(
+    files: &Files<'_>,
+    store: &Store,
+    cli: &Sentence,
+    id: &str,
+    is_recorded: bool,
+) -> Verdict {
     let label = Label::new(id);
     let others: Vec<_> =
         store.records(id).iter().filter_map(store::project_of).map(|it| files.locate(it)).collect();
@@ -231,7 +266,7 @@ fn not_installed(files: &Files<'_>, store: &Store, id: &str, is_recorded: bool) 
         true => say!("is not installed"),
         false => say!("is installed only for {}", others),
     };
-    let fix = say!("Run `claude plugin install {}`.", Quoted(&label));
+    let fix = say!("Run `{} plugin install {}`.", cli, Quoted(&label));
     Verdict::new(State::Invalid, Code::PluginNotInstalled, say!("The plugin {} {}.", label, fault))
         .fix(fix)
 }

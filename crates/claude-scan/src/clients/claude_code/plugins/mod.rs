@@ -94,7 +94,7 @@ pub(super) fn resolve(
         candidate.settle(candidate.contents.as_ref().and_then(|contents| contents.fault.clone()));
     }
     loose::shadow(&mut candidates);
-    require_dependencies(&mut candidates);
+    require_dependencies(&mut candidates, settings);
     candidates
         .iter()
         .map(|candidate| rows(files, account, settings, view, project, candidate))
@@ -104,7 +104,7 @@ pub(super) fn resolve(
 /// The verdict of `enabledPlugins`, where only `true` is on. `default` holds if no file says.
 fn switch(settings: &Settings<'_>, id: &str, default: bool) -> Option<Verdict> {
     let label = Label::new(id);
-    let enable = || say!("Run `claude plugin enable {}`.", Quoted(&label));
+    let enable = || say!("Run `{} plugin enable {}`.", settings.cli, Quoted(&label));
     match (strongest(settings.all(), &["enabledPlugins", id]), settings.unread) {
         (Some((value, _)), _) if value.flag() == Some(true) => None,
         (Some((_, layer)), _) => {
@@ -125,15 +125,18 @@ fn switch(settings: &Settings<'_>, id: &str, default: bool) -> Option<Verdict> {
             )
         }
         (None, None) => {
+            let spoiled = settings
+                .spoiled(State::Disabled, |root| root.at(&["enabledPlugins", id]).is_some());
             let reason =
                 say!("No settings file that applies here switches the plugin {} on.", label);
-            Some(Verdict::new(State::Disabled, Code::PluginDisabled, reason).fix(enable()))
+            spoiled
+                .or(Some(Verdict::new(State::Disabled, Code::PluginDisabled, reason).fix(enable())))
         }
     }
 }
 
 /// A plugin loads only if those that it depends on do, and theirs in turn.
-fn require_dependencies(candidates: &mut [Candidate]) {
+fn require_dependencies(candidates: &mut [Candidate], settings: &Settings<'_>) {
     let mut changed =
         candidates.iter().flat_map(|it| &it.contents).any(|it| !it.dependencies.is_empty());
     while std::mem::take(&mut changed) {
@@ -153,7 +156,11 @@ fn require_dependencies(candidates: &mut [Candidate]) {
             {
                 let (id, missing) = (Label::new(&candidate.id), Label::new(missing));
                 let reason = say!("The plugin {} needs {}, which does not load.", id, missing);
-                let fix = say!("Run `claude plugin install {}`, or enable it.", Quoted(&missing));
+                let fix = say!(
+                    "Run `{} plugin install {}`, or enable it.",
+                    settings.cli,
+                    Quoted(&missing)
+                );
                 candidate.verdict =
                     Verdict::new(State::Invalid, Code::DependencyMissing, reason).fix(fix);
                 changed = true;

@@ -26,7 +26,7 @@ pub(crate) fn apply(rows: &mut [ServerRow], project: &Project<'_>, settings: &Se
     let all = is_true(strongest(settings.all().filter(counts), &["enableAllProjectMcpServers"]));
     let all_if_trusted = is_true(strongest(settings.all(), &["enableAllProjectMcpServers"]));
 
-    let start = || say!("cd {} && claude", Quoted(&project.location));
+    let start = || say!("cd {} && {}", Quoted(&project.location), settings.cli);
     for row in rows.iter_mut().filter(|row| row.scope() == Scope::Project || row.needs_approval) {
         let name = &*row.listed_as;
         row.settle(if let Some(layer) = rejected.get(&normalised(name)) {
@@ -44,6 +44,9 @@ pub(crate) fn apply(rows: &mut [ServerRow], project: &Project<'_>, settings: &Se
                 Verdict::new(State::Unknown, Code::FileUnread, reason)
                     .fix(say!("`heads doctor` says why.")),
             )
+        } else if let Some(verdict) = settings.spoiled(State::Pending, |root| approves(root, name))
+        {
+            Some(verdict)
         } else if all_if_trusted || approved_if_trusted.contains(name) {
             let reason = say!(
                 "The project's own settings approve it, but they count only once {} is trusted.",
@@ -61,6 +64,11 @@ pub(crate) fn apply(rows: &mut [ServerRow], project: &Project<'_>, settings: &Se
             )
         });
     }
+}
+
+fn approves(settings: &Node, name: &str) -> bool {
+    settings.flag_of("enableAllProjectMcpServers") == Some(true)
+        || settings.texts_of("enabledMcpjsonServers").any(|it| it == name)
 }
 
 /// `/mcp` switches a server of any scope off, for one project.

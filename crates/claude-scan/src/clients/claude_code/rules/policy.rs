@@ -1,6 +1,7 @@
 //! What an administrator, or a deny or allow list in any settings file, rules out.
 
 use claude_model::{Code, Location, Scope, State, Verdict, say};
+use foldhash::HashMap;
 
 use super::url_pattern;
 use super::variables::{Endpoint, Variables};
@@ -36,7 +37,7 @@ pub(crate) fn blocked(code: Code, reason: claude_model::Sentence) -> Verdict {
 
 /// The deny list and the allow list.
 pub(crate) fn apply(rows: &mut [ServerRow], settings: &Settings<'_>, variables: &Variables<'_>) {
-    let denied: Vec<_> = joined(settings.all(), "deniedMcpServers").collect();
+    let denied = List::new(joined(settings.all(), "deniedMcpServers"), variables);
     let managed_only = strongest(settings.managed(), &["allowManagedMcpServersOnly"])
         .is_some_and(|it| it.0.flag() == Some(true));
     // An administrator's malformed list admits nothing; anybody else's is ignored.
@@ -45,8 +46,8 @@ pub(crate) fn apply(rows: &mut [ServerRow], settings: &Settings<'_>, variables: 
         (_, list) => !managed_only && list.is_some_and(Node::is_list),
     };
     let allow_file = settings.all().rfind(has_list).map(|layer| &layer.location);
-    let allowed: Vec<_> =
-        joined(settings.all().filter(has_list), "allowedMcpServers").map(|it| it.0).collect();
+    let allowed =
+        List::new(joined(settings.all().filter(has_list), "allowedMcpServers"), variables);
     if denied.is_empty() && allow_file.is_none() {
         return;
     }
@@ -55,17 +56,12 @@ pub(crate) fn apply(rows: &mut [ServerRow], settings: &Settings<'_>, variables: 
         rows.iter_mut().filter(|row| matches!(row.verdict.state, State::Active | State::Pending))
     {
         let (name, endpoint) = (&*row.listed_as, variables.endpoint(row));
-        let denial = denied
-            .iter()
-            .find(|(rule, _)| names(rule, name) || locates(rule, &endpoint, variables));
-        if let Some((_, layer)) = denial {
-            row.verdict = blocked(
-                Code::DeniedByPolicy,
-                say!("`deniedMcpServers` in {} forbids it.", layer.location),
-            );
+        if let Some(file) = denied.names.get(name).copied().or_else(|| denied.locates(&endpoint)) {
+            row.verdict =
+                blocked(Code::DeniedByPolicy, say!("`deniedMcpServers` in {} forbids it.", file));
         } else if let Some(file) = allow_file
             && row.scope() != Scope::Managed
-            && !admits(&allowed, name, &endpoint, variables)
+            && !allowed.admits(name, &endpoint)
         {
             row.verdict = blocked(
                 Code::NotAllowedByPolicy,
@@ -75,27 +71,48 @@ pub(crate) fn apply(rows: &mut [ServerRow], settings: &Settings<'_>, variables: 
     }
 }
 
-/// Once the list has an entry for a server's kind of endpoint, its name no longer admits it.
-fn admits(rules: &[&Node], name: &str, endpoint: &Endpoint, variables: &Variables<'_>) -> bool {
-    let key = if matches!(endpoint, Endpoint::Url(_)) { "serverUrl" } else { "serverCommand" };
-    match rules.iter().any(|rule| rule.get(key).is_some()) {
-        true => rules.iter().any(|rule| locates(rule, endpoint, variables)),
-        false => rules.iter().any(|rule| names(rule, name)),
+/// A deny or allow list, each entry with the file that it is in.
+#[derive(Default)]
+struct List<'a> {
+    names: HashMap<&'a str, &'a Location>,
+    commands: HashMap<Vec<String>, &'a Location>,
+    patterns: Vec<(String, &'a Location)>,
+}
+
+impl<'a> List<'a> {
+    fn new(rules: impl Iterator<Item = (&'a Node, &'a Layer)>, variables: &Variables<'_>) -> Self {
+        let (mut list, expand) = (Self::default(), |text| variables.expand(text, &[]));
+        for (rule, Layer { location, .. }) in rules {
+            let command = rule
+                .get("serverCommand")
+                .map(|_| rule.texts_of("serverCommand").map(expand).collect());
+            list.names.extend(rule.text_of("serverName").map(|name| (name, location)));
+            list.commands.extend(command.map(|words| (words, location)));
+            list.patterns
+                .extend(rule.text_of("serverUrl").map(|pattern| (expand(pattern), location)));
+        }
+        list
     }
-}
 
-fn names(rule: &Node, name: &str) -> bool {
-    rule.text_of("serverName") == Some(name)
-}
+    fn is_empty(&self) -> bool {
+        self.names.is_empty() && self.commands.is_empty() && self.patterns.is_empty()
+    }
 
-fn locates(rule: &Node, endpoint: &Endpoint, variables: &Variables<'_>) -> bool {
-    match endpoint {
-        Endpoint::Command(words) => rule
-            .texts_of("serverCommand")
-            .map(|word| variables.expand(word, &[]))
-            .eq(words.iter().cloned()),
-        Endpoint::Url(url) => rule
-            .text_of("serverUrl")
-            .is_some_and(|pattern| url_pattern::matches(&variables.expand(pattern, &[]), url)),
+    fn locates(&self, endpoint: &Endpoint) -> Option<&'a Location> {
+        match endpoint {
+            Endpoint::Command(words) => self.commands.get(words).copied(),
+            Endpoint::Url(url) => {
+                self.patterns.iter().find(|it| url_pattern::matches(&it.0, url)).map(|it| it.1)
+            }
+        }
+    }
+
+    /// Once the list has an entry for a server's kind of endpoint, its name no longer admits it.
+    fn admits(&self, name: &str, endpoint: &Endpoint) -> bool {
+        let goes_by_name = match endpoint {
+            Endpoint::Command(_) => self.commands.is_empty(),
+            Endpoint::Url(_) => self.patterns.is_empty(),
+        };
+        if goes_by_name { self.names.contains_key(name) } else { self.locates(endpoint).is_some() }
     }
 }

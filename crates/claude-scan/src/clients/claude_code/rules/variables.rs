@@ -1,5 +1,6 @@
 //! `${VAR}` and `${VAR:-default}`. An expansion is compared, and never shown.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use claude_model::{Code, KeyName, Note, say};
@@ -23,11 +24,13 @@ pub(crate) enum Endpoint {
 pub(crate) struct Variables<'a> {
     machine: &'a Machine,
     settings: &'a Settings<'a>,
+    /// The bytes that expansions may still add. A few references to a long value multiply.
+    budget: Cell<usize>,
 }
 
 impl<'a> Variables<'a> {
     pub(crate) fn new(machine: &'a Machine, settings: &'a Settings<'a>) -> Self {
-        Self { machine, settings }
+        Self { machine, settings, budget: Cell::new(16 * 1024 * 1024) }
     }
 
     pub(crate) fn endpoint(&self, row: &ServerRow) -> Endpoint {
@@ -50,11 +53,14 @@ impl<'a> Variables<'a> {
     pub(crate) fn expand(&self, text: &str, own: &[(String, String)]) -> String {
         let mut expanded = String::new();
         let mut rest = text;
-        while let Some((before, inside, after)) = next_reference(rest) {
+        while let Some((before, inside, after)) =
+            next_reference(rest).filter(|_| self.budget.get() > 0)
+        {
             let (name, default) =
                 inside.split_once(":-").map_or((inside, None), |it| (it.0, Some(it.1)));
             let own = own.iter().find(|it| it.0 == name).map(|it| it.1.clone());
             let value = own.or_else(|| self.value(name)).or(default.map(str::to_owned));
+            self.budget.update(|left| left.saturating_sub(value.as_ref().map_or(0, String::len)));
             expanded.push_str(before);
             expanded.push_str(&value.unwrap_or_else(|| format!("${{{inside}}}")));
             rest = after;
@@ -74,7 +80,7 @@ impl<'a> Variables<'a> {
                 } else if !inside.contains(":-")
                     && !inside.starts_with("user_config.")
                     && !PROVIDED.contains(&inside)
-                    && self.value(inside).is_none()
+                    && !self.is_set(inside)
                 {
                     unset.insert(shown(inside));
                 }
@@ -101,6 +107,11 @@ impl<'a> Variables<'a> {
             )
         });
         unset.chain(foreign).collect()
+    }
+
+    fn is_set(&self, name: &str) -> bool {
+        strongest(self.settings.believed(), &["env", name]).is_some()
+            || self.machine.variables.contains_key(std::ffi::OsStr::new(name))
     }
 
     fn value(&self, name: &str) -> Option<String> {
