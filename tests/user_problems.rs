@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{CANARY, Home, names, row, servers, skill};
+use crate::support::{CANARY, Home, names, row, servers};
 
 #[track_caller]
 fn assert_says(text: &Value, part: &str) {
@@ -127,7 +127,7 @@ fn cut_off_state_file_is_invalid_and_never_nothing() {
 #[test]
 fn skills_folder_linked_to_dotfiles_in_the_home_is_read() {
     let home = Home::new()
-        .file("dotfiles/skills/tidy/SKILL.md", skill("tidy"))
+        .file("dotfiles/skills/tidy/SKILL.md", crate::support::skill("tidy"))
         .link(".claude/skills", "{{HOME}}/dotfiles/skills");
     assert_eq!(names(&home.json(&["list"])["skills"]), ["tidy"]);
 }
