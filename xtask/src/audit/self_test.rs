@@ -146,11 +146,11 @@ const SABOTAGES: &[Sabotage] = &[
     Sabotage {
         check: "non-interference",
         about: "return names over REST",
-        file: "heads/src/http/mod.rs",
-        old: "let router = rest::routes(counts.clone())",
-        new: r#"let names = axum::Json(Heads::builder().system_root("/var/empty").build()
-                .and_then(|it| it.doctor(&Owner::local_process(), &crate::Query::new())).ok());
-            let router = axum::Router::new().route("/doctor", axum::routing::get(names))"#,
+        file: "heads/src/http/rest.rs",
+        old: "reply(StatusCode::OK, counts.doctor().await?)",
+        new: r#"Json(crate::Heads::builder().system_root("no-system").build()
+            .and_then(|it| it.doctor(&crate::Owner::local_process(), &crate::Query::new())).ok())
+            .into_response()"#,
         finding: "GET /doctor` gives a name to anyone",
     },
     Sabotage {
