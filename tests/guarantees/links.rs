@@ -83,7 +83,7 @@ proptest! {
 /// A reader that resolves a path and then opens it loses this race.
 #[test]
 fn folder_swapped_for_a_link_during_reads_is_never_followed_out() {
-    const EACH_WAY: usize = 5_000;
+    const EACH_WAY: usize = 20_000;
     let home = tree().link("through", "{{HOME}}/sub/file");
     let [folder, parked, link] = ["sub", "parked", "link"].map(|name| home.path.join(name));
     symlink("../home-2/sub", &link).unwrap();
