@@ -35,6 +35,10 @@
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 #![cfg_attr(not(test), forbid(clippy::print_stdout, clippy::print_stderr))]
 
+// `phrases` names this library as the program does.
+#[cfg(feature = "http")]
+extern crate self as heads;
+
 mod accounts;
 mod builder;
 mod counts_only;
@@ -44,6 +48,8 @@ pub mod http;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 mod name_free;
+#[cfg(feature = "http")]
+mod phrases;
 mod probe;
 mod query;
 mod service;

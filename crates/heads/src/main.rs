@@ -15,6 +15,7 @@
 )]
 
 mod cli;
+mod phrases;
 
 use std::process::ExitCode;
 

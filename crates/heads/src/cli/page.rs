@@ -135,8 +135,3 @@ impl Page {
         }
     }
 }
-
-/// `1 server`, `2 servers`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -3,8 +3,9 @@ use heads::{AccountKind, AttentionCode, Connection, Level, ServerSource, Via};
 use textwrap::core::display_width;
 
 use super::doctor;
-use crate::cli::page::{DIM, Mark, Page, counted};
+use crate::cli::page::{DIM, Mark, Page};
 use crate::cli::table::{Overflow, Row};
+use crate::phrases::counted;
 
 pub(crate) fn accounts(page: &mut Page, Accounts { accounts, skipped, .. }: &Accounts) {
     let probed = accounts.iter().any(|account| account.mcp.is_some());

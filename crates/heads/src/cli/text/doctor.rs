@@ -1,6 +1,7 @@
 use heads::view::{Doctor, Skipped};
 
-use crate::cli::page::{Mark, PLAIN, Page, counted};
+use crate::cli::page::{Mark, PLAIN, Page};
+use crate::phrases::counted;
 
 pub(crate) fn doctor(page: &mut Page, doctor: &Doctor) {
     skipped(page, &doctor.skipped);

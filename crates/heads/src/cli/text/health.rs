@@ -2,7 +2,8 @@ use heads::Level;
 use heads::view::Health;
 
 use super::accounts::{fix, mark};
-use crate::cli::page::{DIM, Page, counted};
+use crate::cli::page::{DIM, Page};
+use crate::phrases::counted;
 
 pub(crate) fn health(page: &mut Page, health: &Health, deep: bool) {
     for group in health.rows.chunk_by(|left, right| left.group == right.group) {

@@ -1,9 +1,10 @@
 use heads::view::{Listing, Note, Plugin, Server, Skill};
-use heads::{Auth, Code, Place, Scope, State, Transport};
+use heads::{Auth, Code, Place, Scope, State};
 
-use super::{doctor, whose};
-use crate::cli::page::{Mark, Page, counted};
+use super::doctor;
+use crate::cli::page::{Mark, Page};
 use crate::cli::table::{Overflow, Row};
+use crate::phrases::{counted, runs, whose};
 
 pub(crate) fn listing(page: &mut Page, listing: &Listing) {
     let skills = listing.skills_by_file();
@@ -95,17 +96,6 @@ fn server(server: &Server) -> Row {
             given(server).join(", "),
         ],
         notes: notes(server.reason.as_ref(), server.fix.as_deref(), &server.warnings),
-    }
-}
-
-pub(super) fn runs(server: &Server) -> String {
-    let is_withheld = server.warnings.iter().any(|warning| warning.code == Code::Withheld);
-    let target = server.command.as_deref().or(server.host.as_deref());
-    let target = target.unwrap_or(if is_withheld { "(withheld)" } else { "-" });
-    match (server.arguments, server.transport) {
-        (0, Transport::Sse) => format!("{target} (sse)"),
-        (0, _) => target.into(),
-        (arguments, _) => format!("{target} +{}", counted(arguments, "arg")),
     }
 }
 

@@ -3,8 +3,9 @@ use std::collections::HashSet;
 use heads::view::{Finding, Secrets};
 
 use super::doctor;
-use crate::cli::page::{Mark, Page, counted};
+use crate::cli::page::{Mark, Page};
 use crate::cli::table::{Overflow, Row};
+use crate::phrases::counted;
 
 pub(crate) fn secrets(page: &mut Page, secrets: &Secrets) {
     // A file that several accounts or clients read is still one file to mend.

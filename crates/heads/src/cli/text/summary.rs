@@ -2,8 +2,9 @@ use std::collections::BTreeSet;
 
 use heads::view::Summary;
 
-use crate::cli::page::{Mark, Page, counted};
+use crate::cli::page::{Mark, Page};
 use crate::cli::table::{Overflow, Row};
+use crate::phrases::counted;
 
 pub(crate) fn summary(page: &mut Page, summary: &Summary) {
     let Summary { servers, skills, .. } = summary;

@@ -1,8 +1,9 @@
 use heads::State;
 use heads::view::{Note, Why};
 
-use super::{doctor, listing, whose};
+use super::{doctor, listing};
 use crate::cli::page::{DIM, Mark, PLAIN, Page};
+use crate::phrases::{runs, whose};
 
 /// What is said of a server, a skill or a plugin alike.
 struct Definition<'a> {
@@ -67,11 +68,7 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
         heading: format!("{} server {}{}", it.source.scope, it.listed_as, of(&it.origin)),
         details: vec![
             it.file.clone(),
-            [listing::runs(it)]
-                .into_iter()
-                .chain(listing::given(it))
-                .collect::<Vec<_>>()
-                .join(", "),
+            [runs(it)].into_iter().chain(listing::given(it)).collect::<Vec<_>>().join(", "),
         ],
         whose: whose(it.client, it.account.as_deref()),
         state: it.state,

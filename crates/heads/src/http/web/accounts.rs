@@ -4,8 +4,9 @@ use claude_model::{Connection, Level};
 use maud::{Markup, html};
 
 use super::layout::{self, Page};
-use super::parts::{self, Tone, counted, prose};
+use super::parts::{self, Tone, prose};
 use super::rows;
+use crate::phrases::counted;
 use crate::view::{Account, Accounts, Attention, Mcp, McpServer};
 
 const LEDE: &str = "Your logins of Claude Code and Codex, and what needs attention.";

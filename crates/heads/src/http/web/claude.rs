@@ -7,8 +7,9 @@ use maud::{Markup, html};
 
 use super::filter::Filter;
 use super::layout::{self, Page};
-use super::parts::{self, counted, prose};
+use super::parts::{self, prose};
 use super::{grid, rows, secrets};
+use crate::phrases::counted;
 use crate::view::{Finding, Listing};
 use crate::{Error, Heads, Owner, Query};
 

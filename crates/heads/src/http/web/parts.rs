@@ -1,6 +1,6 @@
 //! The small pieces that both pages are made of. maud escapes every value that is put in.
 
-use claude_model::{Client, Connection, Level, State};
+use claude_model::{Connection, Level, State};
 use maud::{Markup, html};
 
 /// How a state is drawn. Each tone has a sign and stands beside a word, so colour only repeats it.
@@ -103,18 +103,6 @@ pub(super) fn section(id: &str, title: &str, count: usize, body: Markup) -> Mark
 /// What stands in place of a page's rows where it has none.
 pub(super) fn empty(title: &str, body: Markup) -> Markup {
     html! { div.card.empty { h2 { (title) } (body) } }
-}
-
-/// `Claude Code`, or `Claude Code (work)` for another account than the usual one.
-pub(super) fn whose(client: Client, account: Option<&str>) -> String {
-    match account.filter(|name| !matches!(*name, "claude" | "codex")) {
-        Some(account) => format!("{} ({account})", client.title()),
-        None => client.title().into(),
-    }
-}
-
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

@@ -1,10 +1,11 @@
 //! One row for each server, skill, plugin and skipped file. A reason and a fix are always in
 //! sight; the rest opens on demand.
 
-use claude_model::{Code, Scope, Source, State, Transport};
+use claude_model::{Code, Scope, Source, State};
 use maud::{Markup, html};
 
-use super::parts::{self, Tone, counted, fact, prose, whose};
+use super::parts::{self, Tone, fact, prose};
+use crate::phrases::{runs, whose};
 use crate::view::{Note, Plugin, Server, Skill, Skipped};
 
 pub(super) fn servers(servers: &[&Server]) -> Markup {
@@ -126,17 +127,6 @@ pub(super) fn skipped(skipped: &[&Skipped]) -> Markup {
 
 pub(super) fn list(rows: impl Iterator<Item = Markup>) -> Markup {
     html! { ul.card.rows { @for row in rows { (row) } } }
-}
-
-fn runs(server: &Server) -> String {
-    let is_withheld = server.warnings.iter().any(|warning| warning.code == Code::Withheld);
-    let target = server.command.as_deref().or(server.host.as_deref());
-    let target = target.unwrap_or(if is_withheld { "(withheld)" } else { "–" });
-    match (server.arguments, server.transport) {
-        (0, Transport::Sse) => format!("{target} (sse)"),
-        (0, _) => target.into(),
-        (arguments, _) => format!("{target} +{}", counted(arguments, "arg")),
-    }
 }
 
 fn place(clients: &str, source: Source, origin: &Option<String>) -> Markup {

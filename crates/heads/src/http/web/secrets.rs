@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use maud::{Markup, html};
 
-use super::parts::{self, Tone, counted};
+use super::parts::{self, Tone};
 use super::rows;
+use crate::phrases::counted;
 use crate::view::Finding;
 
 /// With no more than this many findings, every fix is in sight from the start.
