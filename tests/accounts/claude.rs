@@ -156,3 +156,46 @@ fn servers_that_only_the_own_login_has_are_named_and_it_is_probed_once() {
     assert_eq!(codes(&home.probed("claude-work")), ["mcp_missing"]);
     assert_eq!(home.run(&["accounts", "check", "--mcp"]).status, 0);
 }
+
+#[test]
+fn unset_variable_is_blamed_only_where_it_is_plainly_the_cause() {
+    let failed = |name, config: Value, error: &str| {
+        with(claude_server(name, "failed"), json!({"config": config, "error": error}))
+    };
+    let header = |value: &str| json!({"url": "https://a.example.com", "headers": {"A": value}});
+    let servers = [
+        failed("a", json!({"command": "sh", "args": ["ab${CANARYpw}cd"]}), "Connection closed"),
+        failed("b", header("${OPT}"), "HTTP 500"),
+        failed("c", header("${OPT}"), "HTTP 403"),
+        failed("d", header("ab${CANARYpw}cd"), "HTTP 401"),
+    ];
+    let expected = [
+        "a | failed | server exited or closed the connection",
+        "b | failed | HTTP 500",
+        "c | failed | variable OPT not set",
+        "d | failed | a variable is not set (its name is withheld)",
+    ];
+    assert_eq!(states(&work(json!({"servers": servers})).probed("claude-work")), expected);
+}
+
+#[test]
+fn files_confirm_a_name_and_give_a_target_that_the_cli_omits() {
+    let entry = json!({"type": "ws", "url": "ws://127.0.0.1:9/x"});
+    for script in [
+        json!({"servers": [{"name": "my server", "status": "failed"}]}),
+        json!({"refuses": "mcp_status", "listing": "my server: - ✗ Failed to connect"}),
+    ] {
+        let file = json!({"mcpServers": {"my server": entry}});
+        let account = work(script).file(".claude-work/.claude.json", file).probed("claude-work");
+        let rows = lines(&account["mcp"]["servers"], &["name", "target"]);
+        assert_eq!(rows, ["my server | ws://127.0.0.1:9"]);
+    }
+}
+
+#[test]
+fn failed_plugin_server_warns_that_it_is_remembered() {
+    let server = with(claude_server("plugin:kit:db", "failed"), json!({"source": "plugin"}));
+    let account = work(json!({"servers": [server]})).probed("claude-work");
+    let fix = account["attention"][0]["fix"].as_str().unwrap();
+    assert!(fix.contains("15 minutes") && fix.contains("/mcp"), "{fix}");
+}

@@ -83,3 +83,20 @@ fn protocol_error_is_reported_beside_the_listing() {
     assert_eq!(account["mcp"]["error"], "codex answered with an error");
     assert_eq!(codes(&account), ["probe_failed"]);
 }
+
+#[test]
+fn server_that_a_complete_answer_omits_is_not_pending() {
+    let account = work(json!({"listing": [codex_entry("db")]})).probed("codex-work");
+    assert_eq!(states(&account), ["db | unknown | listed by the CLI, but not checked"]);
+    assert_eq!(codes(&account), [""; 0]);
+}
+
+#[test]
+fn variable_that_heads_removed_is_said_to_be_withheld() {
+    let error = "Environment variable OPENAI_API_KEY for MCP server 'db' is not set";
+    let home = work(json!({"servers": [{"name": "db", "toolsError": error}]}));
+    let account = home.variable("OPENAI_API_KEY", CANARY).probed("codex-work");
+    assert_eq!(states(&account), ["db | failed | variable OPENAI_API_KEY withheld by heads"]);
+    let fix = account["attention"][0]["fix"].as_str().unwrap();
+    assert!(fix.ends_with("export MCP_OPENAI_API_KEY=..."), "{fix}");
+}

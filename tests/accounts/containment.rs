@@ -51,7 +51,9 @@ fn children_that_ignore_the_end_of_their_input_do_not_outlive_a_probe() {
 
 #[test]
 fn signal_ends_the_probe_and_all_that_it_started() {
-    for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
+    // heads inherits it if the tests themselves run under `nohup`.
+    let hangup = (account_probe::ignores_hangup() == Some(false)).then_some(Signal::SIGHUP);
+    for signal in [Signal::SIGINT, Signal::SIGTERM].into_iter().chain(hangup) {
         let home = stubborn(json!({"session_fault": "hang"}));
         let heads = start(&home, Stdio::null());
         let patience = Instant::now() + Duration::from_secs(60);
@@ -122,4 +124,21 @@ fn terminal_shows_progress() {
     let mut shown = [0; 4096];
     let length = fs::File::from(terminal.master).read(&mut shown).unwrap();
     assert!(String::from_utf8_lossy(&shown[..length]).contains("Probing: 0/1 accounts"));
+}
+
+#[test]
+fn probe_under_nohup_outlives_a_hangup() {
+    let home = machine().fake("codex", json!({"session_fault": "hang"}));
+    let mut nohup = std::process::Command::new("/usr/bin/nohup");
+    nohup.env_clear().env("HOME", &home.path).env("PATH", home.path.join("../bin"));
+    nohup.arg(env!("CARGO_BIN_EXE_heads")).args(["accounts", "--mcp", "--timeout=3"]);
+    nohup.arg("--system-root").arg(home.path.join("../system")).current_dir(&home.path);
+    let quiet = nohup.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut heads = quiet.spawn().unwrap();
+    while home.starts("codex", "app-server") == 0 {
+        assert_eq!(heads.try_wait().unwrap(), None);
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    kill(Pid::from_raw(heads.id() as i32), Signal::SIGHUP).unwrap();
+    assert_eq!(heads.wait().unwrap().code(), Some(0));
 }

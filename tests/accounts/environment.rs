@@ -101,3 +101,18 @@ fn exec_does_not_run_a_token_account_as_somebody_else() {
         assert_eq!(home.logged("claude-ci", "arguments").len(), 0);
     }
 }
+
+#[test]
+fn token_in_the_other_runners_usual_variable_is_kept_from_an_account() {
+    let home = machine().fake("codex", json!({})).variable("ANTHROPIC_API_KEY", "first");
+    let home = home.variable("OTHER", "kept");
+    home.clean(&[
+        "accounts",
+        "add",
+        "a",
+        "--runner=claude",
+        "--dir=a",
+        "--token-env=ANTHROPIC_API_KEY",
+    ]);
+    assert_eq!(variables(&home, "codex", "codex", &["ANTHROPIC_API_KEY", "OTHER"]), ["OTHER=kept"]);
+}

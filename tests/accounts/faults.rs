@@ -62,3 +62,19 @@ fn missing_cli_folder_and_token_are_known_without_starting_anything() {
     let home = Home::new().fake("codex", json!({}));
     assert_eq!(codes(&home.probed("codex")), ["not_installed"]);
 }
+
+#[test]
+fn listing_that_fails_part_way_is_an_error_beside_its_rows() {
+    for (fault, reason) in [("exit", "exited with status 3"), ("hang", "timed out")] {
+        let claude = json!({"refuses": "mcp_status", "listing": "db: db - ✓ Connected"});
+        let codex = json!({"servers": [codex_server("db")], "listing": ""});
+        for (runner, script) in [("claude", claude), ("codex", codex)] {
+            let home = machine().fake(runner, with(script, json!({"listing_fault": fault})));
+            let account = home.probed_briefly(runner);
+            assert_eq!(lines(&account["mcp"]["servers"], &["name", "state"]), ["db | connected"]);
+            let error = format!("{runner} mcp list {reason}, so the answer may not be whole");
+            assert_eq!(account["mcp"]["error"], error);
+            assert_eq!(codes(&account), ["probe_failed"]);
+        }
+    }
+}

@@ -74,3 +74,30 @@ fn configured_timeout_applies_unless_one_is_given() {
         [""; 0]
     );
 }
+
+#[test]
+fn show_reports_a_faulty_configuration_and_does_not_probe() {
+    let mistyped = "[accounts.ci]\nrunner = 'codex'\ndir = '~/.codex-ci'\ntoken-env = 'X'";
+    for text in ["version = 2", "[", mistyped] {
+        let home = machine().fake("codex-ci", json!({})).file(CONFIG, text);
+        let account = home.clean(&["accounts", "show", "codex-ci"]);
+        assert_eq!(lines(&account["skipped"], &["code"]), ["invalid"]);
+        let shown = home.run(&["accounts", "show", "codex-ci"]).stdout;
+        assert!(shown.contains("config.toml") && !shown.contains("Nothing needs"), "{shown}");
+        let run = home.run(&["accounts", "show", "codex-ci", "--mcp"]);
+        assert!(run.status == 2 && run.stderr.contains("config.toml"), "{}", run.stderr);
+        assert_eq!(home.logged("codex-ci", "arguments").len(), 0);
+    }
+}
+
+#[test]
+fn other_runners_folder_is_refused_and_a_file_is_no_folder() {
+    let home = machine().fake("claude", json!({})).file("notes", "");
+    let run = home.run(&["accounts", "add", "wrong", "--runner=codex", "--dir=~/.claude"]);
+    assert!(run.status == 2 && run.stderr.contains("one account"), "{}", run.stderr);
+    for (name, dir) in [("a", "~/notes"), ("b", "~/notes/b")] {
+        let account = home.clean(&["accounts", "add", name, "--runner=codex", "--dir", dir]);
+        let said = lines(&account["attention"], &["message", "fix"]).concat();
+        assert!(said.contains("is not a folder") && !said.contains("mkdir"), "{said}");
+    }
+}

@@ -7,11 +7,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
-use claude_model::{Account, Attention, Checkup, Probe, ProbeError, Runner};
+use claude_model::{Account, Attention, Checkup, Detail, Label, Probe, ProbeError, Runner};
 use safe_fs::{Refusal, kind_ambient};
 
 use crate::job::Job;
-use crate::{Environment, attention, claude, codex};
+use crate::{Environment, attention, claude, codex, environment};
 
 /// Each CLI takes about 120 MB, and starts all of its servers at once.
 const AT_ONCE: usize = 6;
@@ -39,6 +39,8 @@ pub struct Probing<'a> {
     pub cancel: &'a AtomicBool,
     /// Is called from the probing threads as servers settle.
     pub progress: &'a (dyn Fn(Progress) + Sync),
+    /// The names of the servers in an account's files. They confirm the rows of a CLI's listing.
+    pub listed: &'a (dyn Fn(&Account) -> Vec<Label> + Sync),
 }
 
 /// How far a probe has come, over all of its accounts.
@@ -170,7 +172,9 @@ impl Accounts {
                 let environment = self.environment.of_account(target, &self.targets);
                 let (started, cancel) = (Instant::now(), terms.cancel);
                 let deadline = started + terms.timeout.min(LONGEST_TIMEOUT);
-                let mut job = Job { program, environment, started, deadline, cancel, progress };
+                let listed = &|| (terms.listed)(&target.account);
+                let mut job =
+                    Job { program, environment, started, deadline, cancel, progress, listed };
                 if runner == Runner::Codex {
                     codex::probe(&job)
                 } else {
@@ -182,6 +186,13 @@ impl Accounts {
                 Probe { error: error.or(Some(ProbeError::NotInstalled)), ..Probe::default() }
             }
         };
+        for server in &mut probe.servers {
+            if let Some(Detail::MissingVariable(Some(name))) = &server.detail
+                && environment::is_withheld(name.as_str(), runner, &self.targets)
+            {
+                server.detail = Some(Detail::WithheldVariable(name.clone()));
+            }
+        }
         probe.servers.sort_by(|left, right| left.name.cmp(&right.name));
         probe.checked_at = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
         probe

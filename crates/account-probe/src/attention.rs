@@ -1,15 +1,23 @@
 //! What the person should know about an account, and the command that mends it.
 
+use std::path::Path;
+
 use claude_model::{
     Account, Attention, AttentionCode as Code, Connection, Detail, Label, Probe, ProbeError,
     ProbedServer, Quoted, Runner, Sentence, ServerSource, Transport, say,
 };
+use safe_fs::{Kind, kind_ambient};
 
 use crate::Target;
 
-pub(crate) fn of_error(Target { account, .. }: &Target, error: ProbeError) -> Attention {
+pub(crate) fn of_error(Target { account, folder, .. }: &Target, error: ProbeError) -> Attention {
     let said = error.sentence(account.runner);
     let (code, message, fix) = match (error, &account.token_variable) {
+        (ProbeError::FolderMissing, _) if folder.ancestors().any(is_in_the_way) => (
+            Code::DirMissing,
+            say!("{} is not a folder: a file or a broken link is in its way", account.dir),
+            say!("move that away, or register the account with another folder"),
+        ),
         (ProbeError::FolderMissing, _) => (
             Code::DirMissing,
             say!("the folder {} does not exist", account.dir),
@@ -29,12 +37,24 @@ pub(crate) fn of_error(Target { account, .. }: &Target, error: ProbeError) -> At
             said,
             say!("set TMPDIR to a folder of your own, outside any project"),
         ),
-        (ProbeError::Timeout | ProbeError::ConnectorsLate | ProbeError::Cancelled, _) => {
-            (Code::ProbeFailed, said, wait(account))
-        }
+        (
+            ProbeError::Timeout
+            | ProbeError::ListingLate
+            | ProbeError::ConnectorsLate
+            | ProbeError::Cancelled,
+            _,
+        ) => (Code::ProbeFailed, said, wait(account)),
         _ => (Code::ProbeFailed, said, cli(account, "mcp list")),
     };
     Attention { code, server: None, message, fix: Some(fix) }
+}
+
+/// Whether something stands at `path` that is no folder, and leads to none.
+fn is_in_the_way(path: &Path) -> bool {
+    let place = path.parent().zip(path.file_name().and_then(|name| name.to_str()));
+    place
+        .is_some_and(|(parent, name)| kind_ambient(parent, name).is_ok_and(|it| it != Kind::Folder))
+        && kind_ambient(path, ".").is_err()
 }
 
 /// Worst first. `own_login` is the machine's own login for the same runner, with its probe.
@@ -94,6 +114,27 @@ fn mend(account: &Account, server: &ProbedServer) -> Sentence {
         !matches!(server.detail, Some(Detail::ProgramNotFound | Detail::PermissionDenied));
     match (&server.detail, account.runner, server.transport) {
         (Some(Detail::MissingVariable(Some(name))), ..) => say!("set it: export {}=...", name),
+        (Some(Detail::WithheldVariable(name)), ..) => say!(
+            "{} could sign the account in as somebody else; name another variable in the \
+             server's entry, and set that: export MCP_{}=...",
+            name,
+            name
+        ),
+        (Some(Detail::RememberedFailure), ..) => {
+            say!(
+                "reconnect it with /mcp in: heads accounts exec {} -- claude",
+                Quoted(&account.name)
+            )
+        }
+        (_, Runner::Claude, Some(Transport::Stdio))
+            if server.source == Some(ServerSource::Plugin) =>
+        {
+            say!(
+                "Claude Code now skips it in real runs for 15 minutes, even if it failed only \
+                 because the probe's folder is empty; /mcp reconnects it. Check with: {}",
+                show
+            )
+        }
         // `codex mcp get` does not know the server that comes with the login.
         (_, Runner::Codex, _) if server.source == Some(ServerSource::Connector) => {
             cli(account, "login")

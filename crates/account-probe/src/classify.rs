@@ -68,7 +68,9 @@ pub(crate) fn unset_variable(entry: &str, environment: &Environment) -> Option<D
     let names = entry.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
     let plain = |name: &&str| name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
     let name = names.filter(plain).find(|name| environment.value(name).is_none())?;
-    Some(Detail::MissingVariable(KeyName::variable(name)))
+    // A password may hold `${…}` by chance, so the name is shown only where a scan would show it.
+    let is_shown = !name.contains(char::is_lowercase);
+    Some(Detail::MissingVariable(KeyName::variable(name).filter(|_| is_shown)))
 }
 
 /// What a CLI's own complaint is about, if it is one that heads knows.
@@ -93,6 +95,16 @@ pub(crate) fn complaint(text: &str) -> Option<ProbeError> {
     let has = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
     let configuration = has(&CONFIGURATION).then_some(ProbeError::InvalidConfiguration);
     configuration.or_else(|| has(&USAGE).then_some(ProbeError::Unsupported))
+}
+
+/// A listing's error, as it is told beside the rows that were read.
+pub(crate) fn beside_rows(error: ProbeError) -> ProbeError {
+    match error {
+        ProbeError::Exited(status) => ProbeError::ListingExited(status),
+        ProbeError::Timeout => ProbeError::ListingLate,
+        ProbeError::Unsupported => ProbeError::Refused,
+        error => error,
+    }
 }
 
 #[cfg(test)]

@@ -58,14 +58,9 @@ impl Environment {
         let runner = target.account.runner;
         let mut own = self.clone();
         credentials(runner).iter().for_each(|name| own.remove(name));
-        // Claude Code hands every variable to its servers. Another runner's usual variable stays,
-        // since a server may well need `OPENAI_API_KEY`.
-        for other in all.iter().map(|other| &other.account) {
-            let name = other.token_variable.as_ref().map(|name| name.as_str());
-            if let Some(name) = name.filter(|name| !credentials(other.runner).contains(name)) {
-                own.remove(name);
-            }
-        }
+        // Claude Code hands every variable to its servers. Another runner's usual variable stays
+        // unless it is an account's token, since a server may well need `OPENAI_API_KEY`.
+        token_variables(all).for_each(|name| own.remove(name));
         own.remove(runner.folder_variable());
         if target.sets_folder {
             own.set(runner.folder_variable(), &target.folder);
@@ -99,6 +94,15 @@ impl Environment {
             value.len() >= SHORTEST && expanded.match_indices(&value).any(|(at, _)| overlaps(at))
         })
     }
+}
+
+/// Whether an account of `runner` goes without `name`, even if it is set, unless it is its token.
+pub(crate) fn is_withheld(name: &str, runner: Runner, all: &[Target]) -> bool {
+    credentials(runner).contains(&name) || token_variables(all).any(|it| it == name)
+}
+
+fn token_variables(all: &[Target]) -> impl Iterator<Item = &str> {
+    all.iter().filter_map(|target| Some(target.account.token_variable.as_ref()?.as_str()))
 }
 
 fn credentials(runner: Runner) -> &'static [&'static str] {

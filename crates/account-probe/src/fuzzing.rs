@@ -12,7 +12,7 @@ use crate::{Environment, classify, claude, codex};
 pub fn claude(text: &str) -> Vec<ProbedServer> {
     let environment: Environment = [("HOST", "mcp.example.com")].into_iter().collect();
     let _ = (claude::plugins(text), claude::login(text), classify::complaint(text));
-    let mut servers = claude::list::read(text, &environment).unwrap_or_default();
+    let mut servers = claude::list::read(text, &[], &environment).unwrap_or_default();
     for message in text.lines().filter_map(Object::parse) {
         let id = message.object("response").and_then(|it| it.text("request_id"));
         let answer = control::answer(&message, &id.unwrap_or_default(), &environment);

@@ -23,6 +23,8 @@ pub(crate) struct Job<'a> {
     pub(crate) cancel: &'a AtomicBool,
     /// Is told how many servers have settled, and how many there are.
     pub(crate) progress: &'a (dyn Fn(usize, usize) + Sync),
+    /// The names of the servers in the account's files.
+    pub(crate) listed: &'a (dyn Fn() -> Vec<Label> + Sync),
 }
 
 impl Job<'_> {

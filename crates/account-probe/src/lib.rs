@@ -40,6 +40,7 @@ mod codex;
 mod environment;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod hangup;
 mod job;
 mod registry;
 #[cfg(test)]
@@ -48,4 +49,5 @@ mod wire;
 
 pub use accounts::{Accounts, Probing, Progress, Target};
 pub use environment::Environment;
+pub use hangup::ignores_hangup;
 pub use registry::{Config, ConfigError, ConfigFile, EditError, Registered};

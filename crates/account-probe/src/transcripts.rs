@@ -125,7 +125,7 @@ fn old_claude_gives_names_and_states() {
 
 #[test]
 fn claude_listing_is_read_in_each_version() {
-    let read = |text| claude::list::read(text, &Environment::default()).unwrap();
+    let read = |text| claude::list::read(text, &[], &Environment::default()).unwrap();
     let rows = [
         "plugin:kit:kit-server | plugin | python3 | connected",
         "oauth | http://127.0.0.1:18731 | needs_auth",

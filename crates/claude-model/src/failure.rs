@@ -8,6 +8,8 @@ use crate::{KeyName, Runner, Sentence, say};
 pub enum Detail {
     /// The entry uses this variable, and it is not set; `None` where its name is withheld.
     MissingVariable(Option<KeyName>),
+    /// The entry uses this variable, which heads keeps from the account: it is a credential.
+    WithheldVariable(KeyName),
     /// The command names no program.
     ProgramNotFound,
     /// The operating system would not run the program.
@@ -40,6 +42,8 @@ pub enum Detail {
     StillPending,
     /// The client listed the server without trying it.
     NotChecked,
+    /// The client's word for its state is none that heads knows.
+    UnknownState,
 }
 
 impl Detail {
@@ -47,7 +51,8 @@ impl Detail {
     pub fn sentence(&self) -> Sentence {
         match self {
             Self::MissingVariable(Some(name)) => say!("variable {} not set", name),
-            Self::MissingVariable(None) => say!("variable not set (its name is withheld)"),
+            Self::MissingVariable(None) => say!("a variable is not set (its name is withheld)"),
+            Self::WithheldVariable(name) => say!("variable {} withheld by heads", name),
             Self::ProgramNotFound => say!("program not found"),
             Self::PermissionDenied => say!("program cannot be run: permission denied"),
             Self::Closed => say!("server exited or closed the connection"),
@@ -65,6 +70,7 @@ impl Detail {
             Self::Unrecognized => say!("error text withheld"),
             Self::StillPending => say!("no answer before the deadline"),
             Self::NotChecked => say!("listed by the CLI, but not checked"),
+            Self::UnknownState => say!("listed in a state that heads does not know"),
         }
     }
 }
@@ -99,6 +105,10 @@ pub enum ProbeError {
     TooMuchOutput,
     /// The CLI had not answered by the deadline.
     Timeout,
+    /// A part of the answer came, but the CLI's listing failed, with this status if not killed.
+    ListingExited(Option<u16>),
+    /// A part of the answer came, but the CLI's listing had not ended by the deadline.
+    ListingLate,
     /// The CLI was still fetching connectors at the deadline.
     ConnectorsLate,
     /// The person, or the program that asked, stopped the probe.
@@ -130,6 +140,17 @@ impl ProbeError {
             Self::Garbage => say!("{} answered with output that heads cannot read", cli),
             Self::TooMuchOutput => say!("{} wrote too much output, and was stopped", cli),
             Self::Timeout => say!("{} timed out: no answer before the deadline", cli),
+            Self::ListingExited(Some(status)) => {
+                say!(
+                    "{} mcp list exited with status {}, so the answer may not be whole",
+                    cli,
+                    status
+                )
+            }
+            Self::ListingExited(None) => {
+                say!("{} mcp list was ended, so the answer may not be whole", cli)
+            }
+            Self::ListingLate => say!("{} mcp list timed out, so the answer may not be whole", cli),
             Self::ConnectorsLate => say!("the connectors had not arrived by the deadline"),
             Self::Cancelled => say!("the probe was cancelled"),
         }

@@ -1,14 +1,14 @@
 //! The calls about accounts: looking, probing, registering, and running a command as one.
 
-use std::cell::LazyCell;
 use std::ffi::OsStr;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use account_probe::{EditError, Probing, Target};
-use claude_model::{Checkup, Client, Runner, Within, Word, say};
+use claude_model::{Checkup, Client, Runner, Server, Within, Word, say};
 use claude_scan::{AccountFolder, Request};
 
 use crate::service::Setup;
@@ -26,6 +26,8 @@ impl Heads {
     }
 
     /// One account. A probe of it also probes the machine's own login, to compare them.
+    ///
+    /// A probe is refused while heads' configuration has a fault.
     pub fn account(
         &self,
         owner: &Owner,
@@ -35,14 +37,31 @@ impl Heads {
         let setup = self.setup();
         // A name may be unknown only because the registry could not be read.
         let found = setup.account(name).or_else(|error| setup.whole_registry().and(Err(error)))?;
+        if probe.is_some() {
+            // With an entry unread, a token account could be probed as a login.
+            setup.whole_registry()?;
+        }
         let checkups = setup.check(|it| it.account == found.account, probe)?;
-        checkups.first().map(|checkup| Account::new(owner, checkup)).ok_or_else(no_such_account)
+        let account = Account::new(owner, checkups.first().ok_or_else(no_such_account)?);
+        Ok(account.with_faults(setup.config_faults().collect()))
     }
 
     /// Puts an account in the registry. Its folder need not exist, and is not touched.
     pub fn add_account(&self, owner: &Owner, account: &NewAccount) -> Result<Account, Error> {
         let NewAccount { name, runner, dir, token_variable } = account;
-        let dir = without_detours(builder::absolute(&self.setup().machine.expand_home(dir)));
+        let setup = self.setup();
+        let dir = without_detours(builder::absolute(&setup.machine.expand_home(dir)));
+        let real = |path: &Path| claude_scan::existing_folder(path).unwrap_or_else(|| path.into());
+        let is_taken =
+            |it: &&AccountFolder| it.account.runner != *runner && real(&it.path) == real(&dir);
+        if let Some(AccountFolder { account, .. }) = setup.accounts.iter().find(is_taken) {
+            let taken = say!(
+                "that folder is the account {}, whose runner is {}; a folder is one account",
+                account.name,
+                account.runner.as_str()
+            );
+            return Err(Error::new(ErrorKind::InvalidAccount, taken));
+        }
         self.config_file()
             .add(name, *runner, &dir, token_variable.as_deref())
             .map_err(edit_error)?;
@@ -142,7 +161,11 @@ impl Setup {
             |account: &_| self.accounts.iter().any(|it| *it.account == *account && wanted(it));
         let Some(probe) = probe else { return Ok(self.prober().look(wanted)) };
         let configured = self.config.as_ref().ok().and_then(|config| config.probe_timeout);
+        let request = Request { client: Some(Client::ClaudeCode), ..Request::default() };
+        let (machine, accounts) = (&self.machine, &self.accounts);
+        let listed = LazyLock::new(|| claude_scan::list(machine, accounts, &request).servers);
         let terms = Probing {
+            listed: &|account| written(&listed, account).map(|it| it.listed_as.clone()).collect(),
             timeout: probe.timeout.or(configured).unwrap_or(DEFAULT_TIMEOUT),
             cancel: &probe.cancel,
             progress: &|progress| probe.report(progress),
@@ -151,29 +174,10 @@ impl Setup {
         if probe.is_cancelled() {
             return Err(Error::new(ErrorKind::Cancelled, say!("the probe was cancelled")));
         }
-        self.show_targets_as_written(&mut checkups);
-        Ok(checkups)
-    }
-
-    /// Claude Code reports an entry with its variables expanded, also those from its own settings,
-    /// which a probe cannot know. Where a file has the entry, no more is shown than the file says.
-    fn show_targets_as_written(&self, checkups: &mut [Checkup]) {
-        let request = Request { client: Some(Client::ClaudeCode), ..Request::default() };
-        let listed = LazyCell::new(|| claude_scan::list(&self.machine, &self.accounts, &request));
         for checkup in checkups.iter_mut().filter(|it| it.account.runner == Runner::Claude) {
-            let servers = checkup.probe.iter_mut().flat_map(|probe| &mut probe.servers);
-            for server in servers.filter(|server| server.target().is_some()) {
-                let written = listed.servers.iter().filter(|it| {
-                    it.listed_as == server.name
-                        && it.provenance.account.as_deref() == Some(&checkup.account)
-                        && !matches!(it.provenance.within, Some(Within::Project(_)))
-                });
-                if let Some(written) = written.min_by_key(|it| !it.verdict.is_active()) {
-                    server.program = written.shape.program.clone();
-                    server.origin = written.shape.origin.clone();
-                }
-            }
+            show_targets_as_written(checkup, &listed);
         }
+        Ok(checkups)
     }
 
     fn prober(&self) -> account_probe::Accounts {
@@ -187,6 +191,29 @@ impl Setup {
     fn whole_registry(&self) -> Result<(), Error> {
         let fault = self.config.as_ref().map_or_else(Some, |config| config.faults.first());
         fault.map_or(Ok(()), |fault| Err(Error::new(ErrorKind::Configuration, fault.sentence())))
+    }
+}
+
+/// The servers that the files give an account outside any project.
+fn written<'a>(
+    listed: &'a [Server],
+    account: &'a claude_model::Account,
+) -> impl Iterator<Item = &'a Server> {
+    listed.iter().filter(move |it| {
+        it.provenance.account.as_deref() == Some(account)
+            && !matches!(it.provenance.within, Some(Within::Project(_)))
+    })
+}
+
+/// Claude Code reports an entry with its variables expanded, also those from its own settings,
+/// which a probe cannot know, and of some it reports nothing. So a file's word counts.
+fn show_targets_as_written(Checkup { account, probe, .. }: &mut Checkup, listed: &[Server]) {
+    for server in probe.iter_mut().flat_map(|probe| &mut probe.servers) {
+        let entries = written(listed, account).filter(|it| it.listed_as == server.name);
+        if let Some(entry) = entries.min_by_key(|it| !it.verdict.is_active()) {
+            server.program = entry.shape.program.clone();
+            server.origin = entry.shape.origin.clone();
+        }
     }
 }
 

@@ -11,6 +11,7 @@
 //! | `page_size` | Codex: the servers on one page |
 //! | `stdout`, `stderr` | A line that every run writes first |
 //! | `fault`, `session_fault` | How every run, or only the conversation, goes wrong: see [`act_up`] |
+//! | `listing_fault` | How `mcp list` goes wrong after its output |
 //! | `refuses`, `ignores` | A request that gets an error (from Codex, `error_code`), or no answer |
 //! | `stubborn` | The conversation starts processes that only `SIGKILL` ends: see [`stubborn`] |
 //! | `log` | A file that gets a line of JSON for each run and each request |
@@ -59,6 +60,9 @@ fn main() {
         ["app-server"] if is_codex => converse(&script, codex::answerer(&script)),
         ["-p", ..] if !is_codex => converse(&script, claude::answerer(&script)),
         _ => act_up(&"usage".into()),
+    }
+    if arguments[1..].starts_with(&["mcp", "list"]) {
+        act_up(&script["listing_fault"]);
     }
 }
 

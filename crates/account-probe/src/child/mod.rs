@@ -128,8 +128,28 @@ impl<'a> Child<'a> {
         until: Instant,
         read: impl FnOnce(&str) -> Option<T>,
     ) -> Result<T, ProbeError> {
-        self.pipes.close_input();
         let mut output = String::new();
+        self.collect(until, &mut output)?;
+        read(&output).ok_or_else(|| self.failure())
+    }
+
+    /// What `read` makes of as much of a listing as comes by the deadline, and whether the command
+    /// ended well. Without a listing it has not.
+    pub(crate) fn listing<T>(
+        mut self,
+        read: impl FnOnce(&str) -> Option<T>,
+    ) -> (Option<T>, Result<(), ProbeError>) {
+        let mut output = String::new();
+        let ended = self.collect(self.job.deadline, &mut output);
+        let listing = read(&output);
+        let outcome = ended.and_then(|()| {
+            if listing.is_some() && self.succeeds()? { Ok(()) } else { Err(self.failure()) }
+        });
+        (listing, outcome)
+    }
+
+    fn collect(&mut self, until: Instant, output: &mut String) -> Result<(), ProbeError> {
+        self.pipes.close_input();
         loop {
             match self.hear(until)? {
                 Heard::Line(line) => {
@@ -141,7 +161,19 @@ impl<'a> Child<'a> {
             }
         }
         self.wrote_garbage = !output.trim().is_empty();
-        read(&output).ok_or_else(|| self.failure())
+        Ok(())
+    }
+
+    /// Waits for the exit of a child whose output has ended.
+    fn succeeds(&mut self) -> Result<bool, ProbeError> {
+        loop {
+            self.job.go_on()?;
+            match self.process.try_wait() {
+                Ok(None) if self.job.is_overdue() => return Err(ProbeError::Timeout),
+                Ok(None) => std::thread::sleep(TICK),
+                status => return Ok(status.ok().flatten().is_none_or(|it| it.success())),
+            }
+        }
     }
 
     /// Why a child that still runs has not answered.

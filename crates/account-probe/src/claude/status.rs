@@ -71,12 +71,17 @@ fn failure(entry: &Object<'_>, environment: &Environment) -> Option<Detail> {
     let said = said.reduce(|first, next| if first == Detail::Unrecognized { next } else { first });
     let config = entry.object("config").unwrap_or_default();
     let unset = |key| classify::unset_variable(config.raw(key)?, environment);
-    // An unset variable is the cause only of a failure that it can explain.
+    let in_program = || {
+        classify::unset_variable(config.text("command")?.split_whitespace().next()?, environment)
+    };
+    // An unset variable is the cause only of a failure that it plainly explains. In an argument it
+    // may be a shell's own, and a header may be optional.
     let cause = match said {
-        Some(Detail::ProgramNotFound) => unset("command"),
-        Some(Detail::TokenRejected | Detail::Http(_)) => unset("headers").or_else(|| unset("url")),
+        Some(Detail::TokenRejected | Detail::Http(Some(403))) => {
+            unset("headers").or_else(|| unset("url"))
+        }
         Some(Detail::RememberedFailure) => None,
-        _ => unset("url").or_else(|| unset("command")).or_else(|| unset("args")),
+        _ => unset("url").or_else(in_program),
     };
     cause.or(said)
 }

@@ -61,17 +61,14 @@ impl<'a> Session<'a> {
     }
 
     /// Asks until every server has a status or the time is up. `listing` is filled meanwhile.
-    pub(super) fn ask(
-        &mut self,
-        listing: &OnceLock<Result<Roster, ProbeError>>,
-    ) -> Result<(), ProbeError> {
+    pub(super) fn ask(&mut self, listing: &OnceLock<super::Listing>) -> Result<(), ProbeError> {
         let mut child = Child::start(self.job, &["app-server"])?;
         let client = json!({"clientInfo": {"name": "heads", "version": env!("CARGO_PKG_VERSION")}});
         self.request(&child, Question::Greeting, "initialize", client);
         let by_name_from = self.job.started + HEAD_START.min(self.job.timeout() / 4);
         let (mut listed, mut slow) = (false, false);
         while !self.is_done() && !self.job.is_overdue() {
-            if let Some(Ok(listing)) = listing.get().filter(|_| !listed) {
+            if let Some((Some(listing), _)) = listing.get().filter(|_| !listed) {
                 self.roster.add_configured(listing);
                 listed = true;
             }
@@ -92,6 +89,11 @@ impl<'a> Session<'a> {
         // Silence is put down to slow servers only if the app server itself has answered.
         let answers = self.complete.is_some() || self.roster.has_status() || self.is_alive();
         if answers { Ok(()) } else { Err(child.silence()) }
+    }
+
+    /// Whether the answer for all servers has come, so that none is still being tried.
+    pub(super) fn is_complete(&self) -> bool {
+        self.complete.is_some()
     }
 
     fn is_done(&self) -> bool {

@@ -102,11 +102,11 @@ impl Roster {
         self.rows.values().map(|row| &row.server)
     }
 
-    /// `were_asked` is whether the app server was trying the servers that have no status.
-    pub(crate) fn into_servers(self, were_asked: bool) -> Vec<ProbedServer> {
+    /// `were_pending` is whether the deadline found the app server trying the servers that have no status.
+    pub(crate) fn into_servers(self, were_pending: bool) -> Vec<ProbedServer> {
         let finish = |(name, Row { mut server, has_status }): (String, Row)| {
             if server.state == Connection::Unknown {
-                let pending = were_asked && !has_status;
+                let pending = were_pending && !has_status;
                 server.detail =
                     Some(if pending { Detail::StillPending } else { Detail::NotChecked });
             }

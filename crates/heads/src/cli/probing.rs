@@ -12,10 +12,20 @@ use super::arguments::Common;
 
 /// The CLIs run in sessions of their own, so none of these would reach them.
 #[cfg(unix)]
-pub(super) const SIGNALS: &[i32] =
-    &[SIGINT, SIGTERM, signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT];
+pub(super) fn signals() -> Vec<i32> {
+    use signal_hook::consts::{SIGHUP, SIGQUIT};
+
+    // A handler would undo `nohup`, which ignores the signal and leaves no stream on the terminal.
+    let detached = account_probe::ignores_hangup().unwrap_or_else(|| {
+        !(io::stdin().is_terminal() || io::stdout().is_terminal() || io::stderr().is_terminal())
+    });
+    [SIGINT, SIGTERM, SIGQUIT].into_iter().chain((!detached).then_some(SIGHUP)).collect()
+}
+
 #[cfg(not(unix))]
-pub(super) const SIGNALS: &[i32] = &[SIGINT, SIGTERM];
+pub(super) fn signals() -> Vec<i32> {
+    vec![SIGINT, SIGTERM]
+}
 
 /// Each line of progress covers the one before, and fits the narrowest terminal.
 const LINE: usize = 39;
@@ -32,7 +42,7 @@ pub(super) fn maybe_probe<T>(
     }
     let [cancel, is_over] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
     let caught = Arc::new(AtomicUsize::new(0));
-    for &signal in SIGNALS {
+    for signal in signals() {
         flag::register_conditional_default(signal, is_over.clone())?;
         flag::register_usize(signal, caught.clone(), signal.try_into()?)?;
         flag::register(signal, cancel.clone())?;

@@ -61,7 +61,7 @@ pub(super) fn mcp(allow_probe: bool, owner: &Owner, common: &Common) -> Outcome 
 /// The terms of probes, and the flag that a signal sets to end them and the server.
 fn stopped_by_signals(common: &Common) -> std::io::Result<(Probe, Arc<AtomicBool>)> {
     let stop = Arc::new(AtomicBool::new(false));
-    for &signal in super::probing::SIGNALS {
+    for signal in super::probing::signals() {
         signal_hook::flag::register(signal, stop.clone())?;
     }
     let probe = Probe::new().cancel_on(stop.clone());

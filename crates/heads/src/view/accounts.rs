@@ -37,6 +37,9 @@ named! {
         /// What its CLI said, if a probe was asked for.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub mcp: Option<Mcp>,
+        /// For an account shown alone, what could not be read of heads' configuration.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub skipped: Vec<Skipped>,
     }
 
     /// Something about an account that its owner should know.
@@ -168,7 +171,12 @@ impl Account {
             dir: account.dir.to_string(),
             attention: attention.iter().map(view).collect(),
             mcp: probe.as_ref().map(|probe| Mcp::new(account.runner, probe)),
+            skipped: Vec::new(),
         }
+    }
+
+    pub(crate) fn with_faults(self, faults: Vec<claude_model::Skipped>) -> Self {
+        Self { skipped: Skipped::all(&faults), ..self }
     }
 
     /// The worst level of what needs attention.

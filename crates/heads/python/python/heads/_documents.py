@@ -163,6 +163,7 @@ class Mcp(_McpExtras):
 
 class _Probed(TypedDict, total=False):
     mcp: Mcp
+    skipped: list[Skipped]
 
 
 class Account(_Document, _Probed):

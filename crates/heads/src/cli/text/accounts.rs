@@ -58,13 +58,14 @@ pub(crate) fn account(page: &mut Page, account: &Account) {
         });
         page.table(&["NAME", "STATE", "VERSION"], &rows.collect::<Vec<_>>(), Overflow::Wrap);
     }
-    if account.attention.is_empty() {
+    if !account.attention.is_empty() {
+        page.title("Attention");
+    } else if account.skipped.is_empty() {
         page.gap();
         page.item(Mark::Good, "Nothing needs attention.");
-    } else {
-        page.title("Attention");
     }
     attention(page, account);
+    doctor::skipped(page, &account.skipped);
     if account.mcp.is_none() {
         page.gap();
         page.wrapped(0, DIM, "With --mcp, heads starts its servers, to see which connect.");
