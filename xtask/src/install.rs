@@ -20,8 +20,8 @@ pub(crate) fn run() -> Result<()> {
 
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.args(["install", "--quiet", "--locked", "--git", &format!("file://{}", clone.display())]);
-    // Sharing the target folder spares building the dependencies again.
-    cargo.arg("heads").arg("--root").arg(&prefix).arg("--target-dir").arg(workspace::target()?);
+    // In the workspace's own target folder, cargo would take what is built there for the clone's.
+    cargo.arg("heads").arg("--root").arg(&prefix).arg("--target-dir").arg(outside.join("target"));
     workspace::run(cargo.current_dir(&outside))?;
     fs::remove_dir_all(&clone)?;
     let installed = fs::read_dir(prefix.join("bin"))?.count();
