@@ -15,10 +15,8 @@ use super::arguments::Common;
 pub(super) fn signals() -> Vec<i32> {
     use signal_hook::consts::{SIGHUP, SIGQUIT};
 
-    // A handler would undo `nohup`, which ignores the signal and leaves no stream on the terminal.
-    let detached = account_probe::ignores_hangup().unwrap_or_else(|| {
-        !(io::stdin().is_terminal() || io::stdout().is_terminal() || io::stderr().is_terminal())
-    });
+    // A handler would undo `nohup`, which ignores the signal and takes stderr off the terminal.
+    let detached = account_probe::ignores_hangup().unwrap_or_else(|| !stderr().is_terminal());
     [SIGINT, SIGTERM, SIGQUIT].into_iter().chain((!detached).then_some(SIGHUP)).collect()
 }
 
@@ -65,8 +63,12 @@ fn show_progress(Progress { accounts, accounts_done, servers, servers_done, .. }
 }
 
 #[expect(clippy::disallowed_methods, reason = "progress is only counts, and goes to stderr")]
+fn stderr() -> io::Stderr {
+    io::stderr()
+}
+
 fn overwrite(line: &str) {
-    let mut stderr = io::stderr().lock();
+    let mut stderr = stderr().lock();
     if stderr.is_terminal() {
         let _ = stderr.write_all(format!("\r{line:LINE$.LINE$}\r").as_bytes());
     }
