@@ -54,12 +54,14 @@ pub(crate) fn read(
     // A row whose state is still to come, and whether it is a row even if none does.
     let mut open: Option<(ProbedServer, bool)> = None;
     let (mut in_error, mut after_guess) = (false, false);
+    // Files that confirm no row are not those that the CLI read, and refute none either.
+    let mut files_agree = false;
     for line in text.lines() {
         let mut names = line.rmatch_indices(": ").filter_map(|(at, _)| line.get(..at));
         let confirmed = names.find(|name| unseen.remove(name));
         if confirmed.is_some() {
             servers.extend(open.take().and_then(without_state));
-            (in_error, after_guess) = (false, false);
+            (in_error, after_guess, files_agree) = (false, false, true);
         }
         let begin = |head| begin(head, confirmed, environment);
         let sure = split_state(line);
@@ -72,7 +74,7 @@ pub(crate) fn read(
         };
         // A version that gave the reason of one failure gives that of each.
         let quoted = in_error && state == Connection::Failed && error.is_none();
-        let unlisted = !listed.is_empty() && !line.starts_with("claude.ai ");
+        let unlisted = files_agree && !line.starts_with("claude.ai ");
         let doubtful = quoted || (unlisted && (in_error || after_guess));
         let server = open.take().map(|it| it.0).or_else(|| begin(head).filter(|_| !doubtful));
         if server.is_none() && (!is_marked || (quoted && unlisted)) {
@@ -213,6 +215,8 @@ mod tests {
         assert_eq!(names(text), ["a failed", "(withheld) failed", "b connected"]);
         let text = "a: x - ✗ Failed to connect — no\nCANARYpw: x - ✓ Connected\n";
         assert_eq!(names_with(text, &["a"]), ["a failed", "(withheld) connected"]);
+        let text = "a: x - ✗ Failed to connect — no\nb: x - ✓ Connected\n";
+        assert_eq!(names_with(text, &["other"]), ["a failed", "b connected"]);
     }
 
     #[test]
