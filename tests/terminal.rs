@@ -108,3 +108,16 @@ fn completions_and_manual_name_the_commands() {
         Home::new().heads(arguments).assert().success().stdout(contains("doctor"));
     }
 }
+
+#[test]
+fn home_is_never_guessed() {
+    let home = Home::new();
+    // Should heads ever guess, the missing folder still stops it before it reads the real home.
+    let mut command = home.heads(&["summary", "--allow-links-into", "nowhere"]);
+    command
+        .env_remove("HOME")
+        .env_remove("USERPROFILE")
+        .assert()
+        .code(2)
+        .stderr(contains("--home"));
+}

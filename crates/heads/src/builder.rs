@@ -48,10 +48,9 @@ impl Builder {
     /// Fails if the home, or a folder that links may lead into, does not exist.
     pub fn build(self) -> Result<Heads, Error> {
         let variable = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
-        let found = match &self.variables {
-            Some(variables) => variables.get(&OsString::from(variable)).map(PathBuf::from),
-            None => std::env::home_dir(),
-        };
+        let variables = self.variables.unwrap_or_else(|| std::env::vars_os().collect());
+        // The system's table of users is not asked: that may open a socket.
+        let found = variables.get(&OsString::from(variable)).map(PathBuf::from);
         let Some(home) = self.home.clone().or(found).filter(|home| !home.as_os_str().is_empty())
         else {
             let message =
@@ -63,7 +62,7 @@ impl Builder {
         let allowed = self.allow_links_into.iter().map(|folder| existing(&machine, folder));
         machine.allow_links_into = allowed.collect::<Result<_, _>>()?;
         machine.system_root = self.system_root.as_deref().map(absolute);
-        machine.variables = self.variables.unwrap_or_else(|| std::env::vars_os().collect());
+        machine.variables = variables;
         machine.variables_move_folders = self.home.is_none();
         Ok(Heads::new(machine))
     }
