@@ -10,6 +10,12 @@ macro_rules! readable {
             }
         }
 
+        impl From<$name> for alloc::string::String {
+            fn from(text: $name) -> Self {
+                text.0
+            }
+        }
+
         impl core::fmt::Display for $name {
             fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 formatter.pad(&self.0)

@@ -49,6 +49,9 @@ const SHORTEST: usize = 8;
 ///
 /// Judge a word in its original case: lower-casing hides the best sign.
 pub fn looks_like_token(word: &str) -> bool {
+    if word.len() < SHORTEST {
+        return false;
+    }
     has_issuer_prefix(word)
         || is_hexadecimal(word)
         || word.split(|it: char| !it.is_ascii_alphanumeric()).any(is_random)
@@ -58,7 +61,9 @@ pub fn looks_like_token(word: &str) -> bool {
 
 /// Whether `word` begins like the tokens of a well-known issuer.
 pub fn has_issuer_prefix(word: &str) -> bool {
-    let rests = PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix));
+    let alike =
+        PREFIXES.iter().filter(|prefix| prefix.as_bytes().first() == word.as_bytes().first());
+    let rests = alike.filter_map(|prefix| word.strip_prefix(prefix));
     // `sk-learn-server` and `ASIA_REGION_URL` are chosen: few letters at a time, and no digit.
     rests.into_iter().any(|rest| {
         let has_number = rest.len() >= SHORTEST && rest.bytes().any(|byte| byte.is_ascii_digit());

@@ -12,6 +12,7 @@ mod text;
 
 use std::fmt::Display;
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -45,7 +46,9 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
     let (owner, json) = (Owner::local_process(), common.json);
     let passed = match command.unwrap_or_else(|| Command::List(before.clone())) {
         Command::List(filter) => {
-            show(&common.heads()?.list(&owner, &filter.query(&before))?, json, text::listing)?;
+            // The process is about to end, which frees the listing faster than a drop would.
+            let listing = ManuallyDrop::new(common.heads()?.list(&owner, &filter.query(&before))?);
+            show(&*listing, json, text::listing)?;
             true
         }
         Command::Why { name, filter } => {

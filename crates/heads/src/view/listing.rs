@@ -52,11 +52,11 @@ impl Listing {
     pub(crate) fn new(_: &Owner, inventory: Inventory) -> Self {
         Self {
             schema_version: SCHEMA_VERSION,
-            servers: Server::all(&inventory.servers),
-            skills: Skill::all(&inventory.skills),
+            next: hints(&inventory),
+            servers: Server::all(inventory.servers),
+            skills: Skill::all(inventory.skills),
             connectors: inventory.connectors,
             skipped: Skipped::all(&inventory.skipped),
-            next: hints(&inventory),
             plugins: inventory.plugins.iter().map(Plugin::new).collect(),
             projects: inventory.projects.iter().map(|project| project.as_str().into()).collect(),
         }
@@ -113,8 +113,8 @@ impl Why {
             schema_version: SCHEMA_VERSION,
             name: name.as_str().into(),
             active: answer.active,
-            servers: Server::all(&answer.found.servers),
-            skills: Skill::all(&answer.found.skills),
+            servers: Server::all(answer.found.servers),
+            skills: Skill::all(answer.found.skills),
             plugins: answer.found.plugins.iter().map(Plugin::new).collect(),
             skipped: Skipped::all(&answer.found.skipped),
             next: answer.next.iter().map(|step| step.as_str().into()).collect(),

@@ -140,13 +140,13 @@ named! {
 }
 
 impl Server {
-    pub(super) fn all(servers: &[claude_model::Server]) -> Vec<Self> {
+    pub(super) fn all(servers: Vec<claude_model::Server>) -> Vec<Self> {
         let mut ids = Ids::default();
-        let view = |server: &claude_model::Server| {
+        let view = |server: claude_model::Server| {
             let (shape, (reason, fix)) = (&server.shape, explanation(&server.verdict));
             Self {
                 id: ids.next(&server.provenance, &server.name),
-                name: server.name.as_str().into(),
+                name: server.name.into(),
                 source: server.provenance.source,
                 origin: origin_of(&server.provenance),
                 transport: shape.transport,
@@ -157,11 +157,11 @@ impl Server {
                 env_keys: shape.variables.iter().map(|name| name.as_str().into()).collect(),
                 header_keys: shape.headers.iter().map(|name| name.as_str().into()).collect(),
                 status: server.status,
-                file: server.file.as_str().into(),
+                file: server.file.into(),
                 fingerprint: Fingerprint::of_server(shape).to_string(),
                 client: server.provenance.source.client,
                 account: account_of(&server.provenance),
-                listed_as: server.listed_as.as_str().into(),
+                listed_as: server.listed_as.into(),
                 state: server.verdict.state,
                 reason,
                 fix,
@@ -169,35 +169,31 @@ impl Server {
                 secrets: server.secrets.iter().map(Spot::new).collect(),
             }
         };
-        servers.iter().map(view).collect()
+        servers.into_iter().map(view).collect()
     }
 }
 
 impl Skill {
-    pub(super) fn all(skills: &[claude_model::Skill]) -> Vec<Self> {
+    pub(super) fn all(skills: Vec<claude_model::Skill>) -> Vec<Self> {
         let (mut ids, mut first_ids) = (Ids::default(), HashMap::new());
-        let view = |skill: &claude_model::Skill| {
+        let view = |skill: claude_model::Skill| {
             let (id, (reason, fix)) =
                 (ids.next(&skill.provenance, &skill.name), explanation(&skill.verdict));
             let first = first_ids.entry(skill.file_number).or_insert_with(|| id.clone());
             Self {
                 same_file_as: (*first != id).then(|| first.clone()),
                 id,
-                name: skill.name.as_str().into(),
-                description: skill.description.as_str().into(),
+                name: skill.name.into(),
+                description: skill.description.into(),
                 source: skill.provenance.source,
                 origin: origin_of(&skill.provenance),
-                frontmatter_keys: skill
-                    .frontmatter_keys
-                    .iter()
-                    .map(|key| key.as_str().into())
-                    .collect(),
+                frontmatter_keys: skill.frontmatter_keys.into_iter().map(String::from).collect(),
                 files: skill.bundle.counts.iter().copied().collect(),
-                path: skill.path.as_str().into(),
+                path: skill.path.into(),
                 fingerprint: skill.fingerprint.to_string(),
                 client: skill.provenance.source.client,
                 account: account_of(&skill.provenance),
-                listed_as: skill.listed_as.as_str().into(),
+                listed_as: skill.listed_as.into(),
                 kind: skill.kind,
                 state: skill.verdict.state,
                 reason,
@@ -205,7 +201,7 @@ impl Skill {
                 warnings: skill.warnings.iter().map(Note::new).collect(),
             }
         };
-        skills.iter().map(view).collect()
+        skills.into_iter().map(view).collect()
     }
 }
 

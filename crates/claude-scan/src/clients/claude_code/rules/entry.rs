@@ -65,7 +65,9 @@ fn validate_oauth(oauth: &Node) -> Result<(), Sentence> {
 }
 
 pub(crate) fn reserved_name(definition: &Definition) -> Option<Verdict> {
-    RESERVED.contains(&normalised(&definition.name).as_str()).then(|| {
+    let is_it =
+        |name: &&str| name.len() == definition.name.len() && *name == normalised(&definition.name);
+    RESERVED.iter().any(is_it).then(|| {
         let reason = say!("Claude Code keeps this name for a server of its own.");
         Verdict::new(State::Invalid, Code::InvalidName, reason)
             .fix(say!("Rename the entry in {}.", definition.file.location))

@@ -31,7 +31,9 @@ pub(crate) fn shadow(rows: &mut [SkillRow]) {
             row.verdict = Verdict::new(State::Shadowed, Code::SameName, reason)
                 .fix(say!("Rename this one, or remove the other."));
         } else {
-            by_file.insert(file.real.clone().into_os_string(), row.found.path.clone());
+            if row.prefix.is_none() {
+                by_file.insert(file.real.clone().into_os_string(), row.found.path.clone());
+            }
             by_slot.insert(slot, row.found.path.clone());
         }
     }
