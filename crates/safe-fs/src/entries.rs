@@ -2,8 +2,9 @@ use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
-use cap_std::fs::{Dir, FileType};
+use cap_std::fs::FileType;
 
+use crate::root::Anchor;
 use crate::{Limit, Refusal, Root};
 
 /// One name in a folder.
@@ -31,7 +32,7 @@ pub enum Kind {
 impl Root {
     /// The folder's entries, sorted by name.
     pub fn entries(&self) -> Result<Vec<Entry>, Refusal> {
-        let mut entries = list(&self.here.dir)?;
+        let mut entries = list(&self.here)?;
         if entries.len() > Limit::ENTRIES {
             return Err(Refusal::TooMany);
         }
@@ -53,18 +54,24 @@ impl Root {
     }
 }
 
-/// At most one entry more than the limit. cap-std opens a folder twice to list it, which was a
-/// tenth of a scan's time, so on Linux the handle is read directly.
+/// At most one entry more than the limit. cap-std opens a folder twice more to list it, and a
+/// scan lists two for each skill, so on Linux the handle is read directly.
 #[cfg(target_os = "linux")]
-fn list(dir: &Dir) -> io::Result<Vec<Entry>> {
+fn list(folder: &Anchor) -> io::Result<Vec<Entry>> {
+    use std::os::fd::AsFd;
     use std::os::unix::ffi::OsStringExt;
+    use std::sync::atomic::Ordering;
 
     use rustix::fs::{FileType, Mode, OFlags, RawDir};
 
     let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
     let mut buffer = [std::mem::MaybeUninit::uninit(); 8192];
+    let reopened = match folder.is_listable.swap(false, Ordering::Relaxed) {
+        true => None,
+        false => Some(rustix::fs::openat(&folder.dir, c".", flags, Mode::empty())?),
+    };
     let mut listing =
-        RawDir::new(rustix::fs::openat(dir, c".", flags, Mode::empty())?, &mut buffer);
+        RawDir::new(reopened.as_ref().map_or(folder.dir.as_fd(), AsFd::as_fd), &mut buffer);
     let mut entries = Vec::new();
     while let Some(entry) = listing.next().filter(|_| entries.len() <= Limit::ENTRIES) {
         let entry = entry?;
@@ -84,11 +91,11 @@ fn list(dir: &Dir) -> io::Result<Vec<Entry>> {
 
 /// At most one entry more than the limit.
 #[cfg(not(target_os = "linux"))]
-fn list(dir: &Dir) -> io::Result<Vec<Entry>> {
+fn list(folder: &Anchor) -> io::Result<Vec<Entry>> {
     let entry = |found: cap_std::fs::DirEntry| {
         Ok(Entry { name: found.file_name(), kind: Kind::of(found.file_type()?) })
     };
-    dir.entries()?.take(Limit::ENTRIES + 1).map(|found| entry(found?)).collect()
+    folder.dir.entries()?.take(Limit::ENTRIES + 1).map(|found| entry(found?)).collect()
 }
 
 impl Kind {

@@ -10,6 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use cap_fs_ext::DirExt;
+use cap_std::fs::Dir;
 
 use crate::root::Anchor;
 use crate::{Refusal, Root};
@@ -31,8 +32,8 @@ impl Root {
         let mut here = self.here.clone();
         for part in path.components().filter(|part| *part != Component::CurDir) {
             let real = joined(&here.real, part.as_os_str());
-            here = match here.dir.open_dir_nofollow(part) {
-                Ok(dir) => Arc::new(Anchor { dir, real }),
+            here = match step(&here.dir, part.as_os_str()) {
+                Ok((dir, is_listable)) => Anchor::new(dir, real, is_listable),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {
                     return Err(Refusal::Absent);
                 }
@@ -62,8 +63,28 @@ impl Root {
         }
         let (bound, rest) = self.bound_of(&real)?;
         let dir = bound.dir.open_dir_nofollow(rest)?;
-        Ok(Arc::new(Anchor { dir, real }))
+        Ok(Anchor::new(dir, real, false))
     }
+}
+
+/// Opens the folder `name` without following a link, and says whether the handle can be listed.
+/// Most folders are entered in order to be listed, so on Linux that is tried first.
+fn step(dir: &Dir, name: &OsStr) -> io::Result<(Dir, bool)> {
+    #[cfg(target_os = "linux")]
+    {
+        use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt};
+        use cap_std::fs::{OpenOptions, OpenOptionsExt};
+
+        let only_folders = rustix::fs::OFlags::DIRECTORY.bits().cast_signed();
+        let mut options = OpenOptions::new();
+        options.read(true).follow(FollowSymlinks::No).custom_flags(only_folders);
+        match dir.open_with(name, &options) {
+            // A folder may let one pass through without letting one list it.
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+            opened => return opened.map(|it| (Dir::from_std_file(it.into_std()), true)),
+        }
+    }
+    dir.open_dir_nofollow(name).map(|dir| (dir, false))
 }
 
 /// Like `Path::join`, with one allocation in place of two.

@@ -1,6 +1,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
@@ -18,6 +19,15 @@ pub struct Root {
 pub(crate) struct Anchor {
     pub(crate) dir: Dir,
     pub(crate) real: PathBuf,
+    /// Whether the handle can itself be listed. That moves its position, so it serves once.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux lists a handle"))]
+    pub(crate) is_listable: AtomicBool,
+}
+
+impl Anchor {
+    pub(crate) fn new(dir: Dir, real: PathBuf, is_listable: bool) -> Arc<Self> {
+        Arc::new(Self { dir, real, is_listable: is_listable.into() })
+    }
 }
 
 impl Root {
@@ -25,7 +35,7 @@ impl Root {
     pub fn open_ambient(path: &Path) -> Result<Self, Refusal> {
         let real = resolve::real_path(path)?;
         let dir = Dir::open_ambient_dir(&real, ambient_authority())?;
-        Ok(Self::bounded_by(Arc::new(Anchor { dir, real })))
+        Ok(Self::bounded_by(Anchor::new(dir, real, false)))
     }
 
     /// Opens a folder within the bounds, and keeps the bounds. A file is [`Refusal::Absent`].

@@ -119,6 +119,13 @@ fn entries_are_sorted_and_do_not_follow_links() {
 }
 
 #[test]
+fn folder_can_be_listed_again() {
+    let tree = Tree::new(&["home/b/f"], &[]);
+    let folder = tree.root("home").enter("b").unwrap();
+    assert_eq!([(); 2].map(|()| folder.entries().unwrap().len()), [1, 1]);
+}
+
+#[test]
 fn mode_tells_whether_others_can_read() {
     let tree = Tree::new(&["home/f"], &[]);
     for (mode, expected) in [(0o600, false), (0o640, true), (0o604, true)] {
