@@ -300,3 +300,23 @@ fn filter_leaves_out_the_faults_of_files_that_it_does_not_need() {
     home.heads(&["doctor", "--account", "claude-work"]).assert().success();
     home.heads(&["doctor", "--client", "claude-desktop"]).assert().success();
 }
+
+#[test]
+fn codex_without_its_named_folder_loads_nothing() {
+    let home = Home::new()
+        .file(".agents/skills/x/SKILL.md", skill("x"))
+        .variable("CODEX_HOME", "{{HOME}}/gone");
+    let found = &home.json(&["list", "--in", ".", "--client", "codex"])["skills"][0];
+    assert_eq!(json!([found["state"], found["fix"]]), json!(["blocked", "Run `mkdir -p ~/gone`."]));
+}
+
+#[test]
+fn caches_in_a_state_file_are_no_servers() {
+    let mut state = servers(&["db"]);
+    state["noticeCache"] = json!({"url": "https://a.test/notice"});
+    let listing = Home::new()
+        .file(".claude.json", &state)
+        .file(".claude/.claude.json", &state)
+        .json(&["list"]);
+    assert_eq!(names(&listing["servers"]), ["db", "db"]);
+}

@@ -39,15 +39,10 @@ pub(super) fn in_account(
     IN_ACCOUNT
         .iter()
         .for_each(|name| strays.in_unread_file(&files.load_in(folder, name, TOLERANT)));
-    state.unused.iter().for_each(|unused| strays.in_unread_file(unused));
+    state.unused.iter().for_each(|unused| strays.in_unused_state(unused));
     if let Some((document, _)) = entry::usable(files, &state.loaded) {
-        // Claude Code keeps caches of its own here, in which a `url` alone proves nothing.
-        let is_typed = |row: &ServerRow| {
-            row.definition.node.get("command").is_some() || is_remote(&row.definition.node)
-        };
-        strays.rows.extend(
-            beside_wrapper(document, &whose.at(Scope::User, None)).into_iter().filter(is_typed),
-        );
+        let rows = beside_wrapper(document, &strays.provenance);
+        strays.rows.extend(rows.into_iter().filter(is_no_cache));
     }
     strays.rows
 }
@@ -72,7 +67,7 @@ pub(super) fn in_project(
     }
     // In the home, these are an account's files.
     if !site.is_home && site.path() != account.path {
-        strays.in_unread_file(&files.load(&site.folder, ".claude.json", state::FORMAT));
+        strays.in_unused_state(&files.load(&site.folder, ".claude.json", state::FORMAT));
         strays.in_settings(own);
         ["mcp.json", ".mcp.json"]
             .iter()
@@ -88,6 +83,11 @@ pub(super) fn beside_wrapper(document: &Document, provenance: &Provenance) -> Ve
         ..ServerRow::new(definition, provenance.clone())
     };
     entry::under_wrong_keys(document, &[WRAPPER], true).into_iter().map(row).collect()
+}
+
+/// Claude Code keeps caches of its own in a state file, so there a `url` alone proves nothing.
+fn is_no_cache(row: &ServerRow) -> bool {
+    row.definition.node.get("command").is_some() || is_remote(&row.definition.node)
 }
 
 struct Strays<'a> {
@@ -112,6 +112,15 @@ impl Strays<'_> {
             let reason = say!("Claude Code does not read {}.", document.file.location);
             self.add(document, true, Code::FileNotRead, reason);
         }
+    }
+
+    fn in_unused_state(&mut self, loaded: &Loaded) {
+        let earlier = self.rows.len();
+        self.in_unread_file(loaded);
+        let root = loaded.root();
+        let is_at_top =
+            |row: &ServerRow| root.get(&row.definition.name) == Some(&row.definition.node);
+        self.rows.extract_if(earlier.., |row| is_at_top(row) && !is_no_cache(row)).for_each(drop);
     }
 
     /// A plugin's own repository has servers that load only once it is installed.

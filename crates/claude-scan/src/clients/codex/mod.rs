@@ -8,7 +8,7 @@ mod skills;
 
 use std::path::{Path, PathBuf};
 
-use claude_model::{Client, Scope, Sentence};
+use claude_model::{Client, Code, Quoted, Scope, Sentence, State, Verdict, say};
 
 use crate::AccountFolder;
 use crate::files::{Files, Format, Loaded};
@@ -36,6 +36,8 @@ pub(crate) struct Account {
     plugins: plugins::Cache,
     /// Whether anything but a project shows that this account is in use.
     in_use: bool,
+    /// Why Codex does not start, whatever its files say.
+    cannot_start: Option<Verdict>,
     claims: Claims,
 }
 
@@ -85,6 +87,14 @@ impl Account {
             path: account.path.clone(),
             claims: Claims::among(projects(files, folder.as_ref())),
             in_use,
+            cannot_start: (account.needs_variable && !account.exists).then(|| {
+                let reason = say!(
+                    "Codex does not start while its folder, {}, does not exist.",
+                    account.account.dir
+                );
+                let fix = say!("Run `mkdir -p {}`.", Quoted(&account.account.dir));
+                Verdict::new(State::Blocked, Code::ClientCannotStart, reason).fix(fix)
+            }),
             whose,
             cli: account.cli(),
             folder,
@@ -117,6 +127,7 @@ impl Account {
         let layers = Layers::read(files, self, view, sites);
         let plugins = plugins::resolve(files, self, &layers, view);
         let (rows, refusal) = servers::decide(files.machine, self, &layers, &plugins, view);
+        let refusal = self.cannot_start.clone().or(refusal);
 
         for layer in layers.all().filter(|layer| layer.is_wanted(view)) {
             layer
