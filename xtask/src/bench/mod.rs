@@ -36,6 +36,8 @@ pub(crate) fn run(arguments: &[&str]) -> Result<()> {
     let huge = make("huge", 1, 20_500)?;
     [&one, &ten, &hundred, &huge].into_iter().try_for_each(|home| bench.check(home))?;
 
+    // The homes are 200 MB, and writing them out to the disk would disturb the times.
+    crate::workspace::run(&mut Command::new("sync"))?;
     let [small, large] =
         [&one, &ten].map(|home| medians(ROUNDS, [&mut bench.list(home), &mut cat(home)]));
     let ([small, small_cat], [large, large_cat]) = (small?, large?);
