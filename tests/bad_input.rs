@@ -225,6 +225,36 @@ mod links {
     }
 
     #[test]
+    fn project_that_cannot_be_searched_is_a_fault() {
+        use std::fs;
+        use std::os::unix::fs::{MetadataExt, PermissionsExt};
+        use std::os::unix::process::CommandExt;
+
+        let home = Home::new().file(STATE, json!({"projects": {"{{HOME}}/app": {}}})).folder("app");
+        let set_mode = |path: &str, mode| {
+            fs::set_permissions(home.path.join(path), PermissionsExt::from_mode(mode)).unwrap()
+        };
+        // Root may search any folder, so then heads runs as nobody, from a place that nobody can reach.
+        let (built, program) = (env!("CARGO_BIN_EXE_heads"), home.path.join("../heads"));
+        fs::hard_link(built, &program).or_else(|_| fs::copy(built, &program).map(drop)).unwrap();
+        let mut command = home.command(&program);
+        if home.path.metadata().unwrap().uid() == 0 {
+            command.uid(65534);
+        }
+        [("..", 0o755), (".", 0o755), (STATE, 0o644), ("app", 0o600)]
+            .into_iter()
+            .for_each(|(path, mode)| set_mode(path, mode));
+        let doctor: Value =
+            serde_json::from_slice(&command.args(["doctor", "--json"]).output().unwrap().stdout)
+                .unwrap();
+        let skipped = doctor["skipped"].as_array().unwrap().iter().find(|it| it["path"] == "~/app");
+        assert_eq!(
+            (&doctor["ok"], &skipped.unwrap()["code"]),
+            (&json!(false), &json!("unreadable"))
+        );
+    }
+
+    #[test]
     fn unread_settings_leave_the_state_unknown() {
         let home = Home::new()
             .file("../outside.json", json!({"enableAllProjectMcpServers": true}))

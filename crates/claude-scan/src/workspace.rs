@@ -1,6 +1,6 @@
 //! A working folder, its parents and its repository: what every client's project rules start from.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -51,6 +51,8 @@ pub(crate) struct Site {
     pub(crate) is_home: bool,
     /// Neighbouring projects share their parents, and each client asks for the same names.
     asked: RefCell<Vec<(&'static str, bool)>>,
+    /// Why names in it cannot be looked up, once that has been tried.
+    refusal: Cell<Option<Refusal>>,
     opened: RefCell<Vec<(&'static str, Option<Folder>)>>,
 }
 
@@ -58,7 +60,13 @@ impl Site {
     fn new(files: &Files<'_>, mut folder: Folder) -> Rc<Self> {
         folder.path = folder.root.real_path().into();
         let is_home = files.locations.is_home(&folder.path);
-        Rc::new(Self { folder, is_home, asked: RefCell::default(), opened: RefCell::default() })
+        Rc::new(Self {
+            folder,
+            is_home,
+            asked: RefCell::default(),
+            refusal: Cell::new(None),
+            opened: RefCell::default(),
+        })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -76,7 +84,9 @@ impl Site {
         }
         let known = self.asked.borrow().iter().find(|it| it.0 == path).map(|it| it.1);
         known.unwrap_or_else(|| {
-            let found = self.folder.root.kind(path).is_ok();
+            let refusal = self.folder.root.kind(path).err();
+            self.refusal.update(|first| first.or(refusal.filter(|it| *it != Refusal::Absent)));
+            let found = refusal.is_none();
             self.asked.borrow_mut().push((path, found));
             found
         })
@@ -139,6 +149,9 @@ impl Workspace {
         let parents = here.path().ancestors().skip(1).flat_map(open);
         let mut sites: Vec<_> = std::iter::once(here.clone()).chain(parents).collect();
         let git_root = sites.iter().position(|site| site.has(".git"));
+        if let Some(refusal) = here.refusal.get() {
+            files.refuse(here.path(), refusal);
+        }
         if files.purpose == Purpose::ProjectSecrets {
             sites.truncate(git_root.unwrap_or(0) + 1);
         }
