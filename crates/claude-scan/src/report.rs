@@ -72,9 +72,7 @@ impl ServerRow {
 
     /// Gives the verdict, unless an earlier rule has.
     pub(crate) fn settle(&mut self, verdict: Option<Verdict>) {
-        if let Some(verdict) = verdict.filter(|_| self.verdict.is_active()) {
-            self.verdict = verdict;
-        }
+        self.verdict.settle(verdict);
     }
 }
 
@@ -118,9 +116,7 @@ impl SkillRow {
 
     /// Gives the verdict, unless an earlier rule has.
     pub(crate) fn settle(&mut self, verdict: Option<Verdict>) {
-        if let Some(verdict) = verdict.filter(|_| self.verdict.is_active()) {
-            self.verdict = verdict;
-        }
+        self.verdict.settle(verdict);
     }
 }
 

@@ -134,11 +134,7 @@ impl Account {
             report.skill(row, file.for_claude());
         }
         for mut plugin in plugins.iter().filter_map(|plugin| plugin.record.clone()) {
-            plugin.verdict = self
-                .cannot_start
-                .clone()
-                .filter(|_| plugin.verdict.is_active())
-                .unwrap_or(plugin.verdict);
+            plugin.verdict.settle(self.cannot_start.clone());
             report.plugin(plugin);
         }
         if view.wants_account_rows() {

@@ -149,8 +149,7 @@ impl Account {
             report.skill(row, file.for_codex());
         }
         for mut plugin in plugins.into_iter().filter_map(|plugin| plugin.record) {
-            plugin.verdict =
-                refusal.clone().filter(|_| plugin.verdict.is_active()).unwrap_or(plugin.verdict);
+            plugin.verdict.settle(refusal.clone());
             report.plugin(plugin);
         }
     }

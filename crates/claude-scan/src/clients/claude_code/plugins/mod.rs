@@ -40,9 +40,7 @@ struct Candidate {
 
 impl Candidate {
     fn settle(&mut self, verdict: Option<Verdict>) {
-        if let Some(verdict) = verdict.filter(|_| self.verdict.is_active()) {
-            self.verdict = verdict;
-        }
+        self.verdict.settle(verdict);
     }
 
     fn name(&self) -> &str {
