@@ -1,76 +1,163 @@
-//! Small homes with the answer that the real client gave. `tests/cases/README.md` has the format.
+//! Small homes with the answer that the real client gave, and a snapshot of the reasons that heads
+//! gives for it. `tests/cases/README.md` has both formats.
 #![cfg(unix)]
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use crate::support::{Home, names};
+use crate::support::{Home, names, repository, row};
 
 #[test]
-fn claude_code_loads_what_heads_says() {
-    check_all("claude-code");
+fn each_client_loads_what_heads_says_and_for_the_same_reasons_as_before() {
+    let mut failures = Vec::new();
+    for client in clients() {
+        let paths = sorted_entries(&repository("tests/cases").join(&client));
+        assert!(!paths.is_empty(), "{client} has no cases");
+        let mut snapshot = Vec::new();
+        for path in paths {
+            let name = path.file_stem().unwrap().to_str().unwrap();
+            let case: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+            let folder = case["cwd"].as_str().unwrap_or(".");
+            let home = build(&case).folder(folder);
+            // The clients follow links anywhere, and heads only where it is allowed to.
+            let list = ["list", "--client", &client, "--allow-links-into", "{{HOME}}"];
+            let in_folder = home.json(&[&list[..], &["--in", folder]].concat());
+            if let Err(difference) = compare_with_recording(&case, &in_folder) {
+                failures.push(format!("{client}/{name}: {difference}"));
+            }
+            snapshot.extend(snapshot_lines(name, &home, &in_folder, &home.json(&list)));
+        }
+        failures.extend(compare_with_snapshot(&client, &snapshot));
+    }
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
 #[test]
-fn codex_loads_what_heads_says() {
-    check_all("codex");
+fn each_snapshot_has_its_folder_of_cases() {
+    for path in sorted_entries(&repository("tests/snapshots")) {
+        let client = path.file_stem().unwrap().to_str().unwrap().to_owned();
+        assert!(clients().contains(&client), "tests/cases/{client} is gone");
+    }
 }
 
-fn check_all(client: &str) {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases").join(client);
-    let paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert!(paths.len() >= 30, "the cases of {client} are there");
-    let misses = paths.iter().filter_map(|path| {
-        let case: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
-        Some(format!("{}: {}", path.file_name()?.display(), miss(&case, client)?))
-    });
-    let misses: Vec<_> = misses.collect();
-    assert!(
-        misses.is_empty(),
-        "{} of {} cases differ:\n{}",
-        misses.len(),
-        paths.len(),
-        misses.join("\n")
-    );
+/// Each folder of cases is named with the id of its client.
+fn clients() -> Vec<String> {
+    let folders = sorted_entries(&repository("tests/cases")).into_iter().filter(|it| it.is_dir());
+    folders.map(|folder| folder.file_name().unwrap().to_str().unwrap().into()).collect()
 }
 
-fn miss(case: &Value, client: &str) -> Option<String> {
-    let folder = case["cwd"].as_str().unwrap_or(".");
-    let home = build(case).folder(folder);
-    // The clients follow links anywhere, and heads only where it is allowed to.
-    let listing =
-        home.json(&["list", "--in", folder, "--client", client, "--allow-links-into", "{{HOME}}"]);
+fn sorted_entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+fn compare_with_recording(case: &Value, listing: &Value) -> Result<(), String> {
     let rows = |kind: &str, active: bool| {
-        let rows = listing[kind]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|row| (row["state"] == "active") == active);
-        Value::from_iter(rows.cloned())
+        let rows = listing[kind].as_array().unwrap().iter();
+        Value::from_iter(rows.filter(|row| (row["state"] == "active") == active).cloned())
     };
     let (active, inactive) = (rows("servers", true), rows("servers", false));
     for (key, found) in [("active_servers", &active), ("skills", &rows("skills", true))] {
         if json!(names(found)) != case["expect"][key] {
-            return Some(format!("{key} are {:?}, not {}", names(found), case["expect"][key]));
+            return Err(format!("{key} are {:?}, not {}", names(found), case["expect"][key]));
         }
     }
-    let mut expected = case["expect"]["inactive_servers"].as_array().unwrap().iter();
-    if let Some(name) = expected.find(|name| !names(&inactive).contains(&name.as_str().unwrap())) {
-        return Some(format!("{name} is not listed as inactive"));
+    for name in case["expect"]["inactive_servers"].as_array().unwrap() {
+        if !names(&inactive).contains(&name.as_str().unwrap()) {
+            return Err(format!("{name} is not listed as inactive"));
+        }
     }
-    let unexplained = [inactive, rows("skills", false)]
-        .into_iter()
-        .flat_map(|rows| rows.as_array().unwrap().clone());
-    if let Some(row) =
-        unexplained.into_iter().find(|row| row["reason"].is_null() || row["fix"].is_null())
-    {
-        return Some(format!("{} has no reason or no fix", row["id"]));
+    for rows in [inactive, rows("skills", false)] {
+        for row in rows.as_array().unwrap() {
+            if row["reason"].is_null() || row["fix"].is_null() {
+                return Err(format!("{} has no reason or no fix", row["id"]));
+            }
+        }
     }
-    let (name, source) = entries(&case["winners"])
-        .find(|(name, source)| crate::support::row(&active, name)["source"] != **source)?;
-    Some(format!("{name} does not come from {source}"))
+    for (name, source) in entries(&case["winners"]) {
+        if row(&active, name)["source"] != *source {
+            return Err(format!("{name} does not come from {source}"));
+        }
+    }
+    Ok(())
+}
+
+/// One line for each row. A row that is the same in both listings is written once.
+fn snapshot_lines(case: &str, home: &Home, in_folder: &Value, plain: &Value) -> Vec<String> {
+    let (in_folder, plain) = (describe_rows(home, in_folder), describe_rows(home, plain));
+    let mut lines = Vec::new();
+    for row in in_folder.union(&plain) {
+        let listings = match (in_folder.contains(row), plain.contains(row)) {
+            (true, true) => "both",
+            (true, false) => "--in",
+            (false, _) => "list",
+        };
+        lines.push(format!("{case} {listings} {row}"));
+    }
+    if lines.is_empty() {
+        lines.push(format!("{case} both nothing"));
+    }
+    lines
+}
+
+fn describe_rows(home: &Home, listing: &Value) -> BTreeSet<String> {
+    let scratch = home.path.parent().unwrap().to_str().unwrap();
+    let mut lines = BTreeSet::new();
+    let mut add = |line: String| {
+        let mut line = line.replace(scratch, "{{SCRATCH}}");
+        // Plugins of several accounts or projects can share an id, and none may go unnoticed.
+        while !lines.insert(line.clone()) {
+            line += " (again)";
+        }
+    };
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    for kind in ["server", "skill", "plugin"] {
+        for row in listing[format!("{kind}s")].as_array().unwrap() {
+            let mut line = format!("{kind} {}", text(&row["id"]));
+            if kind == "plugin" && !row["origin"].is_null() {
+                line += &format!(" in {}", text(&row["origin"]));
+            }
+            line += &format!(" => {}", text(&row["state"]));
+            if !row["reason"].is_null() {
+                line += &format!(" {}", text(&row["reason"]["code"]));
+            }
+            let warnings = row["warnings"].as_array().into_iter().flatten();
+            let mut codes: Vec<_> = warnings.map(|warning| text(&warning["code"])).collect();
+            codes.sort();
+            for code in codes {
+                line += &format!(" +{code}");
+            }
+            add(line);
+        }
+    }
+    for file in listing["skipped"].as_array().unwrap() {
+        add(format!("file {} => skipped {}", text(&file["path"]), text(&file["code"])));
+    }
+    lines
+}
+
+/// The lines that differ from the committed snapshot, if any do.
+fn compare_with_snapshot(client: &str, lines: &[String]) -> Option<String> {
+    let name = format!("tests/snapshots/{client}.txt");
+    if env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        fs::write(repository(&name), lines.join("\n") + "\n").unwrap();
+    }
+    let committed = fs::read_to_string(repository(&name)).unwrap_or_default();
+    let before: BTreeSet<_> = committed.lines().collect();
+    let now: BTreeSet<_> = lines.iter().map(String::as_str).collect();
+    if before == now {
+        return None;
+    }
+    let mut report = format!("{name} differs:\n");
+    for line in before.symmetric_difference(&now) {
+        report += &format!("{} {line}\n", if now.contains(line) { '+' } else { '-' });
+    }
+    Some(report + "If that is intended, run `UPDATE_SNAPSHOTS=1 cargo test cases`.")
 }
 
 fn build(case: &Value) -> Home {
@@ -91,10 +178,13 @@ fn build(case: &Value) -> Home {
         home = home
             .file(&format!("{}/.git/HEAD", repository.as_str().unwrap()), "ref: refs/heads/main\n");
     }
-    home = entries(&case["links"])
-        .fold(home, |home, (name, target)| home.link(name, target.as_str().unwrap()));
-    entries(&case["env"])
-        .fold(home, |home, (name, value)| home.variable(name, value.as_str().unwrap()))
+    for (name, target) in entries(&case["links"]) {
+        home = home.link(name, target.as_str().unwrap());
+    }
+    for (name, value) in entries(&case["env"]) {
+        home = home.variable(name, value.as_str().unwrap());
+    }
+    home
 }
 
 fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {

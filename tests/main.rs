@@ -3,9 +3,11 @@
 mod accounts;
 mod bad_input;
 mod cases;
+mod codes;
 mod guarantees;
 mod listing;
 mod other_clients;
+mod released;
 mod schemas;
 mod secrets;
 #[cfg(all(feature = "http", feature = "mcp"))]

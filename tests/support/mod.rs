@@ -10,6 +10,11 @@ pub(crate) use run::{names, row};
 /// In every made-up secret. It looks generated, as real tokens do.
 pub(crate) const CANARY: &str = "zq7CANARY01x9Kp";
 
+/// A file or folder of this repository.
+pub(crate) fn repository(path: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
 /// A `SKILL.md` with that name.
 pub(crate) fn skill(name: &str) -> String {
     format!("---\nname: {name}\ndescription: Does a thing.\n---\nBody.\n")

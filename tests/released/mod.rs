@@ -1,0 +1,3 @@
+//! What a release offered must stay. These records are only ever added to, and nothing rewrites them.
+
+mod spellings;
