@@ -23,7 +23,9 @@ fn main() -> ExitCode {
         ["demo", arguments @ ..] => demo::run(arguments),
         ["bench", arguments @ ..] => bench::run(arguments),
         ["e2e", parts @ ..] => e2e::run(parts),
-        // The ways in which `bench` and `e2e` start this program again.
+        // The ways in which `audit`, `bench` and `e2e` start this program again.
+        ["faulty-heads", heads, arguments @ ..] => audit::wrapper::run(heads, arguments),
+        ["faulty-proxy", heads] => audit::wrapper::proxy(heads),
         ["peak", command @ ..] => bench::peak(command),
         ["sealed", part, heads] => e2e::run_sealed(part, heads.as_ref()),
         ["mock", server @ ..] => e2e::mock::run(server),

@@ -1,5 +1,6 @@
 //! Where things are in the workspace, and building them.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -15,6 +16,27 @@ pub(crate) fn root() -> &'static Path {
 pub(crate) fn target() -> Result<PathBuf> {
     let program = std::env::current_exe()?;
     Ok(program.ancestors().nth(2).context("xtask is not in a target folder")?.into())
+}
+
+/// Replaces `tree` with a copy of what cargo needs to build the workspace.
+pub(crate) fn copy_sources(tree: &Path) -> Result<()> {
+    if tree.exists() {
+        fs::remove_dir_all(tree)?;
+    }
+    fs::create_dir_all(tree)?;
+    for name in ["Cargo.lock", "Cargo.toml", "README.md", "crates", "tests", "xtask"] {
+        for entry in walkdir::WalkDir::new(root().join(name)) {
+            let entry = entry?;
+            let copy = tree.join(entry.path().strip_prefix(root())?);
+            if entry.file_type().is_dir() {
+                fs::create_dir(copy)?;
+            } else if entry.file_type().is_file() {
+                // `fs::copy` keeps the old time on some systems, and cargo would not rebuild.
+                fs::write(copy, fs::read(entry.path())?)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Builds one program of the `heads` package, such as `["--bin", "heads"]`, and gives its path.

@@ -1,6 +1,6 @@
 //! What the types can hold, read from the sources with `syn`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use quote::ToTokens;
@@ -18,11 +18,9 @@ const SPECIAL: [(&str, &str); 2] = [("Fingerprint", "[u8;8]"), ("Quoted", "T")];
 const PARTS: &str = "&'staticstr,u16,u64,usize,KeyName,Label,Location,Origin,Program,Sentence";
 /// The model's macros. Any other could declare a type unseen.
 const MACROS: &str = "macro_rules parts readable words";
-/// The one file that may say what is `NameFree`, and the types for which it may.
-const NAME_FREE: (&str, &str) = (
-    "crates/heads/src/name_free.rs",
-    "bool u32 usize Option<T> Tally<K> T Source crate::NotProbed crate::serving::Refusal crate::http::OpenApi",
-);
+/// The types that may be declared `NameFree`, and only in the file that declares that trait.
+const NAME_FREE: &str = "bool u32 usize Option<T> Tally<K> T Source crate::NotProbed \
+    crate::serving::Refusal crate::http::OpenApi";
 /// Types that hold raw values, and so must have no way to be printed.
 const UNPRINTABLE: [(&str, &str); 4] = [
     ("crates/claude-scan/src", "Node"),
@@ -92,12 +90,18 @@ fn ways_in_and_out(model: &Items) -> Vec<String> {
     findings
 }
 
+/// The file that declares the trait `NameFree`.
+pub(super) fn name_free_file(subject: &Subject) -> Result<String> {
+    let mut traits = Items::read(subject, "crates/heads/src")?.traits;
+    traits.remove("NameFree").context("the trait NameFree is gone")
+}
+
 fn name_free(subject: &Subject) -> Result<Vec<String>> {
-    let (home, allowed) = NAME_FREE;
+    let home = &name_free_file(subject)?;
     let impls = Items::read(subject, "crates/heads/src")?.impls;
     let impls: Vec<_> = impls.iter().filter(|it| has("NameFree Sealed Key", &it.name)).collect();
     anyhow::ensure!(!impls.is_empty(), "nothing is NameFree");
-    let refused = impls.iter().filter(|it| it.file != home || !has(allowed, &it.kind));
+    let refused = impls.iter().filter(|it| it.file != *home || !has(NAME_FREE, &it.kind));
     let mut findings: Vec<_> =
         refused.map(|it| format!("{} declares {} to be NameFree", it.file, it.kind)).collect();
     // A macro's body is not parsed, so the seal must not even be named elsewhere.
@@ -132,6 +136,8 @@ struct Items {
     file: String,
     declared: BTreeSet<String>,
     public: BTreeSet<String>,
+    /// The file of each trait, by its name.
+    traits: BTreeMap<String, String>,
     /// Those of public types.
     fields: Vec<Field>,
     /// Written or derived.
@@ -214,6 +220,7 @@ impl Visit<'_> for Items {
                 self.public.extend(first.filter(|_| mac.path.is_ident("words")));
                 self.macros.push((compact(&mac.path), compact(&mac.tokens)));
             }
+            syn::Item::Trait(it) => _ = self.traits.insert(it.ident.to_string(), self.file.clone()),
             syn::Item::Type(it) => self.aliases.push(it.ident.to_string()),
             _ => {}
         }

@@ -1,6 +1,7 @@
 //! The lint wall stands: no ban is missing or misspelt, and the exceptions are the known ones.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use quote::ToTokens;
@@ -11,15 +12,15 @@ use super::{Report, Subject, wall};
 const LINTS: [&str; 4] = ["disallowed_methods", "disallowed_types", "print_stderr", "print_stdout"];
 
 pub(super) fn check(subject: &Subject) -> Result<Report> {
-    let (mut findings, mut bans) = (Vec::new(), 0);
+    let (mut findings, excepted_files) = uses(subject)?;
+    let mut bans = 0;
     for (folder, wanted) in wall::crates() {
         bans += wanted.len();
         findings.extend(ban_list(subject, folder, wanted.into_iter().collect())?);
         for (file, text) in subject.sources(&format!("{folder}/src"))? {
-            findings.extend(attributes(&file, &text)?);
+            findings.extend(attributes(&file, &text, excepted_files.contains(&file))?);
         }
     }
-    findings.extend(uses(subject)?);
     let covered = format!("{bans} bans, and the {} known exceptions", wall::EXCEPTIONS.len());
     Ok(Report { covered, findings })
 }
@@ -38,7 +39,7 @@ fn ban_list(subject: &Subject, folder: &str, wanted: BTreeSet<String>) -> Result
 }
 
 /// A crate's root turns the lints on. Reading the text also covers other platforms' code.
-fn attributes(file: &str, text: &str) -> Result<Vec<String>> {
+fn attributes(file: &str, text: &str, has_exception: bool) -> Result<Vec<String>> {
     let syntax = syn::parse_file(text).with_context(|| format!("parsing {file}"))?;
     let inner = syntax.attrs.iter().map(|it| it.to_token_stream().to_string().replace(' ', ""));
     let is_strict = |it: &String| {
@@ -47,7 +48,6 @@ fn attributes(file: &str, text: &str) -> Result<Vec<String>> {
     let strict: String = inner.filter(is_strict).collect();
     let mut findings = Vec::new();
     let is_root = file.ends_with("/src/lib.rs") || file.ends_with("/src/main.rs");
-    let has_exception = wall::EXCEPTIONS.iter().any(|(known, _)| file == format!("crates/{known}"));
     // Without `std` there is nothing to print with.
     let cannot_print = text.contains("#![no_std]");
     for lint in LINTS {
@@ -61,30 +61,37 @@ fn attributes(file: &str, text: &str) -> Result<Vec<String>> {
     Ok(findings)
 }
 
-/// `--force-warn` overrides every attribute, so no `expect` or `allow` hides a use.
-fn uses(subject: &Subject) -> Result<Vec<String>> {
+/// The findings, and the files in which the listed exceptions are. `--force-warn` overrides every
+/// attribute, so no `expect` or `allow` hides a use.
+fn uses(subject: &Subject) -> Result<(Vec<String>, BTreeSet<String>)> {
     let forced = LINTS.map(|lint| format!("--force-warn=clippy::{lint}"));
     let mut arguments =
         vec!["clippy", "--workspace", "--exclude=xtask", "--message-format=json", "--"];
     arguments.extend(forced.iter().map(String::as_str));
     let mut expected = wall::EXCEPTIONS.to_vec();
-    let mut findings = Vec::new();
+    let (mut findings, mut excepted_files) = (Vec::new(), BTreeSet::new());
     for Diagnostic { text, code, file, line } in
         subject.cargo(&arguments)?.iter().flat_map(diagnostic)
     {
         if text.contains("does not refer to") || file.ends_with("clippy.toml") {
             findings.push(format!("{file}: {text}"));
         } else if LINTS.contains(&code.trim_start_matches("clippy::")) {
-            let used = (file.trim_start_matches("crates/"), text.split('`').nth(1).unwrap_or(text));
-            match expected.iter().position(|it| *it == used) {
-                Some(index) => _ = expected.remove(index),
-                None => findings.push(format!("{file}:{line} uses {}", used.1)),
+            let used = text.split('`').nth(1).unwrap_or(text);
+            let path = Path::new(file.trim_start_matches("crates/"));
+            let listed =
+                |(place, banned): &(&str, &str)| path.starts_with(place) && *banned == used;
+            if let Some(index) = expected.iter().position(listed) {
+                expected.remove(index);
+                excepted_files.insert(file.to_owned());
+            } else {
+                findings.push(format!("{file}:{line} uses {used}"));
             }
         }
     }
     // This is also the proof that clippy looked.
-    let unused = expected.iter().map(|(file, path)| format!("{file} no longer uses {path}"));
-    Ok(findings.into_iter().chain(unused).collect())
+    let unused = expected.iter().map(|(place, banned)| format!("{place} no longer uses {banned}"));
+    findings.extend(unused);
+    Ok((findings, excepted_files))
 }
 
 struct Diagnostic<'a> {

@@ -61,7 +61,7 @@ fn trace(world: &World, arguments: &[String]) -> Result<String> {
     let mut command = world.command(&strace);
     command.args(["-f", "-y", "-qq", "-e", "signal=none", "-e", "status=successful,failed"]);
     command.args(["-e", "trace=%file,%network,%process", "-o"]).arg(log.path());
-    let output = command.arg(&world.heads).args(arguments).stdout(Stdio::null()).output()?;
+    let output = command.args(&world.heads).args(arguments).stdout(Stdio::null()).output()?;
     let trace = fs::read_to_string(log.path())?;
     ensure!(
         trace.contains("execve("),

@@ -18,6 +18,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+pub(crate) use self_test::wrapper;
 use subject::Subject;
 
 /// A check's name, and what runs it. An error means that it could not run.

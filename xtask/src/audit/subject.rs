@@ -1,7 +1,7 @@
 //! The tree that is audited: the workspace, or the self-test's copy of it.
 
 use std::cell::OnceCell;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -17,6 +17,8 @@ use crate::workspace;
 pub(super) struct Subject {
     pub(super) root: PathBuf,
     target: PathBuf,
+    /// A command that runs the program, given its path. Empty except in the self-test.
+    wrapper: Vec<OsString>,
     scratch: tempfile::TempDir,
     programs: OnceCell<Programs>,
     recording: OnceCell<Recording>,
@@ -31,10 +33,15 @@ impl Subject {
         Ok(Self {
             root: root.into(),
             target: target.into(),
+            wrapper: Vec::new(),
             scratch: tempfile::Builder::new().prefix("heads-audit-").tempdir()?,
             programs: OnceCell::new(),
             recording: OnceCell::new(),
         })
+    }
+
+    pub(super) fn with_wrapper(self, wrapper: Vec<OsString>) -> Self {
+        Self { wrapper, ..self }
     }
 
     /// The JSON messages of a cargo command, which must succeed.
@@ -86,7 +93,9 @@ impl Subject {
                 let path = named.filter_map(|it| it["executable"].as_str()).next();
                 path.map(PathBuf::from).with_context(|| format!("cargo did not build {name}"))
             };
-            Ok(Programs { heads: program("heads")?, fake_cli: program("fake-cli")? })
+            let mut heads = self.wrapper.clone();
+            heads.push(program("heads")?.into());
+            Ok(Programs { heads, fake_cli: program("fake-cli")? })
         })?;
         World::build(&self.scratch.path().canonicalize()?.join("world"), programs, seeds)
     }

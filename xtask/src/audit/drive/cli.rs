@@ -75,7 +75,7 @@ pub(super) fn drive(recorder: &mut Recorder) -> Result<()> {
                 continue;
             }
             let (world, case) = (&mut recorder.world, format!("{format}{case}"));
-            let mut command = world.command(&world.heads);
+            let mut command = world.heads();
             let output = command.args(arguments(world, &case)).stdin(Stdio::null()).output()?;
             let status = (output.status.code().unwrap_or(-1), *expected);
             recorder.keep(
@@ -103,7 +103,7 @@ fn take_stock(recorder: &mut Recorder) -> Result<()> {
     let (mut commands, mut options) = (Vec::new(), BTreeSet::new());
     let mut unread = vec![String::new()];
     while let Some(command) = unread.pop() {
-        let mut heads = recorder.world.command(&recorder.world.heads);
+        let mut heads = recorder.world.heads();
         let output = heads.args(command.split_whitespace()).arg("--help").output()?;
         let help = String::from_utf8(output.stdout)?;
         ensure!(option.is_match(&help), "the help of `heads {command}` cannot be read");

@@ -44,7 +44,7 @@ const WITH_PROBES: &[Case] = &[("/accounts?mcp=1", 200, 200, NoNames)];
 
 pub(super) fn drive(recorder: &mut Recorder, subject: &Subject) -> Result<()> {
     for (case, cases) in [("serve", CASES), ("serve --allow-probe", WITH_PROBES)] {
-        let mut command = recorder.world.command(&recorder.world.heads);
+        let mut command = recorder.world.heads();
         command.args(cli::arguments(&mut recorder.world, &format!("{case} --port 0")));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut server = Running(command.spawn()?);

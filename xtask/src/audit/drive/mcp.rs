@@ -23,7 +23,7 @@ const LISTS: [&str; 4] =
 
 pub(super) fn drive(recorder: &mut Recorder) -> Result<()> {
     for case in ["mcp", "mcp --allow-probe"] {
-        let mut command = recorder.world.command(&recorder.world.heads);
+        let mut command = recorder.world.heads();
         command.args(cli::arguments(&mut recorder.world, case));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut server = Running(command.spawn()?);

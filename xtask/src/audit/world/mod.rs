@@ -5,6 +5,7 @@ mod servers;
 mod surroundings;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -30,7 +31,8 @@ impl Seeds {
 }
 
 pub(super) struct Programs {
-    pub(super) heads: PathBuf,
+    /// The program's path, after the words that start a wrapper, if there is one.
+    pub(super) heads: Vec<OsString>,
     pub(super) fake_cli: PathBuf,
 }
 
@@ -57,7 +59,7 @@ pub(super) struct World {
     pub(super) root: PathBuf,
     pub(super) seeds: Seeds,
     pub(super) planted: Planted,
-    pub(super) heads: PathBuf,
+    pub(super) heads: Vec<OsString>,
     variables: Vec<(&'static str, String)>,
     random: u64,
 }
@@ -81,6 +83,13 @@ impl World {
         surroundings::plant(&mut world)?;
         accounts::plant(&mut world, &programs.fake_cli)?;
         Ok(world)
+    }
+
+    /// The program under audit, ready for its arguments.
+    pub(super) fn heads(&self) -> Command {
+        let mut command = self.command(self.heads[0].as_ref());
+        command.args(&self.heads[1..]);
+        command
     }
 
     /// `program` in the home, with none of this machine's variables.
