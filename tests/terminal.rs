@@ -36,13 +36,35 @@ fn text_fits_the_terminal() {
 }
 
 #[test]
+fn names_hosts_and_variables_are_never_broken() {
+    for lengths in
+        [[12, 20, 24], [30, 30, 30], [38, 38, 38], [60, 12, 12], [12, 60, 12], [78, 70, 76]]
+    {
+        let word = |part: &str, length: usize| part.repeat(length)[..length - 1].to_owned() + "z";
+        let name = word("name-", lengths[0]);
+        let host = format!("https://{}", word("host.", lengths[1]));
+        let variable = "LONG_NAME_".repeat(8)[..lengths[2]].to_owned();
+        let servers = json!({
+            &name: {"type": "http", "url": host, "headers": {&variable: "", "X-Other": ""}},
+            "short": {"command": "demo-mcp"},
+        });
+        let text = Home::new().file(".claude.json", json!({"mcpServers": servers})).run(&[]).stdout;
+        let words: Vec<_> = text.split([' ', '\n', ',']).collect();
+        for whole in [&name, &host, &variable, "X-Other", "active"] {
+            assert!(words.contains(&whole), "{whole} is broken in\n{text}");
+        }
+        assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
+    }
+}
+
+#[test]
 fn listing_is_grouped_and_aligned() {
     let home = Home::new()
         .file(".claude.json", servers(&["db", "search"]))
         .file(".mcp.json", json!({"mcpServers": {"docs": {"type": "http", "url": "https://a.test", "headers": {"X-Key": "hunter22hunter"}}}}));
     let expected = "\
 MCP servers (3)
-  NAME    STATE    RUNS             IS GIVEN
+  NAME    STATE    RUNS             ENV / HEADERS
 Claude Code · user · ~/.claude.json
 ✓ db      active   demo-mcp +1 arg
 ✓ search  active   demo-mcp +1 arg

@@ -24,7 +24,7 @@ const ALLOWED: &[(&str, &str)] = &[
     (
         "heads",
         "account-probe claude-model claude-scan anstream anstyle clap clap_complete clap_mangen \
-         comfy-table jiff schemars serde serde_json signal-hook terminal_size textwrap thiserror \
+         jiff schemars serde serde_json signal-hook terminal_size textwrap thiserror \
          axum getrandom hex hyper hyper-util maud rmcp subtle tokio",
     ),
     ("heads-py", "heads pyo3 serde serde_json"),

@@ -1,15 +1,15 @@
 //! Aligned rows, with headings above them and notes below them.
+//!
+//! People copy names, hosts and variables out of a table, so a cell wraps only at its spaces. A word
+//! that is wider than its column gets a line of its own, and the row goes on below it.
 
-use comfy_table::{ColumnConstraint, ContentArrangement, Width, presets};
 use textwrap::core::display_width;
+use textwrap::{Options, WordSplitter};
 
 use super::page::{BOLD, DIM, Mark, PLAIN, Page};
 
-/// The mark and its space, and what parts two columns.
-const MARGIN: usize = 2;
-
-/// Stands in the mark's column, to tell a row's first line from its later ones.
-const FIRST_LINE: char = '>';
+/// The width of a row's mark with its space, and of the gap between two columns.
+const GAP: usize = 2;
 
 pub(super) struct Row {
     /// Printed above the row, unless the row before has the same.
@@ -35,122 +35,175 @@ pub(super) enum Overflow {
 
 impl Page {
     pub(super) fn table(&mut self, header: &[&str], rows: &[Row], overflow: Overflow) {
-        let header = Row::new(Mark::None, header.iter().map(|cell| (*cell).into()).collect());
-        let all: Vec<_> = std::iter::once(&header).chain(rows).collect();
-        let mut laid_out = lay_out(&all, self.width(), overflow).into_iter();
-        for line in laid_out.next().unwrap_or_default() {
-            self.line(&format!("  {DIM}{}{DIM:#}", line.trim_end()));
+        let header: Vec<_> = header.iter().map(|title| title.to_string()).collect();
+        let layout = Layout::new(&header, rows, self.width() - GAP, overflow);
+        for line in layout.lines(&header) {
+            self.line(&format!("  {DIM}{line}{DIM:#}"));
         }
-        let (mut group, mut alike) = ("", 1);
-        for (index, (row, lines)) in rows.iter().zip(laid_out).enumerate() {
-            if std::mem::replace(&mut group, &row.group) != row.group {
-                if index > 0 {
-                    self.gap();
-                }
-                self.wrapped(0, BOLD, &row.group);
+        for (index, group) in rows.chunk_by(|left, right| left.group == right.group).enumerate() {
+            if index > 0 {
+                self.gap();
             }
-            for (index, line) in lines.iter().enumerate() {
-                let mark = if index == 0 { row.mark } else { Mark::None };
-                self.line(&format!("{} {line}", mark.styled()));
-            }
-            if rows
-                .get(index + 1)
-                .is_some_and(|next| next.group == row.group && next.notes == row.notes)
+            if let Some(first) = group.first()
+                && !first.group.is_empty()
             {
-                alike += 1;
-                continue;
+                self.wrapped(0, BOLD, &first.group);
             }
-            let lead = if alike > 1 { format!("These {alike}: ") } else { String::new() };
-            for (index, note) in row.notes.iter().enumerate() {
-                self.wrapped(
-                    4,
-                    if row.mark == Mark::Good { DIM } else { PLAIN },
-                    &format!("{}{note}", if index == 0 { &lead } else { "" }),
-                );
+            for alike in group.chunk_by(|left, right| left.notes == right.notes) {
+                for row in alike {
+                    self.row(&layout, row);
+                }
+                self.shared_notes(alike);
             }
-            alike = 1;
         }
     }
-}
 
-/// The lines of each row, without the mark's column.
-fn lay_out(rows: &[&Row], width: usize, overflow: Overflow) -> Vec<Vec<String>> {
-    let widths = widths(rows, width, overflow);
-    let mut table = comfy_table::Table::new();
-    table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Disabled);
-    for row in rows {
-        let cells = row.cells.iter().zip(&widths).enumerate().map(|(index, (cell, width))| {
-            if overflow == Overflow::Cut && index + 1 == widths.len() {
-                cut(cell, *width)
+    fn row(&mut self, layout: &Layout, row: &Row) {
+        let mut mark = row.mark;
+        for line in layout.lines(&row.cells) {
+            self.line(&format!("{} {line}", mark.styled()));
+            mark = Mark::None;
+        }
+    }
+
+    fn shared_notes(&mut self, rows: &[Row]) {
+        let Some(last) = rows.last() else { return };
+        let style = if last.mark == Mark::Good { DIM } else { PLAIN };
+        for (index, note) in last.notes.iter().enumerate() {
+            if index == 0 && rows.len() > 1 {
+                self.wrapped(4, style, &format!("These {}: {note}", rows.len()));
             } else {
-                cell.clone()
+                self.wrapped(4, style, note);
             }
-        });
-        table.add_row(std::iter::once(FIRST_LINE.to_string()).chain(cells));
-    }
-    for (column, width) in table.column_iter_mut().zip([0].iter().chain(&widths)) {
-        let padding = if *width == 0 { 0 } else { MARGIN };
-        let whole = u16::try_from((*width).max(1) + padding).unwrap_or(u16::MAX);
-        column
-            .set_padding((0, padding as u16))
-            .set_constraint(ColumnConstraint::Absolute(Width::Fixed(whole)));
-    }
-    let mut lines_of_rows = Vec::<Vec<String>>::new();
-    for line in table.lines() {
-        if line.starts_with(FIRST_LINE) {
-            lines_of_rows.push(Vec::new());
-        }
-        lines_of_rows
-            .last_mut()
-            .into_iter()
-            .for_each(|lines| lines.push(line.chars().skip(1).collect()));
-    }
-    lines_of_rows
-}
-
-/// Narrows the widest column until all fit. Names come first and are what people copy, so they
-/// yield later than the rest, and a column that is cut anyway yields first.
-fn widths(rows: &[&Row], width: usize, overflow: Overflow) -> Vec<usize> {
-    let columns = rows.first().map_or(0, |row| row.cells.len());
-    let widest = |column| {
-        rows.iter()
-            .filter_map(|row| row.cells.get(column))
-            .flat_map(|cell: &String| cell.lines())
-            .map(display_width)
-            .max()
-    };
-    let mut widths: Vec<usize> =
-        (0..columns).map(|column| widest(column).unwrap_or(0).clamp(1, width)).collect();
-    let room = width.saturating_sub(MARGIN * columns).max(columns);
-    for _ in room..widths.iter().sum() {
-        let weight = |index| {
-            if index == 0 {
-                2
-            } else if overflow == Overflow::Cut && index + 1 == columns {
-                4
-            } else {
-                3
-            }
-        };
-        if let Some((_, widest)) = widths
-            .iter_mut()
-            .enumerate()
-            .max_by_key(|(index, width)| (**width - 1) * weight(*index))
-        {
-            *widest -= 1;
         }
     }
-    widths
 }
 
+struct Layout {
+    columns: Vec<Column>,
+    /// The width of the page, less the marks.
+    width: usize,
+}
+
+struct Column {
+    width: usize,
+    /// The width that its longest word needs.
+    longest_word: usize,
+    /// How readily it gives up width.
+    weight: usize,
+    overflow: Overflow,
+}
+
+impl Layout {
+    fn new(header: &[String], rows: &[Row], width: usize, last: Overflow) -> Self {
+        let mut columns = Vec::new();
+        for (index, title) in header.iter().enumerate() {
+            let overflow = if index + 1 == header.len() { last } else { Overflow::Wrap };
+            // Names come first, and give up width last. Text that is cut anyway gives it up first.
+            let weight = match overflow {
+                Overflow::Cut => 4,
+                Overflow::Wrap if index == 0 => 2,
+                Overflow::Wrap => 3,
+            };
+            let title = display_width(title);
+            let mut column = Column { width: title, longest_word: title, weight, overflow };
+            for cell in rows.iter().filter_map(|row| row.cells.get(index)) {
+                column.make_room_for(cell, width);
+            }
+            columns.push(column);
+        }
+        let mut layout = Self { columns, width };
+        layout.narrow_to_fit();
+        layout
+    }
+
+    /// Narrows the widest column until all fit, and below its longest word only as a last resort.
+    fn narrow_to_fit(&mut self) {
+        let needed: usize = self.columns.iter().map(|column| column.width + GAP).sum();
+        for _ in self.width + GAP..needed {
+            let widest = self.columns.iter_mut().max_by_key(|column| {
+                (column.width > column.longest_word, column.width * column.weight)
+            });
+            if let Some(column) = widest {
+                column.width = column.width.saturating_sub(1);
+            }
+        }
+    }
+
+    /// The lines of one row, without its mark.
+    fn lines(&self, cells: &[String]) -> Vec<String> {
+        let mut lines = Vec::new();
+        // Where the next cell begins.
+        let (mut top, mut left) = (0, 0);
+        for (cell, column) in cells.iter().zip(&self.columns) {
+            let pieces = column.split(cell, self.width);
+            let widest = pieces.iter().map(|piece| display_width(piece)).max().unwrap_or(0);
+            let start = left.min(self.width.saturating_sub(widest));
+            if start < left {
+                // It would pass the right edge, so it moves left, below the cells before it.
+                top = lines.len();
+            }
+            for (index, piece) in pieces.iter().enumerate() {
+                put(&mut lines, top + index, start, piece);
+            }
+            if widest > column.width {
+                top = lines.len();
+            }
+            left += column.width + GAP;
+        }
+        lines
+    }
+}
+
+impl Column {
+    fn make_room_for(&mut self, cell: &str, page_width: usize) {
+        if self.overflow == Overflow::Wrap {
+            let longest_word = cell.split(' ').map(display_width).max().unwrap_or(0);
+            // One very long word must not squeeze all other rows.
+            if longest_word > page_width / 2 {
+                return;
+            }
+            self.longest_word = self.longest_word.max(longest_word);
+        }
+        self.width = self.width.max(display_width(cell)).min(page_width);
+    }
+
+    /// The lines of one cell. Only a word that is wider than the whole page is broken.
+    fn split(&self, cell: &str, page_width: usize) -> Vec<String> {
+        if cell.is_empty() {
+            return Vec::new();
+        }
+        if self.overflow == Overflow::Cut {
+            return vec![cut(cell, self.width)];
+        }
+        let options = |width| Options::new(width).word_splitter(WordSplitter::NoHyphenation);
+        let mut pieces = Vec::new();
+        for line in textwrap::wrap(cell, options(self.width).break_words(false)) {
+            pieces.extend(textwrap::wrap(&line, options(page_width)).into_iter().map(String::from));
+        }
+        pieces
+    }
+}
+
+/// Writes `text` into the line at `index`, from the column `start`.
+fn put(lines: &mut Vec<String>, index: usize, start: usize, text: &str) {
+    if lines.len() <= index {
+        lines.resize(index + 1, String::new());
+    }
+    if let Some(line) = lines.get_mut(index) {
+        line.push_str(&" ".repeat(start.saturating_sub(display_width(line))));
+        line.push_str(text);
+    }
+}
+
+/// As many whole words as fit, and then `…`.
 fn cut(text: &str, width: usize) -> String {
     if display_width(text) <= width {
         return text.into();
     }
-    let mut used = 1;
-    let fits = |character: &char| {
-        used += display_width(character.encode_utf8(&mut [0; 4]));
-        used <= width
-    };
-    text.chars().take_while(fits).chain(['…']).collect()
+    let options = Options::new(width.saturating_sub(1)).word_splitter(WordSplitter::NoHyphenation);
+    match textwrap::wrap(text, options).first() {
+        Some(start) => format!("{start}…"),
+        None => String::new(),
+    }
 }

@@ -13,7 +13,7 @@ pub(crate) fn listing(page: &mut Page, listing: &Listing) {
     section(
         page,
         "MCP servers",
-        &["NAME", "STATE", "RUNS", "IS GIVEN"],
+        &["NAME", "STATE", "RUNS", "ENV / HEADERS"],
         servers.into_iter().map(server),
         Overflow::Wrap,
     );
