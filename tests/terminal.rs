@@ -125,6 +125,19 @@ fn what_cannot_be_done_names_its_cause_and_exits_with_two() {
 }
 
 #[test]
+fn filter_before_a_command_that_cannot_use_it_is_an_error() {
+    let home = Home::new().file(".claude.json", servers(&["db"]));
+    for filter in [["--in", "."], ["--client", "codex"], ["--account", "claude"]] {
+        for command in [&["accounts"][..], &["accounts", "check"], &["health"], &["man"]] {
+            let arguments = [&filter, command].concat();
+            let cause = format!("does not take {}", filter[0]);
+            home.heads(&arguments).assert().code(2).stdout("").stderr(contains(cause));
+        }
+        home.heads(&[&filter[..], &["list"]].concat()).assert().success();
+    }
+}
+
+#[test]
 fn completions_and_manual_name_the_commands() {
     for arguments in [&["completions", "zsh"][..], &["man"]] {
         Home::new().heads(arguments).assert().success().stdout(contains("doctor"));

@@ -110,7 +110,33 @@ pub(super) struct Common {
     pub(super) timeout: Option<Duration>,
 }
 
+impl Command {
+    pub(super) fn takes_filters(&self) -> bool {
+        matches!(
+            self,
+            Self::List(_)
+                | Self::Why { .. }
+                | Self::Summary(_)
+                | Self::Doctor(_)
+                | Self::Secrets(_)
+        )
+    }
+}
+
 impl Filter {
+    /// The first of these options that was given.
+    pub(super) fn first_option(&self) -> Option<&'static str> {
+        if self.folder.is_some() {
+            Some("--in")
+        } else if self.client.is_some() {
+            Some("--client")
+        } else if self.account.is_some() {
+            Some("--account")
+        } else {
+            None
+        }
+    }
+
     /// Filters may stand before the command as well as after it.
     pub(super) fn query(self, before: &Self) -> Query {
         let mut query = Query::new();

@@ -42,6 +42,12 @@ pub(crate) fn complain(message: impl Display) {
 }
 
 fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome {
+    if let Some(option) = before.first_option()
+        && command.as_ref().is_some_and(|command| !command.takes_filters())
+    {
+        let commands = "list, why, summary, doctor and secrets";
+        return Err(format!("this command does not take {option}; it goes with {commands}").into());
+    }
     #[expect(clippy::disallowed_methods, reason = "whoever runs the program can read the files")]
     let (owner, json) = (Owner::local_process(), common.json);
     let passed = match command.unwrap_or_else(|| Command::List(before.clone())) {
