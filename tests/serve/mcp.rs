@@ -67,6 +67,20 @@ fn errors_repeat_nothing_of_the_request() {
 }
 
 #[test]
+fn request_over_the_limit_is_refused_and_the_session_goes_on() {
+    let home = acme();
+    let mut server = Mcp::start(&home, &[]);
+    let padded = |bytes: usize| json!({"name": "doctor", "_meta": {"acme": "x".repeat(bytes)}});
+    assert_eq!(server.ask("tools/call", padded(250 * 1024))["result"]["isError"], false);
+    for (bytes, id) in [(257 * 1024, json!(1)), (17 * 1024 * 1024, Value::Null)] {
+        let answer = server.ask("tools/call", padded(bytes));
+        assert_eq!((&answer["id"], &answer["error"]["code"]), (&id, &json!(-32600)));
+        assert!(answer["error"]["message"].as_str().unwrap().contains("256 KiB"), "{answer}");
+        assert_eq!(server.call("doctor", json!({}))["isError"], false);
+    }
+}
+
+#[test]
 fn it_ends_quietly_with_its_input() {
     for input in ["", "acme\n", "{\"acme\": 1}\n"] {
         let output = Home::new().heads(&["mcp"]).write_stdin(input).output().unwrap();

@@ -1,5 +1,6 @@
 //! The MCP head: the tools `summary`, `doctor` and `list_accounts`, which give counts alone.
 
+mod input;
 mod tools;
 mod transport;
 

@@ -1,5 +1,5 @@
-//! stdin and stdout, with every protocol error put in fixed words. rmcp's own repeat an unknown
-//! method or version, and so would a later version's wherever it saw fit.
+//! stdin and stdout, with the text of every protocol error replaced by a fixed one. rmcp's own
+//! messages quote the request, for example an unknown method or version.
 
 use std::io;
 
@@ -10,12 +10,12 @@ use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer};
 use serde_json::json;
-use tokio::io::{Stdin, Stdout};
+use tokio::io::{DuplexStream, Stdout};
 
-pub(super) struct Stdio(AsyncRwTransport<RoleServer, Stdin, Stdout>);
+pub(super) struct Stdio(AsyncRwTransport<RoleServer, DuplexStream, Stdout>);
 
 pub(super) fn stdio() -> Stdio {
-    Stdio(AsyncRwTransport::new(tokio::io::stdin(), tokio::io::stdout()))
+    Stdio(AsyncRwTransport::new(super::input::bounded_stdin(), tokio::io::stdout()))
 }
 
 impl Transport<RoleServer> for Stdio {
