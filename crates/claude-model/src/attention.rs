@@ -14,7 +14,7 @@ pub struct Checkup {
     pub probe: Option<Probe>,
 }
 
-/// Something about an account that the person should know.
+/// Something about an account that its owner should know.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Attention {
     /// Stable, for programs.
@@ -40,7 +40,7 @@ words! {
         ProbeFailed = "probe_failed",
         /// It has no login, so its connectors do not appear.
         NotLoggedIn = "not_logged_in",
-        /// A server waits for the person to sign in.
+        /// A server waits for you to sign in.
         McpNeedsAuth = "mcp_needs_auth",
         /// A server does not connect.
         McpFailed = "mcp_failed",

@@ -30,19 +30,19 @@ pub enum Detail {
     TokenRejected,
     /// The server answered with an HTTP error, whose status the client may not pass on.
     Http(Option<u16>),
-    /// The entry's URL is none.
+    /// The entry's URL is not valid.
     InvalidUrl,
     /// The client's own time for the server ran out.
     Timeout,
     /// The client did not try, because it remembers an earlier failure.
     RememberedFailure,
-    /// The client's reason is none that heads knows.
+    /// heads does not recognise the client's reason.
     Unrecognized,
     /// The probe's time ran out first.
     StillPending,
     /// The client listed the server without trying it.
     NotChecked,
-    /// The client's word for its state is none that heads knows.
+    /// heads does not recognise the state that the client gives.
     UnknownState,
 }
 
@@ -99,7 +99,7 @@ pub enum ProbeError {
     Unsupported,
     /// The CLI answered with an error.
     Refused,
-    /// The CLI's output is no answer.
+    /// The CLI's output cannot be read as an answer.
     Garbage,
     /// The CLI's output is over the limits.
     TooMuchOutput,
@@ -111,7 +111,7 @@ pub enum ProbeError {
     ListingLate,
     /// The CLI was still fetching connectors at the deadline.
     ConnectorsLate,
-    /// The person, or the program that asked, stopped the probe.
+    /// The user, or the calling program, stopped the probe.
     Cancelled,
 }
 
@@ -150,7 +150,9 @@ impl ProbeError {
             Self::ListingExited(None) => {
                 say!("{} mcp list was ended, so the answer may not be whole", cli)
             }
-            Self::ListingLate => say!("{} mcp list timed out, so the answer may not be whole", cli),
+            Self::ListingLate => {
+                say!("{} mcp list timed out, so the answer may not be whole", cli)
+            }
             Self::ConnectorsLate => say!("the connectors had not arrived by the deadline"),
             Self::Cancelled => say!("the probe was cancelled"),
         }

@@ -81,7 +81,7 @@ words! {
     Connection {
         /// It answered the client.
         Connected = "connected",
-        /// It waits for the person to sign in.
+        /// It waits for you to sign in.
         NeedsAuth = "needs_auth",
         /// The client tried, and gave up.
         Failed = "failed",
@@ -105,9 +105,9 @@ words! {
 words! {
     /// Who gave a server to an account.
     ServerSource {
-        /// The person, for every folder.
+        /// The user, for every folder.
         User = "user",
-        /// The person, for one project.
+        /// The user, for one project.
         Local = "local",
         /// A project's own files.
         Project = "project",

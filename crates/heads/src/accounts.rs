@@ -38,7 +38,7 @@ impl Heads {
         // A name may be unknown only because the registry could not be read.
         let found = setup.account(name).or_else(|error| setup.whole_registry().and(Err(error)))?;
         if probe.is_some() {
-            // With an entry unread, a token account could be probed as a login.
+            // If an entry could not be read, a token account could be probed as a login.
             setup.whole_registry()?;
         }
         let checkups = setup.check(|it| it.account == found.account, probe)?;
@@ -50,7 +50,7 @@ impl Heads {
     pub fn add_account(&self, owner: &Owner, account: &NewAccount) -> Result<Account, Error> {
         let NewAccount { name, runner, dir, token_variable } = account;
         let setup = self.setup();
-        let dir = without_detours(builder::absolute(&setup.machine.expand_home(dir)));
+        let dir = resolve_parent_steps(builder::absolute(&setup.machine.expand_home(dir)));
         let real = |path: &Path| claude_scan::existing_folder(path).unwrap_or_else(|| path.into());
         let is_taken =
             |it: &&AccountFolder| it.account.runner != *runner && real(&it.path) == real(&dir);
@@ -83,7 +83,7 @@ impl Heads {
         program: impl AsRef<OsStr>,
     ) -> Result<AccountCommand, Error> {
         let setup = self.setup();
-        // With an entry unread, a token account could be taken for a login of the same name.
+        // If an entry could not be read, a token account could be taken for a login of the same name.
         setup.whole_registry()?;
         let command = setup.prober().command(&target(setup.account(name)?), program.as_ref());
         command
@@ -205,8 +205,8 @@ fn written<'a>(
     })
 }
 
-/// Claude Code reports an entry with its variables expanded, also those from its own settings,
-/// which a probe cannot know, and of some it reports nothing. So a file's word counts.
+/// Takes each server's program or host from its file. Claude Code reports them with variables
+/// expanded, which may reveal a value from its settings, and for some servers not at all.
 fn show_targets_as_written(Checkup { account, probe, .. }: &mut Checkup, listed: &[Server]) {
     for server in probe.iter_mut().flat_map(|probe| &mut probe.servers) {
         let entries = written(listed, account).filter(|it| it.listed_as == server.name);
@@ -217,7 +217,7 @@ fn show_targets_as_written(Checkup { account, probe, .. }: &mut Checkup, listed:
     }
 }
 
-/// With a home named by hand, a CLI must not be led back to the usual one.
+/// With `--home`, these variables are withheld from a CLI: they would lead it to the usual home.
 fn moves_a_folder(variable: &OsStr) -> bool {
     let name = variable.to_string_lossy();
     Runner::ALL.iter().any(|runner| name == runner.folder_variable())
@@ -226,14 +226,16 @@ fn moves_a_folder(variable: &OsStr) -> bool {
         || name == "CODEX_SQLITE_HOME"
 }
 
-/// `../work` must not depend for ever on the folder in which it was typed. A `..` after a link
-/// leads somewhere else than it reads, so the operating system says where.
-fn without_detours(dir: PathBuf) -> PathBuf {
-    let detour = dir.ancestors().find(|start| start.ends_with(".."));
-    let direct = detour.and_then(|detour| {
-        Some(claude_scan::existing_folder(detour)?.join(dir.strip_prefix(detour).ok()?))
-    });
-    direct.unwrap_or(dir)
+/// Resolves each `..`, so that a registered `../work` does not depend on the folder in which it was
+/// typed. The operating system resolves it, because `..` after a link leads to the target's parent.
+fn resolve_parent_steps(dir: PathBuf) -> PathBuf {
+    if let Some(start) = dir.ancestors().find(|start| start.ends_with(".."))
+        && let Some(resolved) = claude_scan::existing_folder(start)
+        && let Ok(rest) = dir.strip_prefix(start)
+    {
+        return resolved.join(rest);
+    }
+    dir
 }
 
 fn target(folder: &AccountFolder) -> Target {

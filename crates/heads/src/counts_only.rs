@@ -14,12 +14,12 @@ const REUSED_FOR: Duration = Duration::from_secs(30);
 #[derive(Clone, Debug)]
 pub struct CountsOnly {
     heads: Heads,
-    probing: Option<Arc<Probing>>,
+    probing: Option<Arc<SharedProbe>>,
 }
 
 /// The permit, and the last probe's counts with the time at which it ended.
 #[derive(Debug)]
-struct Probing {
+struct SharedProbe {
     permit: ProbePermit,
     last: Mutex<Option<(Instant, AccountCounts)>>,
 }
@@ -53,7 +53,7 @@ impl CountsOnly {
     /// Lets [`Self::probe_accounts`] probe, here and in every later clone.
     #[must_use]
     pub fn allow_probes(self, permit: ProbePermit) -> Self {
-        Self { probing: Some(Arc::new(Probing { permit, last: Mutex::default() })), ..self }
+        Self { probing: Some(Arc::new(SharedProbe { permit, last: Mutex::default() })), ..self }
     }
 
     #[cfg(feature = "mcp")]
@@ -64,13 +64,14 @@ impl CountsOnly {
     /// The same counts after a probe, with the number of servers in each state. It blocks. Calls
     /// at once share one probe, whose counts are reused for 30 seconds.
     pub fn probe_accounts(&self) -> Result<AccountCounts, NotProbed> {
-        let Probing { permit, last } = self.probing.as_deref().ok_or(NotProbed::NotPermitted)?;
+        let SharedProbe { permit: ProbePermit(probe), last } =
+            self.probing.as_deref().ok_or(NotProbed::NotPermitted)?;
         let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, counts)) = last.filter(|(ended, _)| ended.elapsed() < REUSED_FOR) {
             return Ok(counts);
         }
         let setup = self.heads.setup();
-        let checkups = setup.check_all(Some(&permit.0)).map_err(|_| NotProbed::Cancelled)?;
+        let checkups = setup.check_all(Some(probe)).map_err(|_| NotProbed::Cancelled)?;
         let counts = AccountCounts::new(&checkups, true, setup.config_faults().count());
         *last = Some((Instant::now(), counts));
         Ok(counts)

@@ -97,10 +97,11 @@ impl<K: sealed::Key> Tally<K> {
     pub(crate) fn of(keys: impl IntoIterator<Item = K>) -> Self {
         let mut counts = [0; SLOTS];
         for key in keys {
-            K::all()
-                .zip(&mut counts)
-                .filter(|(slot, _)| *slot == key)
-                .for_each(|(_, count)| *count += 1);
+            for (slot, count) in K::all().zip(&mut counts) {
+                if slot == key {
+                    *count += 1;
+                }
+            }
         }
         Self { counts, keys: PhantomData }
     }

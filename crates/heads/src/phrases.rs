@@ -10,7 +10,7 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 }
 
 /// `Claude Code`, or `Claude Code (work)` for another account than the usual one.
-pub(crate) fn whose(client: Client, account: Option<&str>) -> String {
+pub(crate) fn client_title(client: Client, account: Option<&str>) -> String {
     match account.filter(|name| !matches!(*name, "claude" | "codex")) {
         Some(account) => format!("{} ({account})", client.title()),
         None => client.title().into(),

@@ -7,7 +7,7 @@ use account_probe::Progress;
 
 use crate::Owner;
 
-/// The wish to probe, and its terms.
+/// A request to probe, with its options.
 ///
 /// A probe runs each account's own CLI, which starts every server that the account has and writes
 /// to the account's folder. Without a `Probe`, no call starts anything.
@@ -42,7 +42,9 @@ impl Probe {
     }
 
     pub(crate) fn report(&self, progress: Progress) {
-        self.progress.iter().for_each(|report| report(progress));
+        if let Some(report) = &self.progress {
+            report(progress);
+        }
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {
@@ -56,12 +58,12 @@ impl fmt::Debug for Probe {
     }
 }
 
-/// The owner's leave for [`CountsOnly`](crate::CountsOnly) to probe when anyone asks.
+/// The owner's permission for [`CountsOnly`](crate::CountsOnly) to probe when anyone asks.
 #[derive(Debug)]
 pub struct ProbePermit(pub(crate) Probe);
 
 impl ProbePermit {
-    /// Permits probes on these terms.
+    /// Permits probes with these options.
     pub fn new(_: &Owner, probe: Probe) -> Self {
         Self(probe)
     }

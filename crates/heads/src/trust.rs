@@ -4,7 +4,7 @@
 pub struct Owner(());
 
 impl Owner {
-    /// The person who runs this process, who could read the files anyway.
+    /// The user who runs this process, and who could read the files anyway.
     ///
     /// Do not use it to answer a network request or an agent: give those
     /// [`CountsOnly`](crate::CountsOnly).
@@ -20,7 +20,7 @@ pub(crate) struct Token(String);
 
 #[cfg(feature = "http")]
 impl Token {
-    /// 256 bits from the operating system. Only an owner can hand out what makes another.
+    /// 256 bits from the operating system. It takes an owner, because the token grants owner trust.
     pub(crate) fn generate(_: &Owner) -> std::io::Result<Self> {
         let mut bytes = [0; 32];
         getrandom::fill(&mut bytes)
@@ -31,7 +31,8 @@ impl Token {
     /// The time taken does not depend on how much of `offered` is right.
     pub(crate) fn verify(&self, offered: &str) -> Option<Owner> {
         use subtle::ConstantTimeEq;
-        bool::from(self.0.as_bytes().ct_eq(offered.as_bytes())).then_some(Owner(()))
+        let is_equal = bool::from(self.0.as_bytes().ct_eq(offered.as_bytes()));
+        if is_equal { Some(Owner(())) } else { None }
     }
 
     /// For the links that an owner follows.

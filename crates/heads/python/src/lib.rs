@@ -30,7 +30,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
 
 /// Which computer to look at. Nothing is read until a method is called.
 #[pyclass(frozen, module = "heads._native")]
-struct Computer(Builder);
+struct Computer {
+    builder: Builder,
+}
 
 /// The folder, the client and the account.
 #[derive(FromPyObject)]
@@ -40,9 +42,17 @@ struct Filters(Option<PathBuf>, Option<String>, Option<String>);
 impl Computer {
     #[new]
     fn new(home: Option<PathBuf>, system_root: Option<PathBuf>, links: Vec<PathBuf>) -> Self {
-        let builder = home.into_iter().fold(Heads::builder(), Builder::home);
-        let builder = system_root.into_iter().fold(builder, Builder::system_root);
-        Self(links.into_iter().fold(builder, Builder::allow_links_into))
+        let mut builder = Heads::builder();
+        if let Some(home) = home {
+            builder = builder.home(home);
+        }
+        if let Some(root) = system_root {
+            builder = builder.system_root(root);
+        }
+        for folder in links {
+            builder = builder.allow_links_into(folder);
+        }
+        Self { builder }
     }
 
     fn list(&self, py: Python<'_>, filters: Filters) -> PyResult<String> {
@@ -73,9 +83,12 @@ impl Computer {
 
     fn account_counts(&self, py: Python<'_>, mcp: bool, timeout: Option<f64>) -> PyResult<String> {
         interruptibly(py, timeout, |probe| {
-            self.for_anyone(|counts| match mcp {
-                true => counts.allow_probes(ProbePermit::new(&owner(), probe)).probe_accounts(),
-                false => Ok(counts.accounts()),
+            self.for_anyone(|counts| {
+                if mcp {
+                    counts.allow_probes(ProbePermit::new(&owner(), probe)).probe_accounts()
+                } else {
+                    Ok(counts.accounts())
+                }
             })
         })
     }
@@ -86,10 +99,12 @@ impl Computer {
         &self,
         ask: impl FnOnce(&Heads, &Owner) -> Result<T, heads::Error>,
     ) -> PyResult<String> {
-        json(|| self.0.clone().build().and_then(|heads| ask(&heads, &owner())).map_err(exception))
+        json(|| {
+            self.builder.clone().build().and_then(|heads| ask(&heads, &owner())).map_err(exception)
+        })
     }
 
-    /// The caller may pass an exception on as well, so it holds no path either.
+    /// The caller may show an exception to anyone too, so its message holds no path.
     fn for_anyone<T: heads::NameFree + Serialize>(
         &self,
         ask: impl FnOnce(heads::CountsOnly) -> Result<T, heads::NotProbed>,
@@ -97,7 +112,7 @@ impl Computer {
         const MISSING: &str = "the home, or a folder of allow_links_into, cannot be opened";
         json(|| {
             let heads =
-                self.0.clone().build().map_err(|_| PyFileNotFoundError::new_err(MISSING))?;
+                self.builder.clone().build().map_err(|_| PyFileNotFoundError::new_err(MISSING))?;
             ask(heads.counts_only()).map_err(|reason| PyRuntimeError::new_err(reason.to_string()))
         })
     }
@@ -106,9 +121,17 @@ impl Computer {
 impl Filters {
     fn query(self) -> Result<Query, heads::Error> {
         let Self(folder, client, account) = self;
-        let query = folder.into_iter().fold(Query::new(), Query::folder);
-        let query = account.into_iter().fold(query, Query::account);
-        client.iter().try_fold(query, |query, id| query.client_id(id))
+        let mut query = Query::new();
+        if let Some(folder) = folder {
+            query = query.folder(folder);
+        }
+        if let Some(account) = account {
+            query = query.account(account);
+        }
+        if let Some(id) = client {
+            query = query.client_id(&id)?;
+        }
+        Ok(query)
     }
 }
 
@@ -131,8 +154,10 @@ fn interruptibly(
     ask: impl FnOnce(Probe) -> PyResult<String> + Send,
 ) -> PyResult<String> {
     let cancel = Arc::new(AtomicBool::new(false));
-    let probe = Probe::new().cancel_on(cancel.clone());
-    let probe = timeout.map(seconds).transpose()?.into_iter().fold(probe, Probe::timeout);
+    let mut probe = Probe::new().cancel_on(cancel.clone());
+    if let Some(timeout) = timeout {
+        probe = probe.timeout(seconds(timeout)?);
+    }
     let wait = |answer: mpsc::Receiver<_>| loop {
         match answer.recv_timeout(SIGNAL_POLL) {
             Ok(answer) => return answer,

@@ -52,7 +52,7 @@ enum Action {
         #[arg(long, value_hint = ValueHint::DirPath)]
         dir: PathBuf,
         /// The name of the variable that holds its token, never the token
-        // Whatever is given must reach heads' own check, since the parser's errors repeat it.
+        // clap's errors quote the value, which may be a token. So clap accepts any, and heads checks it.
         #[arg(long, value_name = "VAR", allow_hyphen_values = true)]
         token_env: Option<String>,
     },
@@ -88,8 +88,10 @@ pub(super) fn accounts(arguments: Accounts, owner: &Owner, common: &Common) -> O
             show(&account, json, text::account)?;
         }
         Some(Action::Add { name, runner, dir, token_env }) => {
-            let new = NewAccount::new(name, runner, dir);
-            let new = token_env.into_iter().fold(new, NewAccount::token_variable);
+            let mut new = NewAccount::new(name, runner, dir);
+            if let Some(variable) = token_env {
+                new = new.token_variable(variable);
+            }
             show(&heads.add_account(owner, &new)?, json, text::added)?;
         }
         Some(Action::Remove { name }) => {
@@ -101,7 +103,7 @@ pub(super) fn accounts(arguments: Accounts, owner: &Owner, common: &Common) -> O
             // The first word may be `KEY=value`.
             let program = Program::new(&program.to_string_lossy());
             let program = program.as_ref().map_or("the command", Program::as_str);
-            return hand_over(command.args(arguments)).map_err(|error| match error.kind() {
+            return exec(command.args(arguments)).map_err(|error| match error.kind() {
                 ErrorKind::NotFound => format!("{program} was not found").into(),
                 kind => format!("{program} could not be run: {kind}").into(),
             });
@@ -121,16 +123,16 @@ fn status(passed: bool) -> ExitCode {
     if passed { ExitCode::SUCCESS } else { FOUND.into() }
 }
 
-/// The command takes this process's place, so its signals and its status need no passing on.
+/// The command replaces this process, so signals and the exit status need no forwarding.
 #[cfg(unix)]
-#[expect(clippy::disallowed_methods, reason = "`accounts exec` runs what the person named")]
-fn hand_over(command: &mut process::Command) -> std::io::Result<ExitCode> {
+#[expect(clippy::disallowed_methods, reason = "`accounts exec` runs the command that you name")]
+fn exec(command: &mut process::Command) -> std::io::Result<ExitCode> {
     Err(std::os::unix::process::CommandExt::exec(command))
 }
 
 #[cfg(not(unix))]
-#[expect(clippy::disallowed_methods, reason = "`accounts exec` runs what the person named")]
-fn hand_over(command: &mut process::Command) -> std::io::Result<ExitCode> {
+#[expect(clippy::disallowed_methods, reason = "`accounts exec` runs the command that you name")]
+fn exec(command: &mut process::Command) -> std::io::Result<ExitCode> {
     // Ctrl-C reaches the command too, which decides whether it ends.
     let ignored = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
     signal_hook::flag::register(signal_hook::consts::SIGINT, ignored)?;

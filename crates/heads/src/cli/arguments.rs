@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 use claude_model::Word;
-use heads::{Client, Heads, Query};
+use heads::{Client, Heads, Probe, Query};
 
 /// Shows the MCP servers, skills and plugins of Claude, Codex and other clients: what is there,
 /// what really loads and why. It changes nothing, and never prints a secret.
@@ -107,7 +107,7 @@ pub(super) struct Common {
     allow_links_into: Vec<PathBuf>,
     /// How long one account's probe may take [default: 30]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
-    pub(super) timeout: Option<Duration>,
+    timeout: Option<Duration>,
 }
 
 impl Command {
@@ -162,10 +162,17 @@ impl Common {
         if let Some(root) = &self.system_root {
             builder = builder.system_root(root);
         }
-        self.allow_links_into
-            .iter()
-            .fold(builder, |builder, folder| builder.allow_links_into(folder))
-            .build()
+        for folder in &self.allow_links_into {
+            builder = builder.allow_links_into(folder);
+        }
+        builder.build()
+    }
+
+    pub(super) fn probe(&self) -> Probe {
+        match self.timeout {
+            Some(timeout) => Probe::new().timeout(timeout),
+            None => Probe::new(),
+        }
     }
 }
 

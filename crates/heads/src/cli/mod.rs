@@ -37,7 +37,7 @@ pub(crate) fn run() -> ExitCode {
 
 #[expect(clippy::disallowed_methods, reason = "the program's own messages")]
 pub(crate) fn complain(message: impl Display) {
-    // With stderr gone too, the exit status is all that is left to say it.
+    // If stderr is closed too, only the exit status reports the error.
     let _ = writeln!(std::io::stderr(), "heads: {message}");
 }
 

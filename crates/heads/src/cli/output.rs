@@ -20,7 +20,7 @@ pub(super) fn show<T: Serialize>(
     let mut page = Page::for_stdout();
     text(&mut page, view);
     // This stream takes the colour out again where it is not wanted.
-    quietly(anstream::stdout().write_all(page.finish().as_bytes()))
+    ignore_closed_pipe(anstream::stdout().write_all(page.finish().as_bytes()))
 }
 
 pub(super) fn print(
@@ -28,12 +28,13 @@ pub(super) fn print(
 ) -> io::Result<()> {
     #[expect(clippy::disallowed_methods, reason = "the program's own output")]
     let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
-    quietly(write(&mut out).and_then(|()| out.flush()))
+    ignore_closed_pipe(write(&mut out).and_then(|()| out.flush()))
 }
 
-/// A reader that has seen enough, such as `head`, is no fault.
-fn quietly(outcome: io::Result<()>) -> io::Result<()> {
-    outcome.or_else(
-        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
-    )
+/// A reader such as `head` may close the pipe early, which is not an error.
+fn ignore_closed_pipe(outcome: io::Result<()>) -> io::Result<()> {
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
 }

@@ -4,14 +4,16 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use heads::State;
+use terminal_size::{Width, terminal_size_of};
 use textwrap::{Options, WordSplitter};
 
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
 
-/// Where output is piped, and the least that a table needs.
+/// The width when output is piped.
 const USUAL_WIDTH: usize = 80;
+/// The least width that a table needs.
 const NARROWEST: usize = 40;
 
 /// A sign in front of a row. The row always says the same in words.
@@ -58,8 +60,7 @@ impl Page {
     pub(super) fn for_stdout() -> Self {
         let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
         #[expect(clippy::disallowed_methods, reason = "only its width is asked for")]
-        let measured =
-            || terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0.into());
+        let measured = || terminal_size_of(std::io::stdout()).map(|(Width(width), _)| width.into());
         Self {
             text: String::new(),
             width: asked.or_else(measured).unwrap_or(USUAL_WIDTH).clamp(NARROWEST, 1000),
@@ -118,13 +119,15 @@ impl Page {
 
     fn write(&mut self, first: &str, indent: usize, style: Style, text: &str) {
         // A command in backticks stays on one line where it can, so that it can be pasted.
-        // Cleaned text has no other kind of space, so the stand-in cannot occur in it.
+        // Its spaces become no-break spaces while wrapping; cleaned text has none of its own.
         const JOINED: &str = "\u{a0}";
         let width = self.width - indent;
         let pieces = text.split('`').enumerate().map(|(index, piece)| {
-            match index % 2 == 1 && piece.len() + 3 < width {
-                true => piece.replace(' ', JOINED),
-                false => piece.to_owned(),
+            let is_command = index % 2 == 1;
+            if is_command && piece.len() + 3 < width {
+                piece.replace(' ', JOINED)
+            } else {
+                piece.to_owned()
             }
         });
         let text = pieces.collect::<Vec<_>>().join("`");

@@ -1,4 +1,4 @@
-//! A probe as a person meets it: with progress on the terminal, and stopped by Ctrl-C.
+//! Running a probe from the terminal: it shows its progress, and Ctrl-C stops it.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
@@ -10,14 +10,14 @@ use signal_hook::flag;
 
 use super::arguments::Common;
 
-/// The CLIs run in sessions of their own, so none of these would reach them.
+/// The signals that stop a probe. The CLIs run in their own sessions, so heads must end them.
 #[cfg(unix)]
 pub(super) fn signals() -> Vec<i32> {
     use signal_hook::consts::{SIGHUP, SIGQUIT};
 
     // A handler would undo `nohup`, which ignores the signal and takes stderr off the terminal.
     let detached = account_probe::ignores_hangup().unwrap_or_else(|| !stderr().is_terminal());
-    [SIGINT, SIGTERM, SIGQUIT].into_iter().chain((!detached).then_some(SIGHUP)).collect()
+    if detached { vec![SIGINT, SIGTERM, SIGQUIT] } else { vec![SIGINT, SIGTERM, SIGQUIT, SIGHUP] }
 }
 
 #[cfg(not(unix))]
@@ -28,8 +28,8 @@ pub(super) fn signals() -> Vec<i32> {
 /// Each line of progress covers the one before, and fits the narrowest terminal.
 const LINE: usize = 39;
 
-/// Calls `ask`, with a probe if one is `wanted`. After a signal it ends the process, once the
-/// probe has ended its own.
+/// Calls `ask`, with a probe if one is `wanted`. After a signal, heads exits as soon as the probe
+/// has ended the processes that it started.
 pub(super) fn maybe_probe<T>(
     wanted: bool,
     common: &Common,
@@ -38,20 +38,20 @@ pub(super) fn maybe_probe<T>(
     if !wanted {
         return Ok(ask(None)?);
     }
-    let [cancel, is_over] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
+    let cancel = Arc::new(AtomicBool::new(false));
+    let is_over = Arc::new(AtomicBool::new(false));
     let caught = Arc::new(AtomicUsize::new(0));
     for signal in signals() {
         flag::register_conditional_default(signal, is_over.clone())?;
         flag::register_usize(signal, caught.clone(), signal.try_into()?)?;
         flag::register(signal, cancel.clone())?;
     }
-    let probe = Probe::new().cancel_on(cancel).on_progress(show_progress);
-    let answer = ask(Some(&common.timeout.into_iter().fold(probe, Probe::timeout)));
+    let answer = ask(Some(&common.probe().cancel_on(cancel).on_progress(show_progress)));
     is_over.store(true, Ordering::SeqCst);
     overwrite("");
     match caught.load(Ordering::SeqCst) {
         0 => Ok(answer?),
-        // As a shell reports a command that a signal ended.
+        // The status that a shell gives a command that was ended by this signal.
         signal => std::process::exit(128 + i32::try_from(signal)?),
     }
 }

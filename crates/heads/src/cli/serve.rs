@@ -17,7 +17,7 @@ pub(super) const USUAL_PORT: u16 = 4323;
 pub(super) fn serve(port: u16, allow_probe: bool, owner: &Owner, common: &Common) -> Outcome {
     use std::io::{ErrorKind, Write};
 
-    let server = heads::http::Server::bind(common.heads()?, owner, port).map_err(|error| {
+    let mut server = heads::http::Server::bind(common.heads()?, owner, port).map_err(|error| {
         let cause = match error.kind() {
             ErrorKind::AddrInUse => "it is already in use, perhaps by another `heads serve`".into(),
             _ => error.to_string(),
@@ -25,8 +25,9 @@ pub(super) fn serve(port: u16, allow_probe: bool, owner: &Owner, common: &Common
         format!("port {port} cannot be used: {cause}. Name another with --port; 0 picks a free one")
     })?;
     let (probe, _) = stopped_by_signals(common)?;
-    let permit = allow_probe.then(|| ProbePermit::new(owner, probe.clone()));
-    let server = permit.into_iter().fold(server, heads::http::Server::allow_probes);
+    if allow_probe {
+        server = server.allow_probes(ProbePermit::new(owner, probe.clone()));
+    }
     super::output::print(|out| writeln!(out, "{}", server.url(owner)))?;
     super::complain(format_args!(
         "open that link, and keep it to yourself: its token shows names.\n\
@@ -41,9 +42,11 @@ pub(super) fn serve(port: u16, allow_probe: bool, owner: &Owner, common: &Common
 pub(super) fn mcp(allow_probe: bool, owner: &Owner, common: &Common) -> Outcome {
     use std::io::IsTerminal;
 
-    let counts = common.heads()?.counts_only();
+    let mut counts = common.heads()?.counts_only();
     let (probe, stop) = stopped_by_signals(common)?;
-    let permit = allow_probe.then(|| ProbePermit::new(owner, probe));
+    if allow_probe {
+        counts = counts.allow_probes(ProbePermit::new(owner, probe));
+    }
     if std::io::stdin().is_terminal() {
         super::complain(
             "this is an MCP server, and waits for a client. Ctrl-C stops. To add it to one:\n  \
@@ -51,19 +54,15 @@ pub(super) fn mcp(allow_probe: bool, owner: &Owner, common: &Common) -> Outcome 
             codex mcp add heads -- heads mcp",
         );
     }
-    heads::mcp::serve_stdio(
-        permit.into_iter().fold(counts, heads::CountsOnly::allow_probes),
-        &stop,
-    )?;
+    heads::mcp::serve_stdio(counts, &stop)?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// The terms of probes, and the flag that a signal sets to end them and the server.
+/// The options of probes, and the flag that a signal sets to end them and the server.
 fn stopped_by_signals(common: &Common) -> std::io::Result<(Probe, Arc<AtomicBool>)> {
     let stop = Arc::new(AtomicBool::new(false));
     for signal in super::probing::signals() {
         signal_hook::flag::register(signal, stop.clone())?;
     }
-    let probe = Probe::new().cancel_on(stop.clone());
-    Ok((common.timeout.into_iter().fold(probe, Probe::timeout), stop))
+    Ok((common.probe().cancel_on(stop.clone()), stop))
 }

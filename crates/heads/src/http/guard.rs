@@ -1,4 +1,4 @@
-//! What every request passes before a route sees it, and what every answer is given.
+//! The checks that every request passes before a route sees it, and the headers of every answer.
 
 use std::sync::Arc;
 
@@ -48,7 +48,7 @@ impl Guard {
     fn check(&self, request: &Request) -> Result<(), Refusal> {
         let (headers, uri) = (request.headers(), request.uri());
         let values = |name| headers.get_all(name).iter().map(|it| it.to_str().unwrap_or_default());
-        // Another name for this address is a page that has rebound its own name to it.
+        // Any other host name means DNS rebinding: a foreign page has pointed its name at 127.0.0.1.
         let mut hosts = values(HOST).chain(uri.authority().map(|it| it.as_str()));
         if values(HOST).count() != 1 || !hosts.all(|host| is_loopback(host) || self.is_own(host)) {
             return Err(Refusal::ForeignHost);
@@ -68,7 +68,7 @@ impl Guard {
         }
     }
 
-    /// Another port of this host is another program's.
+    /// The port must match too, since another port of this host belongs to another program.
     fn is_own(&self, authority: &str) -> bool {
         let (name, port) = authority.rsplit_once(':').unwrap_or((authority, "80"));
         is_loopback(name) && port == self.port.to_string()
@@ -81,10 +81,11 @@ fn is_loopback(name: &str) -> bool {
 
 pub(super) fn in_header(token: &Token, headers: &HeaderMap) -> Option<Owner> {
     let (scheme, offered) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    token.verify(offered.trim_start()).filter(|_| scheme.eq_ignore_ascii_case("bearer"))
+    if scheme.eq_ignore_ascii_case("bearer") { token.verify(offered.trim_start()) } else { None }
 }
 
 pub(super) fn in_query(token: &Token, uri: &Uri) -> Option<Owner> {
     let Query(pairs) = Query::<Vec<(String, String)>>::try_from_uri(uri).ok()?;
-    token.verify(&pairs.iter().find(|(name, _)| name == "token")?.1)
+    let (_, offered) = pairs.iter().find(|(name, _)| name == "token")?;
+    token.verify(offered)
 }

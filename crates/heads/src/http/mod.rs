@@ -66,31 +66,32 @@ impl Server {
         self.port
     }
 
-    /// The page's address. It holds the token, and makes an owner of whoever has it.
+    /// The page's address. It holds the token, so anyone who has it can see names and paths.
     pub fn url(&self, owner: &Owner) -> String {
         format!("http://127.0.0.1:{}/?token={}", self.port, self.token.reveal(owner))
     }
 
-    /// Answers until the flag of [`Probe::cancel_on`] is set. `probe` has the terms of the owner's
+    /// Answers until the flag of [`Probe::cancel_on`] is set. `probe` has the options of the owner's
     /// probes. Those under way are cancelled, REST's too, and have ended when this returns.
     ///
     /// It blocks, on a runtime of its own, so it must not be called from async code.
     pub fn run(self, probe: Probe) -> io::Result<()> {
         let Self { heads, listener, port, token, permit } = self;
         let stop = probe.cancel.clone();
-        let permit = permit.map(|permit| ProbePermit(permit.0.cancel_on(stop.clone())));
-        let counts =
-            permit.into_iter().fold(heads.counts_only(), |it, permit| it.allow_probes(permit));
+        let mut counts = heads.counts_only();
+        if let Some(ProbePermit(permitted)) = permit {
+            counts = counts.allow_probes(ProbePermit(permitted.cancel_on(stop.clone())));
+        }
         let counts = Arc::new(Counts::new(counts));
-        let site = Arc::new(web::Site::new(heads, token.clone(), probe));
+        let state = Arc::new(web::WebState::new(heads, token.clone(), probe));
         let router = rest::routes(counts.clone())
-            .merge(web::routes(site.clone()))
+            .merge(web::routes(state.clone()))
             .fallback(async || Refusal::NotFound)
             .layer(middleware::from_fn_with_state(guard::Guard { port, token }, guard::guard));
         serving::block_on(async {
             let listener = tokio::net::TcpListener::from_std(listener)?;
             serving::until(&stop, connections::accept(listener, router)).await;
-            tokio::join!(counts.probe_ended(), site.probe_ended());
+            tokio::join!(counts.probe_ended(), state.probe_ended());
             Ok(())
         })
     }

@@ -43,14 +43,14 @@ async fn description() -> Response {
     reply(StatusCode::OK, openapi::OpenApi)
 }
 
-/// Every answer to a caller without the token is made here, but for the page's own files.
+/// Makes every answer to a caller without the token, except for the page's static files.
 fn reply<T: NameFree + Serialize>(status: StatusCode, body: T) -> Response {
     (status, Json(body)).into_response()
 }
 
 /// A filter that was ignored would look like a count for that filter.
 fn no_query(RawQuery(query): RawQuery) -> Result<(), Refusal> {
-    query.is_none_or(|query| query.is_empty()).then_some(()).ok_or(Refusal::BadArguments)
+    if query.is_none_or(|query| query.is_empty()) { Ok(()) } else { Err(Refusal::BadArguments) }
 }
 
 pub(super) fn wants_probe(RawQuery(query): RawQuery) -> Result<bool, Refusal> {
@@ -75,9 +75,9 @@ impl IntoResponse for Refusal {
             Self::ShuttingDown => (StatusCode::SERVICE_UNAVAILABLE, None),
         };
         let mut response = reply(status, self);
-        response
-            .headers_mut()
-            .extend(header.map(|(name, it)| (name, HeaderValue::from_static(it))));
+        if let Some((name, value)) = header {
+            response.headers_mut().insert(name, HeaderValue::from_static(value));
+        }
         response
     }
 }

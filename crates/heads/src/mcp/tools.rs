@@ -19,7 +19,7 @@ use crate::view::{AccountCounts, DoctorCounts, Summary};
 
 const INSTRUCTIONS: &str = "Counts of the MCP servers, skills, plugins and accounts that Claude \
     Code, Codex and other clients have on this computer. No tool gives a name, a path or a secret. \
-    For names, the person can run `heads` or `heads why NAME` in a terminal.";
+    For names, the user can run `heads` or `heads why NAME` in a terminal.";
 
 pub(super) struct Tools(pub(super) Arc<Counts>);
 
@@ -108,7 +108,7 @@ fn tools(may_probe: bool) -> Vec<Tool> {
     ]
 }
 
-/// A tool that `probes` starts other people's programs, so it is neither read-only nor closed.
+/// A tool that `probes` starts other people's programs, so it is open-world and not read-only.
 fn tool<T: NameFree + JsonSchema>(
     name: &'static str,
     title: &'static str,

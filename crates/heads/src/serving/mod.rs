@@ -1,7 +1,7 @@
 //! What the HTTP and MCP heads share: bounded work, fixed refusals, and a runtime.
 
-mod lane;
 mod refusal;
+mod single_flight;
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,55 +12,55 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value};
 
-pub(crate) use lane::Lane;
 pub(crate) use refusal::Refusal;
+pub(crate) use single_flight::SingleFlight;
 
 use crate::view::{AccountCounts, DoctorCounts, Summary};
 use crate::{CountsOnly, NameFree};
 
-/// A signal handler can do no more than set a flag, so the flag is looked at this often.
+/// A signal handler can only set a flag, so the flag is polled at this interval.
 const STOP_POLL: Duration = Duration::from_millis(100);
 
-/// Enough for all that can run at once: the four lanes of [`Counts`], and either the page's two
-/// scans and its probe, or stdin and stdout. Each thread more would keep memory of its own.
+/// One thread for each job that can run at once: the four questions of [`Counts`], and either the
+/// page's two scans and its probe, or stdin and stdout. More threads would only hold more memory.
 const THREADS: usize = 7;
 
-/// All that REST and MCP can reach. However many ask, each question takes one thread.
+/// Everything that REST and MCP can reach. Each question takes one thread, however many callers ask.
 pub(crate) struct Counts {
     counts: CountsOnly,
-    summary: Lane<Summary>,
-    doctor: Lane<DoctorCounts>,
-    accounts: Lane<AccountCounts>,
-    probe: Lane<Result<AccountCounts, Refusal>>,
+    summary: SingleFlight<Summary>,
+    doctor: SingleFlight<DoctorCounts>,
+    accounts: SingleFlight<AccountCounts>,
+    probe: SingleFlight<Result<AccountCounts, Refusal>>,
 }
 
 impl Counts {
     pub(crate) fn new(counts: CountsOnly) -> Self {
         Self {
             counts,
-            summary: Lane::fresh(),
-            doctor: Lane::fresh(),
-            accounts: Lane::fresh(),
-            probe: Lane::fresh(),
+            summary: SingleFlight::fresh(),
+            doctor: SingleFlight::fresh(),
+            accounts: SingleFlight::fresh(),
+            probe: SingleFlight::fresh(),
         }
     }
 
     pub(crate) async fn summary(&self) -> Result<Summary, Refusal> {
         let counts = self.counts.clone();
-        self.summary.share(move || counts.summary()).await
+        self.summary.run(move || counts.summary()).await
     }
 
     pub(crate) async fn doctor(&self) -> Result<DoctorCounts, Refusal> {
         let counts = self.counts.clone();
-        self.doctor.share(move || counts.doctor()).await
+        self.doctor.run(move || counts.doctor()).await
     }
 
     pub(crate) async fn accounts(&self, probe: bool) -> Result<AccountCounts, Refusal> {
         let counts = self.counts.clone();
         if probe {
-            self.probe.share(move || Ok(counts.probe_accounts()?)).await?
+            self.probe.run(move || Ok(counts.probe_accounts()?)).await?
         } else {
-            self.accounts.share(move || counts.accounts()).await
+            self.accounts.run(move || counts.accounts()).await
         }
     }
 
@@ -95,7 +95,7 @@ pub(crate) fn block_on<T>(server: impl Future<Output = io::Result<T>>) -> io::Re
     outcome
 }
 
-/// Gives what `work` gives, or `None` once `stop` is set. Either way `stop` is set afterwards.
+/// Returns the result of `work`, or `None` once `stop` is set. Either way `stop` is set afterwards.
 pub(crate) async fn until<T>(stop: &AtomicBool, work: impl Future<Output = T>) -> Option<T> {
     let stopped = async {
         while !stop.load(Ordering::Relaxed) {

@@ -25,11 +25,12 @@ pub(crate) enum Refusal {
 impl Refusal {
     #[cfg(feature = "mcp")]
     pub(crate) const fn message(self) -> &'static str {
-        self.words().1
+        let (_, message) = self.code_and_message();
+        message
     }
 
     /// A stable code, and a sentence that may be reworded.
-    const fn words(self) -> (&'static str, &'static str) {
+    const fn code_and_message(self) -> (&'static str, &'static str) {
         match self {
             Self::ProbeNotAllowed => (
                 "probe_not_allowed",
@@ -76,7 +77,7 @@ impl From<NotProbed> for Refusal {
 
 impl Serialize for Refusal {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (code, message) = self.words();
+        let (code, message) = self.code_and_message();
         let mut document = serializer.serialize_struct("Refusal", 2)?;
         document.serialize_field("code", code)?;
         document.serialize_field("message", message)?;

@@ -102,15 +102,19 @@ fn server(server: &McpServer) -> Row {
 }
 
 fn attention(page: &mut Page, account: &Account) {
-    // Claude Code's sign-ins, for one, all have the same fix.
+    // A fix that several items share, as Claude Code's sign-ins do, is printed once.
     for alike in account.attention.chunk_by(|left, right| left.fix == right.fix) {
         for Attention { level, code, message, .. } in alike {
             let no_answer = *code == AttentionCode::McpNoAnswer;
             page.item(if no_answer { Mark::Unknown } else { mark(*level) }, message);
         }
-        alike.first().iter().flat_map(|it| &it.fix).for_each(|it| fix(page, it));
+        if let Some(text) = alike.first().and_then(|it| it.fix.as_ref()) {
+            fix(page, text);
+        }
     }
-    if let Some(mcp) = account.mcp.as_ref().filter(|_| is_listing_only(account)) {
+    if let Some(mcp) = &account.mcp
+        && is_listing_only(account)
+    {
         let unknown = mcp.servers.iter().filter(|it| it.state == Connection::Unknown).count();
         let (runner, unknown) = (account.runner, counted(unknown, "server"));
         let note = format!(
@@ -134,22 +138,33 @@ pub(super) fn mark(level: Level) -> Mark {
     }
 }
 
-/// A command that ends a fix is broken only where a shell would join it again.
+/// Prints a fix. A command at its end stays whole, or is continued with `\`, so it can be pasted.
 pub(super) fn fix(page: &mut Page, fix: &str) {
     const INDENT: usize = 4;
-    let fits = |page: &Page, text: &str| INDENT + display_width(text) <= page.width();
-    let start = ["heads accounts ", "mkdir -p "].iter().filter_map(|it| fix.find(it)).min();
-    let ends_it = |(words, _): &(&str, &str)| words.is_empty() || words.ends_with(": ");
-    let parts = start.and_then(|start| fix.split_at_checked(start)).filter(ends_it);
-    let Some((words, command)) = parts.filter(|_| !fits(page, fix)) else {
+    let room = page.width() - INDENT;
+    let (words, command) = split_command(fix);
+    if command.is_empty() || display_width(fix) <= room {
         return page.wrapped(INDENT, DIM, fix);
-    };
+    }
     if !words.is_empty() {
         page.wrapped(INDENT, DIM, words);
     }
-    let lines = match command.split_once(" -- ").filter(|_| !fits(page, command)) {
-        Some((head, tail)) => vec![format!("{head} -- \\"), format!("  {tail}")],
-        None => vec![command.into()],
+    let lines = match command.split_once(" -- ") {
+        Some((head, tail)) if display_width(command) > room => {
+            vec![format!("{head} -- \\"), format!("  {tail}")]
+        }
+        _ => vec![command.into()],
     };
-    lines.iter().for_each(|line| page.line(&format!("{:INDENT$}{DIM}{line}{DIM:#}", "")));
+    for line in lines {
+        page.line(&format!("{:INDENT$}{DIM}{line}{DIM:#}", ""));
+    }
+}
+
+/// The words of a fix, and the command that ends it. Either may be empty.
+fn split_command(fix: &str) -> (&str, &str) {
+    let start = ["heads accounts ", "mkdir -p "].iter().filter_map(|it| fix.find(it)).min();
+    match start.and_then(|start| fix.split_at_checked(start)) {
+        Some((words, command)) if words.is_empty() || words.ends_with(": ") => (words, command),
+        _ => (fix, ""),
+    }
 }

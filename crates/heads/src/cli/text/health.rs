@@ -7,14 +7,18 @@ use crate::phrases::counted;
 
 pub(crate) fn health(page: &mut Page, health: &Health, deep: bool) {
     for group in health.rows.chunk_by(|left, right| left.group == right.group) {
-        group.first().into_iter().for_each(|row| page.title(&row.group));
+        if let Some(first) = group.first() {
+            page.title(&first.group);
+        }
         for alike in group.chunk_by(|left, right| left.fix == right.fix) {
             for row in alike {
                 let name =
                     if row.name == row.group { String::new() } else { format!("{}: ", row.name) };
                 page.item(mark(row.level), &format!("{name}{}", row.message));
             }
-            alike.first().iter().flat_map(|row| &row.fix).for_each(|it| fix(page, it));
+            if let Some(text) = alike.first().and_then(|row| row.fix.as_ref()) {
+                fix(page, text);
+            }
         }
     }
     let count = |level| health.rows.iter().filter(|row| row.level == level).count();

@@ -4,7 +4,7 @@ use heads::{Auth, Code, Place, Scope, State};
 use super::doctor;
 use crate::cli::page::{Mark, Page};
 use crate::cli::table::{Overflow, Row};
-use crate::phrases::{counted, runs, whose};
+use crate::phrases::{client_title, counted, runs};
 
 pub(crate) fn listing(page: &mut Page, listing: &Listing) {
     let skills = listing.skills_by_file();
@@ -27,7 +27,7 @@ pub(crate) fn listing(page: &mut Page, listing: &Listing) {
         page,
         "Skills",
         &["NAME", "STATE", "DESCRIPTION"],
-        lines.into_iter().map(|it| it.1),
+        lines.into_iter().map(|(_, row)| row),
         Overflow::Cut,
     );
 
@@ -54,7 +54,7 @@ pub(crate) fn listing(page: &mut Page, listing: &Listing) {
         .iter()
         .map(|it| &it.reason)
         .chain(listing.skills.iter().map(|it| &it.reason));
-    if reasons.any(|reason| reason.as_ref().is_some_and(is_routine)) {
+    if reasons.any(|reason| reason.as_ref().is_some_and(is_unknown_rule)) {
         page.item(Mark::Unknown, "The files do not show whether that client loads it.");
     }
     if listing.servers.iter().any(|server| !server.secrets.is_empty()) {
@@ -62,7 +62,9 @@ pub(crate) fn listing(page: &mut Page, listing: &Listing) {
             "* Seems to be a secret in plain text. `heads secrets` has the fix for each.",
         );
     }
-    listing.next.iter().for_each(|hint| page.paragraph(hint));
+    for hint in &listing.next {
+        page.paragraph(hint);
+    }
 }
 
 fn section(
@@ -87,7 +89,7 @@ fn server(server: &Server) -> Row {
         (scope, _) => format!("{scope} · {}", server.file),
     };
     Row {
-        group: format!("{} · {place}", whose(server.client, server.account.as_deref())),
+        group: format!("{} · {place}", client_title(server.client, server.account.as_deref())),
         mark: Mark::of(server.state),
         cells: vec![
             server.name.clone(),
@@ -136,14 +138,17 @@ fn skill(rows: &[&Skill]) -> Option<Row> {
     let place = match (first.source.scope, &first.origin) {
         (Scope::Plugin, Some(plugin)) => format!("plugin {plugin}"),
         (scope, _) => {
-            format!("{scope} · {}", first.path.rsplit_once(['/', '\\']).map_or("", |it| it.0))
+            format!(
+                "{scope} · {}",
+                first.path.rsplit_once(['/', '\\']).map_or("", |(folder, _)| folder)
+            )
         }
     };
-    let name_of = |row: &Skill| whose(row.client, row.account.as_deref());
+    let name_of = |row: &Skill| client_title(row.client, row.account.as_deref());
     let best = rows.iter().min_by_key(|row| row.state)?;
     let mut notes = notes(best.reason.as_ref(), best.fix.as_deref(), &best.warnings);
     for other in rows.iter().filter(|row| row.state != best.state) {
-        let reason = other.reason.as_ref().filter(|reason| !is_routine(reason));
+        let reason = other.reason.as_ref().filter(|reason| !is_unknown_rule(reason));
         notes
             .extend(reason.map(|reason| {
                 format!("{} in {}: {}", other.state, name_of(other), reason.message)
@@ -163,7 +168,7 @@ fn skill(rows: &[&Skill]) -> Option<Row> {
 fn plugin(plugin: &Plugin) -> Row {
     let project = plugin.origin.as_ref().map(|project| format!(" · {project}")).unwrap_or_default();
     Row {
-        group: whose(plugin.client, plugin.account.as_deref()) + &project,
+        group: client_title(plugin.client, plugin.account.as_deref()) + &project,
         mark: Mark::of(plugin.state),
         cells: vec![
             plugin.id.clone(),
@@ -175,13 +180,22 @@ fn plugin(plugin: &Plugin) -> Row {
 }
 
 fn notes(reason: Option<&Note>, fix: Option<&str>, warnings: &[Note]) -> Vec<String> {
-    let reason = reason.filter(|reason| !is_routine(reason));
-    let fix = fix.filter(|_| reason.is_some()).map(|fix| format!("Fix: {fix}"));
-    let warnings = warnings.iter().map(|warning| format!("Note: {}", warning.message));
-    reason.map(|reason| reason.message.clone()).into_iter().chain(fix).chain(warnings).collect()
+    let mut notes = Vec::new();
+    if let Some(reason) = reason
+        && !is_unknown_rule(reason)
+    {
+        notes.push(reason.message.clone());
+        if let Some(fix) = fix {
+            notes.push(format!("Fix: {fix}"));
+        }
+    }
+    for warning in warnings {
+        notes.push(format!("Note: {}", warning.message));
+    }
+    notes
 }
 
-/// True of every row of some clients, so it is said once, at the end.
-fn is_routine(reason: &Note) -> bool {
+/// Every row of some clients has this reason, so it is printed once, at the end.
+fn is_unknown_rule(reason: &Note) -> bool {
     reason.code == Code::RulesNotEstablished
 }

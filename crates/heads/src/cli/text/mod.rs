@@ -1,4 +1,4 @@
-//! Each result as text for a person.
+//! Each result as text for the terminal.
 
 mod accounts;
 mod doctor;

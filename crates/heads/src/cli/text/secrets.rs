@@ -8,7 +8,7 @@ use crate::cli::table::{Overflow, Row};
 use crate::phrases::counted;
 
 pub(crate) fn secrets(page: &mut Page, secrets: &Secrets) {
-    // A file that several accounts or clients read is still one file to mend.
+    // A file that several accounts or clients read is still one file to fix.
     let mut seen = HashSet::new();
     let findings: Vec<_> = secrets
         .findings

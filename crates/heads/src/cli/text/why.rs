@@ -3,7 +3,7 @@ use heads::view::{Note, Why};
 
 use super::{doctor, listing};
 use crate::cli::page::{DIM, Mark, PLAIN, Page};
-use crate::phrases::{runs, whose};
+use crate::phrases::{client_title, runs};
 
 /// What is said of a server, a skill or a plugin alike.
 struct Definition<'a> {
@@ -70,7 +70,7 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
             it.file.clone(),
             [runs(it)].into_iter().chain(listing::given(it)).collect::<Vec<_>>().join(", "),
         ],
-        whose: whose(it.client, it.account.as_deref()),
+        whose: client_title(it.client, it.account.as_deref()),
         state: it.state,
         reason: it.reason.as_ref(),
         fix: it.fix.as_deref(),
@@ -79,7 +79,7 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
     let skills = why.skills.iter().map(|it| Definition {
         heading: format!("{} {} {}{}", it.source.scope, it.kind, it.listed_as, of(&it.origin)),
         details: vec![it.path.clone()],
-        whose: whose(it.client, it.account.as_deref()),
+        whose: client_title(it.client, it.account.as_deref()),
         state: it.state,
         reason: it.reason.as_ref(),
         fix: it.fix.as_deref(),
@@ -88,7 +88,7 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
     let plugins = why.plugins.iter().map(|it| Definition {
         heading: format!("plugin {}{}", it.id, of(&it.origin)),
         details: Vec::from_iter(it.version.as_ref().map(|version| format!("version {version}"))),
-        whose: whose(it.client, it.account.as_deref()),
+        whose: client_title(it.client, it.account.as_deref()),
         state: it.state,
         reason: it.reason.as_ref(),
         fix: it.fix.as_deref(),

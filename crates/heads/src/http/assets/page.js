@@ -1,5 +1,5 @@
-// Both pages work without this file. It only saves loading them again: the server renders the
-// same page as ever, and its results take the place of the old ones.
+// Both pages work without this file. It only avoids a full reload: it fetches the page that the
+// server would have sent, and swaps the new results in.
 "use strict";
 
 const TYPING_PAUSE_MS = 120;
@@ -16,7 +16,7 @@ function addressOf(form) {
   return address;
 }
 
-/** Shows the results of the page at `address`, and gives that page, or null where there is none. */
+/** Shows the results of the page at `address`, and returns that page, or null if it did not load. */
 async function show(address, signal) {
   let trouble = "";
   let page = null;

@@ -25,7 +25,7 @@ pub(super) fn page(accounts: &Accounts, token: &str) -> Markup {
         }
         p #announcement .unseen role="status" {}
         div #results {
-            @if accounts.accounts.is_empty() { (nothing()) } @else { (gist(&accounts.accounts)) }
+            @if accounts.accounts.is_empty() { (nothing()) } @else { (overview(&accounts.accounts)) }
             (rows::skipped(&accounts.skipped.iter().collect::<Vec<_>>()))
             @for it in &accounts.accounts { (account(it)) }
         }
@@ -41,7 +41,7 @@ fn nothing() -> Markup {
     parts::empty("No accounts yet", body)
 }
 
-fn gist(accounts: &[Account]) -> Markup {
+fn overview(accounts: &[Account]) -> Markup {
     let checked_at = accounts.iter().filter_map(|it| Some(&it.mcp.as_ref()?.checked_at)).max();
     html! {
         p.hint.where data-announce {

@@ -124,7 +124,7 @@ fn results(Scan { listing, findings }: &Scan, token: &str, filter: &Filter) -> M
         (rows::servers(&servers))
         (rows::plugins(&plugins))
         (rows::skills(&skills))
-        @if reasons.flatten().any(rows::is_routine) {
+        @if reasons.flatten().any(rows::is_unknown_rule) {
             p.hint.last { "“Unknown” and “maybe” mean that the files do not show whether that client loads it." }
         }
         @if listing.connectors > 0 {

@@ -21,7 +21,7 @@ pub(super) struct Filter {
 }
 
 impl Filter {
-    /// Whether rows may be hidden. A project is another question, and hides nothing.
+    /// Whether rows may be hidden. Choosing a project changes what is scanned, and hides no row.
     pub(super) fn narrows(&self) -> bool {
         [&self.search, &self.client, &self.account, &self.state].iter().any(|it| !it.is_empty())
     }
@@ -50,7 +50,7 @@ impl Filter {
     pub(super) fn finding(&self, row: &Finding) -> bool {
         let optional = row.name.iter().chain(&row.origin);
         self.state.is_empty()
-            && self.whose(row.client, &row.account)
+            && self.client_and_account(row.client, &row.account)
             && self.finds([&row.server, &row.file].into_iter().chain(optional))
     }
 
@@ -59,10 +59,11 @@ impl Filter {
     }
 
     fn row(&self, client: Client, account: &Option<String>, state: State) -> bool {
-        self.whose(client, account) && (self.state.is_empty() || self.state == state.as_str())
+        self.client_and_account(client, account)
+            && (self.state.is_empty() || self.state == state.as_str())
     }
 
-    fn whose(&self, client: Client, account: &Option<String>) -> bool {
+    fn client_and_account(&self, client: Client, account: &Option<String>) -> bool {
         (self.client.is_empty() || self.client == client.as_str())
             && (self.account.is_empty() || account.as_ref() == Some(&self.account))
     }
@@ -79,10 +80,10 @@ impl Filter {
 
     /// `everything` is the whole computer's listing, and `here` that of the chosen project.
     pub(super) fn form(&self, token: &str, everything: &Listing, here: &Listing) -> Markup {
-        let owners = owners(everything).chain(owners(here)).collect::<BTreeSet<_>>();
-        let clients = owners.iter().map(|it| it.0).collect::<BTreeSet<_>>();
+        let pairs: BTreeSet<_> = client_accounts(everything).chain(client_accounts(here)).collect();
+        let clients: BTreeSet<_> = pairs.iter().map(|(client, _)| *client).collect();
         let clients = clients.into_iter().map(|client| (client.as_str(), client.title()));
-        let accounts = owners.iter().filter_map(|it| it.1).map(|name| (name, name));
+        let accounts = pairs.iter().filter_map(|(_, account)| *account).map(|name| (name, name));
         let projects = everything.projects.iter().map(|path| (path.as_str(), path.as_str()));
         let states = State::ALL.iter().map(|state| (state.as_str(), state.as_str()));
         let any_account = if self.project.is_empty() { "All accounts" } else { "Default account" };
@@ -104,7 +105,7 @@ impl Filter {
     }
 }
 
-fn owners(listing: &Listing) -> impl Iterator<Item = (Client, Option<&str>)> {
+fn client_accounts(listing: &Listing) -> impl Iterator<Item = (Client, Option<&str>)> {
     let servers = listing.servers.iter().map(|it| (it.client, it.account.as_deref()));
     let skills = listing.skills.iter().map(|it| (it.client, it.account.as_deref()));
     servers.chain(skills).chain(listing.plugins.iter().map(|it| (it.client, it.account.as_deref())))

@@ -43,12 +43,14 @@ pub(super) fn grid(servers: &[&Server]) -> Markup {
 fn cell(servers: &[(usize, &Server)]) -> Markup {
     let mut states = BTreeMap::new();
     for (index, server) in servers {
-        states.entry(server.state).or_insert((index, server.source.scope, 0_usize)).2 += 1;
+        let first = (index, server.source.scope, 0_usize);
+        let (_, _, count) = states.entry(server.state).or_insert(first);
+        *count += 1;
     }
     html! {
         @if states.is_empty() { span.absent role="img" aria-label="not configured" { "·" } }
         @for (state, (index, scope, count)) in states {
-            // The rows below are the keyboard's way to the same servers.
+            // Not a tab stop: the keyboard reaches the same servers in the rows below.
             a href={ "#server-" (index) } tabindex="-1" {
                 (parts::state(state))
                 @if count > 1 { small { "×" (count) } } @else if scope != Scope::User { small { (scope) } }

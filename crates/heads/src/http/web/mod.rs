@@ -17,36 +17,36 @@ use tokio::sync::Semaphore;
 
 pub(super) use routes::routes;
 
-use crate::serving::{Lane, Refusal};
+use crate::serving::{Refusal, SingleFlight};
 use crate::trust::Token;
 use crate::view::Accounts;
 use crate::{Heads, Owner, Probe, Progress};
 
 /// Each probe starts every server, so a second click or tab gets the first one's answer.
 const PROBE_REUSED_FOR: Duration = Duration::from_secs(30);
-/// A page's scans take turns among themselves, and never wait for REST's.
+/// The pages have their own limit on scans, so that REST callers cannot keep them waiting.
 const SCANS_AT_ONCE: usize = 2;
 
-pub(super) struct Site {
+pub(super) struct WebState {
     heads: Heads,
     token: Arc<Token>,
     scans: Arc<Semaphore>,
-    terms: Probe,
-    probe: Lane<Option<Arc<Accounts>>>,
+    probe_options: Probe,
+    probe: SingleFlight<Option<Arc<Accounts>>>,
     progress: Arc<Mutex<Progress>>,
 }
 
-impl Site {
-    pub(super) fn new(heads: Heads, token: Arc<Token>, terms: Probe) -> Self {
+impl WebState {
+    pub(super) fn new(heads: Heads, token: Arc<Token>, probe_options: Probe) -> Self {
         let progress = Arc::new(Mutex::new(Progress::default()));
         let latest = progress.clone();
-        let note = move |now| *latest.lock().unwrap_or_else(PoisonError::into_inner) = now;
+        let store = move |now| *latest.lock().unwrap_or_else(PoisonError::into_inner) = now;
         Self {
             heads,
             token,
             scans: Arc::new(Semaphore::new(SCANS_AT_ONCE)),
-            terms: terms.on_progress(note),
-            probe: Lane::reusing(PROBE_REUSED_FOR),
+            probe_options: probe_options.on_progress(store),
+            probe: SingleFlight::reusing(PROBE_REUSED_FOR),
             progress,
         }
     }
@@ -60,10 +60,10 @@ impl Site {
         &self,
         work: impl FnOnce(&Heads) -> T + Send + 'static,
     ) -> Result<T, Refusal> {
-        let turn = self.scans.clone().acquire_owned().await.map_err(|_| Refusal::ShuttingDown)?;
+        let permit = self.scans.clone().acquire_owned().await.map_err(|_| Refusal::ShuttingDown)?;
         let heads = self.heads.clone();
         let work = move || {
-            let _turn = turn;
+            let _permit = permit;
             work(&heads)
         };
         tokio::task::spawn_blocking(work).await.map_err(|_| Refusal::Internal)
@@ -71,11 +71,11 @@ impl Site {
 
     /// Only a cancelled probe has no answer.
     async fn accounts(&self, owner: Owner, probe: bool) -> Result<Arc<Accounts>, Refusal> {
-        let terms = probe.then(|| self.terms.clone());
-        let ask = move |heads: &Heads| heads.accounts(&owner, terms.as_ref()).ok().map(Arc::new);
+        let options = probe.then(|| self.probe_options.clone());
+        let ask = move |heads: &Heads| heads.accounts(&owner, options.as_ref()).ok().map(Arc::new);
         let answer = if probe {
             let heads = self.heads.clone();
-            self.probe.share(move || ask(&heads)).await
+            self.probe.run(move || ask(&heads)).await
         } else {
             self.scan(ask).await
         };

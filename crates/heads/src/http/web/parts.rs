@@ -62,7 +62,7 @@ pub(super) fn level(level: Level) -> Markup {
 
 /// A sentence, with what it has between backticks set as code.
 pub(super) fn prose(text: &str) -> Markup {
-    // With an odd one, as a name may bring, there is no telling which of them pair up.
+    // A name may hold a backtick. With an odd number of them, the pairs cannot be told.
     if text.matches('`').count() % 2 == 1 {
         return html! { (text) };
     }

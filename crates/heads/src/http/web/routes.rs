@@ -16,7 +16,7 @@ use serde_json::json;
 
 use super::filter::Filter;
 use super::layout::{self, Page};
-use super::{Site, accounts, claude};
+use super::{WebState, accounts, claude};
 use crate::http::{guard, rest};
 use crate::serving::Refusal;
 use crate::{Error, ErrorKind, Heads, Owner, Progress};
@@ -24,7 +24,7 @@ use crate::{Error, ErrorKind, Heads, Owner, Progress};
 type Answer = Result<Response, Refusal>;
 type Parsed<T> = Result<Query<T>, QueryRejection>;
 
-pub(in crate::http) fn routes(site: Arc<Site>) -> Router {
+pub(in crate::http) fn routes(state: Arc<WebState>) -> Router {
     Router::new()
         .route(Page::Claude.path(), get(claude_page))
         .route(Page::Accounts.path(), get(accounts_page))
@@ -40,29 +40,35 @@ pub(in crate::http) fn routes(site: Arc<Site>) -> Router {
             asset("text/javascript; charset=utf-8", include_str!("../assets/page.js")),
         )
         .route("/assets/icon.svg", asset("image/svg+xml", include_str!("../assets/icon.svg")))
-        .with_state(site)
+        .with_state(state)
 }
 
 /// A program that has sent the token in `Authorization`.
-struct Bearer(Owner);
+struct ApiOwner(Owner);
 
-impl FromRequestParts<Arc<Site>> for Bearer {
+impl FromRequestParts<Arc<WebState>> for ApiOwner {
     type Rejection = Refusal;
 
-    async fn from_request_parts(request: &mut Parts, site: &Arc<Site>) -> Result<Self, Refusal> {
-        guard::in_header(&site.token, &request.headers).map(Self).ok_or(Refusal::NoToken)
+    async fn from_request_parts(
+        request: &mut Parts,
+        state: &Arc<WebState>,
+    ) -> Result<Self, Refusal> {
+        guard::in_header(&state.token, &request.headers).map(Self).ok_or(Refusal::NoToken)
     }
 }
 
 /// A browser that has the token in the page's address, or a program as above.
-struct Visitor(Owner);
+struct PageOwner(Owner);
 
-impl FromRequestParts<Arc<Site>> for Visitor {
+impl FromRequestParts<Arc<WebState>> for PageOwner {
     type Rejection = Response;
 
-    async fn from_request_parts(request: &mut Parts, site: &Arc<Site>) -> Result<Self, Response> {
-        let owner = guard::in_query(&site.token, &request.uri)
-            .or_else(|| guard::in_header(&site.token, &request.headers));
+    async fn from_request_parts(
+        request: &mut Parts,
+        state: &Arc<WebState>,
+    ) -> Result<Self, Response> {
+        let owner = guard::in_query(&state.token, &request.uri)
+            .or_else(|| guard::in_header(&state.token, &request.headers));
         owner.map(Self).ok_or_else(|| {
             let locked = page(StatusCode::UNAUTHORIZED, layout::locked());
             ([(WWW_AUTHENTICATE, "Bearer")], locked).into_response()
@@ -71,35 +77,35 @@ impl FromRequestParts<Arc<Site>> for Visitor {
 }
 
 async fn claude_page(
-    Visitor(owner): Visitor,
-    State(site): State<Arc<Site>>,
+    PageOwner(owner): PageOwner,
+    State(state): State<Arc<WebState>>,
     filter: Parsed<Filter>,
 ) -> Answer {
     let Query(filter) = filter.map_err(|_| Refusal::BadArguments)?;
-    let token = site.token.reveal(&owner).to_owned();
-    Ok(match site.scan(move |heads| claude::page(heads, &owner, &token, &filter)).await? {
+    let token = state.token.reveal(&owner).to_owned();
+    Ok(match state.scan(move |heads| claude::page(heads, &owner, &token, &filter)).await? {
         Ok(found) => page(StatusCode::OK, found),
         Err(not_found) => page(StatusCode::NOT_FOUND, not_found),
     })
 }
 
 #[derive(Deserialize)]
-struct Check {
+struct AccountsQuery {
     mcp: Option<String>,
 }
 
 async fn accounts_page(
-    Visitor(owner): Visitor,
-    State(site): State<Arc<Site>>,
-    check: Parsed<Check>,
+    PageOwner(owner): PageOwner,
+    State(state): State<Arc<WebState>>,
+    query: Parsed<AccountsQuery>,
 ) -> Answer {
-    let probe = check.is_ok_and(|check| check.mcp.as_deref() == Some("1"));
-    let token = site.token.reveal(&owner);
-    Ok(page(StatusCode::OK, accounts::page(&*site.accounts(owner, probe).await?, token)))
+    let probe = query.is_ok_and(|query| query.mcp.as_deref() == Some("1"));
+    let token = state.token.reveal(&owner);
+    Ok(page(StatusCode::OK, accounts::page(&*state.accounts(owner, probe).await?, token)))
 }
 
-async fn progress(Bearer(owner): Bearer, State(site): State<Arc<Site>>) -> Response {
-    let Progress { accounts, accounts_done, servers, servers_done, .. } = site.progress(&owner);
+async fn progress(ApiOwner(owner): ApiOwner, State(state): State<Arc<WebState>>) -> Response {
+    let Progress { accounts, accounts_done, servers, servers_done, .. } = state.progress(&owner);
     let progress = json!({
         "accounts": accounts,
         "accounts_done": accounts_done,
@@ -112,7 +118,7 @@ async fn progress(Bearer(owner): Bearer, State(site): State<Arc<Site>>) -> Respo
 /// The filters of `heads list`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Listed {
+struct ListQuery {
     #[serde(rename = "in")]
     folder: Option<String>,
     client: Option<String>,
@@ -120,20 +126,21 @@ struct Listed {
 }
 
 async fn list(
-    Bearer(owner): Bearer,
-    State(site): State<Arc<Site>>,
-    filters: Parsed<Listed>,
+    ApiOwner(owner): ApiOwner,
+    State(state): State<Arc<WebState>>,
+    filters: Parsed<ListQuery>,
 ) -> Answer {
-    let Ok(Query(Listed { folder, client, account })) = filters else {
+    let Ok(Query(ListQuery { folder, client, account })) = filters else {
         return Ok(refuse("bad_arguments", "The filters are `in`, `client` and `account`."));
     };
     let list = move |heads: &Heads| -> Result<_, Error> {
-        let query = folder.into_iter().fold(crate::Query::new(), crate::Query::folder);
-        let query = account.into_iter().fold(query, crate::Query::account);
-        let query = client.iter().try_fold(query, |query, id| query.client_id(id))?;
+        let mut query = crate::Query { folder: folder.map(Into::into), account, client: None };
+        if let Some(id) = client {
+            query = query.client_id(&id)?;
+        }
         Ok(Json(heads.list(&owner, &query)?).into_response())
     };
-    Ok(site.scan(list).await?.unwrap_or_else(|error| {
+    Ok(state.scan(list).await?.unwrap_or_else(|error| {
         let code = match error.kind() {
             ErrorKind::NoSuchFolder => "no_such_folder",
             ErrorKind::NoSuchAccount => "no_such_account",
@@ -144,8 +151,12 @@ async fn list(
     }))
 }
 
-async fn accounts(Bearer(owner): Bearer, State(site): State<Arc<Site>>, query: RawQuery) -> Answer {
-    Ok(Json(&*site.accounts(owner, rest::wants_probe(query)?).await?).into_response())
+async fn accounts(
+    ApiOwner(owner): ApiOwner,
+    State(state): State<Arc<WebState>>,
+    query: RawQuery,
+) -> Answer {
+    Ok(Json(&*state.accounts(owner, rest::wants_probe(query)?).await?).into_response())
 }
 
 /// An error for the owner, which may name a path or an account.
@@ -157,6 +168,6 @@ fn page(status: StatusCode, markup: Markup) -> Response {
     (status, Html(markup.into_string())).into_response()
 }
 
-fn asset(kind: &'static str, text: &'static str) -> MethodRouter<Arc<Site>> {
+fn asset(kind: &'static str, text: &'static str) -> MethodRouter<Arc<WebState>> {
     get(move || std::future::ready(([(CONTENT_TYPE, kind)], text)))
 }

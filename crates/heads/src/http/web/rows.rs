@@ -5,7 +5,7 @@ use claude_model::{Code, Scope, Source, State};
 use maud::{Markup, html};
 
 use super::parts::{self, Tone, fact, prose};
-use crate::phrases::{runs, whose};
+use crate::phrases::{client_title, runs};
 use crate::view::{Note, Plugin, Server, Skill, Skipped};
 
 pub(super) fn servers(servers: &[&Server]) -> Markup {
@@ -18,7 +18,7 @@ pub(super) fn servers(servers: &[&Server]) -> Markup {
                 code { (runs(server)) }
                 @if !server.secrets.is_empty() { " " (Tone::Warn.badge("plain-text secret")) }
             }
-            (place(&whose(server.client, server.account.as_deref()), server.source, &server.origin))
+            (place(&client_title(server.client, server.account.as_deref()), server.source, &server.origin))
         };
         let facts = html! {
             (fact("File", [&server.file]))
@@ -29,7 +29,7 @@ pub(super) fn servers(servers: &[&Server]) -> Markup {
             (fact("Secret in", secrets))
             (fact("Id", [&server.id]))
             (fact("Fingerprint", [&server.fingerprint]))
-            (routine(&server.reason))
+            (unknown_rule(&server.reason))
         };
         html! {
             li id={ "server-" (index) } {
@@ -48,7 +48,7 @@ pub(super) fn skills(files: &[Vec<&Skill>]) -> Markup {
 
 fn skill(rows: &[&Skill]) -> Option<Markup> {
     let best = rows.iter().min_by_key(|row| row.state)?;
-    let name_of = |row: &Skill| whose(row.client, row.account.as_deref());
+    let name_of = |row: &Skill| client_title(row.client, row.account.as_deref());
     let clients = rows.iter().map(|row| match row.state {
         state if state == best.state => name_of(row),
         State::Unknown => format!("maybe {}", name_of(row)),
@@ -73,7 +73,7 @@ fn skill(rows: &[&Skill]) -> Option<Markup> {
                     (fact("Frontmatter", &best.frontmatter_keys))
                     (fact("Bundled files", files))
                     (fact("Fingerprint", [&best.fingerprint]))
-                    (routine(&best.reason))
+                    (unknown_rule(&best.reason))
                 }
             }
             (notes(None, &best.reason, &best.fix, &best.warnings))
@@ -93,7 +93,7 @@ pub(super) fn plugins(plugins: &[&Plugin]) -> Markup {
                     span.name { (plugin.id) }
                     span.about { @if let Some(version) = &plugin.version { code { (version) } } }
                     span.place {
-                        (whose(plugin.client, plugin.account.as_deref()))
+                        (client_title(plugin.client, plugin.account.as_deref()))
                         @if let Some(project) = &plugin.origin { " " small { (project) } }
                     }
                 }
@@ -141,17 +141,17 @@ fn place(clients: &str, source: Source, origin: &Option<String>) -> Markup {
 }
 
 fn notes(
-    whose: Option<&str>,
+    client: Option<&str>,
     reason: &Option<Note>,
     fix: &Option<String>,
     warnings: &[Note],
 ) -> Markup {
-    let reason = reason.as_ref().filter(|reason| !is_routine(reason));
+    let reason = reason.as_ref().filter(|reason| !is_unknown_rule(reason));
     html! {
         @if reason.is_some() || !warnings.is_empty() {
             div.notes {
                 @if let Some(reason) = reason {
-                    p { @if let Some(whose) = whose { (whose) ": " } (prose(&reason.message)) }
+                    p { @if let Some(client) = client { (client) ": " } (prose(&reason.message)) }
                     @if let Some(fix) = fix { (parts::fix(fix)) }
                 }
                 @for warning in warnings { p.fix { b { "Note" } " " span { (prose(&warning.message)) } } }
@@ -160,14 +160,14 @@ fn notes(
     }
 }
 
-/// True of every row of some clients, so it stays among the details, and is said once below.
-pub(super) fn is_routine(reason: &Note) -> bool {
+/// Every row of some clients has this reason, so it goes in the details and once below the rows.
+pub(super) fn is_unknown_rule(reason: &Note) -> bool {
     reason.code == Code::RulesNotEstablished
 }
 
-fn routine(reason: &Option<Note>) -> Markup {
+fn unknown_rule(reason: &Option<Note>) -> Markup {
     html! {
-        @if let Some(reason) = reason.as_ref().filter(|reason| is_routine(reason)) {
+        @if let Some(reason) = reason.as_ref().filter(|reason| is_unknown_rule(reason)) {
             dt { "State" } dd { (prose(&reason.message)) }
         }
     }

@@ -1,4 +1,4 @@
-//! Where plain-text secrets sit: a row for each file to mend, worst first.
+//! Where plain-text secrets sit: a row for each file to fix, worst first.
 
 use std::collections::{HashMap, HashSet};
 

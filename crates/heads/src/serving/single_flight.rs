@@ -6,29 +6,29 @@ use tokio::sync::Mutex;
 use super::Refusal;
 
 /// Blocking work that runs once at a time, and whose result serves everyone who waited for it.
-pub(crate) struct Lane<T> {
+pub(crate) struct SingleFlight<T> {
     reused_for: Duration,
     last: Arc<Mutex<Option<Run<T>>>>,
 }
 
 struct Run<T> {
-    /// It answers those who asked before this.
+    /// A caller who asked before this time gets this result.
     good_until: Instant,
     result: T,
 }
 
-impl<T: Clone + Send + 'static> Lane<T> {
+impl<T: Clone + Send + 'static> SingleFlight<T> {
     /// Each caller gets the result of work that began after it asked, so none is ever stale.
     pub(crate) fn fresh() -> Self {
         Self::reusing(Duration::ZERO)
     }
 
-    /// A result also serves those who ask while it is made, and for `time` afterwards.
+    /// A result is also given to callers who ask while the work runs, and for `time` afterwards.
     pub(crate) fn reusing(time: Duration) -> Self {
         Self { reused_for: time, last: Arc::default() }
     }
 
-    pub(crate) async fn share(
+    pub(crate) async fn run(
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Refusal> {
@@ -62,20 +62,20 @@ mod tests {
     use super::*;
 
     /// Fifty callers ask while a first run is under way. Gives the number of the run each got.
-    async fn burst(lane: Lane<usize>) -> Vec<usize> {
-        let (lane, runs) = (Arc::new(lane), Arc::new(AtomicUsize::new(1)));
+    async fn burst(flight: SingleFlight<usize>) -> Vec<usize> {
+        let (flight, runs) = (Arc::new(flight), Arc::new(AtomicUsize::new(1)));
         let (release, released) = mpsc::channel();
         let (start, started) = tokio::sync::oneshot::channel();
-        let first = lane.clone();
+        let first = flight.clone();
         let hold = move || start.send(()).map(|()| released.recv()).map_or(0, |_| 1);
-        let first = tokio::spawn(async move { first.share(hold).await });
+        let first = tokio::spawn(async move { first.run(hold).await });
         started.await.unwrap();
         // Its caller hangs up, which must not let another run begin.
         first.abort();
         let ask = |_| {
-            let (lane, runs) = (lane.clone(), runs.clone());
+            let (flight, runs) = (flight.clone(), runs.clone());
             tokio::spawn(async move {
-                lane.share(move || runs.fetch_add(1, Ordering::SeqCst) + 1).await
+                flight.run(move || runs.fetch_add(1, Ordering::SeqCst) + 1).await
             })
         };
         let callers: Vec<_> = (0..50).map(ask).collect();
@@ -91,26 +91,26 @@ mod tests {
 
     #[tokio::test]
     async fn burst_shares_one_run_that_began_after_it() {
-        assert_eq!(burst(Lane::fresh()).await, [2; 50]);
+        assert_eq!(burst(SingleFlight::fresh()).await, [2; 50]);
     }
 
     #[tokio::test]
     async fn burst_joins_a_run_that_may_be_reused() {
-        assert_eq!(burst(Lane::reusing(Duration::from_secs(600))).await, [1; 50]);
+        assert_eq!(burst(SingleFlight::reusing(Duration::from_secs(600))).await, [1; 50]);
     }
 
     #[tokio::test]
     async fn reuse_ends() {
-        let lane = Lane::reusing(Duration::from_millis(1));
-        assert_eq!(lane.share(|| 1).await, Ok(1));
+        let flight = SingleFlight::reusing(Duration::from_millis(1));
+        assert_eq!(flight.run(|| 1).await, Ok(1));
         tokio::time::sleep(Duration::from_millis(5)).await;
-        assert_eq!(lane.share(|| 2).await, Ok(2));
+        assert_eq!(flight.run(|| 2).await, Ok(2));
     }
 
     #[tokio::test]
     async fn panic_costs_one_answer() {
-        let lane = Lane::fresh();
-        assert_eq!(lane.share(|| panic!("on purpose")).await, Err(Refusal::Internal));
-        assert_eq!(lane.share(|| 2).await, Ok(2));
+        let flight = SingleFlight::fresh();
+        assert_eq!(flight.run(|| panic!("on purpose")).await, Err(Refusal::Internal));
+        assert_eq!(flight.run(|| 2).await, Ok(2));
     }
 }
