@@ -18,7 +18,7 @@ pub(crate) fn run() -> Result<()> {
         Command::new("git").args(["clone", "--quiet"]).arg(workspace::root()).arg(&clone),
     )?;
 
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut cargo = workspace::cargo();
     cargo.args(["install", "--quiet", "--locked", "--git", &format!("file://{}", clone.display())]);
     // In the workspace's own target folder, cargo would take what is built there for the clone's.
     cargo.arg("heads").arg("--root").arg(&prefix).arg("--target-dir").arg(outside.join("target"));

@@ -6,18 +6,20 @@ mod demo;
 mod dist;
 mod e2e;
 mod install;
+mod semver;
 mod workspace;
 
 use std::process::ExitCode;
 
 const USAGE: &str = "usage: cargo xtask demo [ARGUMENT...] | bench | e2e [PART...]
-       cargo xtask audit [--self-test] [CHECK...] | dist | check-install";
+       cargo xtask audit [--self-test] [CHECK...] | semver | dist | check-install";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let outcome = match arguments.as_slice() {
         ["audit", checks @ ..] => return audit::run(checks),
+        ["semver"] => semver::run(),
         ["dist"] => dist::run(),
         ["check-install"] => install::run(),
         ["demo", arguments @ ..] => demo::run(arguments),

@@ -18,6 +18,11 @@ pub(crate) fn target() -> Result<PathBuf> {
     Ok(program.ancestors().nth(2).context("xtask is not in a target folder")?.into())
 }
 
+/// The cargo that started this program.
+pub(crate) fn cargo() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
 /// Replaces `tree` with a copy of what cargo needs to build the workspace.
 pub(crate) fn copy_sources(tree: &Path) -> Result<()> {
     if tree.exists() {
@@ -41,7 +46,7 @@ pub(crate) fn copy_sources(tree: &Path) -> Result<()> {
 
 /// Builds one program of the `heads` package, such as `["--bin", "heads"]`, and gives its path.
 pub(crate) fn build(selection: &[&str]) -> Result<PathBuf> {
-    let output = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+    let output = cargo()
         .args(["build", "--quiet", "--package", "heads"])
         .args(selection)
         .arg("--message-format=json-render-diagnostics")

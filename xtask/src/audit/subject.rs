@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -46,7 +45,7 @@ impl Subject {
 
     /// The JSON messages of a cargo command, which must succeed.
     pub(super) fn cargo(&self, arguments: &[&str]) -> Result<Vec<Value>> {
-        let output = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+        let output = workspace::cargo()
             .args(arguments)
             .current_dir(&self.root)
             .env("CARGO_TARGET_DIR", &self.target)
