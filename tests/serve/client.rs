@@ -14,8 +14,8 @@ use crate::support::Home;
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// `heads`, which is ended when this is dropped.
-pub(super) struct Process {
-    pub(super) child: Child,
+pub(crate) struct Process {
+    pub(crate) child: Child,
     stdout: BufReader<ChildStdout>,
 }
 
@@ -41,14 +41,14 @@ impl Drop for Process {
     }
 }
 
-pub(super) struct Http {
-    pub(super) process: Process,
-    pub(super) port: u16,
-    pub(super) token: String,
+pub(crate) struct Http {
+    pub(crate) process: Process,
+    pub(crate) port: u16,
+    pub(crate) token: String,
 }
 
 impl Http {
-    pub(super) fn start(home: &Home, flags: &[&str]) -> Self {
+    pub(crate) fn start(home: &Home, flags: &[&str]) -> Self {
         let mut process = Process::start(home, &[&["serve", "--port", "0"], flags].concat());
         let url = process.line();
         let rest = url.strip_prefix("http://127.0.0.1:").expect("the first line is the URL");
@@ -56,38 +56,38 @@ impl Http {
         Self { process, port: port.parse().unwrap(), token: token.into() }
     }
 
-    pub(super) fn connect(&self) -> Connection {
+    pub(crate) fn connect(&self) -> Connection {
         let stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         Connection { stream: BufReader::new(stream), port: self.port }
     }
 
-    pub(super) fn get(&self, path: &str) -> Answer {
+    pub(crate) fn get(&self, path: &str) -> Answer {
         self.get_with(path, &[])
     }
 
-    pub(super) fn get_with(&self, path: &str, headers: &[&str]) -> Answer {
+    pub(crate) fn get_with(&self, path: &str, headers: &[&str]) -> Answer {
         self.connect().ask("GET", path, headers)
     }
 
-    pub(super) fn get_as_owner(&self, path: &str) -> Answer {
+    pub(crate) fn get_as_owner(&self, path: &str) -> Answer {
         self.get_with(path, &[&format!("Authorization: Bearer {}", self.token)])
     }
 
     /// The first page, as a browser asks for it.
-    pub(super) fn page(&self, query: &str) -> Answer {
+    pub(crate) fn page(&self, query: &str) -> Answer {
         self.get(&format!("/?token={}&{query}", self.token))
     }
 }
 
-pub(super) struct Connection {
+pub(crate) struct Connection {
     stream: BufReader<TcpStream>,
     port: u16,
 }
 
 impl Connection {
     /// The right `Host` is sent unless `headers` has another.
-    pub(super) fn send(&mut self, method: &str, path: &str, headers: &[&str]) {
+    pub(crate) fn send(&mut self, method: &str, path: &str, headers: &[&str]) {
         let mut request = format!("{method} {path} HTTP/1.1\r\n");
         if !headers.iter().any(|header| header.starts_with("Host:")) {
             request += &format!("Host: 127.0.0.1:{}\r\n", self.port);
@@ -96,7 +96,7 @@ impl Connection {
         self.stream.get_mut().write_all(request.as_bytes()).unwrap();
     }
 
-    pub(super) fn receive(&mut self) -> Answer {
+    pub(crate) fn receive(&mut self) -> Answer {
         let mut head = String::new();
         while !head.ends_with("\r\n\r\n") {
             assert_ne!(self.stream.read_line(&mut head).unwrap(), 0, "closed without an answer");
@@ -107,41 +107,41 @@ impl Connection {
         answer
     }
 
-    pub(super) fn ask(&mut self, method: &str, path: &str, headers: &[&str]) -> Answer {
+    pub(crate) fn ask(&mut self, method: &str, path: &str, headers: &[&str]) -> Answer {
         self.send(method, path, headers);
         self.receive()
     }
 }
 
-pub(super) struct Answer {
-    pub(super) status: u16,
-    pub(super) head: String,
-    pub(super) body: String,
+pub(crate) struct Answer {
+    pub(crate) status: u16,
+    pub(crate) head: String,
+    pub(crate) body: String,
 }
 
 impl Answer {
-    pub(super) fn header(&self, name: &str) -> Option<&str> {
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
         self.head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
     }
 
     #[track_caller]
-    pub(super) fn json(&self) -> Value {
+    pub(crate) fn json(&self) -> Value {
         serde_json::from_str(&self.body).unwrap_or_else(|_| panic!("no JSON: {}", self.whole()))
     }
 
-    pub(super) fn whole(&self) -> String {
+    pub(crate) fn whole(&self) -> String {
         format!("{}{}", self.head, self.body)
     }
 }
 
-pub(super) struct Mcp {
-    pub(super) process: Process,
+pub(crate) struct Mcp {
+    pub(crate) process: Process,
     /// The result of `initialize`.
-    pub(super) greeting: Value,
+    pub(crate) greeting: Value,
 }
 
 impl Mcp {
-    pub(super) fn start(home: &Home, flags: &[&str]) -> Self {
+    pub(crate) fn start(home: &Home, flags: &[&str]) -> Self {
         let process = Process::start(home, &[&["mcp"], flags].concat());
         let mut mcp = Self { process, greeting: Value::Null };
         let client = json!({"name": "acme", "version": "1"});
@@ -152,21 +152,21 @@ impl Mcp {
         mcp
     }
 
-    pub(super) fn send(&mut self, mut message: Value) {
+    pub(crate) fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
         writeln!(self.process.child.stdin.as_ref().unwrap(), "{message}").unwrap();
     }
 
-    pub(super) fn receive(&mut self) -> Value {
+    pub(crate) fn receive(&mut self) -> Value {
         serde_json::from_str(&self.process.line()).unwrap()
     }
 
-    pub(super) fn ask(&mut self, method: &str, params: Value) -> Value {
+    pub(crate) fn ask(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({"id": 1, "method": method, "params": params}));
         self.receive()
     }
 
-    pub(super) fn call(&mut self, tool: &str, arguments: Value) -> Value {
+    pub(crate) fn call(&mut self, tool: &str, arguments: Value) -> Value {
         self.ask("tools/call", json!({"name": tool, "arguments": arguments}))["result"].take()
     }
 }

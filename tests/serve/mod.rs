@@ -1,6 +1,6 @@
 //! `heads serve` and `heads mcp`, through their real socket and pipes.
 
-mod client;
+pub(crate) mod client;
 mod load;
 mod mcp;
 mod probes;

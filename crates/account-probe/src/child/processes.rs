@@ -2,7 +2,7 @@
 
 pub(super) use system::{all, has_in_path};
 
-/// A process id with its start time, since the system reuses ids.
+/// With its start time, so that a number that has been given to a new process is not taken for it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Identity {
     pub(super) id: i32,
@@ -12,7 +12,7 @@ pub(super) struct Identity {
 pub(super) struct Process {
     pub(super) identity: Identity,
     pub(super) parent: i32,
-    /// Whether it is a zombie.
+    /// It only waits to be reaped.
     pub(super) has_ended: bool,
 }
 
@@ -27,13 +27,12 @@ mod system {
     }
 
     fn process(stat: &str) -> Option<Process> {
-        let (id, rest) = stat.split_once(' ')?;
+        let id = stat.split_once(' ')?.0.parse().ok()?;
         // The name before these fields is in brackets, and may itself hold any character.
-        let (_, after_name) = rest.rsplit_once(')')?;
-        let mut fields = after_name.split_whitespace();
+        let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
         let (state, parent, started) = (fields.next()?, fields.next()?, fields.nth(17)?);
         Some(Process {
-            identity: Identity { id: id.parse().ok()?, started: started.parse().ok()? },
+            identity: Identity { id, started: started.parse().ok()? },
             parent: parent.parse().ok()?,
             has_ended: matches!(state, "Z" | "X"),
         })

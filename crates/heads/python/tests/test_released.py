@@ -1,0 +1,47 @@
+"""What a release offered must stay. This record is only ever added to."""
+
+from inspect import Parameter, signature
+
+import pytest
+
+import heads
+
+PLACES = {"system_root": None, "allow_links_into": ()}
+FILTERS = {"folder": None, "client": None, "account": None}
+REQUIRED = Parameter.empty
+
+# For each function, the arguments that may be given by position, then the rest, with defaults.
+FUNCTIONS = {
+    "scan": ({"home": None}, {"trust": REQUIRED, **FILTERS, **PLACES}),
+    "doctor": ({"home": None}, {"trust": REQUIRED, **FILTERS, **PLACES}),
+    "why": ({"name": REQUIRED, "home": None}, {"trust": REQUIRED, **FILTERS, **PLACES}),
+    "accounts": ({"home": None}, {"trust": REQUIRED, "mcp": False, "timeout": None, **PLACES}),
+    "scan_for_hz": ({"home": None}, {**FILTERS, **PLACES}),
+}
+
+
+def test_names_are_still_exported():
+    assert {"__version__", *FUNCTIONS} <= set(heads.__all__)
+    assert isinstance(heads.__version__, str)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_function_keeps_its_arguments_and_defaults(name):
+    positional, named = FUNCTIONS[name]
+    released, current = positional | named, signature(getattr(heads, name))
+    assert list(current.bind(*positional, **named).arguments)[: len(positional)] == list(positional)
+    current.bind(**released)
+    for argument, default in released.items():
+        assert default is REQUIRED or current.parameters[argument].default == default
+
+
+def test_listing_for_hz_keeps_its_fields(where):
+    listing = heads.scan_for_hz(**where)
+    common = {"id", "name", "source", "origin", "fingerprint"}
+    server = {"transport", "command", "arguments", "host", "auth", "env_keys", "header_keys"}
+    assert {"servers", "skills", "connectors", "skipped", "next"} <= listing.keys()
+    assert common | server | {"status", "file"} <= listing["servers"][0].keys()
+    assert (
+        common | {"description", "frontmatter_keys", "files", "path"} <= listing["skills"][0].keys()
+    )
+    assert {"path", "reason"} <= listing["skipped"][0].keys()
