@@ -1,4 +1,4 @@
-//! Odd, broken and huge files: each costs itself alone, and none is dropped in silence.
+//! Odd, broken and huge files: each is reported, and the other files are still listed.
 
 use serde_json::{Value, json};
 

@@ -29,7 +29,7 @@ fn pending_server_is_asked_for_again_and_no_secret_survives() {
         ["https://mcp.example.com", "db", "db"]
     );
     assert_eq!(account["mcp"]["via"], "status");
-    // The greeting and four questions: it stops as soon as nothing is pending.
+    // `initialize` and four status requests: it stops as soon as nothing is pending.
     assert_eq!(home.logged("claude-work", "request").len(), 5);
 
     let text = home.run(&["accounts", "show", "claude-work", "--mcp"]);

@@ -20,7 +20,7 @@ fn survivors(home: &Home) -> Vec<Value> {
     assert_eq!(started.len(), 8);
     let runs = |child: &Value| {
         let id = child["id"].as_i64().unwrap() as i32;
-        // In a container nobody may reap an orphan.
+        // In a container an orphan may stay a zombie, since there may be no init to reap it.
         let stat = fs::read_to_string(format!("/proc/{id}/stat"));
         kill(Pid::from_raw(id), None).is_ok() && !stat.is_ok_and(|stat| stat.contains(") Z "))
     };

@@ -1,4 +1,4 @@
-//! Nothing is dropped in silence, and a bad file or entry costs itself alone.
+//! A bad file or entry is always reported, and does not affect the others.
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 use crate::support::Home;
 
-/// Ends a hang. It measures nothing.
-const PATIENCE: Duration = Duration::from_secs(120);
+/// Long enough that only a hang reaches it.
+const HANG_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// `heads`, which is ended when this is dropped.
 pub(crate) struct Process {
@@ -58,7 +58,7 @@ impl Http {
 
     pub(crate) fn connect(&self) -> Connection {
         let stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(HANG_TIMEOUT)).unwrap();
         Connection { stream: BufReader::new(stream), port: self.port }
     }
 

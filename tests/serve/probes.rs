@@ -100,7 +100,7 @@ mod shutdown {
 
     fn survivors(home: &Home) -> usize {
         let runs = |id: &i32| {
-            // In a container nobody may reap an orphan.
+            // In a container an orphan may stay a zombie, since there may be no init to reap it.
             let stat = std::fs::read_to_string(format!("/proc/{id}/stat"));
             kill(Pid::from_raw(*id), None).is_ok() && !stat.is_ok_and(|it| it.contains(") Z "))
         };

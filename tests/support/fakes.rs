@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-/// Puts both in `folder`, which is then fit to be the `PATH`.
+/// Puts both in `folder`, for use as the `PATH`.
 pub(crate) fn install(folder: &Path) {
     fs::create_dir_all(folder).unwrap();
     for name in ["claude", "codex"] {

@@ -17,7 +17,7 @@ impl Home {
     pub(crate) fn heads(&self, arguments: &[&str]) -> assert_cmd::Command {
         let mut command =
             assert_cmd::Command::from_std(self.command(env!("CARGO_BIN_EXE_heads").as_ref()));
-        // Ends a hang. It measures nothing.
+        // Long enough that only a hang reaches it.
         command
             .args(arguments.iter().map(|argument| self.fill(argument)))
             .timeout(Duration::from_secs(120));

@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 WIDE, NARROW = {"width": 1200, "height": 800}, {"width": 375, "height": 740}
 
-# Ends a hang. It measures nothing.
+# Long enough that only a hang reaches it.
 expect.set_options(timeout=30_000)
 
 

@@ -16,7 +16,7 @@ pub struct Entry {
     pub kind: Kind,
 }
 
-/// What a name in a folder stands for.
+/// The type of an entry in a folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A regular file.
@@ -44,7 +44,7 @@ impl Root {
         Ok(entries)
     }
 
-    /// What stands at `path`, without opening it.
+    /// The type of the entry at `path`, without opening it.
     pub fn kind(&self, path: impl AsRef<Path>) -> Result<Kind, Refusal> {
         let path = path.as_ref();
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{Kind, Refusal, Root};
 
-/// What stands at `name` in `folder`, for a caller that has no business reading it.
+/// The type of the entry `name` in `folder`, for a caller that must not read it.
 pub fn kind_ambient(folder: &Path, name: &str) -> Result<Kind, Refusal> {
     Root::open_ambient(folder)?.kind(name)
 }

@@ -3,19 +3,19 @@ use std::io;
 /// Why a file or folder was not opened. It names no path and quotes no content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    /// Nothing is there. This is ordinary.
+    /// The file or folder does not exist, which is not an error.
     #[error("it does not exist")]
     Absent,
     /// The path ends outside every folder that the root allows.
     #[error("it leads out of its folder")]
     LeavesRoot,
-    /// The path ends at a store of credentials, or at another kind of file than was asked for.
+    /// The path resolves to a credential store, or to a file with the wrong extension.
     #[error("it leads to a kind of file that is never opened")]
     Forbidden,
     /// A link points at nothing, or at itself.
     #[error("it is a link to nothing")]
     BrokenLink,
-    /// A folder, pipe, socket or device stands where a file should be.
+    /// It is a folder, pipe, socket or device instead of a file.
     #[error("it is not a regular file")]
     NotRegular,
     /// The file is over its [`Limit`](crate::Limit).

@@ -1,4 +1,4 @@
-//! The one way to write a file.
+//! Writing heads' own files. No other code can write one.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -62,7 +62,7 @@ impl Edit {
         if dir.metadata(&self.name).is_ok_and(|found| found.permissions().readonly()) {
             return Err(Refusal::Unreadable(io::ErrorKind::PermissionDenied));
         }
-        // The lock makes one name enough, and the next edit clears up after one that was killed.
+        // Under the lock one temporary name is enough. The next edit removes any that is left.
         const DRAFT: &str = ".heads-draft";
         let _ = dir.remove_file(DRAFT);
         let written = dir.open_with(DRAFT, private().create_new(true)).and_then(|mut draft| {
@@ -98,7 +98,7 @@ fn lock_handle(dir: &Dir) -> io::Result<cap_std::fs::File> {
     dir.open_with(".heads-lock", private().create(true))
 }
 
-/// For a write, a missing folder is no ordinary absence.
+/// For a write, a missing folder is an error.
 fn unwritable(error: io::Error) -> Refusal {
     Refusal::Unreadable(error.kind())
 }

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::{Report, Subject};
 
-/// A piece this long is no accident. Shorter leaks are for the non-interference check.
+/// A match of this length cannot be chance. Shorter leaks are for the non-interference check.
 const PIECE: usize = 10;
 
 pub(super) fn check(subject: &Subject) -> Result<Report> {

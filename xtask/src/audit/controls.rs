@@ -1,4 +1,4 @@
-//! Positive controls: what was planted is found. Without them, silence would pass for safety.
+//! Positive controls: what was planted is found. Otherwise a heads that found nothing would pass.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! The lint wall stands: no ban is missing or misspelt, and the exceptions are the known ones.
+//! Checks clippy's bans: none is missing or misspelt, and the exceptions are the known ones.
 
 use std::collections::BTreeSet;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Looking changes nothing. The kernel is the witness: each scan is run under `strace`.
+//! Looking changes nothing: each scan is run under `strace`, and its system calls are checked.
 
 use std::collections::BTreeSet;
 use std::fs;

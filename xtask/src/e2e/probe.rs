@@ -92,9 +92,9 @@ impl Scene<'_> {
 
     fn interrupt(&self, runner: &str) -> Result<()> {
         let mut heads = self.show(&format!("all-{runner}")).stdout(Stdio::null()).spawn()?;
-        let patience = Instant::now() + Duration::from_secs(20);
+        let deadline = Instant::now() + Duration::from_secs(20);
         while !sealed::other_processes()?.iter().any(|it| it.starts_with("sleep 600")) {
-            ensure!(Instant::now() < patience, "the wrapped server was not started");
+            ensure!(Instant::now() < deadline, "the wrapped server was not started");
             std::thread::sleep(Duration::from_millis(20));
         }
         workspace::run(Command::new("sh").args(["-c", &format!("kill -INT {}", heads.id())]))?;
@@ -127,8 +127,8 @@ impl Scene<'_> {
         ]);
         claude.current_dir(self.project()).stdin(Stdio::piped()).stdout(Stdio::null());
         let mut claude = claude.spawn()?;
-        let patience = Instant::now() + Duration::from_secs(20);
-        while !mark.exists() && Instant::now() < patience {
+        let deadline = Instant::now() + Duration::from_secs(20);
+        while !mark.exists() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(20));
         }
         claude.wait()?;

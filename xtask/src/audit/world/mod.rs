@@ -12,7 +12,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-/// Stands in a file's text for a new secret.
+/// A placeholder in a file's text, which is replaced with a new secret.
 const SECRET: &str = "<secret>";
 
 /// What the secrets and the names of a world are made from. Nothing else differs between two.
