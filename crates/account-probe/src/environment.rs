@@ -9,7 +9,7 @@ use claude_model::Runner;
 
 use crate::Target;
 
-/// What would sign Claude Code in as somebody else than the folder's login.
+/// The variables that would sign Claude Code in as someone other than the folder's login.
 const CLAUDE_CREDENTIALS: &[&str] = &[
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
@@ -57,10 +57,14 @@ impl Environment {
     pub(crate) fn of_account(&self, target: &Target, all: &[Target]) -> Self {
         let runner = target.account.runner;
         let mut own = self.clone();
-        credentials(runner).iter().for_each(|name| own.remove(name));
+        for name in credentials(runner) {
+            own.remove(name);
+        }
         // Claude Code hands every variable to its servers. Another runner's usual variable stays
         // unless it is an account's token, since a server may well need `OPENAI_API_KEY`.
-        token_variables(all).for_each(|name| own.remove(name));
+        for name in token_variables(all) {
+            own.remove(name);
+        }
         own.remove(runner.folder_variable());
         if target.sets_folder {
             own.set(runner.folder_variable(), &target.folder);
@@ -69,7 +73,9 @@ impl Environment {
             && let Some(token) = self.value(name)
         {
             own.set(name, token);
-            token_places(runner, name, token).iter().for_each(|place| own.set(place, token));
+            for variable in cli_token_variables(runner, name, token) {
+                own.set(variable, token);
+            }
         }
         own
     }
@@ -83,6 +89,11 @@ impl Environment {
         const ORDINARY: [&str; 7] = ["_", "SHELL", "USER", "LOGNAME", "USERNAME", "NODE", "EDITOR"];
         /// A shorter value is in many a name by chance, and is no token.
         const SHORTEST: usize = 6;
+        /// No real command or URL is this long, and the search below is quadratic.
+        const LONGEST: usize = 16 * 1024;
+        if expanded.len() > LONGEST {
+            return true;
+        }
         let kept = kept.rsplit("://").next().unwrap_or(kept).to_ascii_lowercase();
         let expanded = expanded.to_ascii_lowercase();
         let places: Vec<_> = expanded.match_indices(&kept).map(|(at, _)| at).collect();
@@ -96,7 +107,7 @@ impl Environment {
     }
 }
 
-/// Whether an account of `runner` goes without `name`, even if it is set, unless it is its token.
+/// Whether heads removes `name` from the environment of `runner`'s accounts, unless it is their token.
 pub(crate) fn is_withheld(name: &str, runner: Runner, all: &[Target]) -> bool {
     credentials(runner).contains(&name) || token_variables(all).any(|it| it == name)
 }
@@ -109,8 +120,9 @@ fn credentials(runner: Runner) -> &'static [&'static str] {
     if runner == Runner::Codex { CODEX_CREDENTIALS } else { CLAUDE_CREDENTIALS }
 }
 
-/// Where the CLI looks for this kind of token. A variable that the CLI reads itself settles it.
-fn token_places(runner: Runner, name: &str, token: &OsStr) -> &'static [&'static str] {
+/// The variables in which the CLI expects this kind of token. If the CLI reads `name` itself, that
+/// decides the kind.
+fn cli_token_variables(runner: Runner, name: &str, token: &OsStr) -> &'static [&'static str] {
     let begins = |prefix: &str| token.as_encoded_bytes().starts_with(prefix.as_bytes());
     match runner {
         Runner::Codex if name == "CODEX_ACCESS_TOKEN" || begins("eyJ") => &["CODEX_ACCESS_TOKEN"],

@@ -7,7 +7,8 @@ pub fn ignores_hangup() -> Option<bool> {
     const AFTER_NAME: usize = 30;
     let own = format!("{} (", std::process::id());
     let stat = safe_fs::process_stats_ambient().into_iter().find(|it| it.starts_with(&own))?;
-    let mask: u64 = stat.rsplit_once(')')?.1.split_whitespace().nth(AFTER_NAME)?.parse().ok()?;
+    let (_, after_name) = stat.rsplit_once(')')?;
+    let mask: u64 = after_name.split_whitespace().nth(AFTER_NAME)?.parse().ok()?;
     Some(mask & 1 == 1)
 }
 

@@ -1,4 +1,4 @@
-//! Adding and removing accounts, with the person's comments and layout kept.
+//! Adding and removing accounts, with the user's comments and layout kept.
 
 use std::path::Path;
 
@@ -48,10 +48,10 @@ impl ConfigFile {
             account.cloned().ok_or(EditError::NotRegistered)
         };
         // Looks first, so that a mistyped name creates no folder.
-        find(&whole(self.load()?)?)?;
+        find(&without_faults(self.load()?)?)?;
         self.edit(|config, document| {
             let account = find(config)?;
-            take_out(document, name);
+            remove_entry(document, name);
             Ok(account)
         })
     }
@@ -66,14 +66,15 @@ impl ConfigFile {
         };
         let (folder, name) = self.folder_and_name().map_err(refused)?;
         #[expect(clippy::disallowed_types, reason = "the one file that heads writes")]
-        let state = safe_fs::StateDir::create_ambient(folder, &self.bounds()).map_err(refused)?;
+        let state =
+            safe_fs::StateDir::create_ambient(folder, &self.allowed_roots()).map_err(refused)?;
         let edit = state.edit(name).map_err(refused)?;
         let old = edit.current().map_err(refused)?.map(|it| it.into_bytes()).unwrap_or_default();
         let (config, mut document) = self.parse(&old)?;
-        let outcome = change(&whole(config)?, &mut document)?;
+        let outcome = change(&without_faults(config)?, &mut document)?;
         document.entry("version").or_insert(value(VERSION));
         let mut new = document.to_string();
-        if old.windows(2).any(|pair| pair == b"\r\n") {
+        if String::from_utf8_lossy(&old).contains("\r\n") {
             new = new.replace("\r\n", "\n").replace('\n', "\r\n");
         }
         edit.replace(new.as_bytes()).map_err(refused)?;
@@ -95,13 +96,16 @@ impl ConfigFile {
 }
 
 /// A file that is only partly understood is not edited.
-fn whole(config: Config) -> Result<Config, ConfigError> {
-    config.faults.first().cloned().map_or(Ok(config), Err)
+fn without_faults(config: Config) -> Result<Config, ConfigError> {
+    match config.faults.first() {
+        Some(fault) => Err(fault.clone()),
+        None => Ok(config),
+    }
 }
 
 fn insert(document: &mut DocumentMut, name: &str, mut entry: Table) {
     // Comments at the end of the file stay above the new table, with what they were written for.
-    let last_words = document.trailing().as_str().unwrap_or_default().to_owned();
+    let trailing = document.trailing().as_str().unwrap_or_default().to_owned();
     let accounts = document.entry("accounts").or_insert_with(|| {
         let mut accounts = Table::new();
         accounts.set_implicit(true);
@@ -110,16 +114,16 @@ fn insert(document: &mut DocumentMut, name: &str, mut entry: Table) {
     if let Some(accounts) = accounts.as_inline_table_mut() {
         accounts.insert(name, entry.into_inline_table().into());
     } else if let Some(accounts) = accounts.as_table_mut() {
-        if last_words.contains('#') {
-            entry.decor_mut().set_prefix(format!("{}\n\n", last_words.trim_end()));
+        if trailing.contains('#') {
+            entry.decor_mut().set_prefix(format!("{}\n\n", trailing.trim_end()));
         }
         accounts.insert(name, entry.into());
         document.set_trailing("");
     }
 }
 
-/// Comments above an account may be about anything, so they outlive it, at the end of the file.
-fn take_out(document: &mut DocumentMut, name: &str) {
+/// Comments above the account may be about something else, so they move to the end of the file.
+fn remove_entry(document: &mut DocumentMut, name: &str) {
     let Some(accounts) = document.get_mut("accounts").and_then(Item::as_table_like_mut) else {
         return;
     };
@@ -130,8 +134,8 @@ fn take_out(document: &mut DocumentMut, name: &str) {
     };
     if let Some(comments) = above.as_ref().and_then(|it| it.as_str()).filter(|it| it.contains('#'))
     {
-        let last_words = document.trailing().as_str().unwrap_or_default();
-        let kept = format!("{}\n{last_words}", comments.trim_end());
+        let trailing = document.trailing().as_str().unwrap_or_default();
+        let kept = format!("{}\n{trailing}", comments.trim_end());
         document.set_trailing(kept);
     }
 }

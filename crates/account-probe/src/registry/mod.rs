@@ -64,7 +64,7 @@ impl ConfigFile {
     /// Reads it. No file is the default configuration.
     pub fn load(&self) -> Result<Config, ConfigError> {
         let read = self.folder_and_name().and_then(|(folder, name)| {
-            ambient(folder)?.widen(&self.bounds()).read(name, Limit::CONFIG)
+            open_root(folder)?.widen(&self.allowed_roots()).read(name, Limit::CONFIG)
         });
         match read {
             Ok(contents) => self.parse(contents.bytes()).map(|(config, _)| config),
@@ -83,9 +83,9 @@ impl ConfigFile {
         self.path.parent().zip(name).ok_or(Refusal::NotRegular)
     }
 
-    fn bounds(&self) -> Vec<Root> {
+    fn allowed_roots(&self) -> Vec<Root> {
         let folders = self.allowed.iter().chain([&self.home]);
-        folders.filter_map(|folder| ambient(folder).ok()).collect()
+        folders.filter_map(|folder| open_root(folder).ok()).collect()
     }
 
     /// `None` for a relative path, which would mean another folder wherever heads is started.
@@ -96,14 +96,14 @@ impl ConfigFile {
     }
 }
 
-#[expect(clippy::disallowed_methods, reason = "only for folders that the person has named")]
-fn ambient(folder: &Path) -> Result<Root, Refusal> {
+#[expect(clippy::disallowed_methods, reason = "only for folders that the user has named")]
+fn open_root(folder: &Path) -> Result<Root, Refusal> {
     Root::open_ambient(folder)
 }
 
-/// What two spellings of one folder have in common.
+/// The folder's real path, so that two spellings of one folder compare equal.
 fn identity(folder: &Path) -> PathBuf {
-    ambient(folder).map_or_else(|_| folder.into(), |root| root.real_path().into())
+    open_root(folder).map_or_else(|_| folder.into(), |root| root.real_path().into())
 }
 
 /// A name stands in ids before a `/`, and in commands to paste, so it is one plain word.
@@ -112,7 +112,8 @@ fn account_name(name: &str) -> Option<Label> {
     let fits = name.chars().count() <= LONGEST
         && name.starts_with(char::is_alphanumeric)
         && name.chars().all(|it| it.is_alphanumeric() || "._-@+".contains(it));
-    Some(Label::new(name)).filter(|label| fits && label.as_str() == name)
+    let label = Label::new(name);
+    if fits && label.as_str() == name { Some(label) } else { None }
 }
 
 /// Stricter than [`KeyName`]: the likeliest mistake is `--token-env $TOKEN`, and the word is then
@@ -123,5 +124,5 @@ fn token_variable(name: &str) -> Option<KeyName> {
         word.len() < 12
             && word.trim_end_matches(|it: char| it.is_ascii_digit()).chars().all(char::is_lowercase)
     });
-    KeyName::variable(name).filter(|_| fits || plain_words)
+    if fits || plain_words { KeyName::variable(name) } else { None }
 }
