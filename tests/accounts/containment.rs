@@ -50,6 +50,24 @@ fn children_that_ignore_the_end_of_their_input_do_not_outlive_a_probe() {
 }
 
 #[test]
+fn answer_over_the_limits_is_refused_within_300_mib_and_nothing_is_left() {
+    for fault in ["many_servers", "15_mb_of_servers", "endless_line"] {
+        let home = stubborn(json!({"session_fault": fault}));
+        let mut heads = std::process::Command::new("/bin/sh");
+        heads.args(["-c", r#"ulimit -d 307200 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_heads")]);
+        heads.args(["accounts", "--mcp", "--json", "--timeout=100", "--system-root"]);
+        heads.arg(&home.system).env_clear().env("HOME", &home.path).envs(home.variables.clone());
+        let output = heads.current_dir(&home.path).output().unwrap();
+        let answer: Value = serde_json::from_slice(&output.stdout).expect("heads did not abort");
+        for (index, runner) in ["claude", "codex"].iter().enumerate() {
+            let error = format!("{runner} wrote too much output, and was stopped");
+            assert_eq!(answer["accounts"][index]["mcp"]["error"], error, "{fault}");
+        }
+        assert_eq!(survivors(&home), [Value::Null; 0]);
+    }
+}
+
+#[test]
 fn signal_ends_the_probe_and_all_that_it_started() {
     // heads inherits it if the tests themselves run under `nohup`.
     let hangup = (account_probe::ignores_hangup() == Some(false)).then_some(Signal::SIGHUP);

@@ -4,8 +4,8 @@ use claude_model::{Detail, KeyName, ProbeError};
 
 use crate::Environment;
 
-/// A client puts its own words before what it quotes from a server, so the earliest sign wins.
-const SIGNS: &[(Detail, &[&str])] = &[
+/// A client puts its own words before what it quotes from a server, so the earliest match wins.
+const PATTERNS: &[(Detail, &[&str])] = &[
     (Detail::RememberedFailure, &["recent failure cached"]),
     (Detail::ProgramNotFound, &["enoent", "executable not found", "no such file", "(os error 2)"]),
     (Detail::PermissionDenied, &["eacces", "(os error 13)"]),
@@ -22,6 +22,10 @@ const SIGNS: &[(Detail, &[&str])] = &[
     (Detail::Unreachable, &["error sending request", "network_unreachable", "unable to connect"]),
 ];
 
+const UNSET: &str = "Environment variable ";
+/// The client's reason comes first. What follows may be a whole response body.
+const MAX_WORDS: usize = 1_000;
+
 /// Why a server failed.
 pub(crate) fn failure(text: &str) -> Detail {
     if let Some(rest) = text.trim_start_matches("MCP startup failed: ").strip_prefix(UNSET)
@@ -30,13 +34,19 @@ pub(crate) fn failure(text: &str) -> Detail {
     {
         return Detail::MissingVariable(KeyName::variable(name));
     }
-    // A path or a port may spell a sign by chance.
-    let words = text.split_whitespace().filter(|word| !word.contains("://"));
+    // A path or a port may match a pattern by chance.
+    let words = text.split_whitespace().filter(|word| !word.contains("://")).take(MAX_WORDS);
     let text = words.collect::<Vec<_>>().join(" ").to_ascii_lowercase();
-    let found = SIGNS.iter().flat_map(|(detail, signs)| {
-        signs.iter().filter_map(|sign| Some((find_word(&text, sign)?, detail.clone())))
-    });
-    let earliest = found.chain(http_status(&text)).min_by_key(|(at, _)| *at);
+    let mut matches = Vec::new();
+    for (detail, patterns) in PATTERNS {
+        for pattern in *patterns {
+            if let Some(at) = find_word(&text, pattern) {
+                matches.push((at, detail.clone()));
+            }
+        }
+    }
+    matches.extend(http_status(&text));
+    let earliest = matches.into_iter().min_by_key(|(at, _)| *at);
     match earliest.map(|(_, detail)| detail) {
         Some(Detail::Http(None)) => http_status(&text).map_or(Detail::Http(None), |(_, it)| it),
         // An old Claude Code words a server that exits as `MCP error -32000: Connection closed`.
@@ -45,16 +55,14 @@ pub(crate) fn failure(text: &str) -> Detail {
     }
 }
 
-const UNSET: &str = "Environment variable ";
-
-fn find_word(text: &str, sign: &str) -> Option<usize> {
+fn find_word(text: &str, pattern: &str) -> Option<usize> {
     let inside_word = |at| text.get(..at).is_some_and(|it| it.ends_with(char::is_alphanumeric));
-    text.match_indices(sign).map(|(at, _)| at).find(|&at| !inside_word(at))
+    text.match_indices(pattern).map(|(at, _)| at).find(|&at| !inside_word(at))
 }
 
 fn http_status(text: &str) -> Option<(usize, Detail)> {
-    text.match_indices("http ").find_map(|(at, sign)| {
-        let rest = text.get(at + sign.len()..)?;
+    text.match_indices("http ").find_map(|(at, prefix)| {
+        let rest = text.get(at + prefix.len()..)?;
         match rest.split(|it: char| !it.is_ascii_alphanumeric()).next()?.parse().ok()? {
             401 => Some((at, Detail::TokenRejected)),
             status @ 300..=599 => Some((at, Detail::Http(Some(status)))),
@@ -65,15 +73,16 @@ fn http_status(text: &str) -> Option<(usize, Detail)> {
 
 /// The first `${NAME}` that Claude Code left in an entry because the variable is not set.
 pub(crate) fn unset_variable(entry: &str, environment: &Environment) -> Option<Detail> {
-    let names = entry.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    let references = entry.split("${").skip(1).filter_map(|rest| rest.split_once('}'));
+    let names = references.map(|(name, _)| name);
     let plain = |name: &&str| name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
     let name = names.filter(plain).find(|name| environment.value(name).is_none())?;
     // A password may hold `${…}` by chance, so the name is shown only where a scan would show it.
-    let is_shown = !name.contains(char::is_lowercase);
-    Some(Detail::MissingVariable(KeyName::variable(name).filter(|_| is_shown)))
+    let shown = if name.contains(char::is_lowercase) { None } else { KeyName::variable(name) };
+    Some(Detail::MissingVariable(shown))
 }
 
-/// What a CLI's own complaint is about, if it is one that heads knows.
+/// The reason for a CLI's own error message, if heads recognises it.
 pub(crate) fn complaint(text: &str) -> Option<ProbeError> {
     const CONFIGURATION: [&str; 5] = [
         "configuration error",
@@ -92,13 +101,17 @@ pub(crate) fn complaint(text: &str) -> Option<ProbeError> {
         "not a terminal",
     ];
     let text = text.to_ascii_lowercase();
-    let has = |signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
-    let configuration = has(&CONFIGURATION).then_some(ProbeError::InvalidConfiguration);
-    configuration.or_else(|| has(&USAGE).then_some(ProbeError::Unsupported))
+    if CONFIGURATION.iter().any(|pattern| text.contains(pattern)) {
+        Some(ProbeError::InvalidConfiguration)
+    } else if USAGE.iter().any(|pattern| text.contains(pattern)) {
+        Some(ProbeError::Unsupported)
+    } else {
+        None
+    }
 }
 
-/// A listing's error, as it is told beside the rows that were read.
-pub(crate) fn beside_rows(error: ProbeError) -> ProbeError {
+/// The error to report for a listing that failed after some of its rows were read.
+pub(crate) fn partial_listing(error: ProbeError) -> ProbeError {
     match error {
         ProbeError::Exited(status) => ProbeError::ListingExited(status),
         ProbeError::Timeout => ProbeError::ListingLate,

@@ -4,7 +4,7 @@ use claude_model::ProbedServer;
 
 use crate::claude::control::{self, Answer};
 use crate::codex::app_server;
-use crate::codex::roster::Roster;
+use crate::codex::servers::ServerTable;
 use crate::wire::Object;
 use crate::{Environment, classify, claude, codex};
 
@@ -13,7 +13,7 @@ pub fn claude(text: &str) -> Vec<ProbedServer> {
     let environment: Environment = [("HOST", "mcp.example.com")].into_iter().collect();
     let _ = (claude::plugins(text), claude::login(text), classify::complaint(text));
     let mut servers = claude::list::read(text, &[], &environment).unwrap_or_default();
-    for message in text.lines().filter_map(Object::parse) {
+    for message in text.lines().flat_map(Object::parse) {
         let id = message.object("response").and_then(|it| it.text("request_id"));
         let answer = control::answer(&message, &id.unwrap_or_default(), &environment);
         if let Some(Answer::Status(Ok(status))) = answer {
@@ -26,11 +26,13 @@ pub fn claude(text: &str) -> Vec<ProbedServer> {
 /// Reads `text` as each answer of Codex.
 pub fn codex(text: &str) -> Vec<ProbedServer> {
     let _ = codex::plugins(text);
-    let mut roster = Roster::default();
-    Roster::from_listing(text).iter().for_each(|listing| roster.add_configured(listing));
-    for result in text.lines().filter_map(Object::parse).flat_map(|it| app_server::result(&it)) {
-        let _ = (app_server::logged_in(&result), roster.add_statuses(&result));
-        roster.add_configured(&Roster::from_config(&result));
+    let mut table = ServerTable::default();
+    if let Ok(listing) = ServerTable::from_listing(text) {
+        table.add_configured(&listing);
     }
-    roster.into_servers(true)
+    for result in text.lines().flat_map(Object::parse).flat_map(|it| app_server::result(&it)) {
+        let _ = (app_server::logged_in(&result), table.add_statuses(&result));
+        table.add_configured(&ServerTable::from_config(&result));
+    }
+    table.into_servers(true)
 }

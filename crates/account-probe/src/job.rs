@@ -13,7 +13,7 @@ use crate::child::Child;
 use crate::wire::Object;
 
 /// Plugins are listed in 0.1 s. A remote catalogue that hangs must not hold up the servers.
-const PLUGIN_PATIENCE: Duration = Duration::from_secs(10);
+const PLUGIN_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(crate) struct Job<'a> {
     pub(crate) program: PathBuf,
@@ -37,7 +37,7 @@ impl Job<'_> {
         Instant::now() >= self.deadline
     }
 
-    pub(crate) fn go_on(&self) -> Result<(), ProbeError> {
+    pub(crate) fn stop_if_cancelled(&self) -> Result<(), ProbeError> {
         if self.cancel.load(Ordering::Relaxed) { Err(ProbeError::Cancelled) } else { Ok(()) }
     }
 
@@ -49,19 +49,20 @@ impl Job<'_> {
     /// An empty folder, in the account's place for temporary files if that can be used.
     pub(crate) fn scratch_folder(&self) -> Result<Scratch, ProbeError> {
         let named = self.environment.value(if cfg!(windows) { "TEMP" } else { "TMPDIR" });
-        let made = Scratch::create_ambient(named.map(Path::new));
-        let made = made.or_else(|_| Scratch::create_ambient(cfg!(unix).then(|| Path::new("/tmp"))));
-        made.map_err(|_| ProbeError::NoScratchFolder)
+        let fallback = if cfg!(unix) { Some(Path::new("/tmp")) } else { None };
+        Scratch::create_ambient(named.map(Path::new))
+            .or_else(|_| Scratch::create_ambient(fallback))
+            .map_err(|_| ProbeError::NoScratchFolder)
     }
 
-    /// Both CLIs take the same command. An old one rejects `--json`, and so never takes the
-    /// other words for a prompt.
+    /// Both CLIs take the same command. A version without it rejects `--json`, and so never
+    /// mistakes the other words for a prompt.
     pub(crate) fn plugins(
         &self,
-        read: fn(&str) -> Option<Vec<ProbedPlugin>>,
+        read: fn(&str) -> Result<Vec<ProbedPlugin>, ProbeError>,
     ) -> Option<Vec<ProbedPlugin>> {
-        let child = Child::start(self, &["plugin", "list", "--json"]).ok()?;
-        let mut plugins = child.finish(self.started + PLUGIN_PATIENCE, read).ok()?;
+        let mut child = Child::start(self, &["plugin", "list", "--json"]).ok()?;
+        let mut plugins = child.finish(self.started + PLUGIN_TIMEOUT, read).ok()?;
         plugins.sort_by(|left, right| (&left.id, right.enabled).cmp(&(&right.id, left.enabled)));
         plugins.dedup_by(|later, earlier| later.id == earlier.id);
         Some(plugins)
@@ -83,7 +84,7 @@ pub(crate) fn name(entry: &Object<'_>, key: &str) -> Label {
     Label::new(entry.text(key).as_deref().unwrap_or("(unnamed)"))
 }
 
-/// A thread's result. Its panic goes on in the caller.
+/// A thread's result. If the thread panicked, so does the caller.
 pub(crate) fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

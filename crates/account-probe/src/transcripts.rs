@@ -5,7 +5,7 @@ use claude_model::{ProbeError, ProbedServer};
 use crate::claude::control::{Answer, answer};
 use crate::claude::status::Status;
 use crate::codex::app_server;
-use crate::codex::roster::Roster;
+use crate::codex::servers::ServerTable;
 use crate::wire::Object;
 use crate::{Environment, classify, claude, codex};
 
@@ -147,22 +147,22 @@ fn plugins_and_logins_are_read() {
     assert_eq!(codex::plugins(transcript!("codex-plugin-list.json")).unwrap(), claude);
     let [kit] = claude.as_slice() else { panic!() };
     assert_eq!((kit.id.as_str(), kit.version.as_ref().unwrap().as_str()), ("kit@shop", "1.0.0"));
-    assert_eq!(claude::login(transcript!("claude-auth-out.json")), Some(false));
-    assert_eq!(claude::login(transcript!("claude-auth-key.json")), Some(true));
+    assert_eq!(claude::login(transcript!("claude-auth-out.json")), Ok(false));
+    assert_eq!(claude::login(transcript!("claude-auth-key.json")), Ok(true));
     let account = app_server::result(&line(transcript!("codex-session.jsonl"), 3)).unwrap();
     assert_eq!(app_server::logged_in(&account), Some(false));
 }
 
-fn add_pages(roster: &mut Roster, transcript: &str, indices: &[usize]) {
+fn add_pages(table: &mut ServerTable, transcript: &str, indices: &[usize]) {
     for &index in indices {
-        roster.add_statuses(&app_server::result(&line(transcript, index)).unwrap()).unwrap();
+        table.add_statuses(&app_server::result(&line(transcript, index)).unwrap()).unwrap();
     }
 }
 
 #[test]
 fn codex_listing_and_statuses_merge_in_either_order() {
-    let listing = Roster::from_listing(transcript!("codex-mcp-list.json")).unwrap();
-    let (mut listed_first, mut listed_last) = (Roster::default(), Roster::default());
+    let listing = ServerTable::from_listing(transcript!("codex-mcp-list.json")).unwrap();
+    let (mut listed_first, mut listed_last) = (ServerTable::default(), ServerTable::default());
     listed_first.add_configured(&listing);
     add_pages(&mut listed_first, transcript!("codex-session.jsonl"), &[4]);
     add_pages(&mut listed_last, transcript!("codex-session.jsonl"), &[4]);
@@ -188,9 +188,9 @@ fn codex_listing_and_statuses_merge_in_either_order() {
 #[test]
 fn codex_pages_apps_and_timeouts_are_read() {
     let read = |transcript, indices: &[usize]| {
-        let mut roster = Roster::default();
-        add_pages(&mut roster, transcript, indices);
-        roster.into_servers(true)
+        let mut table = ServerTable::default();
+        add_pages(&mut table, transcript, indices);
+        table.into_servers(true)
     };
     check(&read(transcript!("codex-paging.jsonl"), &[4, 5, 6, 7, 8]), 5, &["s4 | connected | 1"]);
     let apps = "codex_apps | connector | http://127.0.0.1:18731 | failed | HTTP 404";

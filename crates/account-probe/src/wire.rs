@@ -1,27 +1,38 @@
 //! Reading a CLI's JSON one field at a time.
 //!
 //! A field that is missing or has another type is `None`, so that a change in one field costs
-//! that field alone. A value that is not asked for is never copied, and no parser error exists.
+//! that field alone. A value that is not asked for is never copied, and a parser's error is dropped.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, Visitor};
+use claude_model::ProbeError;
+use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
+
+/// The most servers, plugins, tools or fields in one list or object. A parsed entry takes up to a
+/// hundred times its size, so the limit on an answer's bytes alone does not bound the memory.
+pub(crate) const MAX_ENTRIES: usize = 10_000;
 
 /// A JSON object. It may hold secrets, so it has no `Debug`.
 #[derive(Default)]
 pub(crate) struct Object<'a>(BTreeMap<Text, &'a RawValue>);
 
 impl<'a> Object<'a> {
-    pub(crate) fn parse(json: &'a str) -> Option<Self> {
-        serde_json::from_str(json).ok().map(Self)
+    /// Fails with [`ProbeError::Garbage`] or [`ProbeError::TooMuchOutput`].
+    pub(crate) fn parse(json: &'a str) -> Result<Self, ProbeError> {
+        let Fields(fields) = serde_json::from_str(json).map_err(|_| ProbeError::Garbage)?;
+        if fields.len() > MAX_ENTRIES { Err(ProbeError::TooMuchOutput) } else { Ok(Self(fields)) }
     }
 
-    /// An element that is no object is an empty one, so that it is still counted.
-    pub(crate) fn parse_list(json: &'a str) -> Option<Vec<Self>> {
-        let elements: Vec<&RawValue> = serde_json::from_str(json).ok()?;
-        Some(elements.iter().map(|it| Self::parse(it.get()).unwrap_or_default()).collect())
+    /// Parses one element at a time. One that is no object reads as empty, so that it is counted.
+    pub(crate) fn parse_list(json: &'a str) -> Result<impl Iterator<Item = Self>, ProbeError> {
+        if list_length(json).ok_or(ProbeError::Garbage)? > MAX_ENTRIES {
+            return Err(ProbeError::TooMuchOutput);
+        }
+        let elements: Vec<&RawValue> =
+            serde_json::from_str(json).map_err(|_| ProbeError::Garbage)?;
+        Ok(elements.into_iter().map(|element| Self::parse(element.get()).unwrap_or_default()))
     }
 
     /// Whether the field is there, and not null.
@@ -50,18 +61,23 @@ impl<'a> Object<'a> {
     }
 
     pub(crate) fn object(&self, key: &str) -> Option<Self> {
-        Self::parse(self.raw(key)?)
+        Self::parse(self.raw(key)?).ok()
     }
 
-    pub(crate) fn list(&self, key: &str) -> Option<Vec<Self>> {
-        Self::parse_list(self.raw(key)?)
+    pub(crate) fn list(
+        &self,
+        key: &str,
+    ) -> Result<impl Iterator<Item = Self> + use<'a>, ProbeError> {
+        Self::parse_list(self.raw(key).ok_or(ProbeError::Garbage)?)
     }
 
     /// The size of a list or a map, or a number that stands for it.
     pub(crate) fn count(&self, key: &str) -> Option<usize> {
         let raw = self.raw(key)?;
-        let list = serde_json::from_str::<Vec<&RawValue>>(raw).ok().map(|list| list.len());
-        list.or_else(|| Self::parse(raw).map(|map| map.0.len())).or_else(|| raw.parse().ok())
+        match Self::parse(raw) {
+            Ok(Self(fields)) => Some(fields.len()),
+            Err(_) => list_length(raw).or_else(|| raw.parse().ok()),
+        }
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
@@ -71,6 +87,38 @@ impl<'a> Object<'a> {
     /// The field's JSON as it was written.
     pub(crate) fn raw(&self, key: &str) -> Option<&'a str> {
         self.0.get(key).map(|raw| raw.get())
+    }
+}
+
+/// It allocates nothing, since `IgnoredAny` has no size.
+fn list_length(json: &str) -> Option<usize> {
+    serde_json::from_str::<Vec<IgnoredAny>>(json).ok().map(|list| list.len())
+}
+
+/// An object's fields, up to one more than the limit.
+struct Fields<'a>(BTreeMap<Text, &'a RawValue>);
+
+impl<'de> Deserialize<'de> for Fields<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(BTreeMap::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Fields<'de> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self, A::Error> {
+        let Self(mut fields) = self;
+        while let Some((key, value)) = entries.next_entry()? {
+            if fields.len() <= MAX_ENTRIES {
+                fields.insert(key, value);
+            }
+        }
+        Ok(Self(fields))
     }
 }
 
@@ -113,6 +161,20 @@ mod tests {
         let object = Object::parse(r#"{"cut":"a\ud83d","name":7,"tools":{"a":1,"b":2}}"#).unwrap();
         assert!(object.text("cut").unwrap().starts_with('a'));
         assert_eq!((object.text("name"), object.count("tools")), (None, Some(2)));
-        assert!(Object::parse("[]").is_none());
+        assert!(Object::parse("[]").is_err());
+    }
+
+    #[test]
+    fn list_and_object_are_refused_only_past_the_limit() {
+        let list = |length| format!("[{}]", vec!["0"; length].join(","));
+        let object = |length| {
+            let fields: Vec<_> = (0..length).map(|key| format!(r#""{key}":0"#)).collect();
+            format!("{{{}}}", fields.join(","))
+        };
+        assert_eq!(Object::parse_list(&list(MAX_ENTRIES)).unwrap().count(), MAX_ENTRIES);
+        assert_eq!(Object::parse(&object(MAX_ENTRIES)).unwrap().keys().count(), MAX_ENTRIES);
+        let refused = Some(ProbeError::TooMuchOutput);
+        assert_eq!(Object::parse_list(&list(MAX_ENTRIES + 1)).err(), refused);
+        assert_eq!(Object::parse(&object(MAX_ENTRIES + 1)).err(), refused);
     }
 }

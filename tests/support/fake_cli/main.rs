@@ -101,6 +101,17 @@ fn act_up(fault: &Value) {
         Some("garbage") => io::stdout().write_all(b"\xff\x00{{ CANARY-garbage\n").unwrap(),
         Some("endless_lines") => while writeln!(io::stdout(), r#"{{"type":"system"}}"#).is_ok() {},
         Some("endless_line") => while io::stdout().write_all(&[b'x'; 65536]).is_ok() {},
+        Some(size @ ("many_servers" | "15_mb_of_servers")) => {
+            let count = if size == "many_servers" { 2_000_000 } else { 5_000_000 };
+            let servers = format!("{}{{}}", "{},".repeat(count));
+            let claude = format!(
+                r#""request_id":"2","subtype":"success","response":{{"mcpServers":[{servers}]}}"#
+            );
+            println!(r#"{{"type":"control_response","response":{{{claude}}}}}"#);
+            println!(r#"{{"id":1,"result":{{}}}}"#);
+            println!(r#"{{"id":3,"result":{{"data":[{servers}]}}}}"#);
+            thread::sleep(Duration::from_secs(120));
+        }
         Some(other) => panic!("there is no fault {other}"),
     }
     exit(0);

@@ -3,13 +3,13 @@
 //! A child gets an argument list, an explicit environment, an empty folder and no terminal. Its
 //! output is capped, and when it is dropped it is ended with everything that it started.
 
-#[cfg(unix)]
-mod family;
 mod pipes;
 #[cfg(unix)]
 mod processes;
+#[cfg(unix)]
+mod tree;
 
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
@@ -20,37 +20,39 @@ use safe_fs::Scratch;
 use crate::classify;
 use crate::job::Job;
 use crate::wire::Object;
-use pipes::Pipes;
+use pipes::{MAX_ANSWER_BYTES, Pipes};
 
 /// How soon a cancellation or an exit is noticed.
 pub(crate) const TICK: Duration = Duration::from_millis(10);
-/// How long output may trail behind an exit, when something else still holds the pipe.
-const TRAILING: Duration = Duration::from_millis(200);
-/// A CLI writes a few lines that nobody asked for. Far more is output without end.
-const MOST_LINES: usize = 100_000;
-/// The most output in all, apart from the answers of a conversation.
-const MOST_BYTES: usize = 64 * 1024 * 1024;
+/// How long to wait for what normally comes at once: the end of the pipes after an exit, and the
+/// exit after the end of the output. It is long because a busy machine can stall any thread.
+const EXIT_WAIT: Duration = Duration::from_secs(5);
+/// A CLI writes a few lines that nobody asked for. Far more means that it will never stop.
+const MAX_LINES: usize = 100_000;
+/// The most output in a conversation. Codex may report each server twice.
+const MAX_CONVERSATION_BYTES: usize = 4 * MAX_ANSWER_BYTES;
 
 /// A running CLI.
 pub(crate) struct Child<'a> {
     job: &'a Job<'a>,
     process: Box<dyn ChildWrapper>,
     #[cfg(unix)]
-    family: family::Family,
+    tree: tree::ProcessTree,
     pipes: Pipes,
-    exited: Option<Instant>,
-    unasked_lines: usize,
-    unasked_bytes: usize,
+    /// When its exit was noticed, and all that it had started was ended.
+    ended_at: Option<Instant>,
+    lines_read: usize,
+    bytes_read: usize,
     wrote_garbage: bool,
     // Last, so that it is removed once nothing runs in it.
     _folder: Scratch,
 }
 
-/// What a wait for output ended with. A line may hold secrets, so there is no `Debug`.
-enum Heard {
+/// The result of a wait for output. A line may hold secrets, so there is no `Debug`.
+enum Output {
     Line(String),
-    Nothing,
-    End,
+    TimedOut,
+    Closed,
 }
 
 impl<'a> Child<'a> {
@@ -63,12 +65,12 @@ impl<'a> Child<'a> {
         folder: Scratch,
         arguments: &[&str],
     ) -> Result<Self, ProbeError> {
-        job.go_on()?;
+        job.stop_if_cancelled()?;
         let mut command = job.environment.command(job.program.as_os_str());
         command.args(arguments).current_dir(folder.path()).env("PWD", folder.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
-        command.env("PATH", family::marked(job.environment.value("PATH"), folder.path()));
+        command.env("PATH", tree::marked_path(job.environment.value("PATH"), folder.path()));
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessSession);
@@ -83,12 +85,12 @@ impl<'a> Child<'a> {
         let mut child = Self {
             job,
             #[cfg(unix)]
-            family: family::Family::new(process.id(), folder.path()),
+            tree: tree::ProcessTree::new(process.id(), folder.path()),
             process,
             pipes: Pipes::closed(),
-            exited: None,
-            unasked_lines: 0,
-            unasked_bytes: 0,
+            ended_at: None,
+            lines_read: 0,
+            bytes_read: 0,
             wrote_garbage: false,
             _folder: folder,
         };
@@ -96,83 +98,74 @@ impl<'a> Child<'a> {
         Ok(child)
     }
 
-    /// Writes one line. A child that no longer reads shows in what it answers, or does not.
+    /// Writes one line. A failed write is not reported here: it shows as a missing answer.
     pub(crate) fn send(&self, message: &serde_json::Value) {
         self.pipes.send(format!("{message}\n"));
     }
 
-    /// What `read` makes of the next message that it wants, or `None` if none comes by `until`.
+    /// Passes each message to `read` until that returns a value. `None` if none has by `until`.
     pub(crate) fn receive<T>(
         &mut self,
         until: Instant,
         mut read: impl FnMut(&Object<'_>) -> Option<T>,
     ) -> Result<Option<T>, ProbeError> {
         loop {
-            let line = match self.hear(until)? {
-                Heard::Line(line) => line,
-                Heard::Nothing => return Ok(None),
-                Heard::End => return Err(self.failure()),
+            let line = match self.next_line(until, MAX_CONVERSATION_BYTES)? {
+                Output::Line(line) => line,
+                Output::TimedOut => return Ok(None),
+                Output::Closed => return Err(self.failure()),
             };
-            match Object::parse(&line).map(|message| read(&message)) {
-                Some(Some(wanted)) => return Ok(Some(wanted)),
-                Some(None) => {}
-                None => self.wrote_garbage |= !line.trim().is_empty(),
+            match Object::parse(&line) {
+                Ok(message) => {
+                    if let Some(wanted) = read(&message) {
+                        return Ok(Some(wanted));
+                    }
+                }
+                Err(ProbeError::Garbage) => self.wrote_garbage |= !line.trim().is_empty(),
+                Err(error) => return Err(error),
             }
-            self.count(&line)?;
         }
     }
 
-    /// What `read` makes of the whole output of a command that needs no input.
+    /// Counts the output from zero again, for a caller that keeps none of the earlier answers.
+    pub(crate) fn reset_output_limit(&mut self) {
+        self.lines_read = 0;
+        self.bytes_read = 0;
+    }
+
+    /// Passes the whole output of a command that needs no input to `read`.
     pub(crate) fn finish<T>(
-        mut self,
+        &mut self,
         until: Instant,
-        read: impl FnOnce(&str) -> Option<T>,
+        read: impl FnOnce(&str) -> Result<T, ProbeError>,
     ) -> Result<T, ProbeError> {
         let mut output = String::new();
         self.collect(until, &mut output)?;
-        read(&output).ok_or_else(|| self.failure())
+        match read(&output) {
+            Err(ProbeError::Garbage) => Err(self.failure()),
+            answer => answer,
+        }
     }
 
-    /// What `read` makes of as much of a listing as comes by the deadline, and whether the command
-    /// ended well. Without a listing it has not.
+    /// Passes as much of a listing as comes by the deadline to `read`. Returns the rows, if there
+    /// are any, and whether the command succeeded.
     pub(crate) fn listing<T>(
-        mut self,
-        read: impl FnOnce(&str) -> Option<T>,
+        &mut self,
+        read: impl FnOnce(&str) -> Result<T, ProbeError>,
     ) -> (Option<T>, Result<(), ProbeError>) {
         let mut output = String::new();
-        let ended = self.collect(self.job.deadline, &mut output);
-        let listing = read(&output);
-        let outcome = ended.and_then(|()| {
-            if listing.is_some() && self.succeeds()? { Ok(()) } else { Err(self.failure()) }
-        });
-        (listing, outcome)
-    }
-
-    fn collect(&mut self, until: Instant, output: &mut String) -> Result<(), ProbeError> {
-        self.pipes.close_input();
-        loop {
-            match self.hear(until)? {
-                Heard::Line(line) => {
-                    self.count(&line)?;
-                    output.push_str(&line);
-                }
-                Heard::Nothing => return Err(ProbeError::Timeout),
-                Heard::End => break,
+        let collected = self.collect(self.job.deadline, &mut output);
+        match (read(&output), collected) {
+            (Err(ProbeError::TooMuchOutput), _) | (_, Err(ProbeError::TooMuchOutput)) => {
+                (None, Err(ProbeError::TooMuchOutput))
             }
-        }
-        self.wrote_garbage = !output.trim().is_empty();
-        Ok(())
-    }
-
-    /// Waits for the exit of a child whose output has ended.
-    fn succeeds(&mut self) -> Result<bool, ProbeError> {
-        loop {
-            self.job.go_on()?;
-            match self.process.try_wait() {
-                Ok(None) if self.job.is_overdue() => return Err(ProbeError::Timeout),
-                Ok(None) => std::thread::sleep(TICK),
-                status => return Ok(status.ok().flatten().is_none_or(|it| it.success())),
-            }
+            (rows, Err(error)) => (rows.ok(), Err(error)),
+            (Err(_), Ok(())) => (None, Err(self.failure())),
+            (Ok(rows), Ok(())) => match self.wait_for_exit(self.job.deadline) {
+                Ok(status) if status.success() => (Some(rows), Ok(())),
+                Ok(_) => (Some(rows), Err(self.failure())),
+                Err(error) => (Some(rows), Err(error)),
+            },
         }
     }
 
@@ -181,65 +174,96 @@ impl<'a> Child<'a> {
         if self.wrote_garbage { ProbeError::Garbage } else { ProbeError::Timeout }
     }
 
-    fn hear(&mut self, until: Instant) -> Result<Heard, ProbeError> {
+    fn collect(&mut self, until: Instant, output: &mut String) -> Result<(), ProbeError> {
+        self.pipes.close_input();
         loop {
-            self.job.go_on()?;
+            match self.next_line(until, MAX_ANSWER_BYTES)? {
+                Output::Line(line) => output.push_str(&line),
+                Output::TimedOut => return Err(ProbeError::Timeout),
+                Output::Closed => break,
+            }
+        }
+        self.wrote_garbage = !output.trim().is_empty();
+        Ok(())
+    }
+
+    /// Fails once the output so far is more than `max_bytes`.
+    fn next_line(&mut self, until: Instant, max_bytes: usize) -> Result<Output, ProbeError> {
+        loop {
+            self.job.stop_if_cancelled()?;
             let left = until.min(self.job.deadline).saturating_duration_since(Instant::now());
             if left.is_zero() {
-                return Ok(Heard::Nothing);
+                return Ok(Output::TimedOut);
             }
             match self.pipes.lines.recv_timeout(left.min(TICK)) {
-                Ok(line) => return line.map(Heard::Line),
-                Err(RecvTimeoutError::Disconnected) => return Ok(Heard::End),
-                Err(RecvTimeoutError::Timeout) if self.is_long_gone() => return Ok(Heard::End),
+                Ok(line) => {
+                    let line = line?;
+                    self.lines_read += 1;
+                    self.bytes_read += line.len();
+                    if self.lines_read > MAX_LINES || self.bytes_read > max_bytes {
+                        return Err(ProbeError::TooMuchOutput);
+                    }
+                    return Ok(Output::Line(line));
+                }
+                Err(RecvTimeoutError::Disconnected) => return Ok(Output::Closed),
                 Err(RecvTimeoutError::Timeout) => {}
+            }
+            // A server may have inherited the pipe, and hold it open after the CLI has exited.
+            // Ending the servers closes it, with all that the CLI wrote still to be read.
+            if self.ended_at.is_none() && matches!(self.process.try_wait(), Ok(Some(_))) {
+                self.end_processes();
+            } else if self.ended_at.is_some_and(|ended| ended.elapsed() > EXIT_WAIT) {
+                return Ok(Output::Closed);
             }
         }
     }
 
-    fn is_long_gone(&mut self) -> bool {
-        if self.exited.is_none() && matches!(self.process.try_wait(), Ok(Some(_))) {
-            self.exited = Some(Instant::now());
+    fn wait_for_exit(&mut self, until: Instant) -> Result<ExitStatus, ProbeError> {
+        loop {
+            self.job.stop_if_cancelled()?;
+            match self.process.try_wait() {
+                Ok(Some(status)) => return Ok(status),
+                Ok(None) if Instant::now() < until => std::thread::sleep(TICK),
+                Ok(None) => return Err(ProbeError::Timeout),
+                // The status is lost in a program that ignores `SIGCHLD`. The output then decides.
+                Err(_) => return Ok(ExitStatus::default()),
+            }
         }
-        self.exited.is_some_and(|exited| exited.elapsed() > TRAILING)
-    }
-
-    fn count(&mut self, line: &str) -> Result<(), ProbeError> {
-        self.unasked_lines += 1;
-        self.unasked_bytes += line.len();
-        let within = self.unasked_lines <= MOST_LINES && self.unasked_bytes <= MOST_BYTES;
-        if within { Ok(()) } else { Err(ProbeError::TooMuchOutput) }
     }
 
     /// Why a child whose output has ended did not answer.
     fn failure(&mut self) -> ProbeError {
-        let until = Instant::now() + TRAILING;
-        let status = loop {
-            match self.process.try_wait() {
-                Ok(None) if Instant::now() < until => std::thread::sleep(TICK),
-                status => break status.ok().flatten().and_then(|status| status.code()),
-            }
-        };
-        match classify::complaint(&self.pipes.complaint(TRAILING)) {
+        let until = self.job.deadline.min(Instant::now() + EXIT_WAIT);
+        let status = self.wait_for_exit(until).ok().and_then(|status| status.code());
+        self.end_processes();
+        match classify::complaint(&self.pipes.stderr(EXIT_WAIT)) {
             Some(error) if status != Some(0) => error,
             _ if self.wrote_garbage && status == Some(0) => ProbeError::Garbage,
             _ => ProbeError::Exited(status.and_then(|status| status.try_into().ok())),
         }
     }
+
+    /// Ends the CLI and everything that it started. Only the first call does anything.
+    fn end_processes(&mut self) {
+        if self.ended_at.is_some() {
+            return;
+        }
+        #[cfg(unix)]
+        {
+            // Looked up first: once the CLI has gone, its children have another parent.
+            self.tree.refresh();
+            self.pipes.close_input();
+            self.tree.end(|| matches!(self.process.try_wait(), Ok(None)));
+        }
+        // A job object holds every descendant, and ends them all at once.
+        #[cfg(not(unix))]
+        let _ = self.process.kill();
+        self.ended_at = Some(Instant::now());
+    }
 }
 
 impl Drop for Child<'_> {
-    #[cfg(unix)]
     fn drop(&mut self) {
-        // Looked up first: once the CLI has gone, its children no longer name it as their parent.
-        self.family.look_again();
-        self.pipes.close_input();
-        self.family.end(|| matches!(self.process.try_wait(), Ok(None)));
-    }
-
-    /// A job object holds every descendant, and ends them all at once.
-    #[cfg(not(unix))]
-    fn drop(&mut self) {
-        let _ = self.process.kill();
+        self.end_processes();
     }
 }

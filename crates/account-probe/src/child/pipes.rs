@@ -8,34 +8,43 @@ use std::time::Duration;
 use claude_model::ProbeError;
 use process_wrap::std::ChildWrapper;
 
-/// The longest line of an answer. Codex sends every tool's schema on one.
-const LONGEST_LINE: u64 = 16 * 1024 * 1024;
+/// The longest answer. Codex sends every tool's schema on one line, at 1 to 3 KB for each.
+pub(super) const MAX_ANSWER_BYTES: usize = 8 * 1024 * 1024;
+const LONGEST_LINE: u64 = MAX_ANSWER_BYTES as u64;
 /// Enough of stderr to tell an unknown flag from a broken configuration.
-const COMPLAINT: u64 = 16 * 1024;
+const STDERR_BYTES: u64 = 16 * 1024;
 
 pub(super) struct Pipes {
     input: Option<Sender<String>>,
     pub(super) lines: Receiver<Result<String, ProbeError>>,
-    complaint: Receiver<String>,
+    stderr: Receiver<String>,
 }
 
 impl Pipes {
     pub(super) fn closed() -> Self {
-        Self { input: None, lines: mpsc::channel().1, complaint: mpsc::channel().1 }
+        let (_, lines) = mpsc::channel();
+        let (_, stderr) = mpsc::channel();
+        Self { input: None, lines, stderr }
     }
 
-    /// Each thread ends when its pipe does, which is when the child's family has ended.
+    /// Each thread ends when its pipe does, which is when the child's process tree has ended.
     pub(super) fn open(process: &mut dyn ChildWrapper) -> Option<Self> {
         let mut stdin = process.stdin().take()?;
-        let (stdout, stderr) = (process.stdout().take()?, process.stderr().take()?);
+        let stdout = process.stdout().take()?;
+        let stderr_pipe = process.stderr().take()?;
         let (input, to_write) = mpsc::channel::<String>();
-        // With no room in between, a child cannot make heads hold more than a line or two.
-        let (heard, lines) = mpsc::sync_channel(1);
-        let (complained, complaint) = mpsc::channel();
-        spawn(move || to_write.iter().try_for_each(|line| stdin.write_all(line.as_bytes())))?;
-        spawn(move || read_lines(stdout, &heard))?;
-        spawn(move || read_complaint(stderr, &complained))?;
-        Some(Self { input: Some(input), lines, complaint })
+        // The channel has no buffer, so heads holds at most two lines of a child at a time.
+        let (sender, lines) = mpsc::sync_channel(0);
+        let (start_sender, stderr) = mpsc::channel();
+        spawn(move || {
+            for line in to_write {
+                stdin.write_all(line.as_bytes())?;
+            }
+            Ok(())
+        })?;
+        spawn(move || read_lines(stdout, &sender))?;
+        spawn(move || read_stderr(stderr_pipe, &start_sender))?;
+        Some(Self { input: Some(input), lines, stderr })
     }
 
     pub(super) fn send(&self, line: String) {
@@ -49,8 +58,8 @@ impl Pipes {
     }
 
     /// The start of stderr. It quotes secrets, and is only for choosing a fixed reason.
-    pub(super) fn complaint(&self, patience: Duration) -> String {
-        self.complaint.recv_timeout(patience).unwrap_or_default()
+    pub(super) fn stderr(&self, timeout: Duration) -> String {
+        self.stderr.recv_timeout(timeout).unwrap_or_default()
     }
 }
 
@@ -58,7 +67,7 @@ fn spawn(work: impl FnOnce() -> io::Result<()> + Send + 'static) -> Option<()> {
     thread::Builder::new().spawn(work).ok().map(drop)
 }
 
-fn read_lines(pipe: impl Read, heard: &SyncSender<Result<String, ProbeError>>) -> io::Result<()> {
+fn read_lines(pipe: impl Read, sender: &SyncSender<Result<String, ProbeError>>) -> io::Result<()> {
     let mut pipe = BufReader::new(pipe);
     loop {
         let mut line = Vec::new();
@@ -66,19 +75,22 @@ fn read_lines(pipe: impl Read, heard: &SyncSender<Result<String, ProbeError>>) -
             return Ok(());
         }
         if line.strip_suffix(b"\n").unwrap_or(&line).len() as u64 > LONGEST_LINE {
-            let _ = heard.send(Err(ProbeError::TooMuchOutput));
-            return Ok(());
+            let _ = sender.send(Err(ProbeError::TooMuchOutput));
+            // A closed pipe would kill the CLI before heads has looked up its children.
+            return io::copy(&mut pipe, &mut io::sink()).map(drop);
         }
-        if heard.send(Ok(String::from_utf8_lossy(&line).into_owned())).is_err() {
+        let text = String::from_utf8_lossy(&line).into_owned();
+        drop(line);
+        if sender.send(Ok(text)).is_err() {
             return Ok(());
         }
     }
 }
 
-fn read_complaint(mut pipe: impl Read, complained: &Sender<String>) -> io::Result<()> {
+fn read_stderr(mut pipe: impl Read, start_sender: &Sender<String>) -> io::Result<()> {
     let mut start = Vec::new();
-    pipe.by_ref().take(COMPLAINT).read_to_end(&mut start)?;
-    let _ = complained.send(String::from_utf8_lossy(&start).into_owned());
+    pipe.by_ref().take(STDERR_BYTES).read_to_end(&mut start)?;
+    let _ = start_sender.send(String::from_utf8_lossy(&start).into_owned());
     // A full pipe would stop the child.
     io::copy(&mut pipe, &mut io::sink()).map(drop)
 }
@@ -90,8 +102,8 @@ mod tests {
     #[test]
     fn line_is_refused_only_past_the_limit() {
         let length = |bytes| {
-            let (heard, lines) = mpsc::sync_channel(2);
-            read_lines(io::repeat(b'x').take(bytes).chain(&b"\n"[..]), &heard).unwrap();
+            let (sender, lines) = mpsc::sync_channel(2);
+            read_lines(io::repeat(b'x').take(bytes).chain(&b"\n"[..]), &sender).unwrap();
             lines.recv().unwrap().map(|line| line.len() as u64)
         };
         assert_eq!(length(LONGEST_LINE), Ok(LONGEST_LINE + 1));

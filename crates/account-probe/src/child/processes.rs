@@ -2,7 +2,7 @@
 
 pub(super) use system::{all, has_in_path};
 
-/// With its start time, so that a number that has been given to a new process is not taken for it.
+/// A process id with its start time, since the system reuses ids.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Identity {
     pub(super) id: i32,
@@ -12,7 +12,7 @@ pub(super) struct Identity {
 pub(super) struct Process {
     pub(super) identity: Identity,
     pub(super) parent: i32,
-    /// It only waits to be reaped.
+    /// Whether it is a zombie.
     pub(super) has_ended: bool,
 }
 
@@ -27,12 +27,13 @@ mod system {
     }
 
     fn process(stat: &str) -> Option<Process> {
-        let id = stat.split_once(' ')?.0.parse().ok()?;
+        let (id, rest) = stat.split_once(' ')?;
         // The name before these fields is in brackets, and may itself hold any character.
-        let mut fields = stat.rsplit_once(')')?.1.split_whitespace();
+        let (_, after_name) = rest.rsplit_once(')')?;
+        let mut fields = after_name.split_whitespace();
         let (state, parent, started) = (fields.next()?, fields.next()?, fields.nth(17)?);
         Some(Process {
-            identity: Identity { id, started: started.parse().ok()? },
+            identity: Identity { id: id.parse().ok()?, started: started.parse().ok()? },
             parent: parent.parse().ok()?,
             has_ended: matches!(state, "Z" | "X"),
         })

@@ -63,6 +63,7 @@ pub(super) fn ask(job: &Job<'_>, probe: &mut Probe) -> Result<(), ProbeError> {
                 None => return Err(child.silence()),
             }
         };
+        child.reset_output_limit();
         patience = job.deadline;
         fetching = status.connectors_pending;
         greeting.tells_of_connectors |= fetching;
@@ -90,21 +91,24 @@ pub(crate) enum Answer {
 
 /// The greeting, or the answer to the status request `id`. Any other message is `None`.
 pub(crate) fn answer(message: &Object<'_>, id: &str, environment: &Environment) -> Option<Answer> {
-    let response = message.object("response").filter(|_| message.is("type", "control_response"))?;
+    if !message.is("type", "control_response") {
+        return None;
+    }
+    let response = message.object("response")?;
     let body = response.object("response").unwrap_or_default();
     if response.is("request_id", GREETING_ID) {
         return Some(Answer::Greeting(Greeting::read(&body)));
     }
     response.is("request_id", id).then(|| {
         Answer::Status(if response.is("subtype", "success") {
-            Status::read(&body, environment).ok_or(ProbeError::Garbage)
+            Status::read(&body, environment)
         } else {
             Err(ProbeError::Refused)
         })
     })
 }
 
-/// What the answer to `initialize` tells. The person's address and organisation are not kept.
+/// What the answer to `initialize` tells. The email address and the organisation are not kept.
 #[derive(Default)]
 pub(crate) struct Greeting {
     pub(crate) logged_in: Option<bool>,

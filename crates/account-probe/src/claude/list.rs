@@ -1,6 +1,8 @@
-//! `claude mcp list`, for a version that does not answer `mcp_status`.
+//! The output of `claude mcp list`.
 //!
-//! Each row is `NAME: COMMAND or URL (TRANSPORT) - MARK STATE[ — ERROR]`, with every argument.
+//! Each row is `NAME: COMMAND or URL (TRANSPORT) - MARK STATE[ — ERROR]`. Arguments and error text
+//! are printed as they are, with their secrets and their line breaks. So a line that looks like a
+//! row may be the rest of the row before it, and its "name" a secret. [`Parser`] tells them apart.
 
 use std::collections::BTreeSet;
 
@@ -11,6 +13,7 @@ use safe_fs::{Refusal, kind_ambient};
 
 use crate::child::Child;
 use crate::job::Job;
+use crate::wire::MAX_ENTRIES;
 use crate::{Environment, classify};
 
 const STATES: [(&str, Connection); 8] = [
@@ -27,151 +30,286 @@ const STATES: [(&str, Connection); 8] = [
 const TRANSPORTS: [(&str, Transport); 3] =
     [(" (HTTP)", Transport::Http), (" (SSE)", Transport::Sse), (" (WS)", Transport::Ws)];
 
+/// A mark is one symbol, perhaps with a variation selector, and a space.
+const LONGEST_MARK: usize = 4;
+
+/// The fallback of a probe, for a version that does not answer `mcp_status`.
 pub(super) fn ask(job: &Job<'_>, probe: &mut Probe) -> Result<(), ProbeError> {
-    // An old version has no flag to keep out a project, and anybody can write to `/tmp`.
+    // Such a version starts the servers of any `.mcp.json` above its folder, and anybody can write
+    // one into `/tmp`.
     let folder = job.scratch_folder()?;
-    let mut above = folder.path().ancestors().filter(|it| kind_ambient(it, ".").is_ok());
-    if above.any(|folder| kind_ambient(folder, ".mcp.json") != Err(Refusal::Absent)) {
-        return Err(ProbeError::ProjectAboveScratch);
+    for above in folder.path().ancestors() {
+        if kind_ambient(above, ".").is_ok()
+            && kind_ambient(above, ".mcp.json") != Err(Refusal::Absent)
+        {
+            return Err(ProbeError::ProjectAboveScratch);
+        }
     }
-    let child = Child::start_in(job, folder, &["mcp", "list"])?;
-    let listed = (job.listed)();
-    let (servers, outcome) = child.listing(|text| read(text, &listed, &job.environment));
+    let mut child = Child::start_in(job, folder, &["mcp", "list"])?;
+    let configured = (job.listed)();
+    let (servers, outcome) = child.listing(|text| read(text, &configured, &job.environment));
     let Some(servers) = servers else { return outcome };
-    (probe.servers, probe.via) = (servers, Some(Via::List));
-    outcome.map_err(classify::beside_rows)
+    probe.servers = servers;
+    probe.via = Some(Via::List);
+    outcome.map_err(classify::partial_listing)
 }
 
-/// A line break in an argument or an error is printed as it is, and what follows it must not pass
-/// for a name. `listed`, the names in the account's files, tell a row from such a line.
+/// The rows of a listing. `configured` are the names of the servers in the account's files.
 pub(crate) fn read(
     text: &str,
-    listed: &[Label],
+    configured: &[Label],
     environment: &Environment,
-) -> Option<Vec<ProbedServer>> {
-    let mut servers: Vec<ProbedServer> = Vec::new();
-    let mut unseen: BTreeSet<_> = listed.iter().map(Label::as_str).collect();
-    // A row whose state is still to come, and whether it is a row even if none does.
-    let mut open: Option<(ProbedServer, bool)> = None;
-    let (mut in_error, mut after_guess) = (false, false);
-    // Files that confirm no row are not those that the CLI read, and refute none either.
-    let mut files_agree = false;
+) -> Result<Vec<ProbedServer>, ProbeError> {
+    let mut parser = Parser {
+        environment,
+        expected_names: configured.iter().map(Label::as_str).collect(),
+        saw_configured_name: false,
+        servers: Vec::new(),
+    };
+    let mut state = State::BetweenRows;
     for line in text.lines() {
-        let mut names = line.rmatch_indices(": ").filter_map(|(at, _)| line.get(..at));
-        let confirmed = names.find(|name| unseen.remove(name));
-        if confirmed.is_some() {
-            servers.extend(open.take().and_then(without_state));
-            (in_error, after_guess, files_agree) = (false, false, true);
+        state = parser.read_line(state, line);
+        if parser.servers.len() > MAX_ENTRIES {
+            return Err(ProbeError::TooMuchOutput);
         }
-        let begin = |head| begin(head, confirmed, environment);
-        let sure = split_state(line);
-        let guess = || guess_state(line).filter(|it| it.is_marked || !in_error);
-        let Some(Ending { head, state, error, is_marked }) = sure.or_else(guess) else {
-            if open.is_none() && !in_error {
-                open = begin(line).map(|it| (it, confirmed.is_some() || line.contains(" - ")));
+    }
+    parser.keep_unfinished_row(state);
+    if parser.servers.is_empty() && !text.contains("No MCP servers") {
+        return Err(ProbeError::Garbage);
+    }
+    Ok(parser.servers)
+}
+
+/// What the lines so far say about the next one.
+enum State {
+    /// The last row has ended, so the next line may begin one.
+    BetweenRows,
+    /// A row has begun, and its status is still to come. Every line up to then is its command's.
+    InCommand {
+        server: ProbedServer,
+        /// False for a line such as `Warning: …`, which is dropped if no status follows.
+        is_surely_a_row: bool,
+    },
+    /// The last row ended in a status that may really be an argument. Its command may go on.
+    AfterUnsureStatus,
+    /// The last row ended in error text, which may go on for any number of lines.
+    InError,
+}
+
+struct Parser<'a> {
+    environment: &'a Environment,
+    /// The names from the account's files that have had no row yet.
+    expected_names: BTreeSet<&'a str>,
+    /// If none of the listed names is in the account's files, the CLI read other files. Then a
+    /// name that is missing from them proves nothing.
+    saw_configured_name: bool,
+    servers: Vec<ProbedServer>,
+}
+
+impl Parser<'_> {
+    fn read_line(&mut self, state: State, line: &str) -> State {
+        // A name from the files is safe to show, so it begins a row in every state.
+        if let Some((name, target)) = self.take_configured_name(line) {
+            self.keep_unfinished_row(state);
+            self.saw_configured_name = true;
+            let Some((head, status)) = split_status(line) else {
+                return State::InCommand {
+                    server: self.server(name, target),
+                    is_surely_a_row: true,
+                };
+            };
+            let target = head.get(name.len() + ": ".len()..).unwrap_or_default();
+            return self.end_row(self.server(name, target), head, &status);
+        }
+        match (state, split_status(line)) {
+            (State::InCommand { server, .. }, Some((head, status))) => {
+                self.end_row(server, head, &status)
             }
-            continue;
-        };
-        // A version that gave the reason of one failure gives that of each.
-        let quoted = in_error && state == Connection::Failed && error.is_none();
-        let unlisted = files_agree && !line.starts_with("claude.ai ");
-        let doubtful = quoted || (unlisted && (in_error || after_guess));
-        let server = open.take().map(|it| it.0).or_else(|| begin(head).filter(|_| !doubtful));
-        if server.is_none() && (!is_marked || (quoted && unlisted)) {
-            continue;
+            (state @ (State::InCommand { .. } | State::InError), None) => state,
+            (State::InError, Some((head, status))) => self.read_row_in_error(line, head, &status),
+            (State::AfterUnsureStatus, found) if self.files_lack(line) => match found {
+                Some((head, status)) if status.has_mark => self.end_row(withheld(), head, &status),
+                _ => State::AfterUnsureStatus,
+            },
+            (state, Some((head, status))) => match self.unconfigured_server(head) {
+                Some(server) => self.end_row(server, head, &status),
+                None if status.has_mark => self.end_row(withheld(), head, &status),
+                None => state,
+            },
+            (state, None) => match self.unconfigured_server(line) {
+                Some(server) => State::InCommand { server, is_surely_a_row: line.contains(" - ") },
+                None => state,
+            },
         }
-        in_error = error.is_some() || (in_error && server.is_none());
-        after_guess = sure.is_none();
-        let mut server = server.unwrap_or_else(|| ProbedServer::named(Label::new("(withheld)")));
-        server.state = state;
-        server.detail = match state {
-            Connection::Failed => error.map(classify::failure),
-            Connection::Unknown if sure.is_none() => Some(Detail::UnknownState),
-            Connection::Unknown => Some(Detail::NotChecked),
+    }
+
+    /// A line that ends in a status and follows error text: a new row, or more of that text.
+    fn read_row_in_error(&mut self, line: &str, head: &str, status: &Status<'_>) -> State {
+        if !status.has_mark {
+            return State::InError;
+        }
+        // A version that gave the reason of one failure gives the reason of each. So a failure
+        // without one is probably quoted by the error.
+        let lacks_reason = status.state == Connection::Failed && status.error.is_none();
+        match (lacks_reason, self.files_lack(line)) {
+            (true, true) => return State::InError,
+            (false, false) => {
+                if let Some(server) = self.unconfigured_server(head) {
+                    return self.end_row(server, head, status);
+                }
+            }
+            _ => {}
+        }
+        // It may be a row, so it is counted. It may be error text, so it gets no name.
+        self.end_row(withheld(), head, status);
+        State::InError
+    }
+
+    fn end_row(&mut self, mut server: ProbedServer, head: &str, status: &Status<'_>) -> State {
+        server.state = status.state;
+        server.detail = match status.state {
+            Connection::Failed => status.error.map(classify::failure),
+            Connection::Unknown if status.is_sure => Some(Detail::NotChecked),
+            Connection::Unknown => Some(Detail::UnknownState),
             _ => None,
         };
-        if server.detail == Some(Detail::InvalidUrl) {
-            server.detail = classify::unset_variable(head, environment).or(server.detail);
+        if server.detail == Some(Detail::InvalidUrl)
+            && let Some(unset) = classify::unset_variable(head, self.environment)
+        {
+            server.detail = Some(unset);
         }
-        servers.push(server);
-    }
-    servers.extend(open.and_then(without_state));
-    (!servers.is_empty() || text.contains("No MCP servers")).then_some(servers)
-}
-
-fn without_state((server, is_row): (ProbedServer, bool)) -> Option<ProbedServer> {
-    is_row.then_some(ProbedServer { detail: Some(Detail::UnknownState), ..server })
-}
-
-/// A line that ends a row. It holds secrets, so there is no `Debug`.
-#[derive(Clone, Copy)]
-struct Ending<'a> {
-    /// What stands before the state.
-    head: &'a str,
-    state: Connection,
-    error: Option<&'a str>,
-    is_marked: bool,
-}
-
-/// Each way to cut the line at a dash, with the words that would be the state.
-fn cuts(line: &str) -> impl Iterator<Item = (Ending<'_>, &str)> {
-    line.match_indices(" - ").filter_map(|(at, dash)| {
-        let (head, rest) = (line.get(..at)?, line.get(at + dash.len()..)?);
-        let words = rest.trim_start_matches(|it: char| !it.is_alphanumeric());
-        let is_marked = words.len() < rest.len();
-        let (words, error) = words.split_once(" — ").map_or((words, None), |it| (it.0, Some(it.1)));
-        let known = STATES.iter().find(|(word, _)| words.starts_with(word));
-        let state = known.map_or(Connection::Unknown, |it| it.1);
-        Some((Ending { head, state, error, is_marked }, words))
-    })
-}
-
-/// A known state with its mark.
-fn split_state(line: &str) -> Option<Ending<'_>> {
-    let is_known = |words: &str| STATES.iter().any(|(word, _)| words.starts_with(word));
-    cuts(line).find(|(it, words)| it.is_marked && is_known(words)).map(|it| it.0)
-}
-
-/// What reads like a state, but lacks its mark or is a new one. It could be an argument.
-fn guess_state(line: &str) -> Option<Ending<'_>> {
-    let fits = |(it, words): &(Ending<'_>, &str)| {
-        let after_url = TRANSPORTS.iter().any(|(mark, _)| it.head.ends_with(mark));
-        after_url || (words.starts_with(char::is_uppercase) && !words.contains(" - "))
-    };
-    cuts(line).find(fits).map(|it| it.0)
-}
-
-fn begin(head: &str, confirmed: Option<&str>, environment: &Environment) -> Option<ProbedServer> {
-    let (name, target) = match confirmed {
-        Some(name) => (name, head.get(name.len() + ": ".len()..).unwrap_or_default()),
-        None => head.split_once(": ").filter(|(name, _)| is_name(name))?,
-    };
-    let mut server = super::server_named(Label::new(name));
-    let mut marked =
-        TRANSPORTS.iter().filter_map(|(mark, it)| Some((target.strip_suffix(mark)?, *it)));
-    let first_word = target.split_whitespace().next().unwrap_or_default();
-    match marked.next() {
-        Some((url, transport)) => {
-            (server.origin, server.transport) = (super::origin(url, environment), Some(transport));
-        }
-        None if first_word.contains("://") => server.origin = super::origin(target, environment),
-        None => {
-            // Arguments follow unquoted, so the last of several words is never the program.
-            let program = super::program(target, environment);
-            server.program = program.filter(|it| first_word.ends_with(it.as_str()));
-            server.transport = Some(Transport::Stdio);
+        self.servers.push(server);
+        if status.error.is_some() {
+            State::InError
+        } else if status.is_sure {
+            State::BetweenRows
+        } else {
+            State::AfterUnsureStatus
         }
     }
-    Some(server)
+
+    fn keep_unfinished_row(&mut self, state: State) {
+        if let State::InCommand { server, is_surely_a_row: true } = state {
+            self.servers.push(ProbedServer { detail: Some(Detail::UnknownState), ..server });
+        }
+    }
+
+    /// The longest expected name with which `line` begins, and the rest of the line.
+    fn take_configured_name<'l>(&mut self, line: &'l str) -> Option<(&'l str, &'l str)> {
+        for (at, separator) in line.rmatch_indices(": ") {
+            let name = line.get(..at)?;
+            if self.expected_names.remove(name) {
+                return Some((name, line.get(at + separator.len()..)?));
+            }
+        }
+        None
+    }
+
+    /// Whether the files would have this line's name if it were a row. They have no connector's.
+    fn files_lack(&self, line: &str) -> bool {
+        self.saw_configured_name && !line.starts_with(super::CONNECTOR_PREFIX)
+    }
+
+    /// A name that the files do not confirm must at least look like one.
+    fn unconfigured_server(&self, head: &str) -> Option<ProbedServer> {
+        let (name, target) = head.split_once(": ")?;
+        if looks_like_name(name) { Some(self.server(name, target)) } else { None }
+    }
+
+    /// `target` is a command line, or a URL with its transport.
+    fn server(&self, name: &str, target: &str) -> ProbedServer {
+        let mut server = super::server_named(Label::new(name));
+        for (suffix, transport) in TRANSPORTS {
+            if let Some(url) = target.strip_suffix(suffix) {
+                server.origin = super::origin(url, self.environment);
+                server.transport = Some(transport);
+                return server;
+            }
+        }
+        let first_word = target.split_whitespace().next().unwrap_or_default();
+        if first_word.contains("://") {
+            server.origin = super::origin(target, self.environment);
+            return server;
+        }
+        server.transport = Some(Transport::Stdio);
+        // Arguments are not quoted, so only the first word is known not to be one.
+        if let Some(program) = super::program(target, self.environment)
+            && first_word.ends_with(program.as_str())
+        {
+            server.program = Some(program);
+        }
+        server
+    }
 }
 
-fn is_name(name: &str) -> bool {
-    let fits = |it: char| it.is_alphanumeric() || " ._-:@/()&+".contains(it);
+fn withheld() -> ProbedServer {
+    ProbedServer::named(Label::new("(withheld)"))
+}
+
+fn looks_like_name(name: &str) -> bool {
+    let fits = |character: char| character.is_alphanumeric() || " ._-:@/()&+".contains(character);
     name.starts_with(|first: char| first.is_alphanumeric() || first == '_')
         && name.chars().all(fits)
-        && (!name.contains(' ') || name.starts_with("claude.ai "))
+        && (!name.contains(' ') || name.starts_with(super::CONNECTOR_PREFIX))
         && !name.contains("://")
         && !looks_like_token(name)
+}
+
+/// The end of a row: `✘ Failed to connect — ERROR`. It holds secrets, so there is no `Debug`.
+struct Status<'a> {
+    state: Connection,
+    error: Option<&'a str>,
+    has_mark: bool,
+    /// Whether it is a known state with its mark. Anything else could be an argument.
+    is_sure: bool,
+}
+
+/// The text before a line's status, and that status. A sure one wins over an earlier unsure one.
+fn split_status(line: &str) -> Option<(&str, Status<'_>)> {
+    let mut unsure = None;
+    for (at, dash) in line.match_indices(" - ") {
+        let (head, rest) = (line.get(..at)?, line.get(at + dash.len()..)?);
+        let words = without_mark(rest);
+        if words.len() < rest.len() && known_state(words).is_some() {
+            return Some((head, read_status(rest)));
+        }
+        if unsure.is_none() && may_be_status(head, words) {
+            unsure = Some((head, read_status(rest)));
+        }
+    }
+    unsure
+}
+
+/// Whatever follows a URL is a status. After a command, only a last, capitalised phrase may be.
+fn may_be_status(head: &str, words: &str) -> bool {
+    if TRANSPORTS.iter().any(|(suffix, _)| head.ends_with(suffix)) {
+        return true;
+    }
+    let is_last = match words.split_once(" - ") {
+        Some((before_dash, _)) => before_dash.contains(" — "),
+        None => true,
+    };
+    is_last && words.starts_with(char::is_uppercase)
+}
+
+fn read_status(text: &str) -> Status<'_> {
+    let words = without_mark(text);
+    let (has_mark, state) = (words.len() < text.len(), known_state(words));
+    Status {
+        state: state.unwrap_or(Connection::Unknown),
+        error: words.split_once(" — ").map(|(_, error)| error),
+        has_mark,
+        is_sure: has_mark && state.is_some(),
+    }
+}
+
+fn without_mark(text: &str) -> &str {
+    let mark = text.chars().take(LONGEST_MARK).take_while(|it| !it.is_alphanumeric());
+    text.get(mark.map(char::len_utf8).sum::<usize>()..).unwrap_or(text)
+}
+
+fn known_state(words: &str) -> Option<Connection> {
+    STATES.iter().find(|(word, _)| words.starts_with(word)).map(|(_, state)| *state)
 }
 
 #[cfg(test)]
@@ -220,8 +358,15 @@ mod tests {
     }
 
     #[test]
+    fn argument_that_reads_like_a_status_lets_no_later_line_become_a_name() {
+        let text = "a: sh -c x - Run\nCANARY: y\nz - ✓ Connected\nb: x - ✓ Connected\n";
+        let expected = ["a unknown", "(withheld) connected", "b connected"];
+        assert_eq!(names_with(text, &["a", "b"]), expected);
+    }
+
+    #[test]
     fn no_servers_is_told_from_no_answer() {
         assert_eq!(names("No MCP servers configured. Use `claude mcp add`.\n"), [""; 0]);
-        assert!(read("Segmentation fault\n", &[], &Environment::default()).is_none());
+        assert!(read("Segmentation fault\n", &[], &Environment::default()).is_err());
     }
 }

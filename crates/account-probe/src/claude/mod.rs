@@ -15,6 +15,9 @@ use crate::child::Child;
 use crate::job::{self, Job};
 use crate::wire::Object;
 
+/// How the name of a claude.ai connector begins.
+const CONNECTOR_PREFIX: &str = "claude.ai ";
+
 /// Adds what only a probe needs. `MCP_TIMEOUT` is never lowered: Claude Code remembers a plugin's
 /// server that timed out, and real runs would then go without it.
 pub(crate) fn prepare(environment: &mut Environment) {
@@ -52,20 +55,20 @@ fn listing_may_help(error: ProbeError) -> bool {
     !matches!(error, Cancelled | CannotStart | InvalidConfiguration | TooMuchOutput)
 }
 
-/// A version without `auth` rejects `--json`, and so never takes the other words for a prompt.
+/// A version without `auth` rejects `--json`, and so never mistakes the other words for a prompt.
 fn logged_in(job: &Job<'_>) -> Option<bool> {
-    let child = Child::start(job, &["auth", "status", "--json"]).ok()?;
+    let mut child = Child::start(job, &["auth", "status", "--json"]).ok()?;
     child.finish(job.deadline, login).ok()
 }
 
-pub(crate) fn login(json: &str) -> Option<bool> {
-    Object::parse(json)?.flag("loggedIn")
+pub(crate) fn login(json: &str) -> Result<bool, ProbeError> {
+    Object::parse(json)?.flag("loggedIn").ok_or(ProbeError::Garbage)
 }
 
 /// The plugins that are part of Claude Code itself are left out.
-pub(crate) fn plugins(json: &str) -> Option<Vec<ProbedPlugin>> {
-    let plugins = Object::parse_list(json)?.into_iter().map(|entry| job::plugin(&entry, "id"));
-    Some(plugins.filter(|plugin| !plugin.id.as_str().ends_with("@builtin")).collect())
+pub(crate) fn plugins(json: &str) -> Result<Vec<ProbedPlugin>, ProbeError> {
+    let plugins = Object::parse_list(json)?.map(|entry| job::plugin(&entry, "id"));
+    Ok(plugins.filter(|plugin| !plugin.id.as_str().ends_with("@builtin")).collect())
 }
 
 /// A server's name holds its plugin's, but not the marketplace.
@@ -82,11 +85,16 @@ fn name_plugins_in_full(probe: &mut Probe) {
 
 /// A server with what its name tells: `plugin:kit:db`, `claude.ai Calendar`.
 fn server_named(name: Label) -> ProbedServer {
-    let plugin = name.as_str().strip_prefix("plugin:").and_then(|rest| rest.split_once(':'));
-    let plugin = plugin.map(|(plugin, _)| Label::new(plugin));
-    let connector = name.as_str().starts_with("claude.ai ").then_some(ServerSource::Connector);
-    let source = plugin.as_ref().map(|_| ServerSource::Plugin).or(connector);
-    ProbedServer { source, plugin, ..ProbedServer::named(name) }
+    let mut server = ProbedServer::named(name.clone());
+    if let Some(rest) = name.as_str().strip_prefix("plugin:")
+        && let Some((plugin, _)) = rest.split_once(':')
+    {
+        server.source = Some(ServerSource::Plugin);
+        server.plugin = Some(Label::new(plugin));
+    } else if name.as_str().starts_with(CONNECTOR_PREFIX) {
+        server.source = Some(ServerSource::Connector);
+    }
+    server
 }
 
 fn program(command: &str, environment: &Environment) -> Option<Program> {
@@ -94,7 +102,7 @@ fn program(command: &str, environment: &Environment) -> Option<Program> {
 }
 
 fn origin(url: &str, environment: &Environment) -> Option<Origin> {
-    // A label that is withheld already would keep the rest from being found in the URL.
+    // A withheld label is a `*`, which is not in the URL. So each part around it is searched for.
     let supplied = |part: &str| environment.may_have_supplied(part, url);
     Origin::new(url).filter(|kept| {
         let address = kept.as_str().rsplit("://").next().unwrap_or_default();

@@ -1,6 +1,6 @@
 //! The answer to `mcp_status`.
 
-use claude_model::{Connection, Detail, ProbedServer, ServerSource, Transport, Word};
+use claude_model::{Connection, Detail, ProbeError, ProbedServer, ServerSource, Transport, Word};
 
 use crate::wire::Object;
 use crate::{Environment, classify, job};
@@ -11,9 +11,9 @@ pub(crate) struct Status {
 }
 
 impl Status {
-    pub(super) fn read(body: &Object<'_>, environment: &Environment) -> Option<Self> {
-        Some(Self {
-            servers: body.list("mcpServers")?.iter().map(|it| server(it, environment)).collect(),
+    pub(super) fn read(body: &Object<'_>, environment: &Environment) -> Result<Self, ProbeError> {
+        Ok(Self {
+            servers: body.list("mcpServers")?.map(|entry| server(&entry, environment)).collect(),
             connectors_pending: body.flag("connectorsPending") == Some(true),
         })
     }
@@ -39,7 +39,9 @@ fn server(entry: &Object<'_>, environment: &Environment) -> ProbedServer {
         Some("pending") => (Connection::Unknown, Some(Detail::StillPending)),
         _ => (Connection::Unknown, Some(Detail::NotChecked)),
     };
-    server.tools = entry.count("tools").filter(|_| server.state == Connection::Connected);
+    if server.state == Connection::Connected {
+        server.tools = entry.count("tools");
+    }
     server
 }
 
@@ -66,9 +68,12 @@ fn source(
 }
 
 fn failure(entry: &Object<'_>, environment: &Environment) -> Option<Detail> {
-    let texts = ["error", "error_code"].map(|key| entry.text(key));
-    let said = texts.iter().flatten().map(|text| classify::failure(text));
-    let said = said.reduce(|first, next| if first == Detail::Unrecognized { next } else { first });
+    let mut said = entry.text("error").map(|text| classify::failure(&text));
+    if matches!(said, None | Some(Detail::Unrecognized))
+        && let Some(code) = entry.text("error_code")
+    {
+        said = Some(classify::failure(&code));
+    }
     let config = entry.object("config").unwrap_or_default();
     let unset = |key| classify::unset_variable(config.raw(key)?, environment);
     let in_program = || {

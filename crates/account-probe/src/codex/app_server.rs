@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use claude_model::ProbeError;
 use serde_json::{Value, json};
 
-use super::roster::{APPS, Roster};
+use super::servers::{APPS, ServerTable};
 use crate::child::{Child, TICK};
 use crate::classify;
 use crate::job::Job;
@@ -19,15 +19,15 @@ use crate::wire::Object;
 /// Asking by name starts a server a second time, so quick ones get this long to make it needless.
 const HEAD_START: Duration = Duration::from_secs(3);
 /// The login is read from a file, but a ChatGPT login is then looked up, which may hang.
-const LOGIN_PATIENCE: Duration = Duration::from_secs(1);
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(1);
 /// More pages than this are a cursor that never ends.
-const MOST_REQUESTS: i64 = 50_000;
+const MAX_REQUESTS: i64 = 50_000;
 /// JSON-RPC's codes for an invalid request and an unknown method. Codex uses the first for both.
 const UNKNOWN_METHOD: [i64; 2] = [-32600, -32601];
 
 pub(super) struct Session<'a> {
     job: &'a Job<'a>,
-    pub(super) roster: Roster,
+    pub(super) table: ServerTable,
     pub(super) logged_in: Option<bool>,
     unanswered: BTreeMap<i64, Question>,
     last_id: i64,
@@ -49,7 +49,7 @@ impl<'a> Session<'a> {
     pub(super) fn new(job: &'a Job<'a>) -> Self {
         Self {
             job,
-            roster: Roster::default(),
+            table: ServerTable::default(),
             logged_in: None,
             unanswered: BTreeMap::new(),
             last_id: 0,
@@ -68,8 +68,8 @@ impl<'a> Session<'a> {
         let by_name_from = self.job.started + HEAD_START.min(self.job.timeout() / 4);
         let (mut listed, mut slow) = (false, false);
         while !self.is_done() && !self.job.is_overdue() {
-            if let Some((Some(listing), _)) = listing.get().filter(|_| !listed) {
-                self.roster.add_configured(listing);
+            if !listed && let Some((Some(listing), _)) = listing.get() {
+                self.table.add_configured(listing);
                 listed = true;
             }
             if self.greeted && self.complete.is_none() && Instant::now() >= by_name_from {
@@ -80,14 +80,15 @@ impl<'a> Session<'a> {
             }
             let step = child.receive(Instant::now() + TICK, |message| self.take(message));
             match step.and_then(Option::transpose) {
-                Ok(next) => next.into_iter().for_each(|next| self.follow(&child, next)),
+                Ok(Some(next)) => self.follow(&child, next),
+                Ok(None) => {}
                 Err(_) if self.complete.is_some() => break,
                 Err(error) => return Err(error),
             }
-            self.job.report(self.roster.servers());
+            self.job.report(self.table.servers());
         }
         // Silence is put down to slow servers only if the app server itself has answered.
-        let answers = self.complete.is_some() || self.roster.has_status() || self.is_alive();
+        let answers = self.complete.is_some() || self.table.has_status() || self.is_alive();
         if answers { Ok(()) } else { Err(child.silence()) }
     }
 
@@ -98,7 +99,7 @@ impl<'a> Session<'a> {
 
     fn is_done(&self) -> bool {
         let awaits_login = self.unanswered.values().any(|it| matches!(it, Question::Login));
-        self.complete.is_some_and(|since| !awaits_login || since.elapsed() > LOGIN_PATIENCE)
+        self.complete.is_some_and(|since| !awaits_login || since.elapsed() > LOGIN_TIMEOUT)
     }
 
     /// It has answered for [`APPS`], which is asked for whether or not it exists.
@@ -109,7 +110,10 @@ impl<'a> Session<'a> {
 
     /// Takes in the answer to one of our requests. Any other message is `None`.
     fn take(&mut self, message: &Object<'_>) -> Option<Result<Next, ProbeError>> {
-        let id = message.integer("id").filter(|_| !message.has("method"))?;
+        if message.has("method") {
+            return None;
+        }
+        let id = message.integer("id")?;
         Some(match (self.unanswered.remove(&id)?, result(message)) {
             (Question::Greeting, result) => result.map(|_| Next::Begin),
             (Question::Login, result) => {
@@ -117,7 +121,9 @@ impl<'a> Session<'a> {
                 Ok(Next::Wait)
             }
             (Question::Configuration, result) => {
-                result.iter().for_each(|it| self.roster.add_configured(&Roster::from_config(it)));
+                if let Ok(result) = result {
+                    self.table.add_configured(&ServerTable::from_config(&result));
+                }
                 Ok(Next::Wait)
             }
             (Question::Status(Some(_)), Err(_)) => Ok(Next::Wait),
@@ -126,13 +132,13 @@ impl<'a> Session<'a> {
     }
 
     fn take_page(&mut self, name: Option<String>, page: &Object<'_>) -> Result<Next, ProbeError> {
-        self.roster.add_statuses(page).ok_or(ProbeError::Garbage)?;
+        self.table.add_statuses(page)?;
         let Some(cursor) = page.text("nextCursor") else {
             self.complete = self.complete.or(name.is_none().then(Instant::now));
             return Ok(Next::Wait);
         };
         let is_new = self.cursors.insert((name.clone(), cursor.clone()));
-        let goes_on = is_new && self.last_id < MOST_REQUESTS;
+        let goes_on = is_new && self.last_id < MAX_REQUESTS;
         if goes_on { Ok(Next::Page(name, cursor)) } else { Err(ProbeError::TooMuchOutput) }
     }
 
@@ -150,7 +156,7 @@ impl<'a> Session<'a> {
     }
 
     fn ask_by_name(&mut self, child: &Child<'_>) {
-        let names = self.roster.unsettled().chain([APPS]);
+        let names = self.table.unsettled().chain([APPS]);
         let names = names.filter(|name| !self.asked_by_name.contains(*name));
         for name in names.map(String::from).collect::<BTreeSet<_>>() {
             self.asked_by_name.insert(name.clone());

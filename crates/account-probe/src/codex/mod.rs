@@ -1,7 +1,7 @@
 //! Asking Codex: its listing says what is configured, and its app server what connects.
 
 pub(crate) mod app_server;
-pub(crate) mod roster;
+pub(crate) mod servers;
 
 use std::sync::OnceLock;
 use std::thread;
@@ -13,7 +13,7 @@ use crate::classify;
 use crate::job::{self, Job};
 use crate::wire::Object;
 use app_server::Session;
-use roster::Roster;
+use servers::ServerTable;
 
 pub(crate) fn probe(job: &Job<'_>) -> Probe {
     // Side by side: the listing takes 5 s when an HTTP server is silent.
@@ -21,40 +21,47 @@ pub(crate) fn probe(job: &Job<'_>) -> Probe {
     let mut session = Session::new(job);
     let (outcome, plugins) = thread::scope(|scope| {
         let plugins = scope.spawn(|| job.plugins(plugins));
-        scope.spawn(|| listing.get_or_init(|| list(job)).1);
+        scope.spawn(|| {
+            listing.get_or_init(|| list(job));
+        });
         (session.ask(&listing), job::join(plugins))
     });
     let were_pending = outcome.is_ok() && !session.is_complete();
-    let Session { mut roster, logged_in, .. } = session;
+    let Session { mut table, logged_in, .. } = session;
     let (listing, listed) = listing.into_inner().unwrap_or((None, Err(ProbeError::Timeout)));
-    listing.iter().for_each(|listing| roster.add_configured(listing));
+    if let Some(listing) = &listing {
+        table.add_configured(listing);
+    }
     let (via, error) = match (outcome, listed) {
-        (Ok(()), _) => (Some(Via::Status), listed.err().map(classify::beside_rows)),
+        (Err(error @ ProbeError::TooMuchOutput), _) => {
+            return Probe { error: Some(error), ..Probe::default() };
+        }
+        (Ok(()), _) => (Some(Via::Status), listed.err().map(classify::partial_listing)),
         (Err(ProbeError::Unsupported), Ok(())) => (Some(Via::List), None),
-        (Err(error), _) if roster.has_status() => (Some(Via::Status), Some(error)),
+        (Err(error), _) if table.has_status() => (Some(Via::Status), Some(error)),
         (Err(error), Ok(())) => (Some(Via::List), Some(error)),
         (Err(_), Err(error)) if listing.is_some() => {
-            (Some(Via::List), Some(classify::beside_rows(error)))
+            (Some(Via::List), Some(classify::partial_listing(error)))
         }
         (Err(ProbeError::Unsupported), Err(error))
         | (Err(_), Err(error @ ProbeError::InvalidConfiguration))
         | (Err(error), Err(_)) => (None, Some(error)),
     };
-    let servers = roster.into_servers(were_pending);
+    let servers = table.into_servers(were_pending);
     Probe { servers, plugins, via, error, logged_in, ..Probe::default() }
 }
 
-/// What the listing gave, and whether it ended well.
-type Listing = (Option<Roster>, Result<(), ProbeError>);
+/// The rows of `codex mcp list`, and whether it succeeded.
+type Listing = (Option<ServerTable>, Result<(), ProbeError>);
 
 fn list(job: &Job<'_>) -> Listing {
     match Child::start(job, &["mcp", "list", "--json"]) {
-        Ok(child) => child.listing(Roster::from_listing),
+        Ok(mut child) => child.listing(ServerTable::from_listing),
         Err(error) => (None, Err(error)),
     }
 }
 
-pub(crate) fn plugins(json: &str) -> Option<Vec<ProbedPlugin>> {
+pub(crate) fn plugins(json: &str) -> Result<Vec<ProbedPlugin>, ProbeError> {
     let installed = Object::parse(json)?.list("installed")?;
-    Some(installed.iter().map(|entry| job::plugin(entry, "pluginId")).collect())
+    Ok(installed.map(|entry| job::plugin(&entry, "pluginId")).collect())
 }

@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 
 use claude_model::{
-    Connection, Detail, Label, Origin, ProbedServer, Program, ServerSource, Transport,
+    Connection, Detail, Label, Origin, ProbeError, ProbedServer, Program, ServerSource, Transport,
 };
 
 use crate::classify;
-use crate::wire::Object;
+use crate::wire::{MAX_ENTRIES, Object};
 
 /// The server through which a ChatGPT login's apps come. No listing names it.
 pub(super) const APPS: &str = "codex_apps";
 
-/// By each name as Codex spells it, which is how a server is asked for.
+/// The key is the name as Codex spells it, since that is how a server is asked for.
 #[derive(Default)]
-pub(crate) struct Roster {
+pub(crate) struct ServerTable {
     rows: BTreeMap<String, Row>,
-    /// Whether it is known what the configuration has, and so what it lacks.
+    /// Whether the configured servers are known. Any other server must then be a plugin's.
     is_listed: bool,
 }
 
@@ -25,30 +25,30 @@ struct Row {
     has_status: bool,
 }
 
-impl Roster {
+impl ServerTable {
     /// From `codex mcp list --json`, which has the plugins' servers too, unmarked.
-    pub(crate) fn from_listing(json: &str) -> Option<Self> {
-        let mut roster = Self::default();
+    pub(crate) fn from_listing(json: &str) -> Result<Self, ProbeError> {
+        let mut table = Self::default();
         for entry in Object::parse_list(json)? {
-            let server = &mut roster.row(&entry).server;
+            let server = &mut table.row(&entry).server;
             // Old versions have the command beside the name.
             configure(server, &entry, entry.object("transport").as_ref().unwrap_or(&entry));
             if server.state == Connection::Unknown && entry.is("auth_status", "not_logged_in") {
                 server.state = Connection::NeedsAuth;
             }
         }
-        Some(roster)
+        Ok(table)
     }
 
     /// From the result of `config/read`.
     pub(crate) fn from_config(result: &Object<'_>) -> Self {
         let entries = result.object("config").and_then(|config| config.object("mcp_servers"));
-        let (entries, mut roster) = (entries.unwrap_or_default(), Self::default());
+        let (entries, mut table) = (entries.unwrap_or_default(), Self::default());
         for name in entries.keys() {
             let entry = entries.object(name).unwrap_or_default();
-            configure(&mut roster.row_named(name).server, &entry, &entry);
+            configure(&mut table.row_named(name).server, &entry, &entry);
         }
-        roster
+        table
     }
 
     pub(crate) fn add_configured(&mut self, configured: &Self) {
@@ -65,11 +65,11 @@ impl Roster {
         }
     }
 
-    /// Takes in one page of `mcpServerStatus/list`; `None` if it is not one.
-    pub(crate) fn add_statuses(&mut self, page: &Object<'_>) -> Option<()> {
+    /// Takes in one page of `mcpServerStatus/list`.
+    pub(crate) fn add_statuses(&mut self, page: &Object<'_>) -> Result<(), ProbeError> {
         for entry in page.list("data")? {
             let Row { server, has_status } = self.row(&entry);
-            // Of two copies of a server that run at once, one may fail for that very reason.
+            // A server that was asked for twice ran twice at once, which may make one copy fail.
             if std::mem::replace(has_status, true) && server.state == Connection::Connected {
                 continue;
             }
@@ -83,9 +83,11 @@ impl Roster {
             if server.state != Connection::Disabled {
                 (server.state, server.detail) = state(&entry);
             }
-            server.tools = entry.count("tools").filter(|_| server.state == Connection::Connected);
+            if server.state == Connection::Connected {
+                server.tools = entry.count("tools");
+            }
         }
-        Some(())
+        if self.rows.len() > MAX_ENTRIES { Err(ProbeError::TooMuchOutput) } else { Ok(()) }
     }
 
     pub(super) fn has_status(&self) -> bool {
@@ -102,7 +104,7 @@ impl Roster {
         self.rows.values().map(|row| &row.server)
     }
 
-    /// `were_pending` is whether the deadline found the app server trying the servers that have no status.
+    /// `were_pending`: at the deadline, Codex was still trying the servers that have no status.
     pub(crate) fn into_servers(self, were_pending: bool) -> Vec<ProbedServer> {
         let finish = |(name, Row { mut server, has_status }): (String, Row)| {
             if server.state == Connection::Unknown {
