@@ -11,7 +11,7 @@ mod workspace;
 
 use std::process::ExitCode;
 
-const USAGE: &str = "usage: cargo xtask demo [ARGUMENT...] | bench | e2e [PART...]
+const USAGE: &str = "usage: cargo xtask demo [ARGUMENT...] | bench | e2e [PART...] | wine
        cargo xtask audit [--self-test] [CHECK...] | semver | dist | check-install";
 
 fn main() -> ExitCode {
@@ -25,6 +25,7 @@ fn main() -> ExitCode {
         ["demo", arguments @ ..] => demo::run(arguments),
         ["bench", arguments @ ..] => bench::run(arguments),
         ["e2e", parts @ ..] => e2e::run(parts),
+        ["wine"] => e2e::wine::run(),
         // The ways in which `audit`, `bench` and `e2e` start this program again.
         ["faulty-heads", heads, arguments @ ..] => audit::wrapper::run(heads, arguments),
         ["faulty-proxy", heads] => audit::wrapper::proxy(heads),

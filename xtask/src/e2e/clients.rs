@@ -8,22 +8,13 @@ use anyhow::{Context, Result};
 
 use crate::workspace;
 
-const PACKAGES: [&str; 2] = ["@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3"];
+const CLAUDE_CODE: &str = "@anthropic-ai/claude-code@2.1.358";
+const CODEX: &str = "@openai/codex@0.177.3";
 
 /// Installs them under `target/`, once, and gives the folders to put on `PATH`.
 pub(super) fn install() -> Result<Vec<PathBuf>> {
-    let prefix = workspace::target()?.join("e2e/clients");
-    let (stamp, wanted) = (prefix.join("installed"), PACKAGES.join("\n"));
-    if fs::read_to_string(&stamp).ok().as_ref() != Some(&wanted) {
-        println!("  installing {}", PACKAGES.join(" and "));
-        fs::create_dir_all(&prefix)?;
-        // Without install scripts nothing of either package runs outside the seal.
-        let flags = ["install", "--silent", "--ignore-scripts", "--no-audit", "--prefix"];
-        workspace::run(Command::new("npm").args(flags).arg(&prefix).args(PACKAGES))?;
-        fs::write(stamp, wanted)?;
-    }
+    let modules = npm_install("clients", &[CLAUDE_CODE, CODEX], &[])?;
     // Claude Code's install script would have linked the program of its platform's package.
-    let modules = prefix.join("node_modules");
     let packages = fs::read_dir(modules.join("@anthropic-ai"))?.flatten().map(|it| it.path());
     let claude = packages.filter(|package| package.join("claude").is_file()).min();
     let search_path = std::env::var_os("PATH").unwrap_or_default();
@@ -33,4 +24,25 @@ pub(super) fn install() -> Result<Vec<PathBuf>> {
         modules.join(".bin"),
         node.context("node is not on PATH")?,
     ])
+}
+
+/// Gives the folder of `codex.exe`. Claude Code's Windows program does not run under Wine.
+pub(super) fn install_windows_codex() -> Result<PathBuf> {
+    let modules = npm_install("windows-clients", &[CODEX], &["--os=win32", "--cpu=x64"])?;
+    Ok(modules.join("@openai/codex-win32-x64/vendor/x86_64-pc-windows-msvc/bin"))
+}
+
+/// Gives the `node_modules` folder.
+fn npm_install(name: &str, packages: &[&str], options: &[&str]) -> Result<PathBuf> {
+    let prefix = workspace::target()?.join("e2e").join(name);
+    let (stamp, wanted) = (prefix.join("installed"), packages.join("\n"));
+    if fs::read_to_string(&stamp).ok().as_ref() != Some(&wanted) {
+        println!("  installing {}", packages.join(" and "));
+        fs::create_dir_all(&prefix)?;
+        // Without install scripts nothing of a package runs outside the seal.
+        let flags = ["install", "--silent", "--ignore-scripts", "--no-audit", "--prefix"];
+        workspace::run(Command::new("npm").args(flags).arg(&prefix).args(options).args(packages))?;
+        fs::write(stamp, wanted)?;
+    }
+    Ok(prefix.join("node_modules"))
 }

@@ -5,6 +5,7 @@ pub(crate) mod mock;
 mod probe;
 mod python;
 mod sealed;
+pub(crate) mod wine;
 mod world;
 
 use std::path::Path;
@@ -36,6 +37,7 @@ pub(crate) fn run_sealed(part: &str, heads: &Path) -> Result<()> {
     sealed::prepare()?;
     match part {
         "probe" => probe::run_sealed(heads),
+        "wine" => wine::run_sealed(heads),
         "web" | "mcp" | "python" | "hz" => python::run_sealed(part, heads),
         _ => bail!("the part {part} has no sealed half"),
     }
