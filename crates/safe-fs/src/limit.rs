@@ -3,7 +3,7 @@ use std::path::Path;
 const MIB: u64 = 1024 * 1024;
 
 /// What a read accepts: a size, and for some kinds of file an extension.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Limit {
     bytes: u64,
     extension: Option<&'static str>,
@@ -14,9 +14,13 @@ impl Limit {
     pub const STATE: Self = Self { bytes: 256 * MIB, extension: None };
     /// Any other configuration file.
     pub const CONFIG: Self = Self { bytes: 16 * MIB, extension: None };
+    /// A TOML file, whose parser can take over a hundred times the file's size in memory.
+    pub const TOML: Self = Self { bytes: MIB, extension: None };
+    /// Git's index. This is enough for half a million files.
+    pub const GIT_INDEX: Self = Self { bytes: 64 * MIB, extension: None };
     /// A skill. Part of its text is shown, so a link must not turn any other file into one.
     pub const SKILL: Self = Self { bytes: MIB, extension: Some("md") };
-    /// The entries of one folder or one file.
+    /// The entries of one folder.
     pub const ENTRIES: usize = 50_000;
 
     /// The largest size accepted, in bytes.

@@ -24,6 +24,9 @@ pub enum Refusal {
     /// The folder holds more than [`Limit::ENTRIES`](crate::Limit::ENTRIES).
     #[error("it holds too many entries")]
     TooMany,
+    /// The process or the system has as many files open as it may.
+    #[error("too many files are open")]
+    OutOfHandles,
     /// The operating system refused.
     #[error("it cannot be read ({0})")]
     Unreadable(io::ErrorKind),
@@ -31,6 +34,11 @@ pub enum Refusal {
 
 impl From<io::Error> for Refusal {
     fn from(error: io::Error) -> Self {
+        // `ENFILE` and `EMFILE`, or `ERROR_TOO_MANY_OPEN_FILES`. None has an `ErrorKind`.
+        let out_of_handles: &[i32] = if cfg!(windows) { &[4] } else { &[23, 24] };
+        if error.raw_os_error().is_some_and(|code| out_of_handles.contains(&code)) {
+            return Self::OutOfHandles;
+        }
         match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Absent,
             // cap-std reports an escape as a denial that the operating system did not make.

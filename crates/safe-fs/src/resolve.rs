@@ -48,12 +48,12 @@ impl Root {
     }
 
     /// The bound that holds `real`, and the way from that bound to it.
-    pub(crate) fn bound_of<'a>(&self, real: &'a Path) -> Result<(&Anchor, &'a Path), Refusal> {
-        let within = self.bounds.iter().find_map(|bound| {
-            let rest = real.strip_prefix(&bound.real).ok()?;
-            Some((&**bound, if rest.as_os_str().is_empty() { Path::new(".") } else { rest }))
-        });
-        within.ok_or(Refusal::LeavesRoot)
+    pub(crate) fn bound_of<'a>(&self, real: &'a Path) -> Result<(Arc<Anchor>, &'a Path), Refusal> {
+        let open = self.bounds.iter().find(|bound| real.starts_with(&bound.real)).cloned();
+        let bound = open.or_else(|| Some(self.find_bound.as_ref()?(real)?.here));
+        let bound = bound.ok_or(Refusal::LeavesRoot)?;
+        let rest = real.strip_prefix(&bound.real).map_err(|_| Refusal::LeavesRoot)?;
+        Ok((bound, if rest.as_os_str().is_empty() { Path::new(".") } else { rest }))
     }
 
     fn follow_to_folder(&self, path: &Path) -> Result<Arc<Anchor>, Refusal> {

@@ -13,7 +13,11 @@ use crate::{Refusal, resolve};
 pub struct Root {
     pub(crate) here: Arc<Anchor>,
     pub(crate) bounds: Arc<[Arc<Anchor>]>,
+    pub(crate) find_bound: Option<Arc<FindBound>>,
 }
+
+/// Given the real path at which a link ends, opens the allowed folder that holds it.
+type FindBound = dyn Fn(&Path) -> Option<Root> + Send + Sync;
 
 /// A folder's handle and the path, free of links, at which it was opened.
 pub(crate) struct Anchor {
@@ -40,7 +44,7 @@ impl Root {
 
     /// Opens a folder within the bounds, and keeps the bounds. A file is [`Refusal::Absent`].
     pub fn enter(&self, path: impl AsRef<Path>) -> Result<Self, Refusal> {
-        Ok(Self { here: self.resolve_folder(path.as_ref())?, bounds: self.bounds.clone() })
+        Ok(Self { here: self.resolve_folder(path.as_ref())?, ..self.clone() })
     }
 
     /// Opens a folder within the bounds, and makes it the only bound.
@@ -55,7 +59,17 @@ impl Root {
             return self.clone();
         }
         let bounds = self.bounds.iter().chain(others.iter().map(|other| &other.here));
-        Self { here: self.here.clone(), bounds: bounds.cloned().collect() }
+        Self { bounds: bounds.cloned().collect(), ..self.clone() }
+    }
+
+    /// Like [`Self::widen`], for folders that are too many to keep open. `find` is called only
+    /// when a link leaves the other bounds, with the real path at which it ends.
+    #[must_use]
+    pub fn widen_on_demand(
+        &self,
+        find: impl Fn(&Path) -> Option<Self> + Send + Sync + 'static,
+    ) -> Self {
+        Self { find_bound: Some(Arc::new(find)), ..self.clone() }
     }
 
     /// Where the folder really is. Two roots are the same folder when these are equal.
@@ -64,7 +78,7 @@ impl Root {
     }
 
     fn bounded_by(here: Arc<Anchor>) -> Self {
-        Self { bounds: Arc::new([here.clone()]), here }
+        Self { bounds: Arc::new([here.clone()]), find_bound: None, here }
     }
 }
 

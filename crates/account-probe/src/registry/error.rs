@@ -36,6 +36,9 @@ impl ConfigError {
             Refusal::TooLarge | Refusal::TooMany => {
                 (SkipCode::TooLarge, say!("it is larger than 16 MiB"))
             }
+            Refusal::OutOfHandles => {
+                (SkipCode::Unreadable, say!("it cannot be opened: too many files are open"))
+            }
             Refusal::Absent | Refusal::Unreadable(_) => {
                 (SkipCode::Unreadable, say!("it cannot be read; check its permissions"))
             }
