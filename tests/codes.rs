@@ -48,6 +48,10 @@ fn example(code: Code) -> Option<(Home, &'static str, &'static str)> {
             let text = format!("---\ndescription: {}\n---\n", "long ".repeat(4000));
             (home.file(".codex/skills/x/SKILL.md", text), "list", "unknown")
         }
+        Code::ProjectGone => {
+            let state = json!({"projects": {"{{HOME}}/old": servers(&["x"])}});
+            (home.file(".claude.json", state), "list", "active")
+        }
         Code::ManyFiles => {
             let mut home = home.file(".claude/skills/x/SKILL.md", skill("x"));
             for number in 0..2001 {

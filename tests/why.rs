@@ -147,7 +147,7 @@ fn file_that_the_client_refuses_is_looked_into() {
         Home::new().file("app/.mcp.json", format!("// mine\n{}", servers(&["db"]))),
         "db",
         "invalid_file",
-        "Mend",
+        "Correct ~/app/.mcp.json at line 1",
     );
     assert_cause(
         Home::new().file(".claude.json", "{\"mcpServers\": {\"db"),
@@ -193,7 +193,7 @@ fn broken_settings_are_the_cause_of_what_they_would_switch_on() {
             .file("app/.mcp.json", servers(&["shared"]))
     };
     for name in ["db", "shared"] {
-        assert_cause(home(), name, "invalid_file", "Mend ~/.claude/settings.json");
+        assert_cause(home(), name, "invalid_file", "Correct ~/.claude/settings.json");
     }
 }
 

@@ -2,7 +2,7 @@ use crate::word::words;
 use crate::{Client, KeyName, Label, Location};
 
 /// One login of one CLI: a folder with its own servers, skills and plugins.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Account {
     /// The registry's name for it, or else its folder's.
     pub name: Label,

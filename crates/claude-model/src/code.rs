@@ -97,9 +97,13 @@ words! {
         AliasNotExpanded = "alias_not_expanded",
         /// The name in the frontmatter cannot be used, so the folder's is.
         NameNotUsed = "name_not_used",
-        /// Only the person, or only the model, can call the skill.
+        /// Only the user, or only the model, can call the skill.
         LimitedInvocation = "limited_invocation",
         /// There are more bundled files than were counted.
         ManyFiles = "many_files",
+        /// The row has another state in some project than the one that is shown.
+        DiffersByProject = "differs_by_project",
+        /// The folder of the row's project does not exist.
+        ProjectGone = "project_gone",
     }
 }

@@ -1,7 +1,7 @@
 use crate::word::words;
 use crate::{KeyName, Label, Location, Provenance, Sentence};
 
-/// A file or folder that was left alone.
+/// A file or folder that was not read, or that its client refuses.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Skipped {
     /// Where the client looks for it.
@@ -24,7 +24,7 @@ pub struct Position {
 }
 
 words! {
-    /// Why a file or folder was left alone.
+    /// Why a file or folder was skipped.
     SkipCode {
         /// A link leads out of its root, or to a kind of file that heads never opens.
         LinkLeaves = "link_leaves",
@@ -34,9 +34,9 @@ words! {
         NotRegular = "not_regular",
         /// It is over the size limit.
         TooLarge = "too_large",
-        /// It holds too many entries.
+        /// It holds too many entries, or is nested too deep.
         TooMany = "too_many",
-        /// The operating system refused.
+        /// The operating system refused, or did not answer.
         Unreadable = "unreadable",
         /// It is not in the format that its client reads.
         Invalid = "invalid",
@@ -47,6 +47,14 @@ impl SkipCode {
     /// Whether something is wrong. A refused link is heads' own caution, not a fault.
     pub const fn is_fault(self) -> bool {
         !matches!(self, Self::LinkLeaves)
+    }
+}
+
+impl Skipped {
+    /// Whether the client may read what heads did not. Nobody reads a link to nothing, or a file
+    /// that is invalid.
+    pub const fn may_hide_items(&self) -> bool {
+        !matches!(self.code, SkipCode::BrokenLink | SkipCode::Invalid)
     }
 }
 
@@ -72,31 +80,31 @@ words! {
 
 /// Where in an entry a plain-text secret seems to sit. It says nothing of the secret itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Spot {
+pub struct FindingPlace {
     /// The part of the entry.
-    pub place: Place,
+    pub part: Place,
     /// The variable, header or field; an argument's number, from 1; or the part of the URL.
     pub name: Option<Sentence>,
 }
 
-impl Spot {
-    /// A spot under a key, which is `None` where the key itself had to be withheld.
-    pub fn named(place: Place, name: Option<KeyName>) -> Self {
-        Self { place, name: name.map(|name| crate::say!("{}", name)) }
+impl FindingPlace {
+    /// A place under a key, which is `None` where the key itself had to be withheld.
+    pub fn named(part: Place, name: Option<KeyName>) -> Self {
+        Self { part, name: name.map(|name| crate::say!("{}", name)) }
     }
 }
 
 /// A plain-text secret on disk.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Exposure {
+pub struct Finding {
     /// The file that holds it.
     pub file: Location,
-    /// Whose entry it is.
+    /// The client and account whose entry it is.
     pub provenance: Provenance,
     /// The entry's name.
     pub server: Label,
     /// Where in the entry.
-    pub spot: Spot,
+    pub place: FindingPlace,
     /// Whether git tracks the file; `None` where the index could not be read.
     pub git_tracked: Option<bool>,
     /// Whether the file's mode lets other users read it.

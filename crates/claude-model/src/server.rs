@@ -1,31 +1,19 @@
 use alloc::vec::Vec;
 
 use crate::word::words;
-use crate::{KeyName, Label, Location, Note, Origin, Program, Provenance, Spot, Verdict};
+use crate::{FindingPlace, KeyName, Origin, Program};
 
-/// One MCP server, as one client and account sees it.
+/// What an [`Item`](crate::Item) says of an MCP server.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Server {
-    /// The entry's name.
-    pub name: Label,
-    /// The name as the client shows it.
-    pub listed_as: Label,
-    /// Whose it is.
-    pub provenance: Provenance,
-    /// The file that defines it.
-    pub file: Location,
     /// What is left of the entry.
     pub shape: Shape,
     /// How it signs in.
     pub auth: Auth,
     /// Whether it is heads itself.
     pub status: Status,
-    /// Whether it loads.
-    pub verdict: Verdict,
-    /// What else is worth knowing.
-    pub warnings: Vec<Note>,
     /// Where it seems to hold a plain-text secret.
-    pub secrets: Vec<Spot>,
+    pub secrets: Vec<FindingPlace>,
 }
 
 /// A server's entry without any value that could be a secret.

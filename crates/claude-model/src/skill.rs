@@ -1,23 +1,15 @@
 use alloc::vec::Vec;
 
 use crate::word::words;
-use crate::{Description, Fingerprint, Label, Location, Note, Provenance, Verdict};
+use crate::{Description, Fingerprint, Label};
 
-/// One skill or command, as one client and account sees it.
+/// What an [`Item`](crate::Item) says of a skill or a command.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Skill {
-    /// The name that the client settles on, without a plugin's prefix.
-    pub name: Label,
-    /// The name as the client shows it.
-    pub listed_as: Label,
-    /// The other name that people know it by: the frontmatter's, where the folder's is used.
+    /// The name in its frontmatter, where the client uses another.
     pub declared_name: Option<Label>,
     /// The description that the client shows.
     pub description: Description,
-    /// Whose it is.
-    pub provenance: Provenance,
-    /// A skill's folder, or a command's file.
-    pub path: Location,
     /// Equal for the rows of one scan that are the same real file.
     pub file_number: usize,
     /// Which of the two it is.
@@ -28,10 +20,6 @@ pub struct Skill {
     pub bundle: Bundle,
     /// A hash of its name, description, keys and bundled files' names.
     pub fingerprint: Fingerprint,
-    /// Whether it loads.
-    pub verdict: Verdict,
-    /// What else is worth knowing.
-    pub warnings: Vec<Note>,
 }
 
 words! {

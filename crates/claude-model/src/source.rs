@@ -53,9 +53,9 @@ impl Client {
 words! {
     /// For whom, or by whom, something is configured.
     Scope {
-        /// For the person, in every folder.
+        /// For the user, in every folder.
         User = "user",
-        /// For the person, in one project.
+        /// For the user, in one project.
         Local = "local",
         /// In a project's own files.
         Project = "project",
@@ -121,8 +121,8 @@ impl Within {
     }
 }
 
-/// Whose a row is.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The client, scope, project and account that a row belongs to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Provenance {
     /// The client and scope.
     pub source: Source,

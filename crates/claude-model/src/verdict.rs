@@ -69,13 +69,6 @@ impl Verdict {
         Self { fix: Some(fix), ..self }
     }
 
-    /// Gives way to `objection`, unless an earlier rule has objected.
-    pub fn settle(&mut self, objection: Option<Self>) {
-        if let Some(objection) = objection.filter(|_| self.is_active()) {
-            *self = objection;
-        }
-    }
-
     /// Whether it loads.
     pub fn is_active(&self) -> bool {
         self.state == State::Active

@@ -1,8 +1,9 @@
 //! Reads the files of Claude Code, Claude Desktop, Codex and eight other clients, and works out
 //! what each client loads.
 //!
-//! Each client's module reads its files once into plain layers. Pure functions of those layers
-//! and a folder then give each row its state. [`list`], [`why()`] and [`secrets()`] are its views.
+//! A scan has three stages. `read` turns files into facts. Each client's `rules`, which are pure
+//! and share `decide`, give every row its state in one folder. `report` runs those two for each
+//! account and project, and merges the rows. [`list`], [`why()`] and [`secrets()`] start a scan.
 //!
 //! ```
 //! use claude_scan::{Machine, Request};
@@ -15,7 +16,7 @@
 //! machine.system_root = Some(scratch.path().into());
 //! let accounts = claude_scan::accounts(&machine, &[]);
 //! let inventory = claude_scan::list(&machine, &accounts, &Request::default());
-//! assert_eq!(inventory.servers[0].shape.arguments, 2);
+//! assert_eq!(inventory.items[0].name.as_str(), "db");
 //! assert!(!format!("{inventory:?}").contains("hunter2"));
 //! # Ok::<(), std::io::Error>(())
 //! ```
@@ -34,25 +35,18 @@
     forbid(clippy::disallowed_types, clippy::print_stdout, clippy::print_stderr)
 )]
 
-mod accounts;
 mod clients;
-mod entry;
-mod files;
+mod decide;
+mod facts;
 mod format;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod git;
-mod locations;
 mod machine;
+mod read;
 mod report;
-mod scanner;
 mod secrets;
-mod skills;
-mod why;
-mod workspace;
 
-pub use accounts::{AccountFolder, Registered, accounts};
-pub use locations::existing_folder;
+pub use facts::AccountFolder;
 pub use machine::{Machine, Platform};
-pub use scanner::{Request, list, secrets};
-pub use why::{Explanation, why};
+pub use read::{Registered, accounts, existing_folder};
+pub use report::{Explanation, Request, list, secrets, why};

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use claude_model::Location;
 /// The computer that is scanned, as a value. It holds the environment, so it has no `Debug`.
 #[derive(Clone)]
 pub struct Machine {
-    /// The person's home folder.
+    /// The user's home folder.
     pub home: PathBuf,
     /// Where `/etc` and its like are read from, if not from the real root.
     pub system_root: Option<PathBuf>,
@@ -61,8 +62,8 @@ impl Machine {
         Location::new(&path.to_string_lossy(), &[self.home.to_string_lossy()])
     }
 
-    pub(crate) fn variable(&self, name: &str) -> Option<String> {
-        Some(self.variables.get(std::ffi::OsStr::new(name))?.to_string_lossy().into_owned())
+    pub(crate) fn variable(&self, name: &str) -> Option<Cow<'_, str>> {
+        Some(self.variables.get(std::ffi::OsStr::new(name))?.to_string_lossy())
     }
 
     /// `path` with a leading `~` as the home.

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use account_probe::{EditError, Probing, Target};
-use claude_model::{Checkup, Client, Runner, Server, Within, Word, say};
+use claude_model::{Checkup, Client, Details, Item, ItemKind, Runner, Within, Word, say};
 use claude_scan::{AccountFolder, Request};
 
 use crate::service::Setup;
@@ -94,9 +94,8 @@ impl Heads {
     /// Rows for files, entries, secrets and accounts. With a probe, also one for each server.
     pub fn health(&self, owner: &Owner, probe: Option<&Probe>) -> Result<Health, Error> {
         let setup = self.setup();
-        let listed = setup.scan(claude_scan::list, &Request::default());
-        let searched = setup.scan(claude_scan::secrets, &Request::default());
-        Ok(Health::new(owner, &listed, &searched, &setup.check_all(probe)?))
+        let inventory = setup.list_with_secrets(&Request::default());
+        Ok(Health::new(owner, &inventory, &setup.check_all(probe)?))
     }
 }
 
@@ -163,7 +162,7 @@ impl Setup {
         let configured = self.config.as_ref().ok().and_then(|config| config.probe_timeout);
         let request = Request { client: Some(Client::ClaudeCode), ..Request::default() };
         let (machine, accounts) = (&self.machine, &self.accounts);
-        let listed = LazyLock::new(|| claude_scan::list(machine, accounts, &request).servers);
+        let listed = LazyLock::new(|| claude_scan::list(machine, accounts, &request).items);
         let terms = Probing {
             listed: &|account| written(&listed, account).map(|it| it.listed_as.clone()).collect(),
             timeout: probe.timeout.or(configured).unwrap_or(DEFAULT_TIMEOUT),
@@ -196,21 +195,24 @@ impl Setup {
 
 /// The servers that the files give an account outside any project.
 fn written<'a>(
-    listed: &'a [Server],
+    listed: &'a [Item],
     account: &'a claude_model::Account,
-) -> impl Iterator<Item = &'a Server> {
+) -> impl Iterator<Item = &'a Item> {
     listed.iter().filter(move |it| {
-        it.provenance.account.as_deref() == Some(account)
-            && !matches!(it.provenance.within, Some(Within::Project(_)))
+        it.key.kind == ItemKind::Server
+            && it.key.provenance.account.as_deref() == Some(account)
+            && !matches!(it.key.provenance.within, Some(Within::Project(_)))
     })
 }
 
 /// Takes each server's program or host from its file. Claude Code reports them with variables
 /// expanded, which may reveal a value from its settings, and for some servers not at all.
-fn show_targets_as_written(Checkup { account, probe, .. }: &mut Checkup, listed: &[Server]) {
+fn show_targets_as_written(Checkup { account, probe, .. }: &mut Checkup, listed: &[Item]) {
     for server in probe.iter_mut().flat_map(|probe| &mut probe.servers) {
         let entries = written(listed, account).filter(|it| it.listed_as == server.name);
-        if let Some(entry) = entries.min_by_key(|it| !it.verdict.is_active()) {
+        if let Some(Item { details: Details::Server(entry), .. }) =
+            entries.min_by_key(|it| !it.verdict.is_active())
+        {
             server.program = entry.shape.program.clone();
             server.origin = entry.shape.origin.clone();
         }

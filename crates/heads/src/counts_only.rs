@@ -31,7 +31,7 @@ impl CountsOnly {
 
     /// How many servers and skills each source has.
     pub fn summary(&self) -> Summary {
-        self.heads.setup().summary(&Request::default())
+        Summary::new(&self.heads.setup().list_with_secrets(&Request::default()))
     }
 
     /// Whether every file could be read, and how many could not for each reason.

@@ -59,14 +59,14 @@ impl Heads {
     /// Where plain-text secrets seem to sit. With a folder, only that project's own files are read.
     pub fn secrets(&self, owner: &Owner, query: &Query) -> Result<Secrets, Error> {
         let setup = self.setup();
-        Ok(Secrets::new(owner, setup.scan(claude_scan::secrets, &setup.request(query)?)))
+        Ok(Secrets::new(owner, &setup.scan(claude_scan::secrets, &setup.request(query)?)))
     }
 
     /// Counts. It takes an owner because a count for one account or folder confirms that name;
     /// [`CountsOnly::summary`] is for anyone.
     pub fn summary(&self, _: &Owner, query: &Query) -> Result<Summary, Error> {
         let setup = self.setup();
-        Ok(setup.summary(&setup.request(query)?))
+        Ok(Summary::new(&setup.list_with_secrets(&setup.request(query)?)))
     }
 
     /// The same computer for a caller who must not learn any name.
@@ -121,9 +121,19 @@ impl Setup {
         inventory
     }
 
-    pub(crate) fn summary(&self, request: &Request) -> Summary {
-        let secrets = claude_scan::secrets(&self.machine, &self.accounts, request).exposures.len();
-        Summary::new(&self.scan(claude_scan::list, request), secrets)
+    /// The listing with its findings, from one scan. A search for secrets in one folder covers
+    /// other files than the listing there does, and so is a scan of its own.
+    pub(crate) fn list_with_secrets(&self, request: &Request) -> Inventory {
+        let searched = self.scan(claude_scan::secrets, request);
+        if request.folder.is_none() {
+            return searched;
+        }
+        let mut inventory = self.scan(claude_scan::list, request);
+        inventory.findings = searched.findings;
+        inventory.skipped.extend(searched.skipped);
+        inventory.skipped.sort();
+        inventory.skipped.dedup();
+        inventory
     }
 
     pub(crate) fn account(&self, name: &str) -> Result<&AccountFolder, Error> {
@@ -136,7 +146,7 @@ impl Setup {
         })
     }
 
-    fn request(&self, query: &Query) -> Result<Request, Error> {
+    pub(crate) fn request(&self, query: &Query) -> Result<Request, Error> {
         let account = query.account.as_deref().map(|name| self.account(name)).transpose()?;
         let runner = account.map(|it| it.account.runner.client());
         if let Some((asked, own)) = query.client.zip(runner).filter(|(asked, own)| asked != own) {

@@ -83,8 +83,8 @@ pub(super) fn crates() -> Vec<(&'static str, Vec<String>)> {
 /// Every use of something banned, once for each use: the file or folder below `crates/` that it is
 /// in, and what it uses.
 pub(super) const EXCEPTIONS: &[(&str, &str)] = &[
-    ("claude-scan/src", "std::path::absolute"),
-    ("claude-scan/src", "safe_fs::Root::open_ambient"),
+    ("claude-scan/src/read/accounts.rs", "std::path::absolute"),
+    ("claude-scan/src/read/disk.rs", "safe_fs::Root::open_ambient"),
     ("account-probe/src/child/mod.rs", "process_wrap::std::CommandWrap::spawn"),
     ("account-probe/src/environment.rs", "std::process::Command::new"),
     ("account-probe/src/registry/edit.rs", "safe_fs::StateDir"),

@@ -41,8 +41,8 @@ pub(crate) fn run(arguments: &[&str]) -> Result<()> {
     let [small, large] =
         [&one, &ten].map(|home| medians(ROUNDS, [&mut bench.list(home), &mut cat(home)]));
     let ([small, small_cat], [large, large_cat]) = (small?, large?);
-    ratio("scale 1 against cat", small, small_cat, "at most 2.5");
-    ratio("scale 10 against cat", large, large_cat, "at most 2.5");
+    ratio("scale 1 against cat", small, small_cat, "at most 2.0");
+    ratio("scale 10 against cat", large, large_cat, "at most 2.0");
     for (name, larger, smaller) in
         [("scale 10 against 1", &ten, &one), ("scale 100 against 10", &hundred, &ten)]
     {

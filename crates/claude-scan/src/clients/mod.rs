@@ -1,6 +1,64 @@
 //! What each client reads, and how it decides.
+//!
+//! Each has three parts. `facts` are plain values, `read` makes them from files, and `rules`
+//! turn them into rows without a way to the disk.
 
-pub(crate) mod claude_code;
-pub(crate) mod claude_desktop;
-pub(crate) mod codex;
-pub(crate) mod others;
+mod claude_code;
+mod claude_desktop;
+mod client;
+mod codex;
+mod table;
+
+use claude_model::Runner;
+
+pub(crate) use client::{Client, Overview};
+
+use crate::facts::AccountFolder;
+use crate::read::SkillFolders;
+
+/// Is given each client in turn.
+pub(crate) trait Visitor {
+    fn visit(&mut self, id: claude_model::Client, account: Option<&AccountFolder>, it: impl Client);
+}
+
+/// Every client, and those with accounts once for each.
+pub(crate) fn visit_all(accounts: &[AccountFolder], visitor: &mut impl Visitor) {
+    for account in accounts {
+        let (id, own) = (account.account.runner.client(), account.clone());
+        match account.account.runner {
+            Runner::Codex => visitor.visit(id, Some(account), codex::Codex(own)),
+            _ => visitor.visit(id, Some(account), claude_code::ClaudeCode(own)),
+        }
+    }
+    visitor.visit(claude_model::Client::ClaudeDesktop, None, claude_desktop::ClaudeDesktop);
+    for paths in table::TABLE {
+        visitor.visit(paths.client, None, table::TableClient(paths));
+    }
+}
+
+/// The skills folders of all clients. `.agents/skills`, where most links end, comes first.
+pub(crate) fn skill_folders(accounts: &[AccountFolder]) -> SkillFolders {
+    let ours = [".agents/skills", ".claude/skills", ".codex/skills"];
+    let (mut in_home, mut in_project) = (ours.to_vec(), ours.to_vec());
+    for paths in table::TABLE {
+        in_home.extend(paths.skills);
+        in_project.extend(paths.project_skills);
+    }
+    for folders in [&mut in_home, &mut in_project] {
+        folders.sort_unstable();
+        folders.dedup();
+    }
+    SkillFolders { in_home, in_project, accounts: accounts.to_vec() }
+}
+
+/// The names that show a folder to have some client's project files.
+pub(crate) fn project_marks() -> Vec<&'static str> {
+    let mut marks = vec![".mcp.json", "mcp.json", ".claude.json", ".claude", ".claude-plugin"];
+    marks.extend([".codex", ".codex-plugin"]);
+    for paths in table::TABLE {
+        let files = paths.project_files.iter().map(|file| &file.path);
+        let all = paths.project_marks.iter().chain(files);
+        marks.extend(all.filter_map(|path| path.split('/').next()));
+    }
+    marks
+}

@@ -1,7 +1,10 @@
 //! The head of a `SKILL.md`, as Claude Code finds and repairs it, and as Codex does.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::node::Node;
 use super::yaml;
-pub(crate) use super::yaml::Field;
 
 /// Past these, the YAML parser's time and memory are no longer small.
 const LARGEST: usize = 16 * 1024;
@@ -10,14 +13,14 @@ const MOST_BRACKETS: usize = 128;
 #[derive(Clone)]
 pub(crate) struct Frontmatter {
     /// In the order of the file, duplicates included.
-    pub(crate) fields: Vec<(String, Field)>,
+    pub(crate) fields: Arc<[(Arc<str>, Node)]>,
     pub(crate) health: Health,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Health {
     Valid,
-    /// Not YAML as written, but the client mends it.
+    /// Not YAML as written, but the client repairs it.
     Repaired,
     Broken,
     Missing,
@@ -25,11 +28,11 @@ pub(crate) enum Health {
 }
 
 impl Frontmatter {
-    /// Parses a block as Claude Code does. It accepts tabs as indents, and its mending also quotes
+    /// Parses a block as Claude Code does. It accepts tabs as indents, and its repair also quotes
     /// the `|` of a block scalar, so that a block with both one of those and a fault is lost.
     pub(crate) fn for_claude(block: Option<&str>) -> Self {
         if block.is_some_and(continues_quote_unindented) {
-            return Self { fields: Vec::new(), health: Health::Broken };
+            return Self::without_fields(Health::Broken);
         }
         Self::parse(block, |line| {
             let content = line.trim_start_matches('\t');
@@ -41,39 +44,51 @@ impl Frontmatter {
         })
     }
 
-    /// Parses a block as Codex does, which mends fewer values but under any key.
+    /// Parses a block as Codex does, which repairs fewer values but under any key.
     pub(crate) fn for_codex(block: Option<&str>) -> Self {
         Self::parse(block, |line| {
             quoted(line, |_, value| value.contains(": ") || value.starts_with(['[', '{', '@', '`']))
         })
     }
 
-    /// The last field of that name.
-    pub(crate) fn get(&self, key: &str) -> Option<&Field> {
-        self.fields.iter().rev().find(|(name, _)| name == key).map(|(_, field)| field)
+    pub(crate) fn without_fields(health: Health) -> Self {
+        Self { fields: Arc::default(), health }
     }
 
-    pub(crate) fn text(&self, key: &str) -> Option<&str> {
-        match self.get(key)? {
-            Field::Text(text) if !text.trim().is_empty() => Some(text),
-            _ => None,
+    /// The last field of that name.
+    pub(crate) fn get(&self, key: &str) -> Option<&Node> {
+        self.fields.iter().rfind(|(name, _)| **name == *key).map(|(_, value)| value)
+    }
+
+    /// A field that is a string, number or boolean, and not blank.
+    pub(crate) fn text(&self, key: &str) -> Option<Cow<'_, str>> {
+        self.get(key)?.printed().filter(|text| !text.trim().is_empty())
+    }
+
+    /// The name that it asks for. JavaScript prints a list with commas.
+    pub(crate) fn name(&self) -> Option<Arc<str>> {
+        match self.get("name")? {
+            Node::List(items) => {
+                Some(items.iter().filter_map(Node::printed).collect::<Vec<_>>().join(",").into())
+            }
+            _ => self.text("name").map(Arc::from),
         }
     }
 
-    fn parse(block: Option<&str>, mend: impl Fn(&str) -> String) -> Self {
-        let without_fields = |health| Self { fields: Vec::new(), health };
-        let Some(block) = block else { return without_fields(Health::Missing) };
+    fn parse(block: Option<&str>, repair: impl Fn(&str) -> String) -> Self {
+        let Some(block) = block else { return Self::without_fields(Health::Missing) };
         let brackets = || block.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count();
         if block.len() > LARGEST || brackets() > MOST_BRACKETS {
-            return without_fields(Health::TooLarge);
+            return Self::without_fields(Health::TooLarge);
         }
         if let Some(fields) = yaml::fields(block) {
-            return Self { fields, health: Health::Valid };
+            return Self { fields: fields.into(), health: Health::Valid };
         }
-        let mended: String = block.lines().map(|line| mend(line) + "\n").collect();
-        let repaired =
-            yaml::fields(&mended).map(|fields| Self { fields, health: Health::Repaired });
-        repaired.unwrap_or_else(|| without_fields(Health::Broken))
+        let repaired: String = block.lines().map(|line| repair(line) + "\n").collect();
+        match yaml::fields(&repaired) {
+            Some(fields) => Self { fields: fields.into(), health: Health::Repaired },
+            None => Self::without_fields(Health::Broken),
+        }
     }
 }
 
@@ -133,11 +148,11 @@ mod tests {
 
     fn read(block: &str) -> (Option<String>, Health) {
         let frontmatter = Frontmatter::for_claude(Some(block));
-        (frontmatter.text("description").map(str::to_owned), frontmatter.health)
+        (frontmatter.text("description").map(String::from), frontmatter.health)
     }
 
     #[test]
-    fn what_claude_mends_is_mended() {
+    fn what_claude_repairs_is_repaired() {
         for value in ["Use when: asked", "`code` first", "[a] [b]", "**Bold** \\ \"text\""] {
             let block = format!("description: {value}\r\nmetadata:\r\n\tk: v\r\n");
             assert_eq!(read(&block), (Some(value.into()), Health::Repaired));

@@ -3,23 +3,30 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use claude_model::Position;
-use safe_fs::Limit;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Map, Node, Oddity, Parsed, decode};
+use super::node::{Map, Node};
+use super::parsed::{Excess, MOST_ENTRIES, Oddity, Parsed, decode};
 
 /// No client's configuration is nested deeper. Each level reads its text again, so this bounds time.
 const DEEPEST: usize = 24;
+
+/// The values that are kept of one file. A small map takes about 350 bytes, so this bounds memory.
+/// A state file with the most projects that are allowed stays below it.
+const MOST_VALUES: usize = 500_000;
+
+/// Comments are stripped from a copy of the text. No file that people edit by hand is larger.
+const LARGEST_WITH_COMMENTS: usize = 16 * 1024 * 1024;
 
 /// No server's entry is longer.
 const SMALL: usize = 16 * 1024;
 
 /// The parts of a file to keep. The rest is checked and passed over, and is never held.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Keep {
     All,
     /// These fields of a map. A field called `*` stands for all the others.
@@ -28,37 +35,54 @@ pub(crate) enum Keep {
     IfSmall(&'static Keep),
     /// This much of each value of a map.
     Each(&'static Keep),
+    /// A list of maps, as a map from the `name` of each. The first of a name is kept.
+    ByName,
 }
 
-pub(crate) fn parse(bytes: Vec<u8>, keep: Keep) -> Parsed {
-    let mut parsed = Parsed::default();
-    let mut text = decode(bytes, &mut parsed.oddities);
-    let overflowed = Cell::new(false);
-    let reader = Reader { keep, depth: 0, overflowed: &overflowed };
-    match reader.document(&text) {
-        Ok(root) => parsed.root = Some(root),
-        Err(position) => {
-            parsed.error = Some(position);
-            if json_strip_comments::strip(&mut text).is_ok() {
-                match reader.document(&text) {
-                    Ok(root) => {
-                        parsed.root = Some(root);
-                        parsed.oddities.push(Oddity::Comments);
-                    }
-                    Err(position) => parsed.error = Some(position),
-                }
+pub(crate) fn parse(bytes: &[u8], keep: Keep) -> Parsed {
+    let (text, mut oddities) = decode(bytes);
+    let mut parsed = parse_strictly(&text, keep);
+    if parsed.root.is_none() && text.len() <= LARGEST_WITH_COMMENTS {
+        let mut text = text.into_owned();
+        if json_strip_comments::strip(&mut text).is_ok() {
+            let first_error = parsed.error;
+            parsed = parse_strictly(&text, keep);
+            if parsed.root.is_some() {
+                parsed.error = first_error;
+                oddities.push(Oddity::Comments);
             }
         }
     }
-    parsed.overflowed = overflowed.get();
-    parsed
+    Parsed { oddities, ..parsed }
+}
+
+fn parse_strictly(text: &str, keep: Keep) -> Parsed {
+    let usage = Usage::default();
+    match (Reader { keep, depth: 0, usage: &usage }).document(text) {
+        Err(position) => Parsed { error: Some(position), ..Parsed::default() },
+        Ok(_) if usage.is_used_up() => Parsed::over(Excess::Values(MOST_VALUES)),
+        Ok(root) => Parsed { root: Some(root), excess: usage.excess.get(), ..Parsed::default() },
+    }
+}
+
+/// How one file stands against the limits.
+#[derive(Default)]
+struct Usage {
+    values: Cell<usize>,
+    excess: Cell<Option<Excess>>,
+}
+
+impl Usage {
+    fn is_used_up(&self) -> bool {
+        self.values.get() > MOST_VALUES
+    }
 }
 
 #[derive(Clone, Copy)]
 struct Reader<'a> {
     keep: Keep,
     depth: usize,
-    overflowed: &'a Cell<bool>,
+    usage: &'a Usage,
 }
 
 impl Reader<'_> {
@@ -79,6 +103,7 @@ impl Reader<'_> {
         let mut deserializer = serde_json::Deserializer::from_str(raw);
         let built = match raw.as_bytes().first() {
             Some(b'{' | b'[') if self.depth < DEEPEST => deserializer.deserialize_any(self),
+            Some(b'{' | b'[') => Ok(self.leave_out(Excess::Depth(DEEPEST))),
             Some(b'"') => Lossy::deserialize(&mut deserializer).map(|it| Node::Text(it.0.into())),
             Some(b't' | b'f') => Ok(Node::Bool(raw == "true")),
             _ => Ok(raw.parse().map_or(Node::Null, Node::Number)),
@@ -86,13 +111,19 @@ impl Reader<'_> {
         built.unwrap_or_default()
     }
 
+    /// The reader for one more value, a level down.
     fn below(self, keep: Keep) -> Self {
+        self.usage.values.update(|values| values + 1);
         Self { keep, depth: self.depth + 1, ..self }
     }
 
-    fn overflow(self) -> Node {
-        self.overflowed.set(true);
-        Node::Null
+    fn is_full(self, entries: usize) -> bool {
+        entries > MOST_ENTRIES || self.usage.is_used_up()
+    }
+
+    fn leave_out(self, excess: Excess) -> Node {
+        self.usage.excess.set(Some(excess));
+        Node::Unread
     }
 }
 
@@ -100,19 +131,32 @@ impl<'de> DeserializeSeed<'de> for Reader<'_> {
     type Value = Node;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
-        match self.keep {
-            Keep::All => <&RawValue>::deserialize(deserializer).map(|raw| self.build(raw.get())),
-            Keep::IfSmall(keep) => <&RawValue>::deserialize(deserializer).map(|raw| {
-                let is_small_map = raw.get().len() <= SMALL && raw.get().starts_with('{');
-                if is_small_map {
-                    Self { keep: *keep, ..self }.build(raw.get())
-                } else {
-                    Node::Null
-                }
-            }),
-            Keep::Fields(_) | Keep::Each(_) => deserializer.deserialize_any(self),
+        if matches!(self.keep, Keep::Fields(_) | Keep::Each(_)) {
+            return deserializer.deserialize_any(self);
+        }
+        let raw = <&RawValue>::deserialize(deserializer)?.get();
+        Ok(match self.keep {
+            Keep::IfSmall(keep) if raw.len() <= SMALL && raw.starts_with('{') => {
+                Self { keep: *keep, ..self }.build(raw)
+            }
+            Keep::IfSmall(_) => Node::Null,
+            Keep::ByName => by_name(Self { keep: Keep::All, ..self }.build(raw)),
+            _ => self.build(raw),
+        })
+    }
+}
+
+fn by_name(list: Node) -> Node {
+    if list == Node::Unread {
+        return list;
+    }
+    let mut map = Map::default();
+    for item in list.items() {
+        if let Some(name) = item.text_of("name") {
+            map.entry(name.into()).or_insert_with(|| item.clone());
         }
     }
+    Node::Map(Arc::new(map))
 }
 
 impl<'de> Visitor<'de> for Reader<'_> {
@@ -126,34 +170,39 @@ impl<'de> Visitor<'de> for Reader<'_> {
         let mut map = Map::default();
         while let Some(Lossy(key)) = access.next_key()? {
             let keep = match self.keep {
-                _ if map.len() > Limit::ENTRIES => None,
-                Keep::All => Some(Keep::All),
+                _ if self.is_full(map.len()) => None,
                 Keep::Each(keep) => Some(*keep),
                 Keep::Fields(fields) => {
-                    fields.iter().find(|it| it.0 == key || it.0 == "*").map(|it| it.1)
+                    let field = fields.iter().find(|(name, _)| *name == key || *name == "*");
+                    field.map(|(_, keep)| *keep)
                 }
-                Keep::IfSmall(_) => None,
+                _ => Some(Keep::All),
             };
-            match keep {
-                Some(keep) => {
-                    drop(map.insert(key.into(), access.next_value_seed(self.below(keep))?))
-                }
-                None => drop(access.next_value::<IgnoredAny>()?),
+            if let Some(keep) = keep {
+                map.insert(key.into(), access.next_value_seed(self.below(keep))?);
+            } else {
+                access.next_value::<IgnoredAny>()?;
             }
         }
-        Ok(if map.len() > Limit::ENTRIES { self.overflow() } else { Node::Map(Rc::new(map)) })
+        if map.len() > MOST_ENTRIES {
+            return Ok(self.leave_out(Excess::Entries(MOST_ENTRIES)));
+        }
+        Ok(Node::Map(Arc::new(map)))
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
         let mut items = Vec::new();
-        while matches!(self.keep, Keep::All) && items.len() <= Limit::ENTRIES {
+        while self.keep == Keep::All && !self.is_full(items.len()) {
             match access.next_element_seed(self.below(Keep::All))? {
                 Some(item) => items.push(item),
                 None => return Ok(Node::List(items.into())),
             }
         }
         while access.next_element::<IgnoredAny>()?.is_some() {}
-        Ok(if items.is_empty() { Node::List(Rc::new([])) } else { self.overflow() })
+        if items.len() > MOST_ENTRIES {
+            return Ok(self.leave_out(Excess::Entries(MOST_ENTRIES)));
+        }
+        Ok(Node::List(Arc::new([])))
     }
 
     // These are reached where a map was expected, so only the type matters.
@@ -220,7 +269,7 @@ mod tests {
     use super::*;
 
     fn all(text: &str) -> Parsed {
-        parse(text.into(), Keep::All)
+        parse(text.as_bytes(), Keep::All)
     }
 
     #[test]
@@ -235,7 +284,7 @@ mod tests {
     fn only_the_wanted_fields_are_held() {
         const KEEP: Keep = Keep::Fields(&[("p", Keep::Each(&Keep::Fields(&[("x", Keep::All)])))]);
         let text = r#"{"other": "\ud83d", "p": {"a": {"x": "kept", "y": 2}, "b": [1]}}"#;
-        let root = parse(text.into(), KEEP).root.unwrap();
+        let root = parse(text.as_bytes(), KEEP).root.unwrap();
         assert_eq!(root.at(&["p", "a", "x"]).and_then(Node::text), Some("kept"));
         assert!(root.get("other").is_none() && root.at(&["p", "a", "y"]).is_none());
     }
@@ -255,9 +304,19 @@ mod tests {
     #[test]
     fn oversized_list_costs_that_list_alone() {
         let list = |length| format!(r#"{{"big": [{}0], "a": "x"}}"#, "0,".repeat(length - 1));
-        assert!(!all(&list(Limit::ENTRIES)).overflowed);
-        let parsed = all(&list(Limit::ENTRIES + 1));
-        assert!(parsed.overflowed);
+        assert_eq!(all(&list(MOST_ENTRIES)).excess, None);
+        let parsed = all(&list(MOST_ENTRIES + 1));
+        assert_eq!(parsed.excess, Some(Excess::Entries(MOST_ENTRIES)));
+        assert_eq!(parsed.root.unwrap().text_of("a"), Some("x"));
+    }
+
+    #[test]
+    fn deep_value_costs_that_value_alone() {
+        let nested =
+            |depth| format!(r#"{{"a": "x", "b": {}{}}}"#, "[".repeat(depth), "]".repeat(depth));
+        assert_eq!(all(&nested(DEEPEST - 1)).excess, None);
+        let parsed = all(&nested(DEEPEST));
+        assert_eq!(parsed.excess, Some(Excess::Depth(DEEPEST)));
         assert_eq!(parsed.root.unwrap().text_of("a"), Some("x"));
     }
 }

@@ -1,11 +1,12 @@
-use std::rc::Rc;
+use std::borrow::Cow;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 /// Keys keep the order of the file, on which some rules depend.
-pub(crate) type Map = IndexMap<Rc<str>, Node, foldhash::fast::RandomState>;
+pub(super) type Map = IndexMap<Arc<str>, Node, foldhash::fast::RandomState>;
 
-/// A value from a JSON or TOML file. It may be a secret, so it has no `Debug`, `Display` or
+/// A value from a JSON, TOML or YAML file. It may be a secret, so it has no `Debug`, `Display` or
 /// `Serialize`, and never leaves the crate. Cloning is cheap.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) enum Node {
@@ -13,16 +14,18 @@ pub(crate) enum Node {
     Null,
     Bool(bool),
     Number(f64),
-    Text(Rc<str>),
-    List(Rc<[Node]>),
-    Map(Rc<Map>),
+    Text(Arc<str>),
+    List(Arc<[Node]>),
+    Map(Arc<Map>),
+    /// A value that heads left unread: one over a limit, or a YAML alias.
+    Unread,
 }
 
 impl Node {
     /// A map of texts.
     pub(crate) fn map_of(fields: &[(&str, &str)]) -> Self {
         let field = |(key, text): &(&str, &str)| ((*key).into(), Self::Text((*text).into()));
-        Self::Map(Rc::new(fields.iter().map(field).collect()))
+        Self::Map(Arc::new(fields.iter().map(field).collect()))
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Self> {
@@ -32,13 +35,38 @@ impl Node {
         }
     }
 
+    /// The value at `path`. Whatever lies below an unread value is unread too.
     pub(crate) fn at(&self, path: &[&str]) -> Option<&Self> {
-        path.iter().try_fold(self, |node, key| node.get(key))
+        let mut node = self;
+        for key in path {
+            if *node != Self::Unread {
+                node = node.get(key)?;
+            }
+        }
+        Some(node)
+    }
+
+    /// How many keys come before `key` in a map.
+    pub(crate) fn position_of(&self, key: &str) -> Option<usize> {
+        match self {
+            Self::Map(map) => map.get_index_of(key),
+            _ => None,
+        }
     }
 
     pub(crate) fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// A string, number or boolean, as JavaScript would print it.
+    pub(crate) fn printed(&self) -> Option<Cow<'_, str>> {
+        match self {
+            Self::Text(text) => Some(Cow::Borrowed(text)),
+            Self::Number(number) => Some(number.to_string().into()),
+            Self::Bool(flag) => Some(flag.to_string().into()),
             _ => None,
         }
     }
@@ -93,6 +121,12 @@ impl Node {
         self.get(key).into_iter().flat_map(Self::fields)
     }
 
+    pub(crate) fn has_unread_part(&self) -> bool {
+        *self == Self::Unread
+            || self.items().iter().any(Self::has_unread_part)
+            || self.fields().any(|(_, value)| value.has_unread_part())
+    }
+
     pub(crate) fn is_map(&self) -> bool {
         matches!(self, Self::Map(_))
     }
@@ -115,6 +149,6 @@ impl Node {
             let value = map.get(key).map_or_else(|| value.clone(), |weaker| weaker.merged(value));
             map.insert(key.clone(), value);
         }
-        Self::Map(Rc::new(map))
+        Self::Map(Arc::new(map))
     }
 }

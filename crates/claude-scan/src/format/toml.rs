@@ -1,20 +1,19 @@
 //! TOML, as Codex reads it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use claude_model::Position;
-use safe_fs::Limit;
 use toml::de::{DeTable, DeValue};
 
-use super::{Node, Parsed, decode};
+use super::node::Node;
+use super::parsed::{Excess, MOST_ENTRIES, Parsed, decode};
 
-pub(crate) fn parse(bytes: Vec<u8>) -> Parsed {
-    let mut parsed = Parsed::default();
-    let text = decode(bytes, &mut parsed.oddities);
+pub(crate) fn parse(bytes: &[u8]) -> Parsed {
+    let (text, oddities) = decode(bytes);
+    let mut parsed = Parsed { oddities, ..Parsed::default() };
     match DeTable::parse(&text) {
         Ok(table) => {
-            parsed.root =
-                Some(convert(&DeValue::Table(table.into_inner()), &mut parsed.overflowed));
+            parsed.root = Some(convert(&DeValue::Table(table.into_inner()), &mut parsed.excess));
         }
         Err(error) => parsed.error = error.span().and_then(|span| position(&text, span.start)),
     }
@@ -27,11 +26,11 @@ fn position(text: &str, offset: usize) -> Option<Position> {
     Some(Position { line: before.matches('\n').count() + 1, column })
 }
 
-fn convert(value: &DeValue<'_>, overflowed: &mut bool) -> Node {
+fn convert(value: &DeValue<'_>, excess: &mut Option<Excess>) -> Node {
     let length = value.as_table().map(|it| it.len()).or(value.as_array().map(|it| it.len()));
-    if length > Some(Limit::ENTRIES) {
-        *overflowed = true;
-        return Node::Null;
+    if length > Some(MOST_ENTRIES) {
+        *excess = Some(Excess::Entries(MOST_ENTRIES));
+        return Node::Unread;
     }
     match value {
         DeValue::String(text) => Node::Text(text.as_ref().into()),
@@ -43,13 +42,13 @@ fn convert(value: &DeValue<'_>, overflowed: &mut bool) -> Node {
         DeValue::Float(number) => number.as_str().parse().map_or(Node::Null, Node::Number),
         DeValue::Datetime(_) => Node::Null,
         DeValue::Array(items) => {
-            Node::List(items.iter().map(|item| convert(item.get_ref(), overflowed)).collect())
+            Node::List(items.iter().map(|item| convert(item.get_ref(), excess)).collect())
         }
         DeValue::Table(table) => {
             let fields = table.iter().map(|(key, value)| {
-                (key.get_ref().as_ref().into(), convert(value.get_ref(), overflowed))
+                (key.get_ref().as_ref().into(), convert(value.get_ref(), excess))
             });
-            Node::Map(Rc::new(fields.collect()))
+            Node::Map(Arc::new(fields.collect()))
         }
     }
 }

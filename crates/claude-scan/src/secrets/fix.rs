@@ -1,18 +1,17 @@
 //! How to take a secret out of a file, in each client's own syntax.
 
-use claude_model::{Client, KeyName, Label, Place, Sentence, Source, Spot, say};
+use claude_model::{Client, FindingPlace, KeyName, Label, Place, Sentence, say};
 
-use crate::clients::others;
-
+/// `reference` opens a reference to a variable in that client's files, if it expands any.
 /// `number` counts the entry's secrets that need a new variable, so that no two get the same one.
 pub(crate) fn fix(
-    source: Source,
+    client: Client,
+    reference: Option<&'static str>,
     server: &Label,
-    spot: &Spot,
+    place: &FindingPlace,
     number: usize,
-    tracked: bool,
 ) -> Sentence {
-    let variable = variable(server, spot, number);
+    let variable = variable(server, place, number);
     let replace = |opening: &'static str| {
         say!(
             "Put {}{}}} in place of the secret, and set {} in your environment.",
@@ -21,19 +20,18 @@ pub(crate) fn fix(
             variable
         )
     };
-    let fix = match source.client {
-        Client::ClaudeCode if spot.place == Place::Oauth => {
+    match client {
+        Client::ClaudeCode if place.part == Place::Oauth => {
             say!(
                 "Remove it, and add the server again with `claude mcp add --client-secret`, which stores it apart."
             )
         }
-        Client::ClaudeCode => replace("${"),
-        Client::Codex => for_codex(spot, &variable),
+        Client::Codex => for_codex(place, &variable),
         Client::ClaudeDesktop => say!(
             "Claude Desktop expands no variables. Use the server's extension, whose secrets go to \
              the keychain, or start it through a script that fetches the secret."
         ),
-        other => others::reference(other).map_or_else(
+        _ => reference.map_or_else(
             || {
                 say!(
                     "Start the server through a script that fetches the secret, and remove it here."
@@ -41,16 +39,15 @@ pub(crate) fn fix(
             },
             replace,
         ),
-    };
-    if tracked { say!("Revoke it: git keeps it in history. {}", fix) } else { fix }
+    }
 }
 
-fn for_codex(spot: &Spot, variable: &Sentence) -> Sentence {
+fn for_codex(place: &FindingPlace, variable: &Sentence) -> Sentence {
     let by_name = |line: Sentence| {
         say!("Replace it with `{}`, and set {} in your environment.", line, variable)
     };
     let bearer = || by_name(say!("bearer_token_env_var = \"{}\"", variable));
-    match (spot.place, &spot.name) {
+    match (place.part, &place.name) {
         (Place::Env, Some(name)) if name.as_str() == "bearer_token_env_var" => bearer(),
         (Place::Env, _) => by_name(say!("env_vars = [\"{}\"]", variable)),
         (Place::Header, Some(name)) if !name.as_str().eq_ignore_ascii_case("authorization") => {
@@ -74,11 +71,11 @@ fn for_codex(spot: &Spot, variable: &Sentence) -> Sentence {
 }
 
 /// The variable's own name, or one made from the server's.
-fn variable(server: &Label, spot: &Spot, number: usize) -> Sentence {
-    let own = spot
+fn variable(server: &Label, place: &FindingPlace, number: usize) -> Sentence {
+    let own = place
         .name
         .as_ref()
-        .filter(|it| spot.place == Place::Env && !it.as_str().contains("env_var"));
+        .filter(|it| place.part == Place::Env && !it.as_str().contains("env_var"));
     own.cloned().unwrap_or_else(|| {
         let words = server
             .as_str()

@@ -10,7 +10,7 @@ mod text;
 mod url;
 mod value;
 
-use claude_model::{KeyName, Place, Spot, say};
+use claude_model::{FindingPlace, KeyName, Place, say};
 
 use crate::format::Node;
 use name::Meaning;
@@ -18,12 +18,12 @@ use text::Words;
 
 pub(crate) use fix::fix;
 
-pub(crate) fn spots(entry: &Node) -> Vec<Spot> {
-    let mut spots = Vec::new();
-    walk(entry, &mut spots);
-    spots.sort_by_key(|spot| spot.place);
-    spots.dedup();
-    spots
+pub(crate) fn places(entry: &Node) -> Vec<FindingPlace> {
+    let mut places = Vec::new();
+    walk(entry, &mut places);
+    places.sort_by_key(|place| place.part);
+    places.dedup();
+    places
 }
 
 /// Whether a URL has a user, a query or a token, by value or by reference.
@@ -48,34 +48,36 @@ pub(crate) fn is_swapped(key: &str, value: &Node) -> bool {
     value.text().is_some_and(is_name) && key_is_odd()
 }
 
-fn walk(entry: &Node, spots: &mut Vec<Spot>) {
+fn walk(entry: &Node, places: &mut Vec<FindingPlace>) {
     if !entry.is_map() && holds_secret(Meaning::Neutral, entry) {
-        spots.push(Spot { place: Place::Command, name: None });
+        places.push(FindingPlace { part: Place::Command, name: None });
     }
     for (key, value) in entry.fields() {
         match (key, value) {
-            ("env" | "environment", _) => pairs(value, Place::Env, KeyName::variable, spots),
-            ("headers" | "http_headers", _) => pairs(value, Place::Header, KeyName::header, spots),
-            ("oauth" | "auth", Node::Map(_)) => pairs(value, Place::Oauth, KeyName::header, spots),
-            ("settings", Node::Map(_)) => pairs(value, Place::Other, KeyName::header, spots),
-            ("args", _) => arguments(value.one_or_many(), spots),
+            ("env" | "environment", _) => pairs(value, Place::Env, KeyName::variable, places),
+            ("headers" | "http_headers", _) => pairs(value, Place::Header, KeyName::header, places),
+            ("oauth" | "auth", Node::Map(_)) => pairs(value, Place::Oauth, KeyName::header, places),
+            ("settings", Node::Map(_)) => pairs(value, Place::Other, KeyName::header, places),
+            ("args", _) => arguments(value.one_or_many(), places),
             ("command", Node::List(words)) => {
-                words.iter().take(1).for_each(|program| walk(program, spots));
-                arguments(words.get(1..).unwrap_or_default(), spots);
+                words.iter().take(1).for_each(|program| walk(program, places));
+                arguments(words.get(1..).unwrap_or_default(), places);
             }
-            ("command", _) | ("transport" | "requestInit", Node::Map(_)) => walk(value, spots),
+            ("command", _) | ("transport" | "requestInit", Node::Map(_)) => walk(value, places),
             ("url" | "serverUrl" | "httpUrl" | "uri", Node::Text(address)) => {
                 let parts = url::secret_parts(&reference::literal_part(address));
-                spots.extend(
-                    parts.iter().map(|it| Spot { place: Place::Url, name: Some(say!("{}", it)) }),
+                places.extend(
+                    parts
+                        .iter()
+                        .map(|it| FindingPlace { part: Place::Url, name: Some(say!("{}", it)) }),
                 );
             }
-            _ => other(key, value, spots),
+            _ => other(key, value, places),
         }
     }
 }
 
-fn other(key: &str, value: &Node, spots: &mut Vec<Spot>) {
+fn other(key: &str, value: &Node, places: &mut Vec<FindingPlace>) {
     let (place, holds) = match key {
         "headersHelper" | "http_headers_helper" => {
             (Place::Command, holds_secret(Meaning::Neutral, value))
@@ -96,7 +98,7 @@ fn other(key: &str, value: &Node, spots: &mut Vec<Spot>) {
         _ => (Place::Other, pair_holds_secret(key, value)),
     };
     if holds {
-        spots.push(Spot::named(place, KeyName::header(key)));
+        places.push(FindingPlace::named(place, KeyName::header(key)));
     }
 }
 
@@ -105,20 +107,25 @@ fn is_no_variable_name(value: &Node) -> bool {
     texts.any(|it| KeyName::variable(it).is_none() && Words::default().value(Meaning::Secret, it))
 }
 
-fn pairs(node: &Node, place: Place, reduce: fn(&str) -> Option<KeyName>, spots: &mut Vec<Spot>) {
+fn pairs(
+    node: &Node,
+    place: Place,
+    reduce: fn(&str) -> Option<KeyName>,
+    places: &mut Vec<FindingPlace>,
+) {
     if !node.is_map() && holds_secret(Meaning::Neutral, node) {
-        spots.push(Spot { place, name: None });
+        places.push(FindingPlace { part: place, name: None });
     }
     for (key, value) in node.fields() {
         if is_swapped(key, value) {
-            spots.push(Spot { place, name: None });
+            places.push(FindingPlace { part: place, name: None });
         } else if pair_holds_secret(key, value) {
-            spots.push(Spot::named(place, reduce(key)));
+            places.push(FindingPlace::named(place, reduce(key)));
         }
     }
 }
 
-fn arguments(arguments: &[Node], spots: &mut Vec<Spot>) {
+fn arguments(arguments: &[Node], places: &mut Vec<FindingPlace>) {
     let mut words = Words::default();
     for (index, argument) in arguments.iter().enumerate() {
         let holds = match argument.text() {
@@ -126,7 +133,7 @@ fn arguments(arguments: &[Node], spots: &mut Vec<Spot>) {
             None => holds_secret(Meaning::Neutral, argument),
         };
         if holds {
-            spots.push(Spot { place: Place::Argument, name: Some(say!("{}", index + 1)) });
+            places.push(FindingPlace { part: Place::Argument, name: Some(say!("{}", index + 1)) });
         }
     }
 }
@@ -145,7 +152,7 @@ fn holds_secret(meaning: Meaning, node: &Node) -> bool {
         Node::Map(_) => node.fields().any(|(key, value)| {
             pair_holds_secret(key, value) || (key == "value" && holds_secret(meaning, value))
         }),
-        Node::Null | Node::Bool(_) => false,
+        Node::Null | Node::Bool(_) | Node::Unread => false,
     }
 }
 

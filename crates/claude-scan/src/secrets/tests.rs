@@ -2,10 +2,11 @@ use super::*;
 use crate::format::json::{self, Keep};
 
 fn found(entry: &str) -> Vec<String> {
-    let entry = json::parse(entry.into(), Keep::All).root.unwrap();
-    let show =
-        |it: &Spot| format!("{} {}", it.place, it.name.as_ref().map_or("-", |name| name.as_str()));
-    spots(&entry).iter().map(show).collect()
+    let entry = json::parse(entry.as_bytes(), Keep::All).root.unwrap();
+    let show = |it: &FindingPlace| {
+        format!("{} {}", it.part, it.name.as_ref().map_or("-", |name| name.as_str()))
+    };
+    places(&entry).iter().map(show).collect()
 }
 
 fn in_variable(name: &str, value: &str) -> bool {

@@ -1,4 +1,6 @@
-use claude_model::{Inventory, SkipCode, Source, State};
+use std::collections::BTreeSet;
+
+use claude_model::{Inventory, ItemKind, SkipCode, Source, State};
 
 use super::{SCHEMA_VERSION, Tally};
 use crate::name_free::counts;
@@ -40,16 +42,23 @@ counts! {
 }
 
 impl Summary {
-    pub(crate) fn new(inventory: &Inventory, secrets: usize) -> Self {
+    pub(crate) fn new(inventory: &Inventory) -> Self {
+        let sources =
+            |kind| Tally::of(inventory.of_kind(kind).map(|item| item.key.provenance.source));
+        // A file that several accounts or clients read still holds each secret once.
+        let secrets = inventory
+            .findings
+            .iter()
+            .map(|it| (&it.file, &it.provenance.within, &it.server, &it.place));
         Self {
             schema_version: SCHEMA_VERSION,
-            servers: Tally::of(inventory.servers.iter().map(|row| row.provenance.source)),
-            skills: Tally::of(inventory.skills.iter().map(|row| row.provenance.source)),
-            states: Tally::of(inventory.servers.iter().map(|row| row.verdict.state)),
-            plugins: inventory.plugins.len(),
+            servers: sources(ItemKind::Server),
+            skills: sources(ItemKind::Skill),
+            states: Tally::of(inventory.of_kind(ItemKind::Server).map(|item| item.verdict.state)),
+            plugins: inventory.of_kind(ItemKind::Plugin).count(),
             connectors: inventory.connectors,
             skipped: inventory.skipped.len(),
-            secrets,
+            secrets: secrets.collect::<BTreeSet<_>>().len(),
         }
     }
 }

@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
 use claude_model::{
-    Checkup, Code, Connection, Exposure, Inventory, Label, Level, Note, ProbedServer, Provenance,
-    Skipped, State, Verdict, Via,
+    Checkup, Code, Connection, Details, Finding, Inventory, Item, Level, ProbedServer, Provenance,
+    Skipped, State, Via,
 };
 
 use super::{SCHEMA_VERSION, Spot};
@@ -37,16 +37,11 @@ named! {
 }
 
 impl Health {
-    pub(crate) fn new(
-        _: &Owner,
-        listed: &Inventory,
-        searched: &Inventory,
-        checkups: &[Checkup],
-    ) -> Self {
+    pub(crate) fn new(_: &Owner, inventory: &Inventory, checkups: &[Checkup]) -> Self {
         let groups = [
-            ("files", files(listed, searched)),
-            ("entries", entries(listed)),
-            ("secrets", secrets(searched)),
+            ("files", files(inventory)),
+            ("entries", entries(&inventory.items)),
+            ("secrets", secrets(inventory)),
             ("accounts", checkups.iter().flat_map(account).collect()),
             ("tools", checkups.iter().flat_map(tools).collect()),
         ];
@@ -72,46 +67,33 @@ impl HealthRow {
     }
 }
 
-fn files(listed: &Inventory, searched: &Inventory) -> Vec<HealthRow> {
+fn files(inventory: &Inventory) -> Vec<HealthRow> {
     let row = |it: &Skipped| {
         let at = it.position.map(|at| format!("line {}, column {}: ", at.line, at.column));
         let level = if it.code.is_fault() { Level::Fail } else { Level::Info };
         HealthRow::new(&it.path, level, format!("{}{}", at.unwrap_or_default(), it.reason))
     };
-    let read = HealthRow::new("files", Level::Ok, format!("{} read", listed.files_read));
-    std::iter::once(read).chain(listed.skipped.iter().chain(&searched.skipped).map(row)).collect()
+    let read = HealthRow::new("files", Level::Ok, format!("{} read", inventory.files_read));
+    std::iter::once(read).chain(inventory.skipped.iter().map(row)).collect()
 }
 
-fn entries(listed: &Inventory) -> Vec<HealthRow> {
-    let servers = listed
-        .servers
-        .iter()
-        .map(|it| entry("server", &it.listed_as, &it.provenance, &it.verdict, &it.warnings));
-    let skills = listed.skills.iter().map(|it| {
-        entry(it.kind.as_str(), &it.listed_as, &it.provenance, &it.verdict, &it.warnings)
-    });
-    let plugins =
-        listed.plugins.iter().map(|it| entry("plugin", &it.id, &it.provenance, &it.verdict, &[]));
-    let verdicts = (listed.servers.iter().map(|it| &it.verdict))
-        .chain(listed.skills.iter().map(|it| &it.verdict))
-        .chain(listed.plugins.iter().map(|it| &it.verdict));
-    let (active, others): (Vec<_>, Vec<_>) = verdicts.partition(|verdict| verdict.is_active());
-    let count = format!("{} of {} active", active.len(), active.len() + others.len());
-    let mut rows: Vec<_> = servers.chain(skills).chain(plugins).flatten().collect();
+fn entries(items: &[Item]) -> Vec<HealthRow> {
+    let active = items.iter().filter(|item| item.verdict.is_active()).count();
+    let mut rows: Vec<_> = items.iter().flat_map(entry).collect();
     rows.sort_by_key(|row| std::cmp::Reverse(row.level));
-    rows.insert(0, HealthRow::new("entries", Level::Ok, count));
+    rows.insert(
+        0,
+        HealthRow::new("entries", Level::Ok, format!("{active} of {} active", items.len())),
+    );
     rows
 }
 
 /// A mistake is `warn`. What somebody chose, or has yet to choose, is `info`.
-fn entry(
-    kind: &str,
-    name: &Label,
-    provenance: &Provenance,
-    verdict: &Verdict,
-    warnings: &[Note],
-) -> Vec<HealthRow> {
-    let name = format!("{kind} {name} ({})", whose(provenance));
+fn entry(item: &Item) -> Vec<HealthRow> {
+    let Item { key, listed_as, verdict, warnings, details, .. } = item;
+    let kind =
+        if let Details::Skill(skill) = details { skill.kind.as_str() } else { key.kind.as_str() };
+    let name = format!("{kind} {listed_as} ({})", whose(&key.provenance));
     let level = |is_mistake| if is_mistake { Level::Warn } else { Level::Info };
     let does_not_load = !matches!(verdict.state, State::OnDemand | State::Unknown);
     let reason = verdict.reason.iter().filter(|_| does_not_load).map(|reason| {
@@ -142,18 +124,18 @@ fn whose(provenance: &Provenance) -> String {
     format!("{account}{}{}", provenance.source, within.unwrap_or_default())
 }
 
-fn secrets(searched: &Inventory) -> Vec<HealthRow> {
-    let row = |it: &Exposure| {
+fn secrets(inventory: &Inventory) -> Vec<HealthRow> {
+    let row = |it: &Finding| {
         let (level, exposed) = match (it.git_tracked, it.readable_by_others) {
             (Some(true), _) => (Level::Fail, "; git tracks the file"),
             (_, true) => (Level::Warn, "; other users can read the file"),
             _ => (Level::Warn, ""),
         };
-        let message = format!("{} seems to be a plain-text secret{exposed}", Spot::new(&it.spot));
+        let message = format!("{} seems to be a plain-text secret{exposed}", Spot::new(&it.place));
         HealthRow::new(format!("server {} ({})", it.server, it.file), level, message)
             .fix(Some(&it.fix))
     };
-    let found: Vec<_> = searched.exposures.iter().map(row).collect();
+    let found: Vec<_> = inventory.findings.iter().map(row).collect();
     let none =
         HealthRow::new("secrets", Level::Ok, "none in plain text in the files that were read");
     if found.is_empty() { vec![none] } else { found }

@@ -1,8 +1,9 @@
 use std::collections::HashMap;
 
-use claude_model::{Inventory, Label};
+use claude_model::{Inventory, Item, Label, State};
 use claude_scan::Explanation;
 
+use super::rows::Rows;
 use super::{Plugin, SCHEMA_VERSION, Server, Skill, Skipped};
 use crate::Owner;
 
@@ -33,8 +34,10 @@ named! {
         pub schema_version: u32,
         /// The name that was asked about.
         pub name: String,
-        /// Whether anything of that name loads there.
+        /// Whether anything of that name is known to load there.
         pub active: bool,
+        /// False if heads cannot tell: nothing of that name is known to load, but something may.
+        pub certain: bool,
         /// The servers of that name, those that load first.
         pub servers: Vec<Server>,
         /// The skills of that name, those that load first.
@@ -50,14 +53,16 @@ named! {
 
 impl Listing {
     pub(crate) fn new(_: &Owner, inventory: Inventory) -> Self {
+        let next = hints(&inventory);
+        let Rows { servers, skills, plugins } = Rows::new(inventory.items);
         Self {
             schema_version: SCHEMA_VERSION,
-            next: hints(&inventory),
-            servers: Server::all(inventory.servers),
-            skills: Skill::all(inventory.skills),
+            next,
+            servers,
+            skills,
             connectors: inventory.connectors,
             skipped: Skipped::all(&inventory.skipped),
-            plugins: inventory.plugins.iter().map(Plugin::new).collect(),
+            plugins,
             projects: inventory.projects.iter().map(|project| project.as_str().into()).collect(),
         }
     }
@@ -82,14 +87,12 @@ impl Listing {
 
 fn hints(inventory: &Inventory) -> Vec<String> {
     let mut hints = Vec::new();
-    let is_empty =
-        inventory.servers.is_empty() && inventory.skills.is_empty() && inventory.plugins.is_empty();
     if !inventory.skipped.is_empty() {
         hints.push(
             "Some files were skipped, so there may be more. `heads doctor` checks them again."
                 .into(),
         );
-    } else if is_empty {
+    } else if inventory.items.is_empty() {
         let places: Vec<_> = inventory.looked_in.iter().map(|place| place.as_str()).collect();
         let places = if places.is_empty() {
             "that client's usual folders".into()
@@ -98,10 +101,8 @@ fn hints(inventory: &Inventory) -> Vec<String> {
         };
         hints.push(format!("Nothing found. heads looked in {places}."));
     }
-    let servers = inventory.servers.iter().map(|row| &row.verdict);
-    let mut verdicts = servers.chain(inventory.skills.iter().map(|row| &row.verdict));
-    if verdicts.any(|verdict| !verdict.is_active() && verdict.state != claude_model::State::Unknown)
-    {
+    let does_not_load = |item: &Item| !matches!(item.verdict.state, State::Active | State::Unknown);
+    if inventory.items.iter().any(does_not_load) {
         hints.push("`heads why NAME` explains one name, and what would make it load.".into());
     }
     hints
@@ -109,13 +110,15 @@ fn hints(inventory: &Inventory) -> Vec<String> {
 
 impl Why {
     pub(crate) fn new(_: &Owner, name: &Label, answer: Explanation) -> Self {
+        let Rows { servers, skills, plugins } = Rows::new(answer.found.items);
         Self {
             schema_version: SCHEMA_VERSION,
             name: name.as_str().into(),
             active: answer.active,
-            servers: Server::all(answer.found.servers),
-            skills: Skill::all(answer.found.skills),
-            plugins: answer.found.plugins.iter().map(Plugin::new).collect(),
+            certain: answer.certain,
+            servers,
+            skills,
+            plugins,
             skipped: Skipped::all(&answer.found.skipped),
             next: answer.next.iter().map(|step| step.as_str().into()).collect(),
         }

@@ -1,8 +1,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use claude_model::{
-    Auth, BundleKind, Client, Code, Fingerprint, Label, Provenance, SkillKind, Source, State,
-    Status, Transport, Verdict,
+    Auth, BundleKind, Client, Code, Details, Fingerprint, Item, ItemKey, ItemKind, Label,
+    Provenance, SkillKind, Source, State, Status, Transport,
 };
 
 use super::Spot;
@@ -127,6 +127,8 @@ named! {
         pub reason: Option<Note>,
         /// What to do about that.
         pub fix: Option<String>,
+        /// What else is worth knowing.
+        pub warnings: Vec<Note>,
     }
 
     /// A reason or a warning.
@@ -139,85 +141,98 @@ named! {
     }
 }
 
-impl Server {
-    pub(super) fn all(servers: Vec<claude_model::Server>) -> Vec<Self> {
-        let mut ids = Ids::default();
-        let view = |server: claude_model::Server| {
-            let (shape, (reason, fix)) = (&server.shape, explanation(&server.verdict));
-            Self {
-                id: ids.next(&server.provenance, &server.name),
-                name: server.name.into(),
-                source: server.provenance.source,
-                origin: origin_of(&server.provenance),
-                transport: shape.transport,
-                command: shape.program.as_ref().map(|program| program.as_str().into()),
-                arguments: shape.arguments,
-                host: shape.origin.as_ref().map(|origin| origin.as_str().into()),
-                auth: server.auth,
-                env_keys: shape.variables.iter().map(|name| name.as_str().into()).collect(),
-                header_keys: shape.headers.iter().map(|name| name.as_str().into()).collect(),
-                status: server.status,
-                file: server.file.into(),
-                fingerprint: Fingerprint::of_server(shape).to_string(),
-                client: server.provenance.source.client,
-                account: account_of(&server.provenance),
-                listed_as: server.listed_as.into(),
-                state: server.verdict.state,
-                reason,
-                fix,
-                warnings: server.warnings.iter().map(Note::new).collect(),
-                secrets: server.secrets.iter().map(Spot::new).collect(),
-            }
-        };
-        servers.into_iter().map(view).collect()
-    }
+/// The rows of a listing, by kind.
+#[derive(Default)]
+pub(super) struct Rows {
+    pub(super) servers: Vec<Server>,
+    pub(super) skills: Vec<Skill>,
+    pub(super) plugins: Vec<Plugin>,
 }
 
-impl Skill {
-    pub(super) fn all(skills: Vec<claude_model::Skill>) -> Vec<Self> {
+impl Rows {
+    pub(super) fn new(items: Vec<Item>) -> Self {
+        let mut rows = Self::default();
         let (mut ids, mut first_ids) = (Ids::default(), HashMap::new());
-        let view = |skill: claude_model::Skill| {
-            let (id, (reason, fix)) =
-                (ids.next(&skill.provenance, &skill.name), explanation(&skill.verdict));
-            let first = first_ids.entry(skill.file_number).or_insert_with(|| id.clone());
-            Self {
-                same_file_as: (*first != id).then(|| first.clone()),
-                id,
-                name: skill.name.into(),
-                description: skill.description.into(),
-                source: skill.provenance.source,
-                origin: origin_of(&skill.provenance),
-                frontmatter_keys: skill.frontmatter_keys.into_iter().map(String::from).collect(),
-                files: skill.bundle.counts.iter().copied().collect(),
-                path: skill.path.into(),
-                fingerprint: skill.fingerprint.to_string(),
-                client: skill.provenance.source.client,
-                account: account_of(&skill.provenance),
-                listed_as: skill.listed_as.into(),
-                kind: skill.kind,
-                state: skill.verdict.state,
-                reason,
-                fix,
-                warnings: skill.warnings.iter().map(Note::new).collect(),
+        for Item { key, name, listed_as, verdict, warnings, details } in items {
+            let id = ids.next(&key, &name);
+            let (source, client) = (key.provenance.source, key.provenance.source.client);
+            let (account, origin) = (account_of(&key.provenance), origin_of(&key.provenance));
+            let (name, listed_as, file) = (name.into(), listed_as.into(), key.file.into());
+            let (state, reason) = (verdict.state, verdict.reason.as_ref().map(Note::new));
+            let fix = verdict.fix.map(|fix| fix.as_str().into());
+            let warnings = warnings.iter().map(Note::new).collect();
+            match details {
+                Details::Server(claude_model::Server { shape, auth, status, secrets }) => {
+                    rows.servers.push(Server {
+                        id,
+                        name,
+                        source,
+                        origin,
+                        transport: shape.transport,
+                        command: shape.program.as_ref().map(|program| program.as_str().into()),
+                        arguments: shape.arguments,
+                        host: shape.origin.as_ref().map(|origin| origin.as_str().into()),
+                        auth,
+                        env_keys: shape.variables.iter().map(|name| name.as_str().into()).collect(),
+                        header_keys: shape
+                            .headers
+                            .iter()
+                            .map(|name| name.as_str().into())
+                            .collect(),
+                        status,
+                        file,
+                        fingerprint: Fingerprint::of_server(&shape).to_string(),
+                        client,
+                        account,
+                        listed_as,
+                        state,
+                        reason,
+                        fix,
+                        warnings,
+                        secrets: secrets.iter().map(Spot::new).collect(),
+                    });
+                }
+                Details::Skill(skill) => {
+                    let first = first_ids.entry(skill.file_number).or_insert_with(|| id.clone());
+                    rows.skills.push(Skill {
+                        same_file_as: (*first != id).then(|| first.clone()),
+                        id,
+                        name,
+                        description: skill.description.into(),
+                        source,
+                        origin,
+                        frontmatter_keys: skill
+                            .frontmatter_keys
+                            .into_iter()
+                            .map(String::from)
+                            .collect(),
+                        files: skill.bundle.counts.into_iter().collect(),
+                        path: file,
+                        fingerprint: skill.fingerprint.to_string(),
+                        client,
+                        account,
+                        listed_as,
+                        kind: skill.kind,
+                        state,
+                        reason,
+                        fix,
+                        warnings,
+                    });
+                }
+                Details::Plugin(plugin) => rows.plugins.push(Plugin {
+                    id: name,
+                    client,
+                    account,
+                    version: plugin.version.map(String::from),
+                    origin,
+                    state,
+                    reason,
+                    fix,
+                    warnings,
+                }),
             }
-        };
-        skills.into_iter().map(view).collect()
-    }
-}
-
-impl Plugin {
-    pub(super) fn new(plugin: &claude_model::Plugin) -> Self {
-        let (reason, fix) = explanation(&plugin.verdict);
-        Self {
-            id: plugin.id.as_str().into(),
-            client: plugin.provenance.source.client,
-            account: account_of(&plugin.provenance),
-            version: plugin.version.as_ref().map(|version| version.as_str().into()),
-            origin: origin_of(&plugin.provenance),
-            state: plugin.verdict.state,
-            reason,
-            fix,
         }
+        rows
     }
 }
 
@@ -225,10 +240,6 @@ impl Note {
     fn new(note: &claude_model::Note) -> Self {
         Self { code: note.code, message: note.message.as_str().into() }
     }
-}
-
-fn explanation(verdict: &Verdict) -> (Option<Note>, Option<String>) {
-    (verdict.reason.as_ref().map(Note::new), verdict.fix.as_ref().map(|fix| fix.as_str().into()))
 }
 
 pub(super) fn account_of(provenance: &Provenance) -> Option<String> {
@@ -239,23 +250,24 @@ pub(super) fn origin_of(provenance: &Provenance) -> Option<String> {
     provenance.within.as_ref().map(|within| within.as_str().into())
 }
 
-/// How often each id has been asked for.
+/// How often each id has been asked for, for each kind of item.
 #[derive(Default)]
-struct Ids(HashMap<String, usize>);
+struct Ids(HashMap<(ItemKind, String), usize>);
 
 impl Ids {
-    fn next(&mut self, provenance: &Provenance, name: &Label) -> String {
+    fn next(&mut self, key: &ItemKey, name: &Label) -> String {
+        let provenance = &key.provenance;
         let account = provenance.account.as_ref().filter(|account| !account.own);
         let (account, slash) = account.map_or(("", ""), |account| (account.name.as_str(), "/"));
         let (origin, colon) = provenance.within.as_ref().map_or(("", ""), |it| (it.as_str(), ":"));
         let source = provenance.source.to_string();
-        self.free([account, slash, &source, ":", origin, colon, name.as_str()].concat())
+        self.free(key.kind, [account, slash, &source, ":", origin, colon, name.as_str()].concat())
     }
 
     /// A name may itself end in `#2`, so a numbered id is checked like any other.
-    fn free(&mut self, mut id: String) -> String {
+    fn free(&mut self, kind: ItemKind, mut id: String) -> String {
         loop {
-            let count = self.0.entry(id.clone()).or_default();
+            let count = self.0.entry((kind, id.clone())).or_default();
             *count += 1;
             if *count == 1 {
                 return id;

@@ -1,4 +1,4 @@
-use claude_model::{Client, Exposure, Inventory, Place};
+use claude_model::{Client, Inventory, Place};
 
 use super::rows::{account_of, origin_of};
 use super::{SCHEMA_VERSION, Skipped};
@@ -56,30 +56,30 @@ named! {
 }
 
 impl Secrets {
-    pub(crate) fn new(_: &Owner, inventory: Inventory) -> Self {
+    pub(crate) fn new(_: &Owner, inventory: &Inventory) -> Self {
         Self {
             schema_version: SCHEMA_VERSION,
             files_read: inventory.files_read,
-            findings: inventory.exposures.iter().map(Finding::new).collect(),
+            findings: inventory.findings.iter().map(Finding::new).collect(),
             skipped: Skipped::all(&inventory.skipped),
         }
     }
 }
 
 impl Finding {
-    fn new(exposure: &Exposure) -> Self {
-        let Spot { place, name } = Spot::new(&exposure.spot);
+    fn new(finding: &claude_model::Finding) -> Self {
+        let Spot { place, name } = Spot::new(&finding.place);
         Self {
-            file: exposure.file.as_str().into(),
-            client: exposure.provenance.source.client,
-            account: account_of(&exposure.provenance),
-            server: exposure.server.as_str().into(),
-            origin: origin_of(&exposure.provenance),
+            file: finding.file.as_str().into(),
+            client: finding.provenance.source.client,
+            account: account_of(&finding.provenance),
+            server: finding.server.as_str().into(),
+            origin: origin_of(&finding.provenance),
             place,
             name,
-            git_tracked: exposure.git_tracked,
-            readable_by_others: exposure.readable_by_others,
-            fix: exposure.fix.as_str().into(),
+            git_tracked: finding.git_tracked,
+            readable_by_others: finding.readable_by_others,
+            fix: finding.fix.as_str().into(),
         }
     }
 
@@ -90,8 +90,8 @@ impl Finding {
 }
 
 impl Spot {
-    pub(super) fn new(spot: &claude_model::Spot) -> Self {
-        Self { place: spot.place, name: spot.name.as_ref().map(|name| name.as_str().into()) }
+    pub(super) fn new(place: &claude_model::FindingPlace) -> Self {
+        Self { place: place.part, name: place.name.as_ref().map(|name| name.as_str().into()) }
     }
 }
 

@@ -28,6 +28,7 @@ class Row(TypedDict):
     state: str
     reason: Note | None
     fix: str | None
+    warnings: list[Note]
 
 
 class _Entry(Row):
@@ -35,7 +36,6 @@ class _Entry(Row):
     listed_as: str
     source: str
     fingerprint: str
-    warnings: list[Note]
 
 
 class Server(_Entry):
@@ -91,6 +91,7 @@ class Listing(_Rows):
 class Why(_Rows):
     name: str
     active: bool
+    certain: bool
 
 
 class Summary(_Document):

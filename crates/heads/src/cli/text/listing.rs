@@ -175,7 +175,7 @@ fn plugin(plugin: &Plugin) -> Row {
             plugin.state.to_string(),
             plugin.version.clone().unwrap_or_default(),
         ],
-        notes: notes(plugin.reason.as_ref(), plugin.fix.as_deref(), &[]),
+        notes: notes(plugin.reason.as_ref(), plugin.fix.as_deref(), &plugin.warnings),
     }
 }
 

@@ -25,12 +25,15 @@ pub(crate) fn why(page: &mut Page, why: &Why) {
         clients.dedup();
         clients.join(", ")
     };
-    page.title(&match clients(State::Unknown) {
-        _ if why.active => format!("{} loads here, in {}.", why.name, clients(State::Active)),
-        unknown if unknown.is_empty() => format!("{} does not load here.", why.name),
-        unknown => {
-            format!("{} may load here in {unknown}, and loads in no other client.", why.name)
-        }
+    let (name, unknown) = (&why.name, clients(State::Unknown));
+    page.title(&if why.active {
+        format!("{name} loads here, in {}.", clients(State::Active))
+    } else if why.certain {
+        format!("{name} does not load here.")
+    } else if unknown.is_empty() {
+        format!("heads cannot tell whether {name} loads here: it could not read everything.")
+    } else {
+        format!("heads cannot tell whether {name} loads here in {unknown}.")
     });
     for definition in &definitions {
         page.gap();
@@ -92,7 +95,7 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
         state: it.state,
         reason: it.reason.as_ref(),
         fix: it.fix.as_deref(),
-        warnings: &[],
+        warnings: &it.warnings,
     });
     let mut definitions: Vec<_> = servers.chain(skills).chain(plugins).collect();
     definitions.sort_by_key(|definition| definition.state != State::Active);

@@ -10,7 +10,7 @@ use super::layout::{self, Page};
 use super::parts::{self, prose};
 use super::{grid, rows, secrets};
 use crate::phrases::counted;
-use crate::view::{Finding, Listing};
+use crate::view::{Finding, Listing, Secrets};
 use crate::{Error, Heads, Owner, Query};
 
 const LEDE: &str = "The MCP servers, skills and plugins that Claude, Codex and your other clients \
@@ -53,11 +53,10 @@ struct Scan {
 }
 
 fn scan(heads: &Heads, owner: &Owner, query: &Query) -> Result<Scan, Error> {
-    let (mut listing, secrets) = (heads.list(owner, query)?, heads.secrets(owner, query)?);
-    // The search for secrets opens more files than a listing does, and may have failed on one.
-    let listed: HashSet<_> = listing.skipped.iter().map(|it| it.path.clone()).collect();
-    listing.skipped.extend(secrets.skipped.into_iter().filter(|it| !listed.contains(&it.path)));
-    Ok(Scan { listing, findings: secrets.findings })
+    let setup = heads.setup();
+    let inventory = setup.list_with_secrets(&setup.request(query)?);
+    let findings = Secrets::new(owner, &inventory).findings;
+    Ok(Scan { listing: Listing::new(owner, inventory), findings })
 }
 
 fn in_project(heads: &Heads, owner: &Owner, filter: &Filter, all: &Scan) -> Result<Scan, Error> {

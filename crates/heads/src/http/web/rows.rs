@@ -97,7 +97,7 @@ pub(super) fn plugins(plugins: &[&Plugin]) -> Markup {
                         @if let Some(project) = &plugin.origin { " " small { (project) } }
                     }
                 }
-                (notes(None, &plugin.reason, &plugin.fix, &[]))
+                (notes(None, &plugin.reason, &plugin.fix, &plugin.warnings))
             }
         }
     });

@@ -1,88 +1,134 @@
-//! Approving, rejecting and disabling servers.
+//! Approving, rejecting and disabling servers. [approve-*, disable-*]
 
-use claude_model::{Code, Label, Location, Quoted, Scope, State, Verdict, say};
-use foldhash::{HashMap, HashSet};
+use claude_model::{Client, Code, Quoted, Scope, State, Verdict, say};
+use foldhash::HashSet;
 
-use crate::clients::claude_code::project::Project;
-use crate::clients::claude_code::settings::{Layer, Settings, Tier, joined, strongest};
+use super::entry::normalised;
+use crate::clients::claude_code::facts::Project;
+use crate::clients::claude_code::settings::Settings;
+use crate::decide::{Check, Layers, Names, Row, Server, verdicts};
+use crate::facts::Unread;
 use crate::format::Node;
-use crate::report::ServerRow;
+
+const APPROVED: &str = "enabledMcpjsonServers";
+const ALL_APPROVED: &str = "enableAllProjectMcpServers";
 
 /// What a project brings must be approved: its `.mcp.json`, and plugins in its skills folder.
-pub(crate) fn apply(rows: &mut [ServerRow], project: &Project<'_>, settings: &Settings<'_>) {
-    let is_home = project.workspace.here.is_home;
-    let counts = |layer: &&Layer| {
-        settings.trusted || !layer.is_in_project() || (is_home && layer.tier == Tier::Local)
+pub(super) fn apply(rows: &mut [Row<Server>], settings: &Settings<'_>) {
+    let Some(project) = settings.project else { return };
+    let is_trusted = settings.is_trusted().unwrap_or(false);
+    let in_force = settings.all.only(|layer| {
+        is_trusted || !layer.is_in_project() || (project.is_home && layer.scope() == Scope::Local)
+    });
+    let rules = Rules {
+        settings,
+        project,
+        rejected: settings.all.names(&["disabledMcpjsonServers"], normalised),
+        approved: Approvals::new(in_force),
+        approved_if_trusted: Approvals::new(settings.all.clone()),
     };
-    let names =
-        |key| joined(settings.all(), key).filter_map(|(name, layer)| Some((name.text()?, layer)));
-    let rejected: HashMap<_, _> =
-        names("disabledMcpjsonServers").map(|(name, layer)| (normalised(name), layer)).collect();
-    let approved: HashSet<_> =
-        names("enabledMcpjsonServers").filter(|it| counts(&it.1)).map(|it| it.0).collect();
-    let approved_if_trusted: HashSet<_> = names("enabledMcpjsonServers").map(|it| it.0).collect();
-    let is_true =
-        |found: Option<(&Node, _)>| found.is_some_and(|(value, _)| value.flag() == Some(true));
-    let all = is_true(strongest(settings.all().filter(counts), &["enableAllProjectMcpServers"]));
-    let all_if_trusted = is_true(strongest(settings.all(), &["enableAllProjectMcpServers"]));
-
-    let start = || say!("cd {} && {}", Quoted(&project.location), settings.cli);
-    for row in rows.iter_mut().filter(|row| row.scope() == Scope::Project || row.needs_approval) {
-        let name = &*row.listed_as;
-        row.settle(if let Some(layer) = rejected.get(&normalised(name)) {
-            let reason = say!(
-                "It was turned down: `disabledMcpjsonServers` in {} names it.",
-                layer.location
-            );
-            let fix = say!("Remove it from that list, and approve it when Claude Code asks.");
-            Some(Verdict::new(State::Rejected, Code::ApprovalRefused, reason).fix(fix))
-        } else if all || approved.contains(name) {
-            None
-        } else if let Some(file) = settings.unread {
-            let reason = say!("Its approval may be in {}, which was not read.", file);
-            Some(
-                Verdict::new(State::Unknown, Code::FileUnread, reason)
-                    .fix(say!("`heads doctor` says why.")),
-            )
-        } else if let Some(verdict) = settings.spoiled(State::Pending, |root| approves(root, name))
+    for row in rows {
+        if row.item.is_from_project {
+            row.apply(rules.check_rejected(&row.listed_as));
+            row.apply(rules.check_approved(&row.listed_as));
+        } else if let Some(unread) = &project.unread_servers
+            && row.scope() == Scope::User
+            && rules.approved.has(&row.listed_as).unwrap_or(true)
         {
-            Some(verdict)
-        } else if all_if_trusted || approved_if_trusted.contains(name) {
-            let reason = say!(
-                "The project's own settings approve it, but they count only once {} is trusted.",
-                project.location
-            );
-            Some(
-                Verdict::new(State::Pending, Code::NeedsTrust, reason)
-                    .fix(say!("Run `{}`, and trust the folder.", start())),
-            )
-        } else {
-            let reason = say!("A project's server must be approved, and this one has not been.");
-            Some(
-                Verdict::new(State::Pending, Code::NeedsApproval, reason)
-                    .fix(say!("Run `{}`, and approve it when asked.", start())),
-            )
-        });
+            // An approved server of this name, in the file that was not read, would win.
+            row.apply(Err(unread.clone().into()));
+        }
     }
-}
-
-fn approves(settings: &Node, name: &str) -> bool {
-    settings.flag_of("enableAllProjectMcpServers") == Some(true)
-        || settings.texts_of("enabledMcpjsonServers").any(|it| it == name)
 }
 
 /// `/mcp` switches a server of any scope off, for one project.
-pub(crate) fn switch_off(rows: &mut [ServerRow], record: &Node, state: &Location) {
-    let disabled: HashSet<_> = record.texts_of("disabledMcpServers").collect();
-    for row in rows.iter_mut().filter(|row| disabled.contains(&*row.listed_as)) {
-        let reason = say!("It is disabled for this project, by `disabledMcpServers` in {}.", state);
-        let fix =
-            say!("Start Claude Code there, type `/mcp` and enable {}.", Label::new(&row.listed_as));
-        row.settle(Some(Verdict::new(State::Disabled, Code::SwitchedOff, reason).fix(fix)));
+pub(super) fn switch_off(rows: &mut [Row<Server>], settings: &Settings<'_>) {
+    let state = &settings.account.state;
+    let list = match settings.project {
+        Some(project) => project.record.at(&["disabledMcpServers"]),
+        // A user's server there could have a plugin's endpoint.
+        None => state.loaded.was_read().map(|()| None),
+    };
+    let names = list.clone().ok().flatten().map_or(&[][..], Node::items);
+    let names: HashSet<_> = names.iter().filter_map(Node::text).collect();
+    for row in rows {
+        if let Err(unread) = &list {
+            row.apply(Err(unread.clone().into()));
+        } else if names.contains(&*row.listed_as) {
+            row.apply(Err(verdicts::switched_off(
+                say!(
+                    "It is disabled for this project, by `disabledMcpServers` in {}.",
+                    state.location
+                ),
+                say!("Start Claude Code there, type `/mcp` and enable {}.", row.label()),
+            )));
+        }
     }
 }
 
-/// A server's name as it appears in the names of its tools.
-pub(super) fn normalised(name: &str) -> String {
-    name.replace(|it: char| !it.is_ascii_alphanumeric() && it != '-', "_")
+struct Rules<'a> {
+    settings: &'a Settings<'a>,
+    project: &'a Project,
+    rejected: Names<'a>,
+    approved: Approvals<'a>,
+    approved_if_trusted: Approvals<'a>,
+}
+
+impl Rules<'_> {
+    fn check_rejected(&self, name: &str) -> Check {
+        let Some(layer) = self.rejected.find(name)? else { return Ok(()) };
+        let reason =
+            say!("It was turned down: `disabledMcpjsonServers` in {} names it.", layer.location);
+        let fix = say!("Remove it from that list, and approve it when Claude Code asks.");
+        Err(Verdict::new(State::Rejected, Code::ApprovalRefused, reason).fix(fix))
+    }
+
+    fn check_approved(&self, name: &str) -> Check {
+        if self.approved.has(name)? {
+            return Ok(());
+        }
+        // The state file has the project's trust, and may have the approval.
+        self.project.record.was_read()?;
+        if let Some(fault) = &self.settings.account.state.fatal_fault {
+            return Err(verdicts::cannot_start(Client::ClaudeCode, fault));
+        }
+        let approves = |file: &Node| {
+            file.flag_of(ALL_APPROVED) == Some(true) || file.texts_of(APPROVED).any(|it| it == name)
+        };
+        if let Some(verdict) = self.settings.lost_with_file(State::Pending, approves) {
+            return Err(verdict);
+        }
+        let folder = &self.project.key;
+        let start = say!("cd {} && {}", Quoted(folder), self.settings.account.cli);
+        if self.approved_if_trusted.has(name).unwrap_or(false) {
+            let reason = say!(
+                "The project's own settings approve it, but they count only once {} is trusted.",
+                folder
+            );
+            let fix = say!("Run `{}`, and trust the folder.", start);
+            return Err(Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix));
+        }
+        let reason = say!("A project's server must be approved, and this one has not been.");
+        let fix = say!("Run `{}`, and approve it when asked.", start);
+        Err(Verdict::new(State::Pending, Code::NeedsApproval, reason).fix(fix))
+    }
+}
+
+struct Approvals<'a> {
+    layers: Layers<'a>,
+    by_name: Names<'a>,
+}
+
+impl<'a> Approvals<'a> {
+    fn new(layers: Layers<'a>) -> Self {
+        Self { by_name: layers.names(&[APPROVED], str::to_owned), layers }
+    }
+
+    fn has(&self, name: &str) -> Result<bool, Unread> {
+        match (self.by_name.find(name), self.layers.setting(&[ALL_APPROVED], true)) {
+            (Ok(Some(_)), _) | (_, Ok(Some(_))) => Ok(true),
+            (Err(unread), _) | (_, Err(unread)) => Err(unread),
+            _ => Ok(false),
+        }
+    }
 }

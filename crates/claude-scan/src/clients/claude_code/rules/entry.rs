@@ -1,11 +1,17 @@
-//! What one entry shows by itself.
+//! What one entry shows by itself. [entry-*]
 
-use claude_model::{Code, Note, Sentence, State, Verdict, say};
+use claude_model::{Code, Note, Scope, Sentence, State, Verdict, say};
 
-use super::approval::normalised;
-use crate::entry::Definition;
-use crate::entry::schema::{self, Schema, Type};
+use crate::clients::claude_code::facts::{AccountFiles, is_remote};
+use crate::decide::schema::{self, Schema, Type};
+use crate::decide::{Check, Dialect, Row, Server};
+use crate::facts::Entry;
 use crate::format::Node;
+
+pub(super) const DIALECT: Dialect = Dialect { reference: Some("${"), ..Dialect::COMMON };
+
+/// Claude Code drops a `.mcp.json` that is larger.
+const LARGEST_PROJECT_FILE: usize = 2 * 1024 * 1024;
 
 const COMMON: &Schema = &[("timeout", Type::Count), ("alwaysLoad", Type::Flag)];
 const LOCAL: &Schema = &[("args", Type::Texts), ("env", Type::TextMap)];
@@ -27,24 +33,38 @@ const RESERVED: [&str; 6] = [
     "__proto__",
 ];
 
-pub(crate) fn is_remote(entry: &Node) -> bool {
-    matches!(entry.text_of("type"), Some("http" | "streamable-http" | "sse" | "ws"))
+/// The row of an entry that is not a plugin's.
+pub(super) fn row(entry: &Entry, account: &AccountFiles) -> Row<Server> {
+    let mut row = Row::server(entry, &DIALECT);
+    let file = &entry.file.location;
+    if row.scope() == Scope::Project && entry.file.size > LARGEST_PROJECT_FILE {
+        let reason = say!("Claude Code does not read a .mcp.json of more than 2 MiB.");
+        let fix = say!("Make {} smaller.", file);
+        row.apply(Err(Verdict::new(State::Invalid, Code::InvalidFile, reason).fix(fix)));
+    }
+    let name = &entry.name;
+    if RESERVED.iter().any(|it| it.len() == name.len() && *it == normalised(name)) {
+        let reason = say!("Claude Code keeps this name for a server of its own.");
+        let fix = say!("Rename the entry in {}.", file);
+        row.apply(Err(Verdict::new(State::Invalid, Code::InvalidName, reason).fix(fix)));
+    }
+    row.apply(schema::check_entry(entry, validate));
+    if row.scope() == Scope::Managed && account.managed_servers.as_ref() != Some(file) {
+        row.apply(schema::check_entry(entry, validate_managed_by_setting));
+    }
+    row
 }
 
-pub(crate) fn invalid(definition: &Definition) -> Option<Verdict> {
-    schema::verdict(validate(&definition.node), &definition.file.location)
-}
-
-pub(crate) fn validate(entry: &Node) -> Result<(), Sentence> {
+pub(super) fn validate(entry: &Node) -> Result<(), Sentence> {
     schema::require(entry.is_map(), "it must be a map")?;
     schema::check(entry, COMMON)?;
     if is_remote(entry) {
         schema::require(entry.text_of("url").is_some(), "it needs a `url` that is a string")?;
         schema::check(entry, REMOTE)?;
-        return entry
-            .get("oauth")
-            .filter(|_| entry.text_of("type") != Some("ws"))
-            .map_or(Ok(()), validate_oauth);
+        return match entry.get("oauth") {
+            Some(oauth) if entry.text_of("type") != Some("ws") => validate_oauth(oauth),
+            _ => Ok(()),
+        };
     }
     let is_local = entry.get("type").is_none_or(|kind| kind.text() == Some("stdio"));
     schema::require(is_local, "`type` must be \"stdio\", \"http\", \"sse\" or \"ws\"")?;
@@ -64,39 +84,44 @@ fn validate_oauth(oauth: &Node) -> Result<(), Sentence> {
     schema::require(secure, "`authServerMetadataUrl` must start with https://")
 }
 
-pub(crate) fn reserved_name(definition: &Definition) -> Option<Verdict> {
-    let is_it =
-        |name: &&str| name.len() == definition.name.len() && *name == normalised(&definition.name);
-    RESERVED.iter().any(is_it).then(|| {
-        let reason = say!("Claude Code keeps this name for a server of its own.");
-        Verdict::new(State::Invalid, Code::InvalidName, reason)
-            .fix(say!("Rename the entry in {}.", definition.file.location))
-    })
+fn validate_managed_by_setting(entry: &Node) -> Result<(), Sentence> {
+    let is_https = entry.text_of("url").is_some_and(|url| url.starts_with("https://"));
+    let complaint = "`managedMcpServers` takes only servers with an https URL";
+    schema::require(is_remote(entry) && is_https, complaint)
 }
 
-pub(crate) fn not_configured(definition: &Definition) -> Option<Verdict> {
-    (is_remote(&definition.node) && definition.node.text_of("url") == Some("")).then(|| {
+pub(super) fn check_configured(entry: &Entry) -> Check {
+    if is_remote(&entry.node) && entry.node.text_of("url") == Some("") {
         let reason = say!("Its `url` is empty, so Claude Code lists it as not configured.");
-        Verdict::new(State::Invalid, Code::NotConfigured, reason)
-            .fix(say!("Fill in the `url` in {}.", definition.file.location))
-    })
+        let fix = say!("Fill in the `url` in {}.", entry.file.location);
+        return Err(Verdict::new(State::Invalid, Code::NotConfigured, reason).fix(fix));
+    }
+    Ok(())
 }
 
 /// Things that Claude Code accepts, and that do not do what their author expects.
-pub(crate) fn warnings(entry: &Node) -> impl Iterator<Item = Note> {
-    let switched_off =
-        entry.flag_of("disabled") == Some(true) || entry.flag_of("enabled") == Some(false);
-    let switch = switched_off.then(|| {
-        let message = say!("`disabled` and `enabled` in an entry switch nothing off in Claude Code. Use `/mcp` to disable it.");
-        Note::new(Code::IgnoredField, message)
-    });
-    let command = entry.text_of("command").filter(|_| !is_remote(entry)).unwrap_or_default().trim();
-    let is_line = command.split_once(char::is_whitespace).is_some_and(|(first, rest)| {
-        !first.contains(['/', '\\']) || rest.starts_with('-') || rest.contains(" -")
-    });
-    let line = is_line.then(|| {
-        let message = say!("`command` is never split on spaces. Keep the program there, and move the rest to `args`.");
-        Note::new(Code::CommandHasArguments, message)
-    });
-    [switch, line].into_iter().flatten()
+pub(super) fn warnings(entry: &Node) -> Vec<Note> {
+    let mut warnings = Vec::new();
+    if entry.flag_of("disabled") == Some(true) || entry.flag_of("enabled") == Some(false) {
+        let message = say!(
+            "`disabled` and `enabled` in an entry switch nothing off in Claude Code. Use `/mcp` to disable it."
+        );
+        warnings.push(Note::new(Code::IgnoredField, message));
+    }
+    let command = entry.text_of("command").unwrap_or_default().trim();
+    if let Some((first, rest)) = command.split_once(char::is_whitespace)
+        && !is_remote(entry)
+        && (!first.contains(['/', '\\']) || rest.starts_with('-') || rest.contains(" -"))
+    {
+        let message = say!(
+            "`command` is never split on spaces. Keep the program there, and move the rest to `args`."
+        );
+        warnings.push(Note::new(Code::CommandHasArguments, message));
+    }
+    warnings
+}
+
+/// A server's name as it appears in the names of its tools.
+pub(super) fn normalised(name: &str) -> String {
+    name.replace(|it: char| !it.is_ascii_alphanumeric() && it != '-', "_")
 }

@@ -1,11 +1,38 @@
-//! Claude Code's rules, one family to a module, as pure functions over what was read.
+//! Claude Code's rules: pure functions of the facts, run in the order in which the client does.
+//! The names in brackets are the recorded cases that show a rule.
 
-pub(super) mod approval;
-pub(super) mod entry;
-pub(super) mod policy;
-pub(super) mod precedence;
-pub(super) mod skill_names;
-pub(super) mod skill_switches;
-pub(super) mod twins;
+mod approval;
+mod entry;
+mod misplaced;
+mod narrow;
+mod plugins;
+mod policy;
+mod servers;
+mod skill_names;
+mod skills;
 mod url_pattern;
-pub(super) mod variables;
+mod variables;
+
+use claude_model::Client;
+
+pub(super) use narrow::narrow;
+
+use super::facts::{Account, Project};
+use super::settings::Settings;
+use crate::decide::{Rows, verdicts};
+use crate::machine::Machine;
+
+pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Machine) -> Rows {
+    let settings = Settings::new(&account.files, project);
+    let mut rows = plugins::decide(&settings, &account.items.plugins);
+    rows.servers = servers::decide(&settings, &account.items.servers, rows.servers, machine);
+    rows.servers.extend(misplaced::rows(&settings, &account.misplaced));
+    rows.skills = skills::decide(&settings, &account.items.skills, rows.skills);
+
+    // [syntax-*]
+    let in_managed_settings = settings.managed.iter().find_map(|layer| layer.loaded.fault());
+    if let Some(fault) = account.files.state.fatal_fault.as_deref().or(in_managed_settings) {
+        rows.apply(&Err(verdicts::cannot_start(Client::ClaudeCode, fault)));
+    }
+    rows
+}

@@ -1,73 +1,70 @@
 //! What an administrator, or a deny or allow list in any settings file, rules out.
+//! [managed-*, policy-*]
 
-use claude_model::{Code, Location, Scope, State, Verdict, say};
+use claude_model::{Code, Location, Scope, say};
 use foldhash::HashMap;
 
 use super::url_pattern;
 use super::variables::{Endpoint, Variables};
-use crate::clients::claude_code::settings::{Layer, Settings, Tier, joined, strongest};
-use crate::format::Node;
-use crate::report::ServerRow;
+use crate::clients::claude_code::settings::Settings;
+use crate::decide::verdicts::blocked;
+use crate::decide::{Check, Layers, Row, Server, found_or_unread};
+use crate::facts::Unread;
 
-/// Rules that drop whole scopes.
-pub(crate) fn exclude(
-    rows: &mut [ServerRow],
-    managed_file: Option<&Location>,
-    settings: &Settings<'_>,
-) {
-    let plugins_only = settings.plugins_only("mcp");
-    for row in rows.iter_mut().filter(|row| row.scope() != Scope::Managed) {
-        row.settle(managed_file.map(|file| {
-            blocked(Code::ManagedOnly, say!("While {} exists, only managed servers load.", file))
-        }));
-        row.settle(plugins_only.filter(|_| row.scope() != Scope::Plugin).map(only_plugins));
+const ALLOWED: &[&str] = &["allowedMcpServers"];
+
+/// The rules that drop all servers of a scope.
+pub(super) fn check_scope(settings: &Settings<'_>, scope: Scope) -> Check {
+    if scope == Scope::Managed {
+        return Ok(());
     }
+    if let Some(file) = &settings.account.managed_servers {
+        let reason = say!("While {} exists, only managed servers load.", file);
+        return Err(blocked(Code::ManagedOnly, reason));
+    }
+    if scope == Scope::Plugin { Ok(()) } else { check_plugins_only(settings, "mcp") }
 }
 
-pub(crate) fn only_plugins(file: &Location) -> Verdict {
-    blocked(
-        Code::PluginsOnly,
-        say!("`strictPluginOnlyCustomization` in {} allows only what plugins bring.", file),
-    )
-}
-
-pub(crate) fn blocked(code: Code, reason: claude_model::Sentence) -> Verdict {
-    Verdict::new(State::Blocked, code, reason).fix(say!("Ask whoever keeps that file to allow it."))
+/// For a server or skill that the user or a project brings.
+pub(super) fn check_plugins_only(settings: &Settings<'_>, kind: &str) -> Check {
+    let Some(layer) = settings.plugins_only(kind)? else { return Ok(()) };
+    let file = &layer.location;
+    let reason =
+        say!("`strictPluginOnlyCustomization` in {} allows only what plugins bring.", file);
+    Err(blocked(Code::PluginsOnly, reason))
 }
 
 /// The deny list and the allow list.
-pub(crate) fn apply(rows: &mut [ServerRow], settings: &Settings<'_>, variables: &Variables<'_>) {
-    let denied = List::new(joined(settings.all(), "deniedMcpServers"), variables);
-    let managed_only = strongest(settings.managed(), &["allowManagedMcpServersOnly"])
-        .is_some_and(|it| it.0.flag() == Some(true));
+pub(super) fn apply_lists(
+    rows: &mut [Row<Server>],
+    settings: &Settings<'_>,
+    variables: &Variables<'_>,
+) {
+    let denied = List::new(&settings.all, &["deniedMcpServers"], variables);
+    // If this setting is unread, so is the allow list beside it.
+    let managed_only = settings.managed.setting(&["allowManagedMcpServersOnly"], true);
+    let managed_only = managed_only.is_ok_and(|layer| layer.is_some());
     // An administrator's malformed list admits nothing; anybody else's is ignored.
-    let has_list = |layer: &&Layer| match (layer.tier, layer.root.get("allowedMcpServers")) {
-        (Tier::Managed, list) => list.is_some(),
-        (_, list) => !managed_only && list.is_some_and(Node::is_list),
-    };
-    let allow_file = settings.all().rfind(has_list).map(|layer| &layer.location);
-    let allowed =
-        List::new(joined(settings.all().filter(has_list), "allowedMcpServers"), variables);
+    let with_list = settings.all.only(|layer| match layer.loaded.at(ALLOWED) {
+        Ok(None) => false,
+        _ if layer.scope() == Scope::Managed => true,
+        Ok(Some(list)) => !managed_only && list.is_list(),
+        Err(_) => !managed_only,
+    });
+    let allow_file = with_list.iter().next_back().map(|layer| &layer.location);
+    let allowed = List::new(&with_list, ALLOWED, variables);
     if denied.is_empty() && allow_file.is_none() {
         return;
     }
     // Approving a server that policy forbids would not help, so this verdict replaces that one.
-    for row in
-        rows.iter_mut().filter(|row| matches!(row.verdict.state, State::Active | State::Pending))
-    {
-        let (name, endpoint) = (&*row.listed_as, variables.endpoint(row));
-        if let Some(file) = denied.names.get(name).copied().or_else(|| denied.locates(&endpoint)) {
-            row.verdict =
-                blocked(Code::DeniedByPolicy, say!("`deniedMcpServers` in {} forbids it.", file));
-        } else if let Some(file) = allow_file
+    for row in rows.iter_mut().filter(|row| row.may_load_if_approved()) {
+        let endpoint = variables.endpoint(&row.item.entry.node, &row.item.variables);
+        if let Some(file) = allow_file
             && row.scope() != Scope::Managed
-            && !allowed.admits(name, &endpoint)
         {
-            row.verdict = blocked(
-                Code::NotAllowedByPolicy,
-                say!("It is not on `allowedMcpServers` in {}.", file),
-            );
+            row.overrule(allowed.check_allows(&row.listed_as, &endpoint, file));
         }
+        row.overrule(denied.check_does_not_deny(&row.listed_as, &endpoint));
     }
 }
 
@@ -77,42 +74,68 @@ struct List<'a> {
     names: HashMap<&'a str, &'a Location>,
     commands: HashMap<Vec<String>, &'a Location>,
     patterns: Vec<(String, &'a Location)>,
+    unread: Option<Unread>,
 }
 
 impl<'a> List<'a> {
-    fn new(rules: impl Iterator<Item = (&'a Node, &'a Layer)>, variables: &Variables<'_>) -> Self {
-        let (mut list, expand) = (Self::default(), |text| variables.expand(text, &[]));
-        for (rule, Layer { location, .. }) in rules {
-            let command = rule
-                .get("serverCommand")
-                .map(|_| rule.texts_of("serverCommand").map(expand).collect());
-            list.names.extend(rule.text_of("serverName").map(|name| (name, location)));
-            list.commands.extend(command.map(|words| (words, location)));
-            list.patterns
-                .extend(rule.text_of("serverUrl").map(|pattern| (expand(pattern), location)));
+    fn new(layers: &Layers<'a>, path: &[&str], variables: &Variables<'_>) -> Self {
+        let (rules, unread) = layers.joined(path);
+        let mut list = Self { unread, ..Self::default() };
+        let expand = |text| variables.expand(text);
+        for (rule, layer) in rules {
+            if let Some(name) = rule.text_of("serverName") {
+                list.names.insert(name, &layer.location);
+            }
+            if rule.get("serverCommand").is_some() {
+                let words = rule.texts_of("serverCommand").map(expand).collect();
+                list.commands.insert(words, &layer.location);
+            }
+            if let Some(pattern) = rule.text_of("serverUrl") {
+                list.patterns.push((expand(pattern), &layer.location));
+            }
         }
         list
     }
 
     fn is_empty(&self) -> bool {
-        self.names.is_empty() && self.commands.is_empty() && self.patterns.is_empty()
+        self.names.is_empty()
+            && self.commands.is_empty()
+            && self.patterns.is_empty()
+            && self.unread.is_none()
     }
 
-    fn locates(&self, endpoint: &Endpoint) -> Option<&'a Location> {
-        match endpoint {
-            Endpoint::Command(words) => self.commands.get(words).copied(),
-            Endpoint::Url(url) => {
-                self.patterns.iter().find(|it| url_pattern::matches(&it.0, url)).map(|it| it.1)
-            }
-        }
+    fn check_does_not_deny(&self, name: &str, endpoint: &Endpoint) -> Check {
+        let file = self.names.get(name).copied().or_else(|| self.file_with(endpoint));
+        let Some(file) = found_or_unread(file, self.unread.as_ref())? else { return Ok(()) };
+        Err(blocked(Code::DeniedByPolicy, say!("`deniedMcpServers` in {} forbids it.", file)))
     }
 
     /// Once the list has an entry for a server's kind of endpoint, its name no longer admits it.
-    fn admits(&self, name: &str, endpoint: &Endpoint) -> bool {
+    fn check_allows(&self, name: &str, endpoint: &Endpoint, file: &Location) -> Check {
+        if found_or_unread(self.file_with(endpoint), self.unread.as_ref())?.is_some() {
+            return Ok(());
+        }
         let goes_by_name = match endpoint {
             Endpoint::Command(_) => self.commands.is_empty(),
             Endpoint::Url(_) => self.patterns.is_empty(),
         };
-        if goes_by_name { self.names.contains_key(name) } else { self.locates(endpoint).is_some() }
+        if goes_by_name && self.names.contains_key(name) {
+            return Ok(());
+        }
+        Err(blocked(
+            Code::NotAllowedByPolicy,
+            say!("It is not on `allowedMcpServers` in {}.", file),
+        ))
+    }
+
+    fn file_with(&self, endpoint: &Endpoint) -> Option<&'a Location> {
+        match endpoint {
+            Endpoint::Command(words) => self.commands.get(words).copied(),
+            Endpoint::Url(url) => {
+                let mut patterns = self.patterns.iter();
+                let (_, file) = patterns.find(|(pattern, _)| url_pattern::matches(pattern, url))?;
+                Some(file)
+            }
+        }
     }
 }

@@ -1,11 +1,11 @@
-//! Which of several skills wins, and under which name each is listed.
+//! The name under which each skill is listed. [skill-name-*]
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use claude_model::{Code, Label, Note, SkillKind, State, Verdict, say};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use crate::report::SkillRow;
+use crate::decide::{NamedSkill, Row};
 
 /// The skills and commands that Claude Code 2.1.358 brings. A folder may take one of these
 /// names; a `name` in frontmatter may not.
@@ -16,77 +16,54 @@ const BUILT_IN: &str = "agents auto-mode-setup autocompact batch claude-api clea
     security-review simplify team-onboarding update-config usage verify workflow-authoring \
     workflow-launch-exec";
 
-/// `rows` are strongest first. A clash is decided on the folder's name, before any renaming.
-pub(crate) fn shadow(rows: &mut [SkillRow]) {
-    let (mut by_file, mut by_slot) = (HashMap::default(), HashMap::default());
-    for row in rows.iter_mut().filter(|row| row.verdict.is_active()) {
-        let (file, slot) = (row.found.file.clone(), row.prefixed(&row.found.slot));
-        let same_file = by_file.get(file.real.as_os_str()).filter(|_| row.prefix.is_none());
-        if let Some(first) = same_file {
-            let reason = say!("It is the same file as {}, which is listed.", first);
-            row.verdict = Verdict::new(State::Shadowed, Code::SameFile, reason)
-                .fix(say!("Remove one of the two ways to it."));
-        } else if let Some(first) = by_slot.get(&slot) {
-            let reason = say!("{} has the same name, and wins.", first);
-            row.verdict = Verdict::new(State::Shadowed, Code::SameName, reason)
-                .fix(say!("Rename this one, or remove the other."));
-        } else {
-            if row.prefix.is_none() {
-                by_file.insert(file.real.clone().into_os_string(), row.found.path.clone());
-            }
-            by_slot.insert(slot, row.found.path.clone());
-        }
-    }
-}
-
 /// Gives each row the name in its frontmatter, if that is usable and free.
-pub(crate) fn rename(rows: &mut [SkillRow]) {
-    let loaded = rows.iter().filter(|row| row.verdict.is_active());
-    let mut taken: HashSet<Rc<str>> = loaded.map(|row| row.prefixed(&row.found.slot)).collect();
-    for row in rows {
-        if let Some(wanted) = wanted_name(row).filter(|wanted| *wanted != row.found.slot) {
-            let listed = row.prefixed(&wanted);
+pub(super) fn rename(rows: &mut [Row<NamedSkill>]) {
+    let loading = rows.iter().filter(|row| row.may_load());
+    let mut taken: HashSet<Arc<str>> = loading.map(|row| row.listed_as.clone()).collect();
+    for row in rows.iter_mut().filter(|row| !row.item.found.is_unread_folder()) {
+        if let Some(wanted) = wanted_name(&row.item).filter(|wanted| *wanted != row.item.name) {
+            let listed = row.item.found.prefixed(&wanted);
             let obstacle = if !is_usable(&wanted) {
                 Some("has a space or an angle bracket")
             } else if BUILT_IN.split(' ').any(|name| name == &*listed) {
                 Some("belongs to Claude Code")
+            } else if row.may_load() && !taken.insert(listed) {
+                Some("belongs to another skill")
             } else {
-                (row.verdict.is_active() && !taken.insert(listed))
-                    .then_some("belongs to another skill")
+                None
             };
             match obstacle {
-                None => row.name = wanted,
-                Some(obstacle) => row.warnings.push(Note::new(
-                    Code::NameNotUsed,
-                    say!(
+                None => row.rename(wanted),
+                Some(obstacle) => {
+                    let message = say!(
                         "The name {} in its frontmatter {}, so the folder's name is used.",
                         Label::new(&wanted),
                         obstacle
-                    ),
-                )),
+                    );
+                    row.warnings.push(Note::new(Code::NameNotUsed, message));
+                }
             }
         }
-        if !is_usable(&row.name) {
+        // The frontmatter of an unread file may have a usable name.
+        if !is_usable(&row.item.name) && row.item.found.file.unread.is_none() {
             let reason =
                 say!("Claude Code does not list a name with a space or an angle bracket in it.");
-            row.settle(Some(
-                Verdict::new(State::Invalid, Code::InvalidName, reason)
-                    .fix(say!("Rename {}.", row.found.path)),
-            ));
+            let fix = say!("Rename {}.", row.item.found.location);
+            row.apply(Err(Verdict::new(State::Invalid, Code::InvalidName, reason).fix(fix)));
         }
     }
 }
 
 /// The name that the frontmatter asks for, without the plugin's prefix.
-pub(crate) fn wanted_name(row: &SkillRow) -> Option<Rc<str>> {
-    let name = row.found.file.for_claude().name.clone()?;
-    let Some(prefix) = &row.prefix else {
-        return (row.found.kind == SkillKind::Skill).then_some(name);
+fn wanted_name(skill: &NamedSkill) -> Option<Arc<str>> {
+    let name = skill.frontmatter.name()?;
+    let Some(prefix) = &skill.found.prefix else {
+        return (skill.found.kind == SkillKind::Skill).then_some(name);
     };
     let name =
         name.strip_prefix(&**prefix).and_then(|rest| rest.strip_prefix(':')).unwrap_or(&name);
     // A command in a subfolder keeps the folder in front of its name.
-    Some(match row.found.slot.rsplit_once(':') {
+    Some(match skill.found.path_name.rsplit_once(':') {
         Some((folder, _)) => format!("{folder}:{name}").into(),
         None => name.into(),
     })

@@ -1,77 +1,105 @@
 //! `${VAR}` and `${VAR:-default}`. An expansion is compared, and never shown.
 
-use std::cell::Cell;
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use claude_model::{Code, KeyName, Note, say};
 
-use super::entry::is_remote;
-use crate::Machine;
-use crate::clients::claude_code::settings::{Settings, strongest};
+use crate::clients::claude_code::facts::is_remote;
+use crate::clients::claude_code::settings::Settings;
+use crate::decide::Server;
 use crate::format::Node;
-use crate::report::ServerRow;
+use crate::machine::Machine;
 
 /// Claude Code sets these itself.
 const PROVIDED: [&str; 3] = ["CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR"];
 
+/// A few references to a long value multiply, so a text stops being expanded at this length.
+const LONGEST_EXPANSION: usize = 64 * 1024;
+
 /// What a server starts or calls. It holds secrets, and is only for comparing.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Endpoint {
+pub(super) enum Endpoint {
     Command(Vec<String>),
     Url(String),
 }
 
-pub(crate) struct Variables<'a> {
+impl Endpoint {
+    /// Between two servers a URL's fragment and trailing slash do not count; its query does.
+    pub(super) fn comparable(self) -> Self {
+        let Self::Url(url) = &self else { return self };
+        let url = url.split('#').next().unwrap_or_default();
+        let (path, query) = url.split_once('?').unwrap_or((url, ""));
+        Self::Url(format!("{}?{query}", path.trim_end_matches('/')))
+    }
+}
+
+pub(super) struct Variables<'a> {
     machine: &'a Machine,
     settings: &'a Settings<'a>,
-    /// The bytes that expansions may still add. A few references to a long value multiply.
-    budget: Cell<usize>,
 }
 
 impl<'a> Variables<'a> {
-    pub(crate) fn new(machine: &'a Machine, settings: &'a Settings<'a>) -> Self {
-        Self { machine, settings, budget: Cell::new(16 * 1024 * 1024) }
+    pub(super) fn new(machine: &'a Machine, settings: &'a Settings<'a>) -> Self {
+        Self { machine, settings }
     }
 
-    pub(crate) fn endpoint(&self, row: &ServerRow) -> Endpoint {
-        let entry = &row.definition.node;
-        let expand = |text| self.expand(text, &row.variables);
-        match is_remote(entry) {
-            true => Endpoint::Url(expand(entry.text_of("url").unwrap_or_default())),
-            false => Endpoint::Command(
-                entry
-                    .text_of("command")
-                    .into_iter()
-                    .chain(entry.texts_of("args"))
-                    .map(expand)
-                    .collect(),
-            ),
+    /// `own` are the variables that only this server has.
+    pub(super) fn endpoint(&self, entry: &Node, own: &[(String, String)]) -> Endpoint {
+        let mut room = LONGEST_EXPANSION;
+        let mut expand = |text| self.expand_within(text, own, &mut room);
+        if is_remote(entry) {
+            return Endpoint::Url(expand(entry.text_of("url").unwrap_or_default()));
         }
+        let words = entry.text_of("command").into_iter().chain(entry.texts_of("args"));
+        Endpoint::Command(words.map(expand).collect())
     }
 
-    /// An unset variable without a default stays as it is written. `own` are a plugin's variables.
-    pub(crate) fn expand(&self, text: &str, own: &[(String, String)]) -> String {
+    /// A local server's `env`, sorted.
+    pub(super) fn environment(&self, server: &Server) -> Vec<(String, String)> {
+        let (mut pairs, mut room) = (Vec::new(), LONGEST_EXPANSION);
+        if !is_remote(&server.entry.node) {
+            for (name, value) in server.entry.node.fields_of("env") {
+                let value = value.text().unwrap_or_default();
+                pairs.push((name.into(), self.expand_within(value, &server.variables, &mut room)));
+            }
+        }
+        pairs.sort();
+        pairs
+    }
+
+    pub(super) fn expand(&self, text: &str) -> String {
+        self.expand_within(text, &[], &mut { LONGEST_EXPANSION })
+    }
+
+    /// An unset variable without a default stays as it is written, and so does one for which there
+    /// is no more `room`.
+    fn expand_within(&self, text: &str, own: &[(String, String)], room: &mut usize) -> String {
         let mut expanded = String::new();
         let mut rest = text;
-        while let Some((before, inside, after)) =
-            next_reference(rest).filter(|_| self.budget.get() > 0)
-        {
-            let (name, default) =
-                inside.split_once(":-").map_or((inside, None), |it| (it.0, Some(it.1)));
-            let own = own.iter().find(|it| it.0 == name).map(|it| it.1.clone());
-            let value = own.or_else(|| self.value(name)).or(default.map(str::to_owned));
-            self.budget.update(|left| left.saturating_sub(value.as_ref().map_or(0, String::len)));
+        while let Some((before, inside, after)) = next_reference(rest) {
+            let (name, default) = match inside.split_once(":-") {
+                Some((name, default)) => (name, Some(default)),
+                None => (inside, None),
+            };
+            let own = own.iter().find(|(key, _)| key == name).map(|(_, value)| value.into());
             expanded.push_str(before);
-            expanded.push_str(&value.unwrap_or_else(|| format!("${{{inside}}}")));
+            match own.or_else(|| self.value(name)).or(default.map(Cow::from)) {
+                Some(value) if value.len() <= *room => {
+                    *room -= value.len();
+                    expanded.push_str(&value);
+                }
+                _ => expanded.extend(["${", inside, "}"]),
+            }
             rest = after;
         }
         expanded + rest
     }
 
-    pub(crate) fn warnings(&self, entry: &Node) -> Vec<Note> {
+    pub(super) fn warnings(&self, entry: &Node) -> Vec<Note> {
         let mut unset = BTreeSet::new();
         let mut foreign = None;
-        for (text, is_argument) in expanded_texts(entry).filter(|it| it.0.contains(['$', '{'])) {
+        for (text, is_argument) in expanded_texts(entry).filter(|(text, _)| text.contains('$')) {
             for inside in references(text) {
                 if let Some(name) = inside.strip_prefix("env:") {
                     foreign = Some(("${env:NAME}", shown(name)));
@@ -80,7 +108,7 @@ impl<'a> Variables<'a> {
                 } else if !inside.contains(":-")
                     && !inside.starts_with("user_config.")
                     && !PROVIDED.contains(&inside)
-                    && !self.is_set(inside)
+                    && !self.may_be_set(inside)
                 {
                     unset.insert(shown(inside));
                 }
@@ -109,30 +137,29 @@ impl<'a> Variables<'a> {
         unset.chain(foreign).collect()
     }
 
-    fn is_set(&self, name: &str) -> bool {
-        strongest(self.settings.believed(), &["env", name]).is_some()
-            || self.machine.variables.contains_key(std::ffi::OsStr::new(name))
+    /// An unread settings file may set it.
+    fn may_be_set(&self, name: &str) -> bool {
+        !matches!(self.settings.trusted.strongest(&["env", name]), Ok(None))
+            || self.machine.variable(name).is_some()
     }
 
-    fn value(&self, name: &str) -> Option<String> {
-        match strongest(self.settings.believed(), &["env", name]) {
-            Some((Node::Text(text), _)) => Some(text.to_string()),
-            Some((Node::Number(number), _)) => Some(number.to_string()),
-            Some((Node::Bool(flag), _)) => Some(flag.to_string()),
-            _ => self.machine.variable(name),
-        }
+    fn value(&self, name: &str) -> Option<Cow<'a, str>> {
+        let in_settings = self.settings.trusted.strongest(&["env", name]).ok().flatten();
+        in_settings.and_then(|(value, _)| value.printed()).or_else(|| self.machine.variable(name))
     }
 }
 
 /// Between the braces may be a password. Only what is written like a variable is named.
 fn shown(name: &str) -> Option<KeyName> {
-    KeyName::variable(name).filter(|_| !name.bytes().any(|byte| byte.is_ascii_lowercase()))
+    if name.bytes().any(|byte| byte.is_ascii_lowercase()) { None } else { KeyName::variable(name) }
 }
 
 /// The texts of an entry in which references are expanded, and whether each is an argument.
-pub(crate) fn expanded_texts(entry: &Node) -> impl Iterator<Item = (&str, bool)> {
-    let values =
-        entry.fields_of("env").chain(entry.fields_of("headers")).filter_map(|it| it.1.text());
+pub(super) fn expanded_texts(entry: &Node) -> impl Iterator<Item = (&str, bool)> {
+    let values = entry
+        .fields_of("env")
+        .chain(entry.fields_of("headers"))
+        .filter_map(|(_, value)| value.text());
     let single = ["command", "url"].into_iter().filter_map(|key| entry.text_of(key));
     single
         .chain(values)
@@ -141,7 +168,7 @@ pub(crate) fn expanded_texts(entry: &Node) -> impl Iterator<Item = (&str, bool)>
 }
 
 /// What stands between the braces of each reference in `text`.
-pub(crate) fn references(mut text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn references(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let (_, inside, after) = next_reference(text)?;
         text = after;

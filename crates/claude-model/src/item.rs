@@ -1,0 +1,80 @@
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use crate::word::words;
+use crate::{Label, Location, Note, Provenance, Server, Skill, Verdict};
+
+/// One server, skill or plugin, as one client and account sees it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Item {
+    /// What tells it from every other item.
+    pub key: ItemKey,
+    /// The name that the client settles on, without a plugin's prefix.
+    pub name: Label,
+    /// The name as the client shows it.
+    pub listed_as: Label,
+    /// Whether it loads.
+    pub verdict: Verdict,
+    /// What else is worth knowing.
+    pub warnings: Vec<Note>,
+    /// What is particular to its kind.
+    pub details: Details,
+}
+
+/// An item's identity. It is the same from whichever folder the item is seen, and in every scan
+/// until the item is moved or renamed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ItemKey {
+    /// What it is.
+    pub kind: ItemKind,
+    /// Its client, scope, project or plugin, and account.
+    pub provenance: Arc<Provenance>,
+    /// The file that defines it, or the folder of a skill or a plugin.
+    pub file: Location,
+    /// The name under which it stands there: an entry's key, a skill's folder, a plugin's id.
+    pub name: Label,
+    /// From 0. It counts the items that agree in all the rest, as two entries of one file can.
+    pub number: usize,
+}
+
+words! {
+    /// What an item is.
+    ItemKind {
+        /// An MCP server.
+        Server = "server",
+        /// A skill or a command.
+        Skill = "skill",
+        /// A plugin.
+        Plugin = "plugin",
+    }
+}
+
+/// The part of an item that depends on its kind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Details {
+    /// An MCP server.
+    Server(Server),
+    /// A skill or a command.
+    Skill(Skill),
+    /// A plugin. Its item is named `name@marketplace`, and is within a project if that project
+    /// switches, installs or holds it.
+    Plugin(Plugin),
+}
+
+impl Details {
+    /// The kind of item that has these details.
+    pub const fn kind(&self) -> ItemKind {
+        match self {
+            Self::Server(_) => ItemKind::Server,
+            Self::Skill(_) => ItemKind::Skill,
+            Self::Plugin(_) => ItemKind::Plugin,
+        }
+    }
+}
+
+/// What an [`Item`] says of a plugin.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plugin {
+    /// The version of the install that applies.
+    pub version: Option<Label>,
+}

@@ -1,0 +1,74 @@
+//! One account's files, and the administrator's: all that does not depend on the working folder.
+
+use std::sync::Arc;
+
+use claude_model::{Provenance, Scope};
+
+use super::formats::{JSON, MANAGED_SETTINGS, SETTINGS};
+use super::{misplaced, plugins, skills, state};
+use crate::clients::claude_code::facts::{Account, AccountFiles};
+use crate::decide::Layer;
+use crate::facts::{AccountFolder, Items, Loaded};
+use crate::read::{Disk, Folder, entries};
+
+const MANAGED: [&str; 3] =
+    ["/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode"];
+
+pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
+    let owner = account.client_account();
+    let (user, admin) = (owner.at(Scope::User, None), owner.at(Scope::Managed, None));
+    let (folder, managed) =
+        (disk.account(account), disk.root(&disk.machine().system_path(MANAGED)));
+    let (state, unused_states) = state::read(disk, account, &folder);
+    let managed_settings = managed_settings(disk, &managed, &admin);
+    let managed_servers = disk.load(&managed, "managed-mcp.json", JSON);
+
+    let mut servers = Vec::new();
+    if let Some(document) = managed_servers.document() {
+        servers.extend(entries::at(disk, document, &["mcpServers"], &admin));
+    }
+    for document in managed_settings.iter().filter_map(|layer| layer.loaded.valid()) {
+        if let Some(map) = document.root.get("managedMcpServers") {
+            servers.extend(document.entries(map, &admin));
+        }
+    }
+    if let Some(document) = state.loaded.document() {
+        servers.extend(entries::at(disk, document, &["mcpServers"], &user));
+    }
+    let misplaced = misplaced::in_account(disk, &folder, &state.loaded, &unused_states, &user);
+
+    let files = AccountFiles {
+        folder: account.clone(),
+        real_folder: folder.real_path().map(Into::into),
+        cli: account.cli(),
+        user_settings: Layer::new(disk.load(&folder, "settings.json", SETTINGS), &user),
+        managed_servers: disk
+            .has(&managed, "managed-mcp.json")
+            .then(|| disk.locate(&managed.join("managed-mcp.json"))),
+        plugin_records: plugins::records(disk, account),
+        owner,
+        state,
+        managed_settings,
+    };
+    let mut skills = skills::in_folder(disk, &disk.enter(&managed, ".claude"), &admin).skills;
+    let own = skills::in_folder(disk, &folder, &user);
+    skills.extend(own.skills);
+    skills.extend(skills::in_wrong_folders(disk, &disk.home(), &folder.join("skills"), &user));
+    let plugins = plugins::of_account(disk, &files, &own.plugins);
+    Account { files: Arc::new(files), items: Items::new(servers, skills, plugins), misplaced }
+}
+
+/// `managed-settings.json`, then the drop-in files by name.
+fn managed_settings(disk: &Disk, managed: &Folder, admin: &Arc<Provenance>) -> Vec<Layer> {
+    let mut files = vec![disk.load(managed, "managed-settings.json", MANAGED_SETTINGS)];
+    let drop_ins = disk.enter(managed, "managed-settings.d");
+    match disk.list(&drop_ins) {
+        Ok(names) => {
+            for name in names.iter().filter(|it| it.ends_with(".json") && !it.starts_with('.')) {
+                files.push(disk.load(&drop_ins, name, MANAGED_SETTINGS));
+            }
+        }
+        Err(unread) => files.push(Loaded::Unread(unread)),
+    }
+    files.into_iter().filter_map(|loaded| Layer::new(loaded, admin)).collect()
+}

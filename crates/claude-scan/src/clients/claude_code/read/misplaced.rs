@@ -1,0 +1,129 @@
+//! Servers in places where people put them and Claude Code does not look.
+
+use std::sync::Arc;
+
+use claude_model::{Provenance, Scope};
+
+use super::formats::{MANAGED_SETTINGS, STATE, TOLERANT};
+use crate::clients::claude_code::facts::{AccountFiles, Misplaced, is_remote};
+use crate::facts::{Document, Entry, Loaded};
+use crate::format::Node;
+use crate::read::{Disk, Folder, ProjectDir, Reach, entries};
+
+const WRAPPER: &[&str] = &["mcpServers"];
+
+pub(super) fn in_account(
+    disk: &Disk,
+    folder: &Folder,
+    state: &Loaded,
+    unused_states: &[Loaded],
+    provenance: &Arc<Provenance>,
+) -> Vec<(Entry, Misplaced)> {
+    let mut search = Search { disk, provenance, found: Vec::new() };
+    search.settings(folder);
+    for name in ["mcp.json", ".mcp.json", "mcp_servers.json", "claude_desktop_config.json"] {
+        search.server_file(&disk.load(folder, name, TOLERANT));
+    }
+    for unused in unused_states {
+        search.unused_state(unused);
+    }
+    if let Some(document) = state.document() {
+        search.add(outside_wrapper_of_state(document, provenance), Misplaced::BesideWrapper);
+    }
+    search.found
+}
+
+pub(super) fn in_project(
+    disk: &Disk,
+    files: &AccountFiles,
+    dir: &ProjectDir,
+) -> Vec<(Entry, Misplaced)> {
+    let provenance = &files.owner.at(Scope::Project, dir.within());
+    let mut search = Search { disk, provenance, found: Vec::new() };
+    search.server_file(&dir.load(disk, "mcp.json", TOLERANT));
+    if disk.reach >= Reach::SwitchedOff {
+        search.plugin_source(dir);
+    }
+    // In the home, these are an account's files.
+    if !dir.is_home && Some(dir.path()) != files.real_folder.as_deref() {
+        search.unused_state(&dir.load(disk, ".claude.json", STATE));
+        let own = dir.enter(disk, ".claude");
+        search.settings(&own);
+        for name in ["mcp.json", ".mcp.json"] {
+            search.server_file(&disk.load(&own, name, TOLERANT));
+        }
+    }
+    search.found
+}
+
+/// The servers of a file for servers that stand outside its `mcpServers`.
+pub(super) fn outside_wrapper(document: &Document, provenance: &Arc<Provenance>) -> Vec<Entry> {
+    let mut found = entries::under_other_keys(document, &[WRAPPER], provenance);
+    found.extend(entries::at_top(document, provenance));
+    found
+}
+
+/// Claude Code keeps caches at the top of a state file, so there a `url` alone proves nothing.
+fn outside_wrapper_of_state(document: &Document, provenance: &Arc<Provenance>) -> Vec<Entry> {
+    let mut found = entries::at_top(document, provenance);
+    found.retain(|entry| entry.node.get("command").is_some() || is_remote(&entry.node));
+    found.extend(entries::under_other_keys(document, &[WRAPPER], provenance));
+    found
+}
+
+struct Search<'a> {
+    disk: &'a Disk,
+    provenance: &'a Arc<Provenance>,
+    found: Vec<(Entry, Misplaced)>,
+}
+
+impl Search<'_> {
+    fn settings(&mut self, folder: &Folder) {
+        for name in ["settings.json", "settings.local.json"] {
+            if let Some(document) = self.disk.load(folder, name, MANAGED_SETTINGS).document() {
+                let others = entries::under_other_keys(document, &[WRAPPER], self.provenance);
+                self.add_with_wrapped(document, others, Misplaced::InSettings);
+            }
+        }
+    }
+
+    fn server_file(&mut self, loaded: &Loaded) {
+        if let Some(document) = loaded.document() {
+            let others = outside_wrapper(document, self.provenance);
+            self.add_with_wrapped(document, others, Misplaced::InFileNotRead);
+        }
+    }
+
+    fn unused_state(&mut self, loaded: &Loaded) {
+        if let Some(document) = loaded.document() {
+            let others = outside_wrapper_of_state(document, self.provenance);
+            self.add_with_wrapped(document, others, Misplaced::InFileNotRead);
+        }
+    }
+
+    /// A plugin's own repository has servers that load only once it is installed.
+    fn plugin_source(&mut self, dir: &ProjectDir) {
+        for name in [
+            ".claude-plugin/plugin.json",
+            ".claude-plugin/marketplace.json",
+            ".codex-plugin/plugin.json",
+        ] {
+            let Loaded::Valid(document) = dir.load(self.disk, name, TOLERANT) else { continue };
+            let declarers = document.root.items_of("plugins").iter().chain([&document.root]);
+            for map in declarers.filter_map(|it| it.get("mcpServers")).flat_map(Node::one_or_many) {
+                self.add(document.entries(map, self.provenance), Misplaced::InPluginSource);
+            }
+        }
+    }
+
+    fn add_with_wrapped(&mut self, document: &Document, others: Vec<Entry>, place: Misplaced) {
+        if let Some(map) = document.root.at(WRAPPER) {
+            self.add(document.entries(map, self.provenance), place);
+        }
+        self.add(others, place);
+    }
+
+    fn add(&mut self, entries: Vec<Entry>, place: Misplaced) {
+        self.found.extend(entries.into_iter().map(|entry| (entry, place)));
+    }
+}

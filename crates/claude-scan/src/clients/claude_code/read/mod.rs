@@ -1,0 +1,13 @@
+//! Claude Code's files, as facts.
+
+mod account;
+mod formats;
+mod misplaced;
+mod plugins;
+mod project;
+mod skills;
+mod state;
+
+pub(super) use account::account;
+pub(super) use project::project;
+pub(super) use state::known_projects;

@@ -1,0 +1,225 @@
+//! From `name@marketplace` to a folder: the marketplace, its catalogue, and the install.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use claude_model::{Label, say};
+use indexmap::{IndexMap, IndexSet};
+
+use super::contents::{self, Declarations};
+use super::loose;
+use super::records::{open_recorded, plugins_folder, project_of};
+use crate::clients::claude_code::facts::{
+    Catalogue, Install, Listing, Origin, Plugin, is_folder_source,
+};
+use crate::clients::claude_code::read::formats::CATALOGUE;
+use crate::clients::claude_code::settings::Settings;
+use crate::facts::{Document, Loaded};
+use crate::format::Node;
+use crate::read::{Disk, Folder, ProjectDir, Reach, in_parallel};
+
+const CATALOGUE_FILE: &str = ".claude-plugin/marketplace.json";
+
+/// The working folder, and the folder that the project is recorded under.
+type ProjectDirs<'a> = Option<[&'a ProjectDir; 2]>;
+
+struct Marketplace {
+    source: Option<Node>,
+    is_named_by_project: bool,
+    folder: Folder,
+    catalogue: Loaded,
+}
+
+struct Reader<'a> {
+    disk: &'a Disk,
+    settings: &'a Settings<'a>,
+    project: ProjectDirs<'a>,
+    plugins_folder: Folder,
+}
+
+pub(super) fn plugins(
+    disk: &Disk,
+    settings: &Settings<'_>,
+    project: ProjectDirs<'_>,
+    ids: IndexSet<&str>,
+) -> Vec<Plugin> {
+    if ids.is_empty() {
+        return Vec::new();
+    }
+    let plugins_folder = disk.confine(plugins_folder(disk, &settings.account.folder));
+    let reader = Reader { disk, settings, project, plugins_folder };
+    let (mut plugins, mut by_marketplace) = (Vec::new(), IndexMap::<_, Vec<_>>::new());
+    for id in ids {
+        let (name, marketplace) = id.rsplit_once('@').unwrap_or((id, ""));
+        if loose::is_origin(marketplace) {
+            continue;
+        }
+        let is_off = matches!(settings.plugin_switch(id), Ok(None | Some((false, _))));
+        // Built-in plugins come with Claude Code, and have no files.
+        if marketplace == "builtin" || (is_off && disk.reach < Reach::SwitchedOff) {
+            plugins.push(reader.recorded(id));
+        } else {
+            by_marketplace.entry(marketplace).or_default().push((id, name));
+        }
+    }
+    for (name, ids) in by_marketplace {
+        let marketplace = reader.marketplace(name);
+        plugins.extend(in_parallel(&ids, 2, |(id, name)| reader.plugin(id, name, &marketplace)));
+    }
+    plugins
+}
+
+impl Reader<'_> {
+    /// Format 1 has one record for each plugin, and format 2 a list.
+    fn installs(&self, id: &str) -> &[Node] {
+        let records = self.settings.account.plugin_records.installs.at(&["plugins", id]);
+        records.ok().flatten().map_or(&[], Node::one_or_many)
+    }
+
+    /// The first record that applies. Neither date, version nor scope ranks them.
+    fn install(&self, id: &str) -> Option<&Node> {
+        self.installs(id).iter().find(|record| match project_of(record) {
+            Some(own) => self.project.iter().flatten().any(|dir| dir.path() == own),
+            None => true,
+        })
+    }
+
+    /// A plugin as far as the records describe it.
+    fn recorded(&self, id: &str) -> Plugin {
+        let mut projects = self.installs(id).iter().map(project_of);
+        let is_for_projects = match self.project {
+            Some(dirs) => projects.flatten().any(|own| dirs.iter().any(|dir| dir.path() == own)),
+            None => projects.len() > 0 && projects.all(|project| project.is_some()),
+        };
+        Plugin {
+            id: id.into(),
+            origin: Origin::Marketplace(None),
+            location: self.settings.account.plugin_records.location.clone(),
+            version: self.install(id).and_then(|record| record.text_of("version")).map(Label::new),
+            is_for_projects,
+            contents: None,
+        }
+    }
+
+    fn marketplace(&self, name: &str) -> Marketplace {
+        let mut found = Marketplace {
+            source: None,
+            is_named_by_project: false,
+            folder: Folder::absent(PathBuf::new()),
+            catalogue: Loaded::Absent,
+        };
+        let known = self.settings.account.plugin_records.marketplaces.at(&[name]);
+        let declared = self.settings.trusted.strongest(&["extraKnownMarketplaces", name, "source"]);
+        let path = match (known, declared) {
+            (Ok(Some(known)), _) => {
+                found.source = known.get("source").cloned();
+                known.text_of("installLocation")
+            }
+            (Err(unread), _) | (_, Err(unread)) => {
+                found.catalogue = Loaded::Unread(unread);
+                None
+            }
+            (_, Ok(Some((source, layer)))) if is_folder_source(source) => {
+                found.source = Some(source.clone());
+                found.is_named_by_project = layer.is_in_project();
+                source.text_of("path")
+            }
+            _ => None,
+        };
+        let Some(path) = path else { return found };
+        // A marketplace may be named by its catalogue's file.
+        let path = path.strip_suffix(CATALOGUE_FILE).unwrap_or(path);
+        match self.project {
+            // What a project's file names is no root of the user's: it must be in the project.
+            Some([_, key_dir]) if found.is_named_by_project => {
+                if Path::new(path).is_absolute() {
+                    found.folder = self.disk.confine(self.disk.enter(&key_dir.folder, path));
+                }
+            }
+            _ => found.folder = open_recorded(self.disk, &self.plugins_folder, path),
+        }
+        found.catalogue = self.disk.load(&found.folder, CATALOGUE_FILE, CATALOGUE);
+        // A fetched catalogue was checked when it was added; one in a folder is edited by hand.
+        if let Some(document) = found.catalogue.valid()
+            && found.source.as_ref().is_some_and(is_folder_source)
+            && document.root.at(&["owner", "name"]).is_none()
+        {
+            let reason = say!("It has no `owner` with a `name`, which Claude Code requires.");
+            found.catalogue = Loaded::Invalid(self.disk.reject(document, reason), None);
+        }
+        found
+    }
+
+    fn plugin(&self, id: &str, name: &str, marketplace: &Marketplace) -> Plugin {
+        let (disk, installs) = (self.disk, &self.settings.account.plugin_records.installs);
+        let (catalogue, entry) = look_up(&marketplace.catalogue, name);
+        let mut declarations = Declarations::default();
+
+        // A marketplace that is a folder is used live, whatever was installed from it.
+        let is_folder = marketplace.source.as_ref().is_some_and(is_folder_source);
+        let live_path = entry.as_ref().and_then(|entry| live_path(&marketplace.catalogue, entry));
+        let mut folder = Folder::absent(PathBuf::new());
+        let mut install = Install::Found;
+        if is_folder && let Some(path) = live_path {
+            folder = disk.enter(&marketplace.folder, path);
+            declarations.link_bound = marketplace.folder.real_path().map(Into::into);
+        } else {
+            let mut record = self.install(id);
+            if record.is_none() {
+                let projects = self.installs(id).iter().filter_map(project_of);
+                install = match installs.at(&["plugins", id]) {
+                    Ok(_) => Install::None(projects.map(|path| disk.locate(path)).collect()),
+                    Err(unread) => Install::Unread(unread),
+                };
+                if disk.reach >= Reach::SwitchedOff {
+                    record = self.installs(id).first();
+                }
+            }
+            if let Some(path) = record.and_then(|record| record.text_of("installPath")) {
+                folder = open_recorded(disk, &self.plugins_folder, path);
+            }
+            let recorded = record.and_then(|record| record.get("entryDeclarations"));
+            declarations.recorded = installs.valid().zip(recorded).map(|(file, it)| file.part(it));
+        }
+        if matches!(install, Install::Found) && folder.real_path().is_none() {
+            install = folder.unread().cloned().map_or(Install::FolderGone, Install::Unread);
+        }
+        declarations.entry = entry;
+
+        let mut plugin = self.recorded(id);
+        if folder.real_path().is_some() {
+            let owner = &self.settings.account.owner;
+            let contents = contents::read(disk, owner, id, name, &folder, &declarations);
+            plugin.version =
+                plugin.version.or(contents.declared.text_of("version").map(Label::new));
+            plugin.contents = Some(Arc::new(contents));
+        }
+        let Marketplace { source, is_named_by_project, .. } = marketplace;
+        let (source, is_named_by_project) = (source.clone(), *is_named_by_project);
+        plugin.origin =
+            Origin::Marketplace(Some(Listing { source, is_named_by_project, catalogue, install }));
+        plugin
+    }
+}
+
+fn look_up(catalogue: &Loaded, name: &str) -> (Catalogue, Option<Document>) {
+    match (catalogue, catalogue.at(&["plugins", name])) {
+        (_, Err(unread)) => (Catalogue::Unread(unread), None),
+        (Loaded::Valid(document), Ok(Some(entry))) => {
+            (Catalogue::ListsPlugin, Some(document.part(entry)))
+        }
+        (Loaded::Valid(_), Ok(None)) => (Catalogue::OmitsPlugin, None),
+        (Loaded::Invalid(fault, _), _) => (Catalogue::Broken(fault.clone()), None),
+        _ => (Catalogue::Absent, None),
+    }
+}
+
+/// Where a plugin is in its marketplace's folder, if its entry gives a path.
+fn live_path(catalogue: &Loaded, entry: &Document) -> Option<PathBuf> {
+    let source = entry.root.text_of("source")?;
+    let base = catalogue.valid()?.root.at(&["metadata", "pluginRoot"]).and_then(Node::text);
+    Some(match base {
+        Some(base) if !source.starts_with('.') => Path::new(base).join(source),
+        _ => source.into(),
+    })
+}

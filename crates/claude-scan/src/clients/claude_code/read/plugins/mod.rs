@@ -1,0 +1,78 @@
+//! Finding Claude Code's plugins. Settings say which folders are worth reading, but only facts are
+//! kept here: whether a plugin loads is for the rules.
+
+mod contents;
+mod loose;
+mod marketplace;
+mod records;
+mod skills;
+
+use std::ffi::OsString;
+
+use indexmap::IndexSet;
+
+pub(super) use records::records;
+
+use crate::clients::claude_code::facts::{Account, AccountFiles, Origin, Plugin, Project};
+use crate::clients::claude_code::read::skills::SKILLS;
+use crate::clients::claude_code::settings::Settings;
+use crate::read::skills::{open, open_in_project};
+use crate::read::{Disk, ProjectDir, Workspace};
+
+/// `among_skills` are the plugins' folders in the account's skills folder.
+pub(super) fn of_account(
+    disk: &Disk,
+    files: &AccountFiles,
+    among_skills: &[OsString],
+) -> Vec<Plugin> {
+    let settings = Settings::new(files, None);
+    let mut ids = IndexSet::new();
+    for layer in settings.all.iter() {
+        ids.extend(layer.loaded.fields_at(&["enabledPlugins"]).map(|(id, _)| id));
+    }
+    ids.extend(files.plugin_records.installs.fields_at(&["plugins"]).map(|(id, _)| id));
+
+    let mut plugins = loose::named_by_variable(disk, &settings);
+    plugins.extend(marketplace::plugins(disk, &settings, None, ids));
+    if !among_skills.is_empty() {
+        let folder = open(disk, &disk.account(&files.folder), "skills");
+        plugins.extend(loose::among_skills(disk, &settings, &folder, among_skills));
+    }
+    plugins
+}
+
+/// The plugins that the project switches, installs or holds, or whose marketplace it names.
+pub(super) fn of_project(
+    disk: &Disk,
+    account: &Account,
+    project: &Project,
+    at: &Workspace,
+    key_dir: &ProjectDir,
+    among_skills: &[OsString],
+) -> Vec<Plugin> {
+    let settings = Settings::new(&account.files, Some(project));
+    let records = &account.files.plugin_records;
+    let mut ids = IndexSet::new();
+    for layer in &project.settings {
+        ids.extend(layer.loaded.fields_at(&["enabledPlugins"]).map(|(id, _)| id));
+        for (name, _) in layer.loaded.fields_at(&["extraKnownMarketplaces"]) {
+            if matches!(records.marketplaces.at(&[name]), Ok(None)) {
+                let of_account = account.items.plugins.iter();
+                let from_it = of_account.filter(|it| {
+                    matches!(it.origin, Origin::Marketplace(_)) && it.marketplace() == name
+                });
+                ids.extend(from_it.map(|plugin| &*plugin.id));
+            }
+        }
+    }
+    for folder in [at.here.path(), key_dir.path()] {
+        ids.extend(records.by_project.get(folder).into_iter().flatten().map(|id| &**id));
+    }
+
+    let mut plugins = marketplace::plugins(disk, &settings, Some([&at.here, key_dir]), ids);
+    if !among_skills.is_empty() {
+        let folder = open_in_project(disk, &at.here, SKILLS);
+        plugins.extend(loose::among_skills(disk, &settings, &folder, among_skills));
+    }
+    plugins
+}

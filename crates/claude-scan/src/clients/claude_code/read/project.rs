@@ -1,0 +1,141 @@
+//! What Claude Code reads for one working folder.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use claude_model::{Label, Location, Scope, Within, say};
+
+use super::formats::{JSON, SETTINGS};
+use super::{misplaced, plugins, skills, state};
+use crate::clients::claude_code::facts::{Account, AccountFiles, Misplaced, Project};
+use crate::decide::Layer;
+use crate::facts::{Entry, Items, Loaded};
+use crate::machine::Platform;
+use crate::read::{Disk, ProjectDir, Workspace, entries};
+
+pub(crate) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Project {
+    let files = &*account.files;
+    let key_dir = at.main_checkout.as_ref().or(at.git_root.as_ref()).unwrap_or(&at.here);
+    let is_open = key_dir.folder.real_path().is_some();
+    let mut key = key_dir.path().to_string_lossy().into_owned();
+    if is_open && disk.machine().platform == Platform::Windows {
+        key = key.replace('\\', "/");
+    }
+    let record = record(files, &key);
+    let mut project = Project {
+        key: key_dir.location.clone(),
+        location: at.here.location.clone(),
+        is_home: at.here.is_home,
+        duplicate_records: duplicate_records(disk, files, &key),
+        settings: settings(disk, files, at, key_dir, &record),
+        record,
+        items: Items::default(),
+        unread_servers: None,
+        misplaced: misplaced::in_project(disk, files, &at.here),
+    };
+    project.items.servers = local_servers(disk, files, &key);
+    if is_open {
+        for other in other_keys(files, at, &key) {
+            let entries = local_servers(disk, files, other).into_iter();
+            project.misplaced.extend(entries.map(|entry| (entry, Misplaced::UnderOtherKey)));
+        }
+    }
+    for dir in &at.dirs {
+        add_shared_servers(disk, files, dir, &mut project);
+    }
+    let found = skills::in_project(disk, &files.owner, at);
+    project.items.skills = found.skills;
+    project.items.plugins =
+        plugins::of_project(disk, account, &project, at, key_dir, &found.plugins);
+    project
+}
+
+/// The record under `key`, as a file of its own.
+fn record(files: &AccountFiles, key: &str) -> Loaded {
+    match (files.state.loaded.at(&["projects", key]), files.state.loaded.valid()) {
+        (Ok(Some(record)), Some(document)) => Loaded::Valid(document.part(record)),
+        (Err(unread), _) => Loaded::Unread(unread),
+        _ => Loaded::Absent,
+    }
+}
+
+/// Weakest first.
+fn settings(
+    disk: &Disk,
+    files: &AccountFiles,
+    at: &Workspace,
+    key_dir: &Arc<ProjectDir>,
+    record: &Loaded,
+) -> Vec<Layer> {
+    let own = at.here.enter(disk, ".claude");
+    let mut found = Vec::new();
+    if own.real_path().is_none_or(|real| Some(real) != files.real_folder.as_deref()) {
+        found.push((Scope::Project, disk.load(&own, "settings.json", SETTINGS)));
+    }
+    let mut local = disk.load(&own, "settings.local.json", SETTINGS);
+    if !Arc::ptr_eq(&at.here, key_dir) {
+        found.push((Scope::Local, local));
+        local = key_dir.load(disk, ".claude/settings.local.json", SETTINGS);
+    }
+    // Start-up moves the record's approvals into the key's local settings, where that file wins.
+    if record.valid().is_some() {
+        found.push((Scope::Local, record.clone()));
+    }
+    found.push((Scope::Local, local));
+    let layer = |(scope, loaded)| Layer::new(loaded, &files.owner.at(scope, None));
+    found.into_iter().filter_map(layer).collect()
+}
+
+fn local_servers(disk: &Disk, files: &AccountFiles, key: &str) -> Vec<Entry> {
+    let Some(document) = files.state.loaded.document() else { return Vec::new() };
+    let Some(record) = document.root.at(&["projects", key]) else { return Vec::new() };
+    let within = Within::Project(disk.locate(Path::new(key)));
+    let provenance = files.owner.at(Scope::Local, Some(within));
+    entries::at(disk, &document.part(record), &["mcpServers"], &provenance)
+}
+
+/// The keys that people expect to work in this folder, beside the one that does.
+fn other_keys<'a>(files: &'a AccountFiles, at: &Workspace, key: &str) -> Vec<&'a str> {
+    let mut keys = Vec::new();
+    for folder in [at.here.path(), &at.asked_as, Path::new(key)] {
+        for other in state::spellings_of(&files.state, &folder.to_string_lossy()) {
+            if **other != *key && !keys.contains(&&**other) {
+                keys.push(other);
+            }
+        }
+    }
+    keys
+}
+
+fn duplicate_records(disk: &Disk, files: &AccountFiles, key: &str) -> Vec<(Location, Vec<Label>)> {
+    let keys = state::spellings_of(&files.state, key);
+    let mut records = Vec::new();
+    if keys.len() > 1 {
+        for key in keys {
+            let servers = files.state.loaded.fields_at(&["projects", key, "mcpServers"]);
+            let names = servers.map(|(name, _)| Label::new(name)).collect();
+            records.push((disk.locate(Path::new(&**key)), names));
+        }
+    }
+    records
+}
+
+fn add_shared_servers(disk: &Disk, files: &AccountFiles, dir: &ProjectDir, project: &mut Project) {
+    let loaded = dir.load(disk, ".mcp.json", JSON);
+    if let Err(unread) = loaded.at(&["mcpServers"]) {
+        project.unread_servers.get_or_insert(unread);
+    }
+    let Some(document) = loaded.document() else { return };
+    let provenance = files.owner.at(Scope::Project, dir.within());
+    let beside = misplaced::outside_wrapper(document, &provenance);
+    if loaded.valid().is_some()
+        && document.root.is_map()
+        && document.root.get("mcpServers").is_none()
+        && beside.is_empty()
+    {
+        let reason = say!("It has no `mcpServers`, which Claude Code reports as an error.");
+        disk.reject(document, reason);
+    }
+    project.items.servers.extend(entries::at(disk, document, &["mcpServers"], &provenance));
+    project.misplaced.extend(beside.into_iter().map(|entry| (entry, Misplaced::BesideWrapper)));
+}

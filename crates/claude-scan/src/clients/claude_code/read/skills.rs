@@ -1,0 +1,97 @@
+//! The folders from which Claude Code takes skills and commands, strongest first.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use claude_model::{Provenance, Scope};
+
+use crate::facts::{ClientAccount, Layout, Skill};
+use crate::read::skills::{self, SkillReader, SkillsDir};
+use crate::read::{Disk, Folder, ProjectDir, Reach, Workspace};
+
+pub(super) const SKILLS: &str = ".claude/skills";
+const COMMANDS: &str = ".claude/commands";
+
+/// Where people put skills that Claude Code does not find, in the home or in a project.
+const WRONG_FOLDERS: [&str; 4] = [".agents/skills", ".codex/skills", ".claude/skill", "skills"];
+
+/// The skills and commands of the user's or the administrator's folder.
+pub(super) fn in_folder(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) -> SkillsDir {
+    let reader = SkillReader { disk, provenance };
+    let mut found = skills::one_level(reader, &skills::open(disk, folder, "skills"));
+    found.skills.extend(skills::commands(reader, &skills::open(disk, folder, "commands")));
+    found
+}
+
+/// Plugins count only in the working folder's own skills folder, not in its parents'.
+pub(super) fn in_project(disk: &Disk, owner: &ClientAccount, at: &Workspace) -> SkillsDir {
+    let mut found = SkillsDir::default();
+    let of_dir = |dir: &ProjectDir| {
+        let provenance = &owner.at(Scope::Project, dir.within());
+        let folder = skills::open_in_project(disk, dir, SKILLS);
+        skills::one_level(SkillReader { disk, provenance }, &folder)
+    };
+    for dir in dirs(disk, at, SKILLS).filter(|dir| dir.may_have(disk, SKILLS)) {
+        let SkillsDir { skills, plugins } = of_dir(dir);
+        found.skills.extend(skills);
+        if Arc::ptr_eq(dir, &at.here) {
+            found.plugins = plugins;
+        }
+    }
+    for dir in dirs(disk, at, COMMANDS).filter(|dir| dir.may_have(disk, COMMANDS)) {
+        let provenance = &owner.at(Scope::Project, dir.within());
+        let folder = skills::open_in_project(disk, dir, COMMANDS);
+        found.skills.extend(skills::commands(SkillReader { disk, provenance }, &folder));
+    }
+    for path in &at.below {
+        for mut skill in of_dir(&at.open_below(disk, path)).skills {
+            if skill.layout == Layout::Usual {
+                skill.layout = Layout::BelowWorkingFolder;
+            }
+            found.skills.push(skill);
+        }
+    }
+    if disk.reach >= Reach::Misplaced {
+        for dir in dirs(disk, at, SKILLS) {
+            let (right, provenance) =
+                (dir.folder.join(SKILLS), owner.at(Scope::Project, dir.within()));
+            found.skills.extend(in_wrong_folders(disk, &dir.folder, &right, &provenance));
+        }
+    }
+    found
+}
+
+/// The skills below `base` that belong in the folder `right`.
+pub(super) fn in_wrong_folders(
+    disk: &Disk,
+    base: &Folder,
+    right: &Path,
+    provenance: &Arc<Provenance>,
+) -> Vec<Skill> {
+    let mut found = Vec::new();
+    if disk.reach < Reach::Misplaced {
+        return found;
+    }
+    for path in WRONG_FOLDERS {
+        let folder = skills::open(disk, base, path);
+        for skill in skills::one_level(SkillReader { disk, provenance }, &folder).skills {
+            // Installers keep a skill in such a folder, and link it into the right one.
+            if disk.real_folder(&right.join(&*skill.path_name)).is_none() {
+                found.push(Skill { layout: Layout::WrongFolder(disk.locate(right)), ..skill });
+            }
+        }
+    }
+    found
+}
+
+/// Up to the git root, and never the home. A worktree without `path` uses its main checkout's.
+fn dirs<'a>(
+    disk: &Disk,
+    at: &'a Workspace,
+    path: &'static str,
+) -> impl Iterator<Item = &'a Arc<ProjectDir>> + use<'a> {
+    let lacks_own = || at.git_root.as_ref().is_some_and(|root| !root.has(disk, path));
+    let main_checkout = at.main_checkout.as_ref().filter(|_| lacks_own());
+    let parents = at.up_to(at.git_root.as_ref().or(at.dirs.last()));
+    parents.iter().take_while(|dir| !dir.is_home).chain(main_checkout)
+}

@@ -1,0 +1,89 @@
+//! `.claude.json`: where it is, and its records of projects.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use claude_model::say;
+use foldhash::HashMap;
+
+use super::formats::STATE;
+use crate::clients::claude_code::facts::StateFile;
+use crate::facts::{AccountFolder, Loaded};
+use crate::format::Node;
+use crate::read::{Disk, Folder};
+
+pub(crate) fn known_projects(disk: &Disk, account: &AccountFolder) -> Vec<PathBuf> {
+    let ((folder, name), _) = places(disk, account, &disk.account(account));
+    let loaded = disk.load(&folder, name, STATE);
+    let records = loaded.document().into_iter().flat_map(|it| it.root.fields_of("projects"));
+    records.map(|(key, _)| key.into()).collect()
+}
+
+/// The state file that Claude Code reads, and those beside it that it does not.
+pub(super) fn read(disk: &Disk, account: &AccountFolder, own: &Folder) -> (StateFile, Vec<Loaded>) {
+    let ((folder, name), unused) = places(disk, account, own);
+    let loaded = disk.load(&folder, name, STATE);
+    let fatal_fault = match &loaded {
+        // Claude Code does start on well-formed JSON that is no object.
+        Loaded::Invalid(_, Some(document)) if !document.root.is_map() => None,
+        Loaded::Invalid(fault, _) => Some(fault.clone()),
+        Loaded::Valid(document) if document.root == Node::Null && has_backup(disk, own) => {
+            let reason = say!("It is empty while a backup exists, so Claude Code does not start.");
+            Some(disk.reject(document, reason))
+        }
+        Loaded::Valid(document) if document.root == Node::Null => {
+            let reason = say!(
+                "It is empty, which Claude Code reports as corrupted. Any servers that it held are lost."
+            );
+            disk.reject(document, reason);
+            None
+        }
+        _ => None,
+    };
+    let mut keys = HashMap::<_, Vec<_>>::default();
+    if let Some(document) = loaded.document() {
+        let projects = document.root.get("projects").unwrap_or(&Node::Null);
+        if !matches!(projects, Node::Map(_) | Node::Null | Node::Unread) {
+            disk.reject(document, say!("Its `projects` is not a map from folders to records."));
+        }
+        for (key, _) in projects.fields() {
+            keys.entry(folder_meant(key)).or_default().push(key.into());
+        }
+    }
+    let state = StateFile { location: disk.locate(&folder.join(name)), loaded, fatal_fault, keys };
+    (state, unused.iter().map(|(folder, name)| disk.load(folder, name, STATE)).collect())
+}
+
+/// Every key that means the same folder as `key`.
+pub(super) fn spellings_of<'a>(state: &'a StateFile, key: &str) -> &'a [Arc<str>] {
+    state.keys.get(&folder_meant(key)).map_or(&[], Vec::as_slice)
+}
+
+/// A folder and a file's name in it.
+type Place = (Folder, &'static str);
+
+/// The file that is used, and the others that people take for it.
+fn places(disk: &Disk, account: &AccountFolder, own: &Folder) -> (Place, Vec<Place>) {
+    let (inside, in_home) = ((own.clone(), ".claude.json"), (disk.home(), ".claude.json"));
+    let (mut used, other) =
+        if account.needs_variable { (inside, in_home) } else { (in_home, inside) };
+    let mut unused = Vec::new();
+    if disk.has(own, ".config.json") {
+        unused.push(std::mem::replace(&mut used, (own.clone(), ".config.json")));
+    }
+    if account.account.own {
+        unused.push(other);
+    }
+    (used, unused)
+}
+
+fn has_backup(disk: &Disk, own: &Folder) -> bool {
+    let backups = disk.names(&disk.enter(own, "backups"));
+    backups.iter().any(|name| name.starts_with(".claude.json.backup"))
+}
+
+fn folder_meant(key: &str) -> String {
+    let is_windows = matches!(key.as_bytes(), [_, b':', ..] | [b'\\', b'\\', ..]);
+    let key = if is_windows { key.replace('\\', "/").to_lowercase() } else { key.into() };
+    key.trim_end_matches('/').into()
+}

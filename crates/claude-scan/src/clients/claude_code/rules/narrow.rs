@@ -1,0 +1,86 @@
+//! Which of an account's items can bear on a project. A new rule by which one item, or a
+//! project's setting, affects another item needs its [`Topic`] here.
+
+use super::plugins;
+use super::variables::{Variables, expanded_texts, references};
+use crate::clients::claude_code::facts::{Account, Plugin, Project};
+use crate::clients::claude_code::settings::Settings;
+use crate::facts::{Entry, Items, Topic};
+use crate::format::Node;
+use crate::machine::Machine;
+
+pub(crate) fn narrow(account: &Account, project: &Project, machine: &Machine) -> Account {
+    if changes_variables(account, project) {
+        return account.clone();
+    }
+    let topics_in = |items: &Items<Plugin>, project| {
+        let settings = Settings::new(&account.files, project);
+        let variables = Variables::new(machine, &settings);
+        items.topics(
+            |entry| server_topics(&entry.name, entry, &[], &variables).into(),
+            |plugin| plugin_topics(plugin, &settings, &variables),
+        )
+    };
+    let mut topics = topics_in(&project.items, Some(project)).concat();
+    for layer in &project.settings {
+        let Some(file) = layer.loaded.valid().map(|document| &document.root) else { continue };
+        let denied = file.items_of("deniedMcpServers").iter();
+        let denied = denied.filter_map(|rule| rule.text_of("serverName"));
+        topics.extend(file.texts_of("disabledMcpServers").chain(denied).map(Topic::of));
+        topics.extend(file.fields_of("skillOverrides").map(|(name, _)| Topic::of_skill_name(name)));
+        topics.extend(file.fields_of("enabledPlugins").map(|(id, _)| plugin_name_topic(id)));
+    }
+    let items = account.items.related_to(topics, || topics_in(&account.items, None));
+    Account { files: account.files.clone(), items, misplaced: Vec::new() }
+}
+
+/// Whether the project sets a variable that one of the account's servers uses. That can give any
+/// two servers the same endpoint.
+fn changes_variables(account: &Account, project: &Project) -> bool {
+    let layers = project.settings.iter();
+    let maps: Vec<&Node> = layers.filter_map(|it| it.loaded.at(&["env"]).ok().flatten()).collect();
+    if maps.is_empty() {
+        return false;
+    }
+    let contents = account.items.plugins.iter().flat_map(|plugin| &plugin.contents);
+    let of_plugins = contents.flat_map(|contents| &contents.servers).map(|(entry, _)| entry);
+    let entries = account.items.servers.iter().chain(of_plugins);
+    let texts = entries.flat_map(|entry| expanded_texts(&entry.node));
+    let mut names =
+        texts.flat_map(|(text, _)| references(text)).flat_map(|it| it.split(":-").next());
+    names.any(|name| maps.iter().any(|map| map.get(name).is_some()))
+}
+
+fn server_topics(
+    listed_as: &str,
+    entry: &Entry,
+    own: &[(String, String)],
+    variables: &Variables<'_>,
+) -> [Topic; 2] {
+    [Topic::of(listed_as), Topic::of(variables.endpoint(&entry.node, own).comparable())]
+}
+
+fn plugin_topics(
+    plugin: &Plugin,
+    settings: &Settings<'_>,
+    variables: &Variables<'_>,
+) -> Vec<Topic> {
+    let mut topics = vec![plugin_name_topic(&plugin.id)];
+    let Some(contents) = &plugin.contents else { return topics };
+    topics.push(Topic::of_skill_name(&contents.prefix));
+    topics.extend(plugins::dependencies(contents).iter().map(|id| plugin_name_topic(id)));
+    let own = plugins::variables(settings, &plugin.id, contents);
+    for (entry, _) in &contents.servers {
+        topics.extend(server_topics(
+            &plugins::server_name(contents, entry),
+            entry,
+            &own,
+            variables,
+        ));
+    }
+    topics
+}
+
+fn plugin_name_topic(id: &str) -> Topic {
+    Topic::of(id.split('@').next())
+}

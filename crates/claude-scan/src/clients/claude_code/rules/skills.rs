@@ -1,0 +1,108 @@
+//! Lines the skills and commands up, strongest first, and runs the rules over them.
+//! [skill-*, frontmatter-*]
+
+use claude_model::{Code, Label, Note, Scope, SkillKind, State, Verdict, say};
+
+use super::{policy, skill_names};
+use crate::clients::claude_code::settings::Settings;
+use crate::decide::shadowing::{first_skill_wins, first_way_wins};
+use crate::decide::{Check, NamedSkill, Row, verdicts};
+use crate::facts::Skill;
+use crate::format::Node;
+
+/// Claude Code drops a skill's file that is larger.
+const LARGEST: usize = 1_000_000;
+
+pub(super) fn decide(
+    settings: &Settings<'_>,
+    of_account: &[Skill],
+    of_plugins: Vec<Row<NamedSkill>>,
+) -> Vec<Row<NamedSkill>> {
+    let of_project = settings.project.map_or(&[][..], |project| &project.items.skills);
+    let mut rows: Vec<_> = of_account.iter().chain(of_project).map(Row::skill).collect();
+    rows.extend(of_plugins);
+    // A skill beats a command, even one of a stronger scope.
+    rows.sort_by_cached_key(|row| row.item.found.kind);
+
+    // A skill that these rules stop takes no other's place.
+    for row in &mut rows {
+        if matches!(row.scope(), Scope::User | Scope::Project) {
+            row.apply(policy::check_plugins_only(settings, "skills"));
+        }
+        row.apply(check_file(&row.item));
+    }
+    // A clash is decided on the folder's name, before any renaming.
+    first_way_wins(&mut rows, |skill| skill.found.prefix.is_none());
+    first_skill_wins(&mut rows, |skill| skill.found.prefixed(&skill.found.path_name));
+    skill_names::rename(&mut rows);
+    // A skill that is switched off still holds its name.
+    for row in &mut rows {
+        let check = check_switches(&row.item, settings, &mut row.warnings);
+        row.apply(check);
+    }
+    rows
+}
+
+fn check_file(skill: &NamedSkill) -> Check {
+    let found = &skill.found;
+    if found.file.size > LARGEST {
+        let reason = say!("Claude Code does not read a skill of more than 1,000,000 bytes.");
+        let fix = say!("Move most of its text to bundled files.");
+        return Err(Verdict::new(State::Invalid, Code::InvalidFile, reason).fix(fix));
+    }
+    if found.prefix.is_some() || found.kind != SkillKind::Skill {
+        return Ok(());
+    }
+    if &*found.path_name == "synced" {
+        let reason =
+            say!("Claude Code keeps the folder `synced` for the skills of a claude.ai account.");
+        let fix = say!("Rename the folder.");
+        return Err(Verdict::new(State::Ignored, Code::InvalidName, reason).fix(fix));
+    }
+    let narrows = |pattern: &str| !matches!(pattern.trim(), "" | "**" | "**/**");
+    let is_conditional = match skill.frontmatter.get("paths") {
+        Some(Node::List(patterns)) => {
+            patterns.iter().filter_map(Node::printed).any(|it| narrows(&it))
+        }
+        Some(patterns) => patterns.printed().is_some_and(|it| it.split(',').any(narrows)),
+        None => false,
+    };
+    if is_conditional {
+        let reason = say!("It has `paths`, so it loads once a matching file is touched.");
+        let fix = say!("Remove `paths` to have it from the start.");
+        return Err(Verdict::new(State::OnDemand, Code::ConditionalSkill, reason).fix(fix));
+    }
+    Ok(())
+}
+
+fn check_switches(skill: &NamedSkill, settings: &Settings<'_>, warnings: &mut Vec<Note>) -> Check {
+    let name = &skill.found.path_name;
+    let mut mode = None;
+    if skill.found.prefix.is_none()
+        && let Some((value, layer)) = settings.all.strongest(&["skillOverrides", name])?
+    {
+        mode = value.text();
+        if mode == Some("off") {
+            return Err(verdicts::switched_off(
+                say!("`skillOverrides` in {} switches it off.", layer.location),
+                say!("Remove {} from `skillOverrides` there.", Label::new(name)),
+            ));
+        }
+    }
+    let is = |key, value| skill.frontmatter.text(key).is_some_and(|text| text == value);
+    let for_user = !is("user-invocable", "false");
+    let for_model = !is("disable-model-invocation", "true") && mode != Some("user-invocable-only");
+    let only = match (for_user, for_model) {
+        (true, true) => return Ok(()),
+        (true, false) => "you, not the model,",
+        (false, true) => "the model, not you,",
+        (false, false) => {
+            return Err(verdicts::switched_off(
+                say!("It is hidden both from you and from the model."),
+                say!("Remove `user-invocable: false` from its frontmatter."),
+            ));
+        }
+    };
+    warnings.push(Note::new(Code::LimitedInvocation, say!("Only {} can call it.", only)));
+    Ok(())
+}

@@ -1,0 +1,59 @@
+//! Claude Desktop's rules: pure functions of the facts.
+
+use claude_model::{Client, Code, Sentence, State, Verdict, say};
+
+use super::facts::{Account, Extension};
+use crate::decide::schema::{self, Type};
+use crate::decide::{Check, Dialect, Row, Rows, Server, verdicts};
+use crate::format::Node;
+
+const WITH_KEYCHAIN: Dialect = Dialect { keychain: true, ..Dialect::COMMON };
+
+pub(super) fn decide(account: &Account) -> Rows {
+    let mut rows = Rows::default();
+    for entry in &account.servers {
+        let mut row = Row::server(entry, &Dialect::COMMON);
+        row.apply(schema::check_entry(entry, validate));
+        rows.servers.push(row);
+    }
+    for entry in &account.misplaced {
+        let verdict =
+            verdicts::wrong_key(Client::ClaudeDesktop, &["mcpServers"], &entry.file.location);
+        rows.servers.push(Row::misplaced(entry, &Dialect::COMMON, verdict));
+    }
+    rows.servers.extend(account.extensions.iter().map(extension));
+    rows
+}
+
+fn validate(entry: &Node) -> Result<(), Sentence> {
+    let has_command = entry.text_of("command").is_some_and(|command| !command.is_empty());
+    let remote = "this file takes local servers only; add a remote one under Settings, Connectors";
+    schema::require(has_command || entry.get("url").is_none(), remote)?;
+    schema::require(has_command, "it needs a `command` that is a string")?;
+    schema::check(entry, &[("args", Type::Texts), ("env", Type::TextMap)])
+}
+
+fn extension(extension: &Extension) -> Row<Server> {
+    let Extension { entry, manifest, .. } = extension;
+    let mut options = manifest.fields_of("user_config");
+    let uses_keychain = options.any(|(_, option)| option.flag_of("sensitive") == Some(true));
+    let mut row = Row::server(entry, if uses_keychain { &WITH_KEYCHAIN } else { &Dialect::COMMON });
+    let has_server = manifest.get("server").is_some_and(Node::is_map);
+    row.apply(schema::check_entry(entry, |_| {
+        schema::require(has_server, "the manifest has no `server`")
+    }));
+    row.apply(check_switch(extension));
+    row
+}
+
+fn check_switch(extension: &Extension) -> Check {
+    let fix = say!("See Settings, Extensions in Claude Desktop.");
+    match extension.settings.at(&["isEnabled"])?.and_then(Node::flag) {
+        Some(true) => Ok(()),
+        Some(false) => Err(verdicts::switched_off(say!("The extension is switched off."), fix)),
+        None => {
+            let reason = say!("No settings file says whether the extension is on.");
+            Err(Verdict::new(State::Unknown, Code::RulesNotEstablished, reason).fix(fix))
+        }
+    }
+}

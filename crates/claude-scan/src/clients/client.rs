@@ -1,0 +1,54 @@
+use std::path::PathBuf;
+
+use claude_model::Location;
+
+use crate::decide::Rows;
+use crate::machine::Machine;
+use crate::read::{Disk, Workspace};
+
+/// One client, with one of its accounts if it has any. `read_…` turn files into facts; the other
+/// functions are pure.
+pub(crate) trait Client: Send + Sync + 'static {
+    /// The facts that need no folder: the user's files and the administrator's.
+    type Account: Send + Sync;
+    /// The facts of one working folder.
+    type Project;
+
+    /// The projects that the account has opened, spelled as it recorded them.
+    fn read_known_projects(&self, _: &Disk) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// `assume_in_use` has a client read even if none of its own files exist.
+    fn read_account(&self, disk: &Disk, assume_in_use: bool) -> Self::Account;
+
+    /// `None` if the folder makes no difference. For a client that is not in use, anything else
+    /// shows that it is used in this folder.
+    fn read_project(
+        &self,
+        disk: &Disk,
+        account: &Self::Account,
+        at: &Workspace,
+    ) -> Option<Self::Project>;
+
+    fn overview(account: &Self::Account) -> Overview;
+
+    /// The account with only those items that can bear on the project's own, or that the project
+    /// names. [`Self::decide`] must give each row of that the state that it has with all items.
+    fn narrow(account: &Self::Account, project: &Self::Project, machine: &Machine)
+    -> Self::Account;
+
+    /// Every row that the client meets when it is started in the project, or in none.
+    fn decide(account: &Self::Account, project: Option<&Self::Project>, machine: &Machine) -> Rows;
+}
+
+/// What there is to say of an account apart from its rows.
+#[derive(Clone)]
+pub(crate) struct Overview {
+    /// A client that is not in use has no rows, even where it shares a folder with another.
+    pub(crate) is_in_use: bool,
+    /// Its main places, to show when nothing was there.
+    pub(crate) looked_in: Vec<Location>,
+    /// The number of claude.ai connectors.
+    pub(crate) connectors: usize,
+}

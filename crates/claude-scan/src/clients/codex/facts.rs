@@ -1,0 +1,96 @@
+//! What is read for Codex.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use claude_model::{Label, Location, Skipped};
+
+use crate::decide::Layer;
+use crate::facts::{AccountFolder, Entry, Items, Loaded, Skill, Unread};
+
+#[derive(Clone)]
+pub(crate) struct Account {
+    pub(super) files: Arc<AccountFiles>,
+    /// Its servers are those of [`AccountFiles::below`], weakest first.
+    pub(super) items: Items<Plugin>,
+    /// Servers under keys that Codex does not read.
+    pub(super) misplaced: Vec<Entry>,
+    /// Each `<name>.config.toml`, with that name.
+    pub(super) profiles: Vec<(Label, Config)>,
+}
+
+pub(super) struct AccountFiles {
+    pub(super) folder: AccountFolder,
+    pub(super) real_folder: Option<PathBuf>,
+    pub(super) is_in_use: bool,
+    /// The system's and the user's configuration, which are weaker than a project's.
+    pub(super) below: Vec<Config>,
+    /// `managed_config.toml`, which is stronger.
+    pub(super) above: Option<Config>,
+    pub(super) requirements: Loaded,
+    /// The user's `[[skills.config]]`.
+    pub(super) skill_rules: Vec<SkillRule>,
+    /// The ids of the plugins in the cache, unless that could not be listed.
+    pub(super) cached: Result<BTreeSet<String>, Unread>,
+}
+
+/// One `config.toml`.
+#[derive(Clone)]
+pub(super) struct Config {
+    pub(super) layer: Layer,
+    /// The fault on which Codex refuses to start.
+    pub(super) fault: Option<Arc<Skipped>>,
+    pub(super) servers: Vec<Entry>,
+    pub(super) misplaced: Vec<Entry>,
+}
+
+pub(super) struct SkillRule {
+    pub(super) name: Option<Arc<str>>,
+    /// The `SKILL.md` that it names, as it is written and as it really is.
+    pub(super) paths: Vec<PathBuf>,
+    pub(super) is_off: bool,
+    pub(super) file: Location,
+}
+
+pub(crate) struct Project {
+    /// From the project's root down to the working folder, each with the folder that holds it.
+    pub(super) configs: Vec<(Config, TrustKey)>,
+    pub(super) root: TrustKey,
+    pub(super) main_checkout: Option<TrustKey>,
+    /// Skills and plugins. The servers are in `configs`.
+    pub(super) items: Items<Plugin>,
+}
+
+/// A folder, as `[projects]` would name it.
+pub(super) struct TrustKey {
+    pub(super) key: String,
+    pub(super) location: Location,
+}
+
+#[derive(Clone)]
+pub(super) struct Plugin {
+    /// `name@marketplace`.
+    pub(super) id: Arc<str>,
+    /// The account's `plugins` folder.
+    pub(super) location: Location,
+    /// The version of the cached copy that applies, if there is one.
+    pub(super) version: Result<Option<Label>, Unread>,
+    /// `None` where there is no copy, or the plugin is off and was not read.
+    pub(super) contents: Option<Arc<Contents>>,
+}
+
+pub(super) struct Contents {
+    /// What the names of its skills start with.
+    pub(super) prefix: Arc<str>,
+    pub(super) manifest: Loaded,
+    pub(super) servers: Vec<Entry>,
+    pub(super) skills: Vec<Skill>,
+}
+
+impl AccountFiles {
+    /// Weakest first.
+    pub(super) fn layers(&self) -> impl Iterator<Item = &Layer> {
+        self.below.iter().chain(&self.above).map(|config| &config.layer)
+    }
+}

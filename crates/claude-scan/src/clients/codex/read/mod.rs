@@ -1,0 +1,177 @@
+//! Codex's files, for an account and for a working folder.
+
+mod config;
+mod plugins;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use claude_model::{Label, Provenance, Scope};
+
+use super::facts::{Account, AccountFiles, Config, Project, SkillRule, TrustKey};
+use crate::decide::{Layer, Layers};
+use crate::facts::{AccountFolder, Items, Skill};
+use crate::format::Node;
+use crate::read::skills::{self, SkillReader};
+use crate::read::{Disk, Folder, ProjectDir, Reach, Workspace};
+use config::TOML;
+
+const SYSTEM: [&str; 3] = ["/etc/codex", "/etc/codex", "C:/ProgramData/OpenAI/Codex"];
+
+/// The projects that the account has a trust entry for.
+pub(super) fn known_projects(disk: &Disk, account: &AccountFolder) -> Vec<PathBuf> {
+    let config = disk.load(&disk.account(account), "config.toml", TOML);
+    config.fields_at(&["projects"]).map(|(key, _)| key.into()).collect()
+}
+
+pub(super) fn account(disk: &Disk, account: &AccountFolder, assume_in_use: bool) -> Account {
+    let owner = account.client_account();
+    let (user, admin) = (owner.at(Scope::User, None), owner.at(Scope::Managed, None));
+    let (folder, system) = (disk.account(account), disk.root(&disk.machine().system_path(SYSTEM)));
+    let own = config::read(disk, &folder, "config.toml", &user);
+    let files = AccountFiles {
+        folder: account.clone(),
+        real_folder: folder.real_path().map(Into::into),
+        is_in_use: assume_in_use || account.exists || system.exists(),
+        skill_rules: own
+            .as_ref()
+            .map(|it| skill_rules(disk, account, &it.layer))
+            .unwrap_or_default(),
+        below: config::read(disk, &system, "config.toml", &admin).into_iter().chain(own).collect(),
+        above: config::read(disk, &system, "managed_config.toml", &admin),
+        requirements: disk.load(&system, "requirements.toml", TOML),
+        cached: plugins::cached(disk, &folder),
+    };
+
+    let mut items = Items::default();
+    let mut misplaced = Vec::new();
+    for config in &files.below {
+        items.servers.extend_from_slice(&config.servers);
+    }
+    for config in files.below.iter().chain(&files.above) {
+        misplaced.extend_from_slice(&config.misplaced);
+    }
+    if files.is_in_use {
+        for (base, path, provenance) in [
+            (&folder, "skills", &user),
+            (&disk.home(), ".agents/skills", &user),
+            (&system, "skills", &admin),
+        ] {
+            items.skills.extend(skills_in(disk, &skills::open(disk, base, path), provenance));
+        }
+    }
+    let layers = Layers::new(files.layers());
+    let mut ids = plugin_ids(&layers);
+    ids.extend(files.cached.iter().flatten().map(String::as_str));
+    for id in ids {
+        let has_table = !matches!(layers.strongest(&["plugins", id]), Ok(None));
+        let is_off = matches!(layers.setting(&["plugins", id, "enabled"], false), Ok(Some(_)));
+        let is_wanted = (has_table && !is_off) || disk.reach >= Reach::SwitchedOff;
+        items.plugins.push(plugins::read(disk, &files, id, is_wanted));
+    }
+    Account { profiles: profiles(disk, &folder, &user), files: Arc::new(files), items, misplaced }
+}
+
+pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Option<Project> {
+    let dirs = up_to_root(disk, files, at);
+    let folders: Vec<_> = dirs.iter().map(|dir| project_folder(disk, files, dir)).collect();
+    if !files.is_in_use && !folders.iter().any(|folder| folder.real_path().is_some()) {
+        return None;
+    }
+    let owner = files.folder.client_account();
+    let (mut configs, mut items) = (Vec::new(), Items::default());
+    for (dir, folder) in dirs.iter().zip(&folders) {
+        let has_shared_skills = !dir.is_home && dir.may_have(disk, ".agents/skills");
+        if !folder.exists() && !has_shared_skills {
+            continue;
+        }
+        let provenance = owner.at(Scope::Project, dir.within());
+        if let Some(config) = config::read(disk, folder, "config.toml", &provenance) {
+            configs.insert(0, (config, trust_key(dir)));
+        }
+        // A project's skills load whether or not it is trusted.
+        for (path, is_read) in
+            [(".codex/skills", folder.exists()), (".agents/skills", has_shared_skills)]
+        {
+            if is_read {
+                let folder = skills::open_in_project(disk, dir, path);
+                items.skills.extend(skills_in(disk, &folder, &provenance));
+            }
+        }
+    }
+    for id in plugin_ids(&Layers::new(configs.iter().map(|(config, _)| &config.layer))) {
+        items.plugins.push(plugins::read(disk, files, id, true));
+    }
+    let main_checkout = at.main_checkout.as_deref().or(at.git_root.as_deref()).map(trust_key);
+    Some(Project { configs, root: trust_key(dirs.last()?), main_checkout, items })
+}
+
+/// The working folder and its parents up to the project's root; without a root, it alone.
+fn up_to_root<'a>(disk: &Disk, files: &AccountFiles, at: &'a Workspace) -> &'a [Arc<ProjectDir>] {
+    let Ok(Some((markers, _))) = Layers::new(files.layers()).strongest(&["project_root_markers"])
+    else {
+        return at.up_to(at.git_root.as_ref());
+    };
+    let markers = || markers.items().iter().filter_map(Node::text);
+    at.up_to(at.dirs.iter().find(|dir| markers().any(|name| disk.has(&dir.folder, name))))
+}
+
+/// The `.codex` in `dir`, unless that is the account's own folder.
+fn project_folder(disk: &Disk, files: &AccountFiles, dir: &ProjectDir) -> Folder {
+    if !(dir.is_home && files.folder.account.own) {
+        let folder = dir.enter(disk, ".codex");
+        if folder.real_path().is_none_or(|real| Some(real) != files.real_folder.as_deref()) {
+            return folder;
+        }
+    }
+    Folder::absent(dir.folder.join(".codex"))
+}
+
+fn trust_key(dir: &ProjectDir) -> TrustKey {
+    TrustKey { key: dir.path().to_string_lossy().into(), location: dir.location.clone() }
+}
+
+fn plugin_ids<'a>(layers: &Layers<'a>) -> BTreeSet<&'a str> {
+    layers.iter().flat_map(|layer| layer.loaded.fields_at(&["plugins"])).map(|(id, _)| id).collect()
+}
+
+fn profiles(disk: &Disk, folder: &Folder, user: &Arc<Provenance>) -> Vec<(Label, Config)> {
+    let mut profiles = Vec::new();
+    for name in disk.names(folder) {
+        if let Some(profile) = name.strip_suffix(".config.toml")
+            && let Some(config) = config::read(disk, folder, &name, user)
+        {
+            profiles.push((Label::new(profile), config));
+        }
+    }
+    profiles
+}
+
+/// A skill inside a folder that has a plugin's manifest is named after that plugin.
+fn skills_in(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) -> Vec<Skill> {
+    skills::tree(SkillReader { disk, provenance }, folder, plugins::name)
+}
+
+fn skill_rules(disk: &Disk, account: &AccountFolder, user: &Layer) -> Vec<SkillRule> {
+    let mut rules = Vec::new();
+    let list = user.loaded.at(&["skills", "config"]).ok().flatten();
+    for rule in list.map_or(&[][..], Node::items) {
+        let mut paths = Vec::new();
+        if let Some(path) = rule.text_of("path") {
+            let path = account.path.join(disk.machine().expand_home(Path::new(path)));
+            if let (Some(parent), Some(name)) = (path.parent(), path.file_name()) {
+                paths.extend(disk.real_folder(parent).map(|real| real.join(name)));
+            }
+            paths.push(path);
+        }
+        let (name, is_off) = (rule.text_of("name"), rule.flag_of("enabled") == Some(false));
+        rules.push(SkillRule {
+            name: name.map(Arc::from),
+            paths,
+            is_off,
+            file: user.location.clone(),
+        });
+    }
+    rules
+}

@@ -1,0 +1,118 @@
+//! Codex's copies of plugins, in `plugins/cache/<marketplace>/<plugin>/<version>`.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use claude_model::{Client, Label, Provenance, Scope, Within};
+
+use crate::clients::codex::facts::{AccountFiles, Contents, Plugin};
+use crate::facts::{Entry, Loaded, Skill, Unread};
+use crate::format::Node;
+use crate::read::skills::{self, SkillReader};
+use crate::read::{Disk, Folder, Format, entries};
+
+const JSON: Format = Format::json(Client::Codex);
+const MANIFESTS: [&str; 2] = [".codex-plugin/plugin.json", ".claude-plugin/plugin.json"];
+
+/// The ids of the plugins in the cache of the account's `folder`.
+pub(super) fn cached(disk: &Disk, folder: &Folder) -> Result<BTreeSet<String>, Unread> {
+    let cache = open_cache(disk, folder);
+    let mut ids = BTreeSet::new();
+    for marketplace in disk.list(&cache)? {
+        let plugins = disk.enter(&cache, &marketplace);
+        disk.list(&plugins)?;
+        ids.extend(disk.subfolders(&plugins).map(|it| format!("{}@{marketplace}", it.name())));
+    }
+    Ok(ids)
+}
+
+pub(super) fn read(disk: &Disk, files: &AccountFiles, id: &str, with_contents: bool) -> Plugin {
+    let copy = cached_copy(disk, files, id);
+    let mut plugin = Plugin {
+        id: id.into(),
+        location: disk.locate(&files.folder.path.join("plugins")),
+        version: copy.clone().map(|copy| copy.map(|folder| Label::new(&folder.name()))),
+        contents: None,
+    };
+    if with_contents && let Ok(Some(folder)) = &copy {
+        let within = Within::Plugin(Label::new(id));
+        let provenance = files.folder.client_account().at(Scope::Plugin, Some(within));
+        let manifest = manifest(disk, folder);
+        let prefix = name(disk, folder).unwrap_or_else(|| folder.name());
+        let servers = servers(disk, folder, &manifest, &provenance);
+        let mut skills = skills(SkillReader { disk, provenance: &provenance }, folder, &manifest);
+        for skill in &mut skills {
+            skill.prefix = Some(prefix.clone());
+        }
+        plugin.contents = Some(Arc::new(Contents { prefix, manifest, servers, skills }));
+    }
+    plugin
+}
+
+/// What the names of the skills in `folder` start with, if it is a plugin.
+pub(super) fn name(disk: &Disk, folder: &Folder) -> Option<Arc<str>> {
+    let manifest = manifest(disk, folder);
+    let name = manifest.valid()?.root.text_of("name").filter(|name| !name.is_empty());
+    Some(name.map_or_else(|| folder.name(), Arc::from))
+}
+
+fn open_cache(disk: &Disk, account: &Folder) -> Folder {
+    disk.enter(&disk.confine(disk.enter(account, "plugins")), "cache")
+}
+
+/// The version named `local`, or else the highest.
+fn cached_copy(disk: &Disk, files: &AccountFiles, id: &str) -> Result<Option<Folder>, Unread> {
+    let is_cached = files.cached.as_ref().map_err(Unread::clone)?.contains(id);
+    let Some((name, marketplace)) = id.rsplit_once('@').filter(|_| is_cached) else {
+        return Ok(None);
+    };
+    let cache = open_cache(disk, &disk.account(&files.folder));
+    let versions = disk.enter(&cache, format!("{marketplace}/{name}"));
+    disk.list(&versions)?;
+    Ok(disk.subfolders(&versions).max_by_key(|folder| {
+        let name = folder.name();
+        (&*name == "local", semver::Version::parse(&name).ok(), name)
+    }))
+}
+
+fn manifest(disk: &Disk, folder: &Folder) -> Loaded {
+    let mut found = MANIFESTS.iter().map(|path| disk.load(folder, path, JSON));
+    found.find(Loaded::exists).unwrap_or_default()
+}
+
+/// Codex ignores a path that does not start with `./`, or that leaves the plugin.
+fn paths<'a>(manifest: &'a Loaded, key: &str) -> Vec<&'a str> {
+    let Ok(Some(value)) = manifest.at(&[key]) else { return Vec::new() };
+    let stays_inside =
+        |path: &&str| path.starts_with("./") && !path.split(['/', '\\']).any(|it| it == "..");
+    value.one_or_many().iter().filter_map(Node::text).filter(stays_inside).collect()
+}
+
+/// The manifest's servers replace `.mcp.json`.
+fn servers(
+    disk: &Disk,
+    folder: &Folder,
+    manifest: &Loaded,
+    provenance: &Arc<Provenance>,
+) -> Vec<Entry> {
+    if let Some(document) = manifest.valid()
+        && let Some(map) = document.root.get("mcpServers").filter(|value| value.is_map())
+    {
+        return document.entries(map, provenance);
+    }
+    let path = paths(manifest, "mcpServers").pop().unwrap_or(".mcp.json");
+    match disk.load(folder, path, JSON).document() {
+        Some(document) => entries::wrapped_or_bare(disk, document, provenance),
+        None => Vec::new(),
+    }
+}
+
+/// The manifest's paths replace `skills/`.
+fn skills(reader: SkillReader<'_>, folder: &Folder, manifest: &Loaded) -> Vec<Skill> {
+    let mut paths = paths(manifest, "skills");
+    if paths.is_empty() {
+        paths.push("skills");
+    }
+    let in_folder = |path| skills::tree(reader, &reader.disk.enter(folder, path), |_, _| None);
+    paths.into_iter().flat_map(in_folder).collect()
+}

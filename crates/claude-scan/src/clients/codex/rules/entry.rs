@@ -1,0 +1,104 @@
+//! What Codex asks of one server's table, once its layers are merged.
+
+use std::path::Path;
+
+use claude_model::{Code, KeyName, Note, Sentence, say};
+
+use crate::decide::Dialect;
+use crate::decide::schema::{self, Schema, Type};
+use crate::format::Node;
+use crate::machine::Machine;
+
+/// A plugin's entries may use Claude's `headers`.
+pub(super) const DIALECT: Dialect = Dialect {
+    variable_names: &["env_vars", "bearer_token_env_var"],
+    headers: &["http_headers", "env_http_headers", "headers"],
+    ..Dialect::COMMON
+};
+
+const COMMON: &Schema = &[
+    ("enabled", Type::Flag),
+    ("required", Type::Flag),
+    ("startup_timeout_sec", Type::Number),
+    ("startup_timeout_ms", Type::Whole),
+    ("supports_parallel_tool_calls", Type::Flag),
+    ("default_tools_approval_mode", Type::OneOf(&["auto", "prompt", "writes", "approve"])),
+    ("tools", Type::Map),
+    ("tool_timeout_sec", Type::Number),
+    ("enabled_tools", Type::Texts),
+    ("disabled_tools", Type::Texts),
+    ("scopes", Type::Texts),
+];
+
+const LOCAL: &Schema = &[
+    ("command", Type::Text),
+    ("args", Type::Texts),
+    ("env", Type::TextMap),
+    ("env_vars", Type::List),
+    ("cwd", Type::Text),
+];
+
+const REMOTE: &Schema = &[
+    ("url", Type::Text),
+    ("http_headers", Type::TextMap),
+    ("env_http_headers", Type::TextMap),
+    ("bearer_token_env_var", Type::Text),
+    ("http_headers_helper", Type::Text),
+    ("http_headers_helper_env_vars", Type::Texts),
+    ("auth", Type::OneOf(&["oauth", "chatgpt", "ema_auth"])),
+    ("oauth", Type::Map),
+    ("oauth_resource", Type::Text),
+];
+
+const OAUTH: &Schema =
+    &[("client_id", Type::Text), ("client_secret", Type::Text), ("callback_port", Type::Whole)];
+const FORWARDED: &Schema = &[("source", Type::OneOf(&["local", "remote"]))];
+
+pub(super) fn validate(entry: &Node) -> Result<(), Sentence> {
+    let has = |key| entry.get(key).is_some();
+    schema::require(has("command") || has("url"), "it needs a `command` or a `url`")?;
+    schema::require(
+        !has("bearer_token"),
+        "`bearer_token` is not accepted; use `bearer_token_env_var`",
+    )?;
+    let (own, other, kind) =
+        if has("command") { (LOCAL, REMOTE, "command") } else { (REMOTE, LOCAL, "url") };
+    if let Some((key, _)) = other.iter().find(|(key, _)| has(key)) {
+        return Err(say!("`{}` does not go with `{}`", key, kind));
+    }
+    schema::check(entry, own)?;
+    schema::check(entry, COMMON)?;
+    entry.get("oauth").map_or(Ok(()), |oauth| schema::check(oauth, OAUTH))?;
+    for variable in entry.items_of("env_vars") {
+        schema::require(
+            variable.is_text() || variable.text_of("name").is_some(),
+            "each of `env_vars` must be a name",
+        )?;
+        schema::check(variable, FORWARDED)?;
+    }
+    let is_absolute =
+        entry.text_of("http_headers_helper").is_some_and(|helper| Path::new(helper).is_absolute());
+    schema::require(
+        is_absolute || !has("http_headers_helper_env_vars"),
+        "`http_headers_helper_env_vars` needs a `http_headers_helper` with an absolute path",
+    )
+}
+
+pub(super) fn warnings(entry: &Node, machine: &Machine) -> Vec<Note> {
+    let mut warnings = Vec::new();
+    if let Some(name) = entry.text_of("bearer_token_env_var")
+        && machine.variable(name).is_none()
+        && let Some(name) = KeyName::variable(name)
+    {
+        let message = say!("{} is not set, so Codex will not connect to it.", name);
+        warnings.push(Note::new(Code::UnsetVariable, message));
+    }
+    let mut fields = entry.fields_of("env").chain(entry.fields_of("http_headers"));
+    if fields.any(|(_, value)| value.text().is_some_and(|text| text.contains("${"))) {
+        let message = say!(
+            "Codex does not expand `${{NAME}}`. Use `env_vars`, `env_http_headers` or `bearer_token_env_var`."
+        );
+        warnings.push(Note::new(Code::UnexpandedSyntax, message));
+    }
+    warnings
+}

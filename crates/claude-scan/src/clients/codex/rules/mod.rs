@@ -1,0 +1,49 @@
+//! Codex's rules: pure functions of the facts.
+
+mod entry;
+mod narrow;
+mod plugins;
+mod servers;
+mod settings;
+mod skills;
+
+use claude_model::{Client, Code, Quoted, State, Verdict, say};
+
+pub(super) use narrow::narrow;
+
+use super::facts::{Account, Project};
+use crate::decide::{Check, Rows, verdicts};
+use crate::machine::Machine;
+use settings::Settings;
+
+pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Machine) -> Rows {
+    let settings = Settings::new(&account.files, project);
+    let mut rows = plugins::decide(&settings, &account.items.plugins);
+    let mut servers = servers::merged(&settings, &account.items.servers);
+    let start = check_start(&settings).and_then(|()| servers::check_all_valid(&servers));
+    servers.append(&mut rows.servers);
+    servers::apply_rules(&mut servers, &settings, machine);
+    servers.extend(servers::never_loaded(&settings, account));
+    rows.servers = servers;
+    rows.skills = skills::decide(&settings, &account.items.skills, rows.skills);
+    rows.apply(&start);
+    // Any file that was not read may be one on which Codex does not start.
+    let was_read = settings.layers.were_read().and_then(|()| account.files.requirements.was_read());
+    rows.apply(&was_read.map_err(Verdict::from));
+    rows
+}
+
+fn check_start(settings: &Settings<'_>) -> Check {
+    let folder = &settings.account.folder;
+    if folder.needs_variable && !folder.exists {
+        let dir = &folder.account.dir;
+        let reason = say!("Codex does not start while its folder, {}, does not exist.", dir);
+        let fix = say!("Run `mkdir -p {}`.", Quoted(dir));
+        return Err(Verdict::new(State::Blocked, Code::ClientCannotStart, reason).fix(fix));
+    }
+    let in_config = settings.in_force().find_map(|config| config.fault.as_deref());
+    match in_config.or(settings.account.requirements.fault()) {
+        Some(fault) => Err(verdicts::cannot_start(Client::Codex, fault)),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,40 @@
+//! Which of an account's items can bear on a project.
+
+use claude_model::Scope;
+
+use super::entry;
+use crate::clients::codex::facts::{Account, Plugin, Project};
+use crate::facts::{Entry, Topic};
+
+pub(crate) fn narrow(account: &Account, project: &Project) -> Account {
+    let mut topics = project.items.topics(server_topics, plugin_topics).concat();
+    for (config, _) in &project.configs {
+        topics.extend(config.servers.iter().flat_map(server_topics));
+        if let Ok(Some(_)) = config.layer.loaded.at(&["features", "plugins"]) {
+            topics.extend(account.items.plugins.iter().flat_map(plugin_topics));
+        }
+    }
+    // The administrator's strongest file is judged with every project, so its names count too.
+    topics.extend(account.files.above.iter().flat_map(|it| &it.servers).flat_map(server_topics));
+    let items =
+        account.items.related_to(topics, || account.items.topics(server_topics, plugin_topics));
+    Account { files: account.files.clone(), items, misplaced: Vec::new(), profiles: Vec::new() }
+}
+
+/// One invalid entry stops Codex, and an administrator's can become invalid once it is merged.
+fn server_topics(entry: &Entry) -> Vec<Topic> {
+    let mut topics = vec![Topic::of(&*entry.name)];
+    if entry.provenance.source.scope == Scope::Managed || entry::validate(&entry.node).is_err() {
+        topics.push(Topic::EVERYTHING);
+    }
+    topics
+}
+
+fn plugin_topics(plugin: &Plugin) -> Vec<Topic> {
+    let mut topics = vec![Topic::of(&*plugin.id)];
+    if let Some(contents) = &plugin.contents {
+        topics.push(Topic::of_skill_name(&contents.prefix));
+        topics.extend(contents.servers.iter().map(|entry| Topic::of(&*entry.name)));
+    }
+    topics
+}

@@ -1,0 +1,109 @@
+//! A plugin loads when it has both a table in the configuration and a cached copy.
+
+use std::collections::BTreeMap;
+
+use claude_model::{Code, Label, Quoted, Scope, Sentence, State, Verdict, say};
+
+use super::entry::{self, DIALECT};
+use super::settings::Settings;
+use super::skills;
+use crate::clients::codex::facts::{Config, Plugin};
+use crate::decide::{self, Check, Row, Rows, schema};
+
+/// The plugins' own rows, and their servers and skills. They load in the order of their ids.
+pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
+    let of_project = settings.project.map_or(&[][..], |project| &project.items.plugins);
+    let plugins: BTreeMap<_, _> =
+        of_account.iter().chain(of_project).map(|it| (&it.id, it)).collect();
+    let mut rows = Rows::default();
+    for plugin in plugins.into_values() {
+        let mut configs = settings.project.iter().flat_map(|project| &project.configs).rev();
+        let in_project = configs.find(|(config, _)| has_table(config, plugin));
+        let within = in_project.and_then(|(config, _)| config.layer.provenance.within.clone());
+        let item = decide::Plugin {
+            provenance: settings.account.folder.client_account().at(Scope::Plugin, within),
+            location: plugin.location.clone(),
+            version: plugin.version.clone().ok().flatten(),
+        };
+        let mut row = Row::new(item, plugin.id.clone());
+        row.apply(check_switch(settings, plugin));
+        row.apply(check_copy(settings, plugin));
+        let is_in_place = row.may_load();
+        row.apply(check_manifest(settings, plugin));
+
+        let mut brought = contents(plugin, &row.check());
+        if !is_in_place {
+            brought.unlist();
+        }
+        rows.servers.extend(brought.servers);
+        rows.skills.extend(brought.skills);
+        rows.plugins.push(row);
+    }
+    rows
+}
+
+fn contents(plugin: &Plugin, of_plugin: &Check) -> Rows {
+    let mut rows = Rows::default();
+    let Some(contents) = &plugin.contents else { return rows };
+    for entry in &contents.servers {
+        let mut row = Row::server(entry, &DIALECT);
+        row.overrule(of_plugin.clone());
+        row.apply(schema::check_entry(entry, entry::validate));
+        rows.servers.push(row);
+    }
+    rows.skills = contents.skills.iter().map(skills::row).collect();
+    for row in &mut rows.skills {
+        row.apply(of_plugin.clone());
+    }
+    rows
+}
+
+fn has_table(config: &Config, plugin: &Plugin) -> bool {
+    matches!(config.layer.loaded.at(&["plugins", &plugin.id]), Ok(Some(_)))
+}
+
+fn check_switch(settings: &Settings<'_>, plugin: &Plugin) -> Check {
+    let (layers, id, label) = (&settings.layers, &*plugin.id, Label::new(&plugin.id));
+    let off =
+        |reason, fix| Err(Verdict::new(State::Disabled, Code::PluginDisabled, reason).fix(fix));
+    if let Some(layer) = layers.setting(&["features", "plugins"], false)? {
+        let reason =
+            say!("`features.plugins = false` in {} switches every plugin off.", layer.location);
+        return off(reason, say!("Remove that line."));
+    }
+    if let Some(layer) = layers.setting(&["plugins", id, "enabled"], false)? {
+        let reason = say!("The plugin {} is switched off in {}.", label, layer.location);
+        return off(reason, say!("Set `enabled = true` under `[plugins.\"{}\"]` there.", label));
+    }
+    if layers.strongest(&["plugins", id])?.is_some() {
+        return Ok(());
+    }
+    if let Some((_, verdict)) =
+        settings.untrusted.iter().find(|(config, _)| has_table(config, plugin))
+    {
+        return Err(verdict.clone());
+    }
+    let reason = say!("The plugin {} is cached, but no config.toml has a table for it.", label);
+    off(reason, add(settings, plugin))
+}
+
+fn check_copy(settings: &Settings<'_>, plugin: &Plugin) -> Check {
+    if plugin.version.clone()?.is_some() {
+        return Ok(());
+    }
+    let reason = say!("The plugin {} has no copy in Codex's cache.", Label::new(&plugin.id));
+    Err(Verdict::new(State::Invalid, Code::PluginNotInstalled, reason).fix(add(settings, plugin)))
+}
+
+fn check_manifest(settings: &Settings<'_>, plugin: &Plugin) -> Check {
+    let Some(contents) = &plugin.contents else { return Ok(()) };
+    if contents.manifest.at(&[])?.is_some() {
+        return Ok(());
+    }
+    let reason = say!("The plugin {} has no manifest that can be read.", Label::new(&plugin.id));
+    Err(Verdict::new(State::Invalid, Code::InvalidManifest, reason).fix(add(settings, plugin)))
+}
+
+fn add(settings: &Settings<'_>, plugin: &Plugin) -> Sentence {
+    say!("Run `{} plugin add {}`.", settings.account.folder.cli(), Quoted(&Label::new(&plugin.id)))
+}

@@ -1,0 +1,152 @@
+//! Merging the files' servers key by key, and judging the result.
+
+use claude_model::{Code, Label, Location, Note, Quoted, Scope, State, Verdict, Within, say};
+use indexmap::IndexMap;
+
+use super::entry::{self, DIALECT};
+use super::settings::Settings;
+use crate::clients::codex::facts::Account;
+use crate::decide::shadowing::{first_wins, same_name};
+use crate::decide::{Check, Row, Server, schema, verdicts};
+use crate::facts::Entry;
+use crate::format::Node;
+use crate::machine::Machine;
+
+/// The rows of the servers in the files that count.
+pub(super) fn merged(settings: &Settings<'_>, of_account: &[Entry]) -> Vec<Row<Server>> {
+    let stronger = settings.trusted.iter().copied().chain(&settings.account.above);
+    let mut by_name = IndexMap::<_, Vec<_>>::new();
+    for entry in of_account.iter().chain(stronger.flat_map(|config| &config.servers)) {
+        by_name.entry(&entry.name).or_default().push(entry);
+    }
+    by_name.values().flat_map(|parts| merge(parts)).collect()
+}
+
+/// One name's tables, weakest first. The row belongs to the strongest file that says what to run.
+fn merge(parts: &[&Entry]) -> Vec<Row<Server>> {
+    let says_what_to_run =
+        |it: &&&Entry| it.node.get("command").is_some() || it.node.get("url").is_some();
+    let Some(&main) = parts.iter().rfind(says_what_to_run).or(parts.last()) else {
+        return Vec::new();
+    };
+    let others: Vec<_> = parts.iter().copied().filter(|part| !std::ptr::eq(*part, main)).collect();
+    let mut row = Row::server(main, &DIALECT);
+    if !others.is_empty() {
+        row.item.entry.node =
+            parts.iter().fold(Node::Null, |merged, part| merged.merged(&part.node));
+        row.item.parts = parts.iter().copied().cloned().collect();
+        let files: Vec<_> = others.iter().map(|part| &part.file.location).collect();
+        let message = say!("Codex merges it key by key with the entry in {}.", files);
+        row.warnings.push(Note::new(Code::Merged, message));
+    }
+    row.apply(schema::check_entry(&row.item.entry, entry::validate));
+    if let Some(part) = parts.iter().rfind(|part| part.node.get("enabled").is_some()) {
+        row.apply(check_enabled(part.node.get("enabled"), &part.file.location));
+    }
+
+    let mut rows = vec![row];
+    for part in others.iter().filter(says_what_to_run) {
+        let mut row = Row::server(part, &DIALECT);
+        let reason = say!("The entry in {} is laid over this one, key by key.", main.file.location);
+        row.apply(Err(same_name(reason)));
+        rows.push(row);
+    }
+    rows
+}
+
+pub(super) fn check_all_valid(merged: &[Row<Server>]) -> Check {
+    let Some(row) = merged.iter().find(|row| row.verdict().state == State::Invalid) else {
+        return Ok(());
+    };
+    let reason =
+        say!("Codex refuses its whole configuration while the server {} is invalid.", row.label());
+    let fix = say!("Correct or remove {} in {}.", row.label(), row.file());
+    Err(Verdict::new(State::Blocked, Code::ClientCannotStart, reason).fix(fix))
+}
+
+/// `rows` are the merged servers, and then the plugins'.
+pub(super) fn apply_rules(rows: &mut [Row<Server>], settings: &Settings<'_>, machine: &Machine) {
+    // A configured server replaces a plugin's, even when it is disabled; so does an earlier plugin's.
+    let is_plugins = |row: &Row<Server>| row.scope() == Scope::Plugin;
+    first_wins(
+        rows,
+        |row| (row.may_load() || !is_plugins(row)).then(|| row.listed_as.clone()),
+        |winner, other| {
+            is_plugins(other)
+                .then(|| same_name(say!("The server of the same name in {} wins.", winner.file())))
+        },
+    );
+    for row in rows {
+        row.apply(check_switch_of_plugin(settings, &row.item.entry));
+        row.apply(check_requirements(settings, &row.item.entry));
+        row.warnings.extend(entry::warnings(&row.item.entry.node, machine));
+    }
+}
+
+fn check_switch_of_plugin(settings: &Settings<'_>, entry: &Entry) -> Check {
+    let Some(Within::Plugin(id)) = &entry.provenance.within else { return Ok(()) };
+    match settings.layers.strongest(&[
+        "plugins",
+        id.as_str(),
+        "mcp_servers",
+        &entry.name,
+        "enabled",
+    ])? {
+        Some((flag, layer)) => check_enabled(Some(flag), &layer.location),
+        None => check_enabled(entry.node.get("enabled"), &entry.file.location),
+    }
+}
+
+fn check_enabled(enabled: Option<&Node>, file: &Location) -> Check {
+    if enabled.and_then(Node::flag) != Some(false) {
+        return Ok(());
+    }
+    let reason = say!("`enabled = false` in {} switches it off.", file);
+    Err(verdicts::switched_off(reason, say!("Set `enabled = true` there.")))
+}
+
+/// `requirements.toml` allows servers by name and identity. Only an empty list touches plugins'.
+fn check_requirements(settings: &Settings<'_>, entry: &Entry) -> Check {
+    let requirements = &settings.account.requirements;
+    let (Some(list), Some(document)) = (requirements.at(&["mcp_servers"])?, requirements.valid())
+    else {
+        return Ok(());
+    };
+    if entry.provenance.source.scope == Scope::Plugin && list.fields().next().is_some() {
+        return Ok(());
+    }
+    for key in ["command", "url"] {
+        let allowed = list.at(&[&entry.name, "identity", key]);
+        if allowed.is_some() && allowed == entry.node.get(key) {
+            return Ok(());
+        }
+    }
+    let file = &document.file.location;
+    let reason = say!("{} does not allow a server of this name with this command or URL.", file);
+    Err(verdicts::blocked(Code::NotAllowedByPolicy, reason))
+}
+
+/// The servers of the files that do not count, and those under a key that Codex does not read.
+pub(super) fn never_loaded(settings: &Settings<'_>, account: &Account) -> Vec<Row<Server>> {
+    let mut left_out = settings.untrusted.clone();
+    for (name, config) in &account.profiles {
+        let reason = say!("It is in the profile {}, which Codex reads only when asked to.", name);
+        let fix = say!("Run `{} --profile {}`.", account.files.folder.cli(), Quoted(name));
+        left_out.push((config, Verdict::new(State::OnDemand, Code::InProfile, reason).fix(fix)));
+    }
+    let mut rows = Vec::new();
+    for (config, verdict) in &left_out {
+        rows.extend(
+            config.servers.iter().map(|entry| Row::misplaced(entry, &DIALECT, verdict.clone())),
+        );
+    }
+    let others = settings.trusted.iter().copied().chain(left_out.iter().map(|(config, _)| *config));
+    for entry in account.misplaced.iter().chain(others.flat_map(|config| &config.misplaced)) {
+        let reason = say!("Codex reads servers only from `[mcp_servers.<name>]`.");
+        let (file, name) = (&entry.file.location, Label::new(&entry.name));
+        let fix = say!("In {}, rename its table to `[mcp_servers.\"{}\"]`.", file, name);
+        let verdict = Verdict::new(State::Ignored, Code::WrongKey, reason).fix(fix);
+        rows.push(Row::misplaced(entry, &DIALECT, verdict));
+    }
+    rows
+}

@@ -1,0 +1,16 @@
+//! What the clients' rules have in common. All of it is pure: facts in, rows out.
+
+mod layers;
+mod row;
+mod rows;
+pub(crate) mod schema;
+mod server;
+pub(crate) mod shadowing;
+mod skill;
+pub(crate) mod verdicts;
+
+pub(crate) use layers::{Layer, Layers, Lookup, Names, found_or_unread};
+pub(crate) use row::{Check, Row};
+pub(crate) use rows::{Plugin, Rows};
+pub(crate) use server::{Dialect, Server, bundled_entry};
+pub(crate) use skill::NamedSkill;

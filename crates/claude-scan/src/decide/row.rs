@@ -1,0 +1,86 @@
+use std::sync::Arc;
+
+use claude_model::{Note, State, Verdict};
+
+/// What a rule says of one row: no objection, or a verdict. `?` on a lookup that meets an unread
+/// file gives the verdict `unknown`.
+pub(crate) type Check = Result<(), Verdict>;
+
+/// An item on its way through a client's rules. It starts out loading, and the first rule that
+/// objects gives the verdict.
+#[derive(Clone)]
+pub(crate) struct Row<T> {
+    pub(crate) item: T,
+    /// The name as the client shows it.
+    pub(crate) listed_as: Arc<str>,
+    pub(crate) warnings: Vec<Note>,
+    /// False for what only `why` and the search for secrets report, such as the contents of a
+    /// refused file or of a plugin that is off.
+    pub(crate) is_listed: bool,
+    objection: Option<Verdict>,
+    /// The first `unknown`. Later rules still run, since one of them may know for certain that
+    /// the item does not load.
+    doubt: Option<Verdict>,
+}
+
+impl<T> Row<T> {
+    pub(crate) fn new(item: T, listed_as: Arc<str>) -> Self {
+        Self {
+            item,
+            listed_as,
+            warnings: Vec::new(),
+            is_listed: true,
+            objection: None,
+            doubt: None,
+        }
+    }
+
+    /// The same row for another form of its item.
+    pub(crate) fn with_item<U>(self, item: U) -> Row<U> {
+        let Self { listed_as, warnings, is_listed, objection, doubt, .. } = self;
+        Row { item, listed_as, warnings, is_listed, objection, doubt }
+    }
+
+    /// Takes a rule's answer, unless an earlier rule has objected.
+    pub(crate) fn apply(&mut self, check: Check) {
+        match check {
+            Err(verdict) if verdict.state == State::Unknown => {
+                self.doubt.get_or_insert(verdict);
+            }
+            Err(verdict) => {
+                self.objection.get_or_insert(verdict);
+            }
+            Ok(()) => {}
+        }
+    }
+
+    /// Like [`Self::apply`], for an answer that matters more than an earlier objection.
+    pub(crate) fn overrule(&mut self, check: Check) {
+        if check.as_ref().is_err_and(|verdict| verdict.state != State::Unknown) {
+            self.objection = None;
+        }
+        self.apply(check);
+    }
+
+    /// Whether no rule has objected so far. There may be a doubt.
+    pub(crate) fn may_load(&self) -> bool {
+        self.objection.is_none()
+    }
+
+    /// Whether it may load, now or once it is approved.
+    pub(crate) fn may_load_if_approved(&self) -> bool {
+        self.objection.as_ref().is_none_or(|verdict| verdict.state == State::Pending)
+    }
+
+    /// The verdict so far, to pass on to what depends on this row.
+    pub(crate) fn check(&self) -> Check {
+        match self.objection.as_ref().or(self.doubt.as_ref()) {
+            Some(verdict) => Err(verdict.clone()),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn verdict(&self) -> Verdict {
+        self.check().err().unwrap_or(Verdict::ACTIVE)
+    }
+}

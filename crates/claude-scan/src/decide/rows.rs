@@ -1,0 +1,48 @@
+use std::sync::Arc;
+
+use claude_model::{Label, Location, Provenance};
+
+use super::row::{Check, Row};
+use super::server::Server;
+use super::skill::NamedSkill;
+
+/// What one client and account meets in one folder.
+#[derive(Default)]
+pub(crate) struct Rows {
+    pub(crate) servers: Vec<Row<Server>>,
+    pub(crate) skills: Vec<Row<NamedSkill>>,
+    pub(crate) plugins: Vec<Row<Plugin>>,
+}
+
+/// The item of a plugin's own row, which is listed as its id.
+#[derive(Clone)]
+pub(crate) struct Plugin {
+    pub(crate) provenance: Arc<Provenance>,
+    /// The folder in which the client keeps its plugins, or the plugin's own if it is elsewhere.
+    pub(crate) location: Location,
+    pub(crate) version: Option<Label>,
+}
+
+impl Rows {
+    /// Gives every row the answer of a rule about the client as a whole.
+    pub(crate) fn apply(&mut self, check: &Check) {
+        fn apply_to<T>(rows: &mut [Row<T>], check: &Check) {
+            for row in rows {
+                row.apply(check.clone());
+            }
+        }
+        apply_to(&mut self.servers, check);
+        apply_to(&mut self.skills, check);
+        apply_to(&mut self.plugins, check);
+    }
+
+    /// Keeps what a plugin that is off would bring out of a listing.
+    pub(crate) fn unlist(&mut self) {
+        for row in &mut self.servers {
+            row.is_listed = false;
+        }
+        for row in &mut self.skills {
+            row.is_listed = false;
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! A server's row, and what clients call the parts of its entry.
+
+use std::sync::Arc;
+
+use claude_model::{Label, Location, Scope, Verdict};
+
+use super::row::Row;
+use super::verdicts;
+use crate::facts::Entry;
+use crate::format::Node;
+use crate::machine::Platform;
+
+#[derive(Clone)]
+pub(crate) struct Server {
+    pub(crate) entry: Entry,
+    pub(crate) dialect: &'static Dialect,
+    /// Where the client merges the entry from several files, each file's part as it is written.
+    pub(crate) parts: Vec<Entry>,
+    /// The variables that only this server has, such as its plugin's folder.
+    pub(crate) variables: Arc<[(String, String)]>,
+    /// Whether it is among a project's own files.
+    pub(crate) is_from_project: bool,
+}
+
+/// What a client calls the parts of an entry.
+pub(crate) struct Dialect {
+    /// The fields that may hold a remote server's address.
+    pub(crate) addresses: &'static [&'static str],
+    /// The maps whose keys are variables.
+    pub(crate) variables: &'static [&'static str],
+    /// The fields whose values name variables.
+    pub(crate) variable_names: &'static [&'static str],
+    /// The maps whose keys are headers.
+    pub(crate) headers: &'static [&'static str],
+    /// What stands before a variable's name and its closing brace, if the client expands any.
+    pub(crate) reference: Option<&'static str>,
+    /// Whether the client keeps one of the entry's values in the system's keychain.
+    pub(crate) keychain: bool,
+}
+
+impl Dialect {
+    /// Claude's spelling, which most clients share.
+    pub(crate) const COMMON: Self = Self {
+        addresses: &["url"],
+        variables: &["env"],
+        variable_names: &[],
+        headers: &["headers"],
+        reference: None,
+        keychain: false,
+    };
+
+    pub(crate) fn address<'a>(&self, entry: &'a Node) -> Option<&'a Node> {
+        self.addresses.iter().find_map(|key| entry.get(key))
+    }
+}
+
+impl Row<Server> {
+    /// A row that is judged as far as the entry's file shows.
+    pub(crate) fn server(entry: &Entry, dialect: &'static Dialect) -> Self {
+        let server = Server {
+            entry: entry.clone(),
+            dialect,
+            parts: Vec::new(),
+            variables: Arc::default(),
+            is_from_project: entry.provenance.source.scope == Scope::Project,
+        };
+        let mut row = Self::new(server, entry.name.clone());
+        if let Some(fault) = &entry.file.fault {
+            row.is_listed = false;
+            row.apply(Err(verdicts::in_refused_file(entry.provenance.source.client, fault)));
+        }
+        if let Some(unread) = &entry.file.unread_part
+            && entry.node.has_unread_part()
+        {
+            row.apply(Err(unread.clone().into()));
+        }
+        row
+    }
+
+    /// The row of an entry that stands where the client does not read it. That matters more than
+    /// any fault of its file.
+    pub(crate) fn misplaced(entry: &Entry, dialect: &'static Dialect, verdict: Verdict) -> Self {
+        let mut row = Self::server(entry, dialect);
+        row.overrule(Err(verdict));
+        row
+    }
+
+    pub(crate) fn scope(&self) -> Scope {
+        self.item.entry.provenance.source.scope
+    }
+
+    pub(crate) fn file(&self) -> &Location {
+        &self.item.entry.file.location
+    }
+
+    pub(crate) fn label(&self) -> Label {
+        Label::new(&self.listed_as)
+    }
+}
+
+/// The server of an MCP bundle's or a desktop extension's manifest, as it starts on `platform`.
+pub(crate) fn bundled_entry(manifest: &Node, platform: Platform) -> Node {
+    let name = match platform {
+        Platform::Linux => "linux",
+        Platform::MacOs => "darwin",
+        Platform::Windows => "win32",
+    };
+    let mut entry = Node::map_of(&[("type", "stdio")]);
+    let config = manifest.at(&["server", "mcp_config"]);
+    let for_platform = config.and_then(|config| config.at(&["platform_overrides", name]));
+    for layer in [config, for_platform].into_iter().flatten().filter(|layer| layer.is_map()) {
+        entry = entry.merged(layer);
+    }
+    entry
+}

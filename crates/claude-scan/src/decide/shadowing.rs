@@ -1,0 +1,82 @@
+//! Of several rows that claim the same thing, the strongest wins.
+
+use std::hash::Hash;
+
+use claude_model::{Code, Sentence, State, Verdict, say};
+use foldhash::HashMap;
+
+use super::row::{Check, Row};
+use super::skill::NamedSkill;
+
+/// `rows` are strongest first. `claim` is what a row claims, such as its name, or `None` if it
+/// takes no part. `lose` gets the first row with a claim and a later one, and gives the later one's
+/// verdict. If it is unknown whether the winner loads, so it is for the other.
+pub(crate) fn first_wins<T, K: Eq + Hash>(
+    rows: &mut [Row<T>],
+    claim: impl Fn(&Row<T>) -> Option<K>,
+    lose: impl Fn(&Row<T>, &Row<T>) -> Option<Verdict>,
+) {
+    if rows.len() < 2 {
+        return;
+    }
+    let mut winners = HashMap::<K, &Row<T>>::default();
+    for row in rows {
+        let Some(claimed) = claim(row) else { continue };
+        let Some(winner) = winners.get(&claimed) else {
+            winners.insert(claimed, row);
+            continue;
+        };
+        if let Some(verdict) = lose(winner, row) {
+            let of_winner = winner.verdict();
+            row.overrule(Err(if of_winner.state == State::Unknown { of_winner } else { verdict }));
+        }
+    }
+}
+
+/// Of the skills that load under one `name`, the first wins. An unread folder may hold a skill
+/// of any name, so the skills after it are unknown, except those with another prefix.
+pub(crate) fn first_skill_wins<K: Eq + Hash>(
+    rows: &mut [Row<NamedSkill>],
+    name: impl Fn(&NamedSkill) -> K,
+) {
+    first_wins(
+        rows,
+        |row| (row.may_load() && !row.item.found.is_unread_folder()).then(|| name(&row.item)),
+        |winner, _| {
+            let reason = say!("{} has the same name, and wins.", winner.item.found.location);
+            Some(same_name(reason))
+        },
+    );
+    let mut unread = HashMap::default();
+    for row in rows.iter_mut().filter(|row| row.may_load()) {
+        let prefix = row.item.found.prefix.clone();
+        if let Some(check) = unread.get(&prefix) {
+            row.apply(Check::clone(check));
+        } else if row.item.found.is_unread_folder() {
+            unread.insert(prefix, row.check());
+        }
+    }
+}
+
+/// Of the ways to one real file, the first is listed. `counts` says which skills take part.
+pub(crate) fn first_way_wins(rows: &mut [Row<NamedSkill>], counts: impl Fn(&NamedSkill) -> bool) {
+    first_wins(
+        rows,
+        |row| {
+            let real = row.item.found.file.real.as_os_str();
+            (row.may_load() && counts(&row.item) && !real.is_empty()).then(|| real.to_owned())
+        },
+        |winner, _| {
+            let first = &winner.item.found.location;
+            let reason = say!("It is the same file as {}, which is listed.", first);
+            let fix = say!("Remove one of the two ways to it.");
+            Some(Verdict::new(State::Shadowed, Code::SameFile, reason).fix(fix))
+        },
+    );
+}
+
+/// The verdict on a row that loses its name.
+pub(crate) fn same_name(reason: Sentence) -> Verdict {
+    Verdict::new(State::Shadowed, Code::SameName, reason)
+        .fix(say!("Rename this one, or remove the other."))
+}

@@ -1,0 +1,63 @@
+//! The verdicts that several clients' rules give.
+
+use claude_model::{Client, Code, Location, Sentence, Skipped, State, Verdict, say};
+
+use crate::facts::Unread;
+
+impl From<Unread> for Verdict {
+    fn from(Unread(file): Unread) -> Self {
+        let reason = say!("It depends on {}, which heads did not read.", file.path);
+        Self::new(State::Unknown, Code::FileUnread, reason).fix(say!(
+            "{}: {}",
+            file.path,
+            file.reason
+        ))
+    }
+}
+
+/// The fix for whatever a refused file causes.
+pub(crate) fn correct(fault: &Skipped) -> Sentence {
+    match fault.position {
+        Some(at) => say!(
+            "Correct {} at line {}, column {}. {}",
+            fault.path,
+            at.line,
+            at.column,
+            fault.reason
+        ),
+        None => say!("Correct {}. {}", fault.path, fault.reason),
+    }
+}
+
+/// For an entry in a file that its client does not accept.
+pub(crate) fn in_refused_file(client: Client, fault: &Skipped) -> Verdict {
+    let reason = say!("{} does not accept {}, so nothing in it loads.", client.title(), fault.path);
+    Verdict::new(State::Invalid, Code::InvalidFile, reason).fix(correct(fault))
+}
+
+/// For everything that a client has, while it refuses to start on a file.
+pub(crate) fn cannot_start(client: Client, fault: &Skipped) -> Verdict {
+    let reason = say!("{} does not start while {} is broken.", client.title(), fault.path);
+    Verdict::new(State::Blocked, Code::ClientCannotStart, reason).fix(correct(fault))
+}
+
+/// For what a policy file rules out.
+pub(crate) fn blocked(code: Code, reason: Sentence) -> Verdict {
+    Verdict::new(State::Blocked, code, reason).fix(say!("Ask whoever keeps that file to allow it."))
+}
+
+pub(crate) fn switched_off(reason: Sentence, fix: Sentence) -> Verdict {
+    Verdict::new(State::Disabled, Code::SwitchedOff, reason).fix(fix)
+}
+
+/// For a server that stands in `file` outside the map at `key`.
+pub(crate) fn wrong_key(client: Client, key: &[&'static str], file: &Location) -> Verdict {
+    let mut dotted = say!("{}", key.first().copied().unwrap_or_default());
+    for part in key.iter().skip(1) {
+        dotted = say!("{}.{}", dotted, part);
+    }
+    let reason =
+        say!("{} reads this file's servers only from the key `{}`.", client.title(), dotted);
+    let fix = say!("In {}, move the entry into `{}`.", file, dotted);
+    Verdict::new(State::Ignored, Code::WrongKey, reason).fix(fix)
+}

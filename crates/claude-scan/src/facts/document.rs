@@ -1,0 +1,112 @@
+//! Configuration files, and the servers' entries in them.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use claude_model::{Location, Provenance, Skipped};
+
+use crate::format::Node;
+
+/// What came of reading a file.
+#[derive(Clone, Default)]
+pub(crate) enum Loaded {
+    #[default]
+    Absent,
+    /// heads did not read it, though the client may.
+    Unread(Unread),
+    /// The client does not accept it. What a tolerant reading found is kept, if there was one.
+    Invalid(Arc<Skipped>, Option<Document>),
+    Valid(Document),
+}
+
+/// A file or folder that heads did not read, and why.
+#[derive(Clone)]
+pub(crate) struct Unread(pub(crate) Arc<Skipped>);
+
+#[derive(Clone)]
+pub(crate) struct Document {
+    pub(crate) file: Arc<File>,
+    /// A map, or [`Node::Null`] for an empty file.
+    pub(crate) root: Node,
+}
+
+/// What is known of a file apart from its content.
+#[derive(Clone)]
+pub(crate) struct File {
+    pub(crate) location: Location,
+    pub(crate) real: PathBuf,
+    pub(crate) size: usize,
+    pub(crate) readable_by_others: bool,
+    /// Why the client does not accept it.
+    pub(crate) fault: Option<Arc<Skipped>>,
+    /// Why some value in it is a [`Node::Unread`].
+    pub(crate) unread_part: Option<Unread>,
+}
+
+/// One server's entry, with its values.
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub(crate) name: Arc<str>,
+    pub(crate) node: Node,
+    pub(crate) file: Arc<File>,
+    pub(crate) provenance: Arc<Provenance>,
+}
+
+impl Loaded {
+    pub(crate) fn exists(&self) -> bool {
+        !matches!(self, Self::Absent)
+    }
+
+    pub(crate) fn valid(&self) -> Option<&Document> {
+        if let Self::Valid(document) = self { Some(document) } else { None }
+    }
+
+    /// The content, whether or not the client accepts it.
+    pub(crate) fn document(&self) -> Option<&Document> {
+        match self {
+            Self::Valid(document) | Self::Invalid(_, Some(document)) => Some(document),
+            _ => None,
+        }
+    }
+
+    /// Why the client does not accept it.
+    pub(crate) fn fault(&self) -> Option<&Skipped> {
+        if let Self::Invalid(fault, _) = self { Some(fault) } else { None }
+    }
+
+    /// Fails if heads did not read it.
+    pub(crate) fn was_read(&self) -> Result<(), Unread> {
+        if let Self::Unread(unread) = self { Err(unread.clone()) } else { Ok(()) }
+    }
+
+    /// The value at `path`, as the client has it: none, unless the file is valid.
+    pub(crate) fn at(&self, path: &[&str]) -> Result<Option<&Node>, Unread> {
+        self.was_read()?;
+        let Some(Document { root, file }) = self.valid() else { return Ok(None) };
+        match (root.at(path), &file.unread_part) {
+            (Some(Node::Unread), Some(unread)) => Err(unread.clone()),
+            (value, _) => Ok(value),
+        }
+    }
+
+    /// The fields of the map at `path` in a valid file. For finding what there is, not for rules.
+    pub(crate) fn fields_at(&self, path: &[&str]) -> impl Iterator<Item = (&str, &Node)> + use<'_> {
+        self.at(path).ok().flatten().into_iter().flat_map(Node::fields)
+    }
+}
+
+impl Document {
+    /// A value in this file, as a document of its own.
+    pub(crate) fn part(&self, root: &Node) -> Self {
+        Self { file: self.file.clone(), root: root.clone() }
+    }
+
+    /// The entries of `map`, a map of servers in this file.
+    pub(crate) fn entries(&self, map: &Node, provenance: &Arc<Provenance>) -> Vec<Entry> {
+        map.fields().map(|(name, node)| self.entry(name, node.clone(), provenance)).collect()
+    }
+
+    pub(crate) fn entry(&self, name: &str, node: Node, provenance: &Arc<Provenance>) -> Entry {
+        Entry { name: name.into(), node, file: self.file.clone(), provenance: provenance.clone() }
+    }
+}

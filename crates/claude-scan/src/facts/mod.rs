@@ -1,0 +1,12 @@
+//! What reading hands to the rules: plain values, without a way back to the disk.
+
+mod account;
+mod document;
+mod items;
+mod skill;
+
+pub use account::AccountFolder;
+pub(crate) use account::ClientAccount;
+pub(crate) use document::{Document, Entry, File, Loaded, Unread};
+pub(crate) use items::{Items, Topic};
+pub(crate) use skill::{Bundled, Layout, Skill, SkillFile};

@@ -1,0 +1,121 @@
+//! Skills and commands, as they were found.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use claude_model::{Bundle, Label, Location, Provenance, SkillKind};
+
+use super::document::Unread;
+use crate::format::frontmatter::{self, Frontmatter};
+
+#[derive(Clone)]
+pub(crate) struct Skill {
+    /// The name that its path gives it: a skill's folder, or a command's `folder:file`. It is
+    /// empty for an unread folder, which may hold skills of any name.
+    pub(crate) path_name: Arc<str>,
+    /// The name of the plugin that it is in, where the client puts that before its own.
+    pub(crate) prefix: Option<Arc<str>>,
+    /// A skill's folder, or a command's file.
+    pub(crate) location: Location,
+    pub(crate) kind: SkillKind,
+    pub(crate) layout: Layout,
+    pub(crate) file: Arc<SkillFile>,
+    pub(crate) provenance: Arc<Provenance>,
+}
+
+/// How a skill lies on disk. Each location is the folder in which the client would find it.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Layout {
+    Usual,
+    /// Its `SKILL.md` is a link.
+    LinkedFile,
+    /// It is a link that leaves its plugin.
+    LeavesPlugin,
+    /// It is in a project below the working folder.
+    BelowWorkingFolder,
+    /// It is a Markdown file directly in the skills folder.
+    LooseFile(Location),
+    /// Its file is not called `SKILL.md`.
+    OtherFileName(Location),
+    TooDeep(Location),
+    /// It is in a folder in which this client does not look.
+    WrongFolder(Location),
+}
+
+/// The little that is kept of a skill's file, and of its folder.
+pub(crate) struct SkillFile {
+    /// Empty where there is no file, or it was not read.
+    pub(crate) real: PathBuf,
+    pub(crate) size: usize,
+    pub(crate) unread: Option<Unread>,
+    pub(crate) bundled: Bundled,
+    /// Whether the skill's folder also has a `.claude-plugin`.
+    pub(crate) is_in_plugin_root: bool,
+    /// Claude Code's reading, which also serves for the clients whose own is not known.
+    pub(crate) frontmatter: Frontmatter,
+    /// What Claude Code shows for want of a description. Of the body, nothing else is kept.
+    pub(crate) first_line: Option<Arc<str>>,
+    codex_block: Option<Box<str>>,
+    codex_frontmatter: OnceLock<Frontmatter>,
+}
+
+/// The files that a skill bundles.
+#[derive(Default)]
+pub(crate) struct Bundled {
+    pub(crate) counts: Bundle,
+    /// Paths from the skill's folder, sorted, for the fingerprint.
+    pub(crate) names: Vec<Label>,
+    /// Whether counting stopped at the limit.
+    pub(crate) is_cut: bool,
+}
+
+impl Skill {
+    /// `name` as the client shows it for this skill.
+    pub(crate) fn prefixed(&self, name: &Arc<str>) -> Arc<str> {
+        match &self.prefix {
+            Some(prefix) => format!("{prefix}:{name}").into(),
+            None => name.clone(),
+        }
+    }
+
+    /// Whether it stands for a folder that was not read.
+    pub(crate) fn is_unread_folder(&self) -> bool {
+        self.path_name.is_empty() && self.file.unread.is_some()
+    }
+}
+
+impl SkillFile {
+    /// A file with that text, and nothing beside it.
+    pub(crate) fn of_text(text: &str) -> Self {
+        let (block, body) = frontmatter::split_for_claude(text.trim_start_matches('\u{feff}'));
+        Self {
+            real: PathBuf::new(),
+            size: text.len(),
+            unread: None,
+            bundled: Bundled::default(),
+            is_in_plugin_root: false,
+            frontmatter: Frontmatter::for_claude(block),
+            first_line: first_line(body),
+            codex_block: frontmatter::block_for_codex(text).map(Box::from),
+            codex_frontmatter: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn not_read(unread: Unread) -> Self {
+        Self { unread: Some(unread), ..Self::of_text("") }
+    }
+
+    pub(crate) fn codex_frontmatter(&self) -> &Frontmatter {
+        self.codex_frontmatter.get_or_init(|| Frontmatter::for_codex(self.codex_block.as_deref()))
+    }
+}
+
+fn first_line(body: &str) -> Option<Arc<str>> {
+    let line = body.split('\n').map(str::trim).find(|line| !line.is_empty())?;
+    let title = line.trim_start_matches('#');
+    let line = if title.starts_with(char::is_whitespace) { title.trim_start() } else { line };
+    if line.chars().nth(100).is_none() {
+        return Some(line.into());
+    }
+    Some(line.chars().take(97).chain("...".chars()).collect::<String>().into())
+}

@@ -1,0 +1,347 @@
+//! One scan's access to the file system. A root is opened here and nowhere else, and only for the
+//! home, a system folder, a project or its parents, or a folder that the user's own settings name.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use claude_model::{Location, Sentence, SkipCode, Skipped};
+use foldhash::{HashMap, HashSet};
+use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
+
+use super::activity::Activity;
+use super::refusal;
+use crate::facts::{AccountFolder, SkillFile, Unread};
+use crate::format::{Language, Parsed};
+use crate::machine::Machine;
+
+/// One job's way to the disk. All the jobs of a scan share its caches and its notes.
+#[derive(Clone)]
+pub(crate) struct Disk {
+    pub(crate) reach: Reach,
+    pub(super) activity: Arc<Activity>,
+    pub(super) shared: Arc<Shared>,
+}
+
+/// How far to read beyond what a client loads. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    Loaded,
+    /// The contents of plugins that are off.
+    SwitchedOff,
+    /// Skills in a wrong folder or layout.
+    Misplaced,
+}
+
+/// The folders, of any client, in which a skill's link may end.
+#[derive(Default)]
+pub(crate) struct SkillFolders {
+    pub(crate) in_home: Vec<&'static str>,
+    pub(crate) in_project: Vec<&'static str>,
+    /// Each has a `skills` folder.
+    pub(crate) accounts: Vec<AccountFolder>,
+}
+
+/// A cache may change the time that a scan takes, never its result. So it gives a file only to a
+/// folder that holds the file without a link, and could have read it within any bounds.
+pub(super) struct Shared {
+    machine: Machine,
+    /// Whether nothing of the user's or the system's is opened, only projects.
+    pub(super) only_projects: bool,
+    home: Result<Root, Refusal>,
+    allowed: Vec<Root>,
+    /// The home as it was given, and as it really is.
+    home_spellings: [String; 2],
+    pub(super) skill_folders: SkillFolders,
+    pub(super) documents: Mutex<HashMap<(OsString, Language), Arc<ParsedFile>>>,
+    pub(super) skills: Mutex<HashMap<OsString, Arc<SkillFile>>>,
+    skipped: Mutex<BTreeSet<Arc<Skipped>>>,
+    read: Mutex<HashSet<OsString>>,
+}
+
+pub(super) struct ParsedFile {
+    pub(super) real: PathBuf,
+    pub(super) size: usize,
+    pub(super) readable_by_others: bool,
+    pub(super) parsed: Parsed,
+}
+
+/// A folder at the path by which a client knows it. It is open, absent or unread, and whatever is
+/// asked for in an absent or unread folder is so too.
+#[derive(Clone)]
+pub(crate) struct Folder {
+    pub(crate) path: PathBuf,
+    pub(super) root: Result<Root, Option<Unread>>,
+}
+
+impl Folder {
+    pub(crate) fn absent(path: PathBuf) -> Self {
+        Self { path, root: Err(None) }
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        !matches!(self.root, Err(None))
+    }
+
+    pub(crate) fn unread(&self) -> Option<&Unread> {
+        self.root.as_ref().err()?.as_ref()
+    }
+
+    /// Where it really is, if it is open.
+    pub(crate) fn real_path(&self) -> Option<&Path> {
+        self.root.as_ref().ok().map(Root::real_path)
+    }
+
+    pub(crate) fn name(&self) -> Arc<str> {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    /// Joins without the `./` and the trailing slash that manifests write.
+    pub(crate) fn join(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = path.as_ref();
+        let mut joined =
+            PathBuf::with_capacity(self.path.as_os_str().len() + 1 + path.as_os_str().len());
+        joined.push(&self.path);
+        joined.extend(path.components().filter(|part| *part != Component::CurDir));
+        joined
+    }
+}
+
+impl Disk {
+    pub(crate) fn new(machine: &Machine, skill_folders: SkillFolders, only_projects: bool) -> Self {
+        let allowed: Vec<_> = machine.allow_links_into.iter().flat_map(|it| ambient(it)).collect();
+        let home = ambient(&machine.home).map(|root| root.widen(&allowed));
+        let real_home = home.as_ref().map_or(machine.home.as_path(), Root::real_path);
+        let shared = Shared {
+            home_spellings: [&machine.home, real_home].map(|it| it.to_string_lossy().into_owned()),
+            machine: machine.clone(),
+            only_projects,
+            home,
+            allowed,
+            skill_folders,
+            documents: Mutex::default(),
+            skills: Mutex::default(),
+            skipped: Mutex::default(),
+            read: Mutex::default(),
+        };
+        Self { reach: Reach::Loaded, activity: Arc::default(), shared: Arc::new(shared) }
+    }
+
+    pub(crate) fn reaching(&self, reach: Reach) -> Self {
+        Self { reach, ..self.clone() }
+    }
+
+    pub(crate) fn for_job(&self, activity: Arc<Activity>) -> Self {
+        Self { activity, ..self.clone() }
+    }
+
+    pub(crate) fn machine(&self) -> &Machine {
+        &self.shared.machine
+    }
+
+    pub(crate) fn locate(&self, path: &Path) -> Location {
+        match path.to_str() {
+            Some(path) => Location::new(path, &self.shared.home_spellings),
+            None => Location::new(&path.to_string_lossy(), &self.shared.home_spellings),
+        }
+    }
+
+    pub(crate) fn home(&self) -> Folder {
+        self.beyond_projects(&self.machine().home, || self.shared.home.clone())
+    }
+
+    pub(crate) fn in_home(&self, path: impl AsRef<Path>) -> Folder {
+        self.enter(&self.home(), path)
+    }
+
+    /// A folder that is a root of its own, such as a system folder: links below it stay in it.
+    pub(crate) fn root(&self, path: &Path) -> Folder {
+        self.beyond_projects(path, || self.open_root(path))
+    }
+
+    /// A folder that a variable or the registry names. Its files may also be links into the home.
+    pub(crate) fn named(&self, path: &Path) -> Folder {
+        self.beyond_projects(path, || self.open_named(path))
+    }
+
+    /// The folder that `variable` names, or else `default` in the home.
+    pub(crate) fn movable(&self, variable: &str, default: &str) -> Folder {
+        match self.machine().folder_from(variable) {
+            Some(path) => self.named(&path),
+            None => self.in_home(default),
+        }
+    }
+
+    pub(crate) fn account(&self, account: &AccountFolder) -> Folder {
+        self.beyond_projects(&account.path, || self.open_account(account))
+    }
+
+    /// The folders in which applications keep their data. Those of all three platforms are tried,
+    /// so that a home copied from another computer can be read.
+    pub(crate) fn application_folders(&self) -> Vec<Folder> {
+        let linux = self.movable("XDG_CONFIG_HOME", ".config");
+        let mac = self.in_home("Library/Application Support");
+        let windows = self.movable("APPDATA", "AppData/Roaming");
+        [linux, mac, windows].into_iter().filter(Folder::exists).collect()
+    }
+
+    pub(crate) fn enter(&self, folder: &Folder, path: impl AsRef<Path>) -> Folder {
+        match &folder.root {
+            Ok(root) => self.open(folder.join(&path), || root.enter(&path)),
+            Err(_) => Folder { path: folder.join(path), root: folder.root.clone() },
+        }
+    }
+
+    /// `folder` as a root of its own.
+    pub(crate) fn confine(&self, folder: Folder) -> Folder {
+        let Ok(root) = &folder.root else { return folder };
+        self.open(folder.path, || self.confine_root(root))
+    }
+
+    /// Whether anything, a dangling link included, is seen to stand at `path`.
+    pub(crate) fn has(&self, folder: &Folder, path: impl AsRef<Path>) -> bool {
+        let Ok(root) = &folder.root else { return false };
+        self.activity.during(|| root.kind(path)) != Err(Refusal::Absent)
+    }
+
+    /// The names in a folder, sorted.
+    pub(crate) fn list(&self, folder: &Folder) -> Result<Vec<String>, Unread> {
+        let entries = self.entries(folder)?;
+        Ok(entries.into_iter().filter_map(|entry| entry.name.into_string().ok()).collect())
+    }
+
+    /// Like [`Self::list`], where no row's state depends on a name that is missed.
+    pub(crate) fn names(&self, folder: &Folder) -> Vec<String> {
+        self.list(folder).unwrap_or_default()
+    }
+
+    /// The folders in `folder`, each opened when it is reached.
+    pub(crate) fn subfolders(&self, folder: &Folder) -> impl Iterator<Item = Folder> {
+        let entries = self.entries(folder).unwrap_or_default();
+        let others = entries.into_iter().filter(|entry| entry.kind != Kind::File);
+        others.map(|entry| self.enter(folder, entry.name)).filter(Folder::exists)
+    }
+
+    /// Where the folder at `path` really is, if it exists. Nothing in it is read.
+    pub(crate) fn real_folder(&self, path: &Path) -> Option<PathBuf> {
+        self.activity.during(|| existing_folder(path))
+    }
+
+    /// Writes down that something was not read, or that its client refuses it.
+    pub(crate) fn skip(&self, path: Location, code: SkipCode, reason: Sentence) -> Arc<Skipped> {
+        self.record(Skipped { path, code, reason, position: None })
+    }
+
+    /// What was skipped so far, once for each path and kind of trouble.
+    pub(crate) fn skipped(&self) -> Vec<Skipped> {
+        let mut skipped: Vec<_> =
+            lock(&self.shared.skipped).iter().map(|it| Skipped::clone(it)).collect();
+        skipped.dedup_by(|next, first| next.path == first.path && next.code == first.code);
+        skipped
+    }
+
+    pub(crate) fn files_read(&self) -> usize {
+        lock(&self.shared.read).len()
+    }
+
+    pub(super) fn record(&self, skipped: Skipped) -> Arc<Skipped> {
+        let skipped = Arc::new(skipped);
+        lock(&self.shared.skipped).insert(skipped.clone());
+        skipped
+    }
+
+    /// Writes a refusal down. `None` means that there is nothing for a client to read either.
+    pub(super) fn refuse(&self, path: &Path, refusal: Refusal, limit: Limit) -> Option<Unread> {
+        let (code, reason) = refusal::describe(refusal, limit)?;
+        let skipped = self.skip(self.locate(path), code, reason);
+        skipped.may_hide_items().then_some(Unread(skipped))
+    }
+
+    /// An absent folder has no entries.
+    pub(super) fn entries(&self, folder: &Folder) -> Result<Vec<Entry>, Unread> {
+        let unread = match &folder.root {
+            Ok(root) => match self.activity.during(|| root.entries()) {
+                Ok(entries) => return Ok(entries),
+                Err(refusal) => self.refuse(&folder.path, refusal, Limit::CONFIG),
+            },
+            Err(unread) => unread.clone(),
+        };
+        unread.map_or(Ok(Vec::new()), Err)
+    }
+
+    /// The error is `None` for a file that is not there.
+    pub(super) fn read(
+        &self,
+        folder: &Folder,
+        path: &Path,
+        limit: Limit,
+    ) -> Result<Contents, Option<Unread>> {
+        let root = folder.root.as_ref().map_err(Clone::clone)?;
+        match self.activity.during(|| root.read(path, limit)) {
+            Ok(contents) => {
+                lock(&self.shared.read).insert(contents.real_path().into());
+                Ok(contents)
+            }
+            Err(Refusal::Absent) => Err(None),
+            Err(refusal) => Err(self.refuse(&folder.join(path), refusal, limit)),
+        }
+    }
+
+    /// The folder that `open` gives, with a refusal written down.
+    pub(super) fn open(
+        &self,
+        path: PathBuf,
+        open: impl FnOnce() -> Result<Root, Refusal>,
+    ) -> Folder {
+        let root = self.activity.during(open);
+        Folder { root: root.map_err(|refusal| self.refuse(&path, refusal, Limit::CONFIG)), path }
+    }
+
+    pub(super) fn open_home(&self) -> Option<&Root> {
+        self.shared.home.as_ref().ok().filter(|_| !self.shared.only_projects)
+    }
+
+    pub(super) fn open_root(&self, path: &Path) -> Result<Root, Refusal> {
+        Ok(ambient(path)?.widen(&self.shared.allowed))
+    }
+
+    pub(super) fn confine_root(&self, root: &Root) -> Result<Root, Refusal> {
+        Ok(root.narrow("")?.widen(&self.shared.allowed))
+    }
+
+    /// A folder that was only found must be in the home; one that the user named may be anywhere.
+    pub(super) fn open_account(&self, account: &AccountFolder) -> Result<Root, Refusal> {
+        if account.configured {
+            return self.open_named(&account.path);
+        }
+        let home = self.open_home().ok_or(Refusal::Absent)?;
+        home.enter(account.path.file_name().ok_or(Refusal::Absent)?)
+    }
+
+    fn open_named(&self, path: &Path) -> Result<Root, Refusal> {
+        Ok(self.open_root(path)?.widen(self.open_home().cloned().as_slice()))
+    }
+
+    fn beyond_projects(&self, path: &Path, open: impl FnOnce() -> Result<Root, Refusal>) -> Folder {
+        if self.shared.only_projects {
+            return Folder::absent(path.into());
+        }
+        self.open(path.into(), open)
+    }
+}
+
+/// What the locks guard stays whole even if a thread panics.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Where the folder at `path` really is, or `None` if there is no folder that can be opened.
+pub fn existing_folder(path: &Path) -> Option<PathBuf> {
+    ambient(path).ok().map(|root| root.real_path().into())
+}
+
+#[expect(clippy::disallowed_methods, reason = "the scanner's one way in")]
+fn ambient(path: &Path) -> Result<Root, Refusal> {
+    Root::open_ambient(path)
+}

@@ -1,0 +1,149 @@
+//! Configuration files: read and parsed once, then accepted or not by each client's own format.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use claude_model::{Client, Position, Sentence, SkipCode, Skipped, say};
+use safe_fs::Limit;
+
+use super::disk::{Disk, Folder, ParsedFile, lock};
+use super::refusal;
+use crate::facts::{Document, File, Loaded, Unread};
+use crate::format::json::Keep;
+use crate::format::{Language, Node, Oddity, Parsed};
+
+/// How one client reads one kind of file.
+#[derive(Clone, Copy)]
+pub(crate) struct Format {
+    client: Client,
+    language: Language,
+    limit: Limit,
+    accepts: &'static [Oddity],
+    /// Says why the client refuses a well-formed file.
+    schema: fn(&Node) -> Result<(), Sentence>,
+}
+
+impl Format {
+    /// JSON without comments, in UTF-8.
+    pub(crate) const fn json(client: Client) -> Self {
+        Self {
+            client,
+            language: Language::Json(Keep::All),
+            limit: Limit::CONFIG,
+            accepts: &[Oddity::ByteOrderMark, Oddity::NotUtf8],
+            schema: |_| Ok(()),
+        }
+    }
+
+    /// JSON with comments and trailing commas.
+    pub(crate) const fn commented_json(client: Client) -> Self {
+        Self::json(client).accepting(&[Oddity::ByteOrderMark, Oddity::NotUtf8, Oddity::Comments])
+    }
+
+    pub(crate) const fn toml(client: Client) -> Self {
+        let toml = Self { language: Language::Toml, limit: Limit::TOML, ..Self::json(client) };
+        toml.accepting(&[Oddity::ByteOrderMark])
+    }
+
+    pub(crate) const fn bundle(client: Client) -> Self {
+        Self { language: Language::Bundle, ..Self::json(client) }
+    }
+
+    pub(crate) const fn accepting(self, accepts: &'static [Oddity]) -> Self {
+        Self { accepts, ..self }
+    }
+
+    pub(crate) const fn keeping(self, keep: Keep) -> Self {
+        Self { language: Language::Json(keep), ..self }
+    }
+
+    /// For a file that also holds history, of which little is kept.
+    pub(crate) const fn with_history(self) -> Self {
+        Self { limit: Limit::STATE, ..self }
+    }
+
+    pub(crate) const fn checked_by(self, schema: fn(&Node) -> Result<(), Sentence>) -> Self {
+        Self { schema, ..self }
+    }
+
+    /// Why the client does not read the file, if it does not.
+    fn check(self, parsed: &Parsed) -> Result<(), (Sentence, Option<Position>)> {
+        let Some(root) = &parsed.root else {
+            return Err((say!("It is not valid {}.", self.language.describe()), parsed.error));
+        };
+        if let Some(oddity) = parsed.oddities.iter().find(|it| !self.accepts.contains(it)) {
+            let client = self.client.title();
+            let reason = say!("It {}, which {} does not accept here.", oddity.describe(), client);
+            return Err((reason, parsed.error));
+        }
+        if !root.is_map() && *root != Node::Null {
+            return Err((say!("It is not a JSON object."), None));
+        }
+        (self.schema)(root).map_err(|reason| (reason, None))
+    }
+}
+
+impl Disk {
+    pub(crate) fn load(&self, folder: &Folder, path: impl AsRef<Path>, format: Format) -> Loaded {
+        let found = match self.parse_once(folder, path.as_ref(), format) {
+            Ok(found) => found,
+            Err(unread) => return unread.map_or(Loaded::Absent, Loaded::Unread),
+        };
+        let (location, parsed) = (self.locate(&folder.join(path)), &found.parsed);
+        let unread_part = parsed.excess.map(|excess| {
+            let (code, reason) = refusal::describe_excess(excess);
+            Unread(self.skip(location.clone(), code, reason))
+        });
+        if let (Some(Node::Unread), Some(unread)) = (&parsed.root, &unread_part) {
+            return Loaded::Unread(unread.clone());
+        }
+        let fault = format.check(parsed).err().map(|(reason, position)| {
+            let path = location.clone();
+            self.record(Skipped { path, code: SkipCode::Invalid, reason, position })
+        });
+        let file = File {
+            location,
+            real: found.real.clone(),
+            size: found.size,
+            readable_by_others: found.readable_by_others,
+            fault: fault.clone(),
+            unread_part,
+        };
+        let document = parsed.root.clone().map(|root| Document { file: Arc::new(file), root });
+        match fault {
+            Some(fault) => Loaded::Invalid(fault, document),
+            None => document.map_or(Loaded::Absent, Loaded::Valid),
+        }
+    }
+
+    /// Writes down that the client does not accept all or a part of a well-formed file.
+    pub(crate) fn reject(&self, document: &Document, reason: Sentence) -> Arc<Skipped> {
+        self.skip(document.file.location.clone(), SkipCode::Invalid, reason)
+    }
+
+    fn parse_once(
+        &self,
+        folder: &Folder,
+        path: &Path,
+        format: Format,
+    ) -> Result<Arc<ParsedFile>, Option<Unread>> {
+        let cache = &self.shared.documents;
+        let cached = |real: &Path| lock(cache).get(&(real.into(), format.language)).cloned();
+        if let Some(found) = folder.real_path().and_then(|real| cached(&real.join(path))) {
+            return Ok(found);
+        }
+        let contents = self.read(folder, path, format.limit)?;
+        let real = contents.real_path();
+        if let Some(found) = cached(real) {
+            return Ok(found);
+        }
+        let found = Arc::new(ParsedFile {
+            real: real.into(),
+            size: contents.bytes().len(),
+            readable_by_others: contents.readable_by_others(),
+            parsed: format.language.parse(contents.bytes()),
+        });
+        lock(cache).insert((real.into(), format.language), found.clone());
+        Ok(found)
+    }
+}

@@ -1,0 +1,21 @@
+//! The only code that holds a handle to the file system. It turns files into facts, and writes
+//! down whatever it could not read.
+
+mod accounts;
+mod activity;
+mod disk;
+mod documents;
+pub(crate) mod entries;
+pub(crate) mod git;
+mod refusal;
+pub(crate) mod skills;
+mod threads;
+mod workspace;
+
+pub use accounts::{Registered, accounts};
+pub(crate) use activity::Activity;
+pub use disk::existing_folder;
+pub(crate) use disk::{Disk, Folder, Reach, SkillFolders, lock};
+pub(crate) use documents::Format;
+pub(crate) use threads::{in_parallel, thread_count};
+pub(crate) use workspace::{ProjectDir, Projects, Workspace};

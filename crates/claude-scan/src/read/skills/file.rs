@@ -1,0 +1,103 @@
+//! Reading one skill or command. One that cannot be read is still found, as unread.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::sync::Arc;
+
+use claude_model::{Location, Provenance, SkillKind};
+use safe_fs::{Entry, Limit};
+
+use super::bundle;
+use crate::facts::{Layout, Skill, SkillFile, Unread};
+use crate::read::disk::{Disk, Folder, lock};
+
+/// Reads skills for one client, account and scope.
+#[derive(Clone, Copy)]
+pub(crate) struct SkillReader<'a> {
+    pub(crate) disk: &'a Disk,
+    pub(crate) provenance: &'a Arc<Provenance>,
+}
+
+impl SkillReader<'_> {
+    /// The skill that `folder` is, if it has a `SKILL.md`.
+    pub(crate) fn skill(self, folder: &Folder) -> Option<Skill> {
+        if !self.disk.has(folder, "SKILL.md") {
+            return None;
+        }
+        let entries = self.disk.entries(folder).unwrap_or_default();
+        self.skill_from(folder, &entries, "SKILL.md".as_ref())
+    }
+
+    /// The command in the file at `path` below `folder`.
+    pub(crate) fn command(self, folder: &Folder, path: &Path, name: &str) -> Option<Skill> {
+        let file = Arc::new(self.read(folder, path)?);
+        Some(self.found(
+            name.into(),
+            self.disk.locate(&folder.join(path)),
+            SkillKind::Command,
+            file,
+        ))
+    }
+
+    /// A command whose text stands in the file at `location`, a plugin's manifest.
+    pub(crate) fn inline_command(self, location: &Location, name: &str, text: &str) -> Skill {
+        let file = Arc::new(SkillFile::of_text(text));
+        self.found(name.into(), location.clone(), SkillKind::Command, file)
+    }
+
+    /// The skill in `folder`, whose `entries` are known, from the file `name`.
+    pub(super) fn skill_from(
+        self,
+        folder: &Folder,
+        entries: &[Entry],
+        name: &OsStr,
+    ) -> Option<Skill> {
+        let mut file = self.read(folder, name.as_ref())?;
+        file.bundled = bundle::count(self.disk, folder, entries);
+        file.is_in_plugin_root = entries.iter().any(|entry| entry.name == ".claude-plugin");
+        let file = Arc::new(file);
+        lock(&self.disk.shared.skills).insert(folder.join(name).into(), file.clone());
+        Some(self.found(folder.name(), self.disk.locate(&folder.path), SkillKind::Skill, file))
+    }
+
+    /// The skill in the subfolder `name`, if it has been read before and no link leads to it.
+    pub(super) fn cached(self, folder: &Folder, name: &OsStr) -> Option<Skill> {
+        let path = folder.join(name);
+        let file = lock(&self.disk.shared.skills).get(path.join("SKILL.md").as_os_str())?.clone();
+        if file.real != folder.real_path()?.join(name).join("SKILL.md") {
+            return None;
+        }
+        let name = name.to_string_lossy().into();
+        Some(self.found(name, self.disk.locate(&path), SkillKind::Skill, file))
+    }
+
+    /// Stands for `folder`, as the skill `name`. Without a name, it may hold any skills.
+    pub(super) fn unread(self, folder: &Folder, name: &str, kind: SkillKind, why: Unread) -> Skill {
+        let file = Arc::new(SkillFile::not_read(why));
+        self.found(name.into(), self.disk.locate(&folder.path), kind, file)
+    }
+
+    fn read(self, folder: &Folder, path: &Path) -> Option<SkillFile> {
+        let contents = match self.disk.read(folder, path, Limit::SKILL) {
+            Ok(contents) => contents,
+            Err(unread) => return unread.map(SkillFile::not_read),
+        };
+        // No client reads a skill that is saved as UTF-16.
+        let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(contents.bytes());
+        let mut file = SkillFile::of_text(&text);
+        file.real = contents.real_path().into();
+        file.size = contents.bytes().len();
+        Some(file)
+    }
+
+    fn found(
+        self,
+        path_name: Arc<str>,
+        location: Location,
+        kind: SkillKind,
+        file: Arc<SkillFile>,
+    ) -> Skill {
+        let provenance = self.provenance.clone();
+        Skill { path_name, prefix: None, location, kind, layout: Layout::Usual, file, provenance }
+    }
+}

@@ -1,0 +1,14 @@
+//! Finding skills on disk, for every client. Which of them load is for each client's rules.
+
+mod bundle;
+mod commands;
+mod file;
+mod one_level;
+mod roots;
+mod tree;
+
+pub(crate) use commands::commands;
+pub(crate) use file::SkillReader;
+pub(crate) use one_level::{SkillsDir, one_level};
+pub(crate) use roots::{open, open_in_project};
+pub(crate) use tree::tree;

@@ -1,0 +1,78 @@
+//! A tree of skills as Codex walks it: `SKILL.md` at any level down to six, hidden folders aside.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use claude_model::SkillKind;
+use foldhash::HashSet;
+use safe_fs::{Entry, Kind, Limit, Refusal};
+
+use super::file::SkillReader;
+use crate::facts::{Layout, Skill};
+use crate::read::disk::{Disk, Folder, Reach};
+
+const DEEPEST: usize = 6;
+
+/// The name of the plugin that a folder is, if it is one.
+type PluginName = fn(&Disk, &Folder) -> Option<Arc<str>>;
+
+/// A skill in or below a folder that has a `plugin_name` gets that as its prefix.
+pub(crate) fn tree(
+    reader: SkillReader<'_>,
+    folder: &Folder,
+    plugin_name: PluginName,
+) -> Vec<Skill> {
+    let mut walk = Walk { reader, plugin_name, seen: HashSet::default(), found: Vec::new() };
+    walk.folder(folder, 0, None);
+    if walk.seen.len() > Limit::ENTRIES {
+        reader.disk.refuse(&folder.path, Refusal::TooMany, Limit::CONFIG);
+    }
+    walk.found
+}
+
+struct Walk<'a> {
+    reader: SkillReader<'a>,
+    plugin_name: PluginName,
+    seen: HashSet<PathBuf>,
+    found: Vec<Skill>,
+}
+
+impl Walk<'_> {
+    fn folder(&mut self, folder: &Folder, depth: usize, mut prefix: Option<Arc<str>>) {
+        let disk = self.reader.disk;
+        let is_seen = folder.real_path().is_some_and(|real| !self.seen.insert(real.into()));
+        if is_seen || self.seen.len() > Limit::ENTRIES {
+            return;
+        }
+        let entries = disk.entries(folder).unwrap_or_else(|unread| {
+            let name = if depth == 0 { "".into() } else { folder.name() };
+            self.found.push(self.reader.unread(folder, &name, SkillKind::Skill, unread));
+            Vec::new()
+        });
+        if entries.iter().any(|it| it.name == ".codex-plugin" || it.name == ".claude-plugin") {
+            prefix = (self.plugin_name)(disk, folder).or(prefix);
+        }
+        for entry in &entries {
+            if let Some(layout) = layout(disk, folder, entry) {
+                let skill = self.reader.skill_from(folder, &entries, &entry.name);
+                self.found.extend(skill.map(|it| Skill { layout, prefix: prefix.clone(), ..it }));
+            } else if depth < DEEPEST
+                && entry.kind != Kind::File
+                && !entry.name.as_encoded_bytes().starts_with(b".")
+            {
+                self.folder(&disk.enter(folder, &entry.name), depth + 1, prefix.clone());
+            }
+        }
+    }
+}
+
+/// `None` unless `entry` is a skill's file.
+fn layout(disk: &Disk, folder: &Folder, entry: &Entry) -> Option<Layout> {
+    if entry.name == "SKILL.md" {
+        Some(if entry.kind == Kind::Link { Layout::LinkedFile } else { Layout::Usual })
+    } else if disk.reach >= Reach::Misplaced && entry.name.eq_ignore_ascii_case("SKILL.md") {
+        Some(Layout::OtherFileName(disk.locate(folder.path.parent()?)))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,238 @@
+//! A working folder, its parents and its repository: what every client's project files start from.
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use claude_model::{Location, SkipCode, Within, say};
+use foldhash::HashMap;
+use safe_fs::{Kind, Refusal, Root};
+
+use super::disk::{Disk, Folder, lock};
+use super::documents::Format;
+use super::git;
+use crate::facts::{Loaded, Unread};
+
+/// The search below a working folder stops here, so that it stays quick in any tree.
+const DEEPEST: usize = 32;
+const MOST_FOLDERS: usize = 20_000;
+
+/// Folders of dependencies and build output, in which nobody keeps their own configuration.
+const NOT_SEARCHED: [&str; 6] = ["node_modules", "target", "vendor", "venv", "__pycache__", "dist"];
+
+/// Each takes a file handle, of which macOS allows 256.
+const MOST_PARENTS_KEPT: usize = 32;
+
+pub(crate) struct Workspace {
+    /// The working folder as it was named, which may be through a link.
+    pub(crate) asked_as: PathBuf,
+    pub(crate) here: Arc<ProjectDir>,
+    /// The working folder and its parents, nearest first.
+    pub(crate) dirs: Vec<Arc<ProjectDir>>,
+    pub(crate) git_root: Option<Arc<ProjectDir>>,
+    /// For a linked worktree, the checkout that it was made from.
+    pub(crate) main_checkout: Option<Arc<ProjectDir>>,
+    /// The projects below the working folder, once they have been searched for.
+    pub(crate) below: Vec<PathBuf>,
+}
+
+/// A folder in which a client looks for project files, at its real path and as a root of its own.
+pub(crate) struct ProjectDir {
+    pub(crate) folder: Folder,
+    pub(crate) location: Location,
+    /// In the home, `.claude` and its like are the user's own, and not a project's.
+    pub(crate) is_home: bool,
+    /// Projects share their parents, and each client asks for the same names.
+    asked: Mutex<Vec<(&'static str, bool)>>,
+}
+
+/// Opens workspaces. It keeps some parents open, since neighbouring projects share them.
+#[derive(Default)]
+pub(crate) struct Projects {
+    parents: Mutex<HashMap<OsString, Arc<ProjectDir>>>,
+}
+
+impl Projects {
+    /// A working folder that is absent or unread has no parents.
+    pub(crate) fn open(&self, disk: &Disk, path: &Path) -> Workspace {
+        if !path.is_absolute() {
+            return Workspace::of(disk, Folder::absent(path.into()));
+        }
+        let here = self.open_dir(disk, path);
+        let mut workspace = Workspace::alone(path, here.clone());
+        let Some(real) = here.folder.real_path() else { return workspace };
+        workspace.dirs.extend(real.ancestors().skip(1).map(|parent| self.parent(disk, parent)));
+        workspace.git_root = workspace.dirs.iter().find(|dir| dir.has(disk, ".git")).cloned();
+        if disk.shared.only_projects {
+            workspace.dirs = workspace.up_to(workspace.git_root.as_ref()).to_vec();
+        } else if let Some(Ok(root)) = workspace.git_root.as_ref().map(|dir| &dir.folder.root) {
+            let main = disk.activity.during(|| git::main_checkout(disk, root));
+            workspace.main_checkout = main.map(|path| self.parent(disk, &path));
+        }
+        workspace
+    }
+
+    fn parent(&self, disk: &Disk, path: &Path) -> Arc<ProjectDir> {
+        if let Some(dir) = lock(&self.parents).get(path.as_os_str()) {
+            return dir.clone();
+        }
+        let dir = self.open_dir(disk, path);
+        let mut parents = lock(&self.parents);
+        if parents.len() == MOST_PARENTS_KEPT {
+            parents.clear();
+        }
+        parents.insert(path.into(), dir.clone());
+        dir
+    }
+
+    fn open_dir(&self, disk: &Disk, path: &Path) -> Arc<ProjectDir> {
+        let mut has_git = false;
+        let mut folder = disk.open(path.into(), || {
+            let root = match self.step_from_parent(disk, path) {
+                Some(root) => root,
+                // A project that was a link to a folder that is gone is just gone.
+                None => disk.open_root(path).map_err(|refusal| match refusal {
+                    Refusal::BrokenLink => Refusal::Absent,
+                    refusal => refusal,
+                })?,
+            };
+            // This also shows whether names can be looked up in it.
+            match root.kind(".git") {
+                Ok(_) => has_git = true,
+                Err(Refusal::Absent) => {}
+                Err(refusal) => return Err(refusal),
+            }
+            Ok(root)
+        });
+        if let Some(real) = folder.real_path() {
+            folder.path = real.into();
+        }
+        let dir = ProjectDir::new(disk, folder);
+        lock(&dir.asked).push((".git", has_git));
+        dir
+    }
+
+    /// One step from an open parent is quicker than resolving the whole path.
+    fn step_from_parent(&self, disk: &Disk, path: &Path) -> Option<Root> {
+        let parent = lock(&self.parents).get(path.parent()?.as_os_str())?.clone();
+        let root = parent.folder.root.as_ref().ok()?.enter(path.file_name()?).ok()?;
+        disk.confine_root(&root).ok()
+    }
+}
+
+impl Workspace {
+    /// A working folder that heads gave up on.
+    pub(crate) fn unread(disk: &Disk, path: &Path, unread: Unread) -> Self {
+        Self::of(disk, Folder { path: path.into(), root: Err(Some(unread)) })
+    }
+
+    fn of(disk: &Disk, folder: Folder) -> Self {
+        Self::alone(&folder.path.clone(), ProjectDir::new(disk, folder))
+    }
+
+    fn alone(asked_as: &Path, here: Arc<ProjectDir>) -> Self {
+        Self {
+            asked_as: asked_as.into(),
+            dirs: vec![here.clone()],
+            here,
+            git_root: None,
+            main_checkout: None,
+            below: Vec::new(),
+        }
+    }
+
+    /// The working folder and its parents up to `last`; the working folder alone without one.
+    pub(crate) fn up_to(&self, last: Option<&Arc<ProjectDir>>) -> &[Arc<ProjectDir>] {
+        let index = last.and_then(|last| self.dirs.iter().position(|dir| Arc::ptr_eq(dir, last)));
+        self.dirs.get(..=index.unwrap_or(0)).unwrap_or_default()
+    }
+
+    /// Finds the folders below the working folder that hold one of `marks`. No link is followed.
+    pub(crate) fn search_below(&mut self, disk: &Disk, marks: &[&str]) {
+        // A home is no monorepo, and on macOS a walk through it asks for permissions.
+        if disk.open_home().is_some_and(|home| home.real_path().starts_with(self.here.path())) {
+            return;
+        }
+        let mut queue = VecDeque::from([(PathBuf::new(), 0)]);
+        for _ in 0..MOST_FOLDERS {
+            let Some((path, depth)) = queue.pop_front() else { return };
+            if depth > DEEPEST {
+                let reason =
+                    say!("It is more than {} folders deep, and was not searched.", DEEPEST);
+                disk.skip(disk.locate(&self.here.folder.join(path)), SkipCode::TooMany, reason);
+                continue;
+            }
+            let folder = disk.enter(&self.here.folder, &path);
+            let entries = disk.entries(&folder).unwrap_or_default();
+            if depth > 0 && entries.iter().any(|entry| marks.iter().any(|it| entry.name == *it)) {
+                self.below.push(folder.path);
+            }
+            for entry in entries.iter().filter(|entry| entry.kind == Kind::Folder) {
+                let name = entry.name.to_string_lossy();
+                let is_searched = !name.starts_with('.') && !NOT_SEARCHED.contains(&&*name);
+                if is_searched && queue.len() <= MOST_FOLDERS {
+                    queue.push_back((path.join(&entry.name), depth + 1));
+                }
+            }
+        }
+        if !queue.is_empty() {
+            let reason = say!("Only its first {} subfolders were searched.", MOST_FOLDERS);
+            disk.skip(self.here.location.clone(), SkipCode::TooMany, reason);
+        }
+    }
+
+    /// One of the projects in [`Self::below`].
+    pub(crate) fn open_below(&self, disk: &Disk, path: &Path) -> Arc<ProjectDir> {
+        ProjectDir::new(disk, disk.confine(disk.enter(&self.here.folder, path)))
+    }
+}
+
+impl ProjectDir {
+    fn new(disk: &Disk, folder: Folder) -> Arc<Self> {
+        let is_home =
+            disk.open_home().is_some_and(|home| folder.real_path() == Some(home.real_path()));
+        let location = disk.locate(&folder.path);
+        Arc::new(Self { folder, location, is_home, asked: Mutex::default() })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.folder.path
+    }
+
+    pub(crate) fn within(&self) -> Option<Within> {
+        Some(Within::Project(self.location.clone()))
+    }
+
+    /// Whether anything is seen to stand at `path`.
+    pub(crate) fn has(&self, disk: &Disk, path: &'static str) -> bool {
+        let asked = lock(&self.asked).iter().find(|(name, _)| *name == path).copied();
+        if let Some((_, is_there)) = asked {
+            return is_there;
+        }
+        let has_parent = path.split_once('/').is_none_or(|(first, _)| self.has(disk, first));
+        let is_there = has_parent && disk.has(&self.folder, path);
+        lock(&self.asked).push((path, is_there));
+        is_there
+    }
+
+    /// Whether anything stands at `path`, or heads cannot tell.
+    pub(crate) fn may_have(&self, disk: &Disk, path: &'static str) -> bool {
+        self.folder.unread().is_some() || self.has(disk, path)
+    }
+
+    pub(crate) fn enter(&self, disk: &Disk, path: &'static str) -> Folder {
+        if !self.may_have(disk, path) {
+            return Folder::absent(self.folder.join(path));
+        }
+        disk.enter(&self.folder, path)
+    }
+
+    pub(crate) fn load(&self, disk: &Disk, path: &'static str, format: Format) -> Loaded {
+        if self.may_have(disk, path) {
+            disk.load(&self.folder, path, format)
+        } else {
+            Loaded::Absent
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! One client and account in one scan: reads its facts once, and has its rules judge them.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use crate::clients::{Client, Overview};
+use crate::decide::Rows;
+use crate::read::{Disk, Workspace};
+
+/// [`Client`] without its types, so that all clients fit in one list.
+pub(super) trait Loader: Send + Sync {
+    fn known_projects(&self, disk: &Disk) -> Vec<PathBuf>;
+
+    fn overview(&self, disk: &Disk) -> Overview;
+
+    /// Every row that the client meets when it is started in `at`, or in no project.
+    fn all_rows(&self, disk: &Disk, at: Option<&Workspace>) -> Rows;
+
+    /// The project's own rows, and those of the account that bear on them.
+    fn project_rows(&self, disk: &Disk, at: &Workspace) -> Rows;
+}
+
+pub(super) struct ClientLoader<C: Client> {
+    client: C,
+    is_asked_for: bool,
+    account: OnceLock<C::Account>,
+    /// For a client that only a project shows to be in use.
+    account_assumed_in_use: OnceLock<C::Account>,
+}
+
+impl<C: Client> ClientLoader<C> {
+    pub(super) fn new(client: C, is_asked_for: bool) -> Self {
+        Self {
+            client,
+            is_asked_for,
+            account: OnceLock::new(),
+            account_assumed_in_use: OnceLock::new(),
+        }
+    }
+
+    fn account(&self, disk: &Disk) -> &C::Account {
+        self.account.get_or_init(|| self.client.read_account(disk, self.is_asked_for))
+    }
+
+    /// The facts for `at`, or `None` if the client is used neither there nor anywhere.
+    fn facts(
+        &self,
+        disk: &Disk,
+        at: Option<&Workspace>,
+    ) -> Option<(&C::Account, Option<C::Project>)> {
+        let account = self.account(disk);
+        let project = at.and_then(|at| self.client.read_project(disk, account, at));
+        if C::overview(account).is_in_use {
+            return Some((account, project));
+        }
+        let project = project?;
+        // Read without the lock, so that no job waits for another that hangs.
+        if self.account_assumed_in_use.get().is_none() {
+            let account = self.client.read_account(disk, true);
+            self.account_assumed_in_use.get_or_init(|| account);
+        }
+        Some((self.account_assumed_in_use.get()?, Some(project)))
+    }
+}
+
+impl<C: Client> Loader for ClientLoader<C> {
+    fn known_projects(&self, disk: &Disk) -> Vec<PathBuf> {
+        self.client.read_known_projects(disk)
+    }
+
+    fn overview(&self, disk: &Disk) -> Overview {
+        C::overview(self.account(disk))
+    }
+
+    fn all_rows(&self, disk: &Disk, at: Option<&Workspace>) -> Rows {
+        let Some((account, project)) = self.facts(disk, at) else { return Rows::default() };
+        C::decide(account, project.as_ref(), disk.machine())
+    }
+
+    fn project_rows(&self, disk: &Disk, at: &Workspace) -> Rows {
+        let Some((account, Some(project))) = self.facts(disk, Some(at)) else {
+            return Rows::default();
+        };
+        C::decide(&C::narrow(account, &project, disk.machine()), Some(&project), disk.machine())
+    }
+}

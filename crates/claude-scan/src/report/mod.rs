@@ -1,0 +1,40 @@
+//! Plans a scan's jobs, reduces their rows to records, and merges those into one inventory.
+
+mod findings;
+mod jobs;
+mod loader;
+mod merge;
+mod records;
+mod scan;
+pub(crate) mod shape;
+mod why;
+
+use claude_model::Inventory;
+
+pub use scan::Request;
+pub use why::{Explanation, why};
+
+use crate::facts::AccountFolder;
+use crate::machine::Machine;
+use crate::read::Reach;
+use records::Wanted;
+use scan::Scan;
+
+/// What is configured, each row with its state.
+pub fn list(machine: &Machine, accounts: &[AccountFolder], request: &Request) -> Inventory {
+    let scan = Scan::new(machine, accounts, request, Reach::Loaded, Wanted::Listed);
+    match &request.folder {
+        Some(folder) => scan.in_folder(folder, true),
+        None => scan.everywhere(None),
+    }
+}
+
+/// Like [`list`], with [`Inventory::findings`], for which it also looks into disabled plugins and
+/// refused files. With a folder, it opens that project's own files and no others.
+pub fn secrets(machine: &Machine, accounts: &[AccountFolder], request: &Request) -> Inventory {
+    let scan = Scan::new(machine, accounts, request, Reach::SwitchedOff, Wanted::ListedAndFindings);
+    match &request.folder {
+        Some(folder) => scan.project_files(folder),
+        None => scan.everywhere(None),
+    }
+}

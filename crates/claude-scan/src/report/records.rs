@@ -1,0 +1,98 @@
+//! Where rows become records. Nothing but reduced text gets past this module.
+
+use std::sync::Arc;
+
+use claude_model::{Description, Details, Fingerprint, Item, ItemKey, Label, Location, Provenance};
+
+use super::findings::{self, Found};
+use super::shape;
+use crate::decide::{NamedSkill, Plugin, Row, Rows, Server};
+use crate::facts::SkillFile;
+
+/// What a scan is to give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    Listed,
+    ListedAndFindings,
+    /// Also the rows that a listing leaves out.
+    AllRows,
+}
+
+/// What one job found.
+#[derive(Default)]
+pub(super) struct Records {
+    /// The project in which the items have these states, if any.
+    pub(super) folder: Option<Location>,
+    pub(super) folder_exists: bool,
+    /// A skill comes with its file.
+    pub(super) items: Vec<(Item, Option<Arc<SkillFile>>)>,
+    pub(super) findings: Vec<Found>,
+}
+
+impl Records {
+    pub(super) fn add(&mut self, rows: Rows, wanted: Wanted) {
+        let keeps_all = wanted == Wanted::AllRows;
+        for row in rows.servers {
+            if wanted == Wanted::ListedAndFindings {
+                self.findings.extend(findings::in_server(&row.item));
+            }
+            if row.is_listed || keeps_all {
+                self.items.push((server(row), None));
+            }
+        }
+        for row in rows.skills {
+            if (row.is_listed || keeps_all) && !row.item.found.is_unread_folder() {
+                let file = row.item.found.file.clone();
+                self.items.push((skill(row), Some(file)));
+            }
+        }
+        self.items.extend(rows.plugins.into_iter().map(|row| (plugin(row), None)));
+    }
+}
+
+fn server(mut row: Row<Server>) -> Item {
+    let entry = &row.item.entry;
+    let details = Details::Server(shape::reduce(&entry.node, row.item.dialect, &mut row.warnings));
+    let name = Label::new(&entry.name);
+    let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
+    item(row, key, name, details)
+}
+
+fn skill(row: Row<NamedSkill>) -> Item {
+    let NamedSkill { found, name: full_name, frontmatter, description } = &row.item;
+    let (name, description) = (Label::new(full_name), Description::new(description));
+    let keys = shape::frontmatter_keys(frontmatter);
+    let details = Details::Skill(claude_model::Skill {
+        declared_name: frontmatter.name().filter(|it| it != full_name).map(|it| Label::new(&it)),
+        fingerprint: Fingerprint::of_skill(&name, &description, &keys, &found.file.bundled.names),
+        description,
+        file_number: 0,
+        kind: found.kind,
+        frontmatter_keys: keys,
+        bundle: found.file.bundled.counts.clone(),
+    });
+    let key = key(&details, &found.provenance, &found.location, Label::new(&found.path_name));
+    item(row, key, name, details)
+}
+
+fn plugin(row: Row<Plugin>) -> Item {
+    let details = Details::Plugin(claude_model::Plugin { version: row.item.version.clone() });
+    let name = Label::new(&row.listed_as);
+    let key = key(&details, &row.item.provenance, &row.item.location, name.clone());
+    item(row, key, name, details)
+}
+
+fn key(details: &Details, provenance: &Arc<Provenance>, file: &Location, name: Label) -> ItemKey {
+    ItemKey {
+        kind: details.kind(),
+        provenance: provenance.clone(),
+        file: file.clone(),
+        name,
+        number: 0,
+    }
+}
+
+fn item<T>(row: Row<T>, key: ItemKey, name: Label, details: Details) -> Item {
+    let (listed_as, verdict) = (Label::new(&row.listed_as), row.verdict());
+    Item { key, name, listed_as, verdict, warnings: row.warnings, details }
+}

@@ -1,0 +1,133 @@
+//! Reducing an entry or a skill's frontmatter, valid or not, to what may be shown of it.
+
+use claude_model::{
+    Auth, Code, KeyName, Label, Note, Origin, Program, Server, Shape, Status, Transport,
+    looks_like_token, say,
+};
+
+use crate::decide::Dialect;
+use crate::format::Node;
+use crate::format::frontmatter::Frontmatter;
+use crate::secrets;
+
+/// Whatever has to be withheld is named in `warnings`.
+pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) -> Server {
+    let transport = transport(entry, dialect);
+    let remote = matches!(transport, Transport::Http | Transport::Sse | Transport::Ws);
+    let (command, arguments) = if remote { (None, &[][..]) } else { command_line(entry) };
+    let url = dialect.address(entry).and_then(Node::text).filter(|_| transport != Transport::Stdio);
+
+    let mut withhold = |what: &'static str| {
+        warnings
+            .push(Note::new(Code::Withheld, say!("{} is withheld: it may hold a secret.", what)));
+    };
+    let program = command.and_then(Program::new);
+    if program.is_none() && command.is_some_and(|command| !command.trim().is_empty()) {
+        withhold("The program's name");
+    }
+    let origin = url.and_then(Origin::new);
+    if origin.as_ref().is_none_or(Origin::is_masked) && url.is_some_and(|url| !url.is_empty()) {
+        withhold(if origin.is_some() { "A part of the host" } else { "The host" });
+    }
+
+    // Zed once kept the variables inside `command`.
+    let holders = [Some(entry), entry.get("command")];
+    let maps = holders
+        .iter()
+        .flatten()
+        .flat_map(|it| dialect.variables.iter().filter_map(|key| it.get(key)));
+    let named =
+        dialect.variable_names.iter().filter_map(|key| entry.get(key)).flat_map(Node::one_or_many);
+    let named = named.filter_map(|it| it.text().or(it.text_of("name"))).map(KeyName::variable);
+    let variables: Vec<_> =
+        maps.flat_map(|map| keys(map, KeyName::variable)).chain(named).collect();
+    let maps = dialect.headers.iter().filter_map(|key| entry.get(key));
+    let headers: Vec<_> = maps.flat_map(|map| keys(map, KeyName::header)).collect();
+    for (names, what) in [(&variables, "A variable's name"), (&headers, "A header's name")] {
+        if names.contains(&None) {
+            withhold(what);
+        }
+    }
+
+    let has_helper =
+        ["headersHelper", "http_headers_helper"].iter().any(|key| entry.get(key).is_some());
+    let ways = [
+        (Auth::Header, !headers.is_empty() || has_helper),
+        (Auth::Url, url.is_some_and(secrets::url_may_sign_in)),
+        (Auth::Keychain, dialect.keychain),
+        (Auth::Env, !variables.is_empty()),
+        (Auth::NoneOrOauth, remote),
+    ];
+    Server {
+        secrets: secrets::places(entry),
+        auth: ways.into_iter().find(|way| way.1).map_or(Auth::None, |way| way.0),
+        status: status(program.as_ref(), arguments),
+        shape: Shape {
+            transport,
+            program,
+            arguments: arguments.len(),
+            origin,
+            variables: sorted(variables),
+            headers: sorted(headers),
+        },
+    }
+}
+
+pub(crate) fn frontmatter_keys(frontmatter: &Frontmatter) -> Vec<Label> {
+    let mut keys = Vec::new();
+    for (key, _) in frontmatter.fields.iter() {
+        if !key.contains('=') && !looks_like_token(key) {
+            keys.push(Label::new(key));
+        }
+    }
+    keys.sort();
+    keys.dedup();
+    keys
+}
+
+fn transport(entry: &Node, dialect: &Dialect) -> Transport {
+    match entry.text_of("type") {
+        Some("stdio" | "local") => Transport::Stdio,
+        Some("http" | "streamable-http" | "streamableHttp" | "remote") => Transport::Http,
+        Some("sse") => Transport::Sse,
+        Some("ws") => Transport::Ws,
+        Some(_) => Transport::Unknown,
+        None if entry.get("command").is_some() => Transport::Stdio,
+        None if dialect.address(entry).is_some() => Transport::Http,
+        None => Transport::Unknown,
+    }
+}
+
+/// `command` is a string, a list that starts with the program, or a map with a `path`.
+fn command_line(entry: &Node) -> (Option<&str>, &[Node]) {
+    match entry.get("command") {
+        Some(Node::List(words)) => match words.split_first() {
+            Some((program, arguments)) => (program.text(), arguments),
+            None => (None, &[]),
+        },
+        Some(command) if command.is_map() => (command.text_of("path"), command.items_of("args")),
+        command => (command.and_then(Node::text), entry.items_of("args")),
+    }
+}
+
+fn keys(map: &Node, reduce: fn(&str) -> Option<KeyName>) -> impl Iterator<Item = Option<KeyName>> {
+    map.fields().map(move |(key, value)| reduce(key).filter(|_| !secrets::is_swapped(key, value)))
+}
+
+fn sorted(names: Vec<Option<KeyName>>) -> Vec<KeyName> {
+    let mut names: Vec<_> = names.into_iter().flatten().collect();
+    names.sort();
+    names.dedup();
+    names
+}
+
+fn status(program: Option<&Program>, arguments: &[Node]) -> Status {
+    let program = program.map_or("", |it| it.as_str().trim_end_matches(".exe"));
+    let has = |word| arguments.iter().any(|argument| argument.text() == Some(word));
+    let is_ours = match program {
+        "heads" | "hz" | "heinzel" => true,
+        "uvx" | "uv" | "pipx" | "python" | "python3" => has("heinzel") || has("hz"),
+        _ => false,
+    };
+    if is_ours { Status::Itself } else { Status::Found }
+}

@@ -1,0 +1,242 @@
+//! Why one name does or does not load in a folder, and where else it turns up.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use claude_model::{
+    Client, Code, Details, Inventory, Item, Label, Location, Quoted, Sentence, Skipped, State,
+    Verdict, Within, say,
+};
+use foldhash::HashSet;
+
+use super::records::Wanted;
+use super::scan::{Request, Scan};
+use crate::facts::AccountFolder;
+use crate::machine::Machine;
+use crate::read::Reach;
+
+/// The answer of [`why()`].
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    /// The items of that name, those that load first, and the skipped files that may bear on it.
+    pub found: Inventory,
+    /// Whether anything of that name is known to load in the folder.
+    pub active: bool,
+    /// False if nothing of that name is known to load there, but something may.
+    pub certain: bool,
+    /// What to do, the likeliest step last.
+    pub next: Vec<Sentence>,
+}
+
+/// Explains `name` for a client started in `folder`. The request's own folder is not used.
+pub fn why(
+    machine: &Machine,
+    accounts: &[AccountFolder],
+    request: &Request,
+    folder: &Path,
+    name: &Label,
+) -> Explanation {
+    let request = &Request { folder: Some(folder.into()), ..request.clone() };
+    let here = Scan::new(machine, accounts, request, Reach::Misplaced, Wanted::AllRows);
+    let mut found = here.in_folder(folder, true);
+    let mut all_names = BTreeSet::new();
+    keep_named(&mut found.items, name, &mut all_names);
+    let active = found.items.iter().any(|item| item.verdict.is_active());
+    let mut certain = active || found.items.iter().all(|item| item.verdict.state != State::Unknown);
+    if !active {
+        let may_hide_it = |it: &Skipped| it.may_hide_items() && may_bear_on(it, name);
+        if certain && found.skipped.iter().any(may_hide_it) {
+            // Only what a client reads at its start can hide something that loads.
+            let loaded = Scan::new(machine, accounts, request, Reach::Loaded, Wanted::Listed);
+            certain = !loaded.in_folder(folder, false).skipped.iter().any(may_hide_it);
+        }
+        let disk = here.disk.reaching(Reach::SwitchedOff);
+        let mut others =
+            Scan { disk, request: &Request::default(), ..here }.everywhere(Some(folder));
+        keep_named(&mut others.items, name, &mut all_names);
+        let asked = Asked { request, accounts, folder: here.disk.locate(folder) };
+        let seen: HashSet<_> = found.items.iter().map(|item| item.key.clone()).collect();
+        for mut item in others.items.into_iter().filter(|item| !seen.contains(&item.key)) {
+            item.verdict = asked.belongs_elsewhere(&item);
+            item.warnings
+                .retain(|it| !matches!(it.code, Code::ProjectGone | Code::DiffersByProject));
+            found.items.push(item);
+        }
+        found.skipped = others.skipped;
+    }
+    found.items.sort_by_key(|item| (item.key.kind, rank(&item.verdict)));
+    found.skipped.retain(|it| is_named(it, name) || (!active && may_bear_on(it, name)));
+    let next = if active { Vec::new() } else { next_steps(&found, name, &all_names) };
+    Explanation { found, active, certain, next }
+}
+
+/// Keeps the items called `name`, and notes the names of all in `all_names`.
+fn keep_named(items: &mut Vec<Item>, name: &Label, all_names: &mut BTreeSet<String>) {
+    // A skill is called as `/name`.
+    let is_name = |it: &&str| *it == name.as_str() || Some(*it) == name.as_str().strip_prefix('/');
+    items.retain(|item| {
+        let names = names(item);
+        all_names.extend(names.iter().map(|name| (*name).to_owned()));
+        names.iter().any(is_name)
+    });
+}
+
+/// What people may call an item.
+fn names(item: &Item) -> Vec<&str> {
+    let mut names = vec![item.name.as_str(), item.listed_as.as_str()];
+    match &item.details {
+        Details::Server(_) => {}
+        Details::Skill(skill) => {
+            names.extend(skill.declared_name.as_ref().map(Label::as_str));
+            names.push(last_name(&item.key.file));
+        }
+        Details::Plugin(_) => names.extend(item.name.as_str().split('@').next()),
+    }
+    names
+}
+
+/// The name of the skill or command that a path would be.
+fn last_name(path: &Location) -> &str {
+    let last =
+        path.as_str().rsplit(['/', '\\']).find(|part| *part != "SKILL.md").unwrap_or_default();
+    last.strip_suffix(".md").unwrap_or(last)
+}
+
+/// The nearer a row is to loading here, the likelier it is the one that was meant.
+fn rank(verdict: &Verdict) -> u8 {
+    match verdict.state {
+        State::Active => 0,
+        _ if is_elsewhere(verdict) => 4,
+        State::Unknown => 3,
+        State::Shadowed => 2,
+        _ => 1,
+    }
+}
+
+fn is_elsewhere(verdict: &Verdict) -> bool {
+    let code = verdict.reason.as_ref().map(|reason| reason.code);
+    matches!(code, Some(Code::OtherProject | Code::OtherAccount | Code::OtherClient))
+}
+
+struct Asked<'a> {
+    request: &'a Request,
+    accounts: &'a [AccountFolder],
+    folder: Location,
+}
+
+impl Asked<'_> {
+    /// The verdict here on an item that was found elsewhere.
+    fn belongs_elsewhere(&self, item: &Item) -> Verdict {
+        let (code, mut reason, fix) = self.whose_it_is(item);
+        if let Some(there) = &item.verdict.reason
+            && item.verdict.state != State::Unknown
+        {
+            reason = say!("{} It does not load there either: {}", reason, there.message);
+        }
+        Verdict::new(State::Ignored, code, reason).fix(fix)
+    }
+
+    fn whose_it_is(&self, item: &Item) -> (Code, Sentence, Sentence) {
+        let (provenance, client) = (&item.key.provenance, item.key.provenance.source.client);
+        let named =
+            self.accounts.iter().find(|it| self.request.account.as_ref() == Some(&it.account.name));
+        let asked = self.request.client.or(named.map(|it| it.account.runner.client()));
+        if let Some(asked) = asked.filter(|asked| *asked != client).map(Client::title) {
+            let reason = say!("It was given to {}, not to {}.", client.title(), asked);
+            return (Code::OtherClient, reason, say!("Add it to {} as well.", asked));
+        }
+        let selected =
+            self.accounts.iter().find(|it| it.selected && it.account.runner.client() == client);
+        if let (Some(owner), Some(in_use)) = (&provenance.account, named.or(selected))
+            && owner.name != in_use.account.name
+        {
+            let in_use = &in_use.account.name;
+            let reason = say!(
+                "It belongs to the account {} ({}), and the one in use is {}.",
+                owner.name,
+                owner.dir,
+                in_use
+            );
+            let fix = say!(
+                "Run `heads accounts exec {} -- {}`, or add it to {} as well.",
+                Quoted(&owner.name),
+                owner.runner.as_str(),
+                in_use
+            );
+            return (Code::OtherAccount, reason, fix);
+        }
+        let is_gone = item.warnings.iter().any(|warning| warning.code == Code::ProjectGone);
+        let (reason, fix) = match &provenance.within {
+            Some(Within::Project(project)) if is_gone => (
+                say!(
+                    "It belongs to the project {}, whose folder has been moved or removed.",
+                    project
+                ),
+                say!("Add it again here, with `claude mcp add`."),
+            ),
+            Some(Within::Project(project)) => (
+                say!("It belongs to the project {}, not to {}.", project, self.folder),
+                say!(
+                    "Work there (`cd {}`), or add it for this project or for all of yours.",
+                    Quoted(project)
+                ),
+            ),
+            _ => (
+                say!("Only another project switches it on."),
+                say!("Install or enable it for this project too."),
+            ),
+        };
+        (Code::OtherProject, reason, fix)
+    }
+}
+
+fn is_named(skipped: &Skipped, name: &Label) -> bool {
+    last_name(&skipped.path) == name.as_str()
+}
+
+/// Anything but one other skill may hold what was asked for.
+fn may_bear_on(skipped: &Skipped, name: &Label) -> bool {
+    let mut parents = skipped.path.as_str().rsplit(['/', '\\']).skip(1);
+    is_named(skipped, name) || !parents.any(|part| part == "skills" || part == "commands")
+}
+
+fn next_steps(found: &Inventory, name: &Label, names: &BTreeSet<String>) -> Vec<Sentence> {
+    let nearest = found.items.iter().map(|item| &item.verdict).min_by_key(|verdict| rank(verdict));
+    let is_here = nearest.is_some_and(|verdict| !is_elsewhere(verdict));
+    if !is_here && let Some(skipped) = found.skipped.iter().find(|it| is_named(it, name)) {
+        return vec![say!("{}: {}", skipped.path, skipped.reason)];
+    }
+    if let Some(fix) = nearest.and_then(|verdict| verdict.fix.clone()) {
+        return vec![fix];
+    }
+    let mut steps = vec![if found.skipped.is_empty() {
+        say!(
+            "No client has a server, skill or plugin of this name. `heads list` shows what there is."
+        )
+    } else {
+        say!("It may be in a file that could not be read. `heads doctor` lists them.")
+    }];
+    for near in near_spellings(name, names) {
+        steps.push(say!("Did you mean {}? Run `heads why {}`.", near, Quoted(&near)));
+    }
+    steps
+}
+
+/// At most three names, nearest first: a typo, other case or punctuation, or a part of the name.
+fn near_spellings(name: &Label, names: &BTreeSet<String>) -> impl Iterator<Item = Label> {
+    let plain = |text: &str| text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
+    let wanted = plain(name.as_str());
+    let distance = |other: &String| {
+        let (other, most) = (plain(other), (wanted.len() / 3).clamp(1, 3));
+        let is_part = wanted.len().min(other.len()) >= 4
+            && (other.contains(&wanted) || wanted.contains(&other));
+        Some(strsim::osa_distance(&wanted, &other))
+            .filter(|edits| *edits <= most)
+            .or(is_part.then_some(most + 1))
+    };
+    let mut near: Vec<_> =
+        names.iter().filter_map(|other| Some((distance(other)?, Label::new(other)))).collect();
+    near.sort();
+    let nearest = near.first().map(|it| it.0);
+    near.into_iter().take_while(move |it| Some(it.0) == nearest).take(3).map(|it| it.1)
+}
