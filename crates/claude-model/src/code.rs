@@ -107,3 +107,17 @@ words! {
         ProjectGone = "project_gone",
     }
 }
+
+impl Code {
+    /// Whether a server with this warning loads, but is unlikely to start or to work. The
+    /// warning's message names the cause and says what to change.
+    pub const fn may_stop_server(self) -> bool {
+        matches!(self, Self::UnsetVariable | Self::UnexpandedSyntax | Self::CommandHasArguments)
+    }
+
+    /// Whether this warning is about something to correct, and not merely worth knowing. A row
+    /// that has one never gets a plain ✓.
+    pub const fn needs_attention(self) -> bool {
+        self.may_stop_server() || matches!(self, Self::BrokenFrontmatter)
+    }
+}

@@ -104,14 +104,7 @@ fn entry(item: &Item) -> Vec<HealthRow> {
     });
     let is_on = !matches!(verdict.state, State::Disabled | State::Rejected | State::Shadowed);
     let warnings = warnings.iter().map(|warning| {
-        let breaks_it = matches!(
-            warning.code,
-            Code::UnsetVariable
-                | Code::UnexpandedSyntax
-                | Code::CommandHasArguments
-                | Code::BrokenFrontmatter
-        );
-        HealthRow::new(&name, level(is_on && breaks_it), &warning.message)
+        HealthRow::new(&name, level(is_on && warning.code.needs_attention()), &warning.message)
     });
     reason.chain(warnings).collect()
 }
