@@ -50,6 +50,13 @@ impl Scratch {
         Ok(Self { real: crate::resolve::real_path(folder.path())?, _folder: folder })
     }
 
+    /// Writes a file in it, and gives that file's path.
+    pub fn write(&self, name: &'static str, text: &str) -> Result<PathBuf, Refusal> {
+        let path = self.real.join(name);
+        std::fs::write(&path, text).map_err(|error| Refusal::Unreadable(error.kind()))?;
+        Ok(path)
+    }
+
     /// Where it is, without links.
     pub fn path(&self) -> &Path {
         &self.real
