@@ -21,6 +21,7 @@ fn committed_schemas_are_those_of_the_views() {
         schema::<view::Account>("account"),
         schema::<view::AccountCounts>("account-counts"),
         schema::<view::Accounts>("accounts"),
+        schema::<view::Check>("check"),
         schema::<view::Doctor>("doctor"),
         schema::<view::DoctorCounts>("doctor-counts"),
         schema::<view::Health>("health"),

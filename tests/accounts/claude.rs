@@ -29,12 +29,34 @@ fn pending_server_is_asked_for_again_and_no_secret_survives() {
         ["https://mcp.example.com", "db", "db"]
     );
     assert_eq!(account["mcp"]["via"], "status");
-    // `initialize` and four status requests: it stops as soon as nothing is pending.
-    assert_eq!(home.logged("claude-work", "request").len(), 5);
+    // `initialize`, the login and four status requests: it stops as soon as nothing is pending.
+    assert_eq!(home.logged("claude-work", "request").len(), 6);
+    assert_eq!(account["mcp"]["servers"][0]["detail_code"], "connection_refused");
 
     let text = home.run(&["accounts", "show", "claude-work", "--mcp"]);
     assert!(text.stdout.contains("1/3 (2 failed)") && !text.stdout.contains(CANARY));
     assert_eq!(text.stderr, "");
+}
+
+#[test]
+fn expired_login_is_told_from_a_good_one() {
+    let status = |label, value| json!({"sections": [{"rows": [{"label": label, "value": value}]}]});
+    let good = work(json!({"status": status("Login method", CANARY)})).probed("claude-work");
+    assert_eq!(codes(&good), [""; 0]);
+    let expired = work(json!({"status": status("Login", "Expired — log in again")}));
+    assert_eq!(codes(&expired.probed("claude-work")), ["login_expired"]);
+}
+
+#[test]
+fn account_with_only_project_servers_is_not_said_to_have_none() {
+    let state = json!({"projects": {"{{HOME}}/app": crate::support::servers(&["a", "b"])}});
+    let home = work(json!({})).file(".claude-work/.claude.json", state).folder("app");
+    assert_eq!(home.probed("claude-work")["mcp"]["project_servers"], 2);
+    let text = home.run(&["accounts", "--mcp"]).stdout;
+    assert!(
+        text.contains("0/0 (2 more in projects)") && text.contains("heads check --in"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -137,7 +159,7 @@ fn what_a_variable_expands_to_is_not_shown() {
 fn name_is_cleaned_and_quoted_in_its_fix() {
     let account = work(json!({"servers": [claude_server("-a'; rm\u{1b}[2J x", "failed")]}))
         .probed("claude-work");
-    let fix = r"heads accounts exec claude-work -- claude mcp get -- '-a'\''; rm x'";
+    let fix = r"for what to change, and in which file: heads check --account claude-work -- '-a'\''; rm x'";
     assert_eq!(account["attention"][0]["fix"], fix);
 }
 

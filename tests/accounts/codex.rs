@@ -40,14 +40,14 @@ fn server_that_never_answers_is_unknown_and_hides_no_other() {
 }
 
 #[test]
-fn enabled_server_that_lacks_a_variable_fails_with_a_fix_about_env_vars() {
+fn failed_server_points_to_check() {
     let error = format!("MCP startup failed: connection closed: {CANARY}");
     let failed = json!({"name": "db", "toolsError": error});
     let account =
         work(json!({"listing": [codex_entry("db")], "servers": [failed]})).probed("codex-work");
     assert_eq!(states(&account), ["db | failed | server exited or closed the connection"]);
     let fix = account["attention"][0]["fix"].as_str().unwrap();
-    assert!(fix.contains("env_vars") && fix.ends_with("codex-work -- codex mcp get db"), "{fix}");
+    assert!(fix.ends_with("heads check --account codex-work -- db"), "{fix}");
 }
 
 #[test]

@@ -97,9 +97,11 @@ fn cli_runs_in_an_empty_folder_with_hooks_off_and_its_own_timeout() {
         assert_eq!((&run["entries"], &run["variables"]["MCP_TIMEOUT"]), (&json!(0), &Value::Null));
         assert!(!std::path::Path::new(run["folder"].as_str().unwrap()).exists());
     }
-    let session =
-        runs.iter().find(|run| run["arguments"][0] == "-p").unwrap()["arguments"].to_string();
-    for flag in ["disableAllHooks", "--no-session-persistence", r#""--setting-sources","user""#] {
+    let session = runs.iter().find(|run| run["arguments"][0] == "-p").unwrap();
+    let settings = json!({"disableAllHooks": true, "env": {"MCP_DISCOVERY_CACHE": "0"}});
+    assert_eq!(session["settings"], settings);
+    let session = session["arguments"].to_string();
+    for flag in ["--no-session-persistence", r#""--setting-sources","user""#] {
         assert!(session.contains(flag), "{session}");
     }
 }

@@ -60,7 +60,7 @@ fn deep_adds_a_row_for_each_server_and_probes_each_folder_once() {
 fn text_fits_80_columns_and_keeps_a_command_whole() {
     let (account, server) = ("claude-with-a-long-name", "plugin:a-long-plugin:and-a-long-server");
     let home = machine().fake(account, json!({"servers": [claude_server(server, "failed")]}));
-    let command = format!("heads accounts exec {account} -- \\\n      claude mcp get {server}\n");
+    let command = format!("heads check --account {account} -- \\\n      {server}\n");
     for arguments in
         [&["health", "--deep"][..], &["accounts", "--mcp"], &["accounts", "show", account, "--mcp"]]
     {

@@ -1,5 +1,6 @@
 //! Accounts, probes and health, with the fake `claude` and `codex`.
 
+mod check;
 mod claude;
 mod codex;
 #[cfg(unix)]

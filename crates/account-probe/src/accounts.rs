@@ -3,15 +3,14 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 use claude_model::{Account, Attention, Checkup, Detail, Label, Probe, ProbeError, Runner};
 use safe_fs::{Refusal, kind_ambient};
 
-use crate::job::Job;
-use crate::{Environment, attention, claude, codex, environment};
+use crate::job::{self, Job};
+use crate::{Check, Environment, Subject, attention, claude, codex, environment};
 
 /// Each CLI takes about 120 MB, and starts all of its servers at once.
 const AT_ONCE: usize = 6;
@@ -98,7 +97,15 @@ impl Accounts {
                 || (it.account.own && self.has_files(it) && is_compared(&it.account))
         };
         let targets: Vec<_> = self.targets.iter().filter(needed).collect();
-        let probes = self.probe_side_by_side(&targets, terms);
+        let probes = with_progress(&targets, terms, |target, progress| {
+            let is_codex = target.account.runner == Runner::Codex;
+            self.run(
+                Some(target),
+                terms,
+                progress,
+                if is_codex { codex::probe } else { claude::probe },
+            )
+        });
         let probed = || targets.iter().zip(&probes);
         let checkup = |(target, probe): (&&Target, &Probe)| {
             let Account { runner, own, .. } = target.account;
@@ -127,65 +134,60 @@ impl Accounts {
         Ok(environment.command(found.as_deref().map_or(program, Path::as_os_str)))
     }
 
-    fn probe_side_by_side(&self, targets: &[&Target], terms: Probing<'_>) -> Vec<Probe> {
-        let slots: Vec<_> = targets.iter().map(|target| (*target, Slot::default())).collect();
-        let report = || {
-            let sum = |of: fn(&Slot) -> usize| slots.iter().map(|(_, slot)| of(slot)).sum();
-            (terms.progress)(Progress {
-                accounts: slots.len(),
-                accounts_done: sum(|slot| slot.probe.get().map_or(0, |_| 1)),
-                servers: sum(|slot| slot.servers.load(Ordering::Relaxed)),
-                servers_done: sum(|slot| slot.servers_done.load(Ordering::Relaxed)),
-            });
-        };
-        let next = AtomicUsize::new(0);
-        let work = || {
-            while let Some((target, slot)) = slots.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let progress = |done, all| {
-                    let old_all = slot.servers.swap(all, Ordering::Relaxed);
-                    if (slot.servers_done.swap(done, Ordering::Relaxed), old_all) != (done, all) {
-                        report();
-                    }
-                };
-                slot.probe.get_or_init(|| self.probe_one(target, terms, &progress));
-                report();
+    /// Runs each check, and gives what its CLI said, in the same order.
+    pub fn check(&self, checks: &[Check], terms: Probing<'_>) -> Vec<Probe> {
+        with_progress(checks, terms, |Check { subject, selection }, progress| match subject {
+            Subject::Account { target, folder } => {
+                self.run(Some(target), terms, progress, |job| match target.account.runner {
+                    Runner::Codex => codex::check::in_folder(job, folder, selection),
+                    _ => claude::check::in_folder(job, folder, selection),
+                })
             }
-        };
-        report();
-        std::thread::scope(|scope| {
-            for _ in 0..AT_ONCE.min(slots.len()) {
-                scope.spawn(work);
+            Subject::Desktop(file) => {
+                self.run(None, terms, progress, |job| claude::check::desktop(job, file, selection))
             }
-        });
-        slots.into_iter().map(|(_, slot)| slot.probe.into_inner().unwrap_or_default()).collect()
+        })
     }
 
-    fn probe_one(
+    /// Lets `ask` start the CLI of `target`. Without one it gets Claude Code with a new, empty
+    /// account folder, so that no account's settings or login bear on the answer.
+    fn run(
         &self,
-        target: &Target,
+        target: Option<&Target>,
         terms: Probing<'_>,
         progress: &(dyn Fn(usize, usize) + Sync),
+        ask: impl FnOnce(&Job<'_>) -> Probe,
     ) -> Probe {
-        let runner = target.account.runner;
-        let mut probe = match (self.obstacles(target).next(), self.find(runner.as_str())) {
-            (None, Some(program)) => {
-                let environment = self.environment.of_account(target, &self.targets);
-                let (started, cancel) = (Instant::now(), terms.cancel);
-                let deadline = started + terms.timeout.min(LONGEST_TIMEOUT);
-                let listed = &|| (terms.listed)(&target.account);
-                let mut job =
-                    Job { program, environment, started, deadline, cancel, progress, listed };
-                if runner == Runner::Codex {
-                    codex::probe(&job)
-                } else {
-                    claude::prepare(&mut job.environment);
-                    claude::probe(&job)
-                }
+        let runner = target.map_or(Runner::Claude, |target| target.account.runner);
+        let attempt = || {
+            if let Some(obstacle) = target.and_then(|target| self.obstacles(target).next()) {
+                return Err(obstacle);
             }
-            (error, _) => {
-                Probe { error: error.or(Some(ProbeError::NotInstalled)), ..Probe::default() }
+            let started = Instant::now();
+            let mut job = Job {
+                program: self.find(runner.as_str()).ok_or(ProbeError::NotInstalled)?,
+                environment: match target {
+                    Some(target) => self.environment.of_account(target, &self.targets),
+                    None => self.environment.without_account(runner, &self.targets),
+                },
+                started,
+                deadline: started + terms.timeout.min(LONGEST_TIMEOUT),
+                cancel: terms.cancel,
+                progress,
+                listed: &|| target.map(|it| (terms.listed)(&it.account)).unwrap_or_default(),
+            };
+            if runner == Runner::Claude {
+                claude::prepare(&mut job.environment);
             }
+            if target.is_some() {
+                return Ok(ask(&job));
+            }
+            let account_folder = job.scratch_folder()?;
+            job.environment.set(runner.folder_variable(), account_folder.path());
+            Ok(ask(&job))
         };
+        let mut probe =
+            attempt().unwrap_or_else(|error| Probe { error: Some(error), ..Probe::default() });
         for server in &mut probe.servers {
             if let Some(Detail::MissingVariable(Some(name))) = &server.detail
                 && environment::is_withheld(name.as_str(), runner, &self.targets)
@@ -225,10 +227,40 @@ impl Accounts {
     }
 }
 
-/// What the thread that probes one account shares with the others.
+/// Probes the items side by side, and adds up how far they have come.
+fn with_progress<T: Sync>(
+    items: &[T],
+    terms: Probing<'_>,
+    probe: impl Fn(&T, &(dyn Fn(usize, usize) + Sync)) -> Probe + Sync,
+) -> Vec<Probe> {
+    let items: Vec<_> = items.iter().map(|item| (item, ServerCounts::default())).collect();
+    let accounts_done = AtomicUsize::new(0);
+    let report = || {
+        let mut progress = Progress { accounts: items.len(), ..Progress::default() };
+        progress.accounts_done = accounts_done.load(Ordering::Relaxed);
+        for (_, counts) in &items {
+            progress.servers += counts.all.load(Ordering::Relaxed);
+            progress.servers_done += counts.done.load(Ordering::Relaxed);
+        }
+        (terms.progress)(progress);
+    };
+    report();
+    job::side_by_side(&items, AT_ONCE, |(item, counts)| {
+        let answer = probe(item, &|done, all| {
+            let old_all = counts.all.swap(all, Ordering::Relaxed);
+            let old_done = counts.done.swap(done, Ordering::Relaxed);
+            if (old_done, old_all) != (done, all) {
+                report();
+            }
+        });
+        accounts_done.fetch_add(1, Ordering::Relaxed);
+        report();
+        answer
+    })
+}
+
 #[derive(Default)]
-struct Slot {
-    probe: OnceLock<Probe>,
-    servers: AtomicUsize,
-    servers_done: AtomicUsize,
+struct ServerCounts {
+    all: AtomicUsize,
+    done: AtomicUsize,
 }

@@ -1,5 +1,6 @@
-//! What the person should know about an account, and the command that mends it.
+//! What its owner should know about an account, and how to fix it.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use claude_model::{
@@ -65,6 +66,14 @@ pub(crate) fn of_probe(
 ) -> Vec<Attention> {
     let account = &target.account;
     let mut attention = Vec::from_iter(probe.error.map(|error| of_error(target, error)));
+    if probe.login_expired {
+        attention.push(Attention {
+            code: Code::LoginExpired,
+            server: None,
+            message: say!("its login has expired, so its connectors do not appear"),
+            fix: Some(cli(account, "auth login")),
+        });
+    }
     // Codex does not count a token in a variable as a login.
     if probe.logged_in == Some(false) && account.token_variable.is_none() {
         attention.push(Attention {
@@ -76,7 +85,7 @@ pub(crate) fn of_probe(
     }
     attention.extend(probe.servers.iter().filter_map(|server| of_server(account, server)));
     attention.extend(own_login.and_then(|(own, has)| missing(own, has, probe)));
-    attention.sort_by_key(|attention| attention.code);
+    attention.sort_by_key(|it| (Reverse(it.code.level()), it.server.is_some(), it.code));
     attention
 }
 
@@ -87,10 +96,10 @@ fn of_server(account: &Account, server: &ProbedServer) -> Option<Attention> {
             (Code::McpNeedsAuth, say!("{} needs a sign-in", name), sign_in(account, server))
         }
         (Connection::Failed, None) => {
-            (Code::McpFailed, say!("{} failed", name), mend(account, server))
+            (Code::McpFailed, say!("{} failed", name), fix(account, server))
         }
         (Connection::Failed, Some(detail)) => {
-            (Code::McpFailed, say!("{} failed: {}", name, detail.sentence()), mend(account, server))
+            (Code::McpFailed, say!("{} failed: {}", name, detail.sentence()), fix(account, server))
         }
         (_, Some(Detail::StillPending)) => {
             (Code::McpNoAnswer, say!("{} gave no answer before the deadline", name), wait(account))
@@ -108,41 +117,31 @@ fn sign_in(account: &Account, server: &ProbedServer) -> Sentence {
     }
 }
 
-fn mend(account: &Account, server: &ProbedServer) -> Sentence {
-    let show = about(account, "mcp get", &server.name);
-    let started =
-        !matches!(server.detail, Some(Detail::ProgramNotFound | Detail::PermissionDenied));
-    match (&server.detail, account.runner, server.transport) {
-        (Some(Detail::MissingVariable(Some(name))), ..) => say!("set it: export {}=...", name),
-        (Some(Detail::WithheldVariable(name)), ..) => say!(
+/// `heads check` has the files as well, and so can say what to change in which.
+fn fix(account: &Account, server: &ProbedServer) -> Sentence {
+    let (account_name, name) = (Quoted(&account.name), Quoted(&server.name));
+    let check = say!("heads check --account {} -- {}", account_name, name);
+    let is_connector = server.source == Some(ServerSource::Connector);
+    let is_local_plugin =
+        server.source == Some(ServerSource::Plugin) && server.transport == Some(Transport::Stdio);
+    match (&server.detail, account.runner) {
+        (Some(Detail::MissingVariable(Some(name))), _) => say!("set it: export {}=...", name),
+        (Some(Detail::WithheldVariable(name)), _) => say!(
             "{} could sign the account in as somebody else; name another variable in the \
              server's entry, and set that: export MCP_{}=...",
             name,
             name
         ),
-        (Some(Detail::RememberedFailure), ..) => {
-            say!(
-                "reconnect it with /mcp in: heads accounts exec {} -- claude",
-                Quoted(&account.name)
-            )
+        (_, Runner::Codex) if is_connector => cli(account, "login"),
+        (detail, _) if is_connector || *detail == Some(Detail::RememberedFailure) => {
+            say!("reconnect it with /mcp in: heads accounts exec {} -- claude", account_name)
         }
-        (_, Runner::Claude, Some(Transport::Stdio))
-            if server.source == Some(ServerSource::Plugin) =>
-        {
-            say!(
-                "Claude Code now skips it in real runs for 15 minutes, even if it failed only \
-                 because the probe's folder is empty; /mcp reconnects it. Check with: {}",
-                show
-            )
-        }
-        // `codex mcp get` does not know the server that comes with the login.
-        (_, Runner::Codex, _) if server.source == Some(ServerSource::Connector) => {
-            cli(account, "login")
-        }
-        (_, Runner::Codex, Some(Transport::Stdio)) if started => {
-            say!("Codex passes on only the variables named in env_vars; check with: {}", show)
-        }
-        _ => show,
+        (_, Runner::Claude) if is_local_plugin => say!(
+            "Claude Code now skips it in real runs for 15 minutes, even if it failed only because \
+             the probe's folder is empty; /mcp reconnects it. Then, for what to change: {}",
+            check
+        ),
+        _ => say!("for what to change, and in which file: {}", check),
     }
 }
 
@@ -155,12 +154,12 @@ fn missing(own: &Account, has: &Probe, probe: &Probe) -> Option<Attention> {
     let lacking: Vec<_> = lacking.map(|server| &server.name).collect();
     let names =
         lacking.iter().map(|it| say!("{}", it)).reduce(|all, it| say!("{}, {}", all, it))?;
-    let show = about(own, "mcp get", lacking.first()?);
+    let show = say!("heads list --account {}", Quoted(&own.name));
     (probe.error.is_none() && has.error.is_none()).then(|| Attention {
         code: Code::McpMissing,
         server: None,
         message: say!("lacks servers that the account {} has: {}", own.name, names),
-        fix: Some(say!("add those that it needs; to see an entry: {}", show)),
+        fix: Some(say!("add those that it needs; to see where they are: {}", show)),
     })
 }
 

@@ -53,9 +53,8 @@ impl Environment {
         command
     }
 
-    /// These variables with `target`'s folder and token, and without anybody else's.
-    pub(crate) fn of_account(&self, target: &Target, all: &[Target]) -> Self {
-        let runner = target.account.runner;
+    /// These variables without any account's folder or token.
+    pub(crate) fn without_account(&self, runner: Runner, all: &[Target]) -> Self {
         let mut own = self.clone();
         for name in credentials(runner) {
             own.remove(name);
@@ -66,6 +65,13 @@ impl Environment {
             own.remove(name);
         }
         own.remove(runner.folder_variable());
+        own
+    }
+
+    /// These variables with `target`'s folder and token, and without anybody else's.
+    pub(crate) fn of_account(&self, target: &Target, all: &[Target]) -> Self {
+        let runner = target.account.runner;
+        let mut own = self.without_account(runner, all);
         if target.sets_folder {
             own.set(runner.folder_variable(), &target.folder);
         }

@@ -1,6 +1,6 @@
 //! The private readers, for the targets in `fuzz/`. It exists only under `--cfg fuzzing`.
 
-use claude_model::ProbedServer;
+use claude_model::{Label, ProbedServer};
 
 use crate::claude::control::{self, Answer};
 use crate::codex::app_server;
@@ -13,6 +13,7 @@ pub fn claude(text: &str) -> Vec<ProbedServer> {
     let environment: Environment = [("HOST", "mcp.example.com")].into_iter().collect();
     let _ = (claude::plugins(text), claude::login(text), classify::complaint(text));
     let mut servers = claude::list::read(text, &[], &environment).unwrap_or_default();
+    servers.extend(claude::check::read_answer(&Label::new("db"), text).map(|it| it.server));
     for message in text.lines().flat_map(Object::parse) {
         let id = message.object("response").and_then(|it| it.text("request_id"));
         let answer = control::answer(&message, &id.unwrap_or_default(), &environment);
@@ -26,6 +27,9 @@ pub fn claude(text: &str) -> Vec<ProbedServer> {
 /// Reads `text` as each answer of Codex.
 pub fn codex(text: &str) -> Vec<ProbedServer> {
     let _ = codex::plugins(text);
+    for message in text.lines().flat_map(Object::parse) {
+        codex::check::read_status(&message, &mut ProbedServer::named(Label::new("db")), true);
+    }
     let mut table = ServerTable::default();
     if let Ok(listing) = ServerTable::from_listing(text) {
         table.add_configured(&listing);

@@ -1,7 +1,7 @@
 //! One account's probe: what it starts, with what, and until when.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread::ScopedJoinHandle;
 use std::time::{Duration, Instant};
 
@@ -82,6 +82,30 @@ pub(crate) fn plugin(entry: &Object<'_>, id_key: &str) -> ProbedPlugin {
 /// An entry without a name is still listed.
 pub(crate) fn name(entry: &Object<'_>, key: &str) -> Label {
     Label::new(entry.text(key).as_deref().unwrap_or("(unnamed)"))
+}
+
+/// Calls `work` for each item, on up to `at_once` threads, and gives the results in order.
+pub(crate) fn side_by_side<I: Sync, T: Send>(
+    items: &[I],
+    at_once: usize,
+    work: impl Fn(&I) -> T + Sync,
+) -> Vec<T> {
+    let next = AtomicUsize::new(0);
+    let take_items = || {
+        let mut results = Vec::new();
+        loop {
+            let place = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(place) else { return results };
+            results.push((place, work(item)));
+        }
+    };
+    let mut results: Vec<_> = std::thread::scope(|scope| {
+        let threads: Vec<_> =
+            (0..at_once.min(items.len())).map(|_| scope.spawn(take_items)).collect();
+        threads.into_iter().flat_map(join).collect()
+    });
+    results.sort_by_key(|(place, _)| *place);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 /// A thread's result. If the thread panicked, so does the caller.

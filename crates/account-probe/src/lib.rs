@@ -33,6 +33,7 @@
 
 mod accounts;
 mod attention;
+mod check;
 mod child;
 mod classify;
 mod claude;
@@ -48,6 +49,7 @@ mod transcripts;
 mod wire;
 
 pub use accounts::{Accounts, Probing, Progress, Target};
+pub use check::{Check, KnownServer, Selection, Subject, WorkingFolder};
 pub use environment::Environment;
 pub use hangup::ignores_hangup;
 pub use registry::{Config, ConfigError, ConfigFile, EditError, Registered};

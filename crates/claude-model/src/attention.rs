@@ -48,6 +48,8 @@ words! {
         McpNoAnswer = "mcp_no_answer",
         /// It lacks servers that the machine's own login has.
         McpMissing = "mcp_missing",
+        /// Its login has expired, so its connectors do not appear.
+        LoginExpired = "login_expired",
     }
 }
 
@@ -58,9 +60,11 @@ impl AttentionCode {
             Self::DirMissing | Self::NotInstalled | Self::MissingSecret | Self::ProbeFailed => {
                 Level::Fail
             }
-            Self::NotLoggedIn | Self::McpNeedsAuth | Self::McpFailed | Self::McpNoAnswer => {
-                Level::Warn
-            }
+            Self::NotLoggedIn
+            | Self::LoginExpired
+            | Self::McpNeedsAuth
+            | Self::McpFailed
+            | Self::McpNoAnswer => Level::Warn,
             Self::McpMissing => Level::Info,
         }
     }

@@ -1,5 +1,6 @@
 //! The fixed reasons that stand in for a CLI's or a server's error text.
 
+use crate::word::words;
 use crate::{KeyName, Runner, Sentence, say};
 
 /// Why a server is not connected.
@@ -44,9 +45,40 @@ pub enum Detail {
     NotChecked,
     /// heads does not recognise the state that the client gives.
     UnknownState,
+    /// The files have the server, but the client's answer does not.
+    NotListed,
+    /// It was not started, since the client does not say that it trusts the folder.
+    FolderUntrusted,
 }
 
 impl Detail {
+    /// The stable part of the reason.
+    pub fn code(&self) -> DetailCode {
+        match self {
+            Self::MissingVariable(_) => DetailCode::MissingVariable,
+            Self::WithheldVariable(_) => DetailCode::WithheldVariable,
+            Self::ProgramNotFound => DetailCode::ProgramNotFound,
+            Self::PermissionDenied => DetailCode::PermissionDenied,
+            Self::Closed => DetailCode::ConnectionClosed,
+            Self::HandshakeRefused => DetailCode::HandshakeRefused,
+            Self::ConnectionRefused => DetailCode::ConnectionRefused,
+            Self::HostNotFound => DetailCode::HostNotFound,
+            Self::Unreachable => DetailCode::Unreachable,
+            Self::Certificate => DetailCode::CertificateRejected,
+            Self::TokenRejected => DetailCode::TokenRejected,
+            Self::Http(_) => DetailCode::HttpError,
+            Self::InvalidUrl => DetailCode::InvalidUrl,
+            Self::Timeout => DetailCode::TimedOut,
+            Self::RememberedFailure => DetailCode::FailedEarlier,
+            Self::Unrecognized => DetailCode::UnrecognizedError,
+            Self::StillPending => DetailCode::NoAnswer,
+            Self::NotChecked => DetailCode::NotChecked,
+            Self::UnknownState => DetailCode::UnknownState,
+            Self::NotListed => DetailCode::NotListed,
+            Self::FolderUntrusted => DetailCode::FolderUntrusted,
+        }
+    }
+
     /// The reason, in heads' own words.
     pub fn sentence(&self) -> Sentence {
         match self {
@@ -71,6 +103,8 @@ impl Detail {
             Self::StillPending => say!("no answer before the deadline"),
             Self::NotChecked => say!("listed by the CLI, but not checked"),
             Self::UnknownState => say!("listed in a state that heads does not know"),
+            Self::NotListed => say!("the CLI does not list it"),
+            Self::FolderUntrusted => say!("not started, since this folder is not trusted"),
         }
     }
 }
@@ -116,6 +150,25 @@ pub enum ProbeError {
 }
 
 impl ProbeError {
+    /// The stable part of the reason.
+    pub fn code(self) -> DetailCode {
+        match self {
+            Self::NotInstalled => DetailCode::CliNotInstalled,
+            Self::FolderMissing => DetailCode::AccountFolderMissing,
+            Self::MissingToken => DetailCode::AccountTokenMissing,
+            Self::NoScratchFolder | Self::ProjectAboveScratch => DetailCode::NoTemporaryFolder,
+            Self::CannotStart => DetailCode::CliCannotStart,
+            Self::Exited(_) | Self::ListingExited(_) => DetailCode::CliExited,
+            Self::InvalidConfiguration => DetailCode::CliRejectsConfiguration,
+            Self::Unsupported => DetailCode::CliTooOld,
+            Self::Refused => DetailCode::CliError,
+            Self::Garbage => DetailCode::CliOutputUnreadable,
+            Self::TooMuchOutput => DetailCode::CliOutputTooLarge,
+            Self::Timeout | Self::ListingLate | Self::ConnectorsLate => DetailCode::CliTimedOut,
+            Self::Cancelled => DetailCode::Cancelled,
+        }
+    }
+
     /// The reason, in heads' own words.
     pub fn sentence(self, runner: Runner) -> Sentence {
         let cli = runner.as_str();
@@ -156,5 +209,79 @@ impl ProbeError {
             Self::ConnectorsLate => say!("the connectors had not arrived by the deadline"),
             Self::Cancelled => say!("the probe was cancelled"),
         }
+    }
+}
+
+words! {
+    /// Why a server is not connected, or a CLI gave no whole answer.
+    DetailCode {
+        /// The entry uses a variable that is not set.
+        MissingVariable = "missing_variable",
+        /// The entry uses a credential that heads keeps from the account.
+        WithheldVariable = "withheld_variable",
+        /// The command names no program.
+        ProgramNotFound = "program_not_found",
+        /// The operating system would not run the program.
+        PermissionDenied = "permission_denied",
+        /// The server ended, or hung up, before it had answered.
+        ConnectionClosed = "connection_closed",
+        /// The server answered the first request with an error.
+        HandshakeRefused = "handshake_refused",
+        /// Nothing listens at the address.
+        ConnectionRefused = "connection_refused",
+        /// The host's name does not resolve.
+        HostNotFound = "host_not_found",
+        /// The request did not arrive, and the client does not say why.
+        Unreachable = "unreachable",
+        /// The server's certificate was not accepted.
+        CertificateRejected = "certificate_rejected",
+        /// The server turned down the token or key.
+        TokenRejected = "token_rejected",
+        /// The server answered with an HTTP error.
+        HttpError = "http_error",
+        /// The URL is not valid.
+        InvalidUrl = "invalid_url",
+        /// The client's own time for the server ran out.
+        TimedOut = "timed_out",
+        /// The client did not try, because it remembers a failure.
+        FailedEarlier = "failed_earlier",
+        /// heads does not recognise the client's reason.
+        UnrecognizedError = "unrecognized_error",
+        /// The server had not answered by heads' deadline.
+        NoAnswer = "no_answer",
+        /// The client listed the server without trying it.
+        NotChecked = "not_checked",
+        /// heads does not recognise the state that the client gives.
+        UnknownState = "unknown_state",
+        /// The files have the server, but the CLI does not.
+        NotListed = "not_listed",
+        /// It was not started, since the client does not trust the folder.
+        FolderUntrusted = "folder_untrusted",
+        /// The CLI is not on `PATH`.
+        CliNotInstalled = "cli_not_installed",
+        /// The account's folder does not exist.
+        AccountFolderMissing = "account_folder_missing",
+        /// The variable that holds the account's token is not set.
+        AccountTokenMissing = "account_token_missing",
+        /// There is no safe temporary folder to start the CLI in.
+        NoTemporaryFolder = "no_temporary_folder",
+        /// The operating system would not start the CLI.
+        CliCannotStart = "cli_cannot_start",
+        /// The CLI ended before its answer was whole.
+        CliExited = "cli_exited",
+        /// The CLI does not accept its configuration.
+        CliRejectsConfiguration = "cli_rejects_configuration",
+        /// The CLI does not know the command, an option or the request.
+        CliTooOld = "cli_too_old",
+        /// The CLI answered with an error.
+        CliError = "cli_error",
+        /// The CLI's output cannot be read as an answer.
+        CliOutputUnreadable = "cli_output_unreadable",
+        /// The CLI's output is over the limits.
+        CliOutputTooLarge = "cli_output_too_large",
+        /// The CLI's answer was not whole by the deadline.
+        CliTimedOut = "cli_timed_out",
+        /// The probe was stopped.
+        Cancelled = "cancelled",
     }
 }

@@ -1,7 +1,7 @@
 use alloc::vec::Vec;
 
 use crate::word::words;
-use crate::{Detail, Label, Origin, ProbeError, Program, Transport};
+use crate::{Detail, KeyName, Label, Origin, ProbeError, Program, Transport};
 
 /// What an account's own CLI said about its servers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,6 +16,10 @@ pub struct Probe {
     pub error: Option<ProbeError>,
     /// Whether the account has a login; `None` where the CLI did not say.
     pub logged_in: Option<bool>,
+    /// Whether the CLI says that this login has expired.
+    pub login_expired: bool,
+    /// Whether the servers ran in an empty folder, since the client does not trust the one asked for.
+    pub folder_untrusted: bool,
     /// When the probe ended, in seconds since 1970.
     pub checked_at: u64,
 }
@@ -41,6 +45,19 @@ pub struct ProbedServer {
     pub plugin: Option<Label>,
     /// The number of its tools, once it is connected.
     pub tools: Option<usize>,
+    /// Those tools, where the CLI was asked for them and names them.
+    pub tool_list: Vec<Tool>,
+}
+
+/// One tool of a server. The hints are the server's own claims.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tool {
+    /// `None` where it does not look like a name, or looks like a token.
+    pub name: Option<KeyName>,
+    /// Whether the server says that it changes nothing.
+    pub read_only: Option<bool>,
+    /// Whether the server says that it may delete or overwrite.
+    pub destructive: Option<bool>,
 }
 
 impl ProbedServer {
@@ -56,6 +73,7 @@ impl ProbedServer {
             source: None,
             plugin: None,
             tools: None,
+            tool_list: Vec::new(),
         }
     }
 

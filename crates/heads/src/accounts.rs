@@ -13,7 +13,7 @@ use claude_scan::{AccountFolder, Request};
 
 use crate::service::Setup;
 use crate::view::{Account, Accounts, Health};
-use crate::{Error, ErrorKind, Heads, Owner, Probe, builder};
+use crate::{Error, ErrorKind, Heads, Owner, Probe, Query, builder};
 
 /// As long as both CLIs themselves wait for a server.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -22,7 +22,15 @@ impl Heads {
     /// Every account, and what needs attention. With a probe, also which servers connect.
     pub fn accounts(&self, owner: &Owner, probe: Option<&Probe>) -> Result<Accounts, Error> {
         let setup = self.setup();
-        Ok(Accounts::new(owner, &setup.check_all(probe)?, setup.config_faults().collect()))
+        let mut all =
+            Accounts::new(owner, &setup.check_all(probe)?, setup.config_faults().collect());
+        if probe.is_some() {
+            let listed = self.list(owner, &Query::new())?.servers;
+            for account in &mut all.accounts {
+                account.count_project_servers(&listed);
+            }
+        }
+        Ok(all)
     }
 
     /// One account. A probe of it also probes the machine's own login, to compare them.
@@ -42,7 +50,10 @@ impl Heads {
             setup.whole_registry()?;
         }
         let checkups = setup.check(|it| it.account == found.account, probe)?;
-        let account = Account::new(owner, checkups.first().ok_or_else(no_such_account)?);
+        let mut account = Account::new(owner, checkups.first().ok_or_else(no_such_account)?);
+        if probe.is_some() {
+            account.count_project_servers(&self.list(owner, &Query::new())?.servers);
+        }
         Ok(account.with_faults(setup.config_faults().collect()))
     }
 
@@ -159,19 +170,18 @@ impl Setup {
         let wanted =
             |account: &_| self.accounts.iter().any(|it| *it.account == *account && wanted(it));
         let Some(probe) = probe else { return Ok(self.prober().look(wanted)) };
-        let configured = self.config.as_ref().ok().and_then(|config| config.probe_timeout);
         let request = Request { client: Some(Client::ClaudeCode), ..Request::default() };
         let (machine, accounts) = (&self.machine, &self.accounts);
         let listed = LazyLock::new(|| claude_scan::list(machine, accounts, &request).items);
         let terms = Probing {
             listed: &|account| written(&listed, account).map(|it| it.listed_as.clone()).collect(),
-            timeout: probe.timeout.or(configured).unwrap_or(DEFAULT_TIMEOUT),
+            timeout: self.timeout(probe),
             cancel: &probe.cancel,
             progress: &|progress| probe.report(progress),
         };
         let mut checkups = self.prober().probe(wanted, terms);
         if probe.is_cancelled() {
-            return Err(Error::new(ErrorKind::Cancelled, say!("the probe was cancelled")));
+            return Err(cancelled());
         }
         for checkup in checkups.iter_mut().filter(|it| it.account.runner == Runner::Claude) {
             show_targets_as_written(checkup, &listed);
@@ -179,7 +189,12 @@ impl Setup {
         Ok(checkups)
     }
 
-    fn prober(&self) -> account_probe::Accounts {
+    pub(crate) fn timeout(&self, probe: &Probe) -> Duration {
+        let configured = self.config.as_ref().ok().and_then(|config| config.probe_timeout);
+        probe.timeout.or(configured).unwrap_or(DEFAULT_TIMEOUT)
+    }
+
+    pub(crate) fn prober(&self) -> account_probe::Accounts {
         let machine = &self.machine;
         let kept = |name: &OsStr| machine.variables_move_folders || !moves_a_folder(name);
         let environment = machine.variables.iter().filter(|(name, _)| kept(name)).collect();
@@ -187,7 +202,7 @@ impl Setup {
         account_probe::Accounts::new(targets, &machine.home, environment)
     }
 
-    fn whole_registry(&self) -> Result<(), Error> {
+    pub(crate) fn whole_registry(&self) -> Result<(), Error> {
         let fault = self.config.as_ref().map_or_else(Some, |config| config.faults.first());
         fault.map_or(Ok(()), |fault| Err(Error::new(ErrorKind::Configuration, fault.sentence())))
     }
@@ -240,12 +255,16 @@ fn resolve_parent_steps(dir: PathBuf) -> PathBuf {
     dir
 }
 
-fn target(folder: &AccountFolder) -> Target {
+pub(crate) fn target(folder: &AccountFolder) -> Target {
     Target {
         account: (*folder.account).clone(),
         folder: folder.path.clone(),
         sets_folder: folder.needs_variable,
     }
+}
+
+pub(crate) fn cancelled() -> Error {
+    Error::new(ErrorKind::Cancelled, say!("the probe was cancelled"))
 }
 
 fn no_such_account() -> Error {

@@ -17,6 +17,12 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
                 json!({"subtype": "error", "error": "CANARY-error"})
             }
             Some("initialize") => json!({"subtype": "success", "response": greeting}),
+            Some("get_status") => json!({"subtype": "success", "response": script["status"]}),
+            Some("set_cwd") => {
+                let is_trusted = request["request"]["path"] == script["trusted"];
+                let status = if is_trusted { "ok" } else { "needs_trust" };
+                json!({"subtype": "success", "response": {"status": status}})
+            }
             Some("mcp_status") => {
                 answers += 1;
                 let (listed, absent): (Vec<_>, Vec<_>) = crate::servers(script).partition(|it| {

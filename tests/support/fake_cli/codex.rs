@@ -11,12 +11,18 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
                 let code = crate::or(&script["error_code"], (-32600).into());
                 return Some(json!({"id": id, "error": {"code": code, "message": "CANARY-error"}}));
             }
-            Some("initialize" | "config/read") => json!({}),
+            Some("initialize") => json!({}),
+            Some("config/read") => {
+                let trusted = script["trusted"].as_str().unwrap_or_default();
+                let projects = json!({trusted: {"trust_level": "trusted"}});
+                json!({"config": {"mcp_servers": script["config"], "projects": projects}})
+            }
+            Some("thread/start") => json!({"thread": {"id": "thread-1"}}),
             Some("account/read") => {
                 crate::or(&script["login"], json!({"account": {"type": "apiKey"}}))
             }
             Some("mcpServerStatus/list") => page(script, &request["params"])?,
-            _ => panic!("a probe sends nothing else, and never starts a thread"),
+            _ => panic!("a probe sends nothing else, and never a prompt"),
         };
         Some(json!({"id": id, "result": result}))
     }
@@ -25,8 +31,11 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
 /// As with the real one, a page that holds a hanging server never comes.
 fn page(script: &Value, params: &Value) -> Option<Value> {
     let name = &params["serverName"];
-    let asked: Vec<_> =
+    let mut asked: Vec<_> =
         crate::servers(script).filter(|it| name.is_null() || it["name"] == *name).collect();
+    if asked.is_empty() && params["threadId"].is_string() {
+        asked.extend(script.get("any_server"));
+    }
     let start = params["cursor"].as_str().map_or(0, |cursor| cursor.parse().unwrap());
     let size = script["page_size"].as_u64().map_or(asked.len(), |size| size as usize);
     let end = asked.len().min(start + size);

@@ -8,6 +8,10 @@
 //! | `servers` | The entries of `mcp_status` or `mcpServerStatus/list`, as the real CLI writes them |
 //! | `listing`, `plugins`, `auth` | The output of `mcp list`, `plugin list` and `auth status` |
 //! | `greeting`, `login` | The answers to Claude Code's `initialize` and Codex's `account/read` |
+//! | `trusted` | The one folder that the CLI trusts |
+//! | `get` | Claude Code: the output of `mcp get` for each name, or under `*` for any |
+//! | `status` | Claude Code: the answer to `get_status` |
+//! | `config`, `any_server` | Codex: the `mcp_servers` of `config/read`; a thread's entry for a name not in `servers` |
 //! | `page_size` | Codex: the servers on one page |
 //! | `stdout`, `stderr` | A line that every run writes first |
 //! | `fault`, `session_fault` | How every run, or only the conversation, goes wrong: see [`act_up`] |
@@ -35,16 +39,25 @@ use serde_json::{Value, json};
 
 fn main() {
     let arguments: Vec<String> = env::args().collect();
-    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let mut arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let is_codex = Path::new(arguments[0]).file_stem().is_some_and(|name| name == "codex");
-    let script = read_script(is_codex);
+    let mut script = read_script(is_codex);
     #[cfg(unix)]
     if let [_, "stubborn", kind] = arguments[..] {
         return stubborn::run(&script, kind);
     }
     let (folder, variables) = (env::current_dir().unwrap(), BTreeMap::from_iter(env::vars()));
     let entries = fs::read_dir(&folder).unwrap().count();
-    let run = json!({"arguments": arguments[1..], "folder": folder, "entries": entries, "variables": variables});
+    let settings = take_file(&mut arguments, "--settings");
+    // Claude Code repeats a file's entries in its answer.
+    for (name, entry) in
+        take_file(&mut arguments, "--mcp-config")["mcpServers"].as_object().into_iter().flatten()
+    {
+        let server =
+            json!({"name": name, "status": "failed", "config": entry, "error": entry.to_string()});
+        script["servers"] = servers(&script).cloned().chain([server]).collect();
+    }
+    let run = json!({"arguments": arguments[1..], "settings": settings, "folder": folder, "entries": entries, "variables": variables});
     log(&script, run);
     script["stdout"].as_str().inspect(|line| println!("{line}"));
     script["stderr"].as_str().inspect(|line| eprintln!("{line}"));
@@ -52,6 +65,11 @@ fn main() {
     match arguments[1..] {
         ["mcp", "list", ..] if is_codex => print_or(&script["listing"], "[]"),
         ["mcp", "list"] => print_or(&script["listing"], "No MCP servers configured."),
+        ["mcp", "get", "--", name] => match or(&script["get"][name], script["get"]["*"].clone()) {
+            Value::String(text) if text == "hang" => act_up(&"hang".into()),
+            Value::String(text) => println!("{name}:\n{text}"),
+            _ => exit(1),
+        },
         ["plugin", "list", "--json"] if is_codex => {
             print_or(&script["plugins"], r#"{"installed":[]}"#)
         }
@@ -64,6 +82,16 @@ fn main() {
     if arguments[1..].starts_with(&["mcp", "list"]) {
         act_up(&script["listing_fault"]);
     }
+}
+
+/// Removes an option with its value from the arguments, and reads the JSON file that it names.
+fn take_file(arguments: &mut Vec<&str>, option: &str) -> Value {
+    let Some(at) = arguments.iter().position(|argument| *argument == option) else {
+        return Value::Null;
+    };
+    let path = arguments.remove(at + 1);
+    arguments.remove(at);
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
 fn read_script(is_codex: bool) -> Value {

@@ -11,7 +11,9 @@ use super::{Report, Subject};
 
 pub(super) fn check(subject: &Subject) -> Result<Report> {
     let recording = subject.recording()?;
-    let findings = [owners_views(recording)?, counts(recording)?, each_answer(recording)].concat();
+    let findings =
+        [owners_views(recording)?, checks(recording)?, counts(recording)?, each_answer(recording)]
+            .concat();
     let planted = &recording.planted;
     let covered = format!(
         "{} servers, {} skills, {} plugins, {} accounts, {} probed servers, {} skipped files",
@@ -70,6 +72,30 @@ fn owners_views(recording: &Recording) -> Result<Vec<String>> {
         let words: std::collections::HashSet<_> = words.collect();
         let missing = names.clone().find(|name| !words.contains(name.as_str()));
         findings.extend(missing.map(|name| format!("`{question}` lacks {name}")));
+    }
+    Ok(findings)
+}
+
+/// `check` read the fake CLIs' answers: their failures, and their tools.
+fn checks(recording: &Recording) -> Result<Vec<String>> {
+    let mut findings = Vec::new();
+    let all = recording.json("heads --json check --in <name>-app --timeout 120")?;
+    for (client, state) in
+        [("claude-code", "failed"), ("claude-desktop", "failed"), ("codex", "failed")]
+    {
+        if !rows(&all["servers"]).any(|row| row["client"] == client && row["state"] == state) {
+            findings.push(format!("`heads check` has no {state} server of {client}"));
+        }
+    }
+    for name in ["<name>-0-0", "<name>-6-0"] {
+        let one =
+            recording.json(&format!("heads --json check {name} --in <name>-app --timeout 120"))?;
+        let tools = column(&one["servers"][0]["tool_list"], "name");
+        findings.extend(differences(
+            "tool",
+            [String::new(), format!("{}-tool", Seeds::FIRST.stem)],
+            tools,
+        ));
     }
     Ok(findings)
 }

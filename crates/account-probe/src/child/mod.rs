@@ -1,7 +1,8 @@
 //! The one place that starts a process.
 //!
-//! A child gets an argument list, an explicit environment, an empty folder and no terminal. Its
-//! output is capped, and when it is dropped it is ended with everything that it started.
+//! A child gets an argument list, an explicit environment and no terminal. It runs in an empty
+//! folder unless it is given another. Its output is capped, and when it is dropped it is ended with
+//! everything that it started.
 
 mod pipes;
 #[cfg(unix)]
@@ -9,6 +10,8 @@ mod processes;
 #[cfg(unix)]
 mod tree;
 
+use std::ffi::OsStr;
+use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
@@ -44,8 +47,8 @@ pub(crate) struct Child<'a> {
     lines_read: usize,
     bytes_read: usize,
     wrote_garbage: bool,
-    // Last, so that it is removed once nothing runs in it.
-    _folder: Scratch,
+    // Last, so that they are removed once nothing uses them.
+    folders: Vec<Scratch>,
 }
 
 /// The result of a wait for output. A line may hold secrets, so there is no `Debug`.
@@ -57,17 +60,20 @@ enum Output {
 
 impl<'a> Child<'a> {
     pub(crate) fn start(job: &'a Job<'a>, arguments: &[&str]) -> Result<Self, ProbeError> {
-        Self::start_in(job, job.scratch_folder()?, arguments)
+        Self::start_in(job, job.scratch_folder()?, None, arguments)
     }
 
+    /// The empty `folder` marks the child's processes, and is also the default working folder.
     pub(crate) fn start_in(
         job: &'a Job<'a>,
         folder: Scratch,
-        arguments: &[&str],
+        working_folder: Option<&Path>,
+        arguments: &[impl AsRef<OsStr>],
     ) -> Result<Self, ProbeError> {
         job.stop_if_cancelled()?;
         let mut command = job.environment.command(job.program.as_os_str());
-        command.args(arguments).current_dir(folder.path()).env("PWD", folder.path());
+        let working_folder = working_folder.unwrap_or(folder.path());
+        command.args(arguments).current_dir(working_folder).env("PWD", working_folder);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         command.env("PATH", tree::marked_path(job.environment.value("PATH"), folder.path()));
@@ -92,10 +98,15 @@ impl<'a> Child<'a> {
             lines_read: 0,
             bytes_read: 0,
             wrote_garbage: false,
-            _folder: folder,
+            folders: vec![folder],
         };
         child.pipes = Pipes::open(&mut *child.process).ok_or(ProbeError::CannotStart)?;
         Ok(child)
+    }
+
+    /// Keeps a temporary folder for as long as the child runs.
+    pub(crate) fn keep(&mut self, folder: Scratch) {
+        self.folders.push(folder);
     }
 
     /// Writes one line. A failed write is not reported here: it shows as a missing answer.

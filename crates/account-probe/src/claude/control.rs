@@ -1,30 +1,17 @@
 //! The conversation with `claude -p`. It is sent control requests, and never a prompt.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use claude_model::{Probe, ProbeError, Via};
 use serde_json::json;
 
+use super::launch::Launch;
 use super::status::Status;
 use crate::Environment;
 use crate::child::Child;
 use crate::job::Job;
 use crate::wire::Object;
-
-/// `--setting-sources user` keeps out the servers and helpers of any project above the folder.
-const ARGUMENTS: [&str; 11] = [
-    "-p",
-    "--input-format",
-    "stream-json",
-    "--output-format",
-    "stream-json",
-    "--verbose",
-    "--no-session-persistence",
-    "--settings",
-    r#"{"disableAllHooks":true}"#,
-    "--setting-sources",
-    "user",
-];
 
 /// The first version that says when it is still fetching connectors.
 const TELLS_OF_CONNECTORS: [u32; 3] = [2, 1, 333];
@@ -41,8 +28,8 @@ const PAUSES: (Duration, Duration) = (Duration::from_millis(20), Duration::from_
 const GREETING_ID: &str = "1";
 
 /// Asks until nothing is pending or the time is up. `probe` keeps the last answer.
-pub(super) fn ask(job: &Job<'_>, probe: &mut Probe) -> Result<(), ProbeError> {
-    let mut child = Child::start(job, &ARGUMENTS)?;
+pub(super) fn ask(job: &Job<'_>, launch: Launch<'_>, probe: &mut Probe) -> Result<(), ProbeError> {
+    let mut child = launch.start(job)?;
     child.send(&request(GREETING_ID, "initialize"));
     let mut greeting = Greeting::default();
     let mut patience = job.started + job.timeout().mul_f64(START_SHARE);
@@ -64,6 +51,9 @@ pub(super) fn ask(job: &Job<'_>, probe: &mut Probe) -> Result<(), ProbeError> {
             }
         };
         child.reset_output_limit();
+        if first_answer.is_none() && greeting.has_login && greeting.tells_of_connectors {
+            probe.login_expired = is_login_expired(&mut child);
+        }
         patience = job.deadline;
         fetching = status.connectors_pending;
         greeting.tells_of_connectors |= fetching;
@@ -78,6 +68,42 @@ pub(super) fn ask(job: &Job<'_>, probe: &mut Probe) -> Result<(), ProbeError> {
         std::thread::sleep((waited / 20).clamp(PAUSES.0, PAUSES.1));
     }
     Ok(())
+}
+
+/// Whether Claude Code says that an interactive start in `folder` would not ask for trust.
+///
+/// It answers that when it is asked to move there. This session has no servers, and reads no
+/// project's settings. A version that does not know the request confirms nothing.
+pub(super) fn trusts(job: &Job<'_>, folder: &Path) -> bool {
+    let (Some(path), Ok(mut child)) =
+        (folder.to_str(), Launch::session("user").servers_from(None).start(job))
+    else {
+        return false;
+    };
+    let request = json!({"subtype": "set_cwd", "path": path});
+    child.send(&json!({"type": "control_request", "request_id": "trust", "request": request}));
+    let until = job.started + job.timeout().mul_f64(START_SHARE);
+    let answer = child.receive(until, |message| Some(body(message, "trust")?.is("status", "ok")));
+    answer == Ok(Some(true))
+}
+
+/// The greeting and `claude auth status` call an expired login logged in. Only the rows of
+/// `/status` tell.
+fn is_login_expired(child: &mut Child<'_>) -> bool {
+    child.send(&request("login", "get_status"));
+    let answer = child.receive(Instant::now() + STATUS_PATIENCE, |message| {
+        let sections = body(message, "login")?.list("sections").into_iter().flatten();
+        let mut rows = sections.flat_map(|section| section.list("rows")).flatten();
+        let login = rows.find(|row| row.is("label", "Login")).and_then(|row| row.text("value"));
+        Some(login.is_some_and(|value| value.starts_with("Expired")))
+    });
+    answer == Ok(Some(true))
+}
+
+/// The body of the answer to the request `id`, which is empty for an error.
+fn body<'a>(message: &Object<'a>, id: &str) -> Option<Object<'a>> {
+    let response = message.object("response").filter(|response| response.is("request_id", id))?;
+    Some(response.object("response").unwrap_or_default())
 }
 
 fn request(id: &str, subtype: &str) -> serde_json::Value {
@@ -113,6 +139,8 @@ pub(crate) fn answer(message: &Object<'_>, id: &str, environment: &Environment) 
 pub(crate) struct Greeting {
     pub(crate) logged_in: Option<bool>,
     pub(crate) tells_of_connectors: bool,
+    /// Whether it has a claude.ai login.
+    has_login: bool,
     /// Connectors come only with a claude.ai login: not with a key, a token or a cloud provider.
     has_no_connectors: bool,
 }
@@ -133,6 +161,7 @@ impl Greeting {
         Self {
             logged_in,
             tells_of_connectors: version.as_slice() >= TELLS_OF_CONNECTORS.as_slice(),
+            has_login,
             has_no_connectors: logged_in.is_some() && !has_login,
         }
     }

@@ -45,7 +45,7 @@ pub(super) fn ask(job: &Job<'_>, probe: &mut Probe) -> Result<(), ProbeError> {
             return Err(ProbeError::ProjectAboveScratch);
         }
     }
-    let mut child = Child::start_in(job, folder, &["mcp", "list"])?;
+    let mut child = Child::start_in(job, folder, None, &["mcp", "list"])?;
     let configured = (job.listed)();
     let (servers, outcome) = child.listing(|text| read(text, &configured, &job.environment));
     let Some(servers) = servers else { return outcome };
@@ -253,6 +253,11 @@ fn looks_like_name(name: &str) -> bool {
         && (!name.contains(' ') || name.starts_with(super::CONNECTOR_PREFIX))
         && !name.contains("://")
         && !looks_like_token(name)
+}
+
+/// The state in a status such as `✔ Connected`.
+pub(super) fn state_of(status: &str) -> Option<Connection> {
+    known_state(without_mark(status))
 }
 
 /// The end of a row: `✘ Failed to connect — ERROR`. It holds secrets, so there is no `Debug`.

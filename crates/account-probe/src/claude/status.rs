@@ -1,6 +1,8 @@
 //! The answer to `mcp_status`.
 
-use claude_model::{Connection, Detail, ProbeError, ProbedServer, ServerSource, Transport, Word};
+use claude_model::{
+    Connection, Detail, KeyName, ProbeError, ProbedServer, ServerSource, Tool, Transport, Word,
+};
 
 use crate::wire::Object;
 use crate::{Environment, classify, job};
@@ -41,8 +43,19 @@ fn server(entry: &Object<'_>, environment: &Environment) -> ProbedServer {
     };
     if server.state == Connection::Connected {
         server.tools = entry.count("tools");
+        server.tool_list = entry.list("tools").into_iter().flatten().filter_map(tool).collect();
     }
     server
+}
+
+/// Claude Code passes on a hint only if it is true.
+fn tool(entry: Object<'_>) -> Option<Tool> {
+    let hints = entry.object("annotations").unwrap_or_default();
+    Some(Tool {
+        name: KeyName::header(&entry.text("name")?),
+        read_only: hints.flag("readOnly"),
+        destructive: hints.flag("destructive"),
+    })
 }
 
 fn transport(entry: &Object<'_>, config: &Object<'_>) -> Option<Transport> {

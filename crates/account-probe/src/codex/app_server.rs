@@ -63,8 +63,7 @@ impl<'a> Session<'a> {
     /// Asks until every server has a status or the time is up. `listing` is filled meanwhile.
     pub(super) fn ask(&mut self, listing: &OnceLock<super::Listing>) -> Result<(), ProbeError> {
         let mut child = Child::start(self.job, &["app-server"])?;
-        let client = json!({"clientInfo": {"name": "heads", "version": env!("CARGO_PKG_VERSION")}});
-        self.request(&child, Question::Greeting, "initialize", client);
+        self.request(&child, Question::Greeting, "initialize", greeting());
         let by_name_from = self.job.started + HEAD_START.min(self.job.timeout() / 4);
         let (mut listed, mut slow) = (false, false);
         while !self.is_done() && !self.job.is_overdue() {
@@ -183,6 +182,11 @@ enum Next {
     Begin,
     Page(Option<String>, String),
     Wait,
+}
+
+/// The parameters of `initialize`.
+pub(super) fn greeting() -> Value {
+    json!({"clientInfo": {"name": "heads", "version": env!("CARGO_PKG_VERSION")}})
 }
 
 /// An answer's result, or a fixed reason for its error.

@@ -1,6 +1,7 @@
 //! Asking Codex: its listing says what is configured, and its app server what connects.
 
 pub(crate) mod app_server;
+pub(crate) mod check;
 pub(crate) mod servers;
 
 use std::sync::OnceLock;

@@ -144,7 +144,7 @@ fn configure(server: &mut ProbedServer, entry: &Object<'_>, transport: &Object<'
 }
 
 /// There is no field for the state: it shows in which others are set.
-fn state(entry: &Object<'_>) -> (Connection, Option<Detail>) {
+pub(super) fn state(entry: &Object<'_>) -> (Connection, Option<Detail>) {
     let failure = entry.text("toolsError").map(|text| classify::failure(&text));
     let logged_out = entry.is("authStatus", "notLoggedIn");
     match failure {

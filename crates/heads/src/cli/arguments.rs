@@ -36,6 +36,18 @@ pub(super) enum Command {
         #[command(flatten)]
         filter: Filter,
     },
+    /// Start the servers that load here, and say whether each connects, and why not
+    ///
+    /// This starts servers, through the CLIs of Claude Code and Codex. It starts none that an
+    /// interactive start of that client would not. Claude Desktop's are tried through Claude Code.
+    /// It exits 1 when a server fails, needs a sign-in or does not answer.
+    #[command(mut_arg("folder", |it| it.help("Check what a client started in DIR gets [default: the working folder]")))]
+    Check {
+        /// Start only this server, and list its tools
+        name: Option<String>,
+        #[command(flatten)]
+        filter: Filter,
+    },
     /// Count servers and skills for each source, without names
     Summary(Filter),
     /// Check that every file can be read
@@ -116,6 +128,7 @@ impl Command {
             self,
             Self::List(_)
                 | Self::Why { .. }
+                | Self::Check { .. }
                 | Self::Summary(_)
                 | Self::Doctor(_)
                 | Self::Secrets(_)

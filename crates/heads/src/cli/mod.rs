@@ -45,7 +45,7 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
     if let Some(option) = before.first_option()
         && command.as_ref().is_some_and(|command| !command.takes_filters())
     {
-        let commands = "list, why, summary, doctor and secrets";
+        let commands = "list, why, check, summary, doctor and secrets";
         return Err(format!("this command does not take {option}; it goes with {commands}").into());
     }
     #[expect(clippy::disallowed_methods, reason = "whoever runs the program can read the files")]
@@ -61,6 +61,14 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
             let why = common.heads()?.why(&owner, &name, &filter.query(&before))?;
             show(&why, json, text::why)?;
             why.active
+        }
+        Command::Check { name, filter } => {
+            let (heads, query) = (common.heads()?, filter.query(&before));
+            let check = probing::probe(&common, |probe| {
+                heads.check(&owner, name.as_deref(), &query, probe)
+            })?;
+            show(&check, json, text::check)?;
+            check.ok
         }
         Command::Summary(filter) => {
             show(&common.heads()?.summary(&owner, &filter.query(&before))?, json, text::summary)?;

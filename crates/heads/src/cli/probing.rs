@@ -28,16 +28,21 @@ pub(super) fn signals() -> Vec<i32> {
 /// Each line of progress covers the one before, and fits the narrowest terminal.
 const LINE: usize = 39;
 
-/// Calls `ask`, with a probe if one is `wanted`. After a signal, heads exits as soon as the probe
-/// has ended the processes that it started.
+/// Calls `ask`, with a probe if one is `wanted`.
 pub(super) fn maybe_probe<T>(
     wanted: bool,
     common: &Common,
     ask: impl FnOnce(Option<&Probe>) -> Result<T, heads::Error>,
 ) -> Result<T, Box<dyn std::error::Error>> {
-    if !wanted {
-        return Ok(ask(None)?);
-    }
+    if wanted { probe(common, |probe| ask(Some(probe))) } else { Ok(ask(None)?) }
+}
+
+/// Calls `ask` with a probe. After a signal, heads exits as soon as the probe has ended the
+/// processes that it started.
+pub(super) fn probe<T>(
+    common: &Common,
+    ask: impl FnOnce(&Probe) -> Result<T, heads::Error>,
+) -> Result<T, Box<dyn std::error::Error>> {
     let cancel = Arc::new(AtomicBool::new(false));
     let is_over = Arc::new(AtomicBool::new(false));
     let caught = Arc::new(AtomicUsize::new(0));
@@ -46,7 +51,7 @@ pub(super) fn maybe_probe<T>(
         flag::register_usize(signal, caught.clone(), signal.try_into()?)?;
         flag::register(signal, cancel.clone())?;
     }
-    let answer = ask(Some(&common.probe().cancel_on(cancel).on_progress(show_progress)));
+    let answer = ask(&common.probe().cancel_on(cancel).on_progress(show_progress));
     is_over.store(true, Ordering::SeqCst);
     overwrite("");
     match caught.load(Ordering::SeqCst) {

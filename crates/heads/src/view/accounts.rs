@@ -1,9 +1,9 @@
 use claude_model::{
-    AccountKind, AttentionCode, Checkup, Connection, Level, Probe, Runner, ServerSource, Transport,
-    Via,
+    AccountKind, AttentionCode, Checkup, Connection, DetailCode, Level, Probe, Runner, Scope,
+    ServerSource, Transport, Via,
 };
 
-use super::{SCHEMA_VERSION, Skipped, Tally};
+use super::{SCHEMA_VERSION, Server, Skipped, Tally};
 use crate::Owner;
 use crate::name_free::counts;
 
@@ -74,6 +74,12 @@ named! {
         /// Why the answer is missing or not whole, as a fixed reason.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub error: Option<String>,
+        /// The same as a stable code.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(with = "Option<String>")]
+        pub error_code: Option<DetailCode>,
+        /// The number of servers that the account has only inside a project. They are not probed.
+        pub project_servers: usize,
         /// When the probe ended, in RFC 3339.
         pub checked_at: String,
     }
@@ -94,6 +100,10 @@ named! {
         /// Why not, as a fixed reason.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub detail: Option<String>,
+        /// The same as a stable code.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(with = "Option<String>")]
+        pub detail_code: Option<DetailCode>,
         /// Who gave it to the account.
         #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(with = "Option<String>")]
@@ -179,6 +189,17 @@ impl Account {
         Self { skipped: Skipped::all(&faults), ..self }
     }
 
+    /// After a probe, notes how many servers it left out because they belong to a project.
+    pub(crate) fn count_project_servers(&mut self, listed: &[Server]) {
+        let is_left_out = |server: &&Server| {
+            server.account.as_ref() == Some(&self.name)
+                && matches!(server.source.scope, Scope::Local | Scope::Project)
+        };
+        if let Some(mcp) = &mut self.mcp {
+            mcp.project_servers = listed.iter().filter(is_left_out).count();
+        }
+    }
+
     /// The worst level of what needs attention.
     pub fn level(&self) -> Level {
         self.attention.iter().map(|attention| attention.level).max().unwrap_or(Level::Ok)
@@ -193,6 +214,7 @@ impl Mcp {
             transport: it.transport,
             state: it.state,
             detail: it.detail.as_ref().map(|detail| detail.sentence().to_string()),
+            detail_code: it.detail.as_ref().map(claude_model::Detail::code),
             source: it.source,
             plugin: it.plugin.as_ref().map(ToString::to_string),
             tools: it.tools,
@@ -208,6 +230,8 @@ impl Mcp {
             plugins: probe.plugins.as_ref().map(|plugins| plugins.iter().map(plugin).collect()),
             via: probe.via,
             error: probe.error.map(|error| error.sentence(runner).to_string()),
+            error_code: probe.error.map(claude_model::ProbeError::code),
+            project_servers: 0,
             checked_at: checked_at.unwrap_or_default().to_string(),
         }
     }
@@ -226,7 +250,11 @@ impl std::fmt::Display for Mcp {
             Connection::NeedsAuth => Some(format!("{count} need auth")),
             state => Some(format!("{count} {state}")),
         });
-        let others = others.collect::<Vec<_>>().join(", ");
+        let mut others: Vec<_> = others.collect();
+        if self.project_servers > 0 {
+            others.push(format!("{} more in projects", self.project_servers));
+        }
+        let others = others.join(", ");
         if others.is_empty() { Ok(()) } else { write!(formatter, " ({others})") }
     }
 }

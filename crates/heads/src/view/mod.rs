@@ -14,6 +14,7 @@ macro_rules! named {
 }
 
 mod accounts;
+mod check;
 mod counts;
 mod doctor;
 mod health;
@@ -23,6 +24,7 @@ mod secrets;
 
 pub use crate::name_free::Tally;
 pub use accounts::{Account, AccountCounts, Accounts, Attention, Mcp, McpPlugin, McpServer};
+pub use check::{Check, CheckedServer, Tool};
 pub use counts::{DoctorCounts, Summary};
 pub use doctor::{Doctor, Skipped};
 pub use health::{Health, HealthRow};

@@ -71,8 +71,19 @@ fn claude(world: &mut World) -> Result<Value> {
         let tools = json!([{"name": SECRET}]);
         json!({"name": name, "status": status, "config": config, "error": error(index), "tools": tools})
     };
+    let mut servers = Vec::from_iter(named(world, "status")?.into_iter().enumerate().map(server));
+    // The files have this one too, so that `check` lists its tools.
+    let tools = json!([{"name": SECRET}, {"name": "<name>-tool", "description": SECRET}]);
+    servers.push(json!({"name": "<name>-0-0", "status": "connected", "tools": tools}));
+    world.planted.probed.push(world.name("<name>-0-0"));
+    let got = |status| {
+        format!("  Scope: {SECRET}\n  Status: {status}\n  Issue: {SECRET}\n  Args: {SECRET}")
+    };
     Ok(json!({
-        "servers": Vec::from_iter(named(world, "status")?.into_iter().enumerate().map(server)),
+        "servers": servers,
+        "trusted": "<root>/home/<name>-app",
+        "get": {"*": got("✘ Failed to connect"), "<name>-0-0": got("✔ Connected")},
+        "status": {"sections": [{"rows": [{"label": "Login", "value": SECRET}]}]},
         "plugins": [{"id": "<name>-kit@<name>", "version": "1", "installPath": SECRET, "errors": [SECRET]}],
         "greeting": {"claude_code_version": "2.1.358", "account": {"email": SECRET}},
         "stderr": SECRET,
@@ -110,5 +121,16 @@ fn codex(world: &mut World) -> Result<Value> {
         listing.push(json!({"name": name, "enabled": true, "transport": entry}));
     }
     let login = json!({"account": {"type": "chatgpt", "email": SECRET}});
-    Ok(json!({"listing": listing, "servers": servers, "login": login, "stderr": SECRET}))
+    // The files have this one too, so that `check` meets a failure.
+    servers.push(json!({"name": "<name>-6-1", "toolsError": error(1)}));
+    world.planted.probed.push(world.name("<name>-6-1"));
+    let tools = json!({SECRET: {}, "<name>-tool": {"description": SECRET}});
+    Ok(json!({
+        "listing": listing,
+        "servers": servers,
+        "login": login,
+        "stderr": SECRET,
+        "config": {"<name>-shared": {"args": [SECRET]}},
+        "any_server": {"serverInfo": {"name": SECRET}, "httpUrl": SECRET, "tools": tools},
+    }))
 }

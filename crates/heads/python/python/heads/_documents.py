@@ -131,6 +131,7 @@ class Attention(_AttentionExtras):
 class _McpServerExtras(TypedDict, total=False):
     transport: str
     detail: str
+    detail_code: str
     source: str
     plugin: str
     tools: int
@@ -155,11 +156,46 @@ class _McpExtras(TypedDict, total=False):
     plugins: list[McpPlugin]
     via: str
     error: str
+    error_code: str
 
 
 class Mcp(_McpExtras):
     servers: list[McpServer]
+    project_servers: int
     checked_at: str
+
+
+class Tool(TypedDict):
+    name: str | None
+    read_only: bool | None
+    destructive: bool | None
+
+
+class _CheckedServerExtras(TypedDict, total=False):
+    detail: str
+    detail_code: str
+    tools: int
+    tool_list: list[Tool]
+    fix: str
+
+
+class CheckedServer(_CheckedServerExtras):
+    name: str
+    client: str
+    account: str | None
+    checked_with: str
+    source: str | None
+    file: str | None
+    state: str
+    warnings: list[Note]
+
+
+class Check(_Document):
+    ok: bool
+    folder: str
+    servers: list[CheckedServer]
+    skipped: list[Skipped]
+    next: list[str]
 
 
 class _Probed(TypedDict, total=False):

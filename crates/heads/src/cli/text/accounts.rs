@@ -7,6 +7,9 @@ use crate::cli::page::{DIM, Mark, Page};
 use crate::cli::table::{Overflow, Row};
 use crate::phrases::counted;
 
+const PROJECT_HINT: &str =
+    "A project's servers were not started. `heads check --in DIR` does that.";
+
 pub(crate) fn accounts(page: &mut Page, Accounts { accounts, skipped, .. }: &Accounts) {
     let probed = accounts.iter().any(|account| account.mcp.is_some());
     if !accounts.is_empty() {
@@ -29,6 +32,8 @@ pub(crate) fn accounts(page: &mut Page, Accounts { accounts, skipped, .. }: &Acc
             "No account of Claude Code or Codex was found. To register a folder: \
              `heads accounts add NAME --runner claude --dir DIR`",
         );
+    } else if accounts.iter().any(has_project_servers) {
+        page.wrapped(0, DIM, PROJECT_HINT);
     } else if !probed && !accounts.is_empty() {
         page.wrapped(0, DIM, "`heads accounts --mcp` starts the servers, to see which connect.");
     }
@@ -69,7 +74,14 @@ pub(crate) fn account(page: &mut Page, account: &Account) {
     if account.mcp.is_none() {
         page.gap();
         page.wrapped(0, DIM, "With --mcp, heads starts its servers, to see which connect.");
+    } else if has_project_servers(account) {
+        page.gap();
+        page.wrapped(0, DIM, PROJECT_HINT);
     }
+}
+
+fn has_project_servers(account: &Account) -> bool {
+    account.mcp.as_ref().is_some_and(|mcp| mcp.project_servers > 0)
 }
 
 pub(crate) fn added(page: &mut Page, account: &Account) {
@@ -86,14 +98,18 @@ fn description(Account { runner, kind, dir, .. }: &Account) -> String {
     format!("a {} {kind} in {dir}", runner.client().title())
 }
 
-fn server(server: &McpServer) -> Row {
-    let (mark, state) = match server.state {
+pub(super) fn connection(state: Connection) -> (Mark, &'static str) {
+    match state {
         Connection::Connected => (Mark::Good, "connected"),
         Connection::NeedsAuth => (Mark::Warn, "needs auth"),
         Connection::Failed => (Mark::Bad, "failed"),
         Connection::Disabled => (Mark::Off, "disabled"),
         state => (Mark::Unknown, state.as_str()),
-    };
+    }
+}
+
+fn server(server: &McpServer) -> Row {
+    let (mark, state) = connection(server.state);
     let tools = server.tools.map(|tools| tools.to_string()).unwrap_or_default();
     let source = server.source.filter(|source| *source != ServerSource::User);
     let target = server.target.iter().cloned().chain(source.map(|source| format!("({source})")));
@@ -162,7 +178,10 @@ pub(super) fn fix(page: &mut Page, fix: &str) {
 
 /// The words of a fix, and the command that ends it. Either may be empty.
 fn split_command(fix: &str) -> (&str, &str) {
-    let start = ["heads accounts ", "mkdir -p "].iter().filter_map(|it| fix.find(it)).min();
+    let start = ["heads accounts ", "heads check ", "heads list ", "mkdir -p "]
+        .iter()
+        .filter_map(|it| fix.find(it))
+        .min();
     match start.and_then(|start| fix.split_at_checked(start)) {
         Some((words, command)) if words.is_empty() || words.ends_with(": ") => (words, command),
         _ => (fix, ""),

@@ -1,6 +1,7 @@
 //! Each result as text for the terminal.
 
 mod accounts;
+mod check;
 mod doctor;
 mod health;
 mod listing;
@@ -9,6 +10,7 @@ mod summary;
 mod why;
 
 pub(super) use accounts::{account, accounts, added, removed};
+pub(super) use check::check;
 pub(super) use doctor::doctor;
 pub(super) use health::health;
 pub(super) use listing::listing;

@@ -106,7 +106,7 @@ fn command_last(fix: &str) -> Markup {
 }
 
 /// A probe's error is not repeated: it is among what needs attention.
-fn answer(account: &str, Mcp { servers, plugins, error, .. }: &Mcp) -> Markup {
+fn answer(account: &str, Mcp { servers, plugins, error, project_servers, .. }: &Mcp) -> Markup {
     let connected = servers.iter().filter(|it| it.state == Connection::Connected).count();
     html! {
         @if !servers.is_empty() {
@@ -120,7 +120,13 @@ fn answer(account: &str, Mcp { servers, plugins, error, .. }: &Mcp) -> Markup {
                 }
             }
         } @else if error.is_none() {
-            p { "This account has no MCP servers." }
+            p { "This account has no MCP servers outside a project." }
+        }
+        @if *project_servers > 0 {
+            p {
+                "In projects it has " (crate::phrases::counted(*project_servers, "server")) ". "
+                code { "heads check --in DIR" } " starts those of one project."
+            }
         }
         @if let Some(plugins) = plugins.as_ref().filter(|it| !it.is_empty()) {
             p {

@@ -1,0 +1,78 @@
+//! What a check asks of one CLI.
+
+use std::path::PathBuf;
+
+use claude_model::Label;
+
+use crate::Target;
+
+/// One client's part of a check.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// Whose servers they are.
+    pub subject: Subject,
+    /// Which of them to start.
+    pub selection: Selection,
+}
+
+/// Whose servers are checked.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    /// An account's.
+    Account {
+        /// The account.
+        target: Target,
+        /// Where its CLI would be started.
+        folder: WorkingFolder,
+    },
+    /// Those in this configuration file of Claude Desktop.
+    Desktop(PathBuf),
+}
+
+/// The folder that a check is about.
+#[derive(Clone, Debug)]
+pub struct WorkingFolder {
+    /// Absolute, and without links.
+    pub path: PathBuf,
+    /// The home needs no trust: what it holds is the user's own.
+    pub is_home: bool,
+}
+
+/// Which servers to start. It can only narrow what the client would start by itself.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// The servers to start.
+    pub wanted: Vec<KnownServer>,
+    /// The other servers in the files, which are kept from starting.
+    pub others: Vec<KnownServer>,
+    /// Whether the user named the server. Its tools are then listed.
+    pub is_by_name: bool,
+}
+
+/// A server that a scan found.
+#[derive(Clone, Debug)]
+pub struct KnownServer {
+    /// The name as the client shows it.
+    pub name: Label,
+    /// The id of the plugin that brings it.
+    pub plugin: Option<Label>,
+    /// Whether it is defined for one project only.
+    pub is_in_project: bool,
+}
+
+impl Selection {
+    pub(crate) fn wants(&self, name: &Label) -> bool {
+        self.wanted.iter().any(|server| server.name == *name)
+    }
+
+    /// The names that must not start. A definition that loses to a wanted one shares its name.
+    pub(crate) fn unwanted(&self) -> impl Iterator<Item = &Label> {
+        self.others.iter().map(|server| &server.name).filter(|name| !self.wants(name))
+    }
+
+    /// Outside its project, a project's server would be taken for the user's of the same name.
+    pub(crate) fn unwanted_outside_project(&self) -> impl Iterator<Item = &Label> {
+        let in_project = self.wanted.iter().filter(|server| server.is_in_project);
+        self.unwanted().chain(in_project.map(|server| &server.name))
+    }
+}

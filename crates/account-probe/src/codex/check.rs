@@ -1,0 +1,233 @@
+//! Checking servers through Codex. Only a thread has a project's servers, so one is started. It is
+//! not saved, and gets no prompt. Codex itself leaves out the servers of an untrusted project.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use claude_model::{Connection, Detail, KeyName, Label, Probe, ProbeError, ProbedServer, Tool};
+use safe_fs::{Refusal, kind_ambient};
+use serde_json::{Map, Value, json};
+
+use super::app_server::{greeting, result};
+use super::servers::state;
+use crate::check::{Selection, WorkingFolder};
+use crate::child::Child;
+use crate::job::Job;
+use crate::wire::{MAX_ENTRIES, Object};
+
+/// Checks an account's servers for a start in `folder`.
+pub(crate) fn in_folder(job: &Job<'_>, folder: &WorkingFolder, selection: &Selection) -> Probe {
+    let mut probe = Probe::default();
+    probe.error = ask(job, folder, selection, &mut probe).err();
+    probe
+}
+
+fn ask(
+    job: &Job<'_>,
+    folder: &WorkingFolder,
+    selection: &Selection,
+    probe: &mut Probe,
+) -> Result<(), ProbeError> {
+    let empty = job.scratch_folder()?;
+    let child = Child::start(job, &["app-server"])?;
+    let mut codex = Conversation { job, child, starting: BTreeSet::new() };
+    codex.call("initialize", greeting(), |_| Some(()))?;
+    codex.child.send(&json!({"method": "initialized"}));
+
+    let mut config = codex.read_config(&folder.path)?;
+    // A user's server runs in the thread's folder, where `npx` or `python -m` would find the
+    // project's code. An interactive start asks for trust first.
+    probe.folder_untrusted = !config.is_trusted && !folder.is_home;
+    let folder = if probe.folder_untrusted { empty.path() } else { &folder.path };
+    if probe.folder_untrusted {
+        config = codex.read_config(folder)?;
+    }
+    // With a sandbox that can write, `thread/start` marks the folder as trusted in `config.toml`.
+    let parameters = json!({
+        "cwd": folder.to_string_lossy(),
+        "ephemeral": true,
+        "sandbox": "read-only",
+        "config": overrides(&config.servers, selection),
+    });
+    let thread =
+        codex.call("thread/start", parameters, |answer| answer.object("thread")?.text("id"))?;
+    codex.read_statuses(&thread, selection, &mut probe.servers)
+}
+
+/// A thread starts every server. For a check by name, these settings switch the others off.
+fn overrides(configured: &[String], selection: &Selection) -> Value {
+    if !selection.is_by_name {
+        return json!({});
+    }
+    let off = json!({"enabled": false});
+    let mut servers = Map::new();
+    for name in configured {
+        if !selection.wants(&Label::new(name)) {
+            servers.insert(name.clone(), off.clone());
+        }
+    }
+    let mut plugins = Map::new();
+    for server in selection.others.iter().filter(|server| !selection.wants(&server.name)) {
+        let Some(id) = &server.plugin else { continue };
+        let plugin = plugins.entry(id.as_str()).or_insert_with(|| json!({"mcp_servers": {}}));
+        if let Some(Value::Object(servers)) = plugin.get_mut("mcp_servers") {
+            servers.insert(server.name.to_string(), off.clone());
+        }
+    }
+    let mut features = Map::from_iter([("apps".into(), false.into())]);
+    if selection.wanted.iter().all(|server| server.plugin.is_none()) {
+        features.insert("plugins".into(), false.into());
+    }
+    json!({"mcp_servers": servers, "plugins": plugins, "features": features})
+}
+
+struct Conversation<'a> {
+    job: &'a Job<'a>,
+    child: Child<'a>,
+    /// The servers that Codex has said it is starting, as it spells them.
+    starting: BTreeSet<String>,
+}
+
+/// What Codex's own merged configuration says for a folder.
+struct Config {
+    servers: Vec<String>,
+    is_trusted: bool,
+}
+
+impl Conversation<'_> {
+    fn read_config(&mut self, folder: &Path) -> Result<Config, ProbeError> {
+        let parameters = json!({"cwd": folder.to_string_lossy(), "includeLayers": true});
+        self.call("config/read", parameters, |answer| {
+            let config = answer.object("config")?;
+            let servers = config.object("mcp_servers").unwrap_or_default();
+            let has_project_layer = answer.list("layers").into_iter().flatten().any(|layer| {
+                layer.object("name").is_some_and(|name| name.is("type", "project"))
+                    && !layer.has("disabledReason")
+            });
+            let projects = config.object("projects").unwrap_or_default();
+            Some(Config {
+                servers: servers.keys().map(String::from).collect(),
+                is_trusted: has_project_layer || is_trusted(&projects, folder),
+            })
+        })
+    }
+
+    /// Asks for each server by name, so that a slow one holds up no other.
+    fn read_statuses(
+        &mut self,
+        thread: &str,
+        selection: &Selection,
+        servers: &mut Vec<ProbedServer>,
+    ) -> Result<(), ProbeError> {
+        self.starting.extend(selection.wanted.iter().map(|server| server.name.to_string()));
+        // A request's id is its server's place in `servers`.
+        let mut asked = BTreeSet::new();
+        let mut unanswered = BTreeSet::new();
+        loop {
+            for name in std::mem::take(&mut self.starting) {
+                if asked.insert(name.clone()) {
+                    let parameters = json!({"threadId": thread, "serverName": name, "detail": "toolsAndAuthOnly"});
+                    self.send(servers.len().into(), "mcpServerStatus/list", parameters);
+                    unanswered.insert(servers.len());
+                    let server = ProbedServer::named(Label::new(&name));
+                    servers.push(ProbedServer { detail: Some(Detail::StillPending), ..server });
+                }
+            }
+            if servers.len() > MAX_ENTRIES {
+                return Err(ProbeError::TooMuchOutput);
+            }
+            (self.job.progress)(servers.len() - unanswered.len(), servers.len());
+            if unanswered.is_empty() {
+                return Ok(());
+            }
+            let received = self.child.receive(self.job.deadline, |message| {
+                if message.has("method") {
+                    return note_start(message, &mut self.starting);
+                }
+                let place = unanswered.take(&message.integer("id")?.try_into().ok()?)?;
+                read_status(message, servers.get_mut(place)?, selection.is_by_name);
+                Some(())
+            })?;
+            if received.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Sends one request and waits for its answer, which `read` reduces.
+    fn call<T>(
+        &mut self,
+        method: &str,
+        parameters: Value,
+        read: impl Fn(&Object<'_>) -> Option<T>,
+    ) -> Result<T, ProbeError> {
+        self.send(method.into(), method, parameters);
+        let answer = self.child.receive(self.job.deadline, |message| {
+            if message.has("method") {
+                note_start(message, &mut self.starting);
+                return None;
+            }
+            let reduce = |answer| read(&answer).ok_or(ProbeError::Garbage);
+            message.is("id", method).then(|| result(message).and_then(reduce))
+        })?;
+        answer.unwrap_or_else(|| Err(self.child.silence()))
+    }
+
+    fn send(&self, id: Value, method: &str, parameters: Value) {
+        self.child.send(&json!({"id": id, "method": method, "params": parameters}));
+    }
+}
+
+/// Trust counts for the folder and for those above it, up to the root of its repository.
+fn is_trusted(projects: &Object<'_>, folder: &Path) -> bool {
+    for above in folder.ancestors() {
+        if let Some(project) = projects.object(&above.to_string_lossy()) {
+            let in_repository = kind_ambient(above, ".git") != Err(Refusal::Absent);
+            return project.is("trust_level", "trusted") && (above == folder || in_repository);
+        }
+        if kind_ambient(above, ".git") != Err(Refusal::Absent) {
+            break;
+        }
+    }
+    false
+}
+
+/// Notes a server that Codex starts. It may be one that no file names, such as ChatGPT's apps.
+fn note_start(message: &Object<'_>, starting: &mut BTreeSet<String>) -> Option<()> {
+    if !message.is("method", "mcpServer/startupStatus/updated") {
+        return None;
+    }
+    starting.insert(message.object("params")?.text("name")?);
+    Some(())
+}
+
+pub(crate) fn read_status(message: &Object<'_>, server: &mut ProbedServer, with_tools: bool) {
+    let Ok(page) = result(message) else {
+        server.detail = Some(Detail::NotChecked);
+        return;
+    };
+    let Some(entry) = page.list("data").into_iter().flatten().next() else {
+        server.detail = Some(Detail::NotListed);
+        return;
+    };
+    (server.state, server.detail) = match state(&entry) {
+        _ if entry.is("runtimeStatus", "disabled") => (Connection::Disabled, None),
+        (Connection::Unknown, None) => (Connection::Unknown, Some(Detail::NotChecked)),
+        state => state,
+    };
+    if server.state != Connection::Connected {
+        return;
+    }
+    server.tools = entry.count("tools");
+    if with_tools && let Some(tools) = entry.object("tools") {
+        for name in tools.keys() {
+            let hints = tools.object(name).and_then(|tool| tool.object("annotations"));
+            let hints = hints.unwrap_or_default();
+            server.tool_list.push(Tool {
+                name: KeyName::header(name),
+                read_only: hints.flag("readOnlyHint"),
+                destructive: hints.flag("destructiveHint"),
+            });
+        }
+    }
+}

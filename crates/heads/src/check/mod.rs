@@ -1,0 +1,141 @@
+//! `check`: whether the servers that load in a folder connect, as the clients' own CLIs say.
+//!
+//! The listing picks the servers to ask about, and explains a failure. The CLI decides what starts.
+
+mod fix;
+mod report;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use account_probe::{KnownServer, Probing, Selection, Subject, WorkingFolder};
+use claude_model::{Client, Label, Scope, State};
+
+use crate::accounts::{cancelled, target};
+use crate::service::Setup;
+use crate::view::{Check, Server};
+use crate::{Error, Heads, Owner, Probe, Query, builder};
+use report::Report;
+
+impl Heads {
+    /// Whether the servers that load in the query's folder connect, or only the one called `name`.
+    /// The default folder is the working one.
+    ///
+    /// **This starts those servers**, through the clients' own CLIs, and none that an interactive
+    /// start of the client would not. It is refused while heads' configuration has a fault.
+    pub fn check(
+        &self,
+        owner: &Owner,
+        name: Option<&str>,
+        query: &Query,
+        probe: &Probe,
+    ) -> Result<Check, Error> {
+        let setup = self.setup();
+        // If an entry could not be read, a token account could be run as a login.
+        setup.whole_registry()?;
+        let folder = query.folder.as_deref().unwrap_or(Path::new("."));
+        let folder = builder::existing(&setup.machine, folder)?;
+        let listing = self.list(owner, &query.clone().folder(&folder))?;
+        let name = name.map(Label::new);
+        let mut report = Report::new(&setup, query, &folder, name.as_ref());
+
+        let mut groups: BTreeMap<_, Vec<&Server>> = BTreeMap::new();
+        for row in &listing.servers {
+            if !name.as_ref().is_none_or(|name| is_called(row, name)) {
+                continue;
+            }
+            // Where the files do not settle whether it loads, the CLI does.
+            if !matches!(row.state, State::Active | State::Unknown) {
+                report.add_not_loading(row);
+            } else if !has_cli(row) {
+                report.add_without_cli(row);
+            } else {
+                let group = groups.entry(group_of(row)).or_default();
+                // Of two definitions with one name, the client loads one.
+                match group.iter_mut().find(|other| other.listed_as == row.listed_as) {
+                    Some(other) if row.state == State::Active => *other = row,
+                    Some(_) => {}
+                    None => group.push(row),
+                }
+            }
+        }
+
+        // A plugin that this project switches off has rows only outside it.
+        let everywhere = self.list(owner, &Query { folder: None, ..query.clone() })?;
+        let mut checks = Vec::new();
+        for (group, rows) in &groups {
+            let all = listing.servers.iter().chain(&everywhere.servers);
+            let selection = Selection {
+                wanted: rows.iter().copied().map(known).collect(),
+                others: all.filter(|row| group_of(row) == *group).map(known).collect(),
+                is_by_name: name.is_some(),
+            };
+            checks
+                .push(account_probe::Check { subject: group.subject(&setup, &folder)?, selection });
+        }
+        let terms = Probing {
+            timeout: setup.timeout(probe),
+            cancel: &probe.cancel,
+            progress: &|progress| probe.report(progress),
+            listed: &|_| Vec::new(),
+        };
+        let answers = setup.prober().check(&checks, terms);
+        if probe.is_cancelled() {
+            return Err(cancelled());
+        }
+        for ((group, rows), answer) in groups.iter().zip(&answers) {
+            report.add_answer(group, rows, answer);
+        }
+        Ok(report.finish(owner, &listing))
+    }
+}
+
+/// The servers that one run of a CLI is asked about.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Group<'a> {
+    client: Client,
+    account: Option<&'a str>,
+    /// Claude Desktop has no accounts, but may have several files.
+    file: Option<&'a str>,
+}
+
+impl Group<'_> {
+    fn subject(&self, setup: &Setup, folder: &Path) -> Result<Subject, Error> {
+        if let Some(file) = self.file {
+            return Ok(Subject::Desktop(setup.machine.expand_home(Path::new(file))));
+        }
+        let real = |path: &Path| claude_scan::existing_folder(path).unwrap_or_else(|| path.into());
+        let path = real(folder);
+        Ok(Subject::Account {
+            target: target(setup.account(self.account.unwrap_or_default())?),
+            folder: WorkingFolder { is_home: path == real(&setup.machine.home), path },
+        })
+    }
+}
+
+fn group_of(row: &Server) -> Group<'_> {
+    let file = (row.client == Client::ClaudeDesktop).then_some(row.file.as_str());
+    Group { client: row.client, account: row.account.as_deref(), file }
+}
+
+fn is_called(row: &Server, name: &Label) -> bool {
+    row.name == name.as_str() || row.listed_as == name.as_str()
+}
+
+/// An extension of Claude Desktop needs values that only the app has.
+fn has_cli(row: &Server) -> bool {
+    match row.client {
+        Client::ClaudeCode | Client::Codex => true,
+        Client::ClaudeDesktop => row.source.scope == Scope::User && row.state == State::Active,
+        _ => false,
+    }
+}
+
+fn known(row: &Server) -> KnownServer {
+    let plugin = row.origin.as_deref().filter(|_| row.source.scope == Scope::Plugin);
+    KnownServer {
+        name: Label::new(&row.listed_as),
+        plugin: plugin.map(Label::new),
+        is_in_project: matches!(row.source.scope, Scope::Local | Scope::Project),
+    }
+}

@@ -1,0 +1,189 @@
+//! Joins what the CLIs said with what the files show.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use claude_model::{
+    Client, Connection, Detail, Label, Probe, ProbedServer, Quoted, Runner, Scope, Sentence, say,
+};
+
+use super::{Group, fix};
+use crate::service::Setup;
+use crate::view::{Check, CheckedServer, Listing, Server, Tool};
+use crate::{Owner, Query};
+
+pub(super) struct Report<'a> {
+    setup: &'a Setup,
+    name: Option<&'a Label>,
+    /// The options that make another command of heads look where this one did.
+    options: Sentence,
+    folder: String,
+    servers: Vec<CheckedServer>,
+    not_loading: Vec<&'a Server>,
+    /// How many servers of each client no CLI can try.
+    without_cli: BTreeMap<Client, usize>,
+    next: Vec<String>,
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn new(
+        setup: &'a Setup,
+        query: &Query,
+        folder: &Path,
+        name: Option<&'a Label>,
+    ) -> Self {
+        let folder = setup.machine.locate(folder);
+        let mut options = say!("");
+        if query.folder.is_some() {
+            options = say!(" --in {}", Quoted(&folder));
+        }
+        if let Some(account) = &query.account {
+            options = say!("{} --account {}", options, Quoted(&Label::new(account)));
+        } else if let Some(client) = query.client {
+            options = say!("{} --client {}", options, client.as_str());
+        }
+        Self {
+            setup,
+            name,
+            options,
+            folder: folder.into(),
+            servers: Vec::new(),
+            not_loading: Vec::new(),
+            without_cli: BTreeMap::new(),
+            next: Vec::new(),
+        }
+    }
+
+    pub(super) fn add_not_loading(&mut self, row: &'a Server) {
+        self.not_loading.push(row);
+    }
+
+    pub(super) fn add_without_cli(&mut self, row: &Server) {
+        *self.without_cli.entry(row.client).or_default() += 1;
+    }
+
+    /// Adds each of `rows` with what the CLI said of it, and any other server that the CLI started.
+    pub(super) fn add_answer(&mut self, group: &Group<'_>, rows: &[&Server], answer: &Probe) {
+        let mut any_ran = false;
+        for row in rows {
+            let said = answer.servers.iter().find(|said| said.name.as_str() == row.listed_as);
+            any_ran |= said.is_some();
+            self.add_server(group, &Label::new(&row.listed_as), Some(row), said, answer);
+        }
+        for said in &answer.servers {
+            let is_new = rows.iter().all(|row| row.listed_as != said.name.as_str());
+            if is_new && self.name.is_none() && said.state != Connection::Disabled {
+                self.add_server(group, &said.name, None, Some(said), answer);
+            }
+        }
+        if answer.folder_untrusted && any_ran {
+            self.next.push(format!(
+                "{} has not been told to trust this folder, so your own servers ran in an empty one.",
+                group.client.title()
+            ));
+        }
+    }
+
+    fn add_server(
+        &mut self,
+        group: &Group<'_>,
+        name: &Label,
+        row: Option<&Server>,
+        said: Option<&ProbedServer>,
+        answer: &Probe,
+    ) {
+        let runner = if group.client == Client::Codex { Runner::Codex } else { Runner::Claude };
+        let account = group.account.and_then(|name| self.setup.account(name).ok());
+        let context = fix::Context { name, row, runner, account, options: &self.options };
+        let is_the_projects = row.is_some_and(|row| {
+            matches!(row.source.scope, Scope::Local | Scope::Project | Scope::Plugin)
+        });
+        let mut server =
+            CheckedServer::new(name, group.client, runner.client(), group.account, row);
+        // A server that was pending when its CLI failed is not the one at fault.
+        let said =
+            said.filter(|it| answer.error.is_none() || it.detail != Some(Detail::StillPending));
+        let detail = match (said, answer.error) {
+            (Some(said), _) => {
+                server.state = said.state;
+                server.tools = said.tools;
+                if self.name.is_some() && said.tools.is_some() {
+                    server.tool_list = Some(Tool::all(&said.tool_list));
+                }
+                said.detail.clone()
+            }
+            (None, Some(error)) => {
+                server.detail = Some(error.sentence(runner).into());
+                server.detail_code = Some(error.code());
+                server.fix = Some(context.for_cli(error).into());
+                return self.servers.push(server);
+            }
+            (None, None) if answer.folder_untrusted && is_the_projects => {
+                Some(Detail::FolderUntrusted)
+            }
+            (None, None) => Some(Detail::NotListed),
+        };
+        server.detail = detail.as_ref().map(|detail| detail.sentence().into());
+        server.detail_code = detail.as_ref().map(Detail::code);
+        server.fix = context.for_server(server.state, detail.as_ref()).map(String::from);
+        self.servers.push(server);
+    }
+
+    pub(super) fn finish(mut self, owner: &Owner, listing: &Listing) -> Check {
+        if self.servers.iter().any(|server| server.client == Client::ClaudeDesktop) {
+            self.next.push(
+                "Claude Desktop's servers were tried through Claude Code, which has your shell's \
+                 PATH and variables. The app does not, so one that connects here can still fail there."
+                    .into(),
+            );
+        }
+        self.explain_what_was_not_started(listing);
+        // With nothing checked, all is well only if nothing was asked for and nothing was missed.
+        let is_whole = !self.servers.is_empty()
+            || (self.name.is_none() && !listing.skipped.iter().any(|file| file.code.is_fault()));
+        Check::new(owner, self.folder, is_whole, self.servers, listing.skipped.clone(), self.next)
+    }
+
+    fn explain_what_was_not_started(&mut self, listing: &Listing) {
+        for (client, count) in &self.without_cli {
+            self.next.push(format!(
+                "Not checked, since only the app itself can start {}: {count} in {}.",
+                if *count == 1 { "it" } else { "them" },
+                client.title()
+            ));
+        }
+        let Some(name) = self.name else {
+            if listing.connectors > 0 {
+                let hint = "Connectors of claude.ai are checked by `heads accounts --mcp`.";
+                self.next.push(hint.into());
+            }
+            let mut names = BTreeSet::new();
+            for row in &self.not_loading {
+                names.insert(say!("{} ({})", Label::new(&row.listed_as), row.state.as_str()));
+            }
+            let names = Vec::from_iter(names);
+            if !names.is_empty() {
+                let hint = say!(
+                    "Not started, since the client does not load them: {}. For the reason: \
+                     `heads why NAME{}`",
+                    names,
+                    self.options
+                );
+                self.next.push(hint.into());
+            }
+            return;
+        };
+        for row in &self.not_loading {
+            let mut hint = format!("{name} in {} is {}, and was not started.", row.file, row.state);
+            for text in row.reason.iter().map(|reason| &reason.message).chain(&row.fix) {
+                hint = format!("{hint} {text}");
+            }
+            self.next.push(hint);
+        }
+        if self.servers.is_empty() && self.not_loading.is_empty() && self.without_cli.is_empty() {
+            let why = fix::command("why", &self.options, name);
+            let hint = say!("No server called {} was found here. To look further: `{}`", name, why);
+            self.next.push(hint.into());
+        }
+    }
+}

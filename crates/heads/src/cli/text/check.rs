@@ -1,0 +1,71 @@
+use heads::view::{Check, CheckedServer, Tool};
+use heads::{Code, Connection};
+
+use super::{accounts, doctor};
+use crate::cli::page::{DIM, Mark, Page};
+use crate::cli::table::{Overflow, Row};
+use crate::phrases::{client_title, counted};
+
+pub(crate) fn check(page: &mut Page, check: &Check) {
+    let connected = check.servers.iter().filter(|it| it.state == Connection::Connected).count();
+    if check.servers.is_empty() {
+        page.title(&format!("No server was checked in {}.", check.folder));
+    } else {
+        let all = counted(check.servers.len(), "server");
+        page.title(&format!("{connected} of {all} connected in {}.", check.folder));
+        let rows: Vec<_> = check.servers.iter().map(server).collect();
+        page.table(&["NAME", "STATE", "TOOLS", "FILE"], &rows, Overflow::Wrap);
+    }
+    for server in &check.servers {
+        if let Some(tools) = server.tool_list.as_ref().filter(|tools| !tools.is_empty()) {
+            let client = client_title(server.client, server.account.as_deref());
+            page.title(&format!("Tools of {} in {client} ({})", server.name, tools.len()));
+            let rows: Vec<_> = tools.iter().map(tool).collect();
+            page.table(&["NAME", "THE SERVER SAYS"], &rows, Overflow::Wrap);
+        }
+    }
+    doctor::skipped(page, &check.skipped);
+    page.gap();
+    for hint in &check.next {
+        page.wrapped(0, DIM, hint);
+    }
+}
+
+fn server(server: &CheckedServer) -> Row {
+    let (mut mark, state) = accounts::connection(server.state);
+    let mut group = client_title(server.client, server.account.as_deref());
+    if server.checked_with != server.client {
+        group = format!("{group}, tried through {}", server.checked_with.title());
+        // That it connects in another client does not disprove what the files show.
+        if mark == Mark::Good && !server.warnings.is_empty() {
+            mark = Mark::Warn;
+        }
+    }
+    let mut notes = Vec::new();
+    if let Some(detail) = &server.detail {
+        notes.push(format!("Cause: {detail}."));
+    }
+    if mark != Mark::Good {
+        // The table shows no program or host, so it needs no note that one is withheld.
+        let warnings = server.warnings.iter().filter(|warning| warning.code != Code::Withheld);
+        notes.extend(warnings.map(|it| format!("In the files: {}", it.message)));
+    }
+    if let Some(fix) = &server.fix {
+        notes.push(format!("Fix: {fix}"));
+    }
+    let tools = server.tools.map(|tools| tools.to_string()).unwrap_or_default();
+    let file = server.file.clone().unwrap_or_default();
+    Row { group, mark, cells: vec![server.name.clone(), state.into(), tools, file], notes }
+}
+
+fn tool(tool: &Tool) -> Row {
+    let hints = match (tool.read_only, tool.destructive) {
+        (Some(true), Some(true)) => "read-only, destructive",
+        (Some(true), _) => "read-only",
+        (_, Some(true)) => "destructive",
+        (_, Some(false)) => "not destructive",
+        _ => "-",
+    };
+    let name = tool.name.as_deref().unwrap_or("(withheld)");
+    Row::new(Mark::None, vec![name.into(), hints.into()])
+}

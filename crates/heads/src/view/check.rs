@@ -1,0 +1,129 @@
+use claude_model::{Client, Connection, DetailCode, Label, Source};
+
+use super::{Note, SCHEMA_VERSION, Server, Skipped};
+use crate::Owner;
+
+named! {
+    /// Whether the servers that load in a folder connect.
+    pub struct Check {
+        /// The version of this document's format.
+        pub schema_version: u32,
+        /// False if a server failed, needs a sign-in or gave no answer. With no server to check, it
+        /// is false if one was named or a file could not be read.
+        pub ok: bool,
+        /// The folder that was asked about.
+        pub folder: String,
+        /// The servers that load there, by client and account.
+        pub servers: Vec<CheckedServer>,
+        /// What was left alone, so that servers may be missing.
+        pub skipped: Vec<Skipped>,
+        /// What was not started and why, and what limits the answer.
+        pub next: Vec<String>,
+    }
+
+    /// One server of one client and account, with what that client's CLI said of it.
+    pub struct CheckedServer {
+        /// The name as the client shows it.
+        pub name: String,
+        /// The client that loads it.
+        #[schemars(with = "String")]
+        pub client: Client,
+        /// The account, for a client that has accounts.
+        pub account: Option<String>,
+        /// The client whose CLI tried it. For Claude Desktop that is Claude Code.
+        #[schemars(with = "String")]
+        pub checked_with: Client,
+        /// The client and the scope, such as `code-user`; null for a server that no file names.
+        #[schemars(with = "Option<String>")]
+        pub source: Option<Source>,
+        /// The file that defines it, if one does.
+        pub file: Option<String>,
+        /// Whether it connects.
+        #[schemars(with = "String")]
+        pub state: Connection,
+        /// Why not, as a fixed reason that may be reworded.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub detail: Option<String>,
+        /// Why not, as a stable code.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(with = "Option<String>")]
+        pub detail_code: Option<DetailCode>,
+        /// The number of its tools, if it is connected and the CLI counts them.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub tools: Option<usize>,
+        /// Those tools by name, if the server was asked for by name.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub tool_list: Option<Vec<Tool>>,
+        /// What the files show: the warnings of its row in the listing.
+        pub warnings: Vec<Note>,
+        /// What to change, and in which file.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub fix: Option<String>,
+    }
+
+    /// One tool of a server. The hints are the server's own claims, and null where none came.
+    pub struct Tool {
+        /// Null where it does not look like a name, or looks like a token.
+        pub name: Option<String>,
+        /// Whether the server says that it changes nothing.
+        pub read_only: Option<bool>,
+        /// Whether the server says that it may delete or overwrite.
+        pub destructive: Option<bool>,
+    }
+}
+
+impl Check {
+    pub(crate) fn new(
+        _: &Owner,
+        folder: String,
+        is_whole: bool,
+        servers: Vec<CheckedServer>,
+        skipped: Vec<Skipped>,
+        next: Vec<String>,
+    ) -> Self {
+        let is_fine =
+            |it: &CheckedServer| matches!(it.state, Connection::Connected | Connection::Disabled);
+        let ok = is_whole && servers.iter().all(is_fine);
+        Self { schema_version: SCHEMA_VERSION, ok, folder, servers, skipped, next }
+    }
+}
+
+impl CheckedServer {
+    /// A server of which the CLI has said nothing yet.
+    pub(crate) fn new(
+        name: &Label,
+        client: Client,
+        checked_with: Client,
+        account: Option<&str>,
+        row: Option<&Server>,
+    ) -> Self {
+        Self {
+            name: name.to_string(),
+            client,
+            account: account.map(String::from),
+            checked_with,
+            source: row.map(|row| row.source),
+            file: row.map(|row| row.file.clone()),
+            state: Connection::Unknown,
+            detail: None,
+            detail_code: None,
+            tools: None,
+            tool_list: None,
+            warnings: row.map(|row| row.warnings.clone()).unwrap_or_default(),
+            fix: None,
+        }
+    }
+}
+
+impl Tool {
+    pub(crate) fn all(tools: &[claude_model::Tool]) -> Vec<Self> {
+        let view = |tool: &claude_model::Tool| Self {
+            name: tool.name.as_ref().map(ToString::to_string),
+            read_only: tool.read_only,
+            destructive: tool.destructive,
+        };
+        let mut tools: Vec<_> = tools.iter().map(view).collect();
+        tools.sort_by(|left, right| left.name.cmp(&right.name));
+        tools
+    }
+}

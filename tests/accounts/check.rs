@@ -1,0 +1,202 @@
+//! `heads check`. What the real CLIs start is tested by `cargo xtask e2e check`.
+
+use claude_model::Word;
+use heads::DetailCode;
+
+use super::*;
+use crate::support::{repository, servers};
+
+const APP: &str = "{{HOME}}/app";
+
+/// The output of `claude mcp get`.
+fn got(scope: &str, status: &str) -> String {
+    format!("  Scope: {scope} config\n  Status: {status}\n  Args: {CANARY}\n  Status: ✔ Connected")
+}
+
+/// Claude Code with the servers `user`, `local`, `approved` and `unapproved` in `app`.
+fn claude(script: Value) -> Home {
+    let record = with(servers(&["local"]), json!({"hasTrustDialogAccepted": true}));
+    machine()
+        .fake("claude", script)
+        .file(".claude.json", with(servers(&["user"]), json!({"projects": {APP: record}})))
+        .file("app/.mcp.json", servers(&["approved", "unapproved"]))
+        .file("app/.claude/settings.json", json!({"enabledMcpjsonServers": ["approved"]}))
+}
+
+fn codex(script: Value) -> Home {
+    let config = "[mcp_servers.a]\ncommand = 'a'\n[mcp_servers.b]\ncommand = 'b'\n";
+    let script = with(json!({"config": {"a": {}, "b": {}, "unseen": {}}}), script);
+    machine().fake("codex", script).file(".codex/config.toml", config).folder("app")
+}
+
+fn results(check: &Value) -> Vec<String> {
+    let mut results = lines(&check["servers"], &["name", "state", "detail_code"]);
+    results.sort();
+    results
+}
+
+fn runs_in_app(home: &Home) -> Vec<Value> {
+    let runs = home.logged("claude", "arguments").into_iter();
+    runs.filter(|run| run["folder"] == home.fill(APP)).collect()
+}
+
+fn thread(home: &Home) -> Value {
+    let mut requests = home.logged("codex", "request").into_iter();
+    requests.rfind(|it| it["request"]["method"] == "thread/start").unwrap()["request"]["params"]
+        .take()
+}
+
+#[test]
+fn in_a_trusted_folder_each_server_that_loads_is_left_to_mcp_get() {
+    let failed = format!("✘ Failed to connect\n  Issue: ENOENT: {CANARY}");
+    let get = json!({"*": got("User", "✔ Connected"), "local": got("Local", &failed)});
+    let home = claude(json!({"trusted": APP, "get": get}));
+    let check = home.clean(&["check", "--in", "app"]);
+    let expected =
+        ["approved | connected", "local | failed | program_not_found", "user | connected"];
+    assert_eq!(results(&check), expected);
+    assert!(check["next"][0].as_str().unwrap().contains("unapproved (pending)"), "{check}");
+    let runs = runs_in_app(&home);
+    assert!(runs.len() == 3 && runs.iter().all(|run| run["arguments"][1] == "get"), "{runs:?}");
+
+    let run = home.run(&["check", "--in", "app"]);
+    let fix = check["servers"][0]["fix"].as_str().unwrap();
+    assert!(fix.ends_with("`command` of local in ~/.claude.json."), "{fix}");
+    assert!(run.stdout.lines().all(|line| line.chars().count() <= 80), "{}", run.stdout);
+    assert_eq!((run.status, home.run(&["check", "user", "--in", "app"]).status), (1, 0));
+}
+
+#[test]
+fn nothing_runs_in_a_folder_that_the_cli_does_not_call_trusted_whatever_the_files_say() {
+    for script in [json!({}), json!({"trusted": APP, "refuses": "set_cwd"})] {
+        let home = claude(with(script, json!({"servers": [claude_server("user", "connected")]})));
+        let check = home.clean(&["check", "--in", "app"]);
+        let expected = [
+            "approved | unknown | folder_untrusted",
+            "local | unknown | folder_untrusted",
+            "user | connected",
+        ];
+        assert_eq!(results(&check), expected);
+        assert_eq!((&check["ok"], runs_in_app(&home)), (&json!(false), Vec::new()));
+    }
+}
+
+#[test]
+fn tools_are_listed_only_for_a_named_server_that_the_cli_has_approved() {
+    let token = ["ghp", "_", "4Fq9zL2mX7vB1nR8tK3w"].concat();
+    let tools = json!([{"name": "drop", "annotations": {"destructive": true}}, {"name": token}]);
+    let server = with(claude_server("approved", "connected"), json!({"tools": tools}));
+    let check = |get: String| {
+        let home = claude(json!({"trusted": APP, "get": {"*": get}, "servers": [server]}));
+        let row = home.clean(&["check", "approved", "--in", "app"])["servers"][0].take();
+        (row, runs_in_app(&home).into_iter().find(|run| run["arguments"][0] == "-p"))
+    };
+
+    let (row, session) = check(got("Project", "✔ Connected"));
+    assert_eq!(lines(&row["tool_list"], &["name", "destructive"]), ["", "drop | true"]);
+    let settings = &session.unwrap()["settings"];
+    assert_eq!(settings["allowedMcpServers"], json!([{"serverName": "approved"}]));
+    assert!(lines(&settings["deniedMcpServers"], &["serverName"]).contains(&"unapproved".into()));
+
+    let (row, session) = check(got("Project", "⏸ Pending approval"));
+    assert_eq!((&row["detail_code"], session), (&json!("not_checked"), None));
+
+    // The CLI used another definition than heads expected, so the project's must not be loaded.
+    let (_, session) = check(got("User", "✔ Connected"));
+    assert!(session.unwrap()["arguments"].as_array().unwrap().contains(&"user,local".into()));
+}
+
+#[test]
+fn name_that_does_not_load_starts_nothing_and_says_why() {
+    let home = claude(json!({"trusted": APP}));
+    for (name, reason) in [("unapproved", "is pending"), ("typo", "heads why --in ~/app typo")] {
+        let check = home.clean(&["check", name, "--in", "app"]);
+        assert_eq!((&check["ok"], &check["servers"]), (&json!(false), &json!([])));
+        assert!(check["next"][0].as_str().unwrap().contains(reason), "{check}");
+    }
+    assert_eq!(home.logged("claude", "arguments").len(), 0);
+}
+
+#[test]
+fn silent_server_holds_up_no_other() {
+    let get = json!({"*": got("User", "✔ Connected"), "local": "hang"});
+    let check =
+        claude(json!({"trusted": APP, "get": get})).clean(&["check", "--in=app", "--timeout=6"]);
+    let expected = ["approved | connected", "local | unknown | no_answer", "user | connected"];
+    assert_eq!(results(&check), expected);
+}
+
+#[test]
+fn codex_switches_off_all_but_the_named_server_and_cannot_mark_the_folder_trusted() {
+    let tools = json!({"read": {"annotations": {"readOnlyHint": true}}});
+    let server = with(codex_server("a"), json!({"tools": tools}));
+    let home = codex(json!({"trusted": APP, "servers": [server]}));
+    let check = home.clean(&["check", "a", "--in", "app"]);
+    assert_eq!(lines(&check["servers"][0]["tool_list"], &["name", "read_only"]), ["read | true"]);
+    let thread = thread(&home);
+    let off = json!({"b": {"enabled": false}, "unseen": {"enabled": false}});
+    assert_eq!(thread["config"]["mcp_servers"], off);
+    assert_eq!((&thread["sandbox"], &thread["cwd"]), (&json!("read-only"), &json!(home.fill(APP))));
+}
+
+#[test]
+fn codex_runs_no_server_in_a_repository_below_a_trusted_one() {
+    let failed = json!({"name": "b", "toolsError": format!("connection closed: {CANARY}")});
+    let home = codex(json!({"trusted": APP, "servers": [codex_server("a"), failed]}));
+    let home = home.folder("app/.git").folder("app/src").folder("app/clone/.git");
+    let check = home.clean(&["check", "--in", "app/clone"]);
+    assert_eq!(results(&check), ["a | connected", "b | failed | connection_closed"]);
+    assert!(check["servers"][1]["fix"].as_str().unwrap().contains("env_vars"));
+    assert!(!thread(&home)["cwd"].as_str().unwrap().contains("clone"));
+    home.clean(&["check", "--in", "app/src"]);
+    assert_eq!(thread(&home)["cwd"], home.fill("{{HOME}}/app/src"));
+}
+
+#[test]
+fn failure_of_the_cli_is_each_server_s_detail() {
+    let check = codex(json!({"fault": "exit"})).clean(&["check"]);
+    assert_eq!(results(&check), ["a | unknown | cli_exited", "b | unknown | cli_exited"]);
+    let check = codex(json!({})).variable("PATH", "{{HOME}}/app").clean(&["check", "a"]);
+    assert_eq!(results(&check), ["a | unknown | cli_not_installed"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn desktop_is_tried_through_claude_code_without_an_account() {
+    let entry = json!({"command": "demo", "args": [CANARY]});
+    let home = machine()
+        .file(".config/Claude/claude_desktop_config.json", json!({"mcpServers": {"db": entry}}))
+        .file(".cursor/mcp.json", servers(&["other"]));
+    let check = home.clean(&["check"]);
+    let row = ["claude-desktop | claude-code | failed"];
+    assert_eq!(lines(&check["servers"], &["client", "checked_with", "state"]), row);
+    assert!(check["next"].to_string().contains("1 in Cursor"), "{check}");
+    let text = home.run(&["check"]).stdout;
+    assert!(text.contains("tried through Claude Code"), "{text}");
+    assert!(!home.path.join(".claude").exists());
+}
+
+#[test]
+fn failure_has_the_warnings_of_its_row() {
+    let home = machine()
+        .fake("claude", json!({"get": {"*": got("User", "✘ Failed to connect")}}))
+        .file(".claude.json", json!({"mcpServers": {"db": {"command": "npx -y demo"}}}));
+    let checked = home.clean(&["check"])["servers"][0].take();
+    assert!(lines(&checked["warnings"], &["code"]).contains(&"command_has_arguments".into()));
+    assert_eq!(checked["warnings"], home.json(&["list", "--in", "."])["servers"][0]["warnings"]);
+    let text = home.run(&["check"]).stdout;
+    assert!(text.contains("In the files:") && text.contains("First correct what"), "{text}");
+}
+
+#[test]
+fn help_says_that_it_starts_servers() {
+    assert!(machine().run(&["check", "--help"]).stdout.contains("starts servers"));
+}
+
+#[test]
+fn each_detail_code_is_in_the_manual() {
+    let page = fs::read_to_string(repository("docs/check.md")).unwrap();
+    for code in DetailCode::ALL {
+        assert!(page.contains(&format!("| `{code}` |")), "{code}");
+    }
+}
