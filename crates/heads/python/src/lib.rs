@@ -73,6 +73,18 @@ impl Computer {
         })
     }
 
+    fn check(
+        &self,
+        py: Python<'_>,
+        name: Option<&str>,
+        filters: Filters,
+        timeout: Option<f64>,
+    ) -> PyResult<String> {
+        interruptibly(py, timeout, |probe| {
+            self.for_owner(|heads, owner| heads.check(owner, name, &filters.query()?, &probe))
+        })
+    }
+
     fn summary_counts(&self, py: Python<'_>) -> PyResult<String> {
         py.detach(|| self.for_anyone(|counts| Ok(counts.summary())))
     }

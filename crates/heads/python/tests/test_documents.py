@@ -21,6 +21,7 @@ PROGRAM = os.environ.get("HEADS_PROGRAM")
         (heads.doctor, {}, "doctor"),
         (heads.why, {"name": "acme-cart", "folder": "acme-shop"}, "why acme-cart --in acme-shop"),
         (heads.accounts, {}, "accounts"),
+        (heads.check, {"name": "acme-db"}, "check acme-db"),
     ],
 )
 def test_result_is_what_the_program_prints(where, function, arguments, command):
@@ -72,6 +73,8 @@ def test_trust_must_be_said(where, function):
 def test_anyone_cannot_confirm_a_name(where):
     with pytest.raises(PermissionError):
         heads.why("acme-db", **where, trust="anyone")
+    with pytest.raises(PermissionError):
+        heads.check(**where, trust="anyone")
     for function in (heads.scan, heads.doctor):
         for narrowed in ({"folder": "acme-shop"}, {"account": "claude"}, {"client": "codex"}):
             with pytest.raises(PermissionError):

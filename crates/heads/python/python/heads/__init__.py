@@ -18,7 +18,7 @@ from heads import _hz
 from heads._native import Computer as _Computer
 from heads._native import __version__
 
-__all__ = ["__version__", "accounts", "doctor", "scan", "scan_for_hz", "why"]
+__all__ = ["__version__", "accounts", "check", "doctor", "scan", "scan_for_hz", "why"]
 
 _Path: TypeAlias = str | PathLike[str]
 _Trust: TypeAlias = Literal["owner", "anyone"]
@@ -72,6 +72,29 @@ def why(
         raise PermissionError('why needs trust="owner": any answer would confirm a name')
     computer = _Computer(home, system_root, allow_links_into)
     return _load(computer.why(name, (folder, client, account)))
+
+
+def check(
+    name: str | None = None,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    timeout: float | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]:
+    """Whether the servers that load in `folder` connect, or only the one called `name`.
+
+    This starts those servers, through the clients' own CLIs, for up to `timeout` seconds. Ctrl-C
+    ends them all before `KeyboardInterrupt` is raised.
+    """
+    if not _is_owner(trust):
+        raise PermissionError('check needs trust="owner": it starts servers, and names them')
+    computer = _Computer(home, system_root, allow_links_into)
+    return _load(computer.check(name, (folder, client, account), timeout))
 
 
 def accounts(

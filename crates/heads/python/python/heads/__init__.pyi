@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeAlias, overload
 
 from heads import _documents
 
-__all__ = ["__version__", "accounts", "doctor", "scan", "scan_for_hz", "why"]
+__all__ = ["__version__", "accounts", "check", "doctor", "scan", "scan_for_hz", "why"]
 
 _Path: TypeAlias = str | PathLike[str]
 
@@ -85,6 +85,18 @@ def why(
     system_root: _Path | None = None,
     allow_links_into: Sequence[_Path] = (),
 ) -> _documents.Why: ...
+def check(
+    name: str | None = None,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    timeout: float | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Check: ...
 def scan_for_hz(
     home: _Path | None = None,
     *,
