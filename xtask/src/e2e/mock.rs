@@ -30,6 +30,11 @@ pub(crate) fn run(arguments: &[&str]) -> Result<()> {
             child.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
             converse(|request| reply(request, 1))
         }
+        // Works, and leaves a file to show that it was started.
+        ["marked", path, ..] => {
+            std::fs::write(path, "")?;
+            converse(|request| reply(request, 2))
+        }
         ["touch", path, ..] => Ok(std::fs::write(path, "")?),
         _ => bail!("no such mock server"),
     }
@@ -46,7 +51,10 @@ fn converse(answer: impl Fn(&Value) -> Value) -> Result<()> {
 }
 
 fn reply(request: &Value, tools: usize) -> Value {
-    let tool = |number| json!({"name": format!("t{number}"), "inputSchema": {"type": "object"}});
+    let tool = |number| {
+        let hints = json!({"readOnlyHint": number == 0, "destructiveHint": number == 1});
+        json!({"name": format!("t{number}"), "inputSchema": {"type": "object"}, "annotations": hints})
+    };
     let result = match request["method"].as_str() {
         Some("initialize") => json!({
             "protocolVersion": request["params"]["protocolVersion"],

@@ -1,5 +1,6 @@
 //! `cargo xtask e2e`: the built binary against real programs.
 
+mod check;
 mod clients;
 pub(crate) mod mock;
 mod probe;
@@ -15,8 +16,13 @@ use anyhow::{Context, Result, bail};
 /// A part's name, and what runs it with the path of `heads`.
 type Part = (&'static str, fn(&Path) -> Result<()>);
 
-const PARTS: &[Part] =
-    &[("probe", probe::run), ("web", python::web), ("mcp", python::mcp), ("python", python::wheel)];
+const PARTS: &[Part] = &[
+    ("probe", probe::run),
+    ("check", check::run),
+    ("web", python::web),
+    ("mcp", python::mcp),
+    ("python", python::wheel),
+];
 
 /// Runs the named parts, or all.
 pub(crate) fn run(names: &[&str]) -> Result<()> {
@@ -36,6 +42,7 @@ pub(crate) fn run(names: &[&str]) -> Result<()> {
 pub(crate) fn run_sealed(part: &str, heads: &Path) -> Result<()> {
     sealed::prepare()?;
     match part {
+        "check" => check::run_sealed(heads),
         "probe" => probe::run_sealed(heads),
         "wine" => wine::run_sealed(heads),
         "web" | "mcp" | "python" | "hz" => python::run_sealed(part, heads),

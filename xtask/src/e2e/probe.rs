@@ -191,7 +191,7 @@ impl Scene<'_> {
     }
 }
 
-fn nothing_is_left() -> Result<()> {
+pub(super) fn nothing_is_left() -> Result<()> {
     let left = sealed::other_processes()?;
     ensure!(left.is_empty(), "processes were left: {left:#?}");
     Ok(())
