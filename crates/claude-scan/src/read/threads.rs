@@ -1,4 +1,6 @@
+use std::panic::resume_unwind;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 /// Each thread holds folders open and may parse a large file, and more gain little.
@@ -10,29 +12,32 @@ pub(crate) fn thread_count() -> usize {
     *COUNT
 }
 
-/// `read` of each item, in order. A thread is started only for a share of at least `worth` items.
+/// `read` of each item, in order. There is at most one thread for each `worth` items.
 pub(crate) fn in_parallel<T: Sync, R: Send>(
     items: &[T],
     worth: usize,
     read: impl Fn(&T) -> R + Sync,
 ) -> Vec<R> {
-    let read_all = |share: &[T]| share.iter().map(&read).collect::<Vec<R>>();
-    let threads = thread_count().min(items.len() / worth).max(1);
-    let mut shares = items.chunks(items.len().div_ceil(threads).max(1));
-    let own = shares.next().unwrap_or_default();
-    thread::scope(|scope| {
-        let start =
-            |share| (share, thread::Builder::new().spawn_scoped(scope, move || read_all(share)));
-        let others: Vec<_> = shares.map(start).collect();
-        let mut results = read_all(own);
-        for (share, started) in others {
-            results.extend(match started {
-                Ok(thread) => {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                }
-                Err(_) => read_all(share),
-            });
+    let next = AtomicUsize::new(0);
+    let read_some = || {
+        let mut results = Vec::new();
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else { return results };
+            results.push((index, read(item)));
+        }
+    };
+    let mut results = thread::scope(|scope| {
+        let mut others = Vec::new();
+        for _ in 1..thread_count().min(items.len() / worth) {
+            others.extend(thread::Builder::new().spawn_scoped(scope, read_some));
+        }
+        let mut results = read_some();
+        for other in others {
+            results.extend(other.join().unwrap_or_else(|panic| resume_unwind(panic)));
         }
         results
-    })
+    });
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use claude_model::{Location, SkipCode, Within, say};
 use foldhash::HashMap;
-use safe_fs::{Kind, Refusal, Root};
+use safe_fs::{Entry, Kind, Refusal, Root};
 
 use super::disk::{Disk, Folder, lock};
 use super::documents::Format;
@@ -45,6 +45,8 @@ pub(crate) struct ProjectDir {
     pub(crate) is_home: bool,
     /// Projects share their parents, and each client asks for the same names.
     asked: Mutex<Vec<(&'static str, bool)>>,
+    /// What a working folder holds. One listing is quicker than asking for each client's names.
+    entries: Option<Vec<Entry>>,
 }
 
 /// Opens workspaces. It keeps some parents open, since neighbouring projects share them.
@@ -59,7 +61,11 @@ impl Projects {
         if !path.is_absolute() {
             return Workspace::of(disk, Folder::absent(path.into()));
         }
-        let here = self.open_dir(disk, path);
+        let mut here = self.open_dir(disk, path);
+        if let Ok(root) = &here.folder.root {
+            here.entries = disk.activity.during(|| root.entries()).ok();
+        }
+        let here = Arc::new(here);
         let mut workspace = Workspace::alone(path, here.clone());
         let Some(real) = here.folder.real_path() else { return workspace };
         workspace.dirs.extend(real.ancestors().skip(1).map(|parent| self.parent(disk, parent)));
@@ -77,7 +83,7 @@ impl Projects {
         if let Some(dir) = lock(&self.parents).get(path.as_os_str()) {
             return dir.clone();
         }
-        let dir = self.open_dir(disk, path);
+        let dir = Arc::new(self.open_dir(disk, path));
         let mut parents = lock(&self.parents);
         if parents.len() == MOST_PARENTS_KEPT {
             parents.clear();
@@ -86,7 +92,7 @@ impl Projects {
         dir
     }
 
-    fn open_dir(&self, disk: &Disk, path: &Path) -> Arc<ProjectDir> {
+    fn open_dir(&self, disk: &Disk, path: &Path) -> ProjectDir {
         let mut has_git = false;
         let mut folder = disk.open(path.into(), || {
             let root = match self.step_from_parent(disk, path) {
@@ -128,7 +134,7 @@ impl Workspace {
     }
 
     fn of(disk: &Disk, folder: Folder) -> Self {
-        Self::alone(&folder.path.clone(), ProjectDir::new(disk, folder))
+        Self::alone(&folder.path.clone(), Arc::new(ProjectDir::new(disk, folder)))
     }
 
     fn alone(asked_as: &Path, here: Arc<ProjectDir>) -> Self {
@@ -184,16 +190,16 @@ impl Workspace {
 
     /// One of the projects in [`Self::below`].
     pub(crate) fn open_below(&self, disk: &Disk, path: &Path) -> Arc<ProjectDir> {
-        ProjectDir::new(disk, disk.confine(disk.enter(&self.here.folder, path)))
+        Arc::new(ProjectDir::new(disk, disk.confine(disk.enter(&self.here.folder, path))))
     }
 }
 
 impl ProjectDir {
-    fn new(disk: &Disk, folder: Folder) -> Arc<Self> {
+    fn new(disk: &Disk, folder: Folder) -> Self {
         let is_home =
             disk.open_home().is_some_and(|home| folder.real_path() == Some(home.real_path()));
         let location = disk.locate(&folder.path);
-        Arc::new(Self { folder, location, is_home, asked: Mutex::default() })
+        Self { folder, location, is_home, asked: Mutex::default(), entries: None }
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -206,11 +212,17 @@ impl ProjectDir {
 
     /// Whether anything is seen to stand at `path`.
     pub(crate) fn has(&self, disk: &Disk, path: &'static str) -> bool {
+        // The file system may ignore case, so a name that is listed is still asked for.
+        let first = path.split('/').next().unwrap_or(path);
+        let is_first = |entry: &Entry| entry.name.eq_ignore_ascii_case(first);
+        if self.entries.as_ref().is_some_and(|entries| !entries.iter().any(is_first)) {
+            return false;
+        }
         let asked = lock(&self.asked).iter().find(|(name, _)| *name == path).copied();
         if let Some((_, is_there)) = asked {
             return is_there;
         }
-        let has_parent = path.split_once('/').is_none_or(|(first, _)| self.has(disk, first));
+        let has_parent = first == path || self.has(disk, first);
         let is_there = has_parent && disk.has(&self.folder, path);
         lock(&self.asked).push((path, is_there));
         is_there
