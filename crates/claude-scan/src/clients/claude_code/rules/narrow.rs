@@ -10,7 +10,7 @@ use crate::format::Node;
 use crate::machine::Machine;
 
 pub(crate) fn narrow(account: &Account, project: &Project, machine: &Machine) -> Account {
-    if changes_variables(account, project) {
+    if changes_variables(account, project) || has_general_policy(project) {
         return account.clone();
     }
     let topics_in = |items: &Items<Plugin>, project| {
@@ -32,6 +32,16 @@ pub(crate) fn narrow(account: &Account, project: &Project, machine: &Machine) ->
     }
     let items = account.items.related_to(topics, || topics_in(&account.items, None));
     Account { files: account.files.clone(), items, misplaced: Vec::new() }
+}
+
+/// Whether the project allows or denies servers in a way that can touch one of any name.
+fn has_general_policy(project: &Project) -> bool {
+    let mut files = project.settings.iter().filter_map(|layer| layer.loaded.valid());
+    files.any(|file| {
+        let mut denied = file.root.items_of("deniedMcpServers").iter();
+        file.root.get("allowedMcpServers").is_some()
+            || denied.any(|rule| rule.get("serverName").is_none())
+    })
 }
 
 /// Whether the project sets a variable that one of the account's servers uses. That can give any

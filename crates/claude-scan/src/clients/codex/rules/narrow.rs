@@ -9,10 +9,13 @@ use crate::facts::{Entry, Topic};
 pub(crate) fn narrow(account: &Account, project: &Project) -> Account {
     let mut topics = project.items.topics(server_topics, plugin_topics).concat();
     for (config, _) in &project.configs {
-        topics.extend(config.servers.iter().flat_map(server_topics));
-        if let Ok(Some(_)) = config.layer.loaded.at(&["features", "plugins"]) {
-            topics.extend(account.items.plugins.iter().flat_map(plugin_topics));
+        let is_invalid = |entry: &Entry| entry::validate(&entry.node).is_err();
+        let may_stop_codex = config.fault.is_some() || config.servers.iter().any(is_invalid);
+        if may_stop_codex || matches!(config.layer.loaded.at(&["features", "plugins"]), Ok(Some(_)))
+        {
+            return account.clone();
         }
+        topics.extend(config.servers.iter().flat_map(server_topics));
     }
     // The administrator's strongest file is judged with every project, so its names count too.
     topics.extend(account.files.above.iter().flat_map(|it| &it.servers).flat_map(server_topics));
