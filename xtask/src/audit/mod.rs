@@ -10,6 +10,7 @@ mod interference;
 mod lints;
 mod looking;
 mod self_test;
+mod stages;
 mod subject;
 mod wall;
 mod world;
@@ -27,6 +28,7 @@ type Check = (&'static str, fn(&Subject) -> Result<Report>);
 const CHECKS: &[Check] = &[
     ("graph", graph::check),
     ("fields", fields::check),
+    ("stages", stages::check),
     ("lints", lints::check),
     ("canaries", canaries::check),
     ("controls", controls::check),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use claude_model::{Finding, Label, Place, say};
 
-use super::merge::order;
+use super::order::order;
 use crate::decide::Server;
 use crate::facts::File;
 use crate::read::{Disk, git};

@@ -4,9 +4,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use claude_model::{Code, Details, Item, ItemKey, Location, Note, Provenance, State, Within, say};
+use claude_model::{Code, Details, Item, ItemKey, Location, Note, State, Within, say};
 use foldhash::HashMap;
 
+use super::order::order;
 use super::records::Records;
 use crate::facts::SkillFile;
 
@@ -120,12 +121,4 @@ fn rank(state: State) -> (u8, State) {
         State::Pending => (3, state),
         _ => (4, state),
     }
-}
-
-/// By source, then name, then account, project or plugin, and path. No part holds a NUL.
-pub(super) fn order(provenance: &Provenance, name: &str, path: &str) -> String {
-    let account =
-        provenance.account.as_ref().filter(|it| !it.own).map_or("", |it| it.name.as_str());
-    let within = provenance.within.as_ref().map_or("", Within::as_str);
-    [&provenance.source.to_string(), name, account, within, path].join("\0")
 }

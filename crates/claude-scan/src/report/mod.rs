@@ -4,6 +4,7 @@ mod findings;
 mod jobs;
 mod loader;
 mod merge;
+mod order;
 mod records;
 mod scan;
 pub(crate) mod shape;

@@ -4,10 +4,7 @@ use std::borrow::Cow;
 
 use claude_model::looks_like_token;
 
-use super::value::is_credential;
-
-/// Stands where a reference or a `<placeholder>` was.
-pub(super) const GAP: char = '\u{1}';
+use super::value::{GAP, is_credential};
 
 /// What opens and closes a reference.
 const BRACKETS: [(&str, &str); 7] = [

@@ -3,7 +3,9 @@
 use claude_model::{has_issuer_prefix, looks_like_token};
 
 use super::name::{self, Meaning};
-use super::reference::GAP;
+
+/// Stands where a reference or a `<placeholder>` was.
+pub(super) const GAP: char = '\u{1}';
 
 /// How a value starts that only says where the secret is kept.
 const POINTERS: [&str; 6] = ["env:", "file:", "arn:", "vault:", "keychain:", "keyring:"];

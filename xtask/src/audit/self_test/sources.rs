@@ -15,6 +15,8 @@ use crate::workspace;
 pub(super) enum Edit {
     /// Adds this code to the end of its `lib.rs`.
     Append(&'static str, &'static str),
+    /// Adds this code to the end of a file in its `src`.
+    AppendTo(&'static str, &'static str, &'static str),
     /// Adds a dependency that the workspace declares.
     Depend(&'static str, &'static str),
     /// Adds a method to the bans in its `clippy.toml`.
@@ -59,6 +61,26 @@ pub(super) const FAULTS: &[Fault] = &[
         about: "text is declared NameFree",
         finding: &["declares &'staticstr to be NameFree"],
         kind: Source(Edit::AppendBesideNameFree("impl Sealed for &'static str {}")),
+    },
+    Fault {
+        check: "stages",
+        about: "a rule is given the disk",
+        finding: &["decide can reach the file system"],
+        kind: Source(Edit::AppendTo(
+            "claude-scan",
+            "decide/mod.rs",
+            "fn peek(_: &crate::read::Disk) {}",
+        )),
+    },
+    Fault {
+        check: "stages",
+        about: "two files import each other",
+        finding: &["machine is in a circle of imports"],
+        kind: Source(Edit::AppendTo(
+            "claude-scan",
+            "machine.rs",
+            "fn ask(_: &crate::read::Disk) {}",
+        )),
     },
     Fault {
         check: "lints",
@@ -118,6 +140,9 @@ impl Edit {
     fn apply(&self, copy: &Subject) -> Result<()> {
         match *self {
             Self::Append(name, code) => append(copy, &format!("crates/{name}/src/lib.rs"), code),
+            Self::AppendTo(name, file, code) => {
+                append(copy, &format!("crates/{name}/src/{file}"), code)
+            }
             Self::AppendBesideNameFree(code) => append(copy, &fields::name_free_file(copy)?, code),
             Self::Depend(name, dependency) => {
                 edit_toml(copy, &format!("crates/{name}/Cargo.toml"), "dependencies", |list| {
