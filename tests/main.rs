@@ -14,5 +14,6 @@ mod secrets;
 mod serve;
 mod support;
 mod terminal;
+mod unread;
 mod user_problems;
 mod why;

@@ -8,6 +8,8 @@ mod links;
 #[cfg(unix)]
 mod looking;
 mod names;
+#[cfg(unix)]
+mod projects;
 mod secrets;
 mod silence;
 mod text;

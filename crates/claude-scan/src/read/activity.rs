@@ -8,7 +8,7 @@ pub(crate) struct Activity {
 }
 
 impl Activity {
-    pub(super) fn during<T>(&self, call: impl FnOnce() -> T) -> T {
+    pub(crate) fn during<T>(&self, call: impl FnOnce() -> T) -> T {
         self.started.fetch_add(1, Ordering::Relaxed);
         let outcome = call();
         self.ended.fetch_add(1, Ordering::Relaxed);

@@ -20,7 +20,7 @@ use crate::machine::Machine;
 #[derive(Clone)]
 pub(crate) struct Disk {
     pub(crate) reach: Reach,
-    pub(super) activity: Arc<Activity>,
+    pub(crate) activity: Arc<Activity>,
     pub(super) shared: Arc<Shared>,
 }
 

@@ -122,3 +122,24 @@ impl<J, R> Progress<J, R> {
         stalled
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::machine::Machine;
+    use crate::read::SkillFolders;
+
+    #[test]
+    fn jobs_that_never_answer_cost_only_themselves() {
+        let scratch = tempfile::tempdir().unwrap();
+        let disk = Disk::new(&Machine::new(scratch.path().into()), SkillFolders::default(), false);
+        let results = run(&disk, (0..40).collect(), |disk, number: usize| {
+            if number.is_multiple_of(2) {
+                disk.activity.during(|| thread::sleep(Duration::from_secs(3600)));
+            }
+            number
+        });
+        let expected: Vec<_> = (0..40).map(|number| (number % 2 == 1).then_some(number)).collect();
+        assert_eq!(results, expected);
+    }
+}

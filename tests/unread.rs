@@ -1,0 +1,160 @@
+//! What heads could not read or search is named, within its budget, and is never taken for empty.
+#![cfg(unix)]
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{CANARY, Home, names, row, servers, skill};
+
+fn with_token() -> Value {
+    json!({"mcpServers": {"db": {"command": "demo", "env": {"API_TOKEN": CANARY}}}})
+}
+
+fn skipped(document: &Value) -> Vec<String> {
+    let line =
+        |it: &Value| format!("{} {}", it["path"].as_str().unwrap(), it["code"].as_str().unwrap());
+    document["skipped"].as_array().unwrap().iter().map(line).collect()
+}
+
+/// The JSON of heads, started by a shell after `ulimit` with those arguments.
+fn limited(home: &Home, limit: &str, arguments: &[&str]) -> Value {
+    let heads = home.command(env!("CARGO_BIN_EXE_heads").as_ref());
+    let mut shell = Command::new("/bin/sh");
+    shell.env_clear().env("HOME", &home.path).current_dir(&home.path);
+    shell.args(["-c", &format!("ulimit {limit} && exec \"$@\""), "sh"]);
+    let output = shell
+        .arg(heads.get_program())
+        .args(heads.get_args())
+        .arg("--json")
+        .args(arguments)
+        .output()
+        .unwrap();
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no JSON: {output:?}"))
+}
+
+/// The JSON of heads, for a user who has only those permissions on `folder`.
+fn with_mode(home: &Home, folder: &str, mode: u32, arguments: &[&str]) -> Value {
+    let (scratch, folder) = (home.path.parent().unwrap(), home.path.join(folder));
+    let program = scratch.join("heads");
+    assert!(
+        Command::new("cp")
+            .arg(env!("CARGO_BIN_EXE_heads"))
+            .arg(&program)
+            .status()
+            .unwrap()
+            .success()
+    );
+    fs::set_permissions(scratch, Permissions::from_mode(0o755)).unwrap();
+    fs::set_permissions(&folder, Permissions::from_mode(mode)).unwrap();
+    let mut command = home.command(&program);
+    // Root may read anything.
+    if scratch.metadata().unwrap().uid() == 0 {
+        command.uid(65534);
+    }
+    let output = command.arg("--json").args(arguments).output().unwrap();
+    fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no JSON: {output:?}"))
+}
+
+#[test]
+fn folders_that_cannot_be_searched_are_skipped() {
+    let home = Home::new().file("app/locked/.mcp.json", with_token());
+    assert_eq!(home.json(&["secrets", "--in", "app"])["findings"][0]["server"], "db");
+    let found = with_mode(&home, "app/locked", 0o000, &["secrets", "--in", "app"]);
+    assert_eq!(skipped(&found), ["~/app/locked unreadable"]);
+
+    let deep = format!("app/{}", "d/".repeat(33));
+    let home = Home::new().file(&format!("{deep}.mcp.json"), with_token());
+    let found = home.json(&["secrets", "--in", "app"]);
+    assert_eq!(skipped(&found), [format!("~/{} too_many", deep.trim_end_matches('/'))]);
+    assert!(!home.run(&["secrets", "--in", "app"]).stdout.contains('✓'));
+}
+
+#[test]
+fn home_that_cannot_be_listed_is_skipped() {
+    let home = Home::new().file(".claude.json", servers(&["db"]));
+    let listing = with_mode(&home, "", 0o111, &["list"]);
+    assert_eq!(names(&listing["servers"]), ["db"]);
+    assert_eq!(skipped(&listing), ["~ unreadable"]);
+}
+
+#[test]
+fn deep_json_and_an_oversized_git_index_are_skipped() {
+    let nested = format!("{}{}", "[".repeat(40), "]".repeat(40));
+    let text = format!(r#"{{"mcpServers": {{"db": {{"command": "demo", "x": {nested}}}}}}}"#);
+    let listing = Home::new().file(".claude.json", text).json(&["list"]);
+    assert_eq!(skipped(&listing), ["~/.claude.json too_many"]);
+    assert_eq!(row(&listing["servers"], "db")["state"], "unknown");
+
+    let home = Home::new().file("app/.mcp.json", with_token()).folder("app/.git");
+    fs::File::create(home.path.join("app/.git/index")).unwrap().set_len(65 << 20).unwrap();
+    let found = home.json(&["secrets", "--in", "app"]);
+    assert_eq!(skipped(&found), ["~/app/.git/index too_large"]);
+    assert_eq!(found["findings"][0]["git_tracked"], Value::Null);
+}
+
+#[test]
+fn why_cannot_tell_what_depends_on_an_unread_file() {
+    let linked_skill = Home::new()
+        .file("dotfiles/x/SKILL.md", skill("x"))
+        .link(".claude/skills/x", "{{HOME}}/dotfiles/x");
+    let linked_settings = Home::new()
+        .file(".claude.json", servers(&["x"]))
+        .file("../store/settings.json", "{}")
+        .link(".claude/settings.json", "{{HOME}}/../store/settings.json");
+    let linked_config = Home::new()
+        .file("../store/config.toml", "[mcp_servers.x]\ncommand = \"demo\"\n")
+        .link(".codex/config.toml", "{{HOME}}/../store/config.toml");
+    for home in [linked_skill, linked_settings, linked_config] {
+        let (text, answer) = (home.run(&["why", "x"]).stdout, home.json(&["why", "x"]));
+        assert!(text.starts_with("heads cannot tell") && !text.contains("does not load"), "{text}");
+        assert_eq!((&answer["active"], &answer["certain"]), (&json!(false), &json!(false)));
+    }
+    // Nobody reads a link to nothing.
+    let home = Home::new().link(".claude/skills/x", "{{HOME}}/gone");
+    assert_eq!(home.json(&["why", "x"])["certain"], true);
+}
+
+#[test]
+fn few_file_handles_are_enough_or_are_named_as_the_cause() {
+    let (mut home, mut projects) = (Home::new(), serde_json::Map::new());
+    for number in 0..300 {
+        let folder = format!("group-{number}/app");
+        projects.insert(format!("{{{{HOME}}}}/{folder}"), json!({}));
+        home = home
+            .file(&format!("{folder}/.claude/skills/own/SKILL.md"), skill("own"))
+            .file(&format!(".claude/skills/s{number}/SKILL.md"), skill("s"));
+    }
+    let home = home.file(".claude.json", json!({"projects": projects}));
+    let listing = limited(&home, "-n 256", &["list"]);
+    assert_eq!((listing["skills"].as_array().unwrap().len(), skipped(&listing)), (600, vec![]));
+    let listing = limited(&home, "-n 8", &["list"]);
+    assert!(
+        listing["skipped"].to_string().contains("too many files are open"),
+        "{}",
+        listing["skipped"]
+    );
+}
+
+/// Linux counts each private mapping against this limit, threads' stacks included.
+#[cfg(target_os = "linux")]
+#[test]
+fn file_of_tiny_values_is_skipped_within_300_mib() {
+    let objects = format!("[{}{{}}]", r#"{"a":1},"#.repeat(40_000));
+    let json = format!(r#"{{"mcpServers": {{}}, "x": [{}]}}"#, vec![objects; 50].join(","));
+    let tables: String = (0..1_000_000).map(|number| format!("[t{number}]\n")).collect();
+    let home = Home::new()
+        .file(".claude.json", servers(&["db"]))
+        .bytes(".cursor/mcp.json", json)
+        .bytes(".codex/config.toml", tables);
+    let listing = limited(&home, &format!("-d {}", 300 * 1024), &["list"]);
+    assert_eq!(names(&listing["servers"]), ["db"]);
+    assert_eq!(
+        skipped(&listing),
+        ["~/.codex/config.toml too_large", "~/.cursor/mcp.json too_many"]
+    );
+}
