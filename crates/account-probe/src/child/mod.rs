@@ -10,6 +10,7 @@ mod processes;
 #[cfg(unix)]
 mod tree;
 
+use std::collections::VecDeque;
 use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
@@ -42,8 +43,12 @@ pub(crate) struct Child<'a> {
     #[cfg(unix)]
     tree: tree::ProcessTree,
     pipes: Pipes,
-    /// When its exit was noticed, and all that it had started was ended.
-    ended_at: Option<Instant>,
+    unread_lines: VecDeque<String>,
+    /// Whether it has been ended, with all that it started.
+    has_ended: bool,
+    /// How long heads has waited in vain for the next line since then. Time in which heads itself
+    /// was not scheduled does not count.
+    idle: Duration,
     lines_read: usize,
     bytes_read: usize,
     wrote_garbage: bool,
@@ -94,7 +99,9 @@ impl<'a> Child<'a> {
             tree: tree::ProcessTree::new(process.id(), folder.path()),
             process,
             pipes: Pipes::closed(),
-            ended_at: None,
+            unread_lines: VecDeque::new(),
+            has_ended: false,
+            idle: Duration::ZERO,
             lines_read: 0,
             bytes_read: 0,
             wrote_garbage: false,
@@ -206,25 +213,32 @@ impl<'a> Child<'a> {
             if left.is_zero() {
                 return Ok(Output::TimedOut);
             }
+            if let Some(line) = self.unread_lines.pop_front() {
+                self.lines_read += 1;
+                self.bytes_read += line.len();
+                if self.lines_read > MAX_LINES || self.bytes_read > max_bytes {
+                    return Err(ProbeError::TooMuchOutput);
+                }
+                return Ok(Output::Line(line));
+            }
             match self.pipes.lines.recv_timeout(left.min(TICK)) {
-                Ok(line) => {
-                    let line = line?;
-                    self.lines_read += 1;
-                    self.bytes_read += line.len();
-                    if self.lines_read > MAX_LINES || self.bytes_read > max_bytes {
-                        return Err(ProbeError::TooMuchOutput);
-                    }
-                    return Ok(Output::Line(line));
+                Ok(lines) => {
+                    self.unread_lines = lines?.into();
+                    self.idle = Duration::ZERO;
                 }
                 Err(RecvTimeoutError::Disconnected) => return Ok(Output::Closed),
-                Err(RecvTimeoutError::Timeout) => {}
-            }
-            // A server may have inherited the pipe, and hold it open after the CLI has exited.
-            // Ending the servers closes it, with all that the CLI wrote still to be read.
-            if self.ended_at.is_none() && matches!(self.process.try_wait(), Ok(Some(_))) {
-                self.end_processes();
-            } else if self.ended_at.is_some_and(|ended| ended.elapsed() > EXIT_WAIT) {
-                return Ok(Output::Closed);
+                // A process that heads cannot find holds the pipe open.
+                Err(RecvTimeoutError::Timeout) if self.idle > EXIT_WAIT => {
+                    return Ok(Output::Closed);
+                }
+                Err(RecvTimeoutError::Timeout) if self.has_ended => self.idle += left.min(TICK),
+                // A server may have inherited the pipe, and hold it open after the CLI has exited.
+                // Ending the servers closes it, with all that the CLI wrote still to be read.
+                Err(RecvTimeoutError::Timeout) => {
+                    if matches!(self.process.try_wait(), Ok(Some(_))) {
+                        self.end_processes();
+                    }
+                }
             }
         }
     }
@@ -256,7 +270,7 @@ impl<'a> Child<'a> {
 
     /// Ends the CLI and everything that it started. Only the first call does anything.
     fn end_processes(&mut self) {
-        if self.ended_at.is_some() {
+        if self.has_ended {
             return;
         }
         #[cfg(unix)]
@@ -269,7 +283,7 @@ impl<'a> Child<'a> {
         // A job object holds every descendant, and ends them all at once.
         #[cfg(not(unix))]
         let _ = self.process.kill();
-        self.ended_at = Some(Instant::now());
+        self.has_ended = true;
     }
 }
 

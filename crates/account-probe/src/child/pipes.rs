@@ -14,9 +14,13 @@ const LONGEST_LINE: u64 = MAX_ANSWER_BYTES as u64;
 /// Enough of stderr to tell an unknown flag from a broken configuration.
 const STDERR_BYTES: u64 = 16 * 1024;
 
+/// Whole lines. Handing them over one by one takes seconds on a busy machine, where each handover
+/// waits for two threads to be scheduled.
+type Lines = Result<Vec<String>, ProbeError>;
+
 pub(super) struct Pipes {
     input: Option<Sender<String>>,
-    pub(super) lines: Receiver<Result<String, ProbeError>>,
+    pub(super) lines: Receiver<Lines>,
     stderr: Receiver<String>,
 }
 
@@ -33,7 +37,7 @@ impl Pipes {
         let stdout = process.stdout().take()?;
         let stderr_pipe = process.stderr().take()?;
         let (input, to_write) = mpsc::channel::<String>();
-        // The channel has no buffer, so heads holds at most two lines of a child at a time.
+        // The channel has no buffer, so heads holds at most two long lines of a child at a time.
         let (sender, lines) = mpsc::sync_channel(0);
         let (start_sender, stderr) = mpsc::channel();
         spawn(move || {
@@ -67,8 +71,9 @@ fn spawn(work: impl FnOnce() -> io::Result<()> + Send + 'static) -> Option<()> {
     thread::Builder::new().spawn(work).ok().map(drop)
 }
 
-fn read_lines(pipe: impl Read, sender: &SyncSender<Result<String, ProbeError>>) -> io::Result<()> {
+fn read_lines(pipe: impl Read, sender: &SyncSender<Lines>) -> io::Result<()> {
     let mut pipe = BufReader::new(pipe);
+    let mut lines = Vec::new();
     loop {
         let mut line = Vec::new();
         if pipe.by_ref().take(LONGEST_LINE + 1).read_until(b'\n', &mut line)? == 0 {
@@ -79,9 +84,10 @@ fn read_lines(pipe: impl Read, sender: &SyncSender<Result<String, ProbeError>>) 
             // A closed pipe would kill the CLI before heads has looked up its children.
             return io::copy(&mut pipe, &mut io::sink()).map(drop);
         }
-        let text = String::from_utf8_lossy(&line).into_owned();
+        lines.push(String::from_utf8_lossy(&line).into_owned());
         drop(line);
-        if sender.send(Ok(text)).is_err() {
+        let has_next_line = pipe.buffer().contains(&b'\n');
+        if !has_next_line && sender.send(Ok(std::mem::take(&mut lines))).is_err() {
             return Ok(());
         }
     }
@@ -100,11 +106,19 @@ mod tests {
     use super::*;
 
     #[test]
+    fn lines_that_are_ready_are_handed_over_together() {
+        let (sender, batches) = mpsc::sync_channel(9);
+        read_lines(&b"a\nb\nc"[..], &sender).unwrap();
+        let batches: Vec<_> = batches.try_iter().map(Result::unwrap).collect();
+        assert_eq!(batches, [vec!["a\n", "b\n"], vec!["c"]]);
+    }
+
+    #[test]
     fn line_is_refused_only_past_the_limit() {
         let length = |bytes| {
             let (sender, lines) = mpsc::sync_channel(2);
             read_lines(io::repeat(b'x').take(bytes).chain(&b"\n"[..]), &sender).unwrap();
-            lines.recv().unwrap().map(|line| line.len() as u64)
+            lines.recv().unwrap().map(|lines| lines[0].len() as u64)
         };
         assert_eq!(length(LONGEST_LINE), Ok(LONGEST_LINE + 1));
         assert_eq!(length(LONGEST_LINE + 1), Err(ProbeError::TooMuchOutput));
