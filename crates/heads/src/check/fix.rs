@@ -1,7 +1,7 @@
 //! What to change, and in which file, when a server does not connect.
 
 use claude_model::{
-    Client, Code, Connection, Detail, Label, Location, ProbeError, Quoted, Runner, Scope, Sentence,
+    Client, Connection, Detail, Label, Location, ProbeError, Quoted, Runner, Scope, Sentence,
     Transport, say,
 };
 use claude_scan::AccountFolder;
@@ -133,7 +133,7 @@ impl Context<'_> {
     /// A fault that the files show is the likelier cause, so it comes before the usual advice.
     fn after_warnings(&self, advice: Sentence) -> Sentence {
         let mut warnings = self.row.iter().flat_map(|row| &row.warnings);
-        if warnings.any(|warning| !matches!(warning.code, Code::Withheld | Code::Merged)) {
+        if warnings.any(|warning| warning.code.may_stop_server()) {
             say!(
                 "First correct what the files show about {}. If it still fails: {}",
                 self.entry(),

@@ -36,10 +36,10 @@ fn server(server: &CheckedServer) -> Row {
     let mut group = client_title(server.client, server.account.as_deref());
     if server.checked_with != server.client {
         group = format!("{group}, tried through {}", server.checked_with.title());
-        // That it connects in another client does not disprove what the files show.
-        if mark == Mark::Good && !server.warnings.is_empty() {
-            mark = Mark::Warn;
-        }
+    }
+    // A server may connect without its token, or only from this shell.
+    if mark == Mark::Good && server.warnings.iter().any(|it| it.code.needs_attention()) {
+        mark = Mark::Warn;
     }
     let mut notes = Vec::new();
     if let Some(detail) = &server.detail {
