@@ -57,6 +57,12 @@ fn sorted_entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn compare_with_recording(case: &Value, listing: &Value) -> Result<(), String> {
+    if let Some(code) = case.get("warns_instead") {
+        let servers = listing["servers"].as_array().unwrap().iter();
+        let mut warnings = servers.flat_map(|row| row["warnings"].as_array().unwrap());
+        let warns = warnings.any(|warning| warning["code"] == *code);
+        return if warns { Ok(()) } else { Err(format!("no server has the warning {code}")) };
+    }
     let rows = |kind: &str, active: bool| {
         let rows = listing[kind].as_array().unwrap().iter();
         Value::from_iter(rows.filter(|row| (row["state"] == "active") == active).cloned())

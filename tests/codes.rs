@@ -40,6 +40,10 @@ fn example(code: Code) -> Option<(Home, &'static str, &'static str)> {
             let state = json!({"mcpServers": {"x": {"command": "demo", "disabled": true}}});
             (home.file(".claude.json", state), "list", "active")
         }
+        Code::UnknownValue => {
+            let config = "sandbox_mode = 'novel'\n[mcp_servers.x]\ncommand = 'demo'\n";
+            (home.file(".codex/config.toml", config), "list", "active")
+        }
         Code::DuplicateProject => {
             let state = json!({"projects": {"C:/app": servers(&["x"]), "c:/app": {}}});
             (home.file(".claude.json", state), "list", "active")

@@ -83,6 +83,8 @@ words! {
         CommandHasArguments = "command_has_arguments",
         /// The entry has a field that does nothing in this client.
         IgnoredField = "ignored_field",
+        /// A setting has a value that the version which heads was checked against does not have.
+        UnknownValue = "unknown_value",
         /// One folder has several project records.
         DuplicateProject = "duplicate_project",
         /// Keys of the entry come from several files.

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use claude_model::{Label, Location, Provenance};
+use claude_model::{Label, Location, Note, Provenance};
 
 use super::row::{Check, Row};
 use super::server::Server;
@@ -34,6 +34,18 @@ impl Rows {
         apply_to(&mut self.servers, check);
         apply_to(&mut self.skills, check);
         apply_to(&mut self.plugins, check);
+    }
+
+    /// Gives warnings about the client's settings to each row that may load.
+    pub(crate) fn warn(&mut self, warnings: &[Note]) {
+        fn warn_in<T>(rows: &mut [Row<T>], warnings: &[Note]) {
+            for row in rows.iter_mut().filter(|row| row.may_load()) {
+                row.warnings.extend_from_slice(warnings);
+            }
+        }
+        warn_in(&mut self.servers, warnings);
+        warn_in(&mut self.skills, warnings);
+        warn_in(&mut self.plugins, warnings);
     }
 
     /// Keeps what a plugin that is off would bring out of a listing.

@@ -2,6 +2,7 @@
 
 use claude_model::{Client, Code, Location, Sentence, Skipped, State, Verdict, say};
 
+use super::schema::dotted;
 use crate::facts::Unread;
 
 impl From<Unread> for Verdict {
@@ -52,10 +53,7 @@ pub(crate) fn switched_off(reason: Sentence, fix: Sentence) -> Verdict {
 
 /// For a server that stands in `file` outside the map at `key`.
 pub(crate) fn wrong_key(client: Client, key: &[&'static str], file: &Location) -> Verdict {
-    let mut dotted = say!("{}", key.first().copied().unwrap_or_default());
-    for part in key.iter().skip(1) {
-        dotted = say!("{}.{}", dotted, part);
-    }
+    let dotted = dotted(key);
     let reason =
         say!("{} reads this file's servers only from the key `{}`.", client.title(), dotted);
     let fix = say!("In {}, move the entry into `{}`.", file, dotted);

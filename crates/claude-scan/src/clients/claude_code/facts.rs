@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use claude_model::{Label, Location, Sentence, Skipped};
+use claude_model::{Label, Location, Note, Sentence, Skipped};
 use foldhash::HashMap;
 
 use crate::decide::Layer;
@@ -27,6 +27,8 @@ pub(super) struct AccountFiles {
     pub(super) state: StateFile,
     pub(super) user_settings: Option<Layer>,
     pub(super) managed_settings: Vec<Layer>,
+    /// About values in those settings that heads does not know.
+    pub(super) warnings: Vec<Note>,
     /// `managed-mcp.json`, if it exists. It has its effect even when it is broken.
     pub(super) managed_servers: Option<Location>,
     pub(super) plugin_records: PluginRecords,

@@ -1,6 +1,6 @@
 //! Settings files: which of them Claude Code accepts, and which count in a folder.
 
-use claude_model::{Code, Scope, Sentence, State, Verdict, say};
+use claude_model::{Code, Note, Scope, Sentence, State, Verdict, say};
 
 use super::facts::{AccountFiles, Project};
 use crate::decide::schema::{self, Type};
@@ -8,22 +8,39 @@ use crate::decide::{Layer, Layers, Lookup, verdicts};
 use crate::facts::{Loaded, Unread};
 use crate::format::Node;
 
-/// A wrong type in one of these makes Claude Code ignore the file. Its full schema is larger.
+/// The version whose rules these are.
+pub(super) const CHECKED: &str = "Claude Code 2.1.358";
+
+/// A fault in one of these makes Claude Code ignore the file. Its full schema is larger.
 const FIELDS: &schema::Schema = &[
     ("alwaysThinkingEnabled", Type::Flag),
     ("apiKeyHelper", Type::Text),
-    ("cleanupPeriodDays", Type::Number),
+    ("cleanupPeriodDays", Type::Count),
     ("disableAllHooks", Type::Flag),
     ("enableAllProjectMcpServers", Type::Flag),
-    ("enabledPlugins", Type::Map),
+    ("enabledPlugins", Type::MapOf(&Type::Either(&Type::Flag, &Type::List))),
     ("env", Type::Map),
     ("includeCoAuthoredBy", Type::Flag),
     ("model", Type::Text),
     ("outputStyle", Type::Text),
-    ("permissions", Type::Map),
-    ("skillOverrides", Type::Map),
-    ("statusLine", Type::Map),
+    ("permissions", Type::Fields(PERMISSIONS)),
+    ("skillOverrides", Type::MapOf(&SKILL_MODE)),
+    ("statusLine", Type::Fields(&[("type", Type::OneOf(&["command"])), ("command", Type::Text)])),
 ];
+
+const PERMISSIONS: &schema::Schema = &[
+    ("additionalDirectories", Type::Texts),
+    ("allow", Type::List),
+    ("ask", Type::List),
+    ("defaultMode", PERMISSION_MODE),
+    ("deny", Type::List),
+];
+
+const PERMISSION_MODE: Type = Type::Words {
+    known: &["acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan"],
+    refused: &["delegate", "yolo"],
+};
+const SKILL_MODE: Type = Type::OneOf(&["on", "off", "name-only", "user-invocable-only"]);
 
 /// The settings that apply in one folder.
 pub(super) struct Settings<'a> {
@@ -106,19 +123,20 @@ pub(super) fn check(root: &Node) -> Result<(), Sentence> {
 
 fn validate(root: &Node) -> Result<(), Sentence> {
     schema::check(root, FIELDS)?;
-    let modes =
-        &["acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan"];
-    if let Some(permissions) = root.get("permissions") {
-        schema::check(permissions, &[("defaultMode", Type::OneOf(modes))])?;
-    }
-    let switches =
-        root.fields_of("enabledPlugins").all(|(_, it)| it.flag().is_some() || it.is_list());
-    schema::require(switches, "each value in `enabledPlugins` must be true or false")?;
-    let known = |value: &Node| {
-        matches!(value.text(), Some("on" | "off" | "name-only" | "user-invocable-only"))
-    };
+    let is_whole = |line: &Node| line.at(&["type"]).is_some() && line.at(&["command"]).is_some();
     schema::require(
-        root.fields_of("skillOverrides").all(|(_, value)| known(value)),
-        "each value in `skillOverrides` must be \"on\", \"off\", \"name-only\" or \"user-invocable-only\"",
+        root.get("statusLine").is_none_or(is_whole),
+        "`statusLine` needs `\"type\": \"command\"` and a `command`",
     )
+}
+
+/// The warnings about values in these files that heads does not know.
+pub(super) fn warnings<'a>(layers: impl IntoIterator<Item = &'a Layer>) -> Vec<Note> {
+    let mut warnings = Vec::new();
+    for layer in layers {
+        if let Some(document) = layer.loaded.valid() {
+            warnings.extend(schema::warnings(&document.root, FIELDS, &layer.location, CHECKED));
+        }
+    }
+    warnings
 }

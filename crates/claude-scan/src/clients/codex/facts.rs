@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use claude_model::{Label, Location, Skipped};
+use claude_model::{Label, Location, Note, Skipped};
 
 use crate::decide::Layer;
 use crate::facts::{AccountFolder, Entry, Items, Loaded, Skill, Unread};
@@ -41,6 +41,8 @@ pub(super) struct Config {
     pub(super) layer: Layer,
     /// The fault on which Codex refuses to start.
     pub(super) fault: Option<Arc<Skipped>>,
+    /// About values that heads does not know.
+    pub(super) warnings: Vec<Note>,
     pub(super) servers: Vec<Entry>,
     pub(super) misplaced: Vec<Entry>,
 }

@@ -3,6 +3,7 @@
 mod facts;
 mod read;
 mod rules;
+mod schema;
 
 use std::path::PathBuf;
 

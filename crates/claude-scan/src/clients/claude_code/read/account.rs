@@ -7,6 +7,7 @@ use claude_model::{Provenance, Scope};
 use super::formats::{JSON, MANAGED_SETTINGS, SETTINGS};
 use super::{misplaced, plugins, skills, state};
 use crate::clients::claude_code::facts::{Account, AccountFiles};
+use crate::clients::claude_code::settings;
 use crate::decide::Layer;
 use crate::facts::{AccountFolder, Items, Loaded};
 use crate::read::{Disk, Folder, entries};
@@ -37,11 +38,13 @@ pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
     }
     let misplaced = misplaced::in_account(disk, &folder, &state.loaded, &unused_states, &user);
 
+    let user_settings = Layer::new(disk.load(&folder, "settings.json", SETTINGS), &user);
     let files = AccountFiles {
         folder: account.clone(),
         real_folder: folder.real_path().map(Into::into),
         cli: account.cli(),
-        user_settings: Layer::new(disk.load(&folder, "settings.json", SETTINGS), &user),
+        warnings: settings::warnings(user_settings.iter().chain(&managed_settings)),
+        user_settings,
         managed_servers: disk
             .has(&managed, "managed-mcp.json")
             .then(|| disk.locate(&managed.join("managed-mcp.json"))),

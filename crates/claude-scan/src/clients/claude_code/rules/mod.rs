@@ -18,7 +18,7 @@ use claude_model::Client;
 pub(super) use narrow::narrow;
 
 use super::facts::{Account, Project};
-use super::settings::Settings;
+use super::settings::{self, Settings};
 use crate::decide::{Rows, verdicts};
 use crate::machine::Machine;
 
@@ -34,5 +34,7 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
     if let Some(fault) = account.files.state.fatal_fault.as_deref().or(in_managed_settings) {
         rows.apply(&Err(verdicts::cannot_start(Client::ClaudeCode, fault)));
     }
+    rows.warn(&account.files.warnings);
+    rows.warn(&settings::warnings(project.iter().flat_map(|project| &project.settings)));
     rows
 }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use claude_model::{Code, KeyName, Note, Sentence, say};
+use claude_model::{Code, KeyName, Location, Note, Sentence, say};
 
+use crate::clients::codex::schema::CHECKED;
 use crate::decide::Dialect;
 use crate::decide::schema::{self, Schema, Type};
 use crate::format::Node;
@@ -34,7 +35,7 @@ const LOCAL: &Schema = &[
     ("command", Type::Text),
     ("args", Type::Texts),
     ("env", Type::TextMap),
-    ("env_vars", Type::List),
+    ("env_vars", Type::ListOf(&Type::Either(&Type::Text, &Type::Fields(FORWARDED)))),
     ("cwd", Type::Text),
 ];
 
@@ -46,7 +47,7 @@ const REMOTE: &Schema = &[
     ("http_headers_helper", Type::Text),
     ("http_headers_helper_env_vars", Type::Texts),
     ("auth", Type::OneOf(&["oauth", "chatgpt", "ema_auth"])),
-    ("oauth", Type::Map),
+    ("oauth", Type::Fields(OAUTH)),
     ("oauth_resource", Type::Text),
 ];
 
@@ -68,13 +69,11 @@ pub(super) fn validate(entry: &Node) -> Result<(), Sentence> {
     }
     schema::check(entry, own)?;
     schema::check(entry, COMMON)?;
-    entry.get("oauth").map_or(Ok(()), |oauth| schema::check(oauth, OAUTH))?;
     for variable in entry.items_of("env_vars") {
         schema::require(
             variable.is_text() || variable.text_of("name").is_some(),
             "each of `env_vars` must be a name",
         )?;
-        schema::check(variable, FORWARDED)?;
     }
     let is_absolute =
         entry.text_of("http_headers_helper").is_some_and(|helper| Path::new(helper).is_absolute());
@@ -84,8 +83,11 @@ pub(super) fn validate(entry: &Node) -> Result<(), Sentence> {
     )
 }
 
-pub(super) fn warnings(entry: &Node, machine: &Machine) -> Vec<Note> {
+pub(super) fn warnings(entry: &Node, file: &Location, machine: &Machine) -> Vec<Note> {
     let mut warnings = Vec::new();
+    for fields in [COMMON, LOCAL, REMOTE] {
+        warnings.extend(schema::warnings(entry, fields, file, CHECKED));
+    }
     if let Some(name) = entry.text_of("bearer_token_env_var")
         && machine.variable(name).is_none()
         && let Some(name) = KeyName::variable(name)

@@ -30,6 +30,9 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
     // Any file that was not read may be one on which Codex does not start.
     let was_read = settings.layers.were_read().and_then(|()| account.files.requirements.was_read());
     rows.apply(&was_read.map_err(Verdict::from));
+    for config in settings.in_force() {
+        rows.warn(&config.warnings);
+    }
     rows
 }
 

@@ -79,7 +79,8 @@ pub(super) fn apply_rules(rows: &mut [Row<Server>], settings: &Settings<'_>, mac
     for row in rows {
         row.apply(check_switch_of_plugin(settings, &row.item.entry));
         row.apply(check_requirements(settings, &row.item.entry));
-        row.warnings.extend(entry::warnings(&row.item.entry.node, machine));
+        let entry = &row.item.entry;
+        row.warnings.extend(entry::warnings(&entry.node, &entry.file.location, machine));
     }
 }
 
