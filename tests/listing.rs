@@ -118,7 +118,7 @@ fn desktop_is_found_in_each_platforms_folder() {
         ".config/Claude",
         "Library/Application Support/Claude",
         "AppData/Roaming/Claude",
-        "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude",
+        "AppData/Local/Claude-3p",
     ];
     let add = |home: Home, folder| {
         home.file(&format!("{folder}/claude_desktop_config.json"), servers(&["s"]))
@@ -132,6 +132,39 @@ fn desktop_is_found_in_each_platforms_folder() {
         listing["servers"][3]["file"],
         "~/Library/Application Support/Claude/claude_desktop_config.json"
     );
+}
+
+#[test]
+fn desktop_package_reads_its_own_copy_of_the_file() {
+    let copy = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json";
+    let home = Home::new()
+        .file("AppData/Roaming/Claude/claude_desktop_config.json", servers(&["outside"]))
+        .file(copy, servers(&["inside"]));
+    let listed = home.json(&["list"])["servers"].take();
+    assert_eq!(row(&listed, "inside")["state"], "active");
+    assert_eq!(row(&listed, "outside")["state"], "ignored");
+    assert!(row(&listed, "outside")["fix"].as_str().unwrap().contains(copy));
+
+    let with_older_install = home.folder("AppData/Local/AnthropicClaude").json(&["list"]);
+    assert_eq!(row(&with_older_install["servers"], "outside")["state"], "unknown");
+}
+
+#[test]
+fn desktop_refuses_a_byte_order_mark() {
+    let text = format!("\u{feff}{}", servers(&["db"]));
+    let home = Home::new().file("AppData/Roaming/Claude/claude_desktop_config.json", text);
+    assert_eq!(row(&home.json(&["why", "db"])["servers"], "db")["state"], "invalid");
+    assert!(
+        home.json(&["list"])["skipped"][0]["reason"].as_str().unwrap().contains("byte-order mark")
+    );
+}
+
+#[test]
+fn folder_is_one_project_however_it_is_spelled() {
+    let home = Home::new()
+        .file(".claude.json", json!({"projects": {"{{HOME}}/app": {}, "{{HOME}}/app/../app": {}}}))
+        .folder("app");
+    assert_eq!(home.json(&["list"])["projects"], json!(["~/app"]));
 }
 
 #[test]

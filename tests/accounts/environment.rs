@@ -18,6 +18,15 @@ fn variables(home: &Home, name: &str, folder: &str, keys: &[&str]) -> Vec<String
 }
 
 #[test]
+fn folder_keeps_the_spelling_by_which_the_keychain_names_its_login() {
+    let home = machine()
+        .fake("claude-work", json!({}))
+        .variable("CLAUDE_CONFIG_DIR", "{{HOME}}/.claude-work/");
+    let given = variables(&home, "claude-work", "claude-work", &["CLAUDE_CONFIG_DIR"]);
+    assert_eq!(given, ["CLAUDE_CONFIG_DIR=~/.claude-work/"]);
+}
+
+#[test]
 fn account_gets_its_own_folder_and_token_and_nobody_elses() {
     let home = ["claude-ci", "claude-work", "codex-ci"]
         .iter()

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use claude_model::{
     Account, Attention, AttentionCode as Code, Connection, Detail, Label, Probe, ProbeError,
-    ProbedServer, Quoted, Runner, Sentence, ServerSource, Transport, say,
+    ProbedServer, Quoted, Runner, Sentence, ServerSource, Transport, say, shell,
 };
 use safe_fs::{Kind, kind_ambient};
 
 use crate::Target;
+use crate::job::TEMPORARY_FOLDER;
 
 pub(crate) fn of_error(Target { account, folder, .. }: &Target, error: ProbeError) -> Attention {
     let said = error.sentence(account.runner);
@@ -22,7 +23,11 @@ pub(crate) fn of_error(Target { account, folder, .. }: &Target, error: ProbeErro
         (ProbeError::FolderMissing, _) => (
             Code::DirMissing,
             say!("the folder {} does not exist", account.dir),
-            say!("mkdir -p {}", Quoted(&account.dir)),
+            if cfg!(windows) {
+                say!("create that folder")
+            } else {
+                say!("mkdir -p {}", Quoted(&account.dir))
+            },
         ),
         (ProbeError::NotInstalled, _) => {
             let package = by_runner(account, "@anthropic-ai/claude-code", "@openai/codex");
@@ -31,12 +36,12 @@ pub(crate) fn of_error(Target { account, folder, .. }: &Target, error: ProbeErro
         (ProbeError::MissingToken, Some(name)) => (
             Code::MissingSecret,
             say!("the variable {}, which holds its token, is not set", name),
-            say!("give it the token: export {}=...", name),
+            say!("give it the token: {}", shell::set_variable(&say!("{}", name))),
         ),
         (ProbeError::NoScratchFolder | ProbeError::ProjectAboveScratch, _) => (
             Code::ProbeFailed,
             said,
-            say!("set TMPDIR to a folder of your own, outside any project"),
+            say!("set {} to a folder of your own, outside any project", TEMPORARY_FOLDER),
         ),
         (
             ProbeError::Timeout
@@ -125,12 +130,14 @@ fn fix(account: &Account, server: &ProbedServer) -> Sentence {
     let is_local_plugin =
         server.source == Some(ServerSource::Plugin) && server.transport == Some(Transport::Stdio);
     match (&server.detail, account.runner) {
-        (Some(Detail::MissingVariable(Some(name))), _) => say!("set it: export {}=...", name),
+        (Some(Detail::MissingVariable(Some(name))), _) => {
+            say!("set it: {}", shell::set_variable(&say!("{}", name)))
+        }
         (Some(Detail::WithheldVariable(name)), _) => say!(
             "{} could sign the account in as somebody else; name another variable in the \
-             server's entry, and set that: export MCP_{}=...",
+             server's entry, and set that: {}",
             name,
-            name
+            shell::set_variable(&say!("MCP_{}", name))
         ),
         (_, Runner::Codex) if is_connector => cli(account, "login"),
         (detail, _) if is_connector || *detail == Some(Detail::RememberedFailure) => {

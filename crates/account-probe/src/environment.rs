@@ -73,7 +73,10 @@ impl Environment {
         let runner = target.account.runner;
         let mut own = self.without_account(runner, all);
         if target.sets_folder {
-            own.set(runner.folder_variable(), &target.folder);
+            // macOS's Keychain names Claude Code's login by the variable as it is spelled. So a
+            // value that already names the folder keeps its trailing slash.
+            let given = self.value(runner.folder_variable()).filter(|it| target.folder == *it);
+            own.set(runner.folder_variable(), given.unwrap_or(target.folder.as_os_str()));
         }
         if let Some(name) = target.account.token_variable.as_ref().map(|name| name.as_str())
             && let Some(token) = self.value(name)

@@ -15,6 +15,9 @@ use crate::wire::Object;
 /// Plugins are listed in 0.1 s. A remote catalogue that hangs must not hold up the servers.
 const PLUGIN_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// The variable that names the folder for temporary files.
+pub(crate) const TEMPORARY_FOLDER: &str = if cfg!(windows) { "TEMP" } else { "TMPDIR" };
+
 pub(crate) struct Job<'a> {
     pub(crate) program: PathBuf,
     pub(crate) environment: Environment,
@@ -48,7 +51,7 @@ impl Job<'_> {
 
     /// An empty folder, in the account's place for temporary files if that can be used.
     pub(crate) fn scratch_folder(&self) -> Result<Scratch, ProbeError> {
-        let named = self.environment.value(if cfg!(windows) { "TEMP" } else { "TMPDIR" });
+        let named = self.environment.value(TEMPORARY_FOLDER);
         let fallback = if cfg!(unix) { Some(Path::new("/tmp")) } else { None };
         Scratch::create_ambient(named.map(Path::new))
             .or_else(|_| Scratch::create_ambient(fallback))

@@ -40,13 +40,16 @@ words! {
         Unreadable = "unreadable",
         /// It is not in the format that its client reads.
         Invalid = "invalid",
+        /// macOS's privacy settings keep heads out of it.
+        Protected = "protected",
     }
 }
 
 impl SkipCode {
-    /// Whether something is wrong. A refused link is heads' own caution, not a fault.
+    /// Whether something is wrong. A refused link is heads' own caution, and a protected folder
+    /// the user's choice.
     pub const fn is_fault(self) -> bool {
-        !matches!(self, Self::LinkLeaves)
+        !matches!(self, Self::LinkLeaves | Self::Protected)
     }
 }
 

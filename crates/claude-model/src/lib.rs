@@ -55,7 +55,7 @@ pub use skill::{Bundle, BundleKind, Skill, SkillKind};
 pub use source::{Client, Provenance, Scope, Source, Within};
 pub use text::{
     Description, KeyName, Label, Location, Origin, Part, Program, Quoted, Sentence,
-    has_issuer_prefix, looks_like_token,
+    has_issuer_prefix, looks_like_token, shell,
 };
 pub use verdict::{Note, State, Verdict};
 pub use word::Word;

@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use claude_model::Location;
@@ -52,7 +52,7 @@ impl Machine {
 
     /// The folder that a variable names. An empty variable names none.
     pub fn folder_from(&self, variable: &str) -> Option<PathBuf> {
-        let value = self.variables.get(std::ffi::OsStr::new(variable))?;
+        let value = self.value(variable)?;
         let usable = self.variables_move_folders && !value.is_empty();
         usable.then(|| self.expand_home(Path::new(value)))
     }
@@ -63,7 +63,17 @@ impl Machine {
     }
 
     pub(crate) fn variable(&self, name: &str) -> Option<Cow<'_, str>> {
-        Some(self.variables.get(std::ffi::OsStr::new(name))?.to_string_lossy())
+        Some(self.value(name)?.to_string_lossy())
+    }
+
+    /// On Windows a variable's name has no case: `PATH` is usually spelled `Path`.
+    fn value(&self, name: &str) -> Option<&OsStr> {
+        let mut found = self.variables.get(OsStr::new(name));
+        if found.is_none() && self.platform == Platform::Windows {
+            let mut all = self.variables.iter();
+            found = all.find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value);
+        }
+        found.map(OsString::as_os_str)
     }
 
     /// `path` with a leading `~` as the home.

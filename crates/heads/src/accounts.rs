@@ -236,7 +236,8 @@ fn show_targets_as_written(Checkup { account, probe, .. }: &mut Checkup, listed:
 
 /// With `--home`, these variables are withheld from a CLI: they would lead it to the usual home.
 fn moves_a_folder(variable: &OsStr) -> bool {
-    let name = variable.to_string_lossy();
+    let name = if cfg!(windows) { variable.to_ascii_uppercase() } else { variable.into() };
+    let name = name.to_string_lossy();
     Runner::ALL.iter().any(|runner| name == runner.folder_variable())
         || (name.starts_with("XDG_") && name.ends_with("_HOME"))
         || name.starts_with("CLAUDE_CODE_PLUGIN_") && name.contains("_DIR")

@@ -50,7 +50,10 @@ impl Builder {
         let variable = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
         let variables = self.variables.unwrap_or_else(|| std::env::vars_os().collect());
         // The system's table of users is not asked: that may open a socket.
-        let found = variables.get(&OsString::from(variable)).map(PathBuf::from);
+        let found = variables.iter().find(|(name, _)| {
+            *name == variable || (cfg!(windows) && name.eq_ignore_ascii_case(variable))
+        });
+        let found = found.map(|(_, home)| PathBuf::from(home));
         let Some(home) = self.home.clone().or(found).filter(|home| !home.as_os_str().is_empty())
         else {
             let message =

@@ -27,6 +27,9 @@ pub enum Refusal {
     /// The process or the system has as many files open as it may.
     #[error("too many files are open")]
     OutOfHandles,
+    /// macOS keeps this program out of the folder until the user allows it.
+    #[error("macOS's privacy settings do not allow it")]
+    Protected,
     /// The operating system refused.
     #[error("it cannot be read ({0})")]
     Unreadable(io::ErrorKind),
@@ -38,6 +41,10 @@ impl From<io::Error> for Refusal {
         let out_of_handles: &[i32] = if cfg!(windows) { &[4] } else { &[23, 24] };
         if error.raw_os_error().is_some_and(|code| out_of_handles.contains(&code)) {
             return Self::OutOfHandles;
+        }
+        // `EPERM`. A file's mode gives `EACCES`.
+        if cfg!(target_os = "macos") && error.raw_os_error() == Some(1) {
+            return Self::Protected;
         }
         match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Absent,

@@ -39,7 +39,7 @@ impl ConfigError {
             Refusal::OutOfHandles => {
                 (SkipCode::Unreadable, say!("it cannot be opened: too many files are open"))
             }
-            Refusal::Absent | Refusal::Unreadable(_) => {
+            Refusal::Absent | Refusal::Protected | Refusal::Unreadable(_) => {
                 (SkipCode::Unreadable, say!("it cannot be read; check its permissions"))
             }
         };

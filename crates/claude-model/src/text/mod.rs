@@ -31,6 +31,7 @@ mod location;
 mod origin;
 mod program;
 mod sentence;
+pub mod shell;
 mod token;
 
 pub use key_name::KeyName;

@@ -1,5 +1,6 @@
 use alloc::string::{String, ToString};
 
+use super::shell::quote;
 use super::{KeyName, Label, Location, Origin, Program};
 
 /// heads' own words around text that has already been reduced. Made by [`say!`](crate::say).
@@ -93,13 +94,14 @@ impl<T: sealed::Write> sealed::Write for alloc::vec::Vec<T> {
     }
 }
 
-/// A part as one word of a POSIX shell command.
+/// A part as one word of a command. cmd does not expand `~`, so on Windows a fix names a
+/// [`Location`] in words, as [`shell::in_folder`](super::shell::in_folder) does.
 #[derive(Clone, Copy, Debug)]
 pub struct Quoted<T>(pub T);
 
 impl sealed::Write for Quoted<&Label> {
     fn write(&self, text: &mut String) {
-        quote(self.0.as_str(), text);
+        text.push_str(&quote(self.0.as_str()));
     }
 }
 
@@ -110,21 +112,10 @@ impl sealed::Write for Quoted<&Location> {
             Some("" | "/") => text.push('~'),
             Some(rest) if rest.starts_with('/') => {
                 text.push_str("~/");
-                quote(rest.trim_start_matches('/'), text);
+                text.push_str(&quote(rest.trim_start_matches('/')));
             }
-            _ => quote(self.0.as_str(), text),
+            _ => text.push_str(&quote(self.0.as_str())),
         }
-    }
-}
-
-fn quote(word: &str, text: &mut String) {
-    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-./:@+,".contains(&byte);
-    if !word.is_empty() && !word.starts_with('-') && word.bytes().all(plain) {
-        text.push_str(word);
-    } else {
-        text.push('\'');
-        text.push_str(&word.replace('\'', r"'\''"));
-        text.push('\'');
     }
 }
 
@@ -138,6 +129,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(unix)]
     fn names_and_paths_are_one_shell_word() {
         let (name, path) = (Label::new("a'; rm $x"), Location::new("/h/my code", &["/h"]));
         let command = say!("cd {} && get {}", Quoted(&path), Quoted(&name));

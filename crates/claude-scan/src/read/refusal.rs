@@ -41,6 +41,13 @@ pub(super) fn describe(refusal: Refusal, limit: Limit) -> Option<(SkipCode, Sent
                 "It cannot be opened: too many files are open. Raise the limit, as with `ulimit -n 1024`."
             ),
         ),
+        Refusal::Protected => (
+            SkipCode::Protected,
+            say!(
+                "macOS does not let this app read it. To have it read, allow your terminal under \
+                 System Settings, Privacy & Security, Files and Folders."
+            ),
+        ),
         Refusal::Unreadable(ErrorKind::PermissionDenied) => {
             (SkipCode::Unreadable, say!("It cannot be read: permission denied."))
         }

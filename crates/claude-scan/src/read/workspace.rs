@@ -13,6 +13,7 @@ use super::disk::{Disk, Folder, lock};
 use super::documents::Format;
 use super::git;
 use crate::facts::{Loaded, Unread};
+use crate::machine::Platform;
 
 /// The search below a working folder stops here, so that it stays quick in any tree.
 const DEEPEST: usize = 32;
@@ -152,6 +153,17 @@ impl Workspace {
     pub(crate) fn up_to(&self, last: Option<&Arc<ProjectDir>>) -> &[Arc<ProjectDir>] {
         let index = last.and_then(|last| self.dirs.iter().position(|dir| Arc::ptr_eq(dir, last)));
         self.dirs.get(..=index.unwrap_or(0)).unwrap_or_default()
+    }
+
+    /// The paths by which a client may know `dir`: its real one, and on Windows also the one in
+    /// [`Self::asked_as`], which may have another case or a mapped drive's letter.
+    pub(crate) fn paths_of<'a>(&'a self, disk: &Disk, dir: &'a ProjectDir) -> Vec<&'a Path> {
+        let mut paths = vec![dir.path()];
+        if disk.machine().platform == Platform::Windows {
+            let is_dir = |path: &&Path| disk.real_folder(path).as_deref() == Some(dir.path());
+            paths.extend(self.asked_as.ancestors().find(is_dir));
+        }
+        paths
     }
 
     /// Finds the folders below the working folder that hold one of `marks`. No link is followed.

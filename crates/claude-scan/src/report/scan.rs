@@ -1,8 +1,9 @@
 //! Which clients, accounts and folders a scan covers. The accounts are read first, each in a job
 //! of its own, and then the folders.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -49,6 +50,7 @@ struct Target {
 /// What the jobs for folders share.
 struct Plan {
     targets: Vec<Target>,
+    /// Each is [`comparable`].
     known_to_claude: HashSet<OsString>,
     projects: Projects,
     wanted: Wanted,
@@ -105,8 +107,8 @@ impl<'a> Scan<'a> {
     pub(super) fn everywhere(&self, also: Option<&Path>) -> Inventory {
         let mut inventory = Inventory::default();
         let plan = self.read_accounts(&mut inventory);
-        let mut known: BTreeSet<OsString> = plan.known_to_claude.iter().cloned().collect();
-        known.extend(plan.targets.iter().flat_map(|target| target.known_projects.iter().cloned()));
+        let mut known: BTreeSet<OsString> =
+            plan.targets.iter().flat_map(|target| target.known_projects.iter().cloned()).collect();
         if let Some(folder) = also {
             let at = self.open(folder, clients::project_marks());
             known.extend(at.below.into_iter().chain([folder.into()]).map(OsString::from));
@@ -124,10 +126,11 @@ impl<'a> Scan<'a> {
         jobs.extend(known.iter().map(|path| Job::Project(path.clone(), None)));
 
         let results = self.run(plan, jobs);
-        let mut existing: Vec<_> = known.iter().zip(results.iter().skip(first_known)).collect();
-        existing.retain(|(_, records)| records.folder_exists);
-        existing.dedup_by_key(|(path, _)| *path);
-        inventory.projects = existing.iter().map(|(path, _)| self.disk.locate(path)).collect();
+        // A folder is one project, however its clients spell it.
+        let mut seen = HashSet::default();
+        for records in results.iter().skip(first_known).filter(|records| records.folder_exists) {
+            inventory.projects.extend(records.folder.clone().filter(|it| seen.insert(it.clone())));
+        }
         self.finish(inventory, results)
     }
 
@@ -177,7 +180,8 @@ impl<'a> Scan<'a> {
                 continue;
             };
             if target.client == Client::ClaudeCode {
-                plan.known_to_claude.extend(target.known_projects.iter().cloned());
+                let known = target.known_projects.iter().map(|it| comparable(it.as_ref()).into());
+                plan.known_to_claude.extend(known);
             }
             if let Some(overview) = overview {
                 inventory.looked_in.extend(overview.looked_in);
@@ -275,11 +279,19 @@ impl Plan {
 
     /// An account gets the projects that it knows. The default account stands in for the rest.
     fn is_for(&self, target: &Target, project: &Path) -> bool {
-        let project = project.as_os_str();
-        let is_taken =
-            target.client == Client::ClaudeCode && self.known_to_claude.contains(project);
-        target.is_wanted
-            && (target.known_projects.contains(project) || (target.is_default() && !is_taken))
+        let is_taken = target.client == Client::ClaudeCode
+            && self.known_to_claude.contains(&*comparable(project));
+        let is_known = target.known_projects.contains(project.as_os_str());
+        target.is_wanted && (is_known || (target.is_default() && !is_taken))
+    }
+}
+
+/// On Windows, Claude Code's `C:/Users/Jo/app` is Codex's `c:\users\jo\app`.
+fn comparable(project: &Path) -> Cow<'_, OsStr> {
+    if cfg!(windows) {
+        Cow::Owned(project.to_string_lossy().replace('/', "\\").to_lowercase().into())
+    } else {
+        Cow::Borrowed(project.as_os_str())
     }
 }
 

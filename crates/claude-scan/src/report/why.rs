@@ -177,8 +177,8 @@ impl Asked<'_> {
             Some(Within::Project(project)) => (
                 say!("It belongs to the project {}, not to {}.", project, self.folder),
                 say!(
-                    "Work there (`cd {}`), or add it for this project or for all of yours.",
-                    Quoted(project)
+                    "Work there{}, or add it for this project or for all of yours.",
+                    if cfg!(windows) { say!("") } else { say!(" (`cd {}`)", Quoted(project)) }
                 ),
             ),
             _ => (

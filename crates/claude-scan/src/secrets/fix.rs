@@ -58,6 +58,9 @@ fn for_codex(place: &FindingPlace, variable: &Sentence) -> Sentence {
             "Codex expands no variables here. If the server is remote and takes the token as a header, use `bearer_token_env_var = \"{}\"`; if it is local, use `env_vars`.",
             variable
         ),
+        (Place::Oauth, _) if cfg!(windows) => say!(
+            "Codex expands no variables. Keep this file out of git, and out of shared folders."
+        ),
         (Place::Oauth, _) => say!(
             "Codex expands no variables. Keep this file out of git, and run `chmod 600` on it."
         ),

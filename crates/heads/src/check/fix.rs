@@ -62,6 +62,9 @@ impl Context<'_> {
             ProbeError::FolderMissing | ProbeError::MissingToken => {
                 say!("`heads accounts` says what the account needs.")
             }
+            ProbeError::NoScratchFolder if cfg!(windows) => {
+                say!("Set TEMP to a folder of your own.")
+            }
             ProbeError::NoScratchFolder => say!("Set TMPDIR to a folder of your own."),
             ProbeError::Timeout => say!("Give it longer: `{}`", self.check_for_longer()),
             _ => say!(
@@ -87,7 +90,7 @@ impl Context<'_> {
             Some(Detail::ProgramNotFound) => {
                 say!("Install {}, or put its full path in `command` of {}.", self.target(), entry)
             }
-            Some(Detail::PermissionDenied) => say!(
+            Some(Detail::PermissionDenied) if cfg!(unix) => say!(
                 "Make {} executable with `chmod +x`, or correct `command` of {}.",
                 self.target(),
                 entry

@@ -16,6 +16,11 @@ pub(super) const ALL: &[Check] = &[
     ("`secrets` finds a token and does not print it", secrets),
     ("the registry is edited, and an account's command runs", registry),
     ("a probe of the real Codex lists its servers", probe),
+    ("`claude.cmd` gets its settings as a file", batch_file),
+    ("one folder is one project, however it is spelled", spellings),
+    ("heads and the real Codex agree on which keys trust a project", trust),
+    ("a key with a drive's letter is found where the drive leads elsewhere", mapped_drive),
+    ("variables have no case, and fixes need no Unix shell", variables_and_fixes),
 ];
 
 fn listing(wine: &Wine) -> Result<()> {
@@ -32,7 +37,7 @@ fn listing(wine: &Wine) -> Result<()> {
     ensure!(listing["skipped"] == json!([]), "files were skipped: {}", listing["skipped"]);
     for (name, expected) in [
         ("db", json!({"state": "active", "command": "npx.cmd", "file": r"~\.claude.json"})),
-        ("notes", json!({"state": "active", "source": "code-local"})),
+        ("notes", json!({"state": "active", "source": "code-local", "origin": r"~\My App"})),
         ("cart", json!({"state": "pending", "source": "code-project"})),
         ("files", json!({"state": "active", "source": "desktop"})),
     ] {
@@ -99,6 +104,101 @@ off = { command = "server", enabled = false }
     let is_left = |line: &String| line.contains("codex.exe");
     ensure!(!processes.iter().any(is_left), "processes were left: {processes:#?}");
     Ok(())
+}
+
+/// Claude Code does not run under Wine, so a batch file records what it would be given.
+fn batch_file(wine: &Wine) -> Result<()> {
+    let script = r#"@echo off
+:next
+if "%~1"=="" exit 1
+if "%~1"=="--settings" type %2 > %USERPROFILE%\given
+shift
+goto next
+"#;
+    wine.write("../../windows/claude.cmd", script)?;
+    wine.heads("", &["accounts", "show", "claude", "--mcp"], 0)?;
+    let given = fs::read_to_string(wine.home_on_linux.join("given"))?;
+    ensure!(given.contains(r#""disableAllHooks":true"#), "it was given {given}");
+    Ok(())
+}
+
+fn spellings(wine: &Wine) -> Result<()> {
+    let terminal = format!("{}/My App", wine.home.replace('\\', "/"));
+    let editor = terminal.replacen('C', "c", 1);
+    let projects = json!({&terminal: servers("terminal"), &editor: servers("editor")});
+    wine.write(".claude.json", json!({"projects": projects}))?;
+    trust_for_codex(wine, &terminal.replace('/', r"\").to_lowercase())?;
+
+    let listing = wine.json("", &["list"], 0)?;
+    ensure!(listing["projects"] == json!([r"~\My App"]), "the projects: {}", listing["projects"]);
+    for name in ["terminal", "editor"] {
+        has_row(&listing["servers"], name, &json!({"state": "active", "fix": null}))?;
+    }
+    has_row(&listing["servers"], "cart", &json!({"state": "pending"}))?;
+    for (folder, loads, other) in
+        [(&terminal, "terminal", "editor"), (&editor, "editor", "terminal")]
+    {
+        let servers = &wine.json("", &["list", "--in", folder], 0)?["servers"];
+        has_row(servers, loads, &json!({"state": "active"}))?;
+        has_row(servers, other, &json!({"state": "unknown"}))?;
+    }
+    Ok(())
+}
+
+fn trust(wine: &Wine) -> Result<()> {
+    wine.write("My App/.codex/config.toml", "[mcp_servers.shop]\ncommand = 'shop'\n")?;
+    let folder = format!(r"{}\My App", wine.home);
+    for (key, is_trusted) in [
+        (folder.to_lowercase(), true),
+        (folder.to_uppercase(), true),
+        (folder.clone(), true),
+        (folder.replace('\\', "/"), false),
+        (format!(r"{folder}\"), false),
+        (wine.home.to_lowercase(), false),
+    ] {
+        trust_for_codex(wine, &key)?;
+        let listed = wine.run("My App", &["codex", "mcp", "list", "--json"])?;
+        let listed: Value = serde_json::from_slice(&listed.stdout).context("Codex gave no list")?;
+        ensure!((listed[0]["name"] == "shop") == is_trusted, "with {key}, Codex lists {listed}");
+        let expected = json!({"state": if is_trusted { "active" } else { "pending" }});
+        let servers = &wine.json("My App", &["list", "--in", "."], 0)?["servers"];
+        has_row(servers, "shop", &expected).with_context(|| format!("with {key}"))?;
+    }
+    Ok(())
+}
+
+/// Windows resolves a mapped drive to its share. Wine resolves drive M to drive N, which is nearer.
+fn mapped_drive(wine: &Wine) -> Result<()> {
+    wine.write("share/team/app/.codex/config.toml", "[mcp_servers.shared]\ncommand = 'x'\n")?;
+    wine.map_drive("m:", "share")?;
+    wine.map_drive("n:", "share/team")?;
+    wine.write(".claude.json", json!({"projects": {"M:/team/app": servers("mapped")}}))?;
+    trust_for_codex(wine, r"m:\team\app")?;
+    let servers = &wine.json("", &["list", "--in", r"M:\team\app"], 0)?["servers"];
+    for name in ["mapped", "shared"] {
+        has_row(servers, name, &json!({"state": "active", "origin": r"N:\app"}))?;
+    }
+    Ok(())
+}
+
+fn variables_and_fixes(wine: &Wine) -> Result<()> {
+    let entry = |variable: &str| json!({"command": "x", "args": [format!("${{{variable}}}")]});
+    let servers = json!({"set": entry("systemROOT"), "unset": entry("E2E_UNSET")});
+    wine.write(".claude.json", json!({"mcpServers": servers}))?;
+    let servers = &wine.json("My App", &["list", "--in", "."], 0)?["servers"];
+    let warns = |name: &str| {
+        let mut rows = servers.as_array().into_iter().flatten();
+        rows.any(|row| {
+            row["name"] == name && row["warnings"].to_string().contains("unset_variable")
+        })
+    };
+    ensure!(warns("unset") && !warns("set"), "the variables were misjudged: {servers:#}");
+    let fix = r"Run `claude` in ~\My App, and approve it when asked.";
+    has_row(servers, "cart", &json!({"fix": fix}))
+}
+
+fn trust_for_codex(wine: &Wine, key: &str) -> Result<()> {
+    wine.write(".codex/config.toml", format!("[projects.'{key}']\ntrust_level = 'trusted'\n"))
 }
 
 fn servers(name: &str) -> Value {

@@ -62,6 +62,12 @@ impl Wine {
         Ok(fs::write(path, content.to_string().replace('\n', "\r\n"))?)
     }
 
+    /// Makes `drive` lead to `folder`, which is below the home.
+    fn map_drive(&self, drive: &str, folder: &str) -> Result<()> {
+        let link = std::env::current_dir()?.join(".wine/dosdevices").join(drive);
+        workspace::run(Command::new("ln").arg("-s").arg(self.home_on_linux.join(folder)).arg(link))
+    }
+
     /// Runs a Windows program in `folder`, which is below the home.
     fn run(&self, folder: &str, command_line: &[&str]) -> Result<Output> {
         let mut wine = wine_program("wine");

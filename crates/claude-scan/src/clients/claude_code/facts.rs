@@ -47,6 +47,8 @@ pub(super) struct StateFile {
 pub(crate) struct Project {
     /// The folder under which the state file keeps this project.
     pub(super) key: Location,
+    /// The same, as the state file must spell it.
+    pub(super) key_as_spelled: Location,
     /// The working folder.
     pub(super) location: Location,
     pub(super) is_home: bool,
@@ -72,6 +74,8 @@ pub(super) enum Misplaced {
     BesideWrapper,
     /// In the record of another spelling of the folder, or of a subfolder.
     UnderOtherKey,
+    /// On Windows, in a record that is used when Claude Code is started with another spelling.
+    ForOtherStart,
     /// In a plugin's own repository.
     InPluginSource,
 }

@@ -10,6 +10,10 @@ pub(crate) struct Account {
     /// Where this platform's Claude Desktop has its file.
     pub(super) usual_place: Option<Location>,
     pub(super) servers: Vec<Entry>,
+    /// Servers in `%APPDATA%`, each with the file that the MSIX package reads instead.
+    pub(super) hidden: Vec<(Entry, Location)>,
+    /// Whether the older Windows installer, whose app reads `%APPDATA%`, has left its folder.
+    pub(super) has_classic_install: bool,
     /// Servers outside `mcpServers`.
     pub(super) misplaced: Vec<Entry>,
     pub(super) extensions: Vec<Extension>,

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use claude_model::{Client, Scope};
+use claude_model::{Client, Location, Scope};
 
 use super::facts::{Account, Extension};
 use crate::decide::bundled_entry;
 use crate::facts::{ClientAccount, Loaded};
+use crate::format::Oddity;
 use crate::format::json::Keep;
 use crate::machine::{Machine, Platform};
 use crate::read::{Disk, Folder, Format, entries};
@@ -14,6 +15,8 @@ use crate::read::{Disk, Folder, Format, entries};
 const OWNER: ClientAccount = ClientAccount::of(Client::ClaudeDesktop);
 const JSON: Format = Format::json(Client::ClaudeDesktop);
 const CONFIG: &str = "claude_desktop_config.json";
+/// Claude Desktop refuses a byte-order mark, which Windows PowerShell writes.
+const CONFIG_FORMAT: Format = JSON.accepting(&[Oddity::NotUtf8]);
 
 /// The same file holds the user's saved values, which are passed over and never held.
 const SWITCH: Format = JSON.keeping(Keep::Fields(&[("isEnabled", Keep::All)]));
@@ -22,9 +25,19 @@ pub(super) fn account(disk: &Disk) -> Account {
     let usual_place = Some(disk.locate(&usual_place(disk.machine())));
     let mut account = Account { usual_place, ..Account::default() };
     let user = OWNER.at(Scope::User, None);
-    for data in data_folders(disk) {
-        if let Some(document) = disk.load(&data, CONFIG, JSON).document() {
-            account.servers.extend(entries::at(disk, document, &["mcpServers"], &user));
+    let local = disk.movable("LOCALAPPDATA", "AppData/Local");
+    let packaged = data_folders(disk, &package_folders(disk, &local));
+    let mut folders = data_folders(disk, &disk.application_folders());
+    folders.push(disk.enter(&local, "Claude-3p"));
+    for data in folders.iter().chain(&packaged) {
+        if let Some(document) = disk.load(data, CONFIG, CONFIG_FORMAT).document() {
+            let servers = entries::at(disk, document, &["mcpServers"], &user);
+            match package_copy(disk, data, &packaged) {
+                Some(copy) => {
+                    account.hidden.extend(servers.into_iter().map(|it| (it, copy.clone())))
+                }
+                None => account.servers.extend(servers),
+            }
             account.misplaced.extend(entries::under_other_keys(
                 document,
                 &[&["mcpServers"]],
@@ -32,10 +45,11 @@ pub(super) fn account(disk: &Disk) -> Account {
             ));
             account.misplaced.extend(entries::at_top(document, &user));
         }
-        for folder in disk.subfolders(&disk.enter(&data, "Claude Extensions")) {
-            account.extensions.extend(extension(disk, &data, &folder));
+        for folder in disk.subfolders(&disk.enter(data, "Claude Extensions")) {
+            account.extensions.extend(extension(disk, data, &folder));
         }
     }
+    account.has_classic_install = !account.hidden.is_empty() && disk.has(&local, "AnthropicClaude");
     account
 }
 
@@ -49,17 +63,25 @@ fn usual_place(machine: &Machine) -> PathBuf {
     data.join("Claude").join(CONFIG)
 }
 
-fn data_folders(disk: &Disk) -> Vec<Folder> {
-    let mut parents = disk.application_folders();
-    // The Store's build of the Windows app has a roaming folder of its own.
-    let packages = disk.enter(&disk.movable("LOCALAPPDATA", "AppData/Local"), "Packages");
-    for name in disk.names(&packages).into_iter().filter(|name| name.starts_with("Claude_")) {
-        parents.push(disk.enter(&packages, name + "/LocalCache/Roaming"));
-    }
+fn data_folders(disk: &Disk, parents: &[Folder]) -> Vec<Folder> {
     parents
         .iter()
         .flat_map(|parent| ["Claude", "Claude-3p"].map(|name| disk.enter(parent, name)))
         .collect()
+}
+
+/// The MSIX package, which the ordinary Windows installer installs, has a roaming folder of its own.
+fn package_folders(disk: &Disk, local: &Folder) -> Vec<Folder> {
+    let packages = disk.enter(local, "Packages");
+    let names = disk.names(&packages).into_iter().filter(|name| name.starts_with("Claude_"));
+    names.map(|name| disk.enter(&packages, name + "/LocalCache/Roaming")).collect()
+}
+
+/// The file that the package reads in place of the one in `data`, if that is in `%APPDATA%`.
+fn package_copy(disk: &Disk, data: &Folder, packaged: &[Folder]) -> Option<Location> {
+    let copy = packaged.iter().find(|it| it.name() == data.name() && disk.has(it, CONFIG))?;
+    let is_roaming = data.path.parent() == Some(&disk.movable("APPDATA", "AppData/Roaming").path);
+    is_roaming.then(|| disk.locate(&copy.join(CONFIG)))
 }
 
 fn extension(disk: &Disk, data: &Folder, folder: &Folder) -> Option<Extension> {

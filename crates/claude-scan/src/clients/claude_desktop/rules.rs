@@ -16,6 +16,17 @@ pub(super) fn decide(account: &Account) -> Rows {
         row.apply(schema::check_entry(entry, validate));
         rows.servers.push(row);
     }
+    for (entry, copy) in &account.hidden {
+        let reason = say!("Claude Desktop's MSIX package reads its own copy of this file.");
+        let verdict = if account.has_classic_install {
+            let reason = say!("{} The older install, if you still use it, reads this one.", reason);
+            Verdict::new(State::Unknown, Code::FileNotRead, reason)
+        } else {
+            Verdict::new(State::Ignored, Code::FileNotRead, reason)
+        };
+        let fix = say!("Copy the entry to `mcpServers` in {}.", copy);
+        rows.servers.push(Row::misplaced(entry, &Dialect::COMMON, verdict.fix(fix)));
+    }
     for entry in &account.misplaced {
         let verdict =
             verdicts::wrong_key(Client::ClaudeDesktop, &["mcpServers"], &entry.file.location);

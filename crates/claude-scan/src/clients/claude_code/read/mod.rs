@@ -2,6 +2,7 @@
 
 mod account;
 mod formats;
+mod keys;
 mod misplaced;
 mod plugins;
 mod project;

@@ -6,40 +6,31 @@ use std::sync::Arc;
 use claude_model::{Label, Location, Scope, Within, say};
 
 use super::formats::{JSON, SETTINGS};
+use super::keys::{self, Keys};
 use super::{misplaced, plugins, skills, state};
 use crate::clients::claude_code::facts::{Account, AccountFiles, Misplaced, Project};
 use crate::decide::Layer;
-use crate::facts::{Entry, Items, Loaded};
-use crate::machine::Platform;
+use crate::facts::{Items, Loaded};
 use crate::read::{Disk, ProjectDir, Workspace, entries};
 
 pub(crate) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Project {
     let files = &*account.files;
     let key_dir = at.main_checkout.as_ref().or(at.git_root.as_ref()).unwrap_or(&at.here);
-    let is_open = key_dir.folder.real_path().is_some();
-    let mut key = key_dir.path().to_string_lossy().into_owned();
-    if is_open && disk.machine().platform == Platform::Windows {
-        key = key.replace('\\', "/");
-    }
-    let record = record(files, &key);
+    let keys = keys::of(disk, &files.state, at, key_dir);
+    let record = record(files, &keys.used);
     let mut project = Project {
         key: key_dir.location.clone(),
+        key_as_spelled: disk.locate(Path::new(&keys.used)),
         location: at.here.location.clone(),
         is_home: at.here.is_home,
-        duplicate_records: duplicate_records(disk, files, &key),
+        duplicate_records: duplicate_records(disk, files, &keys.used),
         settings: settings(disk, files, at, key_dir, &record),
         record,
         items: Items::default(),
         unread_servers: None,
         misplaced: misplaced::in_project(disk, files, &at.here),
     };
-    project.items.servers = local_servers(disk, files, &key);
-    if is_open {
-        for other in other_keys(files, at, &key) {
-            let entries = local_servers(disk, files, other).into_iter();
-            project.misplaced.extend(entries.map(|entry| (entry, Misplaced::UnderOtherKey)));
-        }
-    }
+    add_local_servers(disk, files, &keys, &mut project);
     for dir in &at.dirs {
         add_shared_servers(disk, files, dir, &mut project);
     }
@@ -86,25 +77,33 @@ fn settings(
     found.into_iter().filter_map(layer).collect()
 }
 
-fn local_servers(disk: &Disk, files: &AccountFiles, key: &str) -> Vec<Entry> {
-    let Some(document) = files.state.loaded.document() else { return Vec::new() };
-    let Some(record) = document.root.at(&["projects", key]) else { return Vec::new() };
-    let within = Within::Project(disk.locate(Path::new(key)));
-    let provenance = files.owner.at(Scope::Local, Some(within));
-    entries::at(disk, &document.part(record), &["mcpServers"], &provenance)
-}
-
-/// The keys that people expect to work in this folder, beside the one that does.
-fn other_keys<'a>(files: &'a AccountFiles, at: &Workspace, key: &str) -> Vec<&'a str> {
-    let mut keys = Vec::new();
-    for folder in [at.here.path(), &at.asked_as, Path::new(key)] {
-        for other in state::spellings_of(&files.state, &folder.to_string_lossy()) {
-            if **other != *key && !keys.contains(&&**other) {
-                keys.push(other);
-            }
-        }
+fn add_local_servers(disk: &Disk, files: &AccountFiles, keys: &Keys<'_>, project: &mut Project) {
+    let Some(document) = files.state.loaded.document() else { return };
+    // Further records keep their key as their origin, since they may repeat a server's name.
+    let has_servers = |key: &&str| {
+        files.state.loaded.fields_at(&["projects", key, "mcpServers"]).next().is_some()
+    };
+    let shown_as_project = keys.working.iter().copied().find(has_servers);
+    let folder = project.key.clone();
+    let servers = |key: &str| {
+        let Some(record) = document.root.at(&["projects", key]) else { return Vec::new() };
+        let origin = if Some(key) == shown_as_project {
+            folder.clone()
+        } else {
+            disk.locate(Path::new(key))
+        };
+        let provenance = files.owner.at(Scope::Local, Some(Within::Project(origin)));
+        entries::at(disk, &document.part(record), &["mcpServers"], &provenance)
+    };
+    project.items.servers = servers(&keys.used);
+    for key in &keys.others {
+        let place = if keys.working.contains(key) {
+            Misplaced::ForOtherStart
+        } else {
+            Misplaced::UnderOtherKey
+        };
+        project.misplaced.extend(servers(key).into_iter().map(|entry| (entry, place)));
     }
-    keys
 }
 
 fn duplicate_records(disk: &Disk, files: &AccountFiles, key: &str) -> Vec<(Location, Vec<Label>)> {

@@ -1,6 +1,6 @@
 //! Approving, rejecting and disabling servers. [approve-*, disable-*]
 
-use claude_model::{Client, Code, Quoted, Scope, State, Verdict, say};
+use claude_model::{Client, Code, Scope, State, Verdict, say, shell};
 use foldhash::HashSet;
 
 use super::entry::normalised;
@@ -99,17 +99,17 @@ impl Rules<'_> {
             return Err(verdict);
         }
         let folder = &self.project.key;
-        let start = say!("cd {} && {}", Quoted(folder), self.settings.account.cli);
+        let start = shell::in_folder(folder, &self.settings.account.cli);
         if self.approved_if_trusted.has(name).unwrap_or(false) {
             let reason = say!(
                 "The project's own settings approve it, but they count only once {} is trusted.",
                 folder
             );
-            let fix = say!("Run `{}`, and trust the folder.", start);
+            let fix = say!("Run {}, and trust the folder.", start);
             return Err(Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix));
         }
         let reason = say!("A project's server must be approved, and this one has not been.");
-        let fix = say!("Run `{}`, and approve it when asked.", start);
+        let fix = say!("Run {}, and approve it when asked.", start);
         Err(Verdict::new(State::Pending, Code::NeedsApproval, reason).fix(fix))
     }
 }

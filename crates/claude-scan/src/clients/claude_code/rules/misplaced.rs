@@ -15,7 +15,7 @@ pub(super) fn rows(settings: &Settings<'_>, of_account: &[(Entry, Misplaced)]) -
         let mut row = Row::misplaced(entry, &DIALECT, verdict(settings, entry, *place));
         match place {
             Misplaced::InPluginSource => row.is_listed = false,
-            Misplaced::UnderOtherKey => {
+            Misplaced::UnderOtherKey | Misplaced::ForOtherStart => {
                 row.warnings.extend(settings.project.and_then(duplicate_records));
             }
             _ => {}
@@ -53,10 +53,25 @@ fn verdict(settings: &Settings<'_>, entry: &Entry, place: Misplaced) -> Verdict 
             let reason = say!(
                 "It is recorded under {}, but Claude Code looks this folder up as exactly {}.",
                 key,
-                project.key
+                project.key_as_spelled
             );
-            let fix = say!("In {}, move the entry to the record of {}.", state_file, project.key);
+            let fix = say!(
+                "In {}, move the entry to the record of {}.",
+                state_file,
+                project.key_as_spelled
+            );
             ignored(Code::WrongProjectKey, reason).fix(fix)
+        }
+        (Misplaced::ForOtherStart, _, Some(project)) => {
+            let reason = say!(
+                "It is recorded under another spelling than {}, and loads only when Claude Code is started with that other spelling. VS Code gives a lower-case drive letter, and a terminal an upper-case one.",
+                project.key_as_spelled
+            );
+            let fix = say!(
+                "Where it is missing, add it again with `{} mcp add`, and keep this entry.",
+                settings.account.cli
+            );
+            Verdict::new(State::Unknown, Code::WrongProjectKey, reason).fix(fix)
         }
         _ => ignored(Code::FileNotRead, say!("Claude Code does not read {}.", file)).fix(fix),
     }

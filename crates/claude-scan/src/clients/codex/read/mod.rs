@@ -13,6 +13,7 @@ use super::facts::{Account, AccountFiles, Config, Project, SkillRule, TrustKey};
 use crate::decide::{Layer, Layers};
 use crate::facts::{AccountFolder, Items, Skill};
 use crate::format::Node;
+use crate::machine::Platform;
 use crate::read::skills::{self, SkillReader};
 use crate::read::{Disk, Folder, ProjectDir, Reach, Workspace};
 use config::TOML;
@@ -80,6 +81,7 @@ pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Opti
         return None;
     }
     let owner = files.folder.client_account();
+    let trust_key = |dir: &ProjectDir| trust_key(disk, files, at, dir);
     let (mut configs, mut items) = (Vec::new(), Items::default());
     for (dir, folder) in dirs.iter().zip(&folders) {
         let has_shared_skills = !dir.is_home && dir.may_have(disk, ".agents/skills");
@@ -128,8 +130,23 @@ fn project_folder(disk: &Disk, files: &AccountFiles, dir: &ProjectDir) -> Folder
     Folder::absent(dir.folder.join(".codex"))
 }
 
-fn trust_key(dir: &ProjectDir) -> TrustKey {
-    TrustKey { key: dir.path().to_string_lossy().into(), location: dir.location.clone() }
+/// On Windows Codex writes a key in lower case, and finds it in any case. Slashes must match.
+fn trust_key(disk: &Disk, files: &AccountFiles, at: &Workspace, dir: &ProjectDir) -> TrustKey {
+    let mut key = dir.path().to_string_lossy().into_owned();
+    if disk.machine().platform == Platform::Windows {
+        let layers = Layers::new(files.layers());
+        let tables = layers.iter().flat_map(|layer| layer.loaded.fields_at(&["projects"]));
+        let keys: Vec<_> = tables.map(|(key, _)| key).collect();
+        for path in at.paths_of(disk, dir) {
+            let lower = path.to_string_lossy().to_ascii_lowercase();
+            let matching = keys.iter().filter(|key| key.eq_ignore_ascii_case(&lower));
+            if let Some(found) = matching.min_by_key(|key| (**key != lower, *key)) {
+                key = found.to_string();
+                break;
+            }
+        }
+    }
+    TrustKey { key, location: dir.location.clone() }
 }
 
 fn plugin_ids<'a>(layers: &Layers<'a>) -> BTreeSet<&'a str> {

@@ -41,7 +41,11 @@ fn check_start(settings: &Settings<'_>) -> Check {
     if folder.needs_variable && !folder.exists {
         let dir = &folder.account.dir;
         let reason = say!("Codex does not start while its folder, {}, does not exist.", dir);
-        let fix = say!("Run `mkdir -p {}`.", Quoted(dir));
+        let fix = if cfg!(windows) {
+            say!("Create that folder.")
+        } else {
+            say!("Run `mkdir -p {}`.", Quoted(dir))
+        };
         return Err(Verdict::new(State::Blocked, Code::ClientCannotStart, reason).fix(fix));
     }
     let in_config = settings.in_force().find_map(|config| config.fault.as_deref());

@@ -1,6 +1,6 @@
 //! Which `config.toml` files count in a folder.
 
-use claude_model::{Code, Quoted, State, Verdict, say};
+use claude_model::{Code, State, Verdict, say, shell};
 
 use crate::clients::codex::facts::{AccountFiles, Config, Project, TrustKey};
 use crate::decide::{Check, Layers};
@@ -57,9 +57,8 @@ fn check_trust(account: &AccountFiles, project: &Project, folder: &TrustKey) -> 
         fault
     );
     let fix = say!(
-        "Run `cd {} && {}` and trust the folder, or set `trust_level = \"trusted\"` for its full path under `[projects]` in {}/config.toml.",
-        Quoted(&named.location),
-        account.folder.cli(),
+        "Run {} and trust the folder, or set `trust_level = \"trusted\"` for its full path under `[projects]` in {}/config.toml.",
+        shell::in_folder(&named.location, &account.folder.cli()),
         account.folder.account.dir
     );
     Err(Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix))

@@ -5,7 +5,7 @@ mod manifest;
 mod marketplace;
 mod options;
 
-use claude_model::{Code, Label, Quoted, Scope, State, Verdict, Within, say};
+use claude_model::{Code, Label, Quoted, Scope, State, Verdict, Within, say, shell};
 use foldhash::{HashMap, HashSet};
 
 pub(super) use contents::server_name;
@@ -161,7 +161,7 @@ fn check_trust(settings: &Settings<'_>) -> Check {
     }
     let (folder, cli) = (&project.key, &settings.account.cli);
     let reason = say!("A plugin that a project brings loads only once {} is trusted.", folder);
-    let fix = say!("Run `cd {} && {}`, and trust the folder.", Quoted(folder), cli);
+    let fix = say!("Run {}, and trust the folder.", shell::in_folder(folder, cli));
     Err(Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix))
 }
 
