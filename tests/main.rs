@@ -7,6 +7,7 @@ mod codes;
 mod guarantees;
 mod listing;
 mod other_clients;
+mod packages;
 mod released;
 mod schemas;
 mod secrets;

@@ -54,8 +54,8 @@ pub use server::{Auth, Server, Shape, Status, Transport};
 pub use skill::{Bundle, BundleKind, Skill, SkillKind};
 pub use source::{Client, Provenance, Scope, Source, Within};
 pub use text::{
-    Description, KeyName, Label, Location, Origin, Part, Program, Quoted, Sentence,
-    has_issuer_prefix, looks_like_token, shell,
+    Description, KeyName, Label, Location, Origin, Package, PackageName, PackageVersion, Part,
+    Program, Quoted, Registry, Sentence, has_issuer_prefix, looks_like_token, shell,
 };
 pub use verdict::{Note, State, Verdict};
 pub use word::Word;

@@ -1,13 +1,17 @@
 use alloc::vec::Vec;
 
 use crate::word::words;
-use crate::{FindingPlace, KeyName, Origin, Program};
+use crate::{FindingPlace, KeyName, Origin, Package, Program};
 
 /// What an [`Item`](crate::Item) says of an MCP server.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Server {
     /// What is left of the entry.
     pub shape: Shape,
+    /// The package that a known launcher runs for it.
+    pub package: Option<Package>,
+    /// The address of a URL in the package's place, or of the one that `mcp-remote` is given.
+    pub launcher_origin: Option<Origin>,
     /// How it signs in.
     pub auth: Auth,
     /// Whether it is heads itself.

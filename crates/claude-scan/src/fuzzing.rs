@@ -1,11 +1,11 @@
 //! The private readers, for the targets in `fuzz/`. It exists only under `--cfg fuzzing`.
 
-use claude_model::{Description, FindingPlace, Label, Shape};
+use claude_model::{Description, FindingPlace, Label, Origin, Package, Shape};
 
 use crate::decide::Dialect;
 use crate::facts::SkillFile;
-use crate::format::Language;
 use crate::format::json::Keep;
+use crate::format::{Language, Node, launcher};
 use crate::read::git;
 use crate::report::shape::{self, frontmatter_keys};
 
@@ -19,6 +19,13 @@ pub fn entries(bytes: &[u8]) -> Vec<(Shape, Vec<FindingPlace>)> {
         }
     }
     kept
+}
+
+/// What is kept of a command and its arguments as a launcher's.
+pub fn launch(words: &[&str]) -> (Option<Package>, Option<Origin>) {
+    let arguments: Vec<_> = words.iter().skip(1).map(|word| Node::Text((*word).into())).collect();
+    let launch = launcher::read(words.first().unwrap_or(&""), &arguments, |_| false);
+    (launch.package, launch.origin)
 }
 
 /// A skill's description and keys, as Claude Code reads them and as Codex does.

@@ -64,7 +64,8 @@ pub use accounts::{AccountCommand, NewAccount};
 pub use builder::Builder;
 pub use claude_model::{
     AccountKind, AttentionCode, Auth, BundleKind, Client, Code, Connection, DetailCode, Level,
-    Place, Runner, Scope, ServerSource, SkillKind, SkipCode, Source, State, Status, Transport, Via,
+    Place, Registry, Runner, Scope, ServerSource, SkillKind, SkipCode, Source, State, Status,
+    Transport, Via,
 };
 pub use counts_only::CountsOnly;
 pub use error::{Error, ErrorKind};

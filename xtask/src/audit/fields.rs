@@ -9,7 +9,8 @@ use syn::visit::{self, Visit};
 use super::{Report, Subject};
 
 /// The types that hold text. Each has one private field, and a constructor that reduces.
-const TEXT: &str = "Description KeyName Label Location Origin Program Sentence";
+const TEXT: &str =
+    "Description KeyName Label Location Origin PackageName PackageVersion Program Sentence";
 /// What else a field may be made of, besides the model's own types.
 const PLAIN: &str = "bool u16 u64 usize Option Vec alloc sync Arc";
 /// Fields that are neither: a hash of reduced fields, and a wrapper around a part of a sentence.

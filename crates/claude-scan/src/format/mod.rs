@@ -5,6 +5,7 @@ mod bundle;
 pub(crate) mod frontmatter;
 pub(crate) mod json;
 mod language;
+pub(crate) mod launcher;
 mod node;
 mod parsed;
 mod toml;

@@ -1,13 +1,13 @@
 //! Reducing an entry or a skill's frontmatter, valid or not, to what may be shown of it.
 
 use claude_model::{
-    Auth, Code, KeyName, Label, Note, Origin, Program, Server, Shape, Status, Transport,
+    Auth, Code, KeyName, Label, Note, Origin, Place, Program, Server, Shape, Status, Transport,
     looks_like_token, say,
 };
 
 use crate::decide::Dialect;
-use crate::format::Node;
 use crate::format::frontmatter::Frontmatter;
+use crate::format::{Node, launcher};
 use crate::secrets;
 
 /// Whatever has to be withheld is named in `warnings`.
@@ -58,8 +58,16 @@ pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) 
         (Auth::Env, !variables.is_empty()),
         (Auth::NoneOrOauth, remote),
     ];
+    let secrets = secrets::places(entry);
+    let launch = launcher::read(command.unwrap_or_default(), arguments, |index| {
+        secrets
+            .iter()
+            .any(|it| it.part == Place::Argument && it.name == Some(say!("{}", index + 1)))
+    });
     Server {
-        secrets: secrets::places(entry),
+        secrets,
+        package: launch.package,
+        launcher_origin: launch.origin,
         auth: ways.into_iter().find(|way| way.1).map_or(Auth::None, |way| way.0),
         status: status(program.as_ref(), arguments),
         shape: Shape {

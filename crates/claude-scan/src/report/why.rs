@@ -43,9 +43,11 @@ pub fn why(
     keep_named(&mut found.items, name, &mut all_names);
     let active = found.items.iter().any(|item| item.verdict.is_active());
     let mut certain = active || found.items.iter().all(|item| item.verdict.state != State::Unknown);
-    if !active {
+    // Whoever asks for a package wants to know of everyone who runs it.
+    let runs_it = |item: &Item| package(item) == Some(name.as_str());
+    if !active || found.items.iter().any(runs_it) {
         let may_hide_it = |it: &Skipped| it.may_hide_items() && may_bear_on(it, name);
-        if certain && found.skipped.iter().any(may_hide_it) {
+        if !active && certain && found.skipped.iter().any(may_hide_it) {
             // Only what a client reads at its start can hide something that loads.
             let loaded = Scan::new(machine, accounts, request, Reach::Loaded, Wanted::Listed);
             certain = !loaded.in_folder(folder, false).skipped.iter().any(may_hide_it);
@@ -54,6 +56,7 @@ pub fn why(
         let mut others =
             Scan { disk, request: &Request::default(), ..here }.everywhere(Some(folder));
         keep_named(&mut others.items, name, &mut all_names);
+        others.items.retain(|item| !active || runs_it(item));
         let asked = Asked { request, accounts, folder: here.disk.locate(folder) };
         let seen: HashSet<_> = found.items.iter().map(|item| item.key.clone()).collect();
         for mut item in others.items.into_iter().filter(|item| !seen.contains(&item.key)) {
@@ -85,7 +88,7 @@ fn keep_named(items: &mut Vec<Item>, name: &Label, all_names: &mut BTreeSet<Stri
 fn names(item: &Item) -> Vec<&str> {
     let mut names = vec![item.name.as_str(), item.listed_as.as_str()];
     match &item.details {
-        Details::Server(_) => {}
+        Details::Server(_) => names.extend(package(item)),
         Details::Skill(skill) => {
             names.extend(skill.declared_name.as_ref().map(Label::as_str));
             names.push(last_name(&item.key.file));
@@ -93,6 +96,11 @@ fn names(item: &Item) -> Vec<&str> {
         Details::Plugin(_) => names.extend(item.name.as_str().split('@').next()),
     }
     names
+}
+
+fn package(item: &Item) -> Option<&str> {
+    let Details::Server(server) = &item.details else { return None };
+    server.package.as_ref().map(|package| package.name.as_str())
 }
 
 /// The name of the skill or command that a path would be.

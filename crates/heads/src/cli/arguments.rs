@@ -31,7 +31,7 @@ pub(super) enum Command {
     List(Filter),
     /// Say why a server, skill or plugin does or does not load here, and the fix
     Why {
-        /// The name, as you or the client spell it
+        /// The name, as you or the client spell it, or a package that a server runs
         name: String,
         #[command(flatten)]
         filter: Filter,

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use claude_model::{
     Auth, BundleKind, Client, Code, Details, Fingerprint, Item, ItemKey, ItemKind, Label,
-    Provenance, SkillKind, Source, State, Status, Transport,
+    Provenance, Registry, SkillKind, Source, State, Status, Transport,
 };
 
 use super::Spot;
@@ -60,6 +60,24 @@ named! {
         pub warnings: Vec<Note>,
         /// Where its entry seems to hold a plain-text secret.
         pub secrets: Vec<Spot>,
+        /// The package that it runs, if a known launcher names one that can be shown.
+        pub package: Option<Package>,
+        /// `scheme://host[:port]` of a git or tarball URL in the package's place, or of the URL
+        /// that `mcp-remote` connects to.
+        pub launcher_host: Option<String>,
+    }
+
+    /// A package in a registry.
+    pub struct Package {
+        /// `npm`, `pypi` or `oci`.
+        #[schemars(with = "String")]
+        pub registry: Registry,
+        /// Its name, with its scope or its registry's host.
+        pub name: String,
+        /// Null if none is given, or it is neither numeric nor `latest`.
+        pub version: Option<String>,
+        /// Whether one exact version or digest is asked for.
+        pub pinned: bool,
     }
 
     /// One skill or command, as one client and account sees it.
@@ -162,7 +180,8 @@ impl Rows {
             let fix = verdict.fix.map(|fix| fix.as_str().into());
             let warnings = warnings.iter().map(Note::new).collect();
             match details {
-                Details::Server(claude_model::Server { shape, auth, status, secrets }) => {
+                Details::Server(server) => {
+                    let claude_model::Server { shape, auth, status, secrets, .. } = server;
                     rows.servers.push(Server {
                         id,
                         name,
@@ -190,6 +209,8 @@ impl Rows {
                         fix,
                         warnings,
                         secrets: secrets.iter().map(Spot::new).collect(),
+                        package: server.package.map(Package::new),
+                        launcher_host: server.launcher_origin.map(String::from),
                     });
                 }
                 Details::Skill(skill) => {
@@ -233,6 +254,13 @@ impl Rows {
             }
         }
         rows
+    }
+}
+
+impl Package {
+    fn new(package: claude_model::Package) -> Self {
+        let claude_model::Package { registry, name, version, pinned } = package;
+        Self { registry, name: name.into(), version: version.map(String::from), pinned }
     }
 }
 

@@ -131,6 +131,12 @@ pub(super) fn every_shape() -> Result<Vec<Value>> {
         json!({"command": "npx", "env": {"A": "${env:<secret>}", "B": "{env:<secret>}", "C": "$<secret>"}}),
         json!({"command": "npx", "args": ["${input:<secret>}", "{file:<secret>}", "%<secret>%"]}),
         json!({"command": "npx", "autoApprove": [SECRET], "timeout": SECRET, "enabled": SECRET}),
+        json!({"command": "npx", "args": ["-y", SECRET]}),
+        json!({"command": "npx", "args": ["--registry", SECRET, "@<secret>/<name>"]}),
+        json!({"command": "npx", "args": ["--package=<name>@<secret>"]}),
+        json!({"command": "uvx", "args": ["--with", SECRET, "<name>[<secret>]==<secret>"]}),
+        json!({"command": "cmd", "args": ["/c", "npx", "https://<secret>@<name>.test/<secret>.tgz"]}),
+        json!({"command": "docker", "args": ["run", "-e", SECRET, "<name>:<secret>"]}),
     ];
     Ok(known.map(|mut it| it["entry"].take()).chain(special).chain(usual_shapes()).collect())
 }

@@ -38,6 +38,13 @@ class _Entry(Row):
     fingerprint: str
 
 
+class Package(TypedDict):
+    registry: str
+    name: str
+    version: str | None
+    pinned: bool
+
+
 class Server(_Entry):
     transport: str
     command: str | None
@@ -49,6 +56,8 @@ class Server(_Entry):
     status: str
     file: str
     secrets: list[Spot]
+    package: Package | None
+    launcher_host: str | None
 
 
 class Skill(_Entry):

@@ -3,7 +3,7 @@ use heads::view::{Note, Why};
 
 use super::{doctor, listing};
 use crate::cli::page::{DIM, Mark, PLAIN, Page};
-use crate::phrases::{client_title, runs};
+use crate::phrases::{client_title, pinning, runs};
 
 /// What is said of a server, a skill or a plugin alike.
 struct Definition<'a> {
@@ -72,6 +72,7 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
         details: vec![
             it.file.clone(),
             [runs(it)].into_iter().chain(listing::given(it)).collect::<Vec<_>>().join(", "),
+            pinning(it).unwrap_or_default(),
         ],
         whose: client_title(it.client, it.account.as_deref()),
         state: it.state,

@@ -27,7 +27,8 @@ impl Filter {
     }
 
     pub(super) fn server(&self, row: &Server) -> bool {
-        let optional = [&row.origin, &row.command, &row.host].into_iter().flatten();
+        let optional = [&row.origin, &row.command, &row.host, &row.launcher_host];
+        let optional = optional.into_iter().flatten().chain(row.package.iter().map(|it| &it.name));
         let keys = row.env_keys.iter().chain(&row.header_keys);
         self.row(row.client, &row.account, row.state)
             && self.finds(

@@ -5,7 +5,7 @@ use claude_model::{Code, Scope, Source, State};
 use maud::{Markup, html};
 
 use super::parts::{self, Tone, fact, prose};
-use crate::phrases::{client_title, runs};
+use crate::phrases::{client_title, pinning, runs};
 use crate::view::{Note, Plugin, Server, Skill, Skipped};
 
 pub(super) fn servers(servers: &[&Server]) -> Markup {
@@ -23,6 +23,7 @@ pub(super) fn servers(servers: &[&Server]) -> Markup {
         let facts = html! {
             (fact("File", [&server.file]))
             (fact("Transport", [server.transport.as_str()]))
+            (fact("Runs", pinning(server)))
             (fact("Signs in by", [server.auth.as_str()]))
             (fact("Variables", &server.env_keys))
             (fact("Headers", &server.header_keys))

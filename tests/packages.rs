@@ -1,0 +1,104 @@
+//! The package that a launcher runs.
+
+use serde_json::{Value, json};
+
+use crate::support::{CANARY, Home, names, row};
+
+fn entry(line: &str) -> Value {
+    let words: Vec<_> = line.split(' ').collect();
+    json!({"command": words[0], "args": words[1..]})
+}
+
+/// The row of each entry, in order.
+fn listed(entries: impl IntoIterator<Item = Value>) -> Vec<Value> {
+    let numbered = entries.into_iter().enumerate().map(|(number, it)| (number.to_string(), it));
+    let servers: serde_json::Map<_, _> = numbered.collect();
+    let listing = Home::new().file(".claude.json", json!({"mcpServers": servers})).json(&["list"]);
+    (0..servers.len()).map(|number| row(&listing["servers"], &number.to_string()).clone()).collect()
+}
+
+#[test]
+fn each_launcher_shows_its_package() {
+    let cases = [
+        ("npx -y @demo/mcp@1.2.3 --key hunter", "npm", "@demo/mcp", Some("1.2.3"), true),
+        ("npx --registry https://npm.test --package=demo run", "npm", "demo", None, false),
+        ("/usr/local/bin/bunx --bun demo@latest", "npm", "demo", Some("latest"), false),
+        ("cmd /c npx.cmd -y -- demo", "npm", "demo", None, false),
+        ("pnpx demo", "npm", "demo", None, false),
+        ("pnpm dlx demo@2", "npm", "demo", Some("2"), false),
+        ("yarn dlx -p demo run", "npm", "demo", None, false),
+        ("uvx -p 3.13 --with extra --from demo[cli]==0.4 run", "pypi", "demo", Some("0.4"), true),
+        ("pipx run --no-cache --spec demo run", "pypi", "demo", None, false),
+        (
+            "docker run -i --rm -e API_KEY -e A=hunter mcp/demo:1.0.0",
+            "oci",
+            "mcp/demo",
+            Some("1.0.0"),
+            true,
+        ),
+        ("podman run --pull=always ghcr.io/a/demo", "oci", "ghcr.io/a/demo", None, false),
+    ];
+    for (server, case) in listed(cases.map(|it| entry(it.0))).iter().zip(cases) {
+        let (line, registry, name, version, pinned) = case;
+        let package =
+            json!({"registry": registry, "name": name, "version": version, "pinned": pinned});
+        assert_eq!(server["package"], package, "{line}");
+        assert!(!server.to_string().contains("hunter"), "{line}");
+    }
+}
+
+#[test]
+fn no_other_word_is_taken_for_a_package() {
+    let lines = [
+        "npx --token hunter demo",
+        "npx --unknown=1 hunter",
+        "npx -c hunter",
+        "npx -y",
+        "npx ${PACKAGE}",
+        "docker exec hunter",
+        "docker run -e hunter",
+        "pnpm hunter",
+        "node hunter",
+        "not-npx hunter",
+        &format!("npx {CANARY}"),
+    ];
+    let others = [
+        json!({"command": "sh", "args": ["-c", "npx hunter"]}),
+        json!({"command": "npx demo --password", "args": ["hunter"]}),
+        json!({"command": "npx demo --with /bin/npx", "args": ["hunter"]}),
+        json!({"command": "npx", "args": [1, "hunter"]}),
+    ];
+    for server in listed(lines.map(entry).into_iter().chain(others)) {
+        assert!(server["command"].is_string() && server["package"].is_null(), "{server}");
+    }
+}
+
+#[test]
+fn url_in_a_launchers_arguments_is_shown_as_its_origin() {
+    let servers = listed([
+        entry(&format!("uvx --from git+https://jo:{CANARY}@git.test/a/b.git demo")),
+        entry(&format!("npx -y mcp-remote https://mcp.test/{CANARY}")),
+        entry("npx -y demo https://mcp.test/"),
+    ]);
+    let shown = |it: &Value| json!([it["package"]["name"], it["launcher_host"], it["host"]]);
+    assert_eq!(shown(&servers[0]), json!([null, "https://git.test", null]));
+    assert_eq!(shown(&servers[1]), json!(["mcp-remote", "https://mcp.test", null]));
+    assert_eq!(shown(&servers[2]), json!(["demo", null, null]));
+    assert!(!json!(servers).to_string().contains(CANARY));
+}
+
+#[test]
+fn why_finds_everyone_who_runs_a_package() {
+    let state = json!({
+        "mcpServers": {"notes": entry("npx -y @demo/mcp@1.2.3"), "other": entry("npx other")},
+        "projects": {"{{HOME}}/app": {"mcpServers": {"jot": entry("bunx @demo/mcp")}}},
+    });
+    let home = Home::new().file(".claude.json", state).folder("app");
+    let why = home.json(&["why", "@demo/mcp"]);
+    assert_eq!((names(&why["servers"]), &why["active"]), (vec!["jot", "notes"], &json!(true)));
+    assert_eq!(row(&why["servers"], "jot")["reason"]["code"], "other_project");
+
+    let text = home.run(&["why", "@demo/mcp"]).stdout;
+    assert!(text.contains("npx @demo/mcp@1.2.3") && text.contains("not pinned"), "{text}");
+    assert!(home.run(&["list"]).stdout.contains("npx @demo/mcp@1.2.3"));
+}
