@@ -16,5 +16,6 @@ mod serve;
 mod support;
 mod terminal;
 mod unread;
+mod unrecorded_rules;
 mod user_problems;
 mod why;

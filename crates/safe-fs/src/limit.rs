@@ -20,6 +20,8 @@ impl Limit {
     pub const GIT_INDEX: Self = Self { bytes: 64 * MIB, extension: None };
     /// A skill. Part of its text is shown, so a link must not turn any other file into one.
     pub const SKILL: Self = Self { bytes: MIB, extension: Some("md") };
+    /// The settings that a skill has for Codex, none of whose text is shown.
+    pub const SKILL_SETTINGS: Self = Self { bytes: MIB, extension: Some("yaml") };
     /// The entries of one folder.
     pub const ENTRIES: usize = 50_000;
 

@@ -109,7 +109,7 @@ pub(crate) fn bundled_entry(manifest: &Node, platform: Platform) -> Node {
     let config = manifest.at(&["server", "mcp_config"]);
     let for_platform = config.and_then(|config| config.at(&["platform_overrides", name]));
     for layer in [config, for_platform].into_iter().flatten().filter(|layer| layer.is_map()) {
-        entry = entry.merged(layer);
+        entry = entry.overlaid(layer);
     }
     entry
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use claude_model::{Code, Label, Location, Note, Scope, State, Verdict, Within, say};
 
 use super::row::{Check, Row};
+use super::verdicts;
 use crate::facts::{Layout, Skill};
 use crate::format::Node;
 use crate::format::frontmatter::{Frontmatter, Health};
@@ -123,6 +124,12 @@ fn check_layout(skill: &Skill) -> Check {
             let reason = say!("{} does not look for a skill in {}.", client, skill.location);
             let fix = say!("Move or link it to {}/{}.", right, name());
             Err(Verdict::new(State::Ignored, Code::WrongFolder, reason).fix(fix))
+        }
+        Layout::Synced => Err(verdicts::of_online_account(skill.provenance.source.client)),
+        Layout::ForOtherProduct => {
+            let reason = say!("`policy.products` in its agents/openai.yaml does not name Codex.");
+            let fix = say!("Add `codex` to that list in {}/agents/openai.yaml.", skill.location);
+            Err(Verdict::new(State::Ignored, Code::OtherClient, reason).fix(fix))
         }
         Layout::LeavesPlugin => {
             let reason =

@@ -51,6 +51,16 @@ pub(crate) fn switched_off(reason: Sentence, fix: Sentence) -> Verdict {
     Verdict::new(State::Disabled, Code::SwitchedOff, reason).fix(fix)
 }
 
+/// For a client's own copy of a skill or plugin of a claude.ai or ChatGPT account.
+pub(crate) fn of_online_account(client: Client) -> Verdict {
+    let reason = say!(
+        "{} syncs it from the account that you sign in with, and the account says whether it is on.",
+        client.title()
+    );
+    let fix = say!("Switch it on or off in that account. Leave its files where they are.");
+    Verdict::new(State::Unknown, Code::RulesNotEstablished, reason).fix(fix)
+}
+
 /// For a server that stands in `file` outside the map at `key`.
 pub(crate) fn wrong_key(client: Client, key: &[&'static str], file: &Location) -> Verdict {
     let dotted = dotted(key);

@@ -40,6 +40,10 @@ pub(crate) enum Layout {
     TooDeep(Location),
     /// It is in a folder in which this client does not look.
     WrongFolder(Location),
+    /// It is the client's copy of a skill of an online account.
+    Synced,
+    /// Its `agents/openai.yaml` names products, and Codex is not among them.
+    ForOtherProduct,
 }
 
 /// The little that is kept of a skill's file, and of its folder.
@@ -51,6 +55,8 @@ pub(crate) struct SkillFile {
     pub(crate) bundled: Bundled,
     /// Whether the skill's folder also has a `.claude-plugin`.
     pub(crate) is_in_plugin_root: bool,
+    /// Whether it has an `agents`, which may hold settings for Codex.
+    pub(crate) has_agents_folder: bool,
     /// Claude Code's reading, which also serves for the clients whose own is not known.
     pub(crate) frontmatter: Frontmatter,
     /// What Claude Code shows for want of a description. Of the body, nothing else is kept.
@@ -94,6 +100,7 @@ impl SkillFile {
             unread: None,
             bundled: Bundled::default(),
             is_in_plugin_root: false,
+            has_agents_folder: false,
             frontmatter: Frontmatter::for_claude(block),
             first_line: first_line(body),
             codex_block: frontmatter::block_for_codex(text).map(Box::from),

@@ -37,6 +37,8 @@ pub(crate) enum Keep {
     Each(&'static Keep),
     /// A list of maps, as a map from the `name` of each. The first of a name is kept.
     ByName,
+    /// Only whether the value is set, as a flag: `null`, `""` and `[]` are not.
+    Presence,
 }
 
 pub(crate) fn parse(bytes: &[u8], keep: Keep) -> Parsed {
@@ -140,6 +142,7 @@ impl<'de> DeserializeSeed<'de> for Reader<'_> {
                 Self { keep: *keep, ..self }.build(raw)
             }
             Keep::IfSmall(_) => Node::Null,
+            Keep::Presence => Node::Bool(!matches!(raw, "null" | "\"\"" | "[]")),
             Keep::ByName => by_name(Self { keep: Keep::All, ..self }.build(raw)),
             _ => self.build(raw),
         })

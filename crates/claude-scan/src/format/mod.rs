@@ -3,6 +3,7 @@
 
 mod bundle;
 pub(crate) mod frontmatter;
+pub(crate) mod git_url;
 pub(crate) mod json;
 mod language;
 pub(crate) mod launcher;

@@ -139,6 +139,12 @@ impl Node {
         matches!(self, Self::Text(_))
     }
 
+    /// This map, with each field of `stronger` in the place of its own.
+    pub(crate) fn overlaid(&self, stronger: &Self) -> Self {
+        let fields = self.fields().chain(stronger.fields());
+        Self::Map(Arc::new(fields.map(|(key, value)| (key.into(), value.clone())).collect()))
+    }
+
     /// `stronger` laid over this, key by key. Anything but two maps is replaced.
     pub(crate) fn merged(&self, stronger: &Self) -> Self {
         let (Self::Map(below), Self::Map(above)) = (self, stronger) else {

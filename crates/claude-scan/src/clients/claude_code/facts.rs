@@ -110,6 +110,8 @@ pub(super) enum Origin {
     /// `None` for a plugin that is off or built in, which was not looked up.
     Marketplace(Option<Listing>),
     SkillsFolder,
+    /// It belongs to a claude.ai account.
+    Synced,
 }
 
 /// What stands between a plugin's id and its folder.
@@ -174,6 +176,10 @@ impl Plugin {
         self.id.rsplit_once('@').map_or("", |(_, marketplace)| marketplace)
     }
 }
+
+/// The two names of the setting that declares marketplaces. The second is used without the first.
+pub(super) const DECLARED_MARKETPLACES: [&str; 2] =
+    ["extraKnownMarketplaces", "additionalMarketplaces"];
 
 /// Whether a marketplace's source is a folder on this computer.
 pub(super) fn is_folder_source(source: &Node) -> bool {

@@ -77,6 +77,11 @@ impl<'a> Settings<'a> {
         Ok(found.map(|(value, layer)| (value.flag() == Some(true), layer)))
     }
 
+    /// A variable that changes what Claude Code loads, from `env` in a file. A project cannot set it.
+    pub(super) fn own_variable(&self, name: &str) -> Lookup<(&'a Node, &'a Layer)> {
+        self.all.only(|layer| !layer.is_in_project()).strongest(&["env", name])
+    }
+
     /// The file in which managed settings leave `kind` to plugins alone.
     pub(super) fn plugins_only(&self, kind: &str) -> Lookup<&'a Layer> {
         let Some((value, layer)) = self.managed.strongest(&["strictPluginOnlyCustomization"])?
@@ -139,4 +144,13 @@ pub(super) fn warnings<'a>(layers: impl IntoIterator<Item = &'a Layer>) -> Vec<N
         }
     }
     warnings
+}
+
+/// How Claude Code reads a switch that is written as text.
+pub(super) fn switch(text: &str) -> Option<bool> {
+    match text.trim().to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
 }

@@ -1,8 +1,11 @@
 //! What is read for Claude Desktop.
 
+use std::sync::Arc;
+
 use claude_model::Location;
 
-use crate::facts::{Entry, Loaded};
+use crate::decide::Plugin;
+use crate::facts::{Entry, Loaded, Skill};
 use crate::format::Node;
 
 #[derive(Default)]
@@ -17,11 +20,14 @@ pub(crate) struct Account {
     /// Servers outside `mcpServers`.
     pub(super) misplaced: Vec<Entry>,
     pub(super) extensions: Vec<Extension>,
+    /// What Cowork keeps of a claude.ai account.
+    pub(super) skills: Vec<Skill>,
+    pub(super) plugins: Vec<(Arc<str>, Plugin)>,
 }
 
 pub(super) struct Extension {
     pub(super) entry: Entry,
     pub(super) manifest: Node,
-    /// The file that says whether it is on.
+    /// The file that says whether it is on, and which options are set.
     pub(super) settings: Loaded,
 }

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use claude_model::{Client, Location, Scope};
+use claude_model::{Client, Label, Location, Scope};
 
 use super::facts::{Account, Extension};
-use crate::decide::bundled_entry;
-use crate::facts::{ClientAccount, Loaded};
+use crate::decide::{Plugin, bundled_entry};
+use crate::facts::{ClientAccount, Layout, Loaded, Skill};
 use crate::format::Oddity;
 use crate::format::json::Keep;
 use crate::machine::{Machine, Platform};
+use crate::read::skills::{self, SkillReader};
 use crate::read::{Disk, Folder, Format, entries};
 
 const OWNER: ClientAccount = ClientAccount::of(Client::ClaudeDesktop);
@@ -18,8 +19,11 @@ const CONFIG: &str = "claude_desktop_config.json";
 /// Claude Desktop refuses a byte-order mark, which Windows PowerShell writes.
 const CONFIG_FORMAT: Format = JSON.accepting(&[Oddity::NotUtf8]);
 
-/// The same file holds the user's saved values, which are passed over and never held.
-const SWITCH: Format = JSON.keeping(Keep::Fields(&[("isEnabled", Keep::All)]));
+/// Of the user's saved values, only which are set is held.
+const SWITCH: Format = JSON.keeping(Keep::Fields(&[
+    ("isEnabled", Keep::All),
+    ("userConfig", Keep::Each(&Keep::Presence)),
+]));
 
 pub(super) fn account(disk: &Disk) -> Account {
     let usual_place = Some(disk.locate(&usual_place(disk.machine())));
@@ -48,6 +52,7 @@ pub(super) fn account(disk: &Disk) -> Account {
         for folder in disk.subfolders(&disk.enter(data, "Claude Extensions")) {
             account.extensions.extend(extension(disk, data, &folder));
         }
+        cowork(disk, &disk.enter(data, "local-agent-mode-sessions"), &mut account);
     }
     account.has_classic_install = !account.hidden.is_empty() && disk.has(&local, "AnthropicClaude");
     account
@@ -68,6 +73,33 @@ fn data_folders(disk: &Disk, parents: &[Folder]) -> Vec<Folder> {
         .iter()
         .flat_map(|parent| ["Claude", "Claude-3p"].map(|name| disk.enter(parent, name)))
         .collect()
+}
+
+/// Cowork has a folder for each account, and in it one for each organisation.
+fn cowork(disk: &Disk, sessions: &Folder, account: &mut Account) {
+    let two_below = |folder: &Folder| -> Vec<Folder> {
+        let inner: Vec<_> = disk.subfolders(folder).collect();
+        inner.iter().flat_map(|folder| disk.subfolders(folder)).collect()
+    };
+    let reader = SkillReader { disk, provenance: &OWNER.at(Scope::User, None) };
+    for folder in two_below(&disk.enter(sessions, "skills-plugin")) {
+        for skill in skills::one_level(reader, &skills::open(disk, &folder, "skills")).skills {
+            account.skills.push(Skill { layout: Layout::Synced, ..skill });
+        }
+    }
+    for folder in two_below(sessions) {
+        let plugins = disk.enter(&folder, "cowork_plugins");
+        let installs = disk.load(&plugins, "installed_plugins.json", JSON);
+        for (id, records) in installs.fields_at(&["plugins"]) {
+            let version = records.one_or_many().iter().find_map(|it| it.text_of("version"));
+            let plugin = Plugin {
+                provenance: OWNER.at(Scope::Plugin, None),
+                location: disk.locate(&plugins.path),
+                version: version.map(Label::new),
+            };
+            account.plugins.push((id.into(), plugin));
+        }
+    }
 }
 
 /// The MSIX package, which the ordinary Windows installer installs, has a roaming folder of its own.

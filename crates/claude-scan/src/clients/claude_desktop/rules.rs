@@ -1,6 +1,6 @@
 //! Claude Desktop's rules: pure functions of the facts.
 
-use claude_model::{Client, Code, Sentence, State, Verdict, say};
+use claude_model::{Client, Code, KeyName, Sentence, State, Verdict, say};
 
 use super::facts::{Account, Extension};
 use crate::decide::schema::{self, Type};
@@ -33,6 +33,14 @@ pub(super) fn decide(account: &Account) -> Rows {
         rows.servers.push(Row::misplaced(entry, &Dialect::COMMON, verdict));
     }
     rows.servers.extend(account.extensions.iter().map(extension));
+    rows.skills = account.skills.iter().map(Row::skill).collect();
+    for (id, plugin) in &account.plugins {
+        let mut row = Row::new(plugin.clone(), id.clone());
+        let reason = say!("It is installed in Cowork, whose rules heads does not know.");
+        let fix = say!("See Cowork's plugins in Claude Desktop.");
+        row.apply(Err(Verdict::new(State::Unknown, Code::RulesNotEstablished, reason).fix(fix)));
+        rows.plugins.push(row);
+    }
     rows
 }
 
@@ -54,7 +62,28 @@ fn extension(extension: &Extension) -> Row<Server> {
         schema::require(has_server, "the manifest has no `server`")
     }));
     row.apply(check_switch(extension));
+    if extension.settings.exists() {
+        row.apply(check_options(extension));
+    }
     row
+}
+
+/// Claude Desktop does not start an extension that lacks a required option.
+fn check_options(extension: &Extension) -> Check {
+    for (key, option) in extension.manifest.fields_of("user_config") {
+        let is_needed = option.flag_of("required") == Some(true) && option.get("default").is_none();
+        if !is_needed
+            || extension.settings.at(&["userConfig", key])?.and_then(Node::flag) == Some(true)
+        {
+            continue;
+        }
+        let name =
+            KeyName::header(key).map_or_else(|| say!("an option"), |it| say!("the option {}", it));
+        let reason = say!("It needs {}, which is not set.", name);
+        let fix = say!("Configure it under Settings, Extensions in Claude Desktop.");
+        return Err(Verdict::new(State::Invalid, Code::NotConfigured, reason).fix(fix));
+    }
+    Ok(())
 }
 
 fn check_switch(extension: &Extension) -> Check {

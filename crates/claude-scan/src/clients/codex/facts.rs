@@ -8,6 +8,7 @@ use claude_model::{Label, Location, Note, Skipped};
 
 use crate::decide::Layer;
 use crate::facts::{AccountFolder, Entry, Items, Loaded, Skill, Unread};
+use crate::format::Node;
 
 #[derive(Clone)]
 pub(crate) struct Account {
@@ -87,7 +88,29 @@ pub(super) struct Contents {
     pub(super) prefix: Arc<str>,
     pub(super) manifest: Loaded,
     pub(super) servers: Vec<Entry>,
+    /// The `mcp.json` that they are from, if the manifest is a top-level `plugin.json`.
+    pub(super) portable_servers: Option<Node>,
     pub(super) skills: Vec<Skill>,
+}
+
+impl Plugin {
+    pub(super) fn marketplace(&self) -> &str {
+        self.id.rsplit_once('@').map_or("", |(_, marketplace)| marketplace)
+    }
+
+    pub(super) fn is_of_chatgpt_account(&self) -> bool {
+        is_of_chatgpt_account(&self.id)
+    }
+}
+
+/// Such a plugin needs no table: the account's list switches it on.
+pub(super) fn is_of_chatgpt_account(id: &str) -> bool {
+    id.ends_with("@openai-curated-remote")
+}
+
+/// Whether a file says that it is in the format of Agent Plugins, which several clients share.
+pub(super) fn is_portable(file: &Node) -> bool {
+    file.text_of("$schema").is_some_and(|it| it.starts_with("https://agent-plugins.org/schemas/"))
 }
 
 impl AccountFiles {

@@ -13,7 +13,7 @@ use crate::format::Node;
 pub(super) const CHECKED: &str = "Codex 0.177.3";
 
 const APPROVAL: Type =
-    Words { known: &["on-request", "on-failure", "never"], refused: &["untrusted"] };
+    Words { known: &["on-request", "on-failure", "never"], refused: &["untrusted", "always"] };
 
 const ANY_FILE: &Schema = &[
     ("agents", Map),

@@ -9,6 +9,7 @@ use safe_fs::{Entry, Limit};
 
 use super::bundle;
 use crate::facts::{Layout, Skill, SkillFile, Unread};
+use crate::format::frontmatter::Frontmatter;
 use crate::read::disk::{Disk, Folder, lock};
 
 /// Reads skills for one client, account and scope.
@@ -45,6 +46,18 @@ impl SkillReader<'_> {
         self.found(name.into(), location.clone(), SkillKind::Command, file)
     }
 
+    /// The fields of a YAML file of settings that lies with `skill`, which was found in `folder`.
+    pub(crate) fn settings(
+        self,
+        folder: &Folder,
+        skill: &Skill,
+        path: &str,
+    ) -> Option<Frontmatter> {
+        let own = self.disk.enter(folder, skill.file.real.parent()?);
+        let contents = self.disk.read(&own, path.as_ref(), Limit::SKILL_SETTINGS).ok()?;
+        Some(Frontmatter::for_codex(Some(&String::from_utf8_lossy(contents.bytes()))))
+    }
+
     /// The skill in `folder`, whose `entries` are known, from the file `name`.
     pub(super) fn skill_from(
         self,
@@ -55,6 +68,7 @@ impl SkillReader<'_> {
         let mut file = self.read(folder, name.as_ref())?;
         file.bundled = bundle::count(self.disk, folder, entries);
         file.is_in_plugin_root = entries.iter().any(|entry| entry.name == ".claude-plugin");
+        file.has_agents_folder = entries.iter().any(|entry| entry.name == "agents");
         let file = Arc::new(file);
         lock(&self.disk.shared.skills).insert(folder.join(name).into(), file.clone());
         Some(self.found(folder.name(), self.disk.locate(&folder.path), SkillKind::Skill, file))

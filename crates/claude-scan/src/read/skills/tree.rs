@@ -49,7 +49,7 @@ impl Walk<'_> {
             self.found.push(self.reader.unread(folder, &name, SkillKind::Skill, unread));
             Vec::new()
         });
-        if entries.iter().any(|it| it.name == ".codex-plugin" || it.name == ".claude-plugin") {
+        if entries.iter().any(|it| it.name.as_encoded_bytes().ends_with(b"-plugin")) {
             prefix = (self.plugin_name)(disk, folder).or(prefix);
         }
         for entry in &entries {

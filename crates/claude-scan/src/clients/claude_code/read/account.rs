@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use claude_model::{Provenance, Scope};
 
-use super::formats::{JSON, MANAGED_SETTINGS, SETTINGS};
+use super::formats::{JSON, MANAGED_SETTINGS, OUTRANKED_SETTINGS, SETTINGS};
 use super::{misplaced, plugins, skills, state};
 use crate::clients::claude_code::facts::{Account, AccountFiles};
 use crate::clients::claude_code::settings;
@@ -21,7 +21,7 @@ pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
     let (folder, managed) =
         (disk.account(account), disk.root(&disk.machine().system_path(MANAGED)));
     let (state, unused_states) = state::read(disk, account, &folder);
-    let managed_settings = managed_settings(disk, &managed, &admin);
+    let managed_settings = managed_settings(disk, &managed, &folder, &admin);
     let managed_servers = disk.load(&managed, "managed-mcp.json", JSON);
 
     let mut servers = Vec::new();
@@ -61,17 +61,30 @@ pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
     Account { files: Arc::new(files), items: Items::new(servers, skills, plugins), misplaced }
 }
 
-/// `managed-settings.json`, then the drop-in files by name.
-fn managed_settings(disk: &Disk, managed: &Folder, admin: &Arc<Provenance>) -> Vec<Layer> {
-    let mut files = vec![disk.load(managed, "managed-settings.json", MANAGED_SETTINGS)];
+/// `managed-settings.json`, the drop-in files by name, and then the account's copy of its
+/// organisation's settings. While that has any, only the deny lists of the others count.
+fn managed_settings(
+    disk: &Disk,
+    managed: &Folder,
+    account: &Folder,
+    admin: &Arc<Provenance>,
+) -> Vec<Layer> {
+    let remote = disk.load(account, "remote-settings.json", JSON);
+    let is_outranked = remote.fields_at(&[]).next().is_some();
+    let format = if is_outranked { OUTRANKED_SETTINGS } else { MANAGED_SETTINGS };
+    let mut files = vec![disk.load(managed, "managed-settings.json", format)];
     let drop_ins = disk.enter(managed, "managed-settings.d");
     match disk.list(&drop_ins) {
         Ok(names) => {
             for name in names.iter().filter(|it| it.ends_with(".json") && !it.starts_with('.')) {
-                files.push(disk.load(&drop_ins, name, MANAGED_SETTINGS));
+                files.push(disk.load(&drop_ins, name, format));
             }
         }
         Err(unread) => files.push(Loaded::Unread(unread)),
+    }
+    // A broken copy is fetched anew.
+    if remote.fault().is_none() {
+        files.push(remote);
     }
     files.into_iter().filter_map(|loaded| Layer::new(loaded, admin)).collect()
 }

@@ -18,9 +18,27 @@ const WRONG_FOLDERS: [&str; 4] = [".agents/skills", ".codex/skills", ".claude/sk
 /// The skills and commands of the user's or the administrator's folder.
 pub(super) fn in_folder(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) -> SkillsDir {
     let reader = SkillReader { disk, provenance };
-    let mut found = skills::one_level(reader, &skills::open(disk, folder, "skills"));
+    let own = skills::open(disk, folder, "skills");
+    let mut found = skills::one_level(reader, &own);
+    let synced = disk.enter(&own, "synced");
+    if let Some(real) = synced.real_path() {
+        found.skills.retain(|it| it.layout == Layout::Usual || !it.file.real.starts_with(real));
+        found.skills.extend(of_online_accounts(reader, &synced));
+    }
     found.skills.extend(skills::commands(reader, &skills::open(disk, folder, "commands")));
     found
+}
+
+/// Claude Code keeps the skills of a claude.ai account in `synced/<account>/<name>`.
+fn of_online_accounts(reader: SkillReader<'_>, synced: &Folder) -> Vec<Skill> {
+    let mut found = Vec::new();
+    for folder in reader.disk.subfolders(synced) {
+        match reader.skill(&folder) {
+            Some(skill) => found.push(skill),
+            None => found.extend(skills::one_level(reader, &folder).skills),
+        }
+    }
+    found.into_iter().map(|skill| Skill { layout: Layout::Synced, ..skill }).collect()
 }
 
 /// Plugins count only in the working folder's own skills folder, not in its parents'.

@@ -4,6 +4,7 @@
 mod approval;
 mod entry;
 mod misplaced;
+mod modes;
 mod narrow;
 mod plugins;
 mod policy;
@@ -27,7 +28,8 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
     let mut rows = plugins::decide(&settings, &account.items.plugins);
     rows.servers = servers::decide(&settings, &account.items.servers, rows.servers, machine);
     rows.servers.extend(misplaced::rows(&settings, &account.misplaced));
-    rows.skills = skills::decide(&settings, &account.items.skills, rows.skills);
+    rows.skills = skills::decide(&settings, &account.items.skills, rows.skills, machine);
+    rows.apply(&modes::check_safe_mode(&settings, machine));
 
     // [syntax-*]
     let in_managed_settings = settings.managed.iter().find_map(|layer| layer.loaded.fault());

@@ -78,6 +78,7 @@ fn plugin_topics(
     let mut topics = vec![plugin_name_topic(&plugin.id)];
     let Some(contents) = &plugin.contents else { return topics };
     topics.push(Topic::of_skill_name(&contents.prefix));
+    topics.push(Topic::of(&contents.path));
     topics.extend(plugins::dependencies(contents).iter().map(|id| plugin_name_topic(id)));
     let own = plugins::variables(settings, &plugin.id, contents);
     for (entry, _) in &contents.servers {

@@ -3,12 +3,13 @@
 
 use claude_model::{Code, Label, Note, Scope, SkillKind, State, Verdict, say};
 
-use super::{policy, skill_names};
-use crate::clients::claude_code::settings::Settings;
+use super::{modes, policy, skill_names};
+use crate::clients::claude_code::settings::{Settings, switch};
 use crate::decide::shadowing::{first_skill_wins, first_way_wins};
 use crate::decide::{Check, NamedSkill, Row, verdicts};
-use crate::facts::Skill;
+use crate::facts::{Layout, Skill};
 use crate::format::Node;
+use crate::machine::Machine;
 
 /// Claude Code drops a skill's file that is larger.
 const LARGEST: usize = 1_000_000;
@@ -17,22 +18,30 @@ pub(super) fn decide(
     settings: &Settings<'_>,
     of_account: &[Skill],
     of_plugins: Vec<Row<NamedSkill>>,
+    machine: &Machine,
 ) -> Vec<Row<NamedSkill>> {
     let of_project = settings.project.map_or(&[][..], |project| &project.items.skills);
     let mut rows: Vec<_> = of_account.iter().chain(of_project).map(Row::skill).collect();
     rows.extend(of_plugins);
-    // A skill beats a command, even one of a stronger scope.
-    rows.sort_by_cached_key(|row| row.item.found.kind);
+    // A skill beats a command, even one of a stronger scope. Any beats a synced one.
+    rows.sort_by_cached_key(|row| (row.item.found.layout == Layout::Synced, row.item.found.kind));
 
     // A skill that these rules stop takes no other's place.
     for row in &mut rows {
         if matches!(row.scope(), Scope::User | Scope::Project) {
             row.apply(policy::check_plugins_only(settings, "skills"));
         }
+        if row.scope() == Scope::Managed {
+            row.apply(modes::check_policy_skills(settings, machine));
+        }
         row.apply(check_file(&row.item));
     }
     // A clash is decided on the folder's name, before any renaming.
     first_way_wins(&mut rows, |skill| skill.found.prefix.is_none());
+    // Two plugins can share a folder. Each lists its commands, but only the first its skills.
+    first_way_wins(&mut rows, |skill| {
+        skill.found.prefix.is_some() && skill.found.kind == SkillKind::Skill
+    });
     first_skill_wins(&mut rows, |skill| skill.found.prefixed(&skill.found.path_name));
     skill_names::rename(&mut rows);
     // A skill that is switched off still holds its name.
@@ -53,10 +62,10 @@ fn check_file(skill: &NamedSkill) -> Check {
     if found.prefix.is_some() || found.kind != SkillKind::Skill {
         return Ok(());
     }
-    if &*found.path_name == "synced" {
+    if found.path_name.eq_ignore_ascii_case("synced") {
         let reason =
             say!("Claude Code keeps the folder `synced` for the skills of a claude.ai account.");
-        let fix = say!("Rename the folder.");
+        let fix = say!("Put its SKILL.md in a folder of another name.");
         return Err(Verdict::new(State::Ignored, Code::InvalidName, reason).fix(fix));
     }
     let narrows = |pattern: &str| !matches!(pattern.trim(), "" | "**" | "**/**");
@@ -89,9 +98,10 @@ fn check_switches(skill: &NamedSkill, settings: &Settings<'_>, warnings: &mut Ve
             ));
         }
     }
-    let is = |key, value| skill.frontmatter.text(key).is_some_and(|text| text == value);
-    let for_user = !is("user-invocable", "false");
-    let for_model = !is("disable-model-invocation", "true") && mode != Some("user-invocable-only");
+    let flag = |key| skill.frontmatter.text(key).map(|text| switch(&text) == Some(true));
+    let for_user = flag("user-invocable") != Some(false);
+    let for_model =
+        flag("disable-model-invocation") != Some(true) && mode != Some("user-invocable-only");
     let only = match (for_user, for_model) {
         (true, true) => return Ok(()),
         (true, false) => "you, not the model,",

@@ -2,6 +2,7 @@
 
 mod config;
 mod plugins;
+mod products;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,9 @@ use std::sync::Arc;
 
 use claude_model::{Label, Provenance, Scope};
 
-use super::facts::{Account, AccountFiles, Config, Project, SkillRule, TrustKey};
+use super::facts::{
+    Account, AccountFiles, Config, Project, SkillRule, TrustKey, is_of_chatgpt_account,
+};
 use crate::decide::{Layer, Layers};
 use crate::facts::{AccountFolder, Items, Skill};
 use crate::format::Node;
@@ -68,14 +71,18 @@ pub(super) fn account(disk: &Disk, account: &AccountFolder, assume_in_use: bool)
     for id in ids {
         let has_table = !matches!(layers.strongest(&["plugins", id]), Ok(None));
         let is_off = matches!(layers.setting(&["plugins", id, "enabled"], false), Ok(Some(_)));
-        let is_wanted = (has_table && !is_off) || disk.reach >= Reach::SwitchedOff;
+        let may_be_on = has_table || is_of_chatgpt_account(id);
+        let is_wanted = (may_be_on && !is_off) || disk.reach >= Reach::SwitchedOff;
         items.plugins.push(plugins::read(disk, &files, id, is_wanted));
     }
     Account { profiles: profiles(disk, &folder, &user), files: Arc::new(files), items, misplaced }
 }
 
 pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Option<Project> {
-    let dirs = up_to_root(disk, files, at);
+    // An empty `.git` ends the search for `.agents/skills`, but is no project's root. [empty-git-*]
+    let marked = up_to_root(disk, files, at, at.git_root.as_ref());
+    let repository = repository(disk, at);
+    let dirs = up_to_root(disk, files, at, repository);
     let folders: Vec<_> = dirs.iter().map(|dir| project_folder(disk, files, dir)).collect();
     if !files.is_in_use && !folders.iter().any(|folder| folder.real_path().is_some()) {
         return None;
@@ -83,7 +90,7 @@ pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Opti
     let owner = files.folder.client_account();
     let trust_key = |dir: &ProjectDir| trust_key(disk, files, at, dir);
     let (mut configs, mut items) = (Vec::new(), Items::default());
-    for (dir, folder) in dirs.iter().zip(&folders) {
+    for (number, (dir, folder)) in dirs.iter().zip(&folders).enumerate() {
         let has_shared_skills = !dir.is_home && dir.may_have(disk, ".agents/skills");
         if !folder.exists() && !has_shared_skills {
             continue;
@@ -93,30 +100,52 @@ pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Opti
             configs.insert(0, (config, trust_key(dir)));
         }
         // A project's skills load whether or not it is trusted.
+        let mut found = Vec::new();
         for (path, is_read) in
             [(".codex/skills", folder.exists()), (".agents/skills", has_shared_skills)]
         {
-            if is_read {
+            if is_read && (path == ".codex/skills" || number < marked.len()) {
                 let folder = skills::open_in_project(disk, dir, path);
-                items.skills.extend(skills_in(disk, &folder, &provenance));
+                found.extend(skills_in(disk, &folder, &provenance));
             }
+        }
+        for mut skill in found {
+            let above = at.dirs.get(number..).unwrap_or_default();
+            skill.prefix = skill.prefix.or_else(|| enclosing_plugin(disk, above));
+            items.skills.push(skill);
         }
     }
     for id in plugin_ids(&Layers::new(configs.iter().map(|(config, _)| &config.layer))) {
         items.plugins.push(plugins::read(disk, files, id, true));
     }
-    let main_checkout = at.main_checkout.as_deref().or(at.git_root.as_deref()).map(trust_key);
+    let main_checkout = at.main_checkout.as_ref().or(repository).map(|dir| trust_key(dir));
     Some(Project { configs, root: trust_key(dirs.last()?), main_checkout, items })
 }
 
 /// The working folder and its parents up to the project's root; without a root, it alone.
-fn up_to_root<'a>(disk: &Disk, files: &AccountFiles, at: &'a Workspace) -> &'a [Arc<ProjectDir>] {
+fn up_to_root<'a>(
+    disk: &Disk,
+    files: &AccountFiles,
+    at: &'a Workspace,
+    git_root: Option<&Arc<ProjectDir>>,
+) -> &'a [Arc<ProjectDir>] {
     let Ok(Some((markers, _))) = Layers::new(files.layers()).strongest(&["project_root_markers"])
     else {
-        return at.up_to(at.git_root.as_ref());
+        return at.up_to(git_root);
     };
     let markers = || markers.items().iter().filter_map(Node::text);
     at.up_to(at.dirs.iter().find(|dir| markers().any(|name| disk.has(&dir.folder, name))))
+}
+
+/// The nearest folder whose `.git` is a file, or has a `HEAD`. Only where there is a second `.git`
+/// above the first is that looked into.
+fn repository<'a>(disk: &Disk, at: &'a Workspace) -> Option<&'a Arc<ProjectDir>> {
+    let marked: Vec<_> = at.dirs.iter().filter(|dir| dir.has(disk, ".git")).collect();
+    let (outermost, inner) = marked.split_last()?;
+    let is_real = |dir: &&&Arc<ProjectDir>| {
+        dir.has(disk, ".git/HEAD") || disk.real_folder(&dir.folder.join(".git")).is_none()
+    };
+    Some(inner.iter().find(is_real).unwrap_or(outermost))
 }
 
 /// The `.codex` in `dir`, unless that is the account's own folder.
@@ -167,7 +196,16 @@ fn profiles(disk: &Disk, folder: &Folder, user: &Arc<Provenance>) -> Vec<(Label,
 
 /// A skill inside a folder that has a plugin's manifest is named after that plugin.
 fn skills_in(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) -> Vec<Skill> {
-    skills::tree(SkillReader { disk, provenance }, folder, plugins::name)
+    let reader = SkillReader { disk, provenance };
+    let mut found = skills::tree(reader, folder, plugins::name);
+    products::mark_other_products(reader, folder, &mut found);
+    found
+}
+
+/// The name of the nearest of `dirs` that is a plugin, such as a plugin's own repository.
+fn enclosing_plugin(disk: &Disk, dirs: &[Arc<ProjectDir>]) -> Option<Arc<str>> {
+    let is_plugin = |dir: &&Arc<ProjectDir>| plugins::MANIFESTS.iter().any(|it| dir.has(disk, it));
+    dirs.iter().filter(is_plugin).find_map(|dir| plugins::name(disk, &dir.folder))
 }
 
 fn skill_rules(disk: &Disk, account: &AccountFolder, user: &Layer) -> Vec<SkillRule> {

@@ -5,14 +5,21 @@ use std::sync::Arc;
 
 use claude_model::{Client, Label, Provenance, Scope, Within};
 
-use crate::clients::codex::facts::{AccountFiles, Contents, Plugin};
+use super::products::mark_other_products;
+use crate::clients::codex::facts::{AccountFiles, Contents, Plugin, is_portable};
 use crate::facts::{Entry, Loaded, Skill, Unread};
 use crate::format::Node;
 use crate::read::skills::{self, SkillReader};
 use crate::read::{Disk, Folder, Format, entries};
 
 const JSON: Format = Format::json(Client::Codex);
-const MANIFESTS: [&str; 2] = [".codex-plugin/plugin.json", ".claude-plugin/plugin.json"];
+
+/// The first that exists counts, unless there is a portable `plugin.json` at the top.
+pub(super) const MANIFESTS: [&str; 3] =
+    [".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"];
+
+/// Where an install puts the skills that it makes of a plugin's commands.
+const MIGRATED_COMMANDS: &str = ".codex-plugin/migrated-command-skills";
 
 /// The ids of the plugins in the cache of the account's `folder`.
 pub(super) fn cached(disk: &Disk, folder: &Folder) -> Result<BTreeSet<String>, Unread> {
@@ -37,21 +44,53 @@ pub(super) fn read(disk: &Disk, files: &AccountFiles, id: &str, with_contents: b
     if with_contents && let Ok(Some(folder)) = &copy {
         let within = Within::Plugin(Label::new(id));
         let provenance = files.folder.client_account().at(Scope::Plugin, Some(within));
-        let manifest = manifest(disk, folder);
-        let prefix = name(disk, folder).unwrap_or_else(|| folder.name());
-        let servers = servers(disk, folder, &manifest, &provenance);
-        let mut skills = skills(SkillReader { disk, provenance: &provenance }, folder, &manifest);
-        for skill in &mut skills {
-            skill.prefix = Some(prefix.clone());
+        let reader = SkillReader { disk, provenance: &provenance };
+        let mut contents = portable(reader, folder).unwrap_or_else(|| usual(reader, folder));
+        mark_other_products(reader, folder, &mut contents.skills);
+        for skill in &mut contents.skills {
+            skill.prefix = Some(contents.prefix.clone());
         }
-        plugin.contents = Some(Arc::new(Contents { prefix, manifest, servers, skills }));
+        plugin.contents = Some(Arc::new(contents));
     }
     plugin
 }
 
+fn usual(reader: SkillReader<'_>, folder: &Folder) -> Contents {
+    let manifest = manifest(reader.disk, folder);
+    Contents {
+        prefix: name_in(&manifest, folder).unwrap_or_else(|| folder.name()),
+        servers: servers(reader.disk, folder, &manifest, reader.provenance),
+        portable_servers: None,
+        skills: skills(reader, folder, &manifest),
+        manifest,
+    }
+}
+
+/// The layout of Agent Plugins: `plugin.json`, `mcp.json`, and one level of `skills`.
+fn portable(reader: SkillReader<'_>, folder: &Folder) -> Option<Contents> {
+    let disk = reader.disk;
+    let manifest = disk.load(folder, "plugin.json", JSON);
+    if manifest.was_read().is_ok() && !is_portable(&manifest.valid()?.root) {
+        return None;
+    }
+    let file = disk.load(folder, "mcp.json", JSON);
+    let servers =
+        file.document().map(|it| entries::at(disk, it, &["mcpServers"], reader.provenance));
+    Some(Contents {
+        prefix: name_in(&manifest, folder).unwrap_or_else(|| folder.name()),
+        servers: servers.unwrap_or_default(),
+        portable_servers: file.document().map(|document| document.root.clone()),
+        skills: skills::one_level(reader, &disk.enter(folder, "skills")).skills,
+        manifest,
+    })
+}
+
 /// What the names of the skills in `folder` start with, if it is a plugin.
 pub(super) fn name(disk: &Disk, folder: &Folder) -> Option<Arc<str>> {
-    let manifest = manifest(disk, folder);
+    name_in(&manifest(disk, folder), folder)
+}
+
+fn name_in(manifest: &Loaded, folder: &Folder) -> Option<Arc<str>> {
     let name = manifest.valid()?.root.text_of("name").filter(|name| !name.is_empty());
     Some(name.map_or_else(|| folder.name(), Arc::from))
 }
@@ -113,6 +152,7 @@ fn skills(reader: SkillReader<'_>, folder: &Folder, manifest: &Loaded) -> Vec<Sk
     if paths.is_empty() {
         paths.push("skills");
     }
+    paths.push(MIGRATED_COMMANDS);
     let in_folder = |path| skills::tree(reader, &reader.disk.enter(folder, path), |_, _| None);
     paths.into_iter().flat_map(in_folder).collect()
 }

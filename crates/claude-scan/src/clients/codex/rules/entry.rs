@@ -23,7 +23,10 @@ const COMMON: &Schema = &[
     ("startup_timeout_sec", Type::Number),
     ("startup_timeout_ms", Type::Whole),
     ("supports_parallel_tool_calls", Type::Flag),
-    ("default_tools_approval_mode", Type::OneOf(&["auto", "prompt", "writes", "approve"])),
+    (
+        "default_tools_approval_mode",
+        Type::Words { known: &["auto", "prompt", "writes", "approve"], refused: &["always"] },
+    ),
     ("tools", Type::Map),
     ("tool_timeout_sec", Type::Number),
     ("enabled_tools", Type::Texts),
@@ -46,7 +49,7 @@ const REMOTE: &Schema = &[
     ("bearer_token_env_var", Type::Text),
     ("http_headers_helper", Type::Text),
     ("http_headers_helper_env_vars", Type::Texts),
-    ("auth", Type::OneOf(&["oauth", "chatgpt", "ema_auth"])),
+    ("auth", Type::Words { known: &["oauth", "chatgpt", "ema_auth"], refused: &["bearer"] }),
     ("oauth", Type::Fields(OAUTH)),
     ("oauth_resource", Type::Text),
 ];

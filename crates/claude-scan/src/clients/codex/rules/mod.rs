@@ -3,6 +3,7 @@
 mod entry;
 mod narrow;
 mod plugins;
+mod requirements;
 mod servers;
 mod settings;
 mod skills;

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use claude_model::{Code, Label, Quoted, Scope, Sentence, State, Verdict, say};
+use claude_model::{Client, Code, Label, Quoted, Scope, Sentence, State, Verdict, say};
 
 use super::entry::{self, DIALECT};
 use super::settings::Settings;
-use super::skills;
-use crate::clients::codex::facts::{Config, Plugin};
-use crate::decide::{self, Check, Row, Rows, schema};
+use super::{requirements, skills};
+use crate::clients::codex::facts::{Config, Plugin, is_portable};
+use crate::decide::{self, Check, Row, Rows, schema, verdicts};
+use crate::format::Node;
 
 /// The plugins' own rows, and their servers and skills. They load in the order of their ids.
 pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
@@ -27,6 +28,9 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
         };
         let mut row = Row::new(item, plugin.id.clone());
         row.apply(check_switch(settings, plugin));
+        if !plugin.is_of_chatgpt_account() || requirements::plugins_feature(settings).is_some() {
+            row.apply(requirements::check_plugin(settings, plugin.marketplace()));
+        }
         row.apply(check_copy(settings, plugin));
         let is_in_place = row.may_load();
         row.apply(check_manifest(settings, plugin));
@@ -49,6 +53,9 @@ fn contents(plugin: &Plugin, of_plugin: &Check) -> Rows {
         let mut row = Row::server(entry, &DIALECT);
         row.overrule(of_plugin.clone());
         row.apply(schema::check_entry(entry, entry::validate));
+        if let Some(file) = &contents.portable_servers {
+            row.apply(schema::check_entry(entry, |entry| validate_portable(file, entry)));
+        }
         rows.servers.push(row);
     }
     rows.skills = contents.skills.iter().map(skills::row).collect();
@@ -56,6 +63,13 @@ fn contents(plugin: &Plugin, of_plugin: &Check) -> Rows {
         row.apply(of_plugin.clone());
     }
     rows
+}
+
+/// The `mcp.json` beside a top-level manifest is stricter than `.mcp.json`. [plugin-manifest-layouts]
+fn validate_portable(file: &Node, entry: &Node) -> Result<(), Sentence> {
+    schema::require(is_portable(file), "its file needs the `$schema` of Agent Plugins")?;
+    let is_typed = matches!(entry.text_of("type"), Some("stdio" | "streamable-http"));
+    schema::require(is_typed, "`type` must be \"stdio\" or \"streamable-http\"")
 }
 
 fn has_table(config: &Config, plugin: &Plugin) -> bool {
@@ -66,7 +80,9 @@ fn check_switch(settings: &Settings<'_>, plugin: &Plugin) -> Check {
     let (layers, id, label) = (&settings.layers, &*plugin.id, Label::new(&plugin.id));
     let off =
         |reason, fix| Err(Verdict::new(State::Disabled, Code::PluginDisabled, reason).fix(fix));
-    if let Some(layer) = layers.setting(&["features", "plugins"], false)? {
+    if let Some(layer) = layers.setting(&["features", "plugins"], false)?
+        && requirements::plugins_feature(settings).is_none()
+    {
         let reason =
             say!("`features.plugins = false` in {} switches every plugin off.", layer.location);
         return off(reason, say!("Remove that line."));
@@ -77,6 +93,9 @@ fn check_switch(settings: &Settings<'_>, plugin: &Plugin) -> Check {
     }
     if layers.strongest(&["plugins", id])?.is_some() {
         return Ok(());
+    }
+    if plugin.is_of_chatgpt_account() {
+        return Err(verdicts::of_online_account(Client::Codex));
     }
     if let Some((_, verdict)) =
         settings.untrusted.iter().find(|(config, _)| has_table(config, plugin))

@@ -4,6 +4,7 @@ use claude_model::{Code, Label, Location, Note, Quoted, Scope, State, Verdict, W
 use indexmap::IndexMap;
 
 use super::entry::{self, DIALECT};
+use super::requirements;
 use super::settings::Settings;
 use crate::clients::codex::facts::Account;
 use crate::decide::shadowing::{first_wins, same_name};
@@ -78,7 +79,7 @@ pub(super) fn apply_rules(rows: &mut [Row<Server>], settings: &Settings<'_>, mac
     );
     for row in rows {
         row.apply(check_switch_of_plugin(settings, &row.item.entry));
-        row.apply(check_requirements(settings, &row.item.entry));
+        row.apply(requirements::check_server(settings, &row.item.entry));
         let entry = &row.item.entry;
         row.warnings.extend(entry::warnings(&entry.node, &entry.file.location, machine));
     }
@@ -104,27 +105,6 @@ fn check_enabled(enabled: Option<&Node>, file: &Location) -> Check {
     }
     let reason = say!("`enabled = false` in {} switches it off.", file);
     Err(verdicts::switched_off(reason, say!("Set `enabled = true` there.")))
-}
-
-/// `requirements.toml` allows servers by name and identity. Only an empty list touches plugins'.
-fn check_requirements(settings: &Settings<'_>, entry: &Entry) -> Check {
-    let requirements = &settings.account.requirements;
-    let (Some(list), Some(document)) = (requirements.at(&["mcp_servers"])?, requirements.valid())
-    else {
-        return Ok(());
-    };
-    if entry.provenance.source.scope == Scope::Plugin && list.fields().next().is_some() {
-        return Ok(());
-    }
-    for key in ["command", "url"] {
-        let allowed = list.at(&[&entry.name, "identity", key]);
-        if allowed.is_some() && allowed == entry.node.get(key) {
-            return Ok(());
-        }
-    }
-    let file = &document.file.location;
-    let reason = say!("{} does not allow a server of this name with this command or URL.", file);
-    Err(verdicts::blocked(Code::NotAllowedByPolicy, reason))
 }
 
 /// The servers of the files that do not count, and those under a key that Codex does not read.

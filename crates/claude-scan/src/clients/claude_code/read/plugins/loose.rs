@@ -1,11 +1,15 @@
-//! Plugins that come from no marketplace: folders that a variable names, and those among skills.
+//! Plugins that come from no marketplace: folders that a variable names, those among skills, and
+//! those of a claude.ai account.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use claude_model::Label;
+use indexmap::IndexSet;
 
 use super::contents::{self, Declarations, MANIFEST};
+use super::records::plugins_folder;
 use crate::clients::claude_code::facts::{Origin, Plugin};
 use crate::clients::claude_code::read::formats::JSON;
 use crate::clients::claude_code::settings::Settings;
@@ -15,19 +19,66 @@ use crate::read::{Disk, Folder};
 /// What Claude Code writes in place of a marketplace's name.
 const BY_VARIABLE: &str = "inline";
 const AMONG_SKILLS: &str = "skills-dir";
+const SYNCED: &str = "synced";
+
+/// A folder with one of these is a plugin, even without a manifest.
+const PARTS: [&str; 7] =
+    [".claude-plugin", ".mcp.json", "SKILL.md", "agents", "commands", "hooks", "skills"];
 
 pub(super) fn is_origin(marketplace: &str) -> bool {
-    marketplace == BY_VARIABLE || marketplace == AMONG_SKILLS
+    [BY_VARIABLE, AMONG_SKILLS, SYNCED].contains(&marketplace)
 }
 
 pub(super) fn named_by_variable(disk: &Disk, settings: &Settings<'_>) -> Vec<Plugin> {
+    let list = folders_in(disk, settings, "CLAUDE_CODE_PLUGIN_DIRS");
+    let mut folders = Vec::new();
+    for folder in list {
+        let is_plugin = PARTS.iter().any(|part| disk.has(&folder, part));
+        let before = folders.len();
+        if !is_plugin {
+            folders.extend(disk.subfolders(&folder).filter(|inner| disk.has(inner, MANIFEST)));
+        }
+        if folders.len() == before {
+            folders.push(folder);
+        }
+    }
+    folders.iter().map(|folder| read(disk, settings, folder, Origin::Variable)).collect()
+}
+
+/// The folders that a variable lists. A value in settings replaces the environment's.
+pub(super) fn folders_in(disk: &Disk, settings: &Settings<'_>, variable: &str) -> Vec<Folder> {
     let machine = disk.machine();
-    let list = machine.folder_from("CLAUDE_CODE_PLUGIN_DIRS").unwrap_or_default();
+    let list = match settings.own_variable(variable) {
+        Ok(Some((value, _))) => value.text().map(PathBuf::from),
+        _ => machine.folder_from(variable),
+    };
+    let list = list.unwrap_or_default();
+    let paths = std::env::split_paths(&list).filter(|path| !path.as_os_str().is_empty());
+    paths.map(|path| disk.root(&machine.expand_home(&path))).filter(Folder::exists).collect()
+}
+
+/// Those in `plugins/synced/<account>/<name>`, and those that only one of `ids` tells of.
+pub(super) fn synced(disk: &Disk, settings: &Settings<'_>, ids: &IndexSet<&str>) -> Vec<Plugin> {
+    let top = disk.enter(&plugins_folder(disk, &settings.account.folder), SYNCED);
     let mut plugins = Vec::new();
-    for path in std::env::split_paths(&list).filter(|path| !path.as_os_str().is_empty()) {
-        let folder = disk.root(&machine.expand_home(&path));
-        if folder.exists() {
-            plugins.push(read(disk, settings, &folder, Origin::Variable));
+    for account in disk.subfolders(&disk.confine(top)) {
+        let mut folders = vec![account.clone()];
+        if !disk.has(&account, MANIFEST) {
+            folders = disk.subfolders(&account).collect();
+            folders.retain(|folder| PARTS.iter().any(|part| disk.has(folder, part)));
+        }
+        plugins.extend(folders.iter().map(|folder| read(disk, settings, folder, Origin::Synced)));
+    }
+    for &id in ids.iter().filter(|id| id.rsplit_once('@').is_some_and(|it| it.1 == SYNCED)) {
+        if !plugins.iter().any(|plugin| *plugin.id == *id) {
+            plugins.push(Plugin {
+                id: id.into(),
+                origin: Origin::Synced,
+                location: settings.account.plugin_records.location.clone(),
+                version: None,
+                is_for_projects: false,
+                contents: None,
+            });
         }
     }
     plugins
@@ -50,7 +101,11 @@ fn read(disk: &Disk, settings: &Settings<'_>, folder: &Folder, origin: Origin) -
     let text = |key| manifest.at(&[key]).ok().flatten().and_then(Node::text);
     let name = text("name").map_or_else(|| folder.name(), Arc::from);
     let is_among_skills = matches!(origin, Origin::SkillsFolder);
-    let id = format!("{name}@{}", if is_among_skills { AMONG_SKILLS } else { BY_VARIABLE });
+    let id = match origin {
+        Origin::SkillsFolder => format!("{name}@{AMONG_SKILLS}"),
+        Origin::Synced => format!("{name}@{SYNCED}"),
+        _ => format!("{name}@{BY_VARIABLE}"),
+    };
     let declarations = Declarations { is_also_a_skill: is_among_skills, ..Declarations::default() };
     let contents = contents::read(disk, &settings.account.owner, &id, &name, folder, &declarations);
     Plugin {

@@ -10,7 +10,7 @@ use super::contents::{self, Declarations};
 use super::loose;
 use super::records::{open_recorded, plugins_folder, project_of};
 use crate::clients::claude_code::facts::{
-    Catalogue, Install, Listing, Origin, Plugin, is_folder_source,
+    Catalogue, DECLARED_MARKETPLACES, Install, Listing, Origin, Plugin, is_folder_source,
 };
 use crate::clients::claude_code::read::formats::CATALOGUE;
 use crate::clients::claude_code::settings::Settings;
@@ -35,6 +35,8 @@ struct Reader<'a> {
     settings: &'a Settings<'a>,
     project: ProjectDirs<'a>,
     plugins_folder: Folder,
+    /// Read-only copies of a `plugins` folder, as in a container's image.
+    seeds: Vec<Folder>,
 }
 
 pub(super) fn plugins(
@@ -47,7 +49,8 @@ pub(super) fn plugins(
         return Vec::new();
     }
     let plugins_folder = disk.confine(plugins_folder(disk, &settings.account.folder));
-    let reader = Reader { disk, settings, project, plugins_folder };
+    let seeds = loose::folders_in(disk, settings, "CLAUDE_CODE_PLUGIN_SEED_DIR");
+    let reader = Reader { disk, settings, project, plugins_folder, seeds };
     let (mut plugins, mut by_marketplace) = (Vec::new(), IndexMap::<_, Vec<_>>::new());
     for id in ids {
         let (name, marketplace) = id.rsplit_once('@').unwrap_or((id, ""));
@@ -109,7 +112,12 @@ impl Reader<'_> {
             catalogue: Loaded::Absent,
         };
         let known = self.settings.account.plugin_records.marketplaces.at(&[name]);
-        let declared = self.settings.trusted.strongest(&["extraKnownMarketplaces", name, "source"]);
+        let mut declared = Ok(None);
+        for key in DECLARED_MARKETPLACES {
+            if matches!(declared, Ok(None)) {
+                declared = self.settings.trusted.strongest(&[key, name, "source"]);
+            }
+        }
         let path = match (known, declared) {
             (Ok(Some(known)), _) => {
                 found.source = known.get("source").cloned();
@@ -129,6 +137,12 @@ impl Reader<'_> {
         let Some(path) = path else { return found };
         // A marketplace may be named by its catalogue's file.
         let path = path.strip_suffix(CATALOGUE_FILE).unwrap_or(path);
+        // One that was added by URL is kept as that file alone. [marketplace-by-url]
+        let is_file = found.source.as_ref().and_then(|it| it.text_of("source")) == Some("url");
+        let (path, file) = match path.rsplit_once(['/', '\\']) {
+            Some(parts) if is_file && self.disk.real_folder(Path::new(path)).is_none() => parts,
+            _ => (path, CATALOGUE_FILE),
+        };
         match self.project {
             // What a project's file names is no root of the user's: it must be in the project.
             Some([_, key_dir]) if found.is_named_by_project => {
@@ -138,7 +152,7 @@ impl Reader<'_> {
             }
             _ => found.folder = open_recorded(self.disk, &self.plugins_folder, path),
         }
-        found.catalogue = self.disk.load(&found.folder, CATALOGUE_FILE, CATALOGUE);
+        found.catalogue = self.disk.load(&found.folder, file, CATALOGUE);
         // A fetched catalogue was checked when it was added; one in a folder is edited by hand.
         if let Some(document) = found.catalogue.valid()
             && found.source.as_ref().is_some_and(is_folder_source)
@@ -148,6 +162,15 @@ impl Reader<'_> {
             found.catalogue = Loaded::Invalid(self.disk.reject(document, reason), None);
         }
         found
+    }
+
+    /// A seed folder's copy of a plugin, of whatever version. [plugin-seed-*]
+    fn seeded(&self, id: &str) -> Option<Folder> {
+        let (name, marketplace) = id.rsplit_once('@')?;
+        self.seeds.iter().find_map(|seed| {
+            let versions = self.disk.enter(seed, format!("cache/{marketplace}/{name}"));
+            self.disk.subfolders(&versions).last()
+        })
     }
 
     fn plugin(&self, id: &str, name: &str, marketplace: &Marketplace) -> Plugin {
@@ -163,6 +186,10 @@ impl Reader<'_> {
         if is_folder && let Some(path) = live_path {
             folder = disk.enter(&marketplace.folder, path);
             declarations.link_bound = marketplace.folder.real_path().map(Into::into);
+        } else if self.install(id).is_none()
+            && let Some(copy) = self.seeded(id)
+        {
+            folder = copy;
         } else {
             let mut record = self.install(id);
             if record.is_none() {

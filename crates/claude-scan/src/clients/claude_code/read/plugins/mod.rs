@@ -13,7 +13,9 @@ use indexmap::IndexSet;
 
 pub(super) use records::records;
 
-use crate::clients::claude_code::facts::{Account, AccountFiles, Origin, Plugin, Project};
+use crate::clients::claude_code::facts::{
+    Account, AccountFiles, DECLARED_MARKETPLACES, Origin, Plugin, Project,
+};
 use crate::clients::claude_code::read::skills::SKILLS;
 use crate::clients::claude_code::settings::Settings;
 use crate::read::skills::{open, open_in_project};
@@ -33,6 +35,7 @@ pub(super) fn of_account(
     ids.extend(files.plugin_records.installs.fields_at(&["plugins"]).map(|(id, _)| id));
 
     let mut plugins = loose::named_by_variable(disk, &settings);
+    plugins.extend(loose::synced(disk, &settings, &ids));
     plugins.extend(marketplace::plugins(disk, &settings, None, ids));
     if !among_skills.is_empty() {
         let folder = open(disk, &disk.account(&files.folder), "skills");
@@ -55,7 +58,7 @@ pub(super) fn of_project(
     let mut ids = IndexSet::new();
     for layer in &project.settings {
         ids.extend(layer.loaded.fields_at(&["enabledPlugins"]).map(|(id, _)| id));
-        for (name, _) in layer.loaded.fields_at(&["extraKnownMarketplaces"]) {
+        for (name, _) in DECLARED_MARKETPLACES.iter().flat_map(|it| layer.loaded.fields_at(&[it])) {
             if matches!(records.marketplaces.at(&[name]), Ok(None)) {
                 let of_account = account.items.plugins.iter();
                 let from_it = of_account.filter(|it| {

@@ -22,6 +22,9 @@ pub(super) struct Declarers<'a> {
 
 pub(super) fn read(reader: SkillReader<'_>, plugin: &Folder, by: &Declarers<'_>) -> Vec<Skill> {
     let mut found = skills_of(reader, plugin, by);
+    if by.is_also_a_skill {
+        found.retain(|skill| skill.file.real.parent() != plugin.real_path());
+    }
     // Of two ways to one skill, the one that is no link counts.
     let is_direct = |skill: &Skill| {
         skill.file.real.parent().is_some_and(|folder| folder.ends_with(&*skill.path_name))
@@ -56,7 +59,7 @@ fn skills_of(reader: SkillReader<'_>, plugin: &Folder, by: &Declarers<'_>) -> Ve
     declared.extend(of_entry);
 
     let mut found = if picks { Vec::new() } else { skills_at(reader, plugin, "skills") };
-    if declared.is_empty() && !by.is_also_a_skill && !reader.disk.has(plugin, "skills") {
+    if declared.is_empty() && !reader.disk.has(plugin, "skills") {
         found.extend(reader.skill(plugin));
     }
     for path in declared {

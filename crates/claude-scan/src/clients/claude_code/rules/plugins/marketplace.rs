@@ -6,7 +6,7 @@ use claude_model::{Code, Label, Quoted, State, Verdict, say};
 use crate::clients::claude_code::facts::{Catalogue, Install, Listing, Plugin, is_folder_source};
 use crate::clients::claude_code::settings::Settings;
 use crate::decide::{Check, Layer, verdicts};
-use crate::format::Node;
+use crate::format::{Node, git_url};
 
 pub(super) fn check_catalogue(
     settings: &Settings<'_>,
@@ -52,24 +52,38 @@ pub(super) fn check_install(settings: &Settings<'_>, plugin: &Plugin, listing: &
 /// What the administrator's lists of marketplaces say of `source`.
 pub(super) fn check_policy(settings: &Settings<'_>, source: &Node, name: &str) -> Check {
     const BLOCKED: &str = "blockedMarketplaces";
-    const ALLOWED: &str = "strictKnownMarketplaces";
+    const ALLOWED: [&str; 2] = ["strictKnownMarketplaces", "allowedMarketplaces"];
     let rule_out = |code, key: &'static str, layer: &Layer| {
         let name = Label::new(name);
         let reason = say!("`{}` in {} rules out plugins from {}.", key, layer.location, name);
         Err(verdicts::blocked(code, reason))
     };
     let managed = &settings.managed;
-    if let Some(layer) = managed.find(&[BLOCKED], |rule| covers(rule, source))? {
+    if let Some(layer) = managed.find(&[BLOCKED], |rule| blocks(rule, source))? {
         return rule_out(Code::DeniedByPolicy, BLOCKED, layer);
     }
-    if let Some((_, layer)) = managed.strongest(&[ALLOWED])?
-        && managed.find(&[ALLOWED], |rule| covers(rule, source))?.is_none()
-    {
-        return rule_out(Code::NotAllowedByPolicy, ALLOWED, layer);
+    // The second name is used only without the first.
+    for key in ALLOWED {
+        if let Some((_, layer)) = managed.strongest(&[key])? {
+            return match managed.find(&[key], |rule| covers(rule, source))? {
+                Some(_) => Ok(()),
+                None => rule_out(Code::NotAllowedByPolicy, key, layer),
+            };
+        }
     }
     Ok(())
 }
 
+/// A block names a repository in any spelling, and without a `ref` or `path` covers every one.
+fn blocks(rule: &Node, source: &Node) -> bool {
+    let (Some(blocked), Some(own)) = (repository(rule), repository(source)) else {
+        return covers(rule, source);
+    };
+    let fits = |key| rule.get(key).is_none_or(|value| Some(value) == source.get(key));
+    names_repository(&blocked, &own) && fits("ref") && fits("path")
+}
+
+/// An allow list names a source exactly, but for `owner/*`.
 fn covers(rule: &Node, source: &Node) -> bool {
     let fits = |key, text: Option<&str>| {
         let pattern = rule.text_of(key).and_then(|pattern| regex_lite::Regex::new(pattern).ok());
@@ -80,17 +94,37 @@ fn covers(rule: &Node, source: &Node) -> bool {
         Some("pathPattern") => {
             is_folder_source(source) && fits("pathPattern", source.text_of("path"))
         }
-        _ => ["source", "repo", "url", "path", "ref", "package"]
-            .iter()
-            .all(|key| rule.get(key) == source.get(key)),
+        _ => {
+            let has_repository = match (rule.text_of("repo"), source.text_of("repo")) {
+                (Some(pattern), Some(own)) => names_repository(pattern, own),
+                (pattern, own) => pattern == own,
+            };
+            let others = ["source", "url", "path", "ref", "package"];
+            has_repository && others.iter().all(|key| rule.get(key) == source.get(key))
+        }
     }
+}
+
+fn names_repository(pattern: &str, repository: &str) -> bool {
+    match pattern.strip_suffix("/*") {
+        Some(owner) => repository.rsplit_once('/').is_some_and(|(own, _)| own == owner),
+        None => pattern == repository,
+    }
+}
+
+/// `host/path` in lower case, for a source that is a git repository.
+fn repository(source: &Node) -> Option<String> {
+    let (host, path) = match source.text_of("source")? {
+        "github" => ("github.com", source.text_of("repo")?),
+        "git" => git_url::host_and_path(source.text_of("url")?),
+        _ => return None,
+    };
+    Some(format!("{host}/{path}").to_lowercase())
 }
 
 fn host(source: &Node) -> Option<&str> {
     if source.text_of("source") == Some("github") {
         return Some("github.com");
     }
-    let url = source.text_of("url")?;
-    let authority = url.split_once("://").map_or(url, |it| it.1).split('/').next()?;
-    authority.rsplit('@').next()?.split(':').next()
+    Some(git_url::host_and_path(source.text_of("url")?).0)
 }

@@ -5,7 +5,7 @@ mod manifest;
 mod marketplace;
 mod options;
 
-use claude_model::{Code, Label, Quoted, Scope, State, Verdict, Within, say, shell};
+use claude_model::{Client, Code, Label, Quoted, Scope, State, Verdict, Within, say, shell};
 use foldhash::{HashMap, HashSet};
 
 pub(super) use contents::server_name;
@@ -15,7 +15,7 @@ use super::policy;
 use crate::clients::claude_code::facts::{Contents, Origin, Plugin};
 use crate::clients::claude_code::settings::Settings;
 use crate::decide::shadowing::first_wins;
-use crate::decide::{self, Check, Row, Rows};
+use crate::decide::{self, Check, Row, Rows, verdicts};
 use crate::format::Node;
 
 /// A plugin in one folder.
@@ -62,8 +62,8 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
     rows
 }
 
-/// In the order of loading: a variable's, the marketplaces' as `enabledPlugins` has them, and then
-/// those among skills.
+/// In the order of loading: a variable's, the marketplaces' as `enabledPlugins` has them, those
+/// among skills, and the synced ones.
 fn candidates<'a>(settings: &Settings<'a>, of_account: &'a [Plugin]) -> Vec<Row<Candidate<'a>>> {
     let of_project = settings.project.map_or(&[][..], |project| &project.items.plugins);
     let from_marketplace = |plugin: &Plugin| matches!(plugin.origin, Origin::Marketplace(_));
@@ -97,6 +97,7 @@ fn candidates<'a>(settings: &Settings<'a>, of_account: &'a [Plugin]) -> Vec<Row<
         Origin::Variable => (0, None),
         Origin::Marketplace(_) => (1, mentions(&row.listed_as, false)),
         Origin::SkillsFolder => (2, None),
+        Origin::Synced => (3, None),
     });
     rows
 }
@@ -105,6 +106,10 @@ fn check_in_place(row: &mut Row<Candidate<'_>>, settings: &Settings<'_>) {
     let plugin = row.item.plugin;
     match &plugin.origin {
         Origin::Variable => {}
+        Origin::Synced => {
+            row.apply(check_switch(settings, &plugin.id, true));
+            row.apply(Err(verdicts::of_online_account(Client::ClaudeCode)));
+        }
         Origin::Marketplace(listing) => {
             row.apply(check_switch(settings, &plugin.id, false));
             let Some(listing) = listing else { return };
@@ -178,7 +183,10 @@ fn shadow<'a>(rows: &mut [Row<Candidate<'a>>]) {
             }
             let reason =
                 say!("Another plugin of this name, {}, wins.", Label::new(&winner.listed_as));
-            let fix = say!("Rename or remove one of the two plugins.");
+            let fix = match other.item.plugin.origin {
+                Origin::Synced => say!("Nothing to do: the other loads."),
+                _ => say!("Rename or remove one of the two plugins."),
+            };
             Some(Verdict::new(State::Shadowed, Code::SameName, reason).fix(fix))
         },
     );

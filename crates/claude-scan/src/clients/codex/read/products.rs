@@ -1,0 +1,23 @@
+//! A skill's `agents/openai.yaml` may keep it for other products than Codex. [skill-products]
+
+use crate::facts::{Layout, Skill};
+use crate::read::Folder;
+use crate::read::skills::SkillReader;
+
+/// A list with any other word in it has no effect.
+const OTHER_PRODUCTS: [&str; 2] = ["chatgpt", "atlas"];
+
+/// `skills` were found in `folder`.
+pub(super) fn mark_other_products(reader: SkillReader<'_>, folder: &Folder, skills: &mut [Skill]) {
+    for skill in skills {
+        if skill.file.has_agents_folder
+            && skill.layout == Layout::Usual
+            && let Some(settings) = reader.settings(folder, skill, "agents/openai.yaml")
+            && let Some(policy) = settings.get("policy")
+            && !policy.items_of("products").is_empty()
+            && policy.texts_of("products").all(|it| OTHER_PRODUCTS.contains(&&*it.to_lowercase()))
+        {
+            skill.layout = Layout::ForOtherProduct;
+        }
+    }
+}
