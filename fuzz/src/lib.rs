@@ -21,7 +21,7 @@ pub fn assert_program(program: &Program) {
 pub fn assert_origin(origin: &Origin) {
     let (scheme, rest) = origin.as_str().split_once("://").expect("an origin has a scheme");
     assert!(["http", "https", "ws", "wss"].contains(&scheme));
-    assert!(rest.chars().all(|it| it.is_ascii_alphanumeric() || "._-*:[]".contains(it)));
+    assert!(rest.chars().all(|it| it.is_ascii_alphanumeric() || "._-*:[]${}".contains(it)));
 }
 
 /// A row of a CLI's answer keeps no more than a scan would.

@@ -57,6 +57,38 @@ proptest! {
 }
 
 proptest! {
+    #![proptest_config(seeded(32))]
+
+    #[test]
+    fn recognisable_secret_in_a_name_a_description_or_a_path_is_withheld(
+        random in CLEAR_TOKEN, is_url in any::<bool>(), lead in 0..420_usize,
+    ) {
+        let token = format!("{}_{random}", "ghp");
+        let secret = if is_url { format!("postgres://app:{random}@db") } else { token.clone() };
+        let text = format!("Start {} {secret} end", "a".repeat(lead));
+        let home = Home::new()
+            .file(".claude.json", json!({"mcpServers": {format!("db {secret}"): {"command": "npx"}}}))
+            .file(".claude/skills/db/SKILL.md", format!("---\ndescription: {text}\n---\n"))
+            .file(&format!(".claude/commands/db-{token}.md"), &text);
+        let listing = list(&home);
+        prop_assert!(listing.servers[0].name.contains("[withheld]"));
+        prop_assert_eq!(listing.skills.iter().filter(|it| it.description.starts_with("Start")).count(), 2);
+        prop_assert!(!has_piece(&every_view(&home, "db"), &random));
+    }
+
+    #[test]
+    fn password_in_place_of_a_variables_name_never_comes_out(password in "[Hh]unter[0-9]{0,4}") {
+        let servers = format!(
+            "[mcp_servers.db]\ncommand = 'npx'\nenv_vars = ['{password}', 'DB_HOST']\n\
+             [mcp_servers.web]\nurl = 'https://host.test'\nbearer_token_env_var = '{password}'\n"
+        );
+        let home = Home::new().file(".codex/config.toml", servers);
+        prop_assert_eq!(&list(&home).servers[0].env_keys, &["DB_HOST"]);
+        prop_assert!(!every_view(&home, "web").contains("unter"));
+    }
+}
+
+proptest! {
     #![proptest_config(seeded(96))]
 
     #[test]

@@ -55,7 +55,8 @@ pub use skill::{Bundle, BundleKind, Skill, SkillKind};
 pub use source::{Client, Provenance, Scope, Source, Within};
 pub use text::{
     Description, KeyName, Label, Location, Origin, Package, PackageName, PackageVersion, Part,
-    Program, Quoted, Registry, Sentence, has_issuer_prefix, looks_like_token, shell,
+    Program, Quoted, Registry, Sentence, has_issuer_prefix, is_placeholder, looks_like_token,
+    recognisable_secrets, shell, withhold, words_of,
 };
 pub use verdict::{Note, State, Verdict};
 pub use word::Word;

@@ -4,46 +4,45 @@ use alloc::string::String;
 use core::iter::Peekable;
 use core::str::Chars;
 
+use super::recognise::withhold;
+
 /// `text` on one line, with single spaces, of at most `most` characters.
 pub(super) fn one_line(text: &str, most: usize) -> String {
-    let plain = text.len() <= most && is_printable_ascii(text) && !text.contains("  ");
-    if plain {
-        return text.trim().into();
+    if is_printable_ascii(text) && !text.contains("  ") {
+        return shown(text.trim(), most);
     }
-    let mut line = String::new();
-    let (mut length, mut gap) = (0, false);
+    let (mut line, mut gap) = (String::new(), false);
     for character in Visible(text.chars().peekable()) {
         if character == ' ' {
-            gap = length > 0;
+            gap = !line.is_empty();
             continue;
         }
         if core::mem::take(&mut gap) {
             line.push(' ');
-            length += 1;
         }
         line.push(character);
-        length += 1;
-        if length > most {
-            return cut(&line, most);
-        }
     }
-    line
+    shown(&line, most)
 }
 
 /// Like [`one_line`], but keeps each space, since a path is pasted back into a shell.
 pub(super) fn spaced(text: &str, most: usize) -> String {
-    if text.len() <= most && is_printable_ascii(text) {
-        return text.into();
+    if is_printable_ascii(text) {
+        return shown(text, most);
     }
-    let line: String = Visible(text.chars().peekable()).take(most + 1).collect();
-    if line.chars().count() > most { cut(&line, most) } else { line }
+    shown(&Visible(text.chars().peekable()).collect::<String>(), most)
 }
 
 fn is_printable_ascii(text: &str) -> bool {
     text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
-fn cut(line: &str, most: usize) -> String {
+/// Secrets are withheld before the cut, since a piece of one cannot be recognised.
+fn shown(line: &str, most: usize) -> String {
+    let line = withhold(line);
+    if line.len() <= most || line.chars().nth(most).is_none() {
+        return line.into_owned();
+    }
     line.chars().take(most - 1).chain(['…']).collect()
 }
 

@@ -4,6 +4,10 @@ use super::looks_like_token;
 
 const LONGEST: usize = 80;
 
+/// The variables that Windows itself spells in both cases.
+const OF_WINDOWS: [&str; 7] =
+    ["ComSpec", "Path", "ProgramData", "ProgramFiles", "SystemDrive", "SystemRoot", "windir"];
+
 /// The name of a variable, a header or a field. People paste `KEY=value` and tokens in its place,
 /// so a word that does not fit the grammar, or that looks like a token, gives `None`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,6 +17,21 @@ impl KeyName {
     /// The name of an environment variable. Dots are for Java and .NET settings.
     pub fn variable(name: &str) -> Option<Self> {
         Self::of(name, b"_.")
+    }
+
+    /// The name of a variable where it stands as a value, as in Codex's `env_vars`. People type
+    /// the password itself there, so the name must also be written as variables are by custom.
+    pub fn referenced(name: &str) -> Option<Self> {
+        let has_digit = name.bytes().any(|byte| byte.is_ascii_digit());
+        let has_lower = name.bytes().any(|byte| byte.is_ascii_lowercase());
+        let has_upper = name.bytes().any(|byte| byte.is_ascii_uppercase());
+        let has_year = name.as_bytes().windows(4).any(|it| it.iter().all(u8::is_ascii_digit));
+        let is_customary = if name.contains('_') {
+            !(has_year || (has_lower && has_upper))
+        } else {
+            !(has_lower || has_digit) || OF_WINDOWS.contains(&name)
+        };
+        if is_customary { Self::of(name, b"_") } else { None }
     }
 
     /// The name of an HTTP header, or of a field in a file.
@@ -33,6 +52,18 @@ readable!(KeyName);
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn password_in_place_of_a_variables_name_is_withheld() {
+        for name in ["TOKEN", "GITHUB_TOKEN", "MS365_KEY_2", "https_proxy", "SystemRoot"] {
+            assert_eq!(KeyName::referenced(name).unwrap().as_str(), name);
+        }
+        for name in
+            ["Summer2024", "hunter2", "swordfish", "WINTER24", "WINTER_2024", "My_Dog", "a.b"]
+        {
+            assert_eq!(KeyName::referenced(name), None, "{name}");
+        }
+    }
 
     #[test]
     fn pasted_values_are_withheld() {

@@ -7,7 +7,8 @@ use super::clean;
 pub struct Label(String);
 
 impl Label {
-    /// Cleans and cuts `name`. It is shown as given, so never pass a value from a server's entry.
+    /// Cleans and cuts `name`. Only a recognisable secret is withheld, so never pass a value from a
+    /// server's entry.
     pub fn new(name: &str) -> Self {
         Self(clean::one_line(name, 120))
     }
@@ -18,7 +19,7 @@ impl Label {
 pub struct Description(String);
 
 impl Description {
-    /// Cleans and cuts `text`.
+    /// Cleans and cuts `text`, and withholds any recognisable secret in it.
     pub fn new(text: &str) -> Self {
         Self(clean::one_line(text, 400))
     }

@@ -2,11 +2,11 @@
 //! of `https://to/ken@host`. This keeps a host only where there is one way to read the text.
 
 use alloc::format;
-use alloc::string::String;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::net::{Ipv4Addr, Ipv6Addr};
 
-use super::looks_like_token;
+use super::{KeyName, looks_like_token};
 
 const SCHEMES: [&str; 4] = ["http", "https", "ws", "wss"];
 const LONGEST_HOST: usize = 253;
@@ -22,7 +22,7 @@ impl Origin {
         let scheme = SCHEMES.iter().find(|known| known.eq_ignore_ascii_case(scheme))?;
         let (authority, tail) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
         let (host, port) = split_port(authority.rsplit('@').next()?)?;
-        if tail.contains('@') && may_be_a_user(authority, host, port, tail) {
+        if tail.contains('@') && may_be_a_user(authority, host, port.is_some(), tail) {
             return None;
         }
         let host = shown_host(host)?;
@@ -38,18 +38,30 @@ impl Origin {
     }
 }
 
-fn split_port(address: &str) -> Option<(&str, Option<u16>)> {
+fn split_port(address: &str) -> Option<(&str, Option<String>)> {
+    if let Some((host, reference)) = address.split_once(":$") {
+        return Some((host, Some(format!("${{{}}}", variable(reference)?))));
+    }
     match address.rsplit_once(':') {
-        Some((host, port)) if !address.ends_with(']') => Some((host, Some(port.parse().ok()?))),
+        Some((host, port)) if !address.ends_with(']') => {
+            Some((host, Some(port.parse::<u16>().ok()?.to_string())))
+        }
         _ => Some((address, None)),
     }
 }
 
+/// The variable of `PORT`, `{PORT}`, `{env:PORT}` or `{PORT:-80}`. A default is not kept.
+fn variable(reference: &str) -> Option<KeyName> {
+    let inside =
+        reference.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or(reference);
+    KeyName::referenced(inside.strip_prefix("env:").unwrap_or(inside).split(":-").next()?)
+}
+
 /// With an `@` further on, what looks like the host may be the start of a user or a password.
-fn may_be_a_user(authority: &str, host: &str, port: Option<u16>, tail: &str) -> bool {
+fn may_be_a_user(authority: &str, host: &str, has_port: bool, tail: &str) -> bool {
     let local = host == "localhost" || host.starts_with('[') || host.parse::<Ipv4Addr>().is_ok();
     let only_scopes = tail.matches('@').count() == tail.matches("/@").count();
-    authority.contains('@') || !(local || (host.contains('.') && (port.is_none() || only_scopes)))
+    authority.contains('@') || !(local || (host.contains('.') && (!has_port || only_scopes)))
 }
 
 fn shown_host(host: &str) -> Option<String> {
@@ -82,6 +94,8 @@ mod tests {
             ("https://u:p@ss@host.example/", "https://host.example"),
             ("https://host.example/@owner/x", "https://host.example"),
             ("http://localhost:3000/a@b", "http://localhost:3000"),
+            ("http://localhost:${PORT}/mcp", "http://localhost:${PORT}"),
+            ("http://127.0.0.1:${MCP_PORT:-80}", "http://127.0.0.1:${MCP_PORT}"),
             ("ws://[::1]:9/x", "ws://[::1]:9"),
             ("http://my_service/x", "http://my_service"),
             ("https://zq7Lm02Kx9.tunnel.example", "https://*.tunnel.example"),
@@ -99,6 +113,8 @@ mod tests {
             "https://host.example;token=x",
             "https://${HOST}/x",
             "${URL:-https://host.example}",
+            "https://jo:$ecret",
+            "https://jo:${PASSWORD}/x@host.example",
             "secret://host.example",
             "https://zq7Lm02Kx9",
             "host.example/x",

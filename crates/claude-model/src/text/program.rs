@@ -44,7 +44,7 @@ fn program_path(command: &str) -> Option<&str> {
     if !is_anchored(first) || is_in_program_folder(first) {
         return Some(first);
     }
-    if is_path_with_spaces(command) {
+    if is_path_with_spaces(command) || has_folders_with_spaces(command, first) {
         return Some(command);
     }
     // `/Users/Jo Smith/tool`: the first word may be half of a folder's name.
@@ -72,6 +72,25 @@ fn is_path_with_spaces(command: &str) -> bool {
             || folder.ends_with(".app/Contents/MacOS"))
 }
 
+/// `~/Library/Application Support/demo/server`, but not `/opt/sql scott/tiger`: each space is
+/// between plain words, in a folder's name that is capitalised or has more folders below it.
+fn has_folders_with_spaces(command: &str, first_word: &str) -> bool {
+    let start = first_word.rsplit(['/', '\\']).next().unwrap_or_default();
+    if RUNTIMES.contains(&start) || start.contains('.') {
+        return false;
+    }
+    let is_plain = |word: &str| {
+        (word == "-" || word.starts_with(|first: char| first.is_alphanumeric() || first == '('))
+            && word.chars().all(|it| it.is_alphanumeric() || "-_.()'".contains(it))
+            && !looks_like_token(word)
+    };
+    command.rsplit(['/', '\\']).enumerate().all(|(below, name)| {
+        let is_capitalised = name.split(' ').all(|word| !word.starts_with(char::is_lowercase));
+        let fits = name.split(' ').all(is_plain) && below >= if is_capitalised { 1 } else { 2 };
+        fits || !name.contains(char::is_whitespace)
+    })
+}
+
 readable!(Program);
 
 #[cfg(test)]
@@ -91,6 +110,10 @@ mod tests {
             (r#""C:\Program Files\tool.exe" secret"#, "tool.exe"),
             ("/Applications/Demo App.app/Contents/MacOS/demo-mcp", "demo-mcp"),
             ("/Users/Jo Smith/.nvm/bin/node", "node"),
+            ("/Users/Jo Smith/tool", "tool"),
+            ("/Users/jo/Library/Application Support/demo/demo-mcp", "demo-mcp"),
+            ("/home/jo/my projects/db/run.sh", "run.sh"),
+            ("log4j2mcp", "log4j2mcp"),
         ] {
             assert_eq!(Program::new(command).map(|it| it.0).as_deref(), Some(name), "{command}");
         }
@@ -104,7 +127,10 @@ mod tests {
             "host.example/secret",
             "localhost:8080/secret",
             "${RUN:-/a/secret}",
-            "/Users/Jo Smith/tool",
+            "/opt/sql scott/tiger",
+            "/opt/Sql scott/tiger",
+            "/opt/run.sh a/b/secret",
+            "/opt/tool zq7Lm02Kx9/a/secret",
             "zq7Lm02Kx9/tail",
             "/opt/zq7Lm02Kx9",
             "\"secret\" x",

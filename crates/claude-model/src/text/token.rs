@@ -6,6 +6,10 @@ const PREFIXES: &[&str] = &[
     "AKIA",
     "ASIA",
     "ATATT",
+    "GOCSPX-",
+    "SG.",
+    "ctx7sk-",
+    "dckr_pat_",
     "dop_v1_",
     "eyJ",
     "figd_",
@@ -15,20 +19,26 @@ const PREFIXES: &[&str] = &[
     "ghs_",
     "ghu_",
     "glpat-",
+    "glsa_",
     "gsk_",
     "hf_",
+    "hvs.",
     "lin_api_",
     "npm_",
     "ntn_",
     "nvapi-",
     "pplx-",
+    "pypi-AgE",
     "r8_",
     "rk_live_",
+    "sb_secret_",
     "sbp_",
     "shpat_",
     "sk-",
     "sk_live_",
     "sk_test_",
+    "sntrys_",
+    "sntryu_",
     "tvly-",
     "whsec_",
     "xapp-",
@@ -61,14 +71,17 @@ pub fn looks_like_token(word: &str) -> bool {
 
 /// Whether `word` begins like the tokens of a well-known issuer.
 pub fn has_issuer_prefix(word: &str) -> bool {
-    let alike =
-        PREFIXES.iter().filter(|prefix| prefix.as_bytes().first() == word.as_bytes().first());
-    let rests = alike.filter_map(|prefix| word.strip_prefix(prefix));
     // `sk-learn-server` and `ASIA_REGION_URL` are chosen: few letters at a time, and no digit.
-    rests.into_iter().any(|rest| {
+    after_issuer_prefix(word).is_some_and(|rest| {
         let has_number = rest.len() >= SHORTEST && rest.bytes().any(|byte| byte.is_ascii_digit());
         has_number || rest.split(['-', '_']).any(|run| run.len() >= 12)
     })
+}
+
+pub(super) fn after_issuer_prefix(word: &str) -> Option<&str> {
+    let first = word.as_bytes().first();
+    let mut alike = PREFIXES.iter().filter(|prefix| prefix.as_bytes().first() == first);
+    alike.find_map(|prefix| word.strip_prefix(prefix))
 }
 
 /// A hash or a UUID.
@@ -84,7 +97,13 @@ fn is_random(run: &str) -> bool {
     let shape = Pieces::of(run);
     // Chosen names have pieces of three characters or more on average; random ones of about two.
     let choppy = run.len() * 10 < shape.count * 27;
-    (shape.count >= 4 && (shape.numbers >= 2 || choppy))
+    // `log4j2mcp` and `i18n2json` are choppy too.
+    let is_name_with_numbers = run.len() <= 16
+        && shape.numbers <= 2
+        && shape.longest_number <= 2
+        && shape.longest >= 3
+        && !run.bytes().any(|byte| byte.is_ascii_uppercase());
+    (shape.count >= 4 && (shape.numbers >= 2 || choppy) && !is_name_with_numbers)
         || (shape.numbers >= 1 && run.len() >= 16 && shape.longest >= 12)
         || shape.longest_number >= SHORTEST
         || shape.longest >= 28
@@ -200,7 +219,8 @@ mod tests {
             context7 python3.11 mcp-server-k8s OAUTH2_CLIENT_ID NEO4J_URI E2B_API_KEY microsoft365 \
             Context7ApiKey ConnectionStrings__Default X-Api-Key x86_64-linux-gnu sk-learn-server \
             ASIA_REGION_URL modelcontextprotocol GITHUB_PERSONAL_ACCESS_TOKEN ec2-10-1-2-3 dynamics365crm \
-            mcp-server-sqlite-npx AZURE_OPENAI_API_KEY XcodeBuildMCP JWT_EXPIRY_SECONDS quickbooks-proxy";
+            mcp-server-sqlite-npx AZURE_OPENAI_API_KEY XcodeBuildMCP JWT_EXPIRY_SECONDS quickbooks-proxy \
+            log4j2mcp i18n2json md2pdf2docx b2b2c-api K8S_S3_V4_URL I18N_L10N_DIR AUTH0_M2M_DOMAIN";
         for word in words.split_whitespace() {
             assert!(!looks_like_token(word), "{word}");
         }

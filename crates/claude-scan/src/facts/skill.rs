@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use claude_model::{Bundle, Label, Location, Provenance, SkillKind};
+use claude_model::{Bundle, Label, Location, Provenance, SkillKind, withhold};
 
 use super::document::Unread;
 use crate::format::frontmatter::{self, Frontmatter};
@@ -121,6 +121,8 @@ fn first_line(body: &str) -> Option<Arc<str>> {
     let line = body.split('\n').map(str::trim).find(|line| !line.is_empty())?;
     let title = line.trim_start_matches('#');
     let line = if title.starts_with(char::is_whitespace) { title.trim_start() } else { line };
+    // A token that the cut halves could not be recognised later.
+    let line = withhold(line);
     if line.chars().nth(100).is_none() {
         return Some(line.into());
     }

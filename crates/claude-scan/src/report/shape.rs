@@ -38,7 +38,7 @@ pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) 
         .flat_map(|it| dialect.variables.iter().filter_map(|key| it.get(key)));
     let named =
         dialect.variable_names.iter().filter_map(|key| entry.get(key)).flat_map(Node::one_or_many);
-    let named = named.filter_map(|it| it.text().or(it.text_of("name"))).map(KeyName::variable);
+    let named = named.filter_map(|it| it.text().or(it.text_of("name"))).map(KeyName::referenced);
     let variables: Vec<_> =
         maps.flat_map(|map| keys(map, KeyName::variable)).chain(named).collect();
     let maps = dialect.headers.iter().filter_map(|key| entry.get(key));

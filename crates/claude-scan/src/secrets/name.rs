@@ -1,5 +1,7 @@
 //! What the name of a variable, header, flag or field says about its value.
 
+use claude_model::words_of;
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Meaning {
     /// `API_TOKEN`, `--password`: any literal value is a secret.
@@ -109,7 +111,7 @@ const SWITCHES: [&str; 9] =
 
 pub(super) fn meaning(name: &str) -> Meaning {
     let lower = name.to_ascii_lowercase();
-    let words: Vec<&str> = words(name).filter_map(|range| lower.get(range)).collect();
+    let words: Vec<&str> = words_of(name).filter_map(|range| lower.get(range)).collect();
     let is_secret = |word: &&str| {
         SECRET_WORDS.contains(word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
     };
@@ -136,22 +138,4 @@ pub(super) fn is_restated(name: &str, value: &str) -> bool {
     let letters =
         |text| str::bytes(text).filter(u8::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase());
     letters(name).eq(letters(value))
-}
-
-/// The words of `API_KEY2`, `x-api-key` or `apiKey`.
-pub(super) fn words(name: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let bytes = name.as_bytes();
-    let mut start = 0;
-    std::iter::from_fn(move || {
-        start += bytes.get(start..)?.iter().position(u8::is_ascii_alphabetic)?;
-        let goes_on = |pair: &&[u8]| match pair {
-            [this, next] => {
-                next.is_ascii_lowercase()
-                    || (next.is_ascii_uppercase() && this.is_ascii_uppercase())
-            }
-            _ => false,
-        };
-        let end = start + 1 + bytes.get(start..)?.windows(2).take_while(goes_on).count();
-        Some(std::mem::replace(&mut start, end)..end)
-    })
 }

@@ -1,39 +1,14 @@
 //! Telling a secret from a placeholder, a path or a setting.
 
-use claude_model::{has_issuer_prefix, looks_like_token};
+use claude_model::{has_issuer_prefix, is_placeholder, looks_like_token};
 
-use super::name::{self, Meaning};
+use super::name::Meaning;
 
 /// Stands where a reference or a `<placeholder>` was.
 pub(super) const GAP: char = '\u{1}';
 
 /// How a value starts that only says where the secret is kept.
 const POINTERS: [&str; 6] = ["env:", "file:", "arn:", "vault:", "keychain:", "keyring:"];
-
-const PLACEHOLDER_MARKS: &[&str] = &[
-    "your",
-    "xxxx",
-    "example",
-    "changeme",
-    "replace",
-    "redacted",
-    "dummy",
-    "insert",
-    "***",
-    "...",
-    "…",
-    "placeholder",
-    "change-me",
-    "change_me",
-];
-
-/// A value made of these words alone describes a secret, and is none.
-const PLACEHOLDER_WORDS: &[&str] = &[
-    "access", "api", "apikey", "auth", "basic", "bearer", "client", "empty", "enter", "fake",
-    "false", "fill", "goes", "here", "in", "key", "me", "my", "needed", "none", "not", "null",
-    "optional", "pass", "password", "paste", "put", "pwd", "required", "sample", "secret", "set",
-    "tbd", "test", "todo", "token", "true", "unused", "value", "xxx",
-];
 
 /// Whether `value`, under a name with that meaning, is a secret as a whole.
 pub(super) fn is_secret(meaning: Meaning, value: &str) -> bool {
@@ -112,19 +87,4 @@ fn is_path(text: &str) -> bool {
         || ["~/", "./", "../", "~\\", ".\\"].iter().any(|start| text.starts_with(start))
         || matches!(text.as_bytes(), [_, b':', b'\\' | b'/', ..])
         || text.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
-}
-
-fn is_placeholder(text: &str) -> bool {
-    let lower = text.to_ascii_lowercase();
-    let tail = lower.rsplit(['-', '_']).next().unwrap_or_default();
-    let repeats = tail.len() >= 3 && tail.bytes().all(|byte| Some(byte) == tail.bytes().next());
-    let described = !lower.bytes().any(|byte| byte.is_ascii_digit())
-        && name::words(text).next().is_some()
-        && name::words(text)
-            .filter_map(|it| lower.get(it))
-            .all(|it| PLACEHOLDER_WORDS.contains(&it));
-    described
-        || (repeats && (tail.len() == lower.len() || tail.starts_with('x')))
-        || tail == "here"
-        || PLACEHOLDER_MARKS.iter().any(|mark| lower.contains(mark))
 }

@@ -93,7 +93,7 @@ pub(super) fn warnings(entry: &Node, file: &Location, machine: &Machine) -> Vec<
     }
     if let Some(name) = entry.text_of("bearer_token_env_var")
         && machine.variable(name).is_none()
-        && let Some(name) = KeyName::variable(name)
+        && let Some(name) = KeyName::referenced(name)
     {
         let message = say!("{} is not set, so Codex will not connect to it.", name);
         warnings.push(Note::new(Code::UnsetVariable, message));

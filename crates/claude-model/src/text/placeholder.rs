@@ -1,0 +1,104 @@
+//! Telling a placeholder, such as `YOUR_API_KEY`, from a secret.
+
+use core::ops::Range;
+
+/// Anywhere in a value. None is in a token or a password by chance.
+const MARKS: &[&str] = &[
+    "xxxx",
+    "example",
+    "changeme",
+    "change-me",
+    "change_me",
+    "replace",
+    "redacted",
+    "placeholder",
+    "abcdefgh",
+    "1234567890",
+    "***",
+    "...",
+    "…",
+];
+
+/// At the start of a word only.
+const SHORT_MARKS: [&str; 3] = ["your", "dummy", "insert"];
+
+/// A value made of these words alone describes a secret, and is none.
+const WORDS: &[&str] = &[
+    "access",
+    "api",
+    "apikey",
+    "auth",
+    "basic",
+    "bearer",
+    "client",
+    "empty",
+    "enter",
+    "fake",
+    "false",
+    "fill",
+    "goes",
+    "here",
+    "in",
+    "key",
+    "me",
+    "my",
+    "mypassword",
+    "needed",
+    "none",
+    "not",
+    "null",
+    "optional",
+    "pass",
+    "passwd",
+    "password",
+    "paste",
+    "put",
+    "pw",
+    "pwd",
+    "required",
+    "sample",
+    "secret",
+    "set",
+    "tbd",
+    "test",
+    "todo",
+    "token",
+    "true",
+    "unused",
+    "value",
+    "xxx",
+];
+
+/// Whether `text` only shows where a secret would go.
+pub fn is_placeholder(text: &str) -> bool {
+    let lower = text.to_ascii_lowercase();
+    let words = || words_of(text).filter_map(|range| lower.get(range));
+    let tail = lower.rsplit(['-', '_']).next().unwrap_or_default();
+    let repeats = tail.len() >= 3 && tail.bytes().all(|byte| Some(byte) == tail.bytes().next());
+    let is_described = !lower.bytes().any(|byte| byte.is_ascii_digit())
+        && words().next().is_some()
+        && words().all(|word| WORDS.contains(&word));
+    is_described
+        || (repeats && (tail.len() == lower.len() || tail.starts_with('x')))
+        || tail == "here"
+        || MARKS.iter().any(|mark| lower.contains(mark))
+        || words().any(|word| SHORT_MARKS.iter().any(|mark| word.starts_with(mark)))
+}
+
+/// Where the words of `API_KEY2`, `x-api-key` or `apiKey` are.
+pub fn words_of(name: &str) -> impl Iterator<Item = Range<usize>> {
+    let bytes = name.as_bytes();
+    let mut start = 0;
+    core::iter::from_fn(move || {
+        start += bytes.get(start..)?.iter().position(u8::is_ascii_alphabetic)?;
+        let goes_on = |pair: &&[u8]| match pair {
+            [this, next] => {
+                next.is_ascii_lowercase()
+                    || (next.is_ascii_uppercase() && this.is_ascii_uppercase())
+            }
+            _ => false,
+        };
+        let end = start + 1 + bytes.get(start..)?.windows(2).take_while(goes_on).count();
+        Some(core::mem::replace(&mut start, end)..end)
+    })
+}
