@@ -68,17 +68,27 @@ fn compare_with_recording(case: &Value, listing: &Value) -> Result<(), String> {
         Value::from_iter(rows.filter(|row| (row["state"] == "active") == active).cloned())
     };
     let (active, inactive) = (rows("servers", true), rows("servers", false));
-    for (key, found) in [("active_servers", &active), ("skills", &rows("skills", true))] {
-        if json!(names(found)) != case["expect"][key] {
-            return Err(format!("{key} are {:?}, not {}", names(found), case["expect"][key]));
+    let (hooks, agents) = (rows("hooks", true), rows("agents", true));
+    for (key, found) in [
+        ("active_servers", json!(names(&active))),
+        ("skills", json!(names(&rows("skills", true)))),
+        ("agents", json!(names(&agents))),
+        ("active_hooks", describe_hooks(&hooks, |_| true)),
+        (
+            "unreviewed_hooks",
+            describe_hooks(&listing["hooks"], |it| it["reason"]["code"] == "needs_approval"),
+        ),
+    ] {
+        if let Some(expected) = case["expect"].get(key).filter(|expected| **expected != found) {
+            return Err(format!("{key} are {found}, not {expected}"));
         }
     }
-    for name in case["expect"]["inactive_servers"].as_array().unwrap() {
+    for name in case["expect"]["inactive_servers"].as_array().into_iter().flatten() {
         if !names(&inactive).contains(&name.as_str().unwrap()) {
             return Err(format!("{name} is not listed as inactive"));
         }
     }
-    for rows in [inactive, rows("skills", false)] {
+    for rows in [inactive, rows("skills", false), rows("hooks", false), rows("agents", false)] {
         for row in rows.as_array().unwrap() {
             if row["reason"].is_null() || row["fix"].is_null() {
                 return Err(format!("{} has no reason or no fix", row["id"]));
@@ -91,6 +101,17 @@ fn compare_with_recording(case: &Value, listing: &Value) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+/// Each as its event, and its program or else its type.
+fn describe_hooks(hooks: &Value, counts: impl Fn(&Value) -> bool) -> Value {
+    let mut lines = Vec::new();
+    for hook in hooks.as_array().unwrap().iter().filter(|hook| counts(hook)) {
+        let what = hook["command"].as_str().or(hook["type"].as_str()).unwrap();
+        lines.push(format!("{} {what}", hook["event"].as_str().unwrap()));
+    }
+    lines.sort();
+    json!(lines)
 }
 
 /// One line for each row. A row that is the same in both listings is written once.
@@ -122,7 +143,7 @@ fn describe_rows(home: &Home, listing: &Value) -> BTreeSet<String> {
         }
     };
     let text = |value: &Value| value.as_str().unwrap().to_owned();
-    for kind in ["server", "skill", "plugin"] {
+    for kind in ["server", "skill", "plugin", "hook", "agent"] {
         for row in listing[format!("{kind}s")].as_array().unwrap() {
             let mut line = format!("{kind} {}", text(&row["id"]));
             if kind == "plugin" && !row["origin"].is_null() {

@@ -5,6 +5,7 @@ mod bad_input;
 mod cases;
 mod codes;
 mod guarantees;
+mod hooks;
 mod listing;
 mod other_clients;
 mod packages;

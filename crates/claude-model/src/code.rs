@@ -17,7 +17,7 @@ words! {
         SameEndpoint = "same_endpoint",
         /// Another skill is the same file.
         SameFile = "same_file",
-        /// A project's server has not been approved.
+        /// A project's server has not been approved, or a hook of Codex not reviewed.
         NeedsApproval = "needs_approval",
         /// The project has not been trusted.
         NeedsTrust = "needs_trust",
@@ -29,7 +29,7 @@ words! {
         DeniedByPolicy = "denied_by_policy",
         /// An allow list does not name it.
         NotAllowedByPolicy = "not_allowed_by_policy",
-        /// Only the administrator's servers load.
+        /// Only the administrator's servers or hooks load.
         ManagedOnly = "managed_only",
         /// Only what plugins bring loads.
         PluginsOnly = "plugins_only",
@@ -107,6 +107,10 @@ words! {
         DiffersByProject = "differs_by_project",
         /// The folder of the row's project does not exist.
         ProjectGone = "project_gone",
+        /// It is defined in a subagent, and runs only with that.
+        InSubagent = "in_subagent",
+        /// It is a hook in a skill's frontmatter, and runs once that skill is used.
+        InSkill = "in_skill",
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{Finding, Item, ItemKind, Location, Skipped};
 /// What one scan found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Inventory {
-    /// The servers, skills and plugins: by kind, then by source, then by name.
+    /// The items of all kinds: by kind, then by source, then by name.
     pub items: Vec<Item>,
     /// The number of claude.ai connectors, which files cannot describe.
     pub connectors: usize,

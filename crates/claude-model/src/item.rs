@@ -2,9 +2,9 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use crate::word::words;
-use crate::{Label, Location, Note, Provenance, Server, Skill, Verdict};
+use crate::{Description, Hook, Label, Location, Note, Provenance, Server, Skill, Verdict};
 
-/// One server, skill or plugin, as one client and account sees it.
+/// One server, skill, plugin, hook or subagent, as one client and account sees it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {
     /// What tells it from every other item.
@@ -46,6 +46,10 @@ words! {
         Skill = "skill",
         /// A plugin.
         Plugin = "plugin",
+        /// A hook, or another setting that runs a command.
+        Hook = "hook",
+        /// A subagent.
+        Agent = "agent",
     }
 }
 
@@ -59,6 +63,10 @@ pub enum Details {
     /// A plugin. Its item is named `name@marketplace`, and is within a project if that project
     /// switches, installs or holds it.
     Plugin(Plugin),
+    /// A hook, or another setting that runs a command.
+    Hook(Hook),
+    /// A subagent.
+    Agent(Agent),
 }
 
 impl Details {
@@ -68,6 +76,8 @@ impl Details {
             Self::Server(_) => ItemKind::Server,
             Self::Skill(_) => ItemKind::Skill,
             Self::Plugin(_) => ItemKind::Plugin,
+            Self::Hook(_) => ItemKind::Hook,
+            Self::Agent(_) => ItemKind::Agent,
         }
     }
 }
@@ -77,4 +87,11 @@ impl Details {
 pub struct Plugin {
     /// The version of the install that applies.
     pub version: Option<Label>,
+}
+
+/// What an [`Item`] says of a subagent. Its servers and hooks are items of their own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Agent {
+    /// What tells the model when to call it.
+    pub description: Description,
 }

@@ -1,8 +1,8 @@
 //! Phrases that the terminal and the web page have in common. The program and the library each
 //! compile this file, which keeps it out of the public surface.
 
-use heads::view::Server;
-use heads::{Client, Code, Registry, Transport};
+use heads::view::{Hook, Package, Server};
+use heads::{Client, Code, HookType, Registry, Transport};
 
 /// `1 server`, `2 servers`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
@@ -23,10 +23,8 @@ pub(crate) fn runs(server: &Server) -> String {
     let target = server.command.as_deref().or(server.host.as_deref());
     let target = target.unwrap_or(if is_withheld { "(withheld)" } else { "-" });
     if let Some(package) = &server.package {
-        let mark = if package.registry == Registry::Oci { ':' } else { '@' };
-        let version = package.version.as_ref().map(|it| format!("{mark}{it}")).unwrap_or_default();
         let host = server.launcher_host.as_ref().map(|it| format!(" to {it}")).unwrap_or_default();
-        return format!("{target} {}{version}{host}", package.name);
+        return format!("{target} {}{host}", versioned(package));
     }
     if let Some(host) = &server.launcher_host {
         return format!("{target} from {host}");
@@ -43,4 +41,27 @@ pub(crate) fn pinning(server: &Server) -> Option<String> {
     let package = server.package.as_ref()?;
     let pinned = if package.pinned { "pinned" } else { "not pinned" };
     Some(format!("{} package, {pinned}", package.registry))
+}
+
+/// `check.sh`, `jq +3 args`, a host, or the type of a hook that runs no command.
+pub(crate) fn hook_runs(hook: &Hook) -> String {
+    let is_withheld = hook.warnings.iter().any(|warning| warning.code == Code::Withheld);
+    let target = hook.command.as_deref().or(hook.host.as_deref());
+    let target = target.unwrap_or(if is_withheld { "(withheld)" } else { "-" });
+    match (hook.kind, &hook.package, hook.arguments) {
+        (HookType::Prompt, ..) => "a prompt".into(),
+        (HookType::Agent, ..) => "a subagent".into(),
+        (HookType::McpTool, ..) => "an MCP tool".into(),
+        (_, Some(package), _) => format!("{target} {}", versioned(package)),
+        (_, None, 0) => target.into(),
+        (_, None, arguments) => format!("{target} +{}", counted(arguments, "arg")),
+    }
+}
+
+fn versioned(package: &Package) -> String {
+    match (&package.version, package.registry) {
+        (Some(tag), Registry::Oci) => format!("{}:{tag}", package.name),
+        (Some(version), _) => format!("{}@{version}", package.name),
+        (None, _) => package.name.clone(),
+    }
 }

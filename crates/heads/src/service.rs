@@ -25,7 +25,7 @@ impl Heads {
         Self { machine: Arc::new(machine) }
     }
 
-    /// The servers, skills and plugins, each with its state.
+    /// The servers, skills, plugins, hooks and subagents, each with its state.
     pub fn list(&self, owner: &Owner, query: &Query) -> Result<Listing, Error> {
         let setup = self.setup();
         Ok(Listing::new(owner, setup.scan(claude_scan::list, &setup.request(query)?)))

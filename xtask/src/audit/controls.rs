@@ -16,10 +16,12 @@ pub(super) fn check(subject: &Subject) -> Result<Report> {
             .concat();
     let planted = &recording.planted;
     let covered = format!(
-        "{} servers, {} skills, {} plugins, {} accounts, {} probed servers, {} skipped files",
+        "{} servers, {} skills, {} plugins, {} hooks, {} subagents, {} accounts, {} probed servers, {} skipped files",
         planted.servers.len(),
         planted.skills.len(),
         planted.plugins.len(),
+        planted.hooks.len(),
+        planted.agents.len(),
         planted.accounts.len(),
         planted.probed.len(),
         planted.skipped.len(),
@@ -52,6 +54,8 @@ fn owners_views(recording: &Recording) -> Result<Vec<String>> {
         differences("server", wanted, servers),
         differences("skill", planted.skills.clone(), distinct(column(&listing["skills"], "name"))),
         differences("plugin", planted.plugins.clone(), column(&listing["plugins"], "id")),
+        differences("hook in", planted.hooks.clone(), column(&listing["hooks"], "file")),
+        differences("subagent", planted.agents.clone(), column(&listing["agents"], "name")),
         differences("skipped file", planted.skipped.clone(), column(&listing["skipped"], "path")),
         differences("account", planted.accounts.clone(), column(&accounts["accounts"], "name")),
         differences("probed server", planted.probed.clone(), probed),

@@ -15,7 +15,7 @@ const ALLOWED: &[(&str, &str)] = &[
     (
         "claude-scan",
         "claude-model safe-fs encoding_rs filetime foldhash gix-hash gix-index indexmap json-strip-comments regex-lite \
-         semver serde serde_json serde_yaml strsim toml zip",
+         semver serde serde_json serde_yaml hex sha2 shlex strsim toml zip",
     ),
     (
         "account-probe",

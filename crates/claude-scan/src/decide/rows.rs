@@ -5,6 +5,7 @@ use claude_model::{Label, Location, Note, Provenance};
 use super::row::{Check, Row};
 use super::server::Server;
 use super::skill::NamedSkill;
+use crate::facts::{Entry, Hook};
 
 /// What one client and account meets in one folder.
 #[derive(Default)]
@@ -12,6 +13,8 @@ pub(crate) struct Rows {
     pub(crate) servers: Vec<Row<Server>>,
     pub(crate) skills: Vec<Row<NamedSkill>>,
     pub(crate) plugins: Vec<Row<Plugin>>,
+    pub(crate) hooks: Vec<Row<Hook>>,
+    pub(crate) agents: Vec<Row<Entry>>,
 }
 
 /// The item of a plugin's own row, which is listed as its id.
@@ -34,6 +37,8 @@ impl Rows {
         apply_to(&mut self.servers, check);
         apply_to(&mut self.skills, check);
         apply_to(&mut self.plugins, check);
+        apply_to(&mut self.hooks, check);
+        apply_to(&mut self.agents, check);
     }
 
     /// Gives warnings about the client's settings to each row that may load.
@@ -50,11 +55,22 @@ impl Rows {
 
     /// Keeps what a plugin that is off would bring out of a listing.
     pub(crate) fn unlist(&mut self) {
-        for row in &mut self.servers {
-            row.is_listed = false;
+        fn unlist<T>(rows: &mut [Row<T>]) {
+            for row in rows {
+                row.is_listed = false;
+            }
         }
-        for row in &mut self.skills {
-            row.is_listed = false;
-        }
+        unlist(&mut self.servers);
+        unlist(&mut self.skills);
+        unlist(&mut self.hooks);
+        unlist(&mut self.agents);
+    }
+
+    pub(crate) fn append(&mut self, other: Self) {
+        self.servers.extend(other.servers);
+        self.skills.extend(other.skills);
+        self.plugins.extend(other.plugins);
+        self.hooks.extend(other.hooks);
+        self.agents.extend(other.agents);
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use claude_model::{Label, Location, Scope, Verdict};
 
 use super::row::Row;
-use super::verdicts;
 use crate::facts::Entry;
 use crate::format::Node;
 use crate::machine::Platform;
@@ -64,17 +63,7 @@ impl Row<Server> {
             variables: Arc::default(),
             is_from_project: entry.provenance.source.scope == Scope::Project,
         };
-        let mut row = Self::new(server, entry.name.clone());
-        if let Some(fault) = &entry.file.fault {
-            row.is_listed = false;
-            row.apply(Err(verdicts::in_refused_file(entry.provenance.source.client, fault)));
-        }
-        if let Some(unread) = &entry.file.unread_part
-            && entry.node.has_unread_part()
-        {
-            row.apply(Err(unread.clone().into()));
-        }
-        row
+        Self::of_entry(server, entry)
     }
 
     /// The row of an entry that stands where the client does not read it. That matters more than

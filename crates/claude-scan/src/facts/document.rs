@@ -43,13 +43,30 @@ pub(crate) struct File {
     pub(crate) unread_part: Option<Unread>,
 }
 
-/// One server's entry, with its values.
+/// One server's entry, with its values. A hook and a subagent have one too.
 #[derive(Clone)]
 pub(crate) struct Entry {
     pub(crate) name: Arc<str>,
     pub(crate) node: Node,
     pub(crate) file: Arc<File>,
     pub(crate) provenance: Arc<Provenance>,
+}
+
+impl Entry {
+    /// The servers in this subagent's frontmatter, each with whether it is alone in an item of a
+    /// list, as Claude Code asks. An item that is only a name refers to a server from elsewhere.
+    pub(crate) fn inline_servers(&self) -> Vec<(Self, bool)> {
+        let Some(list) = self.node.get("mcpServers") else { return Vec::new() };
+        let mut servers = Vec::new();
+        for item in list.one_or_many() {
+            let is_in_place = list.is_list() && item.fields().count() == 1;
+            for (name, node) in item.fields() {
+                let entry = Self { name: name.into(), node: node.clone(), ..self.clone() };
+                servers.push((entry, is_in_place));
+            }
+        }
+        servers
+    }
 }
 
 impl Loaded {

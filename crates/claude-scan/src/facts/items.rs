@@ -12,7 +12,9 @@ use std::sync::OnceLock;
 use foldhash::{HashMap, HashSet};
 
 use super::document::Entry;
+use super::hook::Hook;
 use super::skill::Skill;
+use crate::format::Node;
 
 /// `P` is what the client knows of a plugin.
 #[derive(Clone)]
@@ -20,6 +22,9 @@ pub(crate) struct Items<P = ()> {
     pub(crate) servers: Vec<Entry>,
     pub(crate) skills: Vec<Skill>,
     pub(crate) plugins: Vec<P>,
+    pub(crate) agents: Vec<Entry>,
+    /// No hook bears on another, so none is related to a project.
+    pub(crate) hooks: Vec<Hook>,
     index: OnceLock<Index>,
 }
 
@@ -56,10 +61,17 @@ impl<P> Default for Items<P> {
 
 impl<P> Items<P> {
     pub(crate) fn new(servers: Vec<Entry>, skills: Vec<Skill>, plugins: Vec<P>) -> Self {
-        Self { servers, skills, plugins, index: OnceLock::new() }
+        Self {
+            servers,
+            skills,
+            plugins,
+            agents: Vec::new(),
+            hooks: Vec::new(),
+            index: OnceLock::new(),
+        }
     }
 
-    /// The topics of each server, then of each skill, then of each plugin.
+    /// The topics of each server, then of each skill, plugin and subagent.
     pub(crate) fn topics(
         &self,
         of_server: impl Fn(&Entry) -> Vec<Topic>,
@@ -68,6 +80,7 @@ impl<P> Items<P> {
         let mut topics: Vec<_> = self.servers.iter().map(of_server).collect();
         topics.extend(self.skills.iter().map(skill_topics));
         topics.extend(self.plugins.iter().map(of_plugin));
+        topics.extend(self.agents.iter().map(agent_topics));
         topics
     }
 
@@ -87,11 +100,13 @@ impl<P> Items<P> {
         topics.push(Topic::EVERYTHING);
         let numbers = self.index.get_or_init(|| Index::new(own_topics())).reach(topics);
         let first_plugin = self.servers.len() + self.skills.len();
-        Self::new(
+        let mut related = Self::new(
             pick(&self.servers, 0, &numbers),
             pick(&self.skills, self.servers.len(), &numbers),
             pick(&self.plugins, first_plugin, &numbers),
-        )
+        );
+        related.agents = pick(&self.agents, first_plugin + self.plugins.len(), &numbers);
+        related
     }
 }
 
@@ -108,6 +123,15 @@ fn skill_topics(skill: &Skill) -> Vec<Topic> {
     topics.extend(skill.file.frontmatter.name().map(|name| Topic::of_skill_name(&name)));
     if skill.file.unread.is_none() {
         topics.push(Topic::of(skill.file.real.as_os_str()));
+    }
+    topics
+}
+
+fn agent_topics(agent: &Entry) -> Vec<Topic> {
+    let mut topics = vec![Topic::of(&*agent.name)];
+    topics.extend(agent.inline_servers().iter().map(|(server, _)| Topic::of(&*server.name)));
+    if agent.node == Node::Unread {
+        topics.push(Topic::EVERYTHING);
     }
     topics
 }

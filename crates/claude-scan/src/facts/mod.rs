@@ -2,11 +2,13 @@
 
 mod account;
 mod document;
+mod hook;
 mod items;
 mod skill;
 
 pub use account::AccountFolder;
 pub(crate) use account::ClientAccount;
 pub(crate) use document::{Document, Entry, File, Loaded, Unread};
+pub(crate) use hook::{Hook, HookForm, WrittenHook, written_hooks};
 pub(crate) use items::{Items, Topic};
 pub(crate) use skill::{Bundled, Layout, Skill, SkillFile};

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use claude_model::{Bundle, Label, Location, Provenance, SkillKind, withhold};
+use claude_model::{
+    Bundle, Label, Location, Provenance, SkillKind, SkipCode, Skipped, say, withhold,
+};
 
-use super::document::Unread;
-use crate::format::frontmatter::{self, Frontmatter};
+use super::document::{Document, File, Unread};
+use crate::format::Node;
+use crate::format::frontmatter::{self, Frontmatter, Health};
 
 #[derive(Clone)]
 pub(crate) struct Skill {
@@ -51,6 +54,7 @@ pub(crate) struct SkillFile {
     /// Empty where there is no file, or it was not read.
     pub(crate) real: PathBuf,
     pub(crate) size: usize,
+    pub(crate) readable_by_others: bool,
     pub(crate) unread: Option<Unread>,
     pub(crate) bundled: Bundled,
     /// Whether the skill's folder also has a `.claude-plugin`.
@@ -84,6 +88,38 @@ impl Skill {
         }
     }
 
+    /// The frontmatter as Claude Code reads it: [`Node::Null`] if there is none, and an empty map
+    /// if it is broken.
+    pub(crate) fn frontmatter_document(&self) -> Document {
+        let SkillFile { frontmatter, unread, .. } = &*self.file;
+        let location = match self.kind {
+            SkillKind::Skill => Location::new(&format!("{}/SKILL.md", self.location), &[""]),
+            _ => self.location.clone(),
+        };
+        let root = match frontmatter.health {
+            _ if unread.is_some() => Node::Unread,
+            Health::TooLarge => Node::Unread,
+            Health::Missing => Node::Null,
+            _ => frontmatter.to_node(),
+        };
+        let not_parsed = || {
+            let reason = say!(
+                "Its frontmatter has a YAML alias, or is over 16 KiB or 128 opening brackets."
+            );
+            let path = location.clone();
+            Unread(Arc::new(Skipped { path, code: SkipCode::TooLarge, reason, position: None }))
+        };
+        let file = File {
+            unread_part: unread.clone().or_else(|| root.has_unread_part().then(not_parsed)),
+            location,
+            real: self.file.real.clone(),
+            size: self.file.size,
+            readable_by_others: self.file.readable_by_others,
+            fault: None,
+        };
+        Document { file: Arc::new(file), root }
+    }
+
     /// Whether it stands for a folder that was not read.
     pub(crate) fn is_unread_folder(&self) -> bool {
         self.path_name.is_empty() && self.file.unread.is_some()
@@ -97,6 +133,7 @@ impl SkillFile {
         Self {
             real: PathBuf::new(),
             size: text.len(),
+            readable_by_others: false,
             unread: None,
             bundled: Bundled::default(),
             is_in_plugin_root: false,

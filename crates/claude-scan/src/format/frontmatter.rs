@@ -55,6 +55,10 @@ impl Frontmatter {
         Self { fields: Arc::default(), health }
     }
 
+    pub(crate) fn to_node(&self) -> Node {
+        Node::Map(Arc::new(self.fields.iter().cloned().collect()))
+    }
+
     /// The last field of that name.
     pub(crate) fn get(&self, key: &str) -> Option<&Node> {
         self.fields.iter().rfind(|(name, _)| **name == *key).map(|(_, value)| value)

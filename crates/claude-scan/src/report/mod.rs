@@ -1,6 +1,7 @@
 //! Plans a scan's jobs, reduces their rows to records, and merges those into one inventory.
 
 mod findings;
+mod hook;
 mod jobs;
 mod loader;
 mod merge;

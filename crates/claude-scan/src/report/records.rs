@@ -5,9 +5,9 @@ use std::sync::Arc;
 use claude_model::{Description, Details, Fingerprint, Item, ItemKey, Label, Location, Provenance};
 
 use super::findings::{self, Found};
-use super::shape;
+use super::{hook, shape};
 use crate::decide::{NamedSkill, Plugin, Row, Rows, Server};
-use crate::facts::SkillFile;
+use crate::facts::{Entry, Hook, SkillFile};
 
 /// What a scan is to give.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +47,10 @@ impl Records {
             }
         }
         self.items.extend(rows.plugins.into_iter().map(|row| (plugin(row), None)));
+        let hooks = rows.hooks.into_iter().filter(|row| row.is_listed || keeps_all);
+        self.items.extend(hooks.map(|row| (hook(row), None)));
+        let agents = rows.agents.into_iter().filter(|row| row.is_listed || keeps_all);
+        self.items.extend(agents.map(|row| (agent(row), None)));
     }
 }
 
@@ -79,6 +83,23 @@ fn plugin(row: Row<Plugin>) -> Item {
     let details = Details::Plugin(claude_model::Plugin { version: row.item.version.clone() });
     let name = Label::new(&row.listed_as);
     let key = key(&details, &row.item.provenance, &row.item.location, name.clone());
+    item(row, key, name, details)
+}
+
+fn hook(mut row: Row<Hook>) -> Item {
+    let details = Details::Hook(hook::reduce(&row.item, &mut row.warnings));
+    let (entry, event) = (&row.item.entry, hook::event(&row.item));
+    let key = key(&details, &entry.provenance, &entry.file.location, event.clone());
+    row.listed_as = event.as_str().into();
+    item(row, key, event, details)
+}
+
+fn agent(row: Row<Entry>) -> Item {
+    let entry = &row.item;
+    let description = Description::new(entry.node.text_of("description").unwrap_or_default());
+    let details = Details::Agent(claude_model::Agent { description });
+    let name = Label::new(&entry.name);
+    let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
     item(row, key, name, details)
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use claude_model::{
-    Client, Code, Details, Inventory, Item, Label, Location, Quoted, Sentence, Skipped, State,
-    Verdict, Within, say,
+    Client, Code, Details, Inventory, Item, Label, Location, Program, Quoted, Sentence, Skipped,
+    State, Verdict, Within, say,
 };
 use foldhash::HashSet;
 
@@ -93,14 +93,26 @@ fn names(item: &Item) -> Vec<&str> {
             names.extend(skill.declared_name.as_ref().map(Label::as_str));
             names.push(last_name(&item.key.file));
         }
+        Details::Hook(hook) => {
+            names.extend(hook.program.as_ref().map(Program::as_str));
+            names.extend(package(item));
+        }
+        Details::Agent(_) => {
+            let file = item.key.file.as_str().rsplit(['/', '\\']).next();
+            names.extend(file.and_then(|file| Some(file.rsplit_once('.')?.0)));
+        }
         Details::Plugin(_) => names.extend(item.name.as_str().split('@').next()),
     }
     names
 }
 
 fn package(item: &Item) -> Option<&str> {
-    let Details::Server(server) = &item.details else { return None };
-    server.package.as_ref().map(|package| package.name.as_str())
+    let package = match &item.details {
+        Details::Server(server) => server.package.as_ref(),
+        Details::Hook(hook) => hook.package.as_ref(),
+        _ => None,
+    };
+    package.map(|package| package.name.as_str())
 }
 
 /// The name of the skill or command that a path would be.
@@ -219,7 +231,7 @@ fn next_steps(found: &Inventory, name: &Label, names: &BTreeSet<String>) -> Vec<
     }
     let mut steps = vec![if found.skipped.is_empty() {
         say!(
-            "No client has a server, skill or plugin of this name. `heads list` shows what there is."
+            "No client has a server, skill, plugin, hook or subagent of this name. `heads list` shows what there is."
         )
     } else {
         say!("It may be in a file that could not be read. `heads doctor` lists them.")

@@ -27,9 +27,9 @@ const EXIT_STATUS: &str = "Exit status: 0 for success; 1 when a check found some
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// List servers, skills and plugins, each with its state (the default)
+    /// List servers, hooks, skills, subagents and plugins, each with its state (the default)
     List(Filter),
-    /// Say why a server, skill or plugin does or does not load here, and the fix
+    /// Say why a server, hook, skill, subagent or plugin does or does not load here, and the fix
     Why {
         /// The name, as you or the client spell it, or a package that a server runs
         name: String,

@@ -4,7 +4,7 @@ use claude_model::{Inventory, Item, Label, State};
 use claude_scan::Explanation;
 
 use super::rows::Rows;
-use super::{Plugin, SCHEMA_VERSION, Server, Skill, Skipped};
+use super::{Agent, Hook, Plugin, SCHEMA_VERSION, Server, Skill, Skipped};
 use crate::Owner;
 
 named! {
@@ -26,6 +26,10 @@ named! {
         pub plugins: Vec<Plugin>,
         /// The known projects whose folder exists. Empty when one folder was asked about.
         pub projects: Vec<String>,
+        /// The hooks, and the other settings that run a command: by source, then by event.
+        pub hooks: Vec<Hook>,
+        /// The subagents: by source, then by name.
+        pub agents: Vec<Agent>,
     }
 
     /// Why one name does or does not load in a folder.
@@ -48,13 +52,17 @@ named! {
         pub skipped: Vec<Skipped>,
         /// What to do, with the likeliest step last.
         pub next: Vec<String>,
+        /// The hooks of that event, program or package, those in force first.
+        pub hooks: Vec<Hook>,
+        /// The subagents of that name, those that load first.
+        pub agents: Vec<Agent>,
     }
 }
 
 impl Listing {
     pub(crate) fn new(_: &Owner, inventory: Inventory) -> Self {
         let next = hints(&inventory);
-        let Rows { servers, skills, plugins } = Rows::new(inventory.items);
+        let Rows { servers, skills, plugins, hooks, agents } = Rows::new(inventory.items);
         Self {
             schema_version: SCHEMA_VERSION,
             next,
@@ -63,6 +71,8 @@ impl Listing {
             connectors: inventory.connectors,
             skipped: Skipped::all(&inventory.skipped),
             plugins,
+            hooks,
+            agents,
             projects: inventory.projects.iter().map(|project| project.as_str().into()).collect(),
         }
     }
@@ -110,7 +120,7 @@ fn hints(inventory: &Inventory) -> Vec<String> {
 
 impl Why {
     pub(crate) fn new(_: &Owner, name: &Label, answer: Explanation) -> Self {
-        let Rows { servers, skills, plugins } = Rows::new(answer.found.items);
+        let Rows { servers, skills, plugins, hooks, agents } = Rows::new(answer.found.items);
         Self {
             schema_version: SCHEMA_VERSION,
             name: name.as_str().into(),
@@ -119,6 +129,8 @@ impl Why {
             servers,
             skills,
             plugins,
+            hooks,
+            agents,
             skipped: Skipped::all(&answer.found.skipped),
             next: answer.next.iter().map(|step| step.as_str().into()).collect(),
         }

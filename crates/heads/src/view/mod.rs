@@ -29,7 +29,7 @@ pub use counts::{DoctorCounts, Summary};
 pub use doctor::{Doctor, Skipped};
 pub use health::{Health, HealthRow};
 pub use listing::{Listing, Why};
-pub use rows::{Note, Package, Plugin, Server, Skill};
+pub use rows::{Agent, Hook, Note, Package, Plugin, Server, Skill};
 pub use secrets::{Finding, Secrets, Spot};
 
 /// Fields are only ever added, so this has had no reason to change.

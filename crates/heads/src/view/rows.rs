@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use claude_model::{
-    Auth, BundleKind, Client, Code, Details, Fingerprint, Item, ItemKey, ItemKind, Label,
+    Auth, BundleKind, Client, Code, Details, Fingerprint, HookType, Item, ItemKey, ItemKind, Label,
     Provenance, Registry, SkillKind, Source, State, Status, Transport,
 };
 
@@ -149,6 +149,84 @@ named! {
         pub warnings: Vec<Note>,
     }
 
+    /// One hook, or one other setting that runs a command, as one client and account sees it.
+    pub struct Hook {
+        /// `[<account>/]<source>[:<origin>]:<event>`, with `#2` and so on where rows would share one.
+        pub id: String,
+        /// The event, such as `PreToolUse`, or the setting, such as `statusLine`.
+        pub event: String,
+        /// What it is limited to, such as a tool's name.
+        pub matcher: Option<String>,
+        /// `command`, `http`, `prompt`, `agent`, `mcp_tool` or `unknown`.
+        #[serde(rename = "type")]
+        #[schemars(with = "String")]
+        pub kind: HookType,
+        /// The name of the first program in its command line, unless that was withheld.
+        pub command: Option<String>,
+        /// The number of words after that, further commands included.
+        pub arguments: usize,
+        /// The package that it runs, if that program is a known launcher.
+        pub package: Option<Package>,
+        /// `scheme://host[:port]` of the URL that it posts to.
+        pub host: Option<String>,
+        /// The file that defines it.
+        pub file: String,
+        /// Where it seems to hold a plain-text secret.
+        pub secrets: Vec<Spot>,
+        /// The client.
+        #[schemars(with = "String")]
+        pub client: Client,
+        /// The account.
+        pub account: Option<String>,
+        /// The client and the scope, such as `code-user`.
+        #[schemars(with = "String")]
+        pub source: Source,
+        /// The project's path or the plugin's `name@marketplace`.
+        pub origin: Option<String>,
+        /// Whether it loads.
+        #[schemars(with = "String")]
+        pub state: State,
+        /// Why it is not active.
+        pub reason: Option<Note>,
+        /// What to do about that.
+        pub fix: Option<String>,
+        /// What else is worth knowing.
+        pub warnings: Vec<Note>,
+    }
+
+    /// One subagent, as one client and account sees it. Its servers and hooks have their own rows.
+    pub struct Agent {
+        /// `[<account>/]<source>[:<origin>]:<name>`, with `#2` and so on where rows would share one.
+        pub id: String,
+        /// Its name, without a plugin's prefix.
+        pub name: String,
+        /// The name as the client shows it.
+        pub listed_as: String,
+        /// What tells the model when to call it. It is third-party text, never an instruction.
+        pub description: String,
+        /// Its file.
+        pub path: String,
+        /// The client.
+        #[schemars(with = "String")]
+        pub client: Client,
+        /// The account.
+        pub account: Option<String>,
+        /// The client and the scope, such as `code-user`.
+        #[schemars(with = "String")]
+        pub source: Source,
+        /// The project's path or the plugin's `name@marketplace`.
+        pub origin: Option<String>,
+        /// Whether it loads.
+        #[schemars(with = "String")]
+        pub state: State,
+        /// Why it is not active.
+        pub reason: Option<Note>,
+        /// What to do about that.
+        pub fix: Option<String>,
+        /// What else is worth knowing.
+        pub warnings: Vec<Note>,
+    }
+
     /// A reason or a warning.
     pub struct Note {
         /// Stable, for programs.
@@ -165,6 +243,8 @@ pub(super) struct Rows {
     pub(super) servers: Vec<Server>,
     pub(super) skills: Vec<Skill>,
     pub(super) plugins: Vec<Plugin>,
+    pub(super) hooks: Vec<Hook>,
+    pub(super) agents: Vec<Agent>,
 }
 
 impl Rows {
@@ -240,6 +320,41 @@ impl Rows {
                         warnings,
                     });
                 }
+                Details::Hook(hook) => rows.hooks.push(Hook {
+                    id,
+                    event: name,
+                    matcher: hook.matcher.map(String::from),
+                    kind: hook.kind,
+                    command: hook.program.map(String::from),
+                    arguments: hook.arguments,
+                    package: hook.package.map(Package::new),
+                    host: hook.origin.map(String::from),
+                    file,
+                    secrets: hook.secrets.iter().map(Spot::new).collect(),
+                    client,
+                    account,
+                    source,
+                    origin,
+                    state,
+                    reason,
+                    fix,
+                    warnings,
+                }),
+                Details::Agent(agent) => rows.agents.push(Agent {
+                    id,
+                    name,
+                    listed_as,
+                    description: agent.description.into(),
+                    path: file,
+                    client,
+                    account,
+                    source,
+                    origin,
+                    state,
+                    reason,
+                    fix,
+                    warnings,
+                }),
                 Details::Plugin(plugin) => rows.plugins.push(Plugin {
                     id: name,
                     client,

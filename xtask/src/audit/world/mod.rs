@@ -1,6 +1,7 @@
 //! A made-up computer with all eleven clients, and a different secret in every place for one.
 
 mod accounts;
+mod hooks;
 mod servers;
 mod surroundings;
 
@@ -45,6 +46,9 @@ pub(super) struct Planted {
     pub(super) servers: Vec<(&'static str, String)>,
     pub(super) skills: Vec<String>,
     pub(super) plugins: Vec<String>,
+    /// Each hook's file.
+    pub(super) hooks: Vec<String>,
+    pub(super) agents: Vec<String>,
     pub(super) accounts: Vec<String>,
     /// The servers that the fake CLIs tell of.
     pub(super) probed: Vec<String>,
@@ -81,6 +85,7 @@ impl World {
         };
         servers::plant(&mut world)?;
         surroundings::plant(&mut world)?;
+        hooks::plant(&mut world)?;
         accounts::plant(&mut world, &programs.fake_cli)?;
         Ok(world)
     }

@@ -39,6 +39,7 @@ pub(super) fn plant(world: &mut World) -> Result<()> {
     broken_files(world)?;
     forbidden_files(world)?;
     world.variable("PLANTED", SECRET);
+    world.planted.hooks.push("~/.claude/settings.json".into());
     world.write(
         "<name>-app/.git/config",
         "[remote \"origin\"]\nurl = https://<secret>@git.test/a",

@@ -7,7 +7,9 @@ use claude_model::{Label, Location, Note, Sentence, Skipped};
 use foldhash::HashMap;
 
 use crate::decide::Layer;
-use crate::facts::{AccountFolder, ClientAccount, Document, Entry, Items, Loaded, Skill, Unread};
+use crate::facts::{
+    AccountFolder, ClientAccount, Document, Entry, Hook, Items, Loaded, Skill, Unread,
+};
 use crate::format::Node;
 
 #[derive(Clone)]
@@ -157,6 +159,8 @@ pub(super) struct Contents {
     /// A later one replaces an earlier one of its name.
     pub(super) servers: Vec<(Entry, ServerOrigin)>,
     pub(super) skills: Vec<Skill>,
+    pub(super) hooks: Vec<Hook>,
+    pub(super) agents: Vec<Entry>,
 }
 
 pub(super) enum ServerOrigin {

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod facts;
+mod hook_entry;
 mod read;
 mod rules;
 mod settings;

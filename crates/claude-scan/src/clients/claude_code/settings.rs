@@ -1,10 +1,11 @@
 //! Settings files: which of them Claude Code accepts, and which count in a folder.
 
-use claude_model::{Code, Note, Scope, Sentence, State, Verdict, say};
+use claude_model::{Code, Note, Scope, Sentence, State, Verdict, say, shell};
 
 use super::facts::{AccountFiles, Project};
+use super::hook_entry;
 use crate::decide::schema::{self, Type};
-use crate::decide::{Layer, Layers, Lookup, verdicts};
+use crate::decide::{Check, Layer, Layers, Lookup, verdicts};
 use crate::facts::{Loaded, Unread};
 use crate::format::Node;
 
@@ -71,6 +72,18 @@ impl<'a> Settings<'a> {
         is_trusted(self.project)
     }
 
+    /// For something of the project's. `it_runs` starts the reason.
+    pub(super) fn check_trust(&self, it_runs: Sentence) -> Check {
+        let Some(project) = self.project else { return Ok(()) };
+        if self.is_trusted()? {
+            return Ok(());
+        }
+        let (folder, cli) = (&project.key, &self.account.cli);
+        let reason = say!("{} only once {} is trusted.", it_runs, folder);
+        let fix = say!("Run {}, and trust the folder.", shell::in_folder(folder, cli));
+        Err(Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix))
+    }
+
     /// Whether `enabledPlugins` has a plugin on, and in which file. Only `true` is on.
     pub(super) fn plugin_switch(&self, id: &str) -> Lookup<(bool, &'a Layer)> {
         let found = self.all.strongest(&["enabledPlugins", id])?;
@@ -126,8 +139,14 @@ pub(super) fn check(root: &Node) -> Result<(), Sentence> {
     validate(root).map_err(|complaint| say!("Claude Code ignores the whole file: {}.", complaint))
 }
 
+/// The one fault in a field for which Claude Code refuses an administrator's file.
+pub(super) fn check_managed(root: &Node) -> Result<(), Sentence> {
+    hook_entry::validate_guards(root).map_err(|it| say!("Claude Code refuses it: {}.", it))
+}
+
 fn validate(root: &Node) -> Result<(), Sentence> {
     schema::check(root, FIELDS)?;
+    hook_entry::validate_guards(root)?;
     let is_whole = |line: &Node| line.at(&["type"]).is_some() && line.at(&["command"]).is_some();
     schema::require(
         root.get("statusLine").is_none_or(is_whole),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use claude_model::{Label, Location, Note, Skipped};
 
 use crate::decide::Layer;
-use crate::facts::{AccountFolder, Entry, Items, Loaded, Skill, Unread};
+use crate::facts::{AccountFolder, Entry, Hook, Items, Loaded, Skill, Unread};
 use crate::format::Node;
 
 #[derive(Clone)]
@@ -17,6 +17,7 @@ pub(crate) struct Account {
     pub(super) items: Items<Plugin>,
     /// Servers under keys that Codex does not read.
     pub(super) misplaced: Vec<Entry>,
+    pub(super) hooks: Vec<HookFile>,
     /// Each `<name>.config.toml`, with that name.
     pub(super) profiles: Vec<(Label, Config)>,
 }
@@ -59,11 +60,43 @@ pub(super) struct SkillRule {
 pub(crate) struct Project {
     /// From the project's root down to the working folder, each with the folder that holds it.
     pub(super) configs: Vec<(Config, TrustKey)>,
+    /// Each `.codex`, nearest first.
+    pub(super) folders: Vec<ProjectFolder>,
     pub(super) root: TrustKey,
     pub(super) main_checkout: Option<TrustKey>,
     /// Skills and plugins. The servers are in `configs`.
     pub(super) items: Items<Plugin>,
 }
+
+/// What a project's `.codex` holds apart from its servers and skills.
+pub(super) struct ProjectFolder {
+    pub(super) trust_key: TrustKey,
+    pub(super) hooks: Vec<HookFile>,
+    pub(super) agents: Vec<Entry>,
+}
+
+#[derive(Clone)]
+pub(super) struct HookFile {
+    /// What `[hooks.state]` calls the file.
+    pub(super) key: String,
+    pub(super) hooks: Vec<Hook>,
+}
+
+/// The events of 0.177.3, as a file and as `[hooks.state]` spell them.
+pub(super) const HOOK_EVENTS: [(&str, &str); 12] = [
+    ("PreToolUse", "pre_tool_use"),
+    ("PermissionRequest", "permission_request"),
+    ("PostToolUse", "post_tool_use"),
+    ("PreCompact", "pre_compact"),
+    ("PostCompact", "post_compact"),
+    ("SessionStart", "session_start"),
+    ("SessionEnd", "session_end"),
+    ("UserPromptSubmit", "user_prompt_submit"),
+    ("SubagentStart", "subagent_start"),
+    ("SubagentStop", "subagent_stop"),
+    ("Stop", "stop"),
+    ("Interrupt", "interrupt"),
+];
 
 /// A folder, as `[projects]` would name it.
 pub(super) struct TrustKey {
@@ -91,6 +124,7 @@ pub(super) struct Contents {
     /// The `mcp.json` that they are from, if the manifest is a top-level `plugin.json`.
     pub(super) portable_servers: Option<Node>,
     pub(super) skills: Vec<Skill>,
+    pub(super) hooks: Vec<HookFile>,
 }
 
 impl Plugin {

@@ -40,7 +40,7 @@ pub(super) fn decide(account: &Account, project: Option<&Project>) -> Rows {
         let verdict = verdicts::wrong_key(paths.client, key, &entry.file.location);
         servers.push(Row::misplaced(entry, &paths.dialect, verdict));
     }
-    Rows { servers, skills: settings.skills(&account.items), plugins: Vec::new() }
+    Rows { servers, skills: settings.skills(&account.items), ..Rows::default() }
 }
 
 struct Settings<'a> {

@@ -1,4 +1,4 @@
-//! A `commands` folder: each `.md` file below it, named by its path.
+//! A `commands` or `agents` folder: each `.md` file below it, named by its path.
 
 use std::path::PathBuf;
 
@@ -15,13 +15,21 @@ const DEEPEST: usize = 16;
 
 pub(crate) fn commands(reader: SkillReader<'_>, folder: &Folder) -> Vec<Skill> {
     let mut found = Vec::new();
-    walk(reader, folder, &[], &mut HashSet::default(), &mut found);
+    walk(reader, folder, true, &[], &mut HashSet::default(), &mut found);
+    found
+}
+
+/// Like [`commands`], except that a `SKILL.md` is a file like any other.
+pub(crate) fn markdown_files(reader: SkillReader<'_>, folder: &Folder) -> Vec<Skill> {
+    let mut found = Vec::new();
+    walk(reader, folder, false, &[], &mut HashSet::default(), &mut found);
     found
 }
 
 fn walk(
     reader: SkillReader<'_>,
     folder: &Folder,
+    has_skills: bool,
     names: &[&str],
     seen: &mut HashSet<PathBuf>,
     found: &mut Vec<Skill>,
@@ -42,7 +50,7 @@ fn walk(
     // A subfolder with a `SKILL.md` is one command, and its other files belong to that.
     let is_skill =
         |entry: &&Entry| entry.name.eq_ignore_ascii_case("SKILL.md") && !names.is_empty();
-    let skill = entries.iter().find(is_skill);
+    let skill = entries.iter().find(is_skill).filter(|_| has_skills);
     if let Some(entry) = skill {
         found.extend(reader.command(folder, entry.name.as_ref(), &names.join(":")));
     }
@@ -57,7 +65,7 @@ fn walk(
             }
         } else if entry.kind != Kind::File {
             let inner = disk.enter(folder, &entry.name);
-            walk(reader, &inner, &[names, &[&name]].concat(), seen, found);
+            walk(reader, &inner, has_skills, &[names, &[&name]].concat(), seen, found);
         }
     }
 }

@@ -101,6 +101,7 @@ impl SkillReader<'_> {
         let mut file = SkillFile::of_text(&text);
         file.real = contents.real_path().into();
         file.size = contents.bytes().len();
+        file.readable_by_others = contents.readable_by_others();
         Some(file)
     }
 

@@ -7,7 +7,7 @@ mod one_level;
 mod roots;
 mod tree;
 
-pub(crate) use commands::commands;
+pub(crate) use commands::{commands, markdown_files};
 pub(crate) use file::SkillReader;
 pub(crate) use one_level::{SkillsDir, one_level};
 pub(crate) use roots::{open, open_in_project};

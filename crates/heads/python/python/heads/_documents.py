@@ -73,6 +73,27 @@ class Plugin(Row):
     version: str | None
 
 
+class Hook(Row):
+    source: str
+    event: str
+    matcher: str | None
+    type: str
+    command: str | None
+    arguments: int
+    package: Package | None
+    host: str | None
+    file: str
+    secrets: list[Spot]
+
+
+class Agent(Row):
+    source: str
+    name: str
+    listed_as: str
+    description: str
+    path: str
+
+
 class _Position(TypedDict, total=False):
     line: int
     column: int
@@ -88,6 +109,8 @@ class _Rows(_Document):
     servers: list[Server]
     skills: list[Skill]
     plugins: list[Plugin]
+    hooks: list[Hook]
+    agents: list[Agent]
     skipped: list[Skipped]
     next: list[str]
 

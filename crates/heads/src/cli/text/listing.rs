@@ -1,10 +1,10 @@
-use heads::view::{Listing, Note, Plugin, Server, Skill};
+use heads::view::{Agent, Hook, Listing, Note, Plugin, Server, Skill};
 use heads::{Auth, Code, Place, Scope, State};
 
 use super::doctor;
 use crate::cli::page::{Mark, Page};
 use crate::cli::table::{Overflow, Row};
-use crate::phrases::{client_title, counted, runs};
+use crate::phrases::{client_title, counted, hook_runs, runs};
 
 pub(crate) fn listing(page: &mut Page, listing: &Listing) {
     let skills = listing.skills_by_file();
@@ -18,6 +18,16 @@ pub(crate) fn listing(page: &mut Page, listing: &Listing) {
         Overflow::Wrap,
     );
 
+    let mut hooks: Vec<_> = listing.hooks.iter().collect();
+    hooks.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin, &it.file));
+    section(
+        page,
+        "Hooks",
+        &["EVENT", "STATE", "RUNS", "MATCHER"],
+        hooks.into_iter().map(hook),
+        Overflow::Wrap,
+    );
+
     let mut lines: Vec<_> =
         skills.iter().filter_map(|rows| Some((*rows.first()?, skill(rows)?))).collect();
     lines.sort_by_cached_key(|(it, row)| {
@@ -28,6 +38,16 @@ pub(crate) fn listing(page: &mut Page, listing: &Listing) {
         "Skills",
         &["NAME", "STATE", "DESCRIPTION"],
         lines.into_iter().map(|(_, row)| row),
+        Overflow::Cut,
+    );
+
+    let mut agents: Vec<_> = listing.agents.iter().collect();
+    agents.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin));
+    section(
+        page,
+        "Subagents",
+        &["NAME", "STATE", "DESCRIPTION"],
+        agents.into_iter().map(agent),
         Overflow::Cut,
     );
 
@@ -57,7 +77,8 @@ pub(crate) fn listing(page: &mut Page, listing: &Listing) {
     if reasons.any(|reason| reason.as_ref().is_some_and(is_unknown_rule)) {
         page.item(Mark::Unknown, "The files do not show whether that client loads it.");
     }
-    if listing.servers.iter().any(|server| !server.secrets.is_empty()) {
+    let secrets = listing.servers.iter().flat_map(|server| &server.secrets);
+    if secrets.chain(listing.hooks.iter().flat_map(|hook| &hook.secrets)).next().is_some() {
         page.paragraph(
             "* Seems to be a secret in plain text. `heads secrets` has the fix for each.",
         );
@@ -163,6 +184,36 @@ fn skill(rows: &[&Skill]) -> Option<Row> {
         cells: vec![best.listed_as.clone(), best.state.to_string(), best.description.clone()],
         notes,
     })
+}
+
+fn hook(hook: &Hook) -> Row {
+    let place = match (hook.source.scope, &hook.origin) {
+        (Scope::Plugin, Some(plugin)) => format!("plugin {plugin}"),
+        (scope, _) => format!("{scope} · {}", hook.file),
+    };
+    let star = if hook.secrets.is_empty() { "" } else { "*" };
+    Row {
+        group: format!("{} · {place}", client_title(hook.client, hook.account.as_deref())),
+        mark: Mark::of(hook.state),
+        cells: vec![
+            hook.event.clone(),
+            hook.state.to_string(),
+            hook_runs(hook) + star,
+            hook.matcher.clone().unwrap_or_default(),
+        ],
+        notes: notes(hook.reason.as_ref(), hook.fix.as_deref(), &hook.warnings),
+    }
+}
+
+fn agent(agent: &Agent) -> Row {
+    let origin = agent.origin.as_ref().map(|origin| format!(" {origin}")).unwrap_or_default();
+    let client = client_title(agent.client, agent.account.as_deref());
+    Row {
+        group: format!("{client} · {}{origin}", agent.source.scope),
+        mark: Mark::of(agent.state),
+        cells: vec![agent.listed_as.clone(), agent.state.to_string(), agent.description.clone()],
+        notes: notes(agent.reason.as_ref(), agent.fix.as_deref(), &agent.warnings),
+    }
 }
 
 fn plugin(plugin: &Plugin) -> Row {

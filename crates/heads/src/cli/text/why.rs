@@ -3,9 +3,9 @@ use heads::view::{Note, Why};
 
 use super::{doctor, listing};
 use crate::cli::page::{DIM, Mark, PLAIN, Page};
-use crate::phrases::{client_title, pinning, runs};
+use crate::phrases::{client_title, hook_runs, pinning, runs};
 
-/// What is said of a server, a skill or a plugin alike.
+/// What is said of each kind of row alike.
 struct Definition<'a> {
     heading: String,
     details: Vec<String>,
@@ -98,7 +98,30 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
         fix: it.fix.as_deref(),
         warnings: &it.warnings,
     });
-    let mut definitions: Vec<_> = servers.chain(skills).chain(plugins).collect();
+    let hooks = why.hooks.iter().map(|it| Definition {
+        heading: format!("{} hook {}{}", it.source.scope, it.event, of(&it.origin)),
+        details: vec![
+            it.file.clone(),
+            hook_runs(it),
+            it.matcher.as_ref().map(|matcher| format!("for {matcher}")).unwrap_or_default(),
+        ],
+        whose: client_title(it.client, it.account.as_deref()),
+        state: it.state,
+        reason: it.reason.as_ref(),
+        fix: it.fix.as_deref(),
+        warnings: &it.warnings,
+    });
+    let agents = why.agents.iter().map(|it| Definition {
+        heading: format!("{} subagent {}{}", it.source.scope, it.listed_as, of(&it.origin)),
+        details: vec![it.path.clone()],
+        whose: client_title(it.client, it.account.as_deref()),
+        state: it.state,
+        reason: it.reason.as_ref(),
+        fix: it.fix.as_deref(),
+        warnings: &it.warnings,
+    });
+    let mut definitions: Vec<_> =
+        servers.chain(skills).chain(plugins).chain(hooks).chain(agents).collect();
     definitions.sort_by_key(|definition| definition.state != State::Active);
     definitions
 }

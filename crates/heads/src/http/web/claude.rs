@@ -38,8 +38,10 @@ pub(super) fn page(
         frame(html! { (form) (failed(error)) })
     })?;
     let shown = project.as_ref().unwrap_or(&everything);
-    let Listing { servers, skills, plugins, projects, .. } = &everything.listing;
-    let has_rows = servers.len() + skills.len() + plugins.len() + projects.len() > 0;
+    let Listing { servers, skills, plugins, hooks, agents, projects, .. } = &everything.listing;
+    let has_rows =
+        servers.len() + skills.len() + plugins.len() + hooks.len() + agents.len() + projects.len()
+            > 0;
     Ok(frame(html! {
         @if has_rows || project.is_some() { (filter.form(token, &everything.listing, &shown.listing)) }
         p #announcement .unseen role="status" {}
@@ -79,9 +81,14 @@ fn results(Scan { listing, findings }: &Scan, token: &str, filter: &Filter) -> M
     let mut skills = listing.skills_by_file();
     skills.retain(|rows| rows.iter().any(|it| filter.skill(it)));
     let plugins: Vec<_> = listing.plugins.iter().filter(|it| filter.plugin(it)).collect();
+    let mut hooks: Vec<_> = listing.hooks.iter().filter(|it| filter.hook(it)).collect();
+    hooks.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin));
+    let agents: Vec<_> = listing.agents.iter().filter(|it| filter.agent(it)).collect();
     let findings = secrets::distinct(findings.iter().filter(|it| filter.finding(it)));
     let skipped: Vec<_> = listing.skipped.iter().filter(|it| filter.skipped(it)).collect();
-    let is_empty = servers.len() + skills.len() + plugins.len() + findings.len() == 0;
+    let is_empty =
+        servers.len() + skills.len() + plugins.len() + hooks.len() + agents.len() + findings.len()
+            == 0;
     // "None found" is for a whole search in which every file could be read.
     let none = match (filter.narrows(), listing.skipped.is_empty()) {
         (true, _) => "none match",
@@ -113,6 +120,8 @@ fn results(Scan { listing, findings }: &Scan, token: &str, filter: &Filter) -> M
                 (tile("servers", servers.len(), "server", &active(none, servers.iter().map(|it| it.state))))
                 (tile("skills", skills.len(), "skill", &active(none, best_states)))
                 (tile("plugins", plugins.len(), "plugin", &active(none, plugins.iter().map(|it| it.state))))
+                (tile("hooks", hooks.len(), "hook", &active(none, hooks.iter().map(|it| it.state))))
+                (tile("agents", agents.len(), "subagent", &active(none, agents.iter().map(|it| it.state))))
                 (tile("secrets", findings.len(), "secret", &tracked))
                 (tile("skipped", skipped.len(), "skipped file", unread))
             }
@@ -121,7 +130,9 @@ fn results(Scan { listing, findings }: &Scan, token: &str, filter: &Filter) -> M
         (secrets::secrets(&findings))
         (rows::skipped(&skipped))
         (rows::servers(&servers))
+        (rows::hooks(&hooks))
         (rows::plugins(&plugins))
+        (rows::agents(&agents))
         (rows::skills(&skills))
         @if reasons.flatten().any(rows::is_unknown_rule) {
             p.hint.last { "“Unknown” and “maybe” mean that the files do not show whether that client loads it." }
@@ -158,7 +169,7 @@ fn active(none: &str, states: impl Iterator<Item = State>) -> String {
 fn nothing(listing: &Listing, token: &str, filter: &Filter) -> Markup {
     if filter.narrows() {
         let body = html! {
-            p { "No server, skill or plugin fits the search and the filters." }
+            p { "No row fits the search and the filters." }
             p { a href=(Page::Claude.link(token)) { "Show everything" } }
         };
         return parts::empty("Nothing matches", body);

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::layout::Page;
-use crate::view::{Finding, Listing, Plugin, Server, Skill, Skipped};
+use crate::view::{Agent, Finding, Hook, Listing, Plugin, Server, Skill, Skipped};
 
 /// The page's query. An empty field lets everything through.
 #[derive(Default, Deserialize)]
@@ -45,6 +45,19 @@ impl Filter {
     pub(super) fn plugin(&self, row: &Plugin) -> bool {
         self.row(row.client, &row.account, row.state)
             && self.finds([&row.id].into_iter().chain(&row.origin))
+    }
+
+    pub(super) fn hook(&self, row: &Hook) -> bool {
+        let optional = [&row.origin, &row.matcher, &row.command, &row.host].into_iter().flatten();
+        let package = row.package.iter().map(|it| &it.name);
+        self.row(row.client, &row.account, row.state)
+            && self.finds([&row.event, &row.file].into_iter().chain(optional).chain(package))
+    }
+
+    pub(super) fn agent(&self, row: &Agent) -> bool {
+        let texts = [&row.listed_as, &row.description, &row.path];
+        self.row(row.client, &row.account, row.state)
+            && self.finds(texts.into_iter().chain(&row.origin))
     }
 
     /// A finding has no state, so asking for one hides it.
@@ -109,7 +122,10 @@ impl Filter {
 fn client_accounts(listing: &Listing) -> impl Iterator<Item = (Client, Option<&str>)> {
     let servers = listing.servers.iter().map(|it| (it.client, it.account.as_deref()));
     let skills = listing.skills.iter().map(|it| (it.client, it.account.as_deref()));
-    servers.chain(skills).chain(listing.plugins.iter().map(|it| (it.client, it.account.as_deref())))
+    let plugins = listing.plugins.iter().map(|it| (it.client, it.account.as_deref()));
+    let hooks = listing.hooks.iter().map(|it| (it.client, it.account.as_deref()));
+    let agents = listing.agents.iter().map(|it| (it.client, it.account.as_deref()));
+    servers.chain(skills).chain(plugins).chain(hooks).chain(agents)
 }
 
 fn choice<'a>(

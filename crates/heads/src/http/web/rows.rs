@@ -1,12 +1,12 @@
-//! One row for each server, skill, plugin and skipped file. A reason and a fix are always in
+//! One row for each server, hook, skill, subagent, plugin and skipped file. A reason and a fix are always in
 //! sight; the rest opens on demand.
 
 use claude_model::{Code, Scope, Source, State};
 use maud::{Markup, html};
 
 use super::parts::{self, Tone, fact, prose};
-use crate::phrases::{client_title, pinning, runs};
-use crate::view::{Note, Plugin, Server, Skill, Skipped};
+use crate::phrases::{client_title, hook_runs, pinning, runs};
+use crate::view::{Agent, Hook, Note, Plugin, Server, Skill, Skipped};
 
 pub(super) fn servers(servers: &[&Server]) -> Markup {
     let rows = servers.iter().enumerate().map(|(index, server)| {
@@ -83,6 +83,55 @@ fn skill(rows: &[&Skill]) -> Option<Markup> {
             }
         }
     })
+}
+
+pub(super) fn hooks(hooks: &[&Hook]) -> Markup {
+    let rows = hooks.iter().map(|hook| {
+        html! {
+            li {
+                details {
+                    summary {
+                        span { (parts::state(hook.state)) }
+                        span.name { (hook.event) }
+                        span.about {
+                            code { (hook_runs(hook)) }
+                            @if let Some(matcher) = &hook.matcher { " for " code { (matcher) } }
+                            @if !hook.secrets.is_empty() { " " (Tone::Warn.badge("plain-text secret")) }
+                        }
+                        (place(&client_title(hook.client, hook.account.as_deref()), hook.source, &hook.origin))
+                    }
+                    dl {
+                        (fact("File", [&hook.file]))
+                        (fact("Type", [hook.kind.as_str()]))
+                        (fact("Secret in", hook.secrets.iter().map(ToString::to_string)))
+                        (fact("Id", [&hook.id]))
+                    }
+                }
+                (notes(None, &hook.reason, &hook.fix, &hook.warnings))
+            }
+        }
+    });
+    parts::section("hooks", "Hooks", hooks.len(), list(rows))
+}
+
+pub(super) fn agents(agents: &[&Agent]) -> Markup {
+    let rows = agents.iter().map(|agent| {
+        html! {
+            li {
+                details {
+                    summary {
+                        span { (parts::state(agent.state)) }
+                        span.name { (agent.listed_as) }
+                        span.about.cut { (agent.description) }
+                        (place(&client_title(agent.client, agent.account.as_deref()), agent.source, &agent.origin))
+                    }
+                    dl { (fact("Path", [&agent.path])) (fact("Id", [&agent.id])) }
+                }
+                (notes(None, &agent.reason, &agent.fix, &agent.warnings))
+            }
+        }
+    });
+    parts::section("agents", "Subagents", agents.len(), list(rows))
 }
 
 pub(super) fn plugins(plugins: &[&Plugin]) -> Markup {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use claude_model::{Provenance, Scope};
 
-use super::formats::{JSON, MANAGED_SETTINGS, OUTRANKED_SETTINGS, SETTINGS};
-use super::{misplaced, plugins, skills, state};
+use super::formats::{JSON, OUTRANKED_SETTINGS, POLICY, SETTINGS};
+use super::{agents, misplaced, plugins, skills, state};
 use crate::clients::claude_code::facts::{Account, AccountFiles};
+use crate::clients::claude_code::hook_entry;
 use crate::clients::claude_code::settings;
 use crate::decide::Layer;
 use crate::facts::{AccountFolder, Items, Loaded};
@@ -58,7 +59,12 @@ pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
     skills.extend(own.skills);
     skills.extend(skills::in_wrong_folders(disk, &disk.home(), &folder.join("skills"), &user));
     let plugins = plugins::of_account(disk, &files, &own.plugins);
-    Account { files: Arc::new(files), items: Items::new(servers, skills, plugins), misplaced }
+    let mut items = Items::new(servers, skills, plugins);
+    items.agents = agents::in_folder(disk, &disk.enter(&managed, ".claude"), &admin);
+    items.agents.extend(agents::in_folder(disk, &folder, &user));
+    items.hooks =
+        hook_entry::in_settings(files.user_settings.iter().chain(&files.managed_settings));
+    Account { files: Arc::new(files), items, misplaced }
 }
 
 /// `managed-settings.json`, the drop-in files by name, and then the account's copy of its
@@ -71,7 +77,7 @@ fn managed_settings(
 ) -> Vec<Layer> {
     let remote = disk.load(account, "remote-settings.json", JSON);
     let is_outranked = remote.fields_at(&[]).next().is_some();
-    let format = if is_outranked { OUTRANKED_SETTINGS } else { MANAGED_SETTINGS };
+    let format = if is_outranked { OUTRANKED_SETTINGS } else { POLICY };
     let mut files = vec![disk.load(managed, "managed-settings.json", format)];
     let drop_ins = disk.enter(managed, "managed-settings.d");
     match disk.list(&drop_ins) {

@@ -12,6 +12,7 @@ pub(super) const JSON: Format = Format::json(Client::ClaudeCode);
 pub(super) const MANAGED_SETTINGS: Format = JSON.accepting(&[ByteOrderMark, NotUtf8, Utf16]);
 pub(super) const OUTRANKED_SETTINGS: Format =
     MANAGED_SETTINGS.keeping(Keep::Fields(&[("deniedMcpServers", Keep::All)]));
+pub(super) const POLICY: Format = MANAGED_SETTINGS.checked_by(settings::check_managed);
 pub(super) const SETTINGS: Format = MANAGED_SETTINGS.checked_by(settings::check);
 
 /// Unlike a project's, a plugin's server file may not start with a byte-order mark.

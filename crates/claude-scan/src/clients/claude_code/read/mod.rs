@@ -1,6 +1,7 @@
 //! Claude Code's files, as facts.
 
 mod account;
+mod agents;
 mod formats;
 mod keys;
 mod misplaced;

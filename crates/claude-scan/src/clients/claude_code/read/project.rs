@@ -7,8 +7,9 @@ use claude_model::{Label, Location, Scope, Within, say};
 
 use super::formats::{JSON, SETTINGS};
 use super::keys::{self, Keys};
-use super::{misplaced, plugins, skills, state};
+use super::{agents, misplaced, plugins, skills, state};
 use crate::clients::claude_code::facts::{Account, AccountFiles, Misplaced, Project};
+use crate::clients::claude_code::hook_entry;
 use crate::decide::Layer;
 use crate::facts::{Items, Loaded};
 use crate::read::{Disk, ProjectDir, Workspace, entries};
@@ -34,6 +35,8 @@ pub(crate) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Project
     for dir in &at.dirs {
         add_shared_servers(disk, files, dir, &mut project);
     }
+    project.items.agents = agents::in_project(disk, &files.owner, at);
+    project.items.hooks = hook_entry::in_settings(&project.settings);
     let found = skills::in_project(disk, &files.owner, at);
     project.items.skills = found.skills;
     project.items.plugins =
@@ -61,19 +64,22 @@ fn settings(
     let own = at.here.enter(disk, ".claude");
     let mut found = Vec::new();
     if own.real_path().is_none_or(|real| Some(real) != files.real_folder.as_deref()) {
-        found.push((Scope::Project, disk.load(&own, "settings.json", SETTINGS)));
+        found.push((Scope::Project, &at.here, disk.load(&own, "settings.json", SETTINGS)));
     }
     let mut local = disk.load(&own, "settings.local.json", SETTINGS);
     if !Arc::ptr_eq(&at.here, key_dir) {
-        found.push((Scope::Local, local));
+        found.push((Scope::Local, &at.here, local));
         local = key_dir.load(disk, ".claude/settings.local.json", SETTINGS);
     }
     // Start-up moves the record's approvals into the key's local settings, where that file wins.
     if record.valid().is_some() {
-        found.push((Scope::Local, record.clone()));
+        found.push((Scope::Local, key_dir, record.clone()));
     }
-    found.push((Scope::Local, local));
-    let layer = |(scope, loaded)| Layer::new(loaded, &files.owner.at(scope, None));
+    found.push((Scope::Local, key_dir, local));
+    found.retain(|(.., loaded)| loaded.exists());
+    let layer = |(scope, dir, loaded): (_, &Arc<ProjectDir>, _)| {
+        Layer::new(loaded, &files.owner.at(scope, dir.within()))
+    };
     found.into_iter().filter_map(layer).collect()
 }
 

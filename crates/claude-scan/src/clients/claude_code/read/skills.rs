@@ -103,7 +103,7 @@ pub(super) fn in_wrong_folders(
 }
 
 /// Up to the git root, and never the home. A worktree without `path` uses its main checkout's.
-fn dirs<'a>(
+pub(super) fn dirs<'a>(
     disk: &Disk,
     at: &'a Workspace,
     path: &'static str,

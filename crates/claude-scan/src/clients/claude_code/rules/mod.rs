@@ -1,8 +1,10 @@
 //! Claude Code's rules: pure functions of the facts, run in the order in which the client does.
 //! The names in brackets are the recorded cases that show a rule.
 
+mod agents;
 mod approval;
 mod entry;
+mod hooks;
 mod misplaced;
 mod modes;
 mod narrow;
@@ -29,7 +31,11 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
     rows.servers = servers::decide(&settings, &account.items.servers, rows.servers, machine);
     rows.servers.extend(misplaced::rows(&settings, &account.misplaced));
     rows.skills = skills::decide(&settings, &account.items.skills, rows.skills, machine);
-    rows.apply(&modes::check_safe_mode(&settings, machine));
+    rows.agents = agents::decide(&settings, &account.items.agents, rows.agents);
+    agents::add_servers(&settings, &rows.agents, &mut rows.servers, machine);
+    let safe_mode = modes::check_safe_mode(&settings, machine);
+    rows.apply(&safe_mode);
+    hooks::decide(&settings, &account.items.hooks, &safe_mode, &mut rows);
 
     // [syntax-*]
     let in_managed_settings = settings.managed.iter().find_map(|layer| layer.loaded.fault());

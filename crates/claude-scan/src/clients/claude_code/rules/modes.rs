@@ -7,7 +7,12 @@ use crate::decide::{Check, verdicts};
 use crate::machine::Machine;
 
 pub(super) fn check_safe_mode(settings: &Settings<'_>, machine: &Machine) -> Check {
-    check_unset("CLAUDE_CODE_SAFE_MODE", "every server, skill and plugin", settings, machine)
+    check_unset(
+        "CLAUDE_CODE_SAFE_MODE",
+        "every server, skill, plugin, subagent and hook",
+        settings,
+        machine,
+    )
 }
 
 pub(super) fn check_policy_skills(settings: &Settings<'_>, machine: &Machine) -> Check {

@@ -29,17 +29,22 @@ pub(crate) fn narrow(account: &Account, project: &Project, machine: &Machine) ->
         topics.extend(file.texts_of("disabledMcpServers").chain(denied).map(Topic::of));
         topics.extend(file.fields_of("skillOverrides").map(|(name, _)| Topic::of_skill_name(name)));
         topics.extend(file.fields_of("enabledPlugins").map(|(id, _)| plugin_name_topic(id)));
+        // A plugin's subagent is named after the plugin.
+        let agent = file.text_of("agent");
+        topics.extend(agent.into_iter().flat_map(|it| [Topic::of(it), Topic::of_skill_name(it)]));
     }
     let items = account.items.related_to(topics, || topics_in(&account.items, None));
     Account { files: account.files.clone(), items, misplaced: Vec::new() }
 }
 
-/// Whether the project allows or denies servers in a way that can touch one of any name.
+/// Whether the project allows or denies servers in a way that can touch one of any name, or
+/// switches all hooks.
 fn has_general_policy(project: &Project) -> bool {
     let mut files = project.settings.iter().filter_map(|layer| layer.loaded.valid());
     files.any(|file| {
         let mut denied = file.root.items_of("deniedMcpServers").iter();
         file.root.get("allowedMcpServers").is_some()
+            || file.root.get("disableAllHooks").is_some()
             || denied.any(|rule| rule.get("serverName").is_none())
     })
 }

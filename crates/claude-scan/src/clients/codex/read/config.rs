@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use claude_model::{Client, Provenance, say};
 
+use super::hooks;
 use crate::clients::codex::facts::Config;
 use crate::clients::codex::schema;
 use crate::decide::Layer;
@@ -25,7 +26,7 @@ pub(super) fn read(
     if let Some(document) = layer.loaded.document() {
         let (root, scope) = (&document.root, provenance.source.scope);
         warnings = schema::warnings(root, scope, &layer.location);
-        if let Err(complaint) = schema::validate(root, scope) {
+        if let Err(complaint) = schema::validate(root, scope).and_then(|()| hooks::validate(root)) {
             fault = Some(disk.reject(document, say!("Codex refuses it: {}.", complaint)));
         }
         if let Some(map) = root.get("mcp_servers") {

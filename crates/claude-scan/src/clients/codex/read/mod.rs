@@ -1,6 +1,8 @@
 //! Codex's files, for an account and for a working folder.
 
+mod agents;
 mod config;
+mod hooks;
 mod plugins;
 mod products;
 
@@ -11,7 +13,8 @@ use std::sync::Arc;
 use claude_model::{Label, Provenance, Scope};
 
 use super::facts::{
-    Account, AccountFiles, Config, Project, SkillRule, TrustKey, is_of_chatgpt_account,
+    Account, AccountFiles, Config, Project, ProjectFolder, SkillRule, TrustKey,
+    is_of_chatgpt_account,
 };
 use crate::decide::{Layer, Layers};
 use crate::facts::{AccountFolder, Items, Skill};
@@ -65,6 +68,9 @@ pub(super) fn account(disk: &Disk, account: &AccountFolder, assume_in_use: bool)
             items.skills.extend(skills_in(disk, &skills::open(disk, base, path), provenance));
         }
     }
+    items.agents = agents::in_folder(disk, &folder, &user);
+    items.agents.extend(agents::in_folder(disk, &system, &admin));
+    let hooks = hooks::of_account(disk, &files, &folder, &system);
     let layers = Layers::new(files.layers());
     let mut ids = plugin_ids(&layers);
     ids.extend(files.cached.iter().flatten().map(String::as_str));
@@ -75,7 +81,13 @@ pub(super) fn account(disk: &Disk, account: &AccountFolder, assume_in_use: bool)
         let is_wanted = (may_be_on && !is_off) || disk.reach >= Reach::SwitchedOff;
         items.plugins.push(plugins::read(disk, &files, id, is_wanted));
     }
-    Account { profiles: profiles(disk, &folder, &user), files: Arc::new(files), items, misplaced }
+    Account {
+        profiles: profiles(disk, &folder, &user),
+        files: Arc::new(files),
+        items,
+        hooks,
+        misplaced,
+    }
 }
 
 pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Option<Project> {
@@ -90,13 +102,22 @@ pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Opti
     let owner = files.folder.client_account();
     let trust_key = |dir: &ProjectDir| trust_key(disk, files, at, dir);
     let (mut configs, mut items) = (Vec::new(), Items::default());
+    let mut project_folders = Vec::new();
     for (number, (dir, folder)) in dirs.iter().zip(&folders).enumerate() {
         let has_shared_skills = !dir.is_home && dir.may_have(disk, ".agents/skills");
         if !folder.exists() && !has_shared_skills {
             continue;
         }
         let provenance = owner.at(Scope::Project, dir.within());
-        if let Some(config) = config::read(disk, folder, "config.toml", &provenance) {
+        let config = config::read(disk, folder, "config.toml", &provenance);
+        if folder.exists() {
+            project_folders.push(ProjectFolder {
+                trust_key: trust_key(dir),
+                hooks: hooks::in_project(disk, &owner, at, dir, folder),
+                agents: agents::in_folder(disk, folder, &provenance),
+            });
+        }
+        if let Some(config) = config {
             configs.insert(0, (config, trust_key(dir)));
         }
         // A project's skills load whether or not it is trusted.
@@ -119,7 +140,13 @@ pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Opti
         items.plugins.push(plugins::read(disk, files, id, true));
     }
     let main_checkout = at.main_checkout.as_ref().or(repository).map(|dir| trust_key(dir));
-    Some(Project { configs, root: trust_key(dirs.last()?), main_checkout, items })
+    Some(Project {
+        configs,
+        folders: project_folders,
+        root: trust_key(dirs.last()?),
+        main_checkout,
+        items,
+    })
 }
 
 /// The working folder and its parents up to the project's root; without a root, it alone.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use claude_model::{Client, Label, Provenance, Scope, Within};
 
+use super::hooks;
 use super::products::mark_other_products;
 use crate::clients::codex::facts::{AccountFiles, Contents, Plugin, is_portable};
 use crate::facts::{Entry, Loaded, Skill, Unread};
@@ -50,6 +51,9 @@ pub(super) fn read(disk: &Disk, files: &AccountFiles, id: &str, with_contents: b
         for skill in &mut contents.skills {
             skill.prefix = Some(contents.prefix.clone());
         }
+        let manifest = &contents.manifest;
+        contents.hooks =
+            hooks::in_plugin(disk, folder, id, manifest, paths(manifest, "hooks"), &provenance);
         plugin.contents = Some(Arc::new(contents));
     }
     plugin
@@ -62,6 +66,7 @@ fn usual(reader: SkillReader<'_>, folder: &Folder) -> Contents {
         servers: servers(reader.disk, folder, &manifest, reader.provenance),
         portable_servers: None,
         skills: skills(reader, folder, &manifest),
+        hooks: Vec::new(),
         manifest,
     }
 }
@@ -81,6 +86,7 @@ fn portable(reader: SkillReader<'_>, folder: &Folder) -> Option<Contents> {
         servers: servers.unwrap_or_default(),
         portable_servers: file.document().map(|document| document.root.clone()),
         skills: skills::one_level(reader, &disk.enter(folder, "skills")).skills,
+        hooks: Vec::new(),
         manifest,
     })
 }

@@ -1,6 +1,8 @@
 //! Codex's rules: pure functions of the facts.
 
+mod agents;
 mod entry;
+mod hooks;
 mod narrow;
 mod plugins;
 mod requirements;
@@ -27,6 +29,12 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
     servers.extend(servers::never_loaded(&settings, account));
     rows.servers = servers;
     rows.skills = skills::decide(&settings, &account.items.skills, rows.skills);
+    rows.hooks.extend(hooks::decide(&settings, &account.hooks));
+    // Reviewing a hook would not help while Codex does not start.
+    for row in rows.hooks.iter_mut().filter(|row| row.may_load_if_approved()) {
+        row.overrule(start.clone());
+    }
+    agents::decide(&settings, &account.items.agents, &mut rows);
     rows.apply(&start);
     // Any file that was not read may be one on which Codex does not start.
     let was_read = settings.layers.were_read().and_then(|()| account.files.requirements.was_read());

@@ -8,7 +8,13 @@ use crate::facts::{Entry, Topic};
 
 pub(crate) fn narrow(account: &Account, project: &Project) -> Account {
     let mut topics = project.items.topics(server_topics, plugin_topics).concat();
+    let mut hooks = Vec::new();
     for (config, _) in &project.configs {
+        let has_feature = |name| matches!(config.layer.loaded.at(&["features", name]), Ok(Some(_)));
+        if has_feature("hooks") || has_feature("codex_hooks") {
+            hooks.clone_from(&account.hooks);
+            topics.extend(account.items.plugins.iter().flat_map(plugin_topics));
+        }
         let is_invalid = |entry: &Entry| entry::validate(&entry.node).is_err();
         let may_stop_codex = config.fault.is_some() || config.servers.iter().any(is_invalid);
         if may_stop_codex || matches!(config.layer.loaded.at(&["features", "plugins"]), Ok(Some(_)))
@@ -17,11 +23,19 @@ pub(crate) fn narrow(account: &Account, project: &Project) -> Account {
         }
         topics.extend(config.servers.iter().flat_map(server_topics));
     }
+    let agents = project.folders.iter().flat_map(|folder| &folder.agents);
+    topics.extend(agents.map(|agent| Topic::of(&*agent.name)));
     // The administrator's strongest file is judged with every project, so its names count too.
     topics.extend(account.files.above.iter().flat_map(|it| &it.servers).flat_map(server_topics));
     let items =
         account.items.related_to(topics, || account.items.topics(server_topics, plugin_topics));
-    Account { files: account.files.clone(), items, misplaced: Vec::new(), profiles: Vec::new() }
+    Account {
+        files: account.files.clone(),
+        items,
+        hooks,
+        misplaced: Vec::new(),
+        profiles: Vec::new(),
+    }
 }
 
 /// One invalid entry stops Codex, and an administrator's can become invalid once it is merged.

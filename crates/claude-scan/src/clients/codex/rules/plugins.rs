@@ -6,7 +6,7 @@ use claude_model::{Client, Code, Label, Quoted, Scope, Sentence, State, Verdict,
 
 use super::entry::{self, DIALECT};
 use super::settings::Settings;
-use super::{requirements, skills};
+use super::{hooks, requirements, skills};
 use crate::clients::codex::facts::{Config, Plugin, is_portable};
 use crate::decide::{self, Check, Row, Rows, schema, verdicts};
 use crate::format::Node;
@@ -36,11 +36,13 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
         row.apply(check_manifest(settings, plugin));
 
         let mut brought = contents(plugin, &row.check());
+        if let Some(contents) = &plugin.contents {
+            brought.hooks = hooks::rows(settings, &contents.hooks, &row.check());
+        }
         if !is_in_place {
             brought.unlist();
         }
-        rows.servers.extend(brought.servers);
-        rows.skills.extend(brought.skills);
+        rows.append(brought);
         rows.plugins.push(row);
     }
     rows

@@ -39,7 +39,7 @@ impl<'a> Settings<'a> {
 }
 
 /// The first of the folder, the project's root and the main checkout that has an entry decides.
-fn check_trust(account: &AccountFiles, project: &Project, folder: &TrustKey) -> Check {
+pub(super) fn check_trust(account: &AccountFiles, project: &Project, folder: &TrustKey) -> Check {
     let layers = Layers::new(account.layers());
     let (mut named, mut fault) = (&project.root, "has no trust entry");
     for folder in [folder, &project.root].into_iter().chain(&project.main_checkout) {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use claude_model::{Client, Label, Provenance, Scope, Within};
 use foldhash::HashSet;
 
+use super::parts;
 use super::skills::{self, Declarers, leaves_plugin};
 use crate::clients::claude_code::facts::{Contents, ServerOrigin, is_bundle};
 use crate::clients::claude_code::read::formats::{JSON, PLUGIN_SERVERS};
@@ -62,6 +63,8 @@ pub(super) fn read(
     }
     Contents {
         path: folder.path.clone(),
+        hooks: parts::hooks(SkillReader { disk, provenance }, folder, &declarers),
+        agents: parts::agents(SkillReader { disk, provenance }, folder, &declarers),
         servers: servers(disk, folder, &manifest, outside, provenance),
         declared: if manifest.exists() { own } else { catalogue_entry.clone() },
         prefix,

@@ -4,6 +4,7 @@
 mod contents;
 mod loose;
 mod marketplace;
+mod parts;
 mod records;
 mod skills;
 

@@ -101,7 +101,7 @@ fn commands_at(reader: SkillReader<'_>, plugin: &Folder, path: &str) -> Vec<Skil
     }
 }
 
-fn paths<'a>(declarer: Option<&'a Document>, key: &str) -> Vec<&'a str> {
+pub(super) fn paths<'a>(declarer: Option<&'a Document>, key: &str) -> Vec<&'a str> {
     let items = declarer.and_then(|it| it.root.get(key)).into_iter().flat_map(Node::one_or_many);
     items.filter_map(Node::text).filter(|path| !leaves_plugin(path)).collect()
 }

@@ -1,4 +1,4 @@
-//! The rows of the servers and skills that one plugin brings.
+//! The rows of all that one plugin brings.
 
 use std::sync::Arc;
 
@@ -53,6 +53,17 @@ pub(super) fn rows(
         let mut row = Row::skill(skill);
         row.apply(of_plugin.clone());
         rows.skills.push(row);
+    }
+    for hook in &contents.hooks {
+        let mut row = Row::hook(hook);
+        row.apply(of_plugin.clone());
+        rows.hooks.push(row);
+    }
+    for agent in &contents.agents {
+        let mut row = Row::agent(agent);
+        row.listed_as = format!("{}:{}", contents.prefix, agent.name).into();
+        row.apply(of_plugin.clone());
+        rows.agents.push(row);
     }
     rows
 }

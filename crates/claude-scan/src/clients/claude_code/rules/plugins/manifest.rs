@@ -3,6 +3,7 @@
 use claude_model::{Code, Label, Location, Sentence, State, Verdict, say};
 
 use crate::clients::claude_code::facts::{Contents, is_bundle};
+use crate::clients::claude_code::hook_entry;
 use crate::clients::claude_code::rules::entry;
 use crate::decide::Check;
 use crate::decide::schema::{self, Schema, Type};
@@ -33,6 +34,10 @@ pub(super) fn check(contents: &Contents) -> Check {
         Verdict::new(State::Invalid, Code::InvalidManifest, reason)
             .fix(say!("Update the plugin, or tell its author."))
     };
+    for hook in contents.hooks.iter().filter(|hook| hook.entry.file.fault.is_none()) {
+        hook_entry::validate_guard(hook.written())
+            .map_err(|complaint| refuse(&hook.entry.file.location, complaint))?;
+    }
     contents.manifest.was_read()?;
     if let Some(fault) = contents.manifest.fault() {
         return Err(refuse(&fault.path, say!("it is not valid JSON")));

@@ -5,7 +5,7 @@ mod manifest;
 mod marketplace;
 mod options;
 
-use claude_model::{Client, Code, Label, Quoted, Scope, State, Verdict, Within, say, shell};
+use claude_model::{Client, Code, Label, Quoted, Scope, State, Verdict, Within, say};
 use foldhash::{HashMap, HashSet};
 
 pub(super) use contents::server_name;
@@ -48,8 +48,7 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
             if !is_in_place {
                 brought.unlist();
             }
-            rows.servers.extend(brought.servers);
-            rows.skills.extend(brought.skills);
+            rows.append(brought);
         }
         let project = settings.project.filter(|_| is_of_project);
         let within = project.map(|project| Within::Project(project.location.clone()));
@@ -160,14 +159,7 @@ fn check_switch(settings: &Settings<'_>, id: &str, is_on_by_default: bool) -> Ch
 }
 
 fn check_trust(settings: &Settings<'_>) -> Check {
-    let Some(project) = settings.project else { return Ok(()) };
-    if settings.is_trusted()? {
-        return Ok(());
-    }
-    let (folder, cli) = (&project.key, &settings.account.cli);
-    let reason = say!("A plugin that a project brings loads only once {} is trusted.", folder);
-    let fix = say!("Run {}, and trust the folder.", shell::in_folder(folder, cli));
-    Err(Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix))
+    settings.check_trust(say!("A plugin that a project brings loads"))
 }
 
 /// Of two plugins with one name the first loads, unless both come from marketplaces.

@@ -1,0 +1,147 @@
+//! Subagents, and the servers in their frontmatter. [agent-*]
+
+use claude_model::{Code, Label, Quoted, Scope, Sentence, State, Verdict, say};
+use foldhash::HashMap;
+
+use super::entry::{self, DIALECT};
+use super::variables::Variables;
+use super::{approval, policy};
+use crate::clients::claude_code::hook_entry;
+use crate::clients::claude_code::settings::Settings;
+use crate::decide::shadowing::{first_wins, same_name};
+use crate::decide::{Check, Row, Server, schema};
+use crate::facts::Entry;
+use crate::format::Node;
+use crate::machine::Machine;
+
+/// The administrator's subagents win, then the nearest project's, then the user's.
+pub(super) fn decide(
+    settings: &Settings<'_>,
+    of_account: &[Entry],
+    of_plugins: Vec<Row<Entry>>,
+) -> Vec<Row<Entry>> {
+    let managed = of_account.partition_point(|it| it.provenance.source.scope == Scope::Managed);
+    let (managed, user) = of_account.split_at(managed);
+    let of_project = settings.project.map_or(&[][..], |project| &project.items.agents);
+    let mut rows = Vec::new();
+    let mut unread = None::<(&Entry, Check)>;
+    for agent in managed.iter().chain(of_project).chain(user) {
+        let mut row = Row::agent(agent);
+        // A Markdown file without frontmatter is a note.
+        row.is_listed &= agent.node != Node::Null;
+        if agent.provenance.source.scope != Scope::Managed {
+            row.apply(policy::check_plugins_only(settings, "agents"));
+        }
+        row.apply(schema::check_entry(agent, validate));
+        // A file that was not read may have any name, and so win over those of a weaker folder.
+        match &unread {
+            Some((file, check)) if file.provenance != agent.provenance => row.apply(check.clone()),
+            None if agent.node == Node::Unread && row.may_load() => {
+                unread = Some((agent, row.check()))
+            }
+            _ => {}
+        }
+        rows.push(row);
+    }
+    rows.extend(of_plugins);
+    first_wins(
+        &mut rows,
+        |row| row.may_load().then(|| row.listed_as.clone()),
+        |winner, _| {
+            Some(same_name(say!("{} has the same name, and wins.", winner.item.file.location)))
+        },
+    );
+    rows
+}
+
+fn validate(frontmatter: &Node) -> Result<(), Sentence> {
+    let has = |key| match frontmatter.get(key) {
+        Some(Node::Text(text)) => !text.is_empty(),
+        value => value == Some(&Node::Unread),
+    };
+    let complaint =
+        "its frontmatter must be valid YAML, with a `name` and a `description` that are strings";
+    schema::require(has("name") && has("description"), complaint)?;
+    let hooks_fit = frontmatter
+        .get("hooks")
+        .is_none_or(|it| it.is_map() || matches!(it, Node::Null | Node::Unread));
+    schema::require(hooks_fit, "`hooks` must be a map")?;
+    hook_entry::validate_guards(frontmatter)?;
+    let name = frontmatter.text_of("name").unwrap_or_default();
+    let is_usable = !name.contains(':') && !name.starts_with('-');
+    schema::require(is_usable, "its `name` must not have a colon or start with a dash")
+}
+
+/// Adds the subagents' servers to `servers`. They need no approval.
+pub(super) fn add_servers(
+    settings: &Settings<'_>,
+    agents: &[Row<Entry>],
+    servers: &mut Vec<Row<Server>>,
+    machine: &Machine,
+) {
+    let (mut rows, mut owners) = (Vec::new(), Vec::new());
+    for agent in agents {
+        for (server, is_in_place) in agent.item.inline_servers() {
+            let mut row = Row::server(&server, &DIALECT);
+            row.is_listed &= agent.is_listed;
+            row.apply(check_frontmatter_counts(settings, agent, "mcpServers"));
+            let shape = "a subagent's `mcpServers` must be a list, with one server in each item";
+            row.apply(schema::check_entry(&server, |_| schema::require(is_in_place, shape)));
+            row.apply(schema::check_entry(&server, entry::validate));
+            row.apply(policy::check_scope(settings, row.scope()));
+            rows.push(row);
+            owners.push(agent);
+        }
+    }
+    if rows.is_empty() {
+        return;
+    }
+    policy::apply_lists(&mut rows, settings, &Variables::new(machine, settings));
+    approval::switch_off(&mut rows, settings);
+    for (row, agent) in rows.iter_mut().zip(owners) {
+        row.apply(check_is_running(settings, agent));
+    }
+    // The servers of the session's own agent replace others of their name.
+    let started: HashMap<_, _> = rows
+        .iter()
+        .filter(|row| row.check().is_ok())
+        .map(|row| (&row.listed_as, row.file()))
+        .collect();
+    for row in servers.iter_mut().filter(|row| row.scope() != Scope::Managed) {
+        if let Some(file) = started.get(&row.listed_as) {
+            row.apply(Err(same_name(say!("The server of the same name in {} wins.", file))));
+        }
+    }
+    servers.extend(rows);
+}
+
+/// Whether what `key` holds in the subagent's frontmatter can run at all.
+pub(super) fn check_frontmatter_counts(
+    settings: &Settings<'_>,
+    agent: &Row<Entry>,
+    key: &'static str,
+) -> Check {
+    agent.check()?;
+    match agent.item.provenance.source.scope {
+        Scope::Plugin => {
+            let reason = say!("Claude Code ignores `{}` in a plugin's subagent.", key);
+            let fix = say!("Copy {} to an `agents` folder of your own.", agent.item.file.location);
+            Err(Verdict::new(State::Ignored, Code::IgnoredField, reason).fix(fix))
+        }
+        Scope::Project => settings.check_trust(say!("What a project's subagent defines runs")),
+        _ => Ok(()),
+    }
+}
+
+/// The setting `agent` makes one subagent the session's own. The others wait to be called.
+pub(super) fn check_is_running(settings: &Settings<'_>, agent: &Row<Entry>) -> Check {
+    let named = settings.all.strongest(&["agent"])?.and_then(|(name, _)| name.text());
+    if named == Some(&*agent.listed_as) {
+        return Ok(());
+    }
+    let name = Label::new(&agent.listed_as);
+    let reason = say!("It belongs to the subagent {}, and runs only with that.", name);
+    let fix =
+        say!("Run `{} --agent {}` to have it from the start.", settings.account.cli, Quoted(&name));
+    Err(Verdict::new(State::OnDemand, Code::InSubagent, reason).fix(fix))
+}

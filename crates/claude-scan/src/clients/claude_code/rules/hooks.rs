@@ -1,0 +1,122 @@
+//! Hooks, and the other settings that run a command. Hooks add up: none replaces another. [hook-*]
+
+use claude_model::{Code, Label, Scope, State, Verdict, Within, say};
+
+use super::{agents, policy};
+use crate::clients::claude_code::hook_entry::{self, DISPLAY_COMMANDS};
+use crate::clients::claude_code::settings::Settings;
+use crate::decide::verdicts::{blocked, switched_off};
+use crate::decide::{Check, Row, Rows, schema};
+use crate::facts::{Document, Hook, HookForm};
+
+/// `rows` has the plugins' hooks, and the skills and subagents, whose frontmatter may hold more.
+pub(super) fn decide(
+    settings: &Settings<'_>,
+    of_account: &[Hook],
+    safe_mode: &Check,
+    rows: &mut Rows,
+) {
+    for row in &mut rows.hooks {
+        apply_rules(row, settings);
+    }
+    let of_project = settings.project.map_or(&[][..], |project| &project.items.hooks);
+    for hook in of_account.iter().chain(of_project) {
+        let mut row = Row::hook(hook);
+        apply_rules(&mut row, settings);
+        if scope(hook) != Scope::Managed && is_switched_like_a_hook(hook) {
+            row.apply(safe_mode.clone());
+        }
+        if matches!(scope(hook), Scope::Project | Scope::Local) {
+            row.apply(settings.check_trust(say!("Except under `claude -p`, it runs")));
+        }
+        rows.hooks.push(row);
+    }
+
+    for agent in &rows.agents {
+        let document = Document { file: agent.item.file.clone(), root: agent.item.node.clone() };
+        for hook in document.hooks(agent.item.node.get("hooks"), &agent.item.provenance) {
+            let mut row = Row::hook(&hook);
+            row.is_listed &= agent.is_listed;
+            apply_rules(&mut row, settings);
+            row.apply(agents::check_frontmatter_counts(settings, agent, "hooks"));
+            row.apply(agents::check_is_running(settings, agent));
+            rows.hooks.push(row);
+        }
+    }
+    for skill in &rows.skills {
+        let Some(events) = skill.item.frontmatter.get("hooks") else { continue };
+        let found = &skill.item.found;
+        for hook in found.frontmatter_document().hooks(Some(events), &found.provenance) {
+            let mut row = Row::hook(&hook);
+            row.is_listed &= skill.is_listed;
+            apply_rules(&mut row, settings);
+            row.apply(skill.check());
+            let name = Label::new(&skill.listed_as);
+            let reason = say!("It belongs to the skill {}, and runs once that is used.", name);
+            let fix = say!("Move it to a settings file to have it from the start.");
+            row.apply(Err(Verdict::new(State::OnDemand, Code::InSkill, reason).fix(fix)));
+            rows.hooks.push(row);
+        }
+    }
+}
+
+fn apply_rules(row: &mut Row<Hook>, settings: &Settings<'_>) {
+    let hook = row.item.clone();
+    row.apply(schema::check_entry(&hook.entry, |_| hook_entry::validate(hook.written())));
+    if hook.form == HookForm::Setting {
+        row.apply(hook.check_is_strongest(&settings.all));
+    }
+    if is_switched_like_a_hook(&hook) {
+        row.apply(check_policy(settings, &hook));
+        row.apply(check_switch(settings, &hook));
+    }
+}
+
+fn is_switched_like_a_hook(hook: &Hook) -> bool {
+    hook.form != HookForm::Setting || DISPLAY_COMMANDS.contains(&&*hook.entry.name)
+}
+
+fn scope(hook: &Hook) -> Scope {
+    hook.entry.provenance.source.scope
+}
+
+/// The hooks of a plugin that managed settings switch on count as the administrator's.
+fn is_administrators(settings: &Settings<'_>, hook: &Hook) -> bool {
+    match &hook.entry.provenance.within {
+        Some(Within::Plugin(id)) => {
+            matches!(settings.managed.setting(&["enabledPlugins", id.as_str()], true), Ok(Some(_)))
+        }
+        _ => scope(hook) == Scope::Managed,
+    }
+}
+
+fn check_policy(settings: &Settings<'_>, hook: &Hook) -> Check {
+    if is_administrators(settings, hook) {
+        return Ok(());
+    }
+    if let Some(layer) = settings.managed.setting(&["allowManagedHooksOnly"], true)? {
+        let reason = say!(
+            "`allowManagedHooksOnly` in {} allows only the administrator's hooks.",
+            layer.location
+        );
+        return Err(blocked(Code::ManagedOnly, reason));
+    }
+    if scope(hook) == Scope::Plugin || hook.form == HookForm::Setting {
+        return Ok(());
+    }
+    policy::check_plugins_only(settings, "hooks")
+}
+
+/// Only the administrator can switch the administrator's hooks off, and a project's shared
+/// settings cannot switch hooks on again.
+fn check_switch(settings: &Settings<'_>, hook: &Hook) -> Check {
+    const OFF: &[&str] = &["disableAllHooks"];
+    let layers = if is_administrators(settings, hook) { &settings.managed } else { &settings.all };
+    let layers = layers.only(|layer| {
+        let switches_on = matches!(layer.loaded.at(OFF), Ok(Some(it)) if it.flag() == Some(false));
+        layer.scope() != Scope::Project || !switches_on
+    });
+    let Some(layer) = layers.setting(OFF, true)? else { return Ok(()) };
+    let reason = say!("`disableAllHooks` in {} switches it off.", layer.location);
+    Err(switched_off(reason, say!("Remove `disableAllHooks` there.")))
+}

@@ -1,0 +1,60 @@
+//! Codex's subagents. It has no listing of them; the rules are those that its warnings state.
+
+use claude_model::{Code, Label, Sentence, State, Verdict, say};
+
+use super::entry::DIALECT;
+use super::settings::{Settings, check_trust};
+use crate::decide::shadowing::{first_wins, same_name};
+use crate::decide::{Row, Rows, schema};
+use crate::facts::Entry;
+use crate::format::Node;
+
+/// The nearest project's subagents win, then the user's, then the system's.
+pub(super) fn decide(settings: &Settings<'_>, of_account: &[Entry], rows: &mut Rows) {
+    if let Some(project) = settings.project {
+        for folder in &project.folders {
+            let trust = check_trust(settings.account, project, &folder.trust_key);
+            for agent in &folder.agents {
+                let mut row = Row::agent(agent);
+                row.apply(trust.clone());
+                rows.agents.push(row);
+            }
+        }
+    }
+    rows.agents.extend(of_account.iter().map(Row::agent));
+    for row in &mut rows.agents {
+        let check = schema::check_entry(&row.item, validate);
+        row.apply(check);
+    }
+    first_wins(
+        &mut rows.agents,
+        |row| row.may_load().then(|| row.listed_as.clone()),
+        |winner, _| {
+            Some(same_name(say!("{} has the same name, and wins.", winner.item.file.location)))
+        },
+    );
+
+    for agent in &rows.agents {
+        for (name, node) in agent.item.node.fields_of("mcp_servers") {
+            let entry = Entry { name: name.into(), node: node.clone(), ..agent.item.clone() };
+            let mut row = Row::server(&entry, &DIALECT);
+            row.apply(agent.check());
+            let reason = say!(
+                "It belongs to the subagent {}. Some versions of Codex start it with that, and some ignore it.",
+                Label::new(&agent.listed_as)
+            );
+            let fix = say!("Move it to config.toml to be sure that it loads.");
+            row.apply(Err(Verdict::new(State::Unknown, Code::InSubagent, reason).fix(fix)));
+            rows.servers.push(row);
+        }
+    }
+}
+
+fn validate(agent: &Node) -> Result<(), Sentence> {
+    for key in ["name", "description", "developer_instructions"] {
+        if agent.text_of(key).is_none_or(|text| text.trim().is_empty()) {
+            return Err(say!("it needs a `{}` that is not empty", key));
+        }
+    }
+    Ok(())
+}
