@@ -56,6 +56,10 @@ fn example(code: Code) -> Option<(Home, &'static str, &'static str)> {
             let state = json!({"projects": {"{{HOME}}/old": servers(&["x"])}});
             (home.file(".claude.json", state), "list", "active")
         }
+        Code::InPluginFolder => {
+            let home = home.file("kit/.claude-plugin/plugin.json", json!({"name": "kit"}));
+            (home.file("kit/skills/x/SKILL.md", skill("x")), "list --in kit", "on-demand")
+        }
         Code::ManyFiles => {
             let mut home = home.file(".claude/skills/x/SKILL.md", skill("x"));
             for number in 0..2001 {

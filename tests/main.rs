@@ -9,6 +9,7 @@ mod hooks;
 mod listing;
 mod other_clients;
 mod packages;
+mod plugin_folder;
 mod released;
 mod schemas;
 mod secrets;

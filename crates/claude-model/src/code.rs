@@ -111,6 +111,8 @@ words! {
         InSubagent = "in_subagent",
         /// It is a hook in a skill's frontmatter, and runs once that skill is used.
         InSkill = "in_skill",
+        /// The folder that was asked about is a plugin, and this loads once that is installed.
+        InPluginFolder = "in_plugin_folder",
     }
 }
 

@@ -69,3 +69,9 @@ pub(crate) fn wrong_key(client: Client, key: &[&'static str], file: &Location) -
     let fix = say!("In {}, move the entry into `{}`.", file, dotted);
     Verdict::new(State::Ignored, Code::WrongKey, reason).fix(fix)
 }
+
+/// For what the plugin in the working folder would bring.
+pub(crate) fn in_plugin_folder(fix: Sentence) -> Verdict {
+    let reason = say!("This folder is a plugin, and it loads once the plugin is installed.");
+    Verdict::new(State::OnDemand, Code::InPluginFolder, reason).fix(fix)
+}

@@ -36,6 +36,8 @@ pub(crate) struct Workspace {
     pub(crate) main_checkout: Option<Arc<ProjectDir>>,
     /// The projects below the working folder, once they have been searched for.
     pub(crate) below: Vec<PathBuf>,
+    /// Whether the scan is about this one folder, and not about all known projects.
+    pub(crate) is_asked_about: bool,
 }
 
 /// A folder in which a client looks for project files, at its real path and as a root of its own.
@@ -146,6 +148,7 @@ impl Workspace {
             git_root: None,
             main_checkout: None,
             below: Vec::new(),
+            is_asked_about: false,
         }
     }
 

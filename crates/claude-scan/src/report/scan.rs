@@ -85,7 +85,7 @@ impl<'a> Scan<'a> {
         let plan = Arc::new(self.read_accounts(&mut inventory));
         let has_claude = plan.targets.iter().any(|target| target.client == Client::ClaudeCode);
         let marks = if with_nested_skills && has_claude { vec![".claude"] } else { Vec::new() };
-        let at = Arc::new(self.open(folder, marks));
+        let at = Arc::new(Workspace { is_asked_about: true, ..self.open(folder, marks) });
         inventory.looked_in.push(at.here.location.clone());
 
         let results =

@@ -59,6 +59,14 @@ pub fn why(
         others.items.retain(|item| !active || runs_it(item));
         let asked = Asked { request, accounts, folder: here.disk.locate(folder) };
         let seen: HashSet<_> = found.items.iter().map(|item| item.key.clone()).collect();
+        // What a plugin's folder brings is, to the scan of all projects, a misplaced entry.
+        let of_plugin: HashSet<_> = found
+            .items
+            .iter()
+            .filter(|it| has_code(&it.verdict, Code::InPluginFolder))
+            .map(|it| it.key.file.clone())
+            .collect();
+        others.items.retain(|item| !of_plugin.contains(&item.key.file));
         for mut item in others.items.into_iter().filter(|item| !seen.contains(&item.key)) {
             item.verdict = asked.belongs_elsewhere(&item);
             item.warnings
@@ -131,6 +139,10 @@ fn rank(verdict: &Verdict) -> u8 {
         State::Shadowed => 2,
         _ => 1,
     }
+}
+
+fn has_code(verdict: &Verdict, code: Code) -> bool {
+    verdict.reason.as_ref().is_some_and(|reason| reason.code == code)
 }
 
 fn is_elsewhere(verdict: &Verdict) -> bool {

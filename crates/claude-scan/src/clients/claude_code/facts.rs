@@ -62,6 +62,8 @@ pub(crate) struct Project {
     pub(super) settings: Vec<Layer>,
     /// Local servers come first, then those of each `.mcp.json`, nearest first.
     pub(super) items: Items<Plugin>,
+    /// The plugin that the working folder is, unless the client already loads it from there.
+    pub(super) own_plugin: Option<Plugin>,
     /// A `.mcp.json` that was not read.
     pub(super) unread_servers: Option<Unread>,
     pub(super) misplaced: Vec<(Entry, Misplaced)>,
@@ -107,7 +109,7 @@ pub(super) struct Plugin {
 
 #[derive(Clone)]
 pub(super) enum Origin {
-    /// `CLAUDE_CODE_PLUGIN_DIRS` names its folder.
+    /// `CLAUDE_CODE_PLUGIN_DIRS` names its folder, or `--plugin-dir` would.
     Variable,
     /// `None` for a plugin that is off or built in, which was not looked up.
     Marketplace(Option<Listing>),

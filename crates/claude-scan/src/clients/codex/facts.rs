@@ -60,6 +60,8 @@ pub(super) struct SkillRule {
 pub(crate) struct Project {
     /// From the project's root down to the working folder, each with the folder that holds it.
     pub(super) configs: Vec<(Config, TrustKey)>,
+    /// The plugin that the working folder is.
+    pub(super) own_plugin: Option<Plugin>,
     /// Each `.codex`, nearest first.
     pub(super) folders: Vec<ProjectFolder>,
     pub(super) root: TrustKey,

@@ -10,8 +10,9 @@ use super::keys::{self, Keys};
 use super::{agents, misplaced, plugins, skills, state};
 use crate::clients::claude_code::facts::{Account, AccountFiles, Misplaced, Project};
 use crate::clients::claude_code::hook_entry;
+use crate::clients::claude_code::settings::Settings;
 use crate::decide::Layer;
-use crate::facts::{Items, Loaded};
+use crate::facts::{Items, Layout, Loaded};
 use crate::read::{Disk, ProjectDir, Workspace, entries};
 
 pub(crate) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Project {
@@ -28,6 +29,7 @@ pub(crate) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Project
         settings: settings(disk, files, at, key_dir, &record),
         record,
         items: Items::default(),
+        own_plugin: None,
         unread_servers: None,
         misplaced: misplaced::in_project(disk, files, &at.here),
     };
@@ -41,7 +43,28 @@ pub(crate) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Project
     project.items.skills = found.skills;
     project.items.plugins =
         plugins::of_project(disk, account, &project, at, key_dir, &found.plugins);
+    if at.is_asked_about {
+        add_own_plugin(disk, account, &at.here, &mut project);
+    }
     project
+}
+
+/// A plugin's `.mcp.json` and `skills` are then in the right place, and not misplaced.
+fn add_own_plugin(disk: &Disk, account: &Account, dir: &ProjectDir, project: &mut Project) {
+    let Some(plugin) = plugins::in_working_folder(disk, &account.files, dir) else { return };
+    project.misplaced.retain(|(_, place)| !matches!(place, Misplaced::InPluginSource));
+    let skills = dir.path().join("skills");
+    project.items.skills.retain(|skill| {
+        !matches!(skill.layout, Layout::WrongFolder(_)) || !skill.file.real.starts_with(&skills)
+    });
+    let settings = Settings::new(&account.files, Some(project));
+    let is_loaded = account.items.plugins.iter().chain(&project.items.plugins).any(|other| {
+        let is_off = matches!(settings.plugin_switch(&other.id), Ok(Some((false, _))));
+        !is_off && other.contents.as_ref().is_some_and(|it| it.path == dir.path())
+    });
+    if !is_loaded {
+        project.own_plugin = Some(plugin);
+    }
 }
 
 /// The record under `key`, as a file of its own.
@@ -142,5 +165,10 @@ fn add_shared_servers(disk: &Disk, files: &AccountFiles, dir: &ProjectDir, proje
         disk.reject(document, reason);
     }
     project.items.servers.extend(entries::at(disk, document, &["mcpServers"], &provenance));
-    project.misplaced.extend(beside.into_iter().map(|entry| (entry, Misplaced::BesideWrapper)));
+    // A plugin's `.mcp.json` needs no `mcpServers` around its entries.
+    let is_plugins = !beside.is_empty()
+        && document.root.get("mcpServers").is_none()
+        && (plugins::is_plugin(disk, dir) || dir.has(disk, ".codex-plugin/plugin.json"));
+    let place = if is_plugins { Misplaced::InPluginSource } else { Misplaced::BesideWrapper };
+    project.misplaced.extend(beside.into_iter().map(|entry| (entry, place)));
 }

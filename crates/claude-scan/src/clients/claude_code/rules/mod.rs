@@ -16,16 +16,40 @@ mod skills;
 mod url_pattern;
 mod variables;
 
-use claude_model::Client;
+use claude_model::{Client, Quoted, say};
 
 pub(super) use narrow::narrow;
 
-use super::facts::{Account, Project};
+use super::facts::{Account, Plugin, Project};
 use super::settings::{self, Settings};
 use crate::decide::{Rows, verdicts};
+use crate::facts::Items;
 use crate::machine::Machine;
 
 pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Machine) -> Rows {
+    let mut rows = judge(account, project, machine);
+    if let Some(plugin) = project.and_then(|project| project.own_plugin.as_ref()) {
+        rows.append(once_installed(account, plugin, machine));
+    }
+    rows
+}
+
+/// The rows of the plugin that the working folder is. It is judged apart, so that it shadows
+/// nothing that loads now. The account's plugins take part only as what it may depend on.
+fn once_installed(account: &Account, plugin: &Plugin, machine: &Machine) -> Rows {
+    let others = account.items.plugins.iter().map(|it| Plugin { contents: None, ..it.clone() });
+    let plugins = [plugin.clone()].into_iter().chain(others).collect();
+    let items = Items::new(Vec::new(), Vec::new(), plugins);
+    let alone = Account { files: account.files.clone(), items, misplaced: Vec::new() };
+    let mut rows = judge(&alone, None, machine);
+    rows.plugins.retain(|row| row.item.location == plugin.location);
+    let fix =
+        say!("Run `{} --plugin-dir {}` to try it.", account.files.cli, Quoted(&plugin.location));
+    rows.apply(&Err(verdicts::in_plugin_folder(fix)));
+    rows
+}
+
+fn judge(account: &Account, project: Option<&Project>, machine: &Machine) -> Rows {
     let settings = Settings::new(&account.files, project);
     let mut rows = plugins::decide(&settings, &account.items.plugins);
     rows.servers = servers::decide(&settings, &account.items.servers, rows.servers, machine);

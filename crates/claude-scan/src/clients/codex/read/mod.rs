@@ -96,7 +96,12 @@ pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Opti
     let repository = repository(disk, at);
     let dirs = up_to_root(disk, files, at, repository);
     let folders: Vec<_> = dirs.iter().map(|dir| project_folder(disk, files, dir)).collect();
-    if !files.is_in_use && !folders.iter().any(|folder| folder.real_path().is_some()) {
+    let own_plugin =
+        at.is_asked_about.then(|| plugins::in_working_folder(disk, files, &at.here)).flatten();
+    if !files.is_in_use
+        && own_plugin.is_none()
+        && !folders.iter().any(|folder| folder.real_path().is_some())
+    {
         return None;
     }
     let owner = files.folder.client_account();
@@ -143,6 +148,7 @@ pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Opti
     Some(Project {
         configs,
         folders: project_folders,
+        own_plugin,
         root: trust_key(dirs.last()?),
         main_checkout,
         items,

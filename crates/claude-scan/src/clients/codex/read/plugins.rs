@@ -11,7 +11,7 @@ use crate::clients::codex::facts::{AccountFiles, Contents, Plugin, is_portable};
 use crate::facts::{Entry, Loaded, Skill, Unread};
 use crate::format::Node;
 use crate::read::skills::{self, SkillReader};
-use crate::read::{Disk, Folder, Format, entries};
+use crate::read::{Disk, Folder, Format, ProjectDir, entries};
 
 const JSON: Format = Format::json(Client::Codex);
 
@@ -43,20 +43,45 @@ pub(super) fn read(disk: &Disk, files: &AccountFiles, id: &str, with_contents: b
         contents: None,
     };
     if with_contents && let Ok(Some(folder)) = &copy {
-        let within = Within::Plugin(Label::new(id));
-        let provenance = files.folder.client_account().at(Scope::Plugin, Some(within));
-        let reader = SkillReader { disk, provenance: &provenance };
-        let mut contents = portable(reader, folder).unwrap_or_else(|| usual(reader, folder));
-        mark_other_products(reader, folder, &mut contents.skills);
-        for skill in &mut contents.skills {
-            skill.prefix = Some(contents.prefix.clone());
-        }
-        let manifest = &contents.manifest;
-        contents.hooks =
-            hooks::in_plugin(disk, folder, id, manifest, paths(manifest, "hooks"), &provenance);
-        plugin.contents = Some(Arc::new(contents));
+        plugin.contents = Some(contents(disk, files, id, folder));
     }
     plugin
+}
+
+/// The plugin that `dir` is, if it has Codex's own manifest.
+pub(super) fn in_working_folder(
+    disk: &Disk,
+    files: &AccountFiles,
+    dir: &ProjectDir,
+) -> Option<Plugin> {
+    if !dir.has(disk, ".codex-plugin/plugin.json") {
+        return None;
+    }
+    let id = name(disk, &dir.folder).unwrap_or_else(|| dir.folder.name());
+    let contents = contents(disk, files, &id, &dir.folder);
+    let version =
+        contents.manifest.valid().and_then(|it| it.root.text_of("version")).map(Label::new);
+    Some(Plugin {
+        id,
+        location: dir.location.clone(),
+        version: Ok(version),
+        contents: Some(contents),
+    })
+}
+
+fn contents(disk: &Disk, files: &AccountFiles, id: &str, folder: &Folder) -> Arc<Contents> {
+    let within = Within::Plugin(Label::new(id));
+    let provenance = files.folder.client_account().at(Scope::Plugin, Some(within));
+    let reader = SkillReader { disk, provenance: &provenance };
+    let mut contents = portable(reader, folder).unwrap_or_else(|| usual(reader, folder));
+    mark_other_products(reader, folder, &mut contents.skills);
+    for skill in &mut contents.skills {
+        skill.prefix = Some(contents.prefix.clone());
+    }
+    let manifest = &contents.manifest;
+    contents.hooks =
+        hooks::in_plugin(disk, folder, id, manifest, paths(manifest, "hooks"), &provenance);
+    Arc::new(contents)
 }
 
 fn usual(reader: SkillReader<'_>, folder: &Folder) -> Contents {

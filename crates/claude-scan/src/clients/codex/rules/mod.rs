@@ -35,6 +35,9 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
         row.overrule(start.clone());
     }
     agents::decide(&settings, &account.items.agents, &mut rows);
+    if let Some(plugin) = project.and_then(|project| project.own_plugin.as_ref()) {
+        rows.append(plugins::once_installed(&settings, plugin));
+    }
     rows.apply(&start);
     // Any file that was not read may be one on which Codex does not start.
     let was_read = settings.layers.were_read().and_then(|()| account.files.requirements.was_read());

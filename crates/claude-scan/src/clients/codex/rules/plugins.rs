@@ -48,6 +48,30 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
     rows
 }
 
+/// The rows of the plugin that the working folder is.
+pub(super) fn once_installed(settings: &Settings<'_>, plugin: &Plugin) -> Rows {
+    let item = decide::Plugin {
+        provenance: settings.account.folder.client_account().at(Scope::Plugin, None),
+        location: plugin.location.clone(),
+        version: plugin.version.clone().ok().flatten(),
+    };
+    let mut row = Row::new(item, plugin.id.clone());
+    row.apply(check_manifest(settings, plugin));
+    let mut rows = contents(plugin, &row.check());
+    let fix = say!(
+        "Add it to a marketplace, and install it with `{} plugin add`.",
+        settings.account.folder.cli()
+    );
+    let not_installed = Err(verdicts::in_plugin_folder(fix));
+    row.apply(not_installed.clone());
+    if let Some(contents) = &plugin.contents {
+        rows.hooks = hooks::rows(settings, &contents.hooks, &row.check());
+    }
+    rows.plugins.push(row);
+    rows.apply(&not_installed);
+    rows
+}
+
 fn contents(plugin: &Plugin, of_plugin: &Check) -> Rows {
     let mut rows = Rows::default();
     let Some(contents) = &plugin.contents else { return rows };

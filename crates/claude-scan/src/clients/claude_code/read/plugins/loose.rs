@@ -10,11 +10,11 @@ use indexmap::IndexSet;
 
 use super::contents::{self, Declarations, MANIFEST};
 use super::records::plugins_folder;
-use crate::clients::claude_code::facts::{Origin, Plugin};
+use crate::clients::claude_code::facts::{AccountFiles, Origin, Plugin};
 use crate::clients::claude_code::read::formats::JSON;
 use crate::clients::claude_code::settings::Settings;
 use crate::format::Node;
-use crate::read::{Disk, Folder};
+use crate::read::{Disk, Folder, ProjectDir};
 
 /// What Claude Code writes in place of a marketplace's name.
 const BY_VARIABLE: &str = "inline";
@@ -82,6 +82,20 @@ pub(super) fn synced(disk: &Disk, settings: &Settings<'_>, ids: &IndexSet<&str>)
         }
     }
     plugins
+}
+
+/// The plugin that `dir` is, as `--plugin-dir` would load it.
+pub(crate) fn in_working_folder(
+    disk: &Disk,
+    files: &AccountFiles,
+    dir: &ProjectDir,
+) -> Option<Plugin> {
+    is_plugin(disk, dir)
+        .then(|| read(disk, &Settings::new(files, None), &dir.folder, Origin::Variable))
+}
+
+pub(crate) fn is_plugin(disk: &Disk, dir: &ProjectDir) -> bool {
+    dir.has(disk, MANIFEST)
 }
 
 /// `names` are the subfolders of the skills folder that have a `.claude-plugin`.

@@ -12,6 +12,7 @@ use std::ffi::OsString;
 
 use indexmap::IndexSet;
 
+pub(super) use loose::{in_working_folder, is_plugin};
 pub(super) use records::records;
 
 use crate::clients::claude_code::facts::{
