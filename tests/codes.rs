@@ -34,8 +34,9 @@ fn example(code: Code) -> Option<(Home, &'static str, &'static str)> {
             "unknown",
         ),
         Code::RulesNotEstablished => {
-            (home.file(".cursor/mcp.json", servers(&["x"])), "list", "unknown")
+            (home.file(".kiro/settings/mcp.json", servers(&["x"])), "list", "unknown")
         }
+        Code::SwitchNotRead => (home.file(".cursor/mcp.json", servers(&["x"])), "list", "active"),
         Code::IgnoredField => {
             let state = json!({"mcpServers": {"x": {"command": "demo", "disabled": true}}});
             (home.file(".claude.json", state), "list", "active")

@@ -113,6 +113,8 @@ words! {
         InSkill = "in_skill",
         /// The folder that was asked about is a plugin, and this loads once that is installed.
         InPluginFolder = "in_plugin_folder",
+        /// The editor keeps its own switch for the server in a database, which heads does not open.
+        SwitchNotRead = "switch_not_read",
     }
 }
 
@@ -120,7 +122,13 @@ impl Code {
     /// Whether a server with this warning loads, but is unlikely to start or to work. The
     /// warning's message names the cause and says what to change.
     pub const fn may_stop_server(self) -> bool {
-        matches!(self, Self::UnsetVariable | Self::UnexpandedSyntax | Self::CommandHasArguments)
+        matches!(
+            self,
+            Self::InvalidEntry
+                | Self::UnsetVariable
+                | Self::UnexpandedSyntax
+                | Self::CommandHasArguments
+        )
     }
 
     /// Whether this warning is about something to correct, and not merely worth knowing. A row

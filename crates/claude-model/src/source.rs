@@ -28,6 +28,14 @@ words! {
         Copilot = "copilot",
         /// Cline, in the editor and on the command line.
         Cline = "cline",
+        /// Kiro.
+        Kiro = "kiro",
+        /// Roo Code.
+        Roo = "roo",
+        /// Amp.
+        Amp = "amp",
+        /// Google Antigravity.
+        Antigravity = "antigravity",
     }
 }
 
@@ -46,6 +54,10 @@ impl Client {
             Self::OpenCode => "OpenCode",
             Self::Copilot => "Copilot CLI",
             Self::Cline => "Cline",
+            Self::Kiro => "Kiro",
+            Self::Roo => "Roo Code",
+            Self::Amp => "Amp",
+            Self::Antigravity => "Antigravity",
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Reads the files of Claude Code, Claude Desktop, Codex and eight other clients, and works out
+//! Reads the files of Claude Code, Claude Desktop, Codex and twelve other clients, and works out
 //! what each client loads.
 //!
 //! A scan has three stages. `read` turns files into facts. Each client's `rules`, which are pure

@@ -1,7 +1,9 @@
 //! Phrases that the terminal and the web page have in common. The program and the library each
 //! compile this file, which keeps it out of the public surface.
 
-use heads::view::{Hook, Package, Server};
+use std::collections::BTreeSet;
+
+use heads::view::{Hook, Note, Package, Server};
 use heads::{Client, Code, HookType, Registry, Transport};
 
 /// `1 server`, `2 servers`.
@@ -64,4 +66,15 @@ fn versioned(package: &Package) -> String {
         (Some(version), _) => format!("{}@{version}", package.name),
         (None, _) => package.name.clone(),
     }
+}
+
+/// Whether every server of a client has this warning, so that it is shown once, after the rows.
+pub(crate) fn is_shown_once(warning: &Note) -> bool {
+    warning.code == Code::SwitchNotRead
+}
+
+/// The messages of the warnings that are shown once.
+pub(crate) fn shown_once<'a>(servers: impl IntoIterator<Item = &'a Server>) -> BTreeSet<&'a str> {
+    let warnings = servers.into_iter().flat_map(|server| &server.warnings);
+    warnings.filter(|it| is_shown_once(it)).map(|it| it.message.as_str()).collect()
 }

@@ -77,6 +77,16 @@ impl Root {
         &self.here.real
     }
 
+    /// Whether the folder's owner or mode lets anyone but root write to it. Always false on Windows.
+    pub fn is_writable_by_non_root(&self) -> bool {
+        #[cfg(unix)]
+        if let Ok(metadata) = self.here.dir.dir_metadata() {
+            use cap_std::fs::MetadataExt;
+            return metadata.uid() != 0 || metadata.mode() & 0o022 != 0;
+        }
+        false
+    }
+
     fn bounded_by(here: Arc<Anchor>) -> Self {
         Self { bounds: Arc::new([here.clone()]), find_bound: None, here }
     }

@@ -52,3 +52,11 @@ pub(crate) struct Overview {
     /// The number of claude.ai connectors.
     pub(crate) connectors: usize,
 }
+
+impl Overview {
+    /// For a client with one folder in the home, which is named only if the client is in use.
+    pub(crate) fn of(is_in_use: bool, folder: &Location) -> Self {
+        let looked_in = if is_in_use { vec![folder.clone()] } else { Vec::new() };
+        Self { is_in_use, looked_in, connectors: 0 }
+    }
+}

@@ -6,14 +6,18 @@
 mod claude_code;
 mod claude_desktop;
 mod client;
+mod cline;
 mod codex;
+mod copilot;
+mod gemini;
+mod opencode;
 mod table;
 
 use claude_model::Runner;
 
 pub(crate) use client::{Client, Overview};
 
-use crate::facts::AccountFolder;
+use crate::facts::{AccountFolder, Places};
 use crate::read::SkillFolders;
 
 /// Is given each client in turn.
@@ -31,6 +35,10 @@ pub(crate) fn visit_all(accounts: &[AccountFolder], visitor: &mut impl Visitor) 
         }
     }
     visitor.visit(claude_model::Client::ClaudeDesktop, None, claude_desktop::ClaudeDesktop);
+    visitor.visit(claude_model::Client::Gemini, None, gemini::Gemini);
+    visitor.visit(claude_model::Client::OpenCode, None, opencode::OpenCode);
+    visitor.visit(claude_model::Client::Copilot, None, copilot::Copilot);
+    visitor.visit(claude_model::Client::Cline, None, cline::Cline);
     for paths in table::TABLE {
         visitor.visit(paths.client, None, table::TableClient(paths));
     }
@@ -40,9 +48,9 @@ pub(crate) fn visit_all(accounts: &[AccountFolder], visitor: &mut impl Visitor) 
 pub(crate) fn skill_folders(accounts: &[AccountFolder]) -> SkillFolders {
     let ours = [".agents/skills", ".claude/skills", ".codex/skills"];
     let (mut in_home, mut in_project) = (ours.to_vec(), ours.to_vec());
-    for paths in table::TABLE {
-        in_home.extend(paths.skills);
-        in_project.extend(paths.project_skills);
+    for places in places() {
+        in_home.extend(places.skills);
+        in_project.extend(places.project_skills);
     }
     for folders in [&mut in_home, &mut in_project] {
         folders.sort_unstable();
@@ -57,8 +65,14 @@ pub(crate) fn project_marks() -> Vec<&'static str> {
     marks.extend([".codex", ".codex-plugin"]);
     for paths in table::TABLE {
         let files = paths.project_files.iter().map(|file| &file.path);
-        let all = paths.project_marks.iter().chain(files);
-        marks.extend(all.filter_map(|path| path.split('/').next()));
+        marks.extend(files.filter_map(|path| path.split('/').next()));
     }
+    let paths = places().flat_map(|places| places.project_marks);
+    marks.extend(paths.filter_map(|path| path.split('/').next()));
     marks
+}
+
+fn places() -> impl Iterator<Item = &'static Places> {
+    let own = [&gemini::PLACES, &opencode::PLACES, &copilot::PLACES, &cline::PLACES];
+    own.into_iter().chain(table::TABLE.iter().map(|paths| &paths.places))
 }

@@ -1,15 +1,23 @@
 //! What the clients' rules have in common. All of it is pure: facts in, rows out.
 
+mod configs;
+mod glob;
 mod hook;
 mod layers;
+pub(crate) mod merging;
+mod plugin_folder;
 mod row;
 mod rows;
 pub(crate) mod schema;
 mod server;
 pub(crate) mod shadowing;
 mod skill;
+pub(crate) mod skill_rules;
+pub(crate) mod transport;
 pub(crate) mod verdicts;
 
+pub(crate) use configs::{AccountLayers, Configs, Misplaced};
+pub(crate) use glob::glob;
 pub(crate) use layers::{Layer, Layers, Lookup, Names, found_or_unread};
 pub(crate) use row::{Check, Row};
 pub(crate) use rows::{Plugin, Rows};

@@ -6,6 +6,7 @@ use claude_model::{Code, Sentence, State, Verdict, say};
 use foldhash::HashMap;
 
 use super::row::{Check, Row};
+use super::server::Server;
 use super::skill::NamedSkill;
 
 /// `rows` are strongest first. `claim` is what a row claims, such as its name, or `None` if it
@@ -31,6 +32,18 @@ pub(crate) fn first_wins<T, K: Eq + Hash>(
             row.overrule(Err(if of_winner.state == State::Unknown { of_winner } else { verdict }));
         }
     }
+}
+
+/// Of the servers of one name that take part, the first wins.
+pub(crate) fn first_server_wins(
+    rows: &mut [Row<Server>],
+    takes_part: impl Fn(&Row<Server>) -> bool,
+) {
+    first_wins(
+        rows,
+        |row| takes_part(row).then(|| row.listed_as.clone()),
+        |winner, _| Some(same_name(say!("The entry of the same name in {} wins.", winner.file()))),
+    );
 }
 
 /// Of the skills that load under one `name`, the first wins. An unread folder may hold a skill

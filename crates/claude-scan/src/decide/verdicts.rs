@@ -1,9 +1,9 @@
 //! The verdicts that several clients' rules give.
 
-use claude_model::{Client, Code, Location, Sentence, Skipped, State, Verdict, say};
+use claude_model::{Client, Code, Label, Location, Sentence, Skipped, State, Verdict, say};
 
 use super::schema::dotted;
-use crate::facts::Unread;
+use crate::facts::{Entry, Unread};
 
 impl From<Unread> for Verdict {
     fn from(Unread(file): Unread) -> Self {
@@ -40,6 +40,43 @@ pub(crate) fn in_refused_file(client: Client, fault: &Skipped) -> Verdict {
 pub(crate) fn cannot_start(client: Client, fault: &Skipped) -> Verdict {
     let reason = say!("{} does not start while {} is broken.", client.title(), fault.path);
     Verdict::new(State::Blocked, Code::ClientCannotStart, reason).fix(correct(fault))
+}
+
+/// For the rows that the invalid entry of `server` takes with it. `effect` says what the client
+/// does, as in "OpenCode does not start".
+pub(crate) fn beside_invalid_entry(effect: &'static str, server: &Entry) -> Verdict {
+    let (name, file) = (Label::new(&server.name), &server.file.location);
+    let reason = say!("{} while the server {} is invalid.", effect, name);
+    let fix = say!("Correct or remove {} in {}.", name, file);
+    Verdict::new(State::Blocked, Code::ClientCannotStart, reason).fix(fix)
+}
+
+/// For what the files leave open. `what` is "server", "skill" or "plugin".
+pub(crate) fn not_established(client: Client, what: &'static str) -> Verdict {
+    let reason = say!("The files do not show whether {} loads this {}.", client.title(), what);
+    let fix = say!("Look at the list of {}s in {}.", what, client.title());
+    Verdict::new(State::Unknown, Code::RulesNotEstablished, reason).fix(fix)
+}
+
+/// For what needs `folder` to be trusted. `reason` says why it is not.
+pub(crate) fn needs_trust(client: Client, reason: Sentence, folder: &Location) -> Verdict {
+    let fix = say!("Start {} in {}, and trust the folder.", client.title(), folder);
+    Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix)
+}
+
+/// Objects if `entry` has the field `key` with the value `off`.
+pub(crate) fn check_switch(entry: &Entry, key: &'static str, off: bool) -> Result<(), Verdict> {
+    if entry.node.flag_of(key) != Some(off) {
+        return Ok(());
+    }
+    let value = if off { "true" } else { "false" };
+    let reason = say!("`\"{}\": {}` in {} switches it off.", key, value, entry.file.location);
+    Err(switched_off(reason, say!("Remove `{}` from the entry there.", key)))
+}
+
+/// For what the list at `key` in `file` switches off.
+pub(crate) fn on_disabled_list(key: &'static str, file: &Location) -> Verdict {
+    switched_off(say!("`{}` in {} names it.", key, file), say!("Take it off that list."))
 }
 
 /// For what a policy file rules out.

@@ -4,6 +4,8 @@ mod account;
 mod document;
 mod hook;
 mod items;
+mod places;
+mod plugin_folder;
 mod skill;
 
 pub use account::AccountFolder;
@@ -11,4 +13,6 @@ pub(crate) use account::ClientAccount;
 pub(crate) use document::{Document, Entry, File, Loaded, Unread};
 pub(crate) use hook::{Hook, HookForm, WrittenHook, written_hooks};
 pub(crate) use items::{Items, Topic};
+pub(crate) use places::Places;
+pub(crate) use plugin_folder::{ItemsByName, PluginFolder};
 pub(crate) use skill::{Bundled, Layout, Skill, SkillFile};

@@ -1,7 +1,7 @@
 //! Skills and commands, as they were found.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use claude_model::{
     Bundle, Label, Location, Provenance, SkillKind, SkipCode, Skipped, say, withhold,
@@ -65,8 +65,10 @@ pub(crate) struct SkillFile {
     pub(crate) frontmatter: Frontmatter,
     /// What Claude Code shows for want of a description. Of the body, nothing else is kept.
     pub(crate) first_line: Option<Arc<str>>,
-    codex_block: Option<Box<str>>,
-    codex_frontmatter: OnceLock<Frontmatter>,
+    /// The frontmatter's text, as all other clients cut it out.
+    pub(crate) block: Option<Box<str>>,
+    has_byte_order_mark: bool,
+    parsed_block: OnceLock<Frontmatter>,
 }
 
 /// The files that a skill bundles.
@@ -129,7 +131,8 @@ impl Skill {
 impl SkillFile {
     /// A file with that text, and nothing beside it.
     pub(crate) fn of_text(text: &str) -> Self {
-        let (block, body) = frontmatter::split_for_claude(text.trim_start_matches('\u{feff}'));
+        let unmarked = text.trim_start_matches('\u{feff}');
+        let (block, body) = frontmatter::split_for_claude(unmarked);
         Self {
             real: PathBuf::new(),
             size: text.len(),
@@ -140,8 +143,9 @@ impl SkillFile {
             has_agents_folder: false,
             frontmatter: Frontmatter::for_claude(block),
             first_line: first_line(body),
-            codex_block: frontmatter::block_for_codex(text).map(Box::from),
-            codex_frontmatter: OnceLock::new(),
+            block: frontmatter::block(unmarked).map(Box::from),
+            has_byte_order_mark: unmarked.len() < text.len(),
+            parsed_block: OnceLock::new(),
         }
     }
 
@@ -150,7 +154,13 @@ impl SkillFile {
     }
 
     pub(crate) fn codex_frontmatter(&self) -> &Frontmatter {
-        self.codex_frontmatter.get_or_init(|| Frontmatter::for_codex(self.codex_block.as_deref()))
+        static MISSING: LazyLock<Frontmatter> = LazyLock::new(|| Frontmatter::for_codex(None));
+        if self.has_byte_order_mark { &MISSING } else { self.parsed_block() }
+    }
+
+    /// [`Self::block`] with Codex's repairs. Where none was needed, every client reads it so.
+    pub(crate) fn parsed_block(&self) -> &Frontmatter {
+        self.parsed_block.get_or_init(|| Frontmatter::for_codex(self.block.as_deref()))
     }
 }
 

@@ -1,7 +1,9 @@
-//! The head of a `SKILL.md`, as Claude Code finds and repairs it, and as Codex does.
+//! The head of a `SKILL.md`, as each client finds and repairs it.
 
 use std::borrow::Cow;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::node::Node;
 use super::yaml;
@@ -51,6 +53,33 @@ impl Frontmatter {
         })
     }
 
+    /// Parses a block as OpenCode does, which repairs only a value with a colon.
+    pub(crate) fn for_opencode(block: Option<&str>) -> Self {
+        Self::parse(block, |line| quoted(line, |_, value| value.contains(':')))
+    }
+
+    /// What Gemini CLI falls back on: the lines that start with `name:` and `description:`, in any
+    /// case. The description goes on until a blank line, a comment or the next key.
+    pub(crate) fn line_by_line(block: &str) -> Self {
+        let mut fields = Vec::new();
+        let mut lines = block.lines().map(str::trim).peekable();
+        while let Some(line) = lines.next() {
+            let Some((key, value)) = line.split_once(':') else { continue };
+            let (key, mut value) = (key.trim().to_lowercase(), value.trim().to_owned());
+            if key == "description" {
+                while let Some(next) = lines.next_if(|next| continues_value(next)) {
+                    value.push(' ');
+                    value.push_str(next);
+                }
+            } else if key != "name" {
+                continue;
+            }
+            let value = value.trim_start_matches(['>', '|']).trim().trim_matches(['"', '\'']);
+            fields.push((key.into(), Node::Text(value.into())));
+        }
+        Self { fields: fields.into(), health: Health::Repaired }
+    }
+
     pub(crate) fn without_fields(health: Health) -> Self {
         Self { fields: Arc::default(), health }
     }
@@ -67,6 +96,21 @@ impl Frontmatter {
     /// A field that is a string, number or boolean, and not blank.
     pub(crate) fn text(&self, key: &str) -> Option<Cow<'_, str>> {
         self.get(key)?.printed().filter(|text| !text.trim().is_empty())
+    }
+
+    /// Whether it is valid YAML as it is written, which includes having no key twice.
+    pub(crate) fn is_strict_yaml(&self) -> bool {
+        self.health == Health::Valid && !self.repeats_a_key()
+    }
+
+    pub(crate) fn repeats_a_key(&self) -> bool {
+        let mut seen = HashSet::default();
+        !self.fields.iter().all(|(key, _)| seen.insert(key))
+    }
+
+    /// Whether the field is there, and is neither a string nor empty.
+    pub(crate) fn has_other_than_text(&self, key: &str) -> bool {
+        !matches!(self.get(key), None | Some(Node::Text(_) | Node::Null | Node::Unread))
     }
 
     /// The name that it asks for. JavaScript prints a list with commas.
@@ -94,6 +138,12 @@ impl Frontmatter {
             None => Self::without_fields(Health::Broken),
         }
     }
+}
+
+fn continues_value(line: &str) -> bool {
+    let is_key = |key: &str| key.chars().all(|it| it.is_ascii_alphanumeric() || "_-".contains(it));
+    let starts_field = line.split_once(':').is_some_and(|(key, _)| is_key(key.trim_end()));
+    !line.is_empty() && !line.starts_with('#') && !starts_field
 }
 
 /// `key: value` with the value in quotes, if it needs them and has none.
@@ -128,8 +178,8 @@ pub(crate) fn split_for_claude(text: &str) -> (Option<&str>, &str) {
     parts.map_or((None, text), |(block, body)| (Some(block), body))
 }
 
-/// The block as Codex finds it: only a line of its own ends it.
-pub(crate) fn block_for_codex(text: &str) -> Option<&str> {
+/// The block as the other clients find it: only a line of its own ends it.
+pub(crate) fn block(text: &str) -> Option<&str> {
     let rest = after_opening(text.trim_start_matches([' ', '\t']))?;
     let mut length = 0;
     for line in rest.split_inclusive('\n') {

@@ -45,17 +45,43 @@ pub(crate) fn parse(bytes: &[u8], keep: Keep) -> Parsed {
     let (text, mut oddities) = decode(bytes);
     let mut parsed = parse_strictly(&text, keep);
     if parsed.root.is_none() && text.len() <= LARGEST_WITH_COMMENTS {
-        let mut text = text.into_owned();
-        if json_strip_comments::strip(&mut text).is_ok() {
+        let mut stripped = text.to_string();
+        if json_strip_comments::strip(&mut stripped).is_ok() {
             let first_error = parsed.error;
-            parsed = parse_strictly(&text, keep);
+            parsed = parse_strictly(&stripped, keep);
             if parsed.root.is_some() {
-                parsed.error = first_error;
-                oddities.push(Oddity::Comments);
+                // A client that allows comments must be told where the comma is.
+                let (has_comments, comma) = what_was_stripped(&text, &stripped);
+                parsed.error = comma.filter(|_| has_comments).or(first_error);
+                oddities.extend(comma.map(|_| Oddity::TrailingComma));
+                oddities.extend(has_comments.then_some(Oddity::Comments));
             }
         }
     }
     Parsed { oddities, ..parsed }
+}
+
+/// Whether there were comments, and where the first trailing comma was. Stripping puts blanks in
+/// place of both, so they start where the two texts differ.
+fn what_was_stripped(text: &str, stripped: &str) -> (bool, Option<Position>) {
+    let (mut has_comments, mut comma, mut end_of_comment) = (false, None, 0);
+    for (index, (before, after)) in text.bytes().zip(stripped.bytes()).enumerate() {
+        if before == after || index < end_of_comment {
+            continue;
+        }
+        let Some((head, rest)) = text.split_at_checked(index) else { continue };
+        if before == b',' {
+            comma.get_or_insert_with(|| Position {
+                line: head.matches('\n').count() + 1,
+                column: head.rsplit('\n').next().map_or(0, str::len) + 1,
+            });
+        } else {
+            let closing = if rest.starts_with("/*") { "*/" } else { "\n" };
+            let length = rest.find(closing).map_or(rest.len(), |at| at + closing.len());
+            (has_comments, end_of_comment) = (true, index + length);
+        }
+    }
+    (has_comments, comma)
 }
 
 fn parse_strictly(text: &str, keep: Keep) -> Parsed {
@@ -294,7 +320,7 @@ mod tests {
 
     #[test]
     fn comments_are_an_oddity_and_a_cut_is_an_error() {
-        let commented = all("{\n // note\n \"a\": \"//\",\n}");
+        let commented = all("{\n // note\n \"a\": \"//\" /* x, */\n}");
         assert!(commented.oddities == [Oddity::Comments]);
         assert_eq!(commented.error, Some(Position { line: 2, column: 2 }));
         assert_eq!(commented.root.unwrap().text_of("a"), Some("//"));
@@ -302,6 +328,14 @@ mod tests {
         let cut = all("{\n \"a\": [1");
         assert!(cut.root.is_none());
         assert_eq!(cut.error.map(|it| it.line), Some(2));
+    }
+
+    #[test]
+    fn trailing_comma_is_told_apart_from_a_comment() {
+        assert!(all("[1,]").oddities == [Oddity::TrailingComma]);
+        let both = all("// a, b\n[1, /* c */ ]");
+        assert!(both.oddities == [Oddity::TrailingComma, Oddity::Comments]);
+        assert_eq!(both.error, Some(Position { line: 2, column: 3 }));
     }
 
     #[test]

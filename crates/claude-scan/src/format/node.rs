@@ -145,6 +145,12 @@ impl Node {
         Self::Map(Arc::new(fields.map(|(key, value)| (key.into(), value.clone())).collect()))
     }
 
+    /// A map without the field `key`.
+    pub(crate) fn without(&self, key: &str) -> Self {
+        let others = self.fields().filter(|(name, _)| *name != key);
+        Self::Map(Arc::new(others.map(|(name, value)| (name.into(), value.clone())).collect()))
+    }
+
     /// `stronger` laid over this, key by key. Anything but two maps is replaced.
     pub(crate) fn merged(&self, stronger: &Self) -> Self {
         let (Self::Map(below), Self::Map(above)) = (self, stronger) else {

@@ -26,8 +26,8 @@ pub(crate) enum Oddity {
     ByteOrderMark,
     Utf16,
     NotUtf8,
-    /// Comments or trailing commas in JSON.
     Comments,
+    TrailingComma,
 }
 
 /// A limit that a file is over, with the most that it allows.
@@ -57,7 +57,8 @@ impl Oddity {
             Self::ByteOrderMark => "starts with a byte-order mark",
             Self::Utf16 => "is saved as UTF-16",
             Self::NotUtf8 => "holds bytes that are not UTF-8",
-            Self::Comments => "has a comment or a trailing comma",
+            Self::Comments => "has a comment",
+            Self::TrailingComma => "has a trailing comma",
         }
     }
 }

@@ -80,6 +80,10 @@ impl Folder {
         Self { path, root: Err(None) }
     }
 
+    pub(crate) fn not_read(path: PathBuf, unread: Unread) -> Self {
+        Self { path, root: Err(Some(unread)) }
+    }
+
     pub(crate) fn exists(&self) -> bool {
         !matches!(self.root, Err(None))
     }
@@ -226,6 +230,22 @@ impl Disk {
     /// Where the folder at `path` really is, if it exists. Nothing in it is read.
     pub(crate) fn real_folder(&self, path: &Path) -> Option<PathBuf> {
         self.activity.during(|| existing_folder(path))
+    }
+
+    /// Whether it is certain that nothing stands at `path`. A network share is not asked.
+    pub(crate) fn is_missing(&self, path: &Path) -> bool {
+        let is_share =
+            matches!(path.as_os_str().as_encoded_bytes(), [b'\\' | b'/', b'\\' | b'/', ..]);
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return false };
+        let kind = || ambient(parent)?.kind(name);
+        path.is_absolute() && !is_share && self.activity.during(kind) == Err(Refusal::Absent)
+    }
+
+    /// Whether someone other than root could replace a file in the folder at `path`.
+    pub(crate) fn is_open_to_others(&self, path: &Path) -> bool {
+        let Some(real) = self.real_folder(path) else { return false };
+        let is_open = |path: &Path| ambient(path).is_ok_and(|root| root.is_writable_by_non_root());
+        self.activity.during(|| real.ancestors().any(is_open))
     }
 
     /// Writes down that something was not read, or that its client refuses it.

@@ -1,9 +1,9 @@
 //! Configuration files: read and parsed once, then accepted or not by each client's own format.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Client, Position, Sentence, SkipCode, Skipped, say};
+use claude_model::{Client, Location, Position, Sentence, SkipCode, Skipped, say};
 use safe_fs::Limit;
 
 use super::disk::{Disk, Folder, ParsedFile, lock};
@@ -37,7 +37,13 @@ impl Format {
 
     /// JSON with comments and trailing commas.
     pub(crate) const fn commented_json(client: Client) -> Self {
-        Self::json(client).accepting(&[Oddity::ByteOrderMark, Oddity::NotUtf8, Oddity::Comments])
+        use Oddity::{ByteOrderMark, Comments, NotUtf8, TrailingComma};
+        Self::json(client).accepting(&[ByteOrderMark, NotUtf8, Comments, TrailingComma])
+    }
+
+    /// What JavaScript's `JSON.parse` takes: no comments, and no byte-order mark.
+    pub(crate) const fn strict_json(client: Client) -> Self {
+        Self::json(client).accepting(&[Oddity::NotUtf8])
     }
 
     pub(crate) const fn toml(client: Client) -> Self {
@@ -89,7 +95,48 @@ impl Disk {
             Ok(found) => found,
             Err(unread) => return unread.map_or(Loaded::Absent, Loaded::Unread),
         };
-        let (location, parsed) = (self.locate(&folder.join(path)), &found.parsed);
+        self.accept(&found, self.locate(&folder.join(path)), format)
+    }
+
+    /// The configuration that `variable` holds as its value.
+    pub(crate) fn load_variable(&self, variable: &'static str, format: Format) -> Loaded {
+        let machine = self.machine();
+        let applies = machine.variables_move_folders && !self.shared.only_projects;
+        let Some(text) = machine.variable(variable).filter(|it| applies && !it.is_empty()) else {
+            return Loaded::Absent;
+        };
+        let found = ParsedFile {
+            real: PathBuf::new(),
+            size: text.len(),
+            readable_by_others: false,
+            parsed: format.language.parse(text.as_bytes()),
+        };
+        self.accept(&found, self.locate(format!("${variable}").as_ref()), format)
+    }
+
+    /// The file at `path`, which the user has named in a variable.
+    pub(crate) fn load_named(&self, path: &Path, format: Format) -> Loaded {
+        match (path.parent(), path.file_name()) {
+            (Some(parent), Some(name)) => self.load(&self.named(parent), name, format),
+            _ => Loaded::Absent,
+        }
+    }
+
+    /// The file that `variable` names, or else `default` in `folder`.
+    pub(crate) fn load_movable(
+        &self,
+        variable: &str,
+        (folder, default): (&Folder, &str),
+        format: Format,
+    ) -> Loaded {
+        match self.machine().folder_from(variable) {
+            Some(path) => self.load_named(&path, format),
+            None => self.load(folder, default, format),
+        }
+    }
+
+    fn accept(&self, found: &ParsedFile, location: Location, format: Format) -> Loaded {
+        let parsed = &found.parsed;
         let unread_part = parsed.excess.map(|excess| {
             let (code, reason) = refusal::describe_excess(excess);
             Unread(self.skip(location.clone(), code, reason))

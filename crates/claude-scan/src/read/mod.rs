@@ -3,10 +3,12 @@
 
 mod accounts;
 mod activity;
+mod configs;
 mod disk;
 mod documents;
 pub(crate) mod entries;
 pub(crate) mod git;
+mod plugin_folder;
 mod refusal;
 pub(crate) mod skills;
 mod threads;

@@ -12,7 +12,7 @@ use safe_fs::{Entry, Kind, Refusal, Root};
 use super::disk::{Disk, Folder, lock};
 use super::documents::Format;
 use super::git;
-use crate::facts::{Loaded, Unread};
+use crate::facts::{Loaded, Places, Unread};
 use crate::machine::Platform;
 
 /// The search below a working folder stops here, so that it stays quick in any tree.
@@ -241,6 +241,11 @@ impl ProjectDir {
         let is_there = has_parent && disk.has(&self.folder, path);
         lock(&self.asked).push((path, is_there));
         is_there
+    }
+
+    /// Whether it is a project with files that only the client of `places` uses.
+    pub(crate) fn is_marked(&self, disk: &Disk, places: &Places) -> bool {
+        !self.is_home && places.project_marks.iter().any(|mark| self.has(disk, mark))
     }
 
     /// Whether anything stands at `path`, or heads cannot tell.

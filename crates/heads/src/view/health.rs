@@ -1,5 +1,7 @@
 use std::collections::BTreeSet;
 
+use std::collections::BTreeMap;
+
 use claude_model::{
     Checkup, Code, Connection, Details, Finding, Inventory, Item, Level, ProbedServer, Provenance,
     Skipped, State, Via,
@@ -80,6 +82,14 @@ fn files(inventory: &Inventory) -> Vec<HealthRow> {
 fn entries(items: &[Item]) -> Vec<HealthRow> {
     let active = items.iter().filter(|item| item.verdict.is_active()).count();
     let mut rows: Vec<_> = items.iter().flat_map(entry).collect();
+    let mut of_clients = BTreeMap::new();
+    for item in items {
+        let warning = item.warnings.iter().find(|it| it.code == Code::SwitchNotRead);
+        of_clients.extend(warning.map(|it| (item.key.provenance.source.client, &it.message)));
+    }
+    for (client, message) in of_clients {
+        rows.push(HealthRow::new(client.title(), Level::Info, message));
+    }
     rows.sort_by_key(|row| std::cmp::Reverse(row.level));
     rows.insert(
         0,
@@ -103,7 +113,7 @@ fn entry(item: &Item) -> Vec<HealthRow> {
         HealthRow::new(&name, level(is_mistake), message).fix(verdict.fix.as_ref())
     });
     let is_on = !matches!(verdict.state, State::Disabled | State::Rejected | State::Shadowed);
-    let warnings = warnings.iter().map(|warning| {
+    let warnings = warnings.iter().filter(|it| it.code != Code::SwitchNotRead).map(|warning| {
         HealthRow::new(&name, level(is_on && warning.code.needs_attention()), &warning.message)
     });
     reason.chain(warnings).collect()

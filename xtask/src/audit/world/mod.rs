@@ -1,4 +1,4 @@
-//! A made-up computer with all eleven clients, and a different secret in every place for one.
+//! A made-up computer with all fifteen clients, and a different secret in every place for one.
 
 mod accounts;
 mod hooks;

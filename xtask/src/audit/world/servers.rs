@@ -40,6 +40,11 @@ const FILES: &[File] = &[
     ("copilot", ".copilot/mcp-config.json", "mcpServers", true),
     ("copilot", "<name>-app/.github/mcp.json", "mcpServers", false),
     ("cline", ".cline/data/settings/cline_mcp_settings.json", "mcpServers", true),
+    ("windsurf", ".config/devin/mcp_config.json", "mcpServers", false),
+    ("kiro", ".kiro/settings/mcp.json", "mcpServers", false),
+    ("roo", ".config/Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json", "mcpServers", false),
+    ("amp", ".config/amp/settings.json", "amp.mcpServers", false),
+    ("antigravity", ".gemini/antigravity/mcp_config.json", "mcpServers", false),
     // No plain listing has these: a disabled plugin, and files that only `managed` holds.
     ("", ".claude/plugins/cache/<name>/<name>-off/1/.mcp.json", "mcpServers", false),
     ("", "/managed/etc/claude-code/managed-mcp.json", "mcpServers", false),
@@ -90,6 +95,8 @@ fn other_content() -> Value {
             "plugins": {"<name>-tool@<name>": {"enabled": true}},
             "model_providers": {"own": {"name": "own", "experimental_bearer_token": SECRET}},
         },
+        ".copilot/config.json": {"trustedFolders": [project], "copilotTokens": {"host": SECRET}},
+        ".gemini/extensions/<name>-extra/gemini-extension.json": {"name": "<name>-extra", "version": "1"},
         ".config/Code/User/mcp.json": {"inputs": [{"id": "key", "default": SECRET}]},
         ".config/opencode/opencode.json": {"provider": {"own": {"options": {"apiKey": SECRET}}}},
     })

@@ -1,4 +1,4 @@
-//! The clients that are described by a row of [`TABLE`], and share one reader and one set of rules.
+//! The clients that are described by a row of [`TABLE`], of paths and shapes. None of them was run.
 
 mod facts;
 mod paths;

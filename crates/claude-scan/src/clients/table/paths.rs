@@ -3,36 +3,36 @@
 use claude_model::Client;
 
 use crate::decide::Dialect;
+use crate::facts::Places;
 
 pub(crate) struct Paths {
     pub(crate) client: Client,
     /// Where the client keeps the user's files. That one exists shows that the client is in use.
     pub(super) homes: &'static [Home],
-    /// Files in a project, weakest first.
     pub(crate) project_files: &'static [File],
-    /// Names in a project that only this client uses.
-    pub(crate) project_marks: &'static [&'static str],
-    /// Whether project files are also taken from the parents, up to the repository's root.
-    pub(super) looks_in_parents: bool,
-    /// The administrator's folder on Linux, macOS and Windows.
-    pub(super) system: Option<System>,
-    /// Skills folders below the home, weakest first.
-    pub(crate) skills: &'static [&'static str],
-    /// Skills folders in a project, weakest first.
-    pub(crate) project_skills: &'static [&'static str],
-    /// A folder below the home with one folder for each extension, which may have `skills`.
-    pub(super) extensions: Option<&'static str>,
+    pub(crate) places: Places,
     pub(super) dialect: Dialect,
-    /// Whether comments and trailing commas are allowed.
-    pub(super) comments: bool,
-    pub(super) rules: Rules,
+    /// The field, and its value, that switch an entry off.
+    pub(super) entry_switch: Option<(&'static str, bool)>,
+    /// The setting, and its value, that switch all servers off.
+    pub(super) main_switch: Option<(&'static str, &'static str)>,
+    pub(super) known: Known,
+}
+
+/// What is known of the user's own items. Whether any other loads is `unknown`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Known {
+    Nothing,
+    /// A valid server is on, unless a switch in the editor's database says otherwise.
+    ServersButForDatabase,
+    /// A valid server or skill is on, unless a switch in the files says otherwise.
+    ServersAndSkills,
 }
 
 pub(super) struct Home {
     pub(super) base: Base,
-    /// Below `base`; `*` stands for each folder.
+    /// Below `base`.
     pub(super) folder: &'static str,
-    /// Weakest first.
     pub(super) files: &'static [File],
 }
 
@@ -41,114 +41,59 @@ pub(super) enum Base {
     Home,
     /// `~/.config`, `~/Library/Application Support` or `%APPDATA%`.
     Applications,
-    /// What the variable names, or else this folder in the home.
-    Movable(&'static str, &'static str),
     /// What the variable names, if it is set.
     Variable(&'static str),
 }
 
 pub(crate) struct File {
-    /// `*` stands for each folder. Empty where the home itself is the file.
+    /// `*` stands for each folder.
     pub(crate) path: &'static str,
-    /// The way to the map of servers.
-    pub(super) key: &'static [&'static str],
-    /// Another way that the client accepts.
-    pub(super) other_key: Option<&'static [&'static str]>,
-    /// Whether the servers may stand at the top of the file, without that key.
-    pub(super) may_be_bare: bool,
-    /// Whether it is an extension's file, and not the user's.
-    pub(super) is_plugin: bool,
+    /// The ways to the map of servers, the usual one first.
+    pub(super) keys: &'static [&'static [&'static str]],
 }
 
-pub(super) struct System {
-    pub(super) folder: [&'static str; 3],
-    /// Weaker than the user's files.
-    pub(super) defaults: &'static [File],
-    /// Stronger than all others.
-    pub(super) overrides: &'static [File],
+const fn file(path: &'static str) -> File {
+    File { path, keys: &[&["mcpServers"]] }
 }
-
-/// What the vendor's documentation establishes. Whatever it does not leaves a row `unknown`.
-pub(super) struct Rules {
-    /// Whether the rules below are all there is to a server's state.
-    pub(super) servers_settled: bool,
-    /// Whether a skill in the client's folders loads, with a project's beating the user's.
-    pub(super) skills_settled: bool,
-    /// The field, and its value, that switch an entry off.
-    pub(super) off_switch: Option<(&'static str, bool)>,
-    pub(super) clash: Clash,
-    /// Lists in the client's settings that switch servers and skills off.
-    pub(super) lists: Option<Lists>,
-}
-
-#[derive(PartialEq, Eq)]
-pub(super) enum Clash {
-    NotEstablished,
-    StrongestWins,
-    MergedByKey,
-}
-
-pub(super) struct Lists {
-    pub(super) allowed: &'static [&'static str],
-    pub(super) excluded: &'static [&'static str],
-    pub(super) disabled_skills: &'static [&'static str],
-    /// A file in the client's folder that maps names to `{"enabled": false}`.
-    pub(super) enablement_file: &'static str,
-    /// A file in the client's folder that maps folders to a level of trust.
-    pub(super) trust_file: &'static str,
-}
-
-const fn file(path: &'static str, key: &'static [&'static str]) -> File {
-    File { path, key, other_key: None, may_be_bare: false, is_plugin: false }
-}
-
-const MCP_SERVERS: &[&str] = &["mcpServers"];
-
-const NOT_ESTABLISHED: Rules = Rules {
-    servers_settled: false,
-    skills_settled: false,
-    off_switch: None,
-    clash: Clash::NotEstablished,
-    lists: None,
-};
 
 const PLAIN: Paths = Paths {
     client: Client::Cursor,
     homes: &[],
     project_files: &[],
-    project_marks: &[],
-    looks_in_parents: false,
-    system: None,
-    skills: &[],
-    project_skills: &[],
-    extensions: None,
+    places: Places { skills: &[], project_skills: &[], project_marks: &[] },
     dialect: Dialect::COMMON,
-    comments: true,
-    rules: NOT_ESTABLISHED,
+    entry_switch: None,
+    main_switch: None,
+    known: Known::Nothing,
 };
 
-const VS_CODE_SETTINGS: File =
-    File { other_key: Some(&["mcp.servers"]), ..file("settings.json", &["mcp", "servers"]) };
-const VS_CODE_FILES: &[File] =
-    &[VS_CODE_SETTINGS, file("mcp.json", &["servers"]), file("profiles/*/mcp.json", &["servers"])];
-const OPENCODE_FILES: &[File] =
-    &[file("opencode.json", &["mcp"]), file("opencode.jsonc", &["mcp"])];
-const ZED_FILES: &[File] = &[file("settings.json", &["context_servers"])];
-const CLINE_FILES: &[File] = &[file("settings/cline_mcp_settings.json", MCP_SERVERS)];
+const VS_CODE_SERVERS: &[&[&str]] = &[&["servers"]];
+const VS_CODE_SETTINGS: &[&[&str]] = &[&["mcp", "servers"], &["mcp.servers"]];
+const VS_CODE_FILES: &[File] = &[
+    File { path: "settings.json", keys: VS_CODE_SETTINGS },
+    File { path: "mcp.json", keys: VS_CODE_SERVERS },
+    File { path: "profiles/*/mcp.json", keys: VS_CODE_SERVERS },
+];
+const ZED_SERVERS: &[&[&str]] = &[&["context_servers"]];
+const ZED_FILES: &[File] = &[File { path: "settings.json", keys: ZED_SERVERS }];
 
 pub(crate) const TABLE: &[Paths] = &[
     Paths {
         client: Client::Cursor,
-        homes: &[Home {
-            base: Base::Home,
-            folder: ".cursor",
-            files: &[file("mcp.json", MCP_SERVERS)],
-        }],
-        project_files: &[file(".cursor/mcp.json", MCP_SERVERS)],
-        project_marks: &[".cursor"],
+        homes: &[Home { base: Base::Home, folder: ".cursor", files: &[file("mcp.json")] }],
+        project_files: &[file(".cursor/mcp.json")],
+        places: Places {
+            skills: &[".codex/skills", ".claude/skills", ".agents/skills", ".cursor/skills"],
+            project_skills: &[
+                ".codex/skills",
+                ".claude/skills",
+                ".agents/skills",
+                ".cursor/skills",
+            ],
+            project_marks: &[".cursor"],
+        },
         dialect: Dialect { reference: Some("${env:"), ..Dialect::COMMON },
-        skills: &[".codex/skills", ".claude/skills", ".agents/skills", ".cursor/skills"],
-        project_skills: &[".codex/skills", ".claude/skills", ".agents/skills", ".cursor/skills"],
+        known: Known::ServersButForDatabase,
         ..PLAIN
     },
     Paths {
@@ -164,81 +109,55 @@ pub(crate) const TABLE: &[Paths] = &[
             },
         ],
         project_files: &[
-            file(
-                ".devcontainer/devcontainer.json",
-                &["customizations", "vscode", "mcp", "servers"],
-            ),
-            File { path: ".vscode/settings.json", ..VS_CODE_SETTINGS },
-            file(".vscode/mcp.json", &["servers"]),
+            File {
+                path: ".devcontainer/devcontainer.json",
+                keys: &[&["customizations", "vscode", "mcp", "servers"]],
+            },
+            File { path: ".vscode/settings.json", keys: VS_CODE_SETTINGS },
+            File { path: ".vscode/mcp.json", keys: VS_CODE_SERVERS },
         ],
-        project_marks: &[".vscode"],
+        places: Places {
+            skills: &[".agents/skills", ".claude/skills", ".copilot/skills"],
+            project_skills: &[".agents/skills", ".claude/skills", ".github/skills"],
+            project_marks: &[".vscode"],
+        },
         dialect: Dialect { reference: Some("${env:"), ..Dialect::COMMON },
-        skills: &[".agents/skills", ".claude/skills", ".copilot/skills"],
-        project_skills: &[".agents/skills", ".claude/skills", ".github/skills"],
+        main_switch: Some(("chat.mcp.access", "none")),
+        known: Known::ServersButForDatabase,
         ..PLAIN
     },
     Paths {
         client: Client::Windsurf,
-        homes: &[Home {
-            base: Base::Home,
-            folder: ".codeium",
-            files: &[
-                file("mcp_config.json", MCP_SERVERS),
-                file("windsurf/mcp_config.json", MCP_SERVERS),
+        homes: &[
+            Home {
+                base: Base::Home,
+                folder: ".codeium",
+                files: &[file("mcp_config.json"), file("windsurf/mcp_config.json")],
+            },
+            Home { base: Base::Applications, folder: "devin", files: &[file("mcp_config.json")] },
+        ],
+        project_files: &[file(".devin/mcp_config.json"), file(".devin/mcp_config.local.json")],
+        places: Places {
+            skills: &[
+                ".claude/skills",
+                ".agents/skills",
+                ".codeium/windsurf/skills",
+                ".config/devin/skills",
             ],
-        }],
-        project_marks: &[".windsurf"],
-        skills: &[".claude/skills", ".agents/skills", ".codeium/windsurf/skills"],
-        project_skills: &[".claude/skills", ".agents/skills", ".windsurf/skills"],
+            project_skills: &[
+                ".claude/skills",
+                ".agents/skills",
+                ".windsurf/skills",
+                ".devin/skills",
+            ],
+            project_marks: &[".windsurf", ".devin"],
+        },
         dialect: Dialect {
             addresses: &["serverUrl", "url"],
             reference: Some("${env:"),
             ..Dialect::COMMON
         },
-        ..PLAIN
-    },
-    Paths {
-        client: Client::Gemini,
-        homes: &[Home {
-            base: Base::Movable("GEMINI_CLI_HOME", "."),
-            folder: ".gemini",
-            files: &[
-                File { is_plugin: true, ..file("extensions/*/gemini-extension.json", MCP_SERVERS) },
-                file("settings.json", MCP_SERVERS),
-            ],
-        }],
-        project_files: &[file(".gemini/settings.json", MCP_SERVERS)],
-        project_marks: &[".gemini"],
-        system: Some(System {
-            folder: [
-                "/etc/gemini-cli",
-                "/Library/Application Support/GeminiCli",
-                "C:/ProgramData/gemini-cli",
-            ],
-            defaults: &[file("system-defaults.json", MCP_SERVERS)],
-            overrides: &[file("settings.json", MCP_SERVERS)],
-        }),
-        skills: &[".gemini/skills", ".agents/skills"],
-        project_skills: &[".gemini/skills", ".agents/skills"],
-        extensions: Some(".gemini/extensions"),
-        dialect: Dialect {
-            addresses: &["httpUrl", "url"],
-            reference: Some("${"),
-            ..Dialect::COMMON
-        },
-        rules: Rules {
-            servers_settled: true,
-            skills_settled: true,
-            clash: Clash::StrongestWins,
-            lists: Some(Lists {
-                allowed: &["mcp", "allowed"],
-                excluded: &["mcp", "excluded"],
-                disabled_skills: &["skills", "disabled"],
-                enablement_file: "mcp-server-enablement.json",
-                trust_file: "trustedFolders.json",
-            }),
-            ..NOT_ESTABLISHED
-        },
+        entry_switch: Some(("disabled", true)),
         ..PLAIN
     },
     Paths {
@@ -247,118 +166,60 @@ pub(crate) const TABLE: &[Paths] = &[
             Home { base: Base::Applications, folder: "zed", files: ZED_FILES },
             Home { base: Base::Applications, folder: "Zed", files: ZED_FILES },
         ],
-        project_files: &[file(".zed/settings.json", &["context_servers"])],
-        project_marks: &[".zed"],
-        skills: &[".agents/skills"],
-        project_skills: &[".agents/skills"],
-        rules: Rules {
-            servers_settled: true,
-            skills_settled: true,
-            off_switch: Some(("enabled", false)),
-            ..NOT_ESTABLISHED
+        project_files: &[File { path: ".zed/settings.json", keys: ZED_SERVERS }],
+        places: Places {
+            skills: &[".agents/skills"],
+            project_skills: &[".agents/skills"],
+            project_marks: &[".zed"],
+        },
+        entry_switch: Some(("enabled", false)),
+        main_switch: Some(("disable_ai", "true")),
+        known: Known::ServersAndSkills,
+        ..PLAIN
+    },
+    Paths {
+        client: Client::Kiro,
+        homes: &[Home { base: Base::Home, folder: ".kiro", files: &[file("settings/mcp.json")] }],
+        project_files: &[file(".kiro/settings/mcp.json")],
+        places: Places {
+            skills: &[".kiro/skills"],
+            project_skills: &[".kiro/skills"],
+            project_marks: &[".kiro"],
         },
         ..PLAIN
     },
     Paths {
-        client: Client::OpenCode,
-        homes: &[
-            Home {
-                base: Base::Movable("XDG_CONFIG_HOME", ".config"),
-                folder: "opencode",
-                files: OPENCODE_FILES,
-            },
-            Home {
-                base: Base::Variable("OPENCODE_CONFIG"),
-                folder: "",
-                files: &[file("", &["mcp"])],
-            },
-            Home { base: Base::Variable("OPENCODE_CONFIG_DIR"), folder: "", files: OPENCODE_FILES },
-        ],
-        project_files: &[
-            file("opencode.json", &["mcp"]),
-            file("opencode.jsonc", &["mcp"]),
-            file(".opencode/opencode.json", &["mcp"]),
-            file(".opencode/opencode.jsonc", &["mcp"]),
-        ],
-        project_marks: &["opencode.json", "opencode.jsonc", ".opencode"],
-        looks_in_parents: true,
-        system: Some(System {
-            folder: [
-                "/etc/opencode",
-                "/Library/Application Support/opencode",
-                "C:/ProgramData/opencode",
-            ],
-            defaults: &[],
-            overrides: OPENCODE_FILES,
-        }),
-        skills: &[
-            ".agents/skills",
-            ".claude/skills",
-            ".config/opencode/skill",
-            ".config/opencode/skills",
-        ],
-        project_skills: &[
-            ".agents/skills",
-            ".claude/skills",
-            ".opencode/skill",
-            ".opencode/skills",
-        ],
-        dialect: Dialect {
-            variables: &["environment"],
-            reference: Some("{env:"),
-            ..Dialect::COMMON
-        },
-        rules: Rules {
-            servers_settled: true,
-            off_switch: Some(("enabled", false)),
-            clash: Clash::MergedByKey,
-            ..NOT_ESTABLISHED
-        },
-        ..PLAIN
-    },
-    Paths {
-        client: Client::Copilot,
+        client: Client::Roo,
         homes: &[Home {
-            base: Base::Movable("COPILOT_HOME", ".copilot"),
-            folder: "",
-            files: &[file("mcp-config.json", MCP_SERVERS)],
+            base: Base::Applications,
+            folder: "Code/User/globalStorage/rooveterinaryinc.roo-cline",
+            files: &[file("settings/mcp_settings.json")],
         }],
-        project_files: &[
-            File { may_be_bare: true, ..file(".github/mcp.json", MCP_SERVERS) },
-            File { may_be_bare: true, ..file(".mcp.json", MCP_SERVERS) },
-        ],
-        project_marks: &[".github/mcp.json"],
-        dialect: Dialect { reference: Some("${"), ..Dialect::COMMON },
-        looks_in_parents: true,
-        skills: &[".agents/skills", ".copilot/skills"],
-        project_skills: &[".agents/skills", ".claude/skills", ".github/skills"],
-        comments: false,
+        project_files: &[file(".roo/mcp.json")],
+        places: Places {
+            skills: &[".roo/skills"],
+            project_skills: &[".roo/skills"],
+            project_marks: &[".roo"],
+        },
         ..PLAIN
     },
     Paths {
-        client: Client::Cline,
-        homes: &[
-            Home {
-                base: Base::Applications,
-                folder: "Code/User/globalStorage/saoudrizwan.claude-dev",
-                files: CLINE_FILES,
-            },
-            Home {
-                base: Base::Home,
-                folder: ".cline",
-                files: &[file("data/settings/cline_mcp_settings.json", MCP_SERVERS)],
-            },
-            Home {
-                base: Base::Variable("CLINE_MCP_SETTINGS_PATH"),
-                folder: "",
-                files: &[file("", MCP_SERVERS)],
-            },
-        ],
-        project_marks: &[".cline"],
-        skills: &[".agents/skills", ".cline/skills"],
-        project_skills: &[".agents/skills", ".cline/skills"],
-        comments: false,
-        rules: Rules { off_switch: Some(("disabled", true)), ..NOT_ESTABLISHED },
+        client: Client::Amp,
+        homes: &[Home {
+            base: Base::Applications,
+            folder: "amp",
+            files: &[File { path: "settings.json", keys: &[&["amp.mcpServers"]] }],
+        }],
+        ..PLAIN
+    },
+    Paths {
+        client: Client::Antigravity,
+        homes: &[Home {
+            base: Base::Home,
+            folder: ".gemini/antigravity",
+            files: &[file("mcp_config.json")],
+        }],
+        dialect: Dialect { addresses: &["serverUrl", "url"], ..Dialect::COMMON },
         ..PLAIN
     },
 ];

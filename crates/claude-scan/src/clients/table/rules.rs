@@ -1,219 +1,101 @@
-//! The states that the table's [`Rules`](super::paths::Rules) establish.
+//! The few states that follow from a row of the table. All others are `unknown`.
 
-use std::path::Path;
-
-use claude_model::{Code, Scope, Sentence, State, Verdict, say};
-use foldhash::{HashMap, HashSet};
+use claude_model::{Code, Note, Scope, Sentence, say};
+use foldhash::HashSet;
 
 use super::facts::{Account, AccountFiles, Project};
-use super::paths::{Clash, Lists};
+use super::paths::Known;
 use crate::decide::schema::{self, Type};
-use crate::decide::shadowing::{first_skill_wins, first_wins, same_name};
-use crate::decide::{Check, Dialect, Layers, NamedSkill, Row, Rows, Server, verdicts};
-use crate::facts::{Entry, Items, Topic};
+use crate::decide::{Check, Dialect, NamedSkill, Row, Rows, Server, skill_rules, verdicts};
+use crate::facts::{Entry, File, Skill};
 use crate::format::Node;
 
 pub(super) fn narrow(account: &Account, project: &Project) -> Account {
-    let topics_in =
-        |items: &Items| items.topics(|entry| vec![Topic::of(&*entry.name)], |()| Vec::new());
-    let mut topics = topics_in(&project.items).concat();
-    // The administrator's strongest files are judged with every project, so their names count too.
-    topics.extend(account.files.above.servers.iter().map(|entry| Topic::of(&*entry.name)));
-    if let Some(lists) = &account.files.paths.rules.lists {
-        let layers = Layers::new(&project.layers);
-        let names = |list| layers.joined(list).0.into_iter().filter_map(|(name, _)| name.text());
-        topics.extend(names(lists.excluded).map(Topic::of));
-        topics.extend(names(lists.disabled_skills).map(Topic::of_skill_name));
-    }
-    let items = account.items.related_to(topics, || topics_in(&account.items));
+    let items = account.items.bearing_on(&project.items, [], |_| false);
     Account { files: account.files.clone(), items, misplaced: Vec::new() }
 }
 
 pub(super) fn decide(account: &Account, project: Option<&Project>) -> Rows {
     let (files, paths) = (&*account.files, account.files.paths);
-    let in_project = project.map_or(&[][..], |project| &project.layers);
-    let layers = Layers::new(files.below.iter().chain(in_project).chain(&files.above.layers));
-    let settings = Settings { files, project, layers };
-    let mut servers = settings.servers(&account.items);
-    for (entry, key) in account.misplaced.iter().chain(project.iter().flat_map(|it| &it.misplaced))
-    {
-        let verdict = verdicts::wrong_key(paths.client, key, &entry.file.location);
-        servers.push(Row::misplaced(entry, &paths.dialect, verdict));
+    let items = || project.map(|project| &project.items).into_iter().chain([&account.items]);
+    let mut rows = Rows::default();
+    rows.servers.extend(items().flat_map(|it| &it.servers).map(|entry| server(files, entry)));
+    rows.skills.extend(items().flat_map(|it| it.skills.iter().rev()).map(|it| skill(files, it)));
+    skill_rules::keep_one_per_file(&mut rows.skills);
+
+    let unknown = |what| Err(verdicts::not_established(paths.client, what));
+    let knows_servers = paths.known != Known::Nothing;
+    let knows_skills = paths.known == Known::ServersAndSkills;
+    doubt(&mut rows.servers, |row| row.scope(), knows_servers, &unknown("server"));
+    doubt(&mut rows.skills, |row| row.scope(), knows_skills, &unknown("skill"));
+    if paths.known == Known::ServersButForDatabase {
+        let message = say!(
+            "{} keeps each server's switch in a database that heads does not open. A server shown as active may be switched off there.",
+            paths.client.title()
+        );
+        for row in rows.servers.iter_mut().filter(|row| row.check().is_ok()) {
+            row.warnings.push(Note::new(Code::SwitchNotRead, message.clone()));
+        }
     }
-    Rows { servers, skills: settings.skills(&account.items), ..Rows::default() }
+    let misplaced = account.misplaced.iter().chain(project.iter().flat_map(|it| &it.misplaced));
+    rows.servers.extend(misplaced.map(|it| it.row(&paths.dialect)));
+    rows
 }
 
-struct Settings<'a> {
-    files: &'a AccountFiles,
-    project: Option<&'a Project>,
-    layers: Layers<'a>,
-}
-
-impl Settings<'_> {
-    fn servers(&self, of_account: &Items) -> Vec<Row<Server>> {
-        let (rules, dialect) = (&self.files.paths.rules, &self.files.paths.dialect);
-        let of_project = self.project.iter().flat_map(|project| &project.items.servers);
-        let entries = of_account.servers.iter().chain(of_project).chain(&self.files.above.servers);
-        let mut rows: Vec<_> = entries.map(|entry| Row::server(entry, dialect)).collect();
-        if rules.clash == Clash::MergedByKey {
-            merge_by_key(&mut rows);
-        }
-        if rules.clash != Clash::NotEstablished {
-            rows.reverse();
-            first_wins(
-                &mut rows,
-                |row| row.may_load().then(|| row.listed_as.clone()),
-                |winner, _| {
-                    Some(same_name(say!(
-                        "The entry of the same name in {} is stronger.",
-                        winner.file()
-                    )))
-                },
-            );
-            rows.reverse();
-        }
-        for row in &mut rows {
-            row.apply(self.check_switch(&row.item.entry));
-            row.apply(schema::check_entry(&row.item.entry, |entry| validate(entry, dialect)));
-            if let Some(lists) = &rules.lists {
-                row.apply(self.check_lists(lists, &row.listed_as));
-                row.apply(self.check_enablement(&row.listed_as));
-                row.apply(self.check_trust());
-            }
-            if rules.clash != Clash::NotEstablished {
-                row.apply(self.layers.were_read().map_err(Verdict::from));
-            }
-            // Only where a clash has a known outcome is it known what a project's file does.
-            if !rules.servers_settled
-                || (row.scope() == Scope::Project && rules.clash == Clash::NotEstablished)
-            {
-                row.apply(Err(self.not_established("server")));
-            }
-        }
-        rows
-    }
-
-    fn skills(&self, of_account: &Items) -> Vec<Row<NamedSkill>> {
-        let rules = &self.files.paths.rules;
-        let of_project = self.project.iter().flat_map(|project| &project.items.skills);
-        let (mut rows, mut seen) = (Vec::new(), HashSet::default());
-        for skill in of_account.skills.iter().chain(of_project) {
-            // One real file is one skill, however many links lead to it.
-            if skill.file.unread.is_some() || seen.insert(skill.file.real.as_os_str()) {
-                let mut row = Row::skill(skill);
-                if let Some(name) = skill.file.frontmatter.name() {
-                    row.rename(name);
-                }
-                rows.push(row);
-            }
-        }
-        if !rules.skills_settled {
-            for row in &mut rows {
-                row.apply(Err(self.not_established("skill")));
-            }
-            return rows;
-        }
-        rows.reverse();
-        first_skill_wins(&mut rows, |skill| skill.name.clone());
-        if let Some(lists) = &rules.lists {
-            for row in &mut rows {
-                row.apply(self.check_disabled_skills(lists, &row.listed_as));
-            }
-        }
-        rows
-    }
-
-    fn not_established(&self, what: &'static str) -> Verdict {
-        let client = self.files.paths.client.title();
-        let reason = say!("The files do not show whether {} loads this {}.", client, what);
-        let fix = say!("Look at the list of {}s in {}.", what, client);
-        Verdict::new(State::Unknown, Code::RulesNotEstablished, reason).fix(fix)
-    }
-
-    fn check_switch(&self, entry: &Entry) -> Check {
-        match self.files.paths.rules.off_switch {
-            Some((key, off)) if entry.node.flag_of(key) == Some(off) => {
-                Err(switched_off(say!("`{}` in {} switches it off.", key, entry.file.location)))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn check_disabled_skills(&self, lists: &Lists, name: &str) -> Check {
-        match self.layers.find(lists.disabled_skills, |item| item.text() == Some(name))? {
-            Some(layer) => {
-                Err(switched_off(say!("A list of disabled skills in {} names it.", layer.location)))
-            }
-            None => Ok(()),
-        }
-    }
-
-    fn check_lists(&self, lists: &Lists, name: &str) -> Check {
-        let is_name = |item: &Node| item.text() == Some(name);
-        let blocked = |code, reason| {
-            Err(Verdict::new(State::Blocked, code, reason).fix(say!("Change that list.")))
-        };
-        if let Some(layer) = self.layers.find(lists.excluded, is_name)? {
-            let reason = say!("The list of excluded servers in {} names it.", layer.location);
-            return blocked(Code::DeniedByPolicy, reason);
-        }
-        if let Some((allowed, layer)) = self.layers.strongest(lists.allowed)?
-            && !allowed.items().is_empty()
-            && !allowed.items().iter().any(is_name)
-        {
-            let reason = say!("It is not on the list of allowed servers in {}.", layer.location);
-            return blocked(Code::NotAllowedByPolicy, reason);
-        }
-        Ok(())
-    }
-
-    fn check_enablement(&self, name: &str) -> Check {
-        let file = &self.files.enablement;
-        let entry = file.at(&[name])?.or(file.at(&[&name.to_lowercase()])?);
-        match (entry.and_then(|entry| entry.flag_of("enabled")), file.valid()) {
-            (Some(false), Some(document)) => {
-                Err(switched_off(say!("{} switches it off.", document.file.location)))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// No server connects in a folder that is not trusted. The rule for the nearest folder decides.
-    fn check_trust(&self) -> Check {
-        let Some(project) = self.project else { return Ok(()) };
-        self.files.trust.was_read()?;
-        let Some(rules) = self.files.trust.valid() else { return Ok(()) };
-        let mut nearest = None;
-        for (folder, level) in rules.root.fields() {
-            let Some(level) = level.text() else { continue };
-            let folder = Path::new(folder);
-            let folder =
-                if level == "TRUST_PARENT" { folder.parent().unwrap_or(folder) } else { folder };
-            if project.path.starts_with(folder) {
-                nearest = nearest.max(Some((folder.components().count(), level != "DO_NOT_TRUST")));
-            }
-        }
-        let file = &rules.file.location;
-        let (state, reason) = match nearest {
-            Some((_, true)) => return Ok(()),
-            Some(_) => (State::Pending, say!("{} marks this folder as not trusted.", file)),
-            None => (State::Unknown, say!("{} does not say whether this folder is trusted.", file)),
-        };
-        let fix = say!("Start {} in the folder, and trust it.", self.files.paths.client.title());
-        Err(Verdict::new(state, Code::NeedsTrust, reason).fix(fix))
-    }
-}
-
-/// Lays each entry over the weaker one of its name. `rows` are weakest first.
-fn merge_by_key(rows: &mut [Row<Server>]) {
-    let mut merged = HashMap::<_, Node>::default();
+/// A project's item needs a trust or an approval that is kept in a database. With that, it may
+/// replace the user's of its name. `rows` start with the project's.
+fn doubt<T>(rows: &mut [Row<T>], scope: fn(&Row<T>) -> Scope, knows_users: bool, unknown: &Check) {
+    let mut in_project = HashSet::default();
     for row in rows.iter_mut().filter(|row| row.may_load()) {
-        if let Some(weaker) = merged.get(&row.listed_as) {
-            row.item.parts = vec![row.item.entry.clone()];
-            row.item.entry.node = weaker.merged(&row.item.entry.node);
+        if scope(row) == Scope::Project {
+            in_project.insert(row.listed_as.to_lowercase());
         }
-        merged.insert(row.listed_as.clone(), row.item.entry.node.clone());
+        if !knows_users || in_project.contains(&row.listed_as.to_lowercase()) {
+            row.apply(unknown.clone());
+        }
     }
+}
+
+fn server(files: &AccountFiles, entry: &Entry) -> Row<Server> {
+    let dialect = &files.paths.dialect;
+    let mut row = Row::server(entry, dialect);
+    if let Some((key, off)) = files.paths.entry_switch {
+        row.apply(verdicts::check_switch(entry, key, off));
+    }
+    row.apply(schema::check_entry(entry, |entry| validate(entry, dialect)));
+    if row.scope() == Scope::User {
+        row.apply(check_main_switch(files, Some(&entry.file)));
+    }
+    row
+}
+
+fn skill(files: &AccountFiles, found: &Skill) -> Row<NamedSkill> {
+    if files.paths.known == Known::ServersAndSkills {
+        let lacks = skill_rules::lacks_for_specification;
+        let mut row = skill_rules::row(found, found.file.parsed_block(), lacks);
+        row.apply(check_main_switch(files, None));
+        return row;
+    }
+    let mut row = Row::skill(found);
+    if let Some(name) = found.file.frontmatter.name() {
+        row.rename(name);
+    }
+    row
+}
+
+/// An editor can be installed twice, so for a server only the settings `beside` its file count.
+fn check_main_switch(files: &AccountFiles, beside: Option<&File>) -> Check {
+    let Some((key, off)) = files.paths.main_switch else { return Ok(()) };
+    for layer in &files.layers {
+        let Some(folder) = layer.location.as_str().strip_suffix("settings.json") else { continue };
+        if beside.is_none_or(|file| file.location.as_str().starts_with(folder))
+            && layer.loaded.at(&[key])?.and_then(Node::printed).is_some_and(|value| value == off)
+        {
+            let reason = say!("`{}` is {} in {}, which switches it off.", key, off, layer.location);
+            return Err(verdicts::switched_off(reason, say!("Remove that setting.")));
+        }
+    }
+    Ok(())
 }
 
 /// Only what no client could start is called invalid: their schemas were not tried.
@@ -230,8 +112,4 @@ fn validate(entry: &Node, dialect: &Dialect) -> Result<(), Sentence> {
         entry.get("settings").is_some() || entry.text_of("source") == Some("extension");
     schema::require(says_what_to_run || is_extension, "it has neither a command nor an address")?;
     schema::check(entry, &[("args", Type::List)])
-}
-
-fn switched_off(reason: Sentence) -> Verdict {
-    verdicts::switched_off(reason, say!("Switch it on in that file."))
 }

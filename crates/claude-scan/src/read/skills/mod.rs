@@ -9,6 +9,6 @@ mod tree;
 
 pub(crate) use commands::{commands, markdown_files};
 pub(crate) use file::SkillReader;
-pub(crate) use one_level::{SkillsDir, one_level};
-pub(crate) use roots::{open, open_in_project};
-pub(crate) use tree::tree;
+pub(crate) use one_level::{SkillsDir, one_level, top_and_one_level};
+pub(crate) use roots::{in_project, open, open_in_project, open_named};
+pub(crate) use tree::{Search, search, tree};

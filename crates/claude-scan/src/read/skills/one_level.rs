@@ -39,6 +39,14 @@ pub(crate) fn one_level(reader: SkillReader<'_>, folder: &Folder) -> SkillsDir {
     found
 }
 
+/// Like [`one_level`], for a client that also takes a `SKILL.md` in the folder itself.
+pub(crate) fn top_and_one_level(reader: SkillReader<'_>, folder: &Folder) -> Vec<Skill> {
+    let mut skills = one_level(reader, folder).skills;
+    skills.retain(|it| !(&*it.path_name == "SKILL" && matches!(it.layout, Layout::LooseFile(_))));
+    skills.extend(reader.skill(folder));
+    skills
+}
+
 /// The skills that one name in the folder stands for, and whether it is a plugin.
 fn read_entry(reader: SkillReader<'_>, folder: &Folder, entry: &Entry) -> (Vec<Skill>, bool) {
     let disk = reader.disk;

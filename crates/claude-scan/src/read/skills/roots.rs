@@ -3,8 +3,11 @@
 
 use std::path::Path;
 
+use claude_model::{Client, Scope};
 use safe_fs::Root;
 
+use super::file::SkillReader;
+use crate::facts::{ClientAccount, Skill};
 use crate::read::disk::{Disk, Folder};
 use crate::read::workspace::ProjectDir;
 
@@ -19,6 +22,29 @@ pub(crate) fn open_in_project(disk: &Disk, dir: &ProjectDir, path: &'static str)
         return Folder::absent(dir.folder.join(path));
     }
     open_beside(disk, &dir.folder, path, dir.folder.root.clone().ok())
+}
+
+/// The skills that `find` finds in the folder at `path` in a project. The home is no project.
+pub(crate) fn in_project(
+    disk: &Disk,
+    client: Client,
+    (dir, path): (&ProjectDir, &'static str),
+    find: impl Fn(SkillReader<'_>, &Folder) -> Vec<Skill>,
+) -> Vec<Skill> {
+    if dir.is_home || !dir.may_have(disk, path) {
+        return Vec::new();
+    }
+    let provenance = &ClientAccount::of(client).at(Scope::Project, dir.within());
+    find(SkillReader { disk, provenance }, &open_in_project(disk, dir, path))
+}
+
+/// The skills folder at the absolute `path`, which a setting names. A project must not choose a
+/// root, so a folder that depends on the project has to be `inside` it.
+pub(crate) fn open_named(disk: &Disk, path: &Path, inside: Option<&ProjectDir>) -> Folder {
+    match inside {
+        Some(dir) => open_beside(disk, &dir.folder, &path.to_string_lossy(), None),
+        None => open(disk, &disk.named(path), ""),
+    }
 }
 
 fn open_beside(disk: &Disk, base: &Folder, path: &str, project: Option<Root>) -> Folder {

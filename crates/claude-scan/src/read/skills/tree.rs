@@ -1,4 +1,4 @@
-//! A tree of skills as Codex walks it: `SKILL.md` at any level down to six, hidden folders aside.
+//! A tree of skills: `SKILL.md` at any level down to six.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,13 +16,36 @@ const DEEPEST: usize = 6;
 /// The name of the plugin that a folder is, if it is one.
 type PluginName = fn(&Disk, &Folder) -> Option<Arc<str>>;
 
-/// A skill in or below a folder that has a `plugin_name` gets that as its prefix.
+/// Which folders of a tree a client looks into.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Search {
+    All,
+    NotHidden,
+    /// Neither hidden folders, nor the folders of a skill.
+    NotHiddenNorInSkills,
+}
+
+pub(crate) fn search(reader: SkillReader<'_>, folder: &Folder, search: Search) -> Vec<Skill> {
+    walk(reader, folder, search, |_, _| None)
+}
+
+/// As Codex walks it. A skill in or below a folder that has a `plugin_name` gets that as its prefix.
 pub(crate) fn tree(
     reader: SkillReader<'_>,
     folder: &Folder,
     plugin_name: PluginName,
 ) -> Vec<Skill> {
-    let mut walk = Walk { reader, plugin_name, seen: HashSet::default(), found: Vec::new() };
+    walk(reader, folder, Search::NotHidden, plugin_name)
+}
+
+fn walk(
+    reader: SkillReader<'_>,
+    folder: &Folder,
+    search: Search,
+    plugin_name: PluginName,
+) -> Vec<Skill> {
+    let mut walk =
+        Walk { reader, search, plugin_name, seen: HashSet::default(), found: Vec::new() };
     walk.folder(folder, 0, None);
     if walk.seen.len() > Limit::ENTRIES {
         reader.disk.refuse(&folder.path, Refusal::TooMany, Limit::CONFIG);
@@ -32,6 +55,7 @@ pub(crate) fn tree(
 
 struct Walk<'a> {
     reader: SkillReader<'a>,
+    search: Search,
     plugin_name: PluginName,
     seen: HashSet<PathBuf>,
     found: Vec<Skill>,
@@ -52,13 +76,16 @@ impl Walk<'_> {
         if entries.iter().any(|it| it.name.as_encoded_bytes().ends_with(b"-plugin")) {
             prefix = (self.plugin_name)(disk, folder).or(prefix);
         }
+        let is_skill = || entries.iter().any(|entry| entry.name == "SKILL.md");
+        let ends_here = depth == DEEPEST
+            || (self.search == Search::NotHiddenNorInSkills && depth > 0 && is_skill());
         for entry in &entries {
             if let Some(layout) = layout(disk, folder, entry) {
                 let skill = self.reader.skill_from(folder, &entries, &entry.name);
                 self.found.extend(skill.map(|it| Skill { layout, prefix: prefix.clone(), ..it }));
-            } else if depth < DEEPEST
+            } else if !ends_here
                 && entry.kind != Kind::File
-                && !entry.name.as_encoded_bytes().starts_with(b".")
+                && (self.search == Search::All || !entry.name.as_encoded_bytes().starts_with(b"."))
             {
                 self.folder(&disk.enter(folder, &entry.name), depth + 1, prefix.clone());
             }

@@ -4,7 +4,7 @@ use heads::{Auth, Code, Place, Scope, State};
 use super::doctor;
 use crate::cli::page::{Mark, Page};
 use crate::cli::table::{Overflow, Row};
-use crate::phrases::{client_title, counted, hook_runs, runs};
+use crate::phrases::{client_title, counted, hook_runs, is_shown_once, runs, shown_once};
 
 pub(crate) fn listing(page: &mut Page, listing: &Listing) {
     let skills = listing.skills_by_file();
@@ -76,6 +76,9 @@ pub(crate) fn listing(page: &mut Page, listing: &Listing) {
         .chain(listing.skills.iter().map(|it| &it.reason));
     if reasons.any(|reason| reason.as_ref().is_some_and(is_unknown_rule)) {
         page.item(Mark::Unknown, "The files do not show whether that client loads it.");
+    }
+    for message in shown_once(&listing.servers) {
+        page.paragraph(message);
     }
     let secrets = listing.servers.iter().flat_map(|server| &server.secrets);
     if secrets.chain(listing.hooks.iter().flat_map(|hook| &hook.secrets)).next().is_some() {
@@ -240,7 +243,7 @@ fn notes(reason: Option<&Note>, fix: Option<&str>, warnings: &[Note]) -> Vec<Str
             notes.push(format!("Fix: {fix}"));
         }
     }
-    for warning in warnings {
+    for warning in warnings.iter().filter(|it| !is_shown_once(it)) {
         notes.push(format!("Note: {}", warning.message));
     }
     notes

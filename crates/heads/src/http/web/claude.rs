@@ -9,7 +9,7 @@ use super::filter::Filter;
 use super::layout::{self, Page};
 use super::parts::{self, prose};
 use super::{grid, rows, secrets};
-use crate::phrases::counted;
+use crate::phrases::{counted, shown_once};
 use crate::view::{Finding, Listing, Secrets};
 use crate::{Error, Heads, Owner, Query};
 
@@ -130,6 +130,7 @@ fn results(Scan { listing, findings }: &Scan, token: &str, filter: &Filter) -> M
         (secrets::secrets(&findings))
         (rows::skipped(&skipped))
         (rows::servers(&servers))
+        @for message in shown_once(servers.iter().copied()) { p.hint { (message) } }
         (rows::hooks(&hooks))
         (rows::plugins(&plugins))
         (rows::agents(&agents))

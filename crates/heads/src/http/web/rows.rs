@@ -5,7 +5,7 @@ use claude_model::{Code, Scope, Source, State};
 use maud::{Markup, html};
 
 use super::parts::{self, Tone, fact, prose};
-use crate::phrases::{client_title, hook_runs, pinning, runs};
+use crate::phrases::{client_title, hook_runs, is_shown_once, pinning, runs};
 use crate::view::{Agent, Hook, Note, Plugin, Server, Skill, Skipped};
 
 pub(super) fn servers(servers: &[&Server]) -> Markup {
@@ -197,6 +197,7 @@ fn notes(
     warnings: &[Note],
 ) -> Markup {
     let reason = reason.as_ref().filter(|reason| !is_unknown_rule(reason));
+    let warnings: Vec<_> = warnings.iter().filter(|it| !is_shown_once(it)).collect();
     html! {
         @if reason.is_some() || !warnings.is_empty() {
             div.notes {

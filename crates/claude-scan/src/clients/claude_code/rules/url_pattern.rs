@@ -1,5 +1,7 @@
 //! `serverUrl` patterns. A `*` stays within its part of the URL, and no path means any path.
 
+use crate::decide::glob;
+
 pub(super) fn matches(pattern: &str, url: &str) -> bool {
     let (Some(pattern), Some(url)) = (Parts::of(pattern), Parts::of(url)) else {
         return pattern == "*";
@@ -40,17 +42,6 @@ impl<'a> Parts<'a> {
             rest,
         })
     }
-}
-
-fn glob(pattern: &str, text: &str) -> bool {
-    let Some((head, pattern)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, tail) = pattern.rsplit_once('*').unwrap_or(("", pattern));
-    let between = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail));
-    between
-        .and_then(|text| {
-            middle.split('*').try_fold(text, |text, piece| Some(text.split_once(piece)?.1))
-        })
-        .is_some()
 }
 
 #[cfg(test)]

@@ -1,0 +1,98 @@
+//! Copilot CLI's rules: pure functions of the facts.
+
+mod servers;
+mod skills;
+
+use claude_model::{Client, Code, Label, Note, Quoted, State, Verdict, say};
+
+use super::facts::{Account, AccountFiles, Dir, Project};
+use crate::decide::{Check, Layers, Rows, verdicts};
+use crate::facts::PluginFolder;
+use crate::machine::Machine;
+
+pub(super) fn narrow(account: &Account, project: &Project) -> Account {
+    let layers = Layers::new(&project.settings);
+    let mut listed = layers.joined(&["disabledMcpServers"]).0;
+    listed.extend(layers.joined(&["disabledSkills"]).0);
+    let plugins = layers.iter().flat_map(|layer| layer.loaded.fields_at(&["enabledPlugins"]));
+    let names =
+        listed.into_iter().filter_map(|(name, _)| name.text()).chain(plugins.map(|(id, _)| id));
+    let items = account.items.bearing_on(&project.items, names, |_| false);
+    Account { files: account.files.clone(), items, misplaced: Vec::new() }
+}
+
+pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Machine) -> Rows {
+    let files = &*account.files;
+    let trust = |dir: &Dir| check_trust(files, dir, machine);
+    let root_trust = project.map_or(Ok(()), |project| trust(&project.root));
+    let of_project = project.filter(|_| root_trust.is_ok()).map_or(&[][..], |it| &it.settings);
+    let settings = Layers::new(files.settings.iter().chain(of_project));
+
+    let mut rows = Rows::default();
+    let of_account = account.items.plugins.iter().map(|plugin| (plugin, Ok(())));
+    let of_project =
+        project.iter().flat_map(|it| &it.items.plugins).map(|it| (it, root_trust.clone()));
+    for (plugin, trust) in of_account.chain(of_project) {
+        let check = trust.and_then(|()| check_plugin(plugin, files, &settings));
+        let mut brought = plugin.rows(&check, servers::row, skills::row);
+        if check.is_err_and(|verdict| verdict.state != State::Unknown) {
+            brought.unlist();
+        }
+        rows.append(brought);
+    }
+    rows.servers = servers::decide(account, project, rows.servers, &settings, trust);
+    rows.skills = skills::decide(account, project, rows.skills, &settings);
+
+    if let Some(fault) = &files.fault {
+        for row in &mut rows.servers {
+            row.apply(Err(verdicts::cannot_start(Client::Copilot, fault)));
+        }
+        // `copilot skill list` still lists the skills.
+        let message = say!("No session of Copilot CLI starts. {}", verdicts::correct(fault));
+        rows.warn(&[Note::new(Code::ClientCannotStart, message)]);
+    }
+    let misplaced = account.misplaced.iter().chain(project.iter().flat_map(|it| &it.misplaced));
+    rows.servers.extend(misplaced.map(|it| it.row(&servers::DIALECT)));
+    rows
+}
+
+/// The servers and settings in a folder count once it or a parent is trusted.
+fn check_trust(files: &AccountFiles, dir: &Dir, machine: &Machine) -> Check {
+    if machine.variable("COPILOT_ALLOW_ALL").is_some_and(|value| value == "true")
+        || files.trusted_folders.iter().any(|folder| dir.path.starts_with(folder))
+    {
+        return Ok(());
+    }
+    files.state.at(&["trustedFolders"])?;
+    let reason = say!("{} has not been trusted, so Copilot CLI leaves it out.", dir.location);
+    Err(verdicts::needs_trust(Client::Copilot, reason, &dir.location))
+}
+
+/// Only `enabledPlugins` switches a plugin on; `enabled` in its record does not.
+fn check_plugin(plugin: &PluginFolder, files: &AccountFiles, settings: &Layers<'_>) -> Check {
+    let id = Label::new(&plugin.id);
+    let off =
+        |reason, fix| Err(Verdict::new(State::Disabled, Code::PluginDisabled, reason).fix(fix));
+    match settings.strongest(&["enabledPlugins", &plugin.id])? {
+        Some((switch, _)) if switch.flag() == Some(true) => {}
+        Some((_, layer)) => {
+            let reason = say!("`enabledPlugins` in {} switches {} off.", layer.location, id);
+            return off(reason, say!("Set it to true there."));
+        }
+        None => {
+            let fix = say!(
+                "Add `\"{}\": true` to `enabledPlugins` in {}/settings.json.",
+                id,
+                files.folder
+            );
+            return off(say!("No `enabledPlugins` switches {} on.", id), fix);
+        }
+    }
+    if !plugin.exists {
+        files.state.at(&["installedPlugins"])?;
+        let reason = say!("{} is switched on, but is not installed.", id);
+        let fix = say!("Run `copilot plugin install {}`.", Quoted(&id));
+        return Err(Verdict::new(State::Invalid, Code::PluginNotInstalled, reason).fix(fix));
+    }
+    Ok(plugin.manifest.was_read()?)
+}

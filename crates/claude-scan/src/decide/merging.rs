@@ -1,0 +1,39 @@
+//! One server whose entry is spread over several files.
+
+use claude_model::{Code, Note, say};
+
+use super::row::Row;
+use super::server::{Dialect, Server};
+use super::shadowing::same_name;
+use crate::facts::Entry;
+use crate::format::Node;
+
+/// Lays `parts`, weakest first, over each other. The first row is the merged server, and belongs
+/// to the strongest file that says what to run. The others are the definitions that it replaces.
+pub(crate) fn key_by_key(parts: &[&Entry], dialect: &'static Dialect) -> Vec<Row<Server>> {
+    let says_what_to_run =
+        |it: &&&Entry| it.node.get("command").or(dialect.address(&it.node)).is_some();
+    let Some(&main) = parts.iter().rfind(says_what_to_run).or(parts.last()) else {
+        return Vec::new();
+    };
+    let others: Vec<_> = parts.iter().copied().filter(|part| !std::ptr::eq(*part, main)).collect();
+    let mut row = Row::server(main, dialect);
+    if !others.is_empty() {
+        row.item.entry.node =
+            parts.iter().fold(Node::Null, |merged, part| merged.merged(&part.node));
+        row.item.parts = parts.iter().copied().cloned().collect();
+        let client = main.provenance.source.client.title();
+        let files: Vec<_> = others.iter().map(|part| &part.file.location).collect();
+        let message = say!("{} merges it key by key with the entry in {}.", client, files);
+        row.warnings.push(Note::new(Code::Merged, message));
+    }
+
+    let mut rows = vec![row];
+    for part in others.iter().filter(says_what_to_run) {
+        let mut row = Row::server(part, dialect);
+        let reason = say!("The entry in {} is laid over this one, key by key.", main.file.location);
+        row.apply(Err(same_name(reason)));
+        rows.push(row);
+    }
+    rows
+}

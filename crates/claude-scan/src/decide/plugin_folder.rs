@@ -1,0 +1,54 @@
+//! The rows of a plugin that is one folder of servers and skills.
+
+use claude_model::{Code, Label, Sentence, State, Verdict, say};
+
+use super::row::{Check, Row};
+use super::rows::{Plugin, Rows};
+use super::server::Server;
+use super::skill::NamedSkill;
+use super::verdicts;
+use crate::facts::{Entry, PluginFolder, Skill};
+use crate::format::Node;
+
+impl PluginFolder {
+    /// Its own row, with the answer `check`, and those of its contents, which share that answer.
+    pub(crate) fn rows(
+        &self,
+        check: &Check,
+        server: impl Fn(&Entry) -> Row<Server>,
+        skill: impl Fn(&Skill) -> Row<NamedSkill>,
+    ) -> Rows {
+        let version = self.manifest.valid().and_then(|it| it.root.get("version")?.printed());
+        let item = Plugin {
+            provenance: self.provenance.clone(),
+            location: self.location.clone(),
+            version: version.map(|version| Label::new(&version)),
+        };
+        let mut rows = Rows {
+            servers: self.servers.iter().map(server).collect(),
+            skills: self.skills.iter().map(skill).collect(),
+            plugins: vec![Row::new(item, self.id.clone())],
+            ..Rows::default()
+        };
+        rows.apply(check);
+        rows
+    }
+
+    /// For a client that needs a manifest, of which `validate` must have no complaint.
+    pub(crate) fn check_manifest(&self, validate: fn(&Node) -> Result<(), Sentence>) -> Check {
+        let invalid = |reason| Verdict::new(State::Invalid, Code::InvalidManifest, reason);
+        self.manifest.was_read()?;
+        if let Some(fault) = self.manifest.fault() {
+            let reason = say!("Its manifest, {}, is broken.", fault.path);
+            return Err(invalid(reason).fix(verdicts::correct(fault)));
+        }
+        let Some(manifest) = self.manifest.valid() else {
+            let reason = say!("{} has no manifest.", self.location);
+            return Err(invalid(reason).fix(say!("Install it again, or remove it.")));
+        };
+        validate(&manifest.root).map_err(|complaint| {
+            let reason = say!("Its manifest is invalid: {}.", complaint);
+            invalid(reason).fix(say!("Correct {}.", manifest.file.location))
+        })
+    }
+}

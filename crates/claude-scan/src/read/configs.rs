@@ -1,0 +1,37 @@
+//! Sorting a JSON file's servers into those that its client reads and those that it passes over.
+
+use std::sync::Arc;
+
+use claude_model::Provenance;
+
+use super::disk::Disk;
+use super::entries;
+use crate::decide::{Configs, Layer, Misplaced};
+use crate::facts::Loaded;
+
+impl Disk {
+    /// Adds a file that is stronger than those before it. `keys` are the ways to its maps of
+    /// servers, the usual one first. An empty way stands for the top of a file without that one.
+    pub(crate) fn add_config(
+        &self,
+        configs: &mut Configs,
+        loaded: Loaded,
+        keys: &[&'static [&'static str]],
+        provenance: &Arc<Provenance>,
+    ) {
+        if let (Some(document), Some(&key)) = (loaded.document(), keys.first()) {
+            let mut misplaced = entries::under_other_keys(document, keys, provenance);
+            let file_name = document.file.location.as_str().rsplit(['/', '\\']).next();
+            if keys.iter().any(|key| key.is_empty()) && document.root.at(key).is_none() {
+                configs.servers.extend(entries::at_top(document, provenance));
+            } else if file_name.is_some_and(|name| name.contains("mcp")) {
+                misplaced.extend(entries::at_top(document, provenance));
+            }
+            for key in keys.iter().filter(|key| !key.is_empty()) {
+                configs.servers.extend(entries::at(self, document, key, provenance));
+            }
+            configs.misplaced.extend(misplaced.into_iter().map(|entry| Misplaced { entry, key }));
+        }
+        configs.layers.extend(Layer::new(loaded, provenance));
+    }
+}

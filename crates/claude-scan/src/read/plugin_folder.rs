@@ -1,0 +1,31 @@
+//! Where the reading of a plugin's folder starts.
+
+use std::sync::Arc;
+
+use claude_model::{Client, Label, Provenance, Scope, Within};
+
+use super::disk::{Disk, Folder};
+use crate::facts::{ClientAccount, Loaded, PluginFolder};
+
+impl Disk {
+    /// The plugin in `folder`, still without contents, and the provenance that those get.
+    pub(crate) fn plugin_folder(
+        &self,
+        client: Client,
+        id: &str,
+        folder: &Folder,
+        manifest: Loaded,
+    ) -> (PluginFolder, Arc<Provenance>) {
+        let owner = ClientAccount::of(client);
+        let plugin = PluginFolder {
+            id: id.into(),
+            provenance: owner.at(Scope::Plugin, None),
+            location: self.locate(&folder.path),
+            exists: folder.exists(),
+            manifest,
+            servers: Vec::new(),
+            skills: Vec::new(),
+        };
+        (plugin, owner.at(Scope::Plugin, Some(Within::Plugin(Label::new(id)))))
+    }
+}
