@@ -3,6 +3,7 @@
 mod accounts;
 mod bad_input;
 mod cases;
+mod changes;
 mod codes;
 mod guarantees;
 mod hooks;

@@ -22,11 +22,13 @@ fn committed_schemas_are_those_of_the_views() {
         schema::<view::AccountCounts>("account-counts"),
         schema::<view::Accounts>("accounts"),
         schema::<view::Check>("check"),
+        schema::<view::Diff>("diff"),
         schema::<view::Doctor>("doctor"),
         schema::<view::DoctorCounts>("doctor-counts"),
         schema::<view::Health>("health"),
         schema::<view::Listing>("list"),
         schema::<view::Secrets>("secrets"),
+        schema::<view::Snapshot>("snapshot"),
         schema::<view::Summary>("summary"),
         schema::<view::Why>("why"),
     ]);

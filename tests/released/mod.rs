@@ -6,4 +6,5 @@ mod json;
 mod rust;
 #[cfg(all(feature = "http", feature = "mcp"))]
 mod servers;
+mod snapshot;
 mod spellings;

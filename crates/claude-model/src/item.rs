@@ -2,7 +2,9 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use crate::word::words;
-use crate::{Description, Hook, Label, Location, Note, Provenance, Server, Skill, Verdict};
+use crate::{
+    Description, Field, Hook, Label, Location, Note, Provenance, Server, Skill, State, Verdict,
+};
 
 /// One server, skill, plugin, hook or subagent, as one client and account sees it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +21,10 @@ pub struct Item {
     pub warnings: Vec<Note>,
     /// What is particular to its kind.
     pub details: Details,
+    /// Its parts with their digests. Only a scan for a snapshot or a diff fills this.
+    pub fields: Vec<Field>,
+    /// Its state in each project where it has another; `None` stands for no project.
+    pub other_states: Vec<(Option<Location>, State)>,
 }
 
 /// An item's identity. It is the same from whichever folder the item is seen, and in every scan

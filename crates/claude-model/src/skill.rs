@@ -48,7 +48,7 @@ words! {
     }
 }
 
-/// How many files a skill bundles. They are never read.
+/// How many files a skill bundles. A listing never reads them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bundle {
     /// The kinds that have any, with their number.

@@ -49,4 +49,4 @@ mod secrets;
 pub use facts::AccountFolder;
 pub use machine::{Machine, Platform};
 pub use read::{Registered, accounts, existing_folder};
-pub use report::{Explanation, Request, list, secrets, why};
+pub use report::{DigestKey, Explanation, Request, list, secrets, why, with_fields};

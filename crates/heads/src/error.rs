@@ -28,6 +28,12 @@ pub enum ErrorKind {
     MissingSecret,
     /// The probe was cancelled.
     Cancelled,
+    /// There is no snapshot, or none of that name.
+    NoSuchSnapshot,
+    /// A snapshot or its key is missing, damaged, of a newer version, or cannot be written.
+    Snapshot,
+    /// A snapshot's name is refused, or the call does not take a part of the query.
+    InvalidArgument,
 }
 
 impl Error {

@@ -41,6 +41,7 @@ extern crate self as heads;
 
 mod accounts;
 mod builder;
+mod changes;
 mod check;
 mod counts_only;
 mod error;
@@ -63,9 +64,9 @@ pub use account_probe::Progress;
 pub use accounts::{AccountCommand, NewAccount};
 pub use builder::Builder;
 pub use claude_model::{
-    AccountKind, AttentionCode, Auth, BundleKind, Client, Code, Connection, DetailCode, HookType,
-    Level, Place, Registry, Runner, Scope, ServerSource, SkillKind, SkipCode, Source, State,
-    Status, Transport, Via,
+    AccountKind, AttentionCode, Auth, BundleKind, ChangeKind, Client, Code, Connection, DetailCode,
+    HookType, ItemKind, Level, Place, Registry, Runner, Scope, ServerSource, SkillKind, SkipCode,
+    Source, State, Status, Transport, Via,
 };
 pub use counts_only::CountsOnly;
 pub use error::{Error, ErrorKind};

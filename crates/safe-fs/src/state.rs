@@ -7,7 +7,7 @@ use cap_std::fs::{Dir, OpenOptions};
 
 use crate::{Contents, Limit, Refusal, Root, resolve};
 
-/// The folder of heads' own configuration, with the right to replace a file in it.
+/// A folder of heads' own configuration or snapshots, with the right to replace a file in it.
 #[derive(Debug)]
 pub struct StateDir(Root);
 
@@ -75,6 +75,11 @@ impl Edit {
             let _ = dir.remove_file(DRAFT);
         }
         written.map_err(unwritable)
+    }
+
+    /// Removes the file.
+    pub fn remove(self) -> Result<(), Refusal> {
+        self.folder.here.dir.remove_file(&self.name).map_err(unwritable)
     }
 }
 

@@ -11,9 +11,14 @@ use super::{Report, Subject};
 
 pub(super) fn check(subject: &Subject) -> Result<Report> {
     let recording = subject.recording()?;
-    let findings =
-        [owners_views(recording)?, checks(recording)?, counts(recording)?, each_answer(recording)]
-            .concat();
+    let findings = [
+        owners_views(recording)?,
+        checks(recording)?,
+        changes(recording)?,
+        counts(recording)?,
+        each_answer(recording),
+    ]
+    .concat();
     let planted = &recording.planted;
     let covered = format!(
         "{} servers, {} skills, {} plugins, {} hooks, {} subagents, {} accounts, {} probed servers, {} skipped files",
@@ -100,6 +105,24 @@ fn checks(recording: &Recording) -> Result<Vec<String>> {
             [String::new(), format!("{}-tool", Seeds::FIRST.stem)],
             tools,
         ));
+    }
+    Ok(findings)
+}
+
+/// The snapshot has the planted items, and notices a new secret in each kind of place.
+fn changes(recording: &Recording) -> Result<Vec<String>> {
+    let stored: String = recording.answer("heads snapshot <name>")?.texts().collect();
+    let planted = &recording.planted;
+    let names = planted.servers.iter().map(|(_, name)| name).chain(&planted.skills);
+    let missing = names.filter(|name| !stored.contains(&format!("\"{name}\"")));
+    let mut findings: Vec<_> = missing.map(|name| format!("the snapshot lacks {name}")).collect();
+    let diff = recording.json("heads --json diff --since <name>")?;
+    let fields: Vec<_> =
+        rows(&diff["changes"]).flat_map(|it| column(&it["fields"], "name")).collect();
+    for field in ["argument", "body", "command", "env", "file", "frontmatter", "header", "url"] {
+        if !fields.iter().any(|name| name.starts_with(field)) {
+            findings.push(format!("`heads diff` misses a new secret in any {field}"));
+        }
     }
     Ok(findings)
 }

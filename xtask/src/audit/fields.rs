@@ -13,8 +13,10 @@ const TEXT: &str =
     "Description KeyName Label Location Origin PackageName PackageVersion Program Sentence";
 /// What else a field may be made of, besides the model's own types.
 const PLAIN: &str = "bool u16 u64 usize Option Vec alloc sync Arc";
-/// Fields that are neither: a hash of reduced fields, and a wrapper around a part of a sentence.
-const SPECIAL: [(&str, &str); 2] = [("Fingerprint", "[u8;8]"), ("Quoted", "T")];
+/// Fields that are neither: a hash of reduced fields, a keyed digest, and a wrapper around a part
+/// of a sentence.
+const SPECIAL: [(&str, &str); 3] =
+    [("Digest", "[u8;16]"), ("Fingerprint", "[u8;8]"), ("Quoted", "T")];
 /// What may stand in a sentence.
 const PARTS: &str = "&'staticstr,u16,u64,usize,KeyName,Label,Location,Origin,Program,Sentence";
 /// The model's macros. Any other could declare a type unseen.
@@ -23,7 +25,9 @@ const MACROS: &str = "macro_rules parts readable words";
 const NAME_FREE: &str = "bool u32 usize Option<T> Tally<K> T Source crate::NotProbed \
     crate::serving::Refusal crate::http::OpenApi";
 /// Types that hold raw values, and so must have no way to be printed.
-const UNPRINTABLE: [(&str, &str); 4] = [
+const UNPRINTABLE: &[(&str, &str)] = &[
+    ("crates/claude-scan/src", "DigestKey"),
+    ("crates/claude-scan/src", "Hashes"),
     ("crates/claude-scan/src", "Node"),
     ("crates/claude-scan/src", "Machine"),
     ("crates/account-probe/src", "Object"),

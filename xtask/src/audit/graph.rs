@@ -15,7 +15,7 @@ const ALLOWED: &[(&str, &str)] = &[
     (
         "claude-scan",
         "claude-model safe-fs encoding_rs filetime foldhash gix-hash gix-index indexmap json-strip-comments regex-lite \
-         semver serde serde_json serde_yaml hex sha2 shlex strsim toml zip",
+         semver serde serde_json serde_yaml hex hmac sha2 shlex strsim toml zip",
     ),
     (
         "account-probe",
@@ -23,7 +23,7 @@ const ALLOWED: &[(&str, &str)] = &[
     ),
     (
         "heads",
-        "account-probe claude-model claude-scan anstream anstyle clap clap_complete clap_mangen \
+        "account-probe claude-model claude-scan safe-fs anstream anstyle clap clap_complete clap_mangen \
          jiff schemars serde serde_json signal-hook terminal_size textwrap thiserror \
          axum getrandom hex hyper hyper-util maud rmcp subtle tokio",
     ),

@@ -5,7 +5,7 @@ use anyhow::Result;
 use regex_lite::Regex;
 
 use super::drive::{self, Answer, Cases, Shows};
-use super::world::Seeds;
+use super::world::{SNAPSHOTS, Seeds};
 use super::{Report, Subject};
 
 pub(super) fn check(subject: &Subject) -> Result<Report> {
@@ -32,11 +32,21 @@ pub(super) fn check(subject: &Subject) -> Result<Report> {
     Ok(Report { covered: counts.join(", "), findings })
 }
 
-/// Where two answers first differ, the time of day aside.
+/// Where two answers first differ, the time of day aside, and the key and digests in a snapshot's
+/// files. A digest anywhere else is a difference.
 fn difference(before: &Answer, after: &Answer) -> Result<Option<(String, String)>> {
     let time = Regex::new(r"(\d{4}-\d\d-\d\d[T ]|\w{3}, \d\d \w{3} \d{4} )\d\d:\d\d(:\d\d)?")?;
     let whole = |answer: &Answer| {
-        format!("status {}\n{}\n(end)", answer.status.0, Vec::from_iter(answer.texts()).join("\n"))
+        let mut texts = vec![answer.data.clone(), answer.aside.clone()];
+        for (path, text) in &answer.written {
+            let is_digest = |it: &str| {
+                path.starts_with(SNAPSHOTS)
+                    && matches!(it.len(), 32 | 64)
+                    && it.bytes().all(|byte| byte.is_ascii_hexdigit())
+            };
+            texts.push(Vec::from_iter(text.split('"').filter(|it| !is_digest(it))).join("\""));
+        }
+        format!("status {}\n{}\n(end)", answer.status.0, texts.join("\n"))
     };
     let (before, after) = (whole(before), whole(after));
     // Split finely, since a page is one line, and searching all of it for times is slow.

@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 
-use super::world::{Seeds, World};
+use super::world::{SNAPSHOTS, Seeds, World};
 use super::{Report, Subject, drive};
 
 /// The calls with a path, a socket or a process that a scan may make. Any other is a finding.
@@ -22,14 +22,20 @@ pub(super) fn check(subject: &Subject) -> Result<Report> {
         let edits =
             ["accounts add", "accounts remove"].iter().any(|it| answer.question.contains(it));
         let is_registry = |path: &Path| edits && path == "home/.config/heads/config.toml";
-        let written = answer.written.iter().filter(|(path, _)| !is_registry(path));
+        let saves = answer.question.split(' ').any(|word| word == "snapshot");
+        let is_snapshot = |path: &Path| {
+            saves && (path.starts_with(SNAPSHOTS) || Path::new(SNAPSHOTS).starts_with(path))
+        };
+        let written = answer.written.iter().filter(|it| !is_registry(&it.0) && !is_snapshot(&it.0));
         findings
             .extend(written.map(|it| format!("`{}` writes {}", answer.question, it.0.display())));
     }
 
     let mut world = subject.world(Seeds::FIRST)?;
     let (scans, mut calls, mut opened) = (drive::scans(&mut world), 0, BTreeSet::new());
-    for arguments in &scans {
+    let (diffs, mut opened_by_diffs) = (drive::diffs(&mut world)?, BTreeSet::new());
+    for arguments in scans.iter().chain(&diffs) {
+        let opened = if diffs.contains(arguments) { &mut opened_by_diffs } else { &mut opened };
         let trace = trace(&world, arguments)?;
         // The first call is the start of heads itself.
         for line in trace.lines().skip(1) {
@@ -43,12 +49,15 @@ pub(super) fn check(subject: &Subject) -> Result<Report> {
         opened.contains(&world.root.join("home/.claude.json")),
         "strace saw no file being read"
     );
-    let forbidden = world.planted.forbidden.iter().filter(|path| opened.contains(*path));
+    let bundled = world.planted.bundled.iter().filter(|path| opened.contains(*path));
+    let forbidden = world.planted.forbidden.iter();
+    let forbidden = forbidden.filter(|it| opened.contains(*it) || opened_by_diffs.contains(*it));
+    let forbidden = forbidden.chain(bundled);
     findings.extend(forbidden.map(|path| format!("a scan opens {}", path.display())));
     let covered = format!(
         "{calls} system calls of {} scans: no write, process or socket, and none of {} files",
-        scans.len(),
-        world.planted.forbidden.len()
+        scans.len() + diffs.len(),
+        world.planted.forbidden.len() + world.planted.bundled.len()
     );
     Ok(Report { covered, findings: findings.into_iter().collect() })
 }

@@ -75,7 +75,7 @@ pub(super) fn crates() -> Vec<(&'static str, Vec<String>)> {
             "crates/account-probe",
             with_std(&[FILES, ROOTS_AND_WRITING, WRAPPED_PROCESSES, ENVIRONMENT]),
         ),
-        ("crates/heads", with_std(&[FILES, ASYNC_SOCKETS, OWNER])),
+        ("crates/heads", with_std(&[FILES, ROOTS_AND_WRITING, LAUNCHING, ASYNC_SOCKETS, OWNER])),
         ("crates/heads/python", with_std(&[FILES, OWNER])),
     ]
 }
@@ -89,6 +89,8 @@ pub(super) const EXCEPTIONS: &[(&str, &str)] = &[
     ("account-probe/src/environment.rs", "std::process::Command::new"),
     ("account-probe/src/registry/edit.rs", "safe_fs::StateDir"),
     ("account-probe/src/registry/mod.rs", "safe_fs::Root::open_ambient"),
+    ("heads/src/changes/store.rs", "safe_fs::Root::open_ambient"),
+    ("heads/src/changes/store.rs", "safe_fs::StateDir"),
     ("heads/src/http/mod.rs", "std::net::TcpListener::bind"),
     ("heads/src/cli/accounts.rs", "std::os::unix::process::CommandExt::exec"),
     ("heads/src/cli/mod.rs", "heads::Owner::local_process"),

@@ -50,6 +50,15 @@ pub(crate) fn run(arguments: &[&str]) -> Result<()> {
             medians(ROUNDS, [&mut bench.list(larger), &mut bench.list(smaller)])?;
         ratio(name, larger, smaller, "at most 11");
     }
+    for (name, home) in
+        [("diff against list, scale 1", &one), ("diff against list, scale 10", &ten)]
+    {
+        crate::workspace::run(bench.heads("snapshot", home).stdout(Stdio::null()))?;
+        // A diff that found a change would fail the run.
+        let [diff, list] =
+            medians(ROUNDS, [&mut bench.heads("diff", home), &mut bench.list(home)])?;
+        ratio(name, diff, list, "at most 3.0");
+    }
     match hz {
         Some(hz) => {
             let mut hz = in_home(&hz, &one);
@@ -93,8 +102,12 @@ struct Bench {
 
 impl Bench {
     fn list(&self, home: &Home) -> Command {
+        self.heads("list", home)
+    }
+
+    fn heads(&self, subcommand: &str, home: &Home) -> Command {
         let mut command = in_home(&self.heads, home);
-        command.args(["list", "--json", "--system-root"]).arg(&self.system);
+        command.args([subcommand, "--json", "--system-root"]).arg(&self.system);
         command
     }
 

@@ -23,7 +23,7 @@ pub struct AccountFolder {
 
 impl AccountFolder {
     /// How a suggested command starts this account's CLI.
-    pub(crate) fn cli(&self) -> Sentence {
+    pub fn cli(&self) -> Sentence {
         let Account { name, runner, .. } = &*self.account;
         if self.selected {
             return say!("{}", runner.as_str());

@@ -41,6 +41,18 @@ pub(crate) struct File {
     pub(crate) fault: Option<Arc<Skipped>>,
     /// Why some value in it is a [`Node::Unread`].
     pub(crate) unread_part: Option<Unread>,
+    /// Of a Markdown file, for a snapshot or a diff.
+    pub(crate) hashes: Option<Arc<Hashes>>,
+}
+
+/// SHA-256 of what is not kept of a Markdown file. They have no key yet, so they never leave the
+/// crate.
+pub(crate) struct Hashes {
+    /// Only of frontmatter that was not parsed whole.
+    pub(crate) frontmatter: Option<[u8; 32]>,
+    pub(crate) body: [u8; 32],
+    /// A skill's other files, by their path from its folder; `None` for one that was not read.
+    pub(crate) bundled: Vec<(String, Option<[u8; 32]>)>,
 }
 
 /// One server's entry, with its values. A hook and a subagent have one too.

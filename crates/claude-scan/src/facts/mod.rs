@@ -10,7 +10,7 @@ mod skill;
 
 pub use account::AccountFolder;
 pub(crate) use account::ClientAccount;
-pub(crate) use document::{Document, Entry, File, Loaded, Unread};
+pub(crate) use document::{Document, Entry, File, Hashes, Loaded, Unread};
 pub(crate) use hook::{Hook, HookForm, WrittenHook, written_hooks};
 pub(crate) use items::{Items, Topic};
 pub(crate) use places::Places;

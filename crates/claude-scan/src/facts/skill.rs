@@ -7,7 +7,7 @@ use claude_model::{
     Bundle, Label, Location, Provenance, SkillKind, SkipCode, Skipped, say, withhold,
 };
 
-use super::document::{Document, File, Unread};
+use super::document::{Document, File, Hashes, Unread};
 use crate::format::Node;
 use crate::format::frontmatter::{self, Frontmatter, Health};
 
@@ -65,6 +65,8 @@ pub(crate) struct SkillFile {
     pub(crate) frontmatter: Frontmatter,
     /// What Claude Code shows for want of a description. Of the body, nothing else is kept.
     pub(crate) first_line: Option<Arc<str>>,
+    /// Only for a snapshot or a diff.
+    pub(crate) hashes: Option<Arc<Hashes>>,
     /// The frontmatter's text, as all other clients cut it out.
     pub(crate) block: Option<Box<str>>,
     has_byte_order_mark: bool,
@@ -118,6 +120,7 @@ impl Skill {
             size: self.file.size,
             readable_by_others: self.file.readable_by_others,
             fault: None,
+            hashes: self.file.hashes.clone(),
         };
         Document { file: Arc::new(file), root }
     }
@@ -143,6 +146,7 @@ impl SkillFile {
             has_agents_folder: false,
             frontmatter: Frontmatter::for_claude(block),
             first_line: first_line(body),
+            hashes: None,
             block: frontmatter::block(unmarked).map(Box::from),
             has_byte_order_mark: unmarked.len() < text.len(),
             parsed_block: OnceLock::new(),

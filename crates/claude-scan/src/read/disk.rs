@@ -20,6 +20,8 @@ use crate::machine::Machine;
 #[derive(Clone)]
 pub(crate) struct Disk {
     pub(crate) reach: Reach,
+    /// Whether skills are hashed, for which their bundled files are read.
+    pub(crate) hashes_skills: bool,
     pub(crate) activity: Arc<Activity>,
     pub(super) shared: Arc<Shared>,
 }
@@ -129,7 +131,12 @@ impl Disk {
             skipped: Mutex::default(),
             read: Mutex::default(),
         };
-        Self { reach: Reach::Loaded, activity: Arc::default(), shared: Arc::new(shared) }
+        Self {
+            reach: Reach::Loaded,
+            hashes_skills: false,
+            activity: Arc::default(),
+            shared: Arc::new(shared),
+        }
     }
 
     pub(crate) fn reaching(&self, reach: Reach) -> Self {

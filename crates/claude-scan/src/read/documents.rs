@@ -149,6 +149,7 @@ impl Disk {
             self.record(Skipped { path, code: SkipCode::Invalid, reason, position })
         });
         let file = File {
+            hashes: None,
             location,
             real: found.real.clone(),
             size: found.size,

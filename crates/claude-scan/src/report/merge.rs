@@ -89,6 +89,9 @@ impl<'a> Merged<'a> {
     fn warn_of_other_states(&mut self) {
         let mut others = BTreeMap::<_, Vec<_>>::new();
         for (state, folder) in &self.states {
+            if *state != self.best.verdict.state {
+                self.best.other_states.push((folder.cloned(), *state));
+            }
             if *state != self.best.verdict.state && *state != State::Unknown {
                 others.entry(*state).or_default().push(*folder);
             }

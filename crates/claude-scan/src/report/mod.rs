@@ -1,5 +1,7 @@
 //! Plans a scan's jobs, reduces their rows to records, and merges those into one inventory.
 
+mod digest;
+mod fields;
 mod findings;
 mod hook;
 mod jobs;
@@ -13,6 +15,7 @@ mod why;
 
 use claude_model::Inventory;
 
+pub use digest::DigestKey;
 pub use scan::Request;
 pub use why::{Explanation, why};
 
@@ -25,6 +28,22 @@ use scan::Scan;
 /// What is configured, each row with its state.
 pub fn list(machine: &Machine, accounts: &[AccountFolder], request: &Request) -> Inventory {
     let scan = Scan::new(machine, accounts, request, Reach::Loaded, Wanted::Listed);
+    match &request.folder {
+        Some(folder) => scan.in_folder(folder, true),
+        None => scan.everywhere(None),
+    }
+}
+
+/// Like [`list`], with each item's [`fields`](claude_model::Item::fields) under `key`. It is the
+/// only scan that reads skills' bundled files.
+pub fn with_fields(
+    machine: &Machine,
+    accounts: &[AccountFolder],
+    request: &Request,
+    key: DigestKey,
+) -> Inventory {
+    let mut scan = Scan::new(machine, accounts, request, Reach::Loaded, Wanted::WithFields(key));
+    scan.disk.hashes_skills = true;
     match &request.folder {
         Some(folder) => scan.in_folder(folder, true),
         None => scan.everywhere(None),

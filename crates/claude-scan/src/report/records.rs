@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
-use claude_model::{Description, Details, Fingerprint, Item, ItemKey, Label, Location, Provenance};
+use claude_model::{
+    Description, Details, Field, Fingerprint, Item, ItemKey, Label, Location, Provenance, say,
+};
 
+use super::digest::DigestKey;
+use super::fields::Fields;
 use super::findings::{self, Found};
 use super::{hook, shape};
 use crate::decide::{NamedSkill, Plugin, Row, Rows, Server};
@@ -16,6 +20,18 @@ pub(super) enum Wanted {
     ListedAndFindings,
     /// Also the rows that a listing leaves out.
     AllRows,
+    /// What is listed, with the digests of its fields.
+    WithFields(DigestKey),
+}
+
+impl Wanted {
+    /// The fields that `add` gives the item of that key, if they are wanted.
+    fn fields(self, item: &ItemKey, add: impl FnOnce(&mut Fields<'_>)) -> Vec<Field> {
+        let Self::WithFields(key) = self else { return Vec::new() };
+        let mut fields = Fields::new(key, &item.name);
+        add(&mut fields);
+        fields.finish()
+    }
 }
 
 /// What one job found.
@@ -37,32 +53,34 @@ impl Records {
                 self.findings.extend(findings::in_server(&row.item));
             }
             if row.is_listed || keeps_all {
-                self.items.push((server(row), None));
+                self.items.push((server(row, wanted), None));
             }
         }
         for row in rows.skills {
             if (row.is_listed || keeps_all) && !row.item.found.is_unread_folder() {
                 let file = row.item.found.file.clone();
-                self.items.push((skill(row), Some(file)));
+                self.items.push((skill(row, wanted), Some(file)));
             }
         }
-        self.items.extend(rows.plugins.into_iter().map(|row| (plugin(row), None)));
+        self.items.extend(rows.plugins.into_iter().map(|row| (plugin(row, wanted), None)));
         let hooks = rows.hooks.into_iter().filter(|row| row.is_listed || keeps_all);
-        self.items.extend(hooks.map(|row| (hook(row), None)));
+        self.items.extend(hooks.map(|row| (hook(row, wanted), None)));
         let agents = rows.agents.into_iter().filter(|row| row.is_listed || keeps_all);
-        self.items.extend(agents.map(|row| (agent(row), None)));
+        self.items.extend(agents.map(|row| (agent(row, wanted), None)));
     }
 }
 
-fn server(mut row: Row<Server>) -> Item {
+fn server(mut row: Row<Server>, wanted: Wanted) -> Item {
     let entry = &row.item.entry;
     let details = Details::Server(shape::reduce(&entry.node, row.item.dialect, &mut row.warnings));
     let name = Label::new(&entry.name);
     let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
-    item(row, key, name, details)
+    let fields =
+        wanted.fields(&key, |fields| fields.server(&entry.node, row.item.dialect, &details));
+    Item { fields, ..item(row, key, name, details) }
 }
 
-fn skill(row: Row<NamedSkill>) -> Item {
+fn skill(row: Row<NamedSkill>, wanted: Wanted) -> Item {
     let NamedSkill { found, name: full_name, frontmatter, description } = &row.item;
     let (name, description) = (Label::new(full_name), Description::new(description));
     let keys = shape::frontmatter_keys(frontmatter);
@@ -76,31 +94,36 @@ fn skill(row: Row<NamedSkill>) -> Item {
         bundle: found.file.bundled.counts.clone(),
     });
     let key = key(&details, &found.provenance, &found.location, Label::new(&found.path_name));
-    item(row, key, name, details)
+    let fields = wanted.fields(&key, |fields| fields.skill(&found.file));
+    Item { fields, ..item(row, key, name, details) }
 }
 
-fn plugin(row: Row<Plugin>) -> Item {
+fn plugin(row: Row<Plugin>, wanted: Wanted) -> Item {
     let details = Details::Plugin(claude_model::Plugin { version: row.item.version.clone() });
     let name = Label::new(&row.listed_as);
     let key = key(&details, &row.item.provenance, &row.item.location, name.clone());
-    item(row, key, name, details)
+    let version = row.item.version.as_ref().map(Label::as_str);
+    let fields = wanted.fields(&key, |fields| fields.listed(say!("version"), version));
+    Item { fields, ..item(row, key, name, details) }
 }
 
-fn hook(mut row: Row<Hook>) -> Item {
+fn hook(mut row: Row<Hook>, wanted: Wanted) -> Item {
     let details = Details::Hook(hook::reduce(&row.item, &mut row.warnings));
     let (entry, event) = (&row.item.entry, hook::event(&row.item));
     let key = key(&details, &entry.provenance, &entry.file.location, event.clone());
     row.listed_as = event.as_str().into();
-    item(row, key, event, details)
+    let fields = wanted.fields(&key, |fields| fields.hook(&row.item, &details));
+    Item { fields, ..item(row, key, event, details) }
 }
 
-fn agent(row: Row<Entry>) -> Item {
+fn agent(row: Row<Entry>, wanted: Wanted) -> Item {
     let entry = &row.item;
     let description = Description::new(entry.node.text_of("description").unwrap_or_default());
     let details = Details::Agent(claude_model::Agent { description });
     let name = Label::new(&entry.name);
     let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
-    item(row, key, name, details)
+    let fields = wanted.fields(&key, |fields| fields.agent(entry));
+    Item { fields, ..item(row, key, name, details) }
 }
 
 fn key(details: &Details, provenance: &Arc<Provenance>, file: &Location, name: Label) -> ItemKey {
@@ -115,5 +138,14 @@ fn key(details: &Details, provenance: &Arc<Provenance>, file: &Location, name: L
 
 fn item<T>(row: Row<T>, key: ItemKey, name: Label, details: Details) -> Item {
     let (listed_as, verdict) = (Label::new(&row.listed_as), row.verdict());
-    Item { key, name, listed_as, verdict, warnings: row.warnings, details }
+    Item {
+        key,
+        name,
+        listed_as,
+        verdict,
+        warnings: row.warnings,
+        details,
+        fields: Vec::new(),
+        other_states: Vec::new(),
+    }
 }

@@ -85,6 +85,20 @@ impl Computer {
         })
     }
 
+    fn snapshot(&self, py: Python<'_>, name: Option<&str>) -> PyResult<String> {
+        py.detach(|| self.for_owner(|heads, owner| heads.snapshot(owner, name)))
+    }
+
+    fn diff(&self, py: Python<'_>, since: Option<&str>, filters: Filters) -> PyResult<String> {
+        py.detach(|| self.for_owner(|heads, owner| heads.diff(owner, since, &filters.query()?)))
+    }
+
+    fn diff_between(&self, py: Python<'_>, a: &str, b: &str, filters: Filters) -> PyResult<String> {
+        py.detach(|| {
+            self.for_owner(|heads, owner| heads.diff_between(owner, a, b, &filters.query()?))
+        })
+    }
+
     fn summary_counts(&self, py: Python<'_>) -> PyResult<String> {
         py.detach(|| self.for_anyone(|counts| Ok(counts.summary())))
     }
@@ -196,8 +210,12 @@ fn seconds(seconds: f64) -> PyResult<Duration> {
 fn exception(error: heads::Error) -> PyErr {
     let message = error.to_string();
     match error.kind() {
-        ErrorKind::NoSuchFolder => PyFileNotFoundError::new_err(message),
-        ErrorKind::NoSuchAccount | ErrorKind::NoSuchClient => PyValueError::new_err(message),
+        ErrorKind::NoSuchFolder | ErrorKind::NoSuchSnapshot => {
+            PyFileNotFoundError::new_err(message)
+        }
+        ErrorKind::NoSuchAccount | ErrorKind::NoSuchClient | ErrorKind::InvalidArgument => {
+            PyValueError::new_err(message)
+        }
         _ => PyRuntimeError::new_err(message),
     }
 }

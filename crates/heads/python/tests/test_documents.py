@@ -21,6 +21,7 @@ PROGRAM = os.environ.get("HEADS_PROGRAM")
         (heads.doctor, {}, "doctor"),
         (heads.why, {"name": "acme-cart", "folder": "acme-shop"}, "why acme-cart --in acme-shop"),
         (heads.accounts, {}, "accounts"),
+        (heads.diff, {"a": "claude", "b": "codex"}, "diff claude codex"),
         (heads.check, {"name": "acme-db"}, "check acme-db"),
     ],
 )

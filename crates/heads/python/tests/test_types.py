@@ -32,6 +32,8 @@ def fits(value, kind):
         (heads.doctor, {"trust": "owner"}, _documents.Doctor),
         (heads.doctor, {"trust": "anyone"}, _documents.DoctorCounts),
         (heads.why, {"trust": "owner", "name": "acme-cart"}, _documents.Why),
+        (heads.snapshot, {"trust": "owner"}, _documents.Snapshot),
+        (heads.diff, {"trust": "owner", "a": "claude", "b": "codex"}, _documents.Diff),
         (heads.check, {"trust": "owner"}, _documents.Check),
         (heads.accounts, {"trust": "owner", "mcp": True}, _documents.Accounts),
         (heads.accounts, {"trust": "anyone", "mcp": True}, _documents.AccountCounts),

@@ -55,6 +55,28 @@ pub(super) enum Command {
     /// Say where plain-text secrets sit, never what they are
     #[command(mut_arg("folder", |it| it.help("Read only that project's own files, as in a pre-commit hook or CI")))]
     Secrets(Filter),
+    /// Save what is configured now, for `heads diff`; no value is stored
+    Snapshot {
+        /// Keep it under this name, in place of an earlier one of that name
+        name: Option<String>,
+    },
+    /// Say what changed since a snapshot, or how two accounts or clients differ
+    ///
+    /// It exits 1 when something differs, or can no longer be read.
+    #[command(mut_arg("folder", |it| it.help("Compare what A and B get in DIR [default: the home]")))]
+    Diff {
+        /// An account's name, or else a client's id
+        #[arg(value_name = "A", requires = "to", conflicts_with = "since")]
+        from: Option<String>,
+        /// The account or client to compare it with
+        #[arg(value_name = "B")]
+        to: Option<String>,
+        /// Compare with this snapshot [default: the newest]
+        #[arg(long, value_name = "NAME")]
+        since: Option<String>,
+        #[command(flatten)]
+        filter: Filter,
+    },
     /// List the accounts of Claude Code and Codex, and what needs attention
     Accounts(super::accounts::Accounts),
     /// Check files, entries, secrets and accounts in one go
@@ -129,6 +151,7 @@ impl Command {
             Self::List(_)
                 | Self::Why { .. }
                 | Self::Check { .. }
+                | Self::Diff { .. }
                 | Self::Summary(_)
                 | Self::Doctor(_)
                 | Self::Secrets(_)

@@ -45,7 +45,7 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
     if let Some(option) = before.first_option()
         && command.as_ref().is_some_and(|command| !command.takes_filters())
     {
-        let commands = "list, why, check, summary, doctor and secrets";
+        let commands = "list, why, check, diff, summary, doctor and secrets";
         return Err(format!("this command does not take {option}; it goes with {commands}").into());
     }
     #[expect(clippy::disallowed_methods, reason = "whoever runs the program can read the files")]
@@ -83,6 +83,19 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
             let secrets = common.heads()?.secrets(&owner, &filter.query(&before))?;
             show(&secrets, json, text::secrets)?;
             secrets.findings.is_empty()
+        }
+        Command::Snapshot { name } => {
+            show(&common.heads()?.snapshot(&owner, name.as_deref())?, json, text::snapshot)?;
+            true
+        }
+        Command::Diff { from, to, since, filter } => {
+            let (heads, query) = (common.heads()?, filter.query(&before));
+            let diff = match from.zip(to) {
+                Some((from, to)) => heads.diff_between(&owner, &from, &to, &query)?,
+                None => heads.diff(&owner, since.as_deref(), &query)?,
+            };
+            show(&diff, json, text::diff)?;
+            diff.ok
         }
         Command::Accounts(arguments) => return accounts::accounts(arguments, &owner, &common),
         Command::Health { deep } => return accounts::health(deep, &owner, &common),

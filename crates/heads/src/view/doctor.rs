@@ -42,7 +42,7 @@ impl Doctor {
 }
 
 impl Skipped {
-    pub(super) fn all(skipped: &[claude_model::Skipped]) -> Vec<Self> {
+    pub(crate) fn all(skipped: &[claude_model::Skipped]) -> Vec<Self> {
         let view = |it: &claude_model::Skipped| Self {
             path: it.path.as_str().into(),
             reason: it.reason.as_str().into(),

@@ -14,6 +14,7 @@ macro_rules! named {
 }
 
 mod accounts;
+mod changes;
 mod check;
 mod counts;
 mod doctor;
@@ -24,6 +25,7 @@ mod secrets;
 
 pub use crate::name_free::Tally;
 pub use accounts::{Account, AccountCounts, Accounts, Attention, Mcp, McpPlugin, McpServer};
+pub use changes::{AlsoIn, Change, ChangedField, Diff, Snapshot};
 pub use check::{Check, CheckedServer, Tool};
 pub use counts::{DoctorCounts, Summary};
 pub use doctor::{Doctor, Skipped};
@@ -33,4 +35,4 @@ pub use rows::{Agent, Hook, Note, Package, Plugin, Server, Skill};
 pub use secrets::{Finding, Secrets, Spot};
 
 /// Fields are only ever added, so this has had no reason to change.
-const SCHEMA_VERSION: u32 = 1;
+pub(crate) const SCHEMA_VERSION: u32 = 1;

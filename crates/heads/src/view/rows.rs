@@ -251,7 +251,7 @@ impl Rows {
     pub(super) fn new(items: Vec<Item>) -> Self {
         let mut rows = Self::default();
         let (mut ids, mut first_ids) = (Ids::default(), HashMap::new());
-        for Item { key, name, listed_as, verdict, warnings, details } in items {
+        for Item { key, name, listed_as, verdict, warnings, details, .. } in items {
             let id = ids.next(&key, &name);
             let (source, client) = (key.provenance.source, key.provenance.source.client);
             let (account, origin) = (account_of(&key.provenance), origin_of(&key.provenance));

@@ -42,7 +42,15 @@ const SCANS: &[Case] = &[
     ("--help", 0, NoNames),
 ];
 
-/// These start the fake CLIs or edit the registry. Some are given a secret by mistake.
+/// These also only look, but they read skills' bundled files. The last two need a snapshot.
+const DIFFS: &[Case] = &[
+    ("diff claude codex", 1, Names),
+    ("diff cursor claude-<name> --in <name>-app", 1, Names),
+    ("diff", 0, Little),
+    ("diff --since <name> --system-root <root>/managed", 1, Names),
+];
+
+/// These start the fake CLIs, or write heads' own files. Some are given a secret by mistake.
 const ACTIONS: &[Case] = &[
     ("accounts --mcp --timeout 120", 0, Names),
     ("accounts show claude --mcp", 0, Names),
@@ -61,6 +69,8 @@ const ACTIONS: &[Case] = &[
     ("accounts remove <name>-new", 0, Names),
     ("accounts exec <name>-token -- <root>/bin/quiet <secret>", 0, Little),
     ("accounts exec <name>-token -- KEY=<secret> <secret>", 2, Little),
+    ("snapshot", 0, Little),
+    ("snapshot <name>", 0, Names),
 ];
 
 /// The commands and options that the other drivers use.
@@ -71,10 +81,28 @@ pub(in crate::audit) fn scans(world: &mut World) -> Vec<Vec<String>> {
     SCANS.iter().map(|(case, ..)| arguments(world, case)).collect()
 }
 
+/// The arguments of each diff, and a snapshot for them.
+pub(in crate::audit) fn diffs(world: &mut World) -> Result<Vec<Vec<String>>> {
+    let taken = world.heads().args(arguments(world, "snapshot <name>")).output()?;
+    ensure!(taken.status.success(), "no snapshot could be taken");
+    Ok(DIFFS.iter().map(|(case, ..)| arguments(world, case)).collect())
+}
+
 pub(super) fn drive(recorder: &mut Recorder) -> Result<()> {
     take_stock(recorder)?;
+    run(recorder, &[SCANS, ACTIONS, DIFFS].concat())
+}
+
+/// What `diff` says once every secret is another. No case can follow it.
+pub(super) fn drive_after_rotation(recorder: &mut Recorder) -> Result<()> {
+    recorder.world.rotate_secrets()?;
+    recorder.files = recorder.world.snapshot()?;
+    run(recorder, &[("diff --since <name>", 1, Names)])
+}
+
+fn run(recorder: &mut Recorder, cases: &[Case]) -> Result<()> {
     for format in ["", "--json "] {
-        for (case, expected, shows) in SCANS.iter().chain(ACTIONS) {
+        for (case, expected, shows) in cases {
             if !recorder.cases.has(*shows) {
                 continue;
             }
@@ -120,7 +148,7 @@ fn take_stock(recorder: &mut Recorder) -> Result<()> {
         }
     }
     ensure!(!commands.is_empty(), "`heads --help` names no command");
-    let cases = SCANS.iter().chain(ACTIONS).map(|case| case.0).chain(SERVERS);
+    let cases = SCANS.iter().chain(ACTIONS).chain(DIFFS).map(|case| case.0).chain(SERVERS);
     let cases: Vec<_> = cases.chain(["--json"]).map(|case| format!("{case} ")).collect();
     let is_run = |name: &str| cases.iter().any(|case| case.starts_with(&format!("{name} ")));
     recorder.offers("command", &commands, is_run);

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::Subject;
 use super::world::{Planted, Seeds, World};
 
-pub(super) use cli::scans;
+pub(super) use cli::{diffs, scans};
 
 /// What an answer may show, which also says what it must.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,6 +94,7 @@ pub(super) fn record(subject: &Subject, seeds: Seeds, cases: Cases) -> Result<Re
     cli::drive(&mut recorder)?;
     http::drive(&mut recorder, subject)?;
     mcp::drive(&mut recorder)?;
+    cli::drive_after_rotation(&mut recorder)?;
     let Recorder { world, answers, offered, without_case, .. } = recorder;
     Ok(Recording { answers, planted: world.planted, offered, without_case })
 }

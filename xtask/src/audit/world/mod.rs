@@ -16,6 +16,9 @@ use anyhow::Result;
 /// A placeholder in a file's text, which is replaced with a new secret.
 const SECRET: &str = "<secret>";
 
+/// The folder of the snapshots and their key, from the world's root.
+pub(super) const SNAPSHOTS: &str = "home/.local/state/heads";
+
 /// What the secrets and the names of a world are made from. Nothing else differs between two.
 #[derive(Clone, Copy)]
 pub(super) struct Seeds {
@@ -56,6 +59,8 @@ pub(super) struct Planted {
     pub(super) skipped: Vec<String>,
     /// The files that must never be opened.
     pub(super) forbidden: Vec<PathBuf>,
+    /// The files that only a snapshot or a diff may open.
+    pub(super) bundled: Vec<PathBuf>,
 }
 
 pub(super) struct World {
@@ -129,6 +134,18 @@ impl World {
             snapshot.insert(entry.path().strip_prefix(&self.root)?.into(), content);
         }
         Ok(snapshot)
+    }
+
+    /// Puts a new secret in the place of each one in the home's files.
+    pub(super) fn rotate_secrets(&mut self) -> Result<()> {
+        for (old, place) in self.planted.secrets.clone() {
+            let path = self.path(&place);
+            let text = fs::read_to_string(&path).unwrap_or_default();
+            if text.contains(&old) {
+                fs::write(path, text.replace(&old, &self.secret(&place)))?;
+            }
+        }
+        Ok(())
     }
 
     /// Looks generated, as real tokens do, and never like a fingerprint.

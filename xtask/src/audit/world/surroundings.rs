@@ -109,9 +109,13 @@ fn skills(world: &mut World) -> Result<()> {
         world.write(&format!("{folder}/{name}/SKILL.md"), text)?;
         let script = format!("{folder}/{name}/scripts/run.sh");
         world.write(&script, SECRET)?;
-        world.planted.forbidden.push(world.path(&script));
+        world.planted.bundled.push(world.path(&script));
         world.planted.skills.push(world.name(&name));
     }
+    let store = ".claude/skills/<name>-skill-2/.env";
+    world.write(store, SECRET)?;
+    world.planted.forbidden.push(world.path(store));
+    world.write(".claude/skills/<name>-skill-2/<name>.md", SECRET)?;
     world.planted.skills.push(world.name("<name>-broken"));
     let broken = "---\ndescription: \"a\" b\nkey: [<secret>\n---\nFirst line.\n<secret>\n";
     world.write(".claude/skills/<name>-broken/SKILL.md", broken)

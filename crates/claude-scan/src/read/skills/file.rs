@@ -7,7 +7,7 @@ use std::sync::Arc;
 use claude_model::{Location, Provenance, SkillKind};
 use safe_fs::{Entry, Limit};
 
-use super::bundle;
+use super::{bundle, hashes};
 use crate::facts::{Layout, Skill, SkillFile, Unread};
 use crate::format::frontmatter::Frontmatter;
 use crate::read::disk::{Disk, Folder, lock};
@@ -42,7 +42,7 @@ impl SkillReader<'_> {
 
     /// A command whose text stands in the file at `location`, a plugin's manifest.
     pub(crate) fn inline_command(self, location: &Location, name: &str, text: &str) -> Skill {
-        let file = Arc::new(SkillFile::of_text(text));
+        let file = Arc::new(self.file_of(text));
         self.found(name.into(), location.clone(), SkillKind::Command, file)
     }
 
@@ -67,6 +67,9 @@ impl SkillReader<'_> {
     ) -> Option<Skill> {
         let mut file = self.read(folder, name.as_ref())?;
         file.bundled = bundle::count(self.disk, folder, entries);
+        if let Some(hashes) = file.hashes.as_mut().and_then(Arc::get_mut) {
+            hashes.bundled = hashes::of_bundled(self.disk, folder, entries, name);
+        }
         file.is_in_plugin_root = entries.iter().any(|entry| entry.name == ".claude-plugin");
         file.has_agents_folder = entries.iter().any(|entry| entry.name == "agents");
         let file = Arc::new(file);
@@ -98,11 +101,18 @@ impl SkillReader<'_> {
         };
         // No client reads a skill that is saved as UTF-16.
         let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(contents.bytes());
-        let mut file = SkillFile::of_text(&text);
+        let mut file = self.file_of(&text);
         file.real = contents.real_path().into();
         file.size = contents.bytes().len();
         file.readable_by_others = contents.readable_by_others();
         Some(file)
+    }
+
+    fn file_of(self, text: &str) -> SkillFile {
+        let mut file = SkillFile::of_text(text);
+        file.hashes =
+            self.disk.hashes_skills.then(|| hashes::of_text(text, &file.frontmatter).into());
+        file
     }
 
     fn found(

@@ -3,6 +3,7 @@
 mod bundle;
 mod commands;
 mod file;
+mod hashes;
 mod one_level;
 mod roots;
 mod tree;

@@ -18,7 +18,17 @@ from heads import _hz
 from heads._native import Computer as _Computer
 from heads._native import __version__
 
-__all__ = ["__version__", "accounts", "check", "doctor", "scan", "scan_for_hz", "why"]
+__all__ = [
+    "__version__",
+    "accounts",
+    "check",
+    "diff",
+    "doctor",
+    "scan",
+    "scan_for_hz",
+    "snapshot",
+    "why",
+]
 
 _Path: TypeAlias = str | PathLike[str]
 _Trust: TypeAlias = Literal["owner", "anyone"]
@@ -95,6 +105,47 @@ def check(
         raise PermissionError('check needs trust="owner": it starts servers, and names them')
     computer = _Computer(home, system_root, allow_links_into)
     return _load(computer.check(name, (folder, client, account), timeout))
+
+
+def snapshot(
+    name: str | None = None,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]:
+    """Saves what is configured now, for `diff`. An earlier snapshot called `name` is replaced."""
+    if not _is_owner(trust):
+        raise PermissionError('snapshot needs trust="owner": it writes a file, and names it')
+    return _load(_Computer(home, system_root, allow_links_into).snapshot(name))
+
+
+def diff(
+    a: str | None = None,
+    b: str | None = None,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    since: str | None = None,
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]:
+    """What changed since the newest snapshot, or the one called `since`.
+
+    With `a` and `b`, how those two accounts or clients differ.
+    """
+    if not _is_owner(trust):
+        raise PermissionError('diff needs trust="owner": it names what changed')
+    computer, filters = _Computer(home, system_root, allow_links_into), (folder, client, account)
+    if a is None and b is None:
+        return _load(computer.diff(since, filters))
+    if a is None or b is None or since is not None:
+        raise ValueError("name two accounts or clients, or else a snapshot with since=")
+    return _load(computer.diff_between(a, b, filters))
 
 
 def accounts(

@@ -4,7 +4,17 @@ from typing import Any, Literal, TypeAlias, overload
 
 from heads import _documents
 
-__all__ = ["__version__", "accounts", "check", "doctor", "scan", "scan_for_hz", "why"]
+__all__ = [
+    "__version__",
+    "accounts",
+    "check",
+    "diff",
+    "doctor",
+    "scan",
+    "scan_for_hz",
+    "snapshot",
+    "why",
+]
 
 _Path: TypeAlias = str | PathLike[str]
 
@@ -97,6 +107,27 @@ def check(
     system_root: _Path | None = None,
     allow_links_into: Sequence[_Path] = (),
 ) -> _documents.Check: ...
+def snapshot(
+    name: str | None = None,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Snapshot: ...
+def diff(
+    a: str | None = None,
+    b: str | None = None,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    since: str | None = None,
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Diff: ...
 def scan_for_hz(
     home: _Path | None = None,
     *,

@@ -230,6 +230,54 @@ class Check(_Document):
     next: list[str]
 
 
+class Snapshot(_Document):
+    name: str
+    taken_at: str
+    path: str
+    items: int
+    replaced: bool
+    removed: list[str]
+    skipped: list[Skipped]
+
+
+class ChangedField(TypedDict):
+    name: str
+    change: str
+    old: str | None
+    new: str | None
+
+
+class AlsoIn(TypedDict):
+    client: str
+    account: str | None
+    file: str
+
+
+class Change(AlsoIn):
+    kind: str
+    name: str
+    change: str
+    fields: list[ChangedField]
+    source: str
+    origin: str | None
+    state: str
+    runs_something_new: bool
+    also_in: list[AlsoIn]
+    add_command: str | None
+    add_note: str | None
+
+
+class Diff(_Document):
+    ok: bool
+    snapshot: str | None
+    taken_at: str | None
+    between: list[str]
+    changes: list[Change]
+    not_compared: int
+    skipped: list[Skipped]
+    next: list[str]
+
+
 class _Probed(TypedDict, total=False):
     mcp: Mcp
     skipped: list[Skipped]

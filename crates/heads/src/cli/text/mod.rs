@@ -1,6 +1,7 @@
 //! Each result as text for the terminal.
 
 mod accounts;
+mod changes;
 mod check;
 mod doctor;
 mod health;
@@ -10,6 +11,7 @@ mod summary;
 mod why;
 
 pub(super) use accounts::{account, accounts, added, removed};
+pub(super) use changes::{diff, snapshot};
 pub(super) use check::check;
 pub(super) use doctor::doctor;
 pub(super) use health::health;

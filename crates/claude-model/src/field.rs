@@ -1,0 +1,40 @@
+use core::fmt;
+
+use crate::word::words;
+use crate::{Description, Sentence};
+
+/// One part of an item that can change, such as `argument 2` or `body`. Its value is not kept.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// What the part is called. No two fields of an item have the same name.
+    pub name: Sentence,
+    /// `None` if the value was not read.
+    pub digest: Option<Digest>,
+    /// What a listing shows of the value.
+    pub shown: Option<Description>,
+    /// Whether that is all of the value, as it is of a program that is named without a folder.
+    pub is_shown_whole: bool,
+}
+
+/// The first 128 bits of an HMAC-SHA-256. It belongs in a snapshot and in no output, so it has no
+/// `Display`, and `Debug` leaves it out.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Digest(pub [u8; 16]);
+
+impl fmt::Debug for Digest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Digest")
+    }
+}
+
+words! {
+    /// What became of an item, or of one of its fields.
+    ChangeKind {
+        /// It is there now, and was not.
+        Added = "added",
+        /// It was there, and is not now.
+        Removed = "removed",
+        /// It is there in another form.
+        Changed = "changed",
+    }
+}

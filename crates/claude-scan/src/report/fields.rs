@@ -1,0 +1,239 @@
+//! Splitting an item into the fields that a snapshot compares, each with a digest of its value.
+//!
+//! Stored snapshots are compared with what this gives. So a field keeps its name and its digest in
+//! every release, which `tests/released/snapshot.rs` checks.
+
+use std::collections::BTreeMap;
+
+use claude_model::{
+    Description, Details, Digest, Field, KeyName, Label, Origin, Package, Program, Registry,
+    Sentence, Transport, looks_like_token, say,
+};
+
+use super::digest::{DigestKey, canonical};
+use crate::decide::Dialect;
+use crate::facts::{Entry, Hashes, Hook, SkillFile};
+use crate::format::Node;
+use crate::secrets;
+
+/// The fields of one item, as they are gathered.
+pub(super) struct Fields<'a> {
+    key: DigestKey,
+    /// It goes into each digest, so that a snapshot does not tell which items share a value.
+    item: &'a Label,
+    by_name: BTreeMap<Sentence, Vec<Field>>,
+}
+
+/// What a listing shows of an entry that starts a program or names an address.
+#[derive(Clone, Copy, Default)]
+struct Shown<'a> {
+    program: Option<&'a Program>,
+    origin: Option<&'a Origin>,
+    package: Option<&'a Package>,
+    matcher: Option<&'a Label>,
+}
+
+impl<'a> Shown<'a> {
+    fn of(details: &'a Details) -> Self {
+        let (program, origin, package, matcher) = match details {
+            Details::Server(it) => (&it.shape.program, &it.shape.origin, &it.package, &None),
+            Details::Hook(it) => (&it.program, &it.origin, &it.package, &it.matcher),
+            _ => return Self::default(),
+        };
+        Self {
+            program: program.as_ref(),
+            origin: origin.as_ref(),
+            package: package.as_ref(),
+            matcher: matcher.as_ref(),
+        }
+    }
+}
+
+impl<'a> Fields<'a> {
+    pub(super) fn new(key: DigestKey, item: &'a Label) -> Self {
+        Self { key, item, by_name: BTreeMap::new() }
+    }
+
+    pub(super) fn server(&mut self, entry: &Node, dialect: &Dialect, details: &Details) {
+        self.keys(entry, dialect, Shown::of(details));
+        // Clients write `"type": "stdio"` into an entry that meant the same without it.
+        if let Details::Server(server) = details
+            && server.shape.transport != Transport::Unknown
+        {
+            self.by_name.remove(&say!("type"));
+            self.listed(say!("transport"), Some(server.shape.transport.as_str()));
+        }
+    }
+
+    pub(super) fn hook(&mut self, hook: &Hook, details: &Details) {
+        let shown = Shown::of(details);
+        self.keys(&hook.entry.node, &Dialect::COMMON, shown);
+        if let Some(matcher) = hook.matcher.as_ref().filter(|it| it.text() != Some("")) {
+            self.value(say!("matcher"), matcher, shown.matcher.map(Label::as_str));
+        }
+    }
+
+    pub(super) fn skill(&mut self, file: &SkillFile) {
+        if let Some(hashes) = &file.hashes {
+            self.markdown(&file.frontmatter.to_node(), hashes, &["hooks"]);
+        }
+    }
+
+    pub(super) fn agent(&mut self, agent: &Entry) {
+        let Some(hashes) = &agent.file.hashes else {
+            return self.keys(&agent.node, &Dialect::COMMON, Shown::default());
+        };
+        self.markdown(&agent.node, hashes, &["hooks", "mcpServers"]);
+        // A server that is only named there is no item of its own.
+        let servers = agent.node.get("mcpServers").map_or(&[][..], Node::one_or_many);
+        for name in servers.iter().filter(|server| server.is_text()) {
+            self.value(say!("frontmatter mcpServers"), name, None);
+        }
+    }
+
+    /// Each key of an entry. The usual ones get the same name in every client's dialect.
+    fn keys(&mut self, entry: &Node, dialect: &Dialect, shown: Shown<'_>) {
+        if !entry.is_map() && *entry != Node::Unread {
+            return self.command(entry, shown);
+        }
+        let address = dialect.addresses.iter().find(|key| entry.get(key).is_some());
+        for (key, value) in entry.fields() {
+            match (key, value) {
+                // Zed once kept the rest of the entry in there.
+                ("command", Node::Map(_)) => self.keys(value, dialect, shown),
+                ("command", _) => self.command(value, shown),
+                ("args", Node::List(arguments)) => self.arguments(arguments, shown.package),
+                _ if address == Some(&key) => {
+                    self.value(say!("url"), value, shown.origin.map(Origin::as_str));
+                }
+                (_, Node::Map(_)) if dialect.variables.first() == Some(&key) => {
+                    self.pairs("env", value, KeyName::variable);
+                }
+                (_, Node::Map(_)) if dialect.headers.first() == Some(&key) => {
+                    self.pairs("header", value, KeyName::header);
+                }
+                _ => match KeyName::header(key) {
+                    Some(name) => self.value(say!("{}", name), value, None),
+                    None => self.withheld("field", key, canonical(value).as_deref()),
+                },
+            }
+        }
+    }
+
+    /// A command line, or a list of the program and its arguments.
+    fn command(&mut self, command: &Node, shown: Shown<'_>) {
+        let (first, arguments) = command.one_or_many().split_first().unwrap_or((command, &[]));
+        self.value(say!("command"), first, shown.program.map(Program::as_str));
+        self.arguments(arguments, shown.package);
+    }
+
+    /// The frontmatter, the body and the bundled files. What stands under `of_other_items` is
+    /// listed as items of its own, so that an edit there is one change.
+    fn markdown(&mut self, frontmatter: &Node, hashes: &Hashes, of_other_items: &[&str]) {
+        if let Some(hash) = &hashes.frontmatter {
+            self.add(say!("frontmatter"), Some(hash), None, false);
+        }
+        for (key, value) in frontmatter.fields().filter(|(key, _)| !of_other_items.contains(key)) {
+            match KeyName::header(key) {
+                _ if key == "description" => self.value(say!("description"), value, value.text()),
+                Some(name) => self.value(say!("frontmatter {}", name), value, None),
+                None => self.withheld("frontmatter", key, canonical(value).as_deref()),
+            }
+        }
+        self.add(say!("body"), Some(&hashes.body), None, false);
+        for (path, hash) in &hashes.bundled {
+            let (label, hash) = (Label::new(path), hash.as_ref().map(|hash| &hash[..]));
+            if label.as_str() != path || path.split(['/', '.']).any(looks_like_token) {
+                self.withheld("file", path, hash);
+            } else {
+                self.add(say!("file {}", label), hash, None, false);
+            }
+        }
+    }
+
+    /// A field of which a listing shows everything, if it has a value.
+    pub(super) fn listed(&mut self, name: Sentence, text: Option<&str>) {
+        if let Some(text) = text {
+            self.add(name, Some(text.as_bytes()), Some(text), true);
+        }
+    }
+
+    /// The fields by name, with `argument 2` before `argument 10`. Those that share a name, as
+    /// withheld ones do, become one.
+    pub(super) fn finish(self) -> Vec<Field> {
+        let mut fields = Vec::with_capacity(self.by_name.len());
+        for mut namesakes in self.by_name.into_values() {
+            if namesakes.len() > 1 {
+                let mut digests: Vec<_> = namesakes.iter().filter_map(|it| it.digest).collect();
+                digests.sort();
+                let parts: Vec<_> = digests.iter().map(|Digest(bytes)| &bytes[..]).collect();
+                let digest = Some(self.key.digest(&parts));
+                fields.extend(namesakes.pop().map(|last| Field { digest, ..last }));
+            } else {
+                fields.append(&mut namesakes);
+            }
+        }
+        fields.sort_by_cached_key(|field| {
+            let name = field.name.as_str();
+            (name.trim_end_matches(|it: char| it.is_ascii_digit()).to_owned(), name.len())
+        });
+        fields
+    }
+
+    /// The argument that names the package is called `package`, and the others keep their numbers.
+    fn arguments(&mut self, arguments: &[Node], mut package: Option<&Package>) {
+        for (index, argument) in arguments.iter().enumerate() {
+            let word = argument.text().unwrap_or_default();
+            let Some(package) = package.take_if(|package| names_package(word, package)) else {
+                self.value(say!("argument {}", index + 1), argument, None);
+                continue;
+            };
+            let name = package.name.as_str();
+            let shown = match &package.version {
+                Some(version) => format!("{name} {version}"),
+                None => name.into(),
+            };
+            let separators: &[&str] = match package.registry {
+                Registry::Oci => &[":"],
+                _ => &["@", "=="],
+            };
+            let is_whole = separators.iter().any(|it| word == shown.replace(' ', it));
+            self.add(say!("package"), canonical(argument).as_deref(), Some(&shown), is_whole);
+        }
+    }
+
+    fn pairs(&mut self, what: &'static str, map: &Node, reduce: fn(&str) -> Option<KeyName>) {
+        for (key, value) in map.fields() {
+            match reduce(key).filter(|_| !secrets::is_swapped(key, value)) {
+                Some(name) => self.value(say!("{} {}", what, name), value, None),
+                None => self.withheld(what, key, canonical(value).as_deref()),
+            }
+        }
+    }
+
+    fn value(&mut self, name: Sentence, value: &Node, shown: Option<&str>) {
+        let is_whole = shown.is_some() && shown == value.text();
+        self.add(name, canonical(value).as_deref(), shown, is_whole);
+    }
+
+    /// A value under a name that may be a secret itself, and so goes into the digest.
+    fn withheld(&mut self, what: &'static str, name: &str, value: Option<&[u8]>) {
+        let both = value.map(|value| self.key.digest(&[name.as_bytes(), value]).0);
+        self.add(say!("{} (name withheld)", what), both.as_ref().map(|it| &it[..]), None, false);
+    }
+
+    /// `shown` must be text that a listing shows.
+    fn add(&mut self, name: Sentence, value: Option<&[u8]>, shown: Option<&str>, is_whole: bool) {
+        let (item, field) = (self.item.as_str().as_bytes(), name.as_str().as_bytes());
+        let digest = value.map(|value| self.key.digest(&[item, field, value]));
+        let shown = shown.map(Description::new);
+        let field = Field { name: name.clone(), digest, shown, is_shown_whole: is_whole };
+        self.by_name.entry(name).or_default().push(field);
+    }
+}
+
+/// The word is the package, or an option with the package after its `=`.
+fn names_package(word: &str, package: &Package) -> bool {
+    let value = word.split_once('=').filter(|_| word.starts_with('-')).map_or(word, |it| it.1);
+    Package::new(package.registry, value).as_ref() == Some(package)
+}

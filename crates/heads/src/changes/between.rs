@@ -1,0 +1,107 @@
+//! How two accounts or clients differ.
+
+use claude_model::{ChangeKind, Client, Details, Inventory, ItemKind, Scope, Skipped, State};
+use claude_scan::AccountFolder;
+
+use super::add_command;
+use super::compare::{self, Pairing};
+use super::record::Item;
+use crate::view::Change;
+
+/// What one account or client gets in the folder.
+pub(super) struct Side<'a> {
+    pub(super) client: Client,
+    pub(super) account: Option<&'a AccountFolder>,
+    pub(super) inventory: Inventory,
+}
+
+/// The differences, and the number of items that the other side may have in a file that was not
+/// read. What only `left` has counts as removed, and what only `right` has as added.
+pub(super) fn differences(left: &Side<'_>, right: &Side<'_>) -> (Vec<Change>, usize) {
+    let kinds = common_kinds(left.client, right.client);
+    let [old, new] = [left, right].map(|side| {
+        let items = side.inventory.items.iter();
+        let items = items.filter(|it| it.verdict.state != State::Shadowed);
+        let items = items.filter(|it| kinds.is_none_or(|kinds| kinds.contains(&it.key.kind)));
+        items.map(Item::new).collect::<Vec<_>>()
+    });
+    let mut pairing =
+        Pairing::new(old.iter().collect(), new.iter().collect(), |it| (&it.kind, &it.key));
+    // The command that adds a server may have had to rename it.
+    pairing.pair_by(|it| (&it.kind, add_command::accepted_name(&it.key).ok_or(&it.key)));
+
+    let (mut changes, mut not_compared) = (Vec::new(), 0);
+    for (old, new) in pairing.pairs {
+        // A digest covers the name, so the other fields of a renamed item cannot be compared.
+        let mut fields = if old.key == new.key {
+            compare::changed_fields(old, new)
+        } else {
+            vec![compare::replaced("name", Some(&old.key), Some(&new.key))]
+        };
+        if old.state != new.state && ![old.state(), new.state()].contains(&State::Unknown) {
+            fields.push(compare::replaced("state", Some(&old.state), Some(&new.state)));
+        }
+        if !fields.is_empty() {
+            changes.extend(compare::new_change(new, ChangeKind::Changed, fields));
+        }
+    }
+    for (items, change, has, lacks) in [
+        (pairing.only_old, ChangeKind::Removed, left, right),
+        (pairing.only_new, ChangeKind::Added, right, left),
+    ] {
+        for item in items {
+            if lacks.inventory.skipped.iter().any(|skipped| may_hold(skipped, item)) {
+                not_compared += 1;
+            } else if let Some(mut change) = compare::whole(item, change) {
+                offer_command(&mut change, has, lacks);
+                changes.push(change);
+            }
+        }
+    }
+    changes.sort_by_cached_key(|it| (it.kind, it.name.clone(), it.file.clone()));
+    (changes, not_compared)
+}
+
+/// `None` stands for all. Plugins and hooks of one client mean nothing to another, and Claude
+/// Desktop keeps its skills in no file.
+pub(super) fn common_kinds(left: Client, right: Client) -> Option<&'static [ItemKind]> {
+    if left == right {
+        None
+    } else if [left, right].contains(&Client::ClaudeDesktop) {
+        Some(&[ItemKind::Server])
+    } else {
+        Some(&[ItemKind::Server, ItemKind::Skill])
+    }
+}
+
+/// What is skipped in a folder of skills, commands or agents can hide only the one that it names.
+fn may_hold(skipped: &Skipped, item: &Item) -> bool {
+    let parts = skipped.path.as_str().split(['/', '\\']);
+    let mut parts = parts.skip_while(|part| !["skills", "commands", "agents"].contains(part));
+    if parts.next().is_none() {
+        return true;
+    }
+    let is_named = |name: &str| name.trim_end_matches(".md") == item.key;
+    item.kind != ItemKind::Server.as_str() && parts.next().is_none_or(is_named)
+}
+
+fn offer_command(change: &mut Change, has: &Side<'_>, lacks: &Side<'_>) {
+    let mut namesakes = lacks.inventory.of_kind(ItemKind::Server);
+    if change.kind != ItemKind::Server || namesakes.any(|it| it.name.as_str() == change.name) {
+        return;
+    }
+    if change.source.scope == Scope::Plugin && has.client == lacks.client {
+        change.add_note = change.origin.as_ref().map(|id| format!("The plugin {id} brings it."));
+        return;
+    }
+    let mut servers = has.inventory.of_kind(ItemKind::Server);
+    let found = servers.find(|it| {
+        (it.name.as_str(), it.key.file.as_str(), it.key.provenance.source)
+            == (&change.name, &change.file, change.source)
+    });
+    if let (Some(item), Some(account)) = (found, lacks.account)
+        && let Details::Server(server) = &item.details
+    {
+        (change.add_command, change.add_note) = add_command::new(item, server, account);
+    }
+}

@@ -1,0 +1,173 @@
+//! Snapshots, and the two kinds of diff.
+
+mod add_command;
+mod between;
+mod compare;
+mod record;
+mod since;
+mod store;
+
+use claude_model::{Client, Inventory, Word, say};
+use claude_scan::{AccountFolder, DigestKey, Request};
+
+use crate::service::Setup;
+use crate::view::{Diff, SCHEMA_VERSION, Skipped, Snapshot};
+use crate::{Error, ErrorKind, Heads, Owner, Query};
+use between::Side;
+use record::{Item, Record};
+use store::Store;
+
+impl Heads {
+    /// Saves what is configured now, for [`Self::diff`]. It stores what a listing shows, and keyed
+    /// digests of the rest. An earlier snapshot of that `name` is replaced.
+    pub fn snapshot(&self, _: &Owner, name: Option<&str>) -> Result<Snapshot, Error> {
+        let name = name.map(store::checked_name).transpose()?;
+        let setup = self.setup();
+        let store = Store::new(&setup.machine);
+        let key = store.key_or_new()?;
+        let inventory = scan(&setup, &Request::default(), key);
+        let record = Record::new(&inventory);
+        let saved = store.save(name, &record, &key)?;
+        Ok(Snapshot {
+            schema_version: SCHEMA_VERSION,
+            name: saved.name.into(),
+            taken_at: record.taken_at,
+            path: saved.path.into(),
+            items: record.items.len(),
+            replaced: saved.replaced,
+            removed: saved.removed.into_iter().map(String::from).collect(),
+            skipped: Skipped::all(&inventory.skipped),
+        })
+    }
+
+    /// What changed since the newest snapshot, or the one called `since`. The query may name a
+    /// client or an account, but no folder: a snapshot covers all known projects.
+    pub fn diff(&self, _: &Owner, since: Option<&str>, query: &Query) -> Result<Diff, Error> {
+        if query.folder.is_some() {
+            let message = say!("a snapshot covers all known projects; --in goes with `diff A B`");
+            return Err(Error::new(ErrorKind::InvalidArgument, message));
+        }
+        let setup = self.setup();
+        let Request { client, account, .. } = setup.request(query)?;
+        let store = Store::new(&setup.machine);
+        let (entry, key) = (store.find(since)?, store.key()?);
+        let old = store.open(&entry, &key)?;
+        // A scan for one client also finds it where it is not in use, which the snapshot did not.
+        let inventory = scan(&setup, &Request::default(), key);
+        let new = Record::new(&inventory);
+        let is_wanted = |item: &Item| {
+            client.is_none_or(|client| client.as_str() == item.client)
+                && account.as_ref().is_none_or(|it| Some(it.as_str()) == item.account.as_deref())
+        };
+        let changes = since::changes(&old, &new, &setup.accounts, is_wanted);
+
+        let mut next = Vec::new();
+        let has_new_skips = !new.skipped.is_subset(&old.skipped);
+        if has_new_skips {
+            next.push("Some files are skipped now that were not for the snapshot.".into());
+        }
+        if !old.skipped.is_subset(&new.skipped) && !changes.found.is_empty() {
+            next.push("What is in a file that the snapshot skipped counts as added.".into());
+        }
+        let uncovered = new.items.iter().filter(|it| is_wanted(it) && !old.covers(it)).count();
+        if uncovered > 0 {
+            next.push(format!(
+                "The release that took the snapshot did not know the kind or the client of \
+                 {uncovered} of these items. Take a new snapshot to cover them."
+            ));
+        }
+        if !changes.found.is_empty() {
+            next.push("If you expected all of this, `heads snapshot` saves it.".into());
+        }
+        Ok(Diff {
+            schema_version: SCHEMA_VERSION,
+            ok: changes.found.is_empty() && changes.not_compared == 0 && !has_new_skips,
+            snapshot: Some(entry.name.into()),
+            between: Vec::new(),
+            taken_at: Some(old.taken_at),
+            changes: changes.found,
+            not_compared: changes.not_compared + uncovered,
+            skipped: Skipped::all(&inventory.skipped),
+            next,
+        })
+    }
+
+    /// How two accounts or clients differ, in the query's folder, which by default is the home.
+    /// A name is an account's if there is one, and else a client's id. Nothing is stored.
+    pub fn diff_between(
+        &self,
+        _: &Owner,
+        from: &str,
+        to: &str,
+        query: &Query,
+    ) -> Result<Diff, Error> {
+        if query.client.is_some() || query.account.is_some() {
+            let message =
+                say!("`diff A B` names its two sides, and takes no --client or --account");
+            return Err(Error::new(ErrorKind::InvalidArgument, message));
+        }
+        let setup = self.setup();
+        let folder = setup.request(query)?.folder.unwrap_or_else(|| setup.machine.home.clone());
+        let key = DigestKey::new(store::random_bytes()?);
+        let side = |name| -> Result<_, Error> {
+            let (client, account) = named(&setup, name)?;
+            let name = account.map(|folder| folder.account.name.clone());
+            let request =
+                Request { client: Some(client), account: name, folder: Some(folder.clone()) };
+            Ok(Side { client, account, inventory: scan(&setup, &request, key) })
+        };
+        let (left, right) = (side(from)?, side(to)?);
+        let (changes, not_compared) = between::differences(&left, &right);
+
+        let mut next = Vec::new();
+        if changes.iter().any(|it| it.add_command.as_ref().is_some_and(|line| line.contains('<'))) {
+            next.push("In a command, put the value from the file in place of each <…>.".into());
+        }
+        let kinds = match between::common_kinds(left.client, right.client) {
+            Some(kinds) => Vec::from_iter(kinds.iter().map(|it| format!("{it}s"))).join(" and "),
+            None => "items".into(),
+        };
+        next.push(format!(
+            "Compared the {kinds} that each gets in {}. `--in DIR` compares them in another folder.",
+            setup.machine.locate(&folder)
+        ));
+        let mut skipped = [left.inventory.skipped, right.inventory.skipped].concat();
+        skipped.sort();
+        skipped.dedup();
+        Ok(Diff {
+            schema_version: SCHEMA_VERSION,
+            ok: changes.is_empty() && not_compared == 0,
+            snapshot: None,
+            between: vec![from.into(), to.into()],
+            taken_at: None,
+            changes,
+            not_compared,
+            skipped: Skipped::all(&skipped),
+            next,
+        })
+    }
+}
+
+fn scan(setup: &Setup, request: &Request, key: DigestKey) -> Inventory {
+    let mut inventory = claude_scan::with_fields(&setup.machine, &setup.accounts, request, key);
+    inventory.skipped.extend(setup.config_faults());
+    inventory
+}
+
+/// The account of that name, or else the client of that id with the account that it would use.
+fn named<'a>(setup: &'a Setup, name: &str) -> Result<(Client, Option<&'a AccountFolder>), Error> {
+    if let Ok(folder) = setup.account(name) {
+        return Ok((folder.account.runner.client(), Some(folder)));
+    }
+    let Some(client) = Client::from_word(name) else {
+        let accounts: Vec<_> = setup.accounts.iter().map(|it| &it.account.name).collect();
+        let message = say!(
+            "each side is an account ({}) or a client's id, as `heads --help` lists them. For a \
+             snapshot, use --since NAME",
+            accounts
+        );
+        return Err(Error::new(ErrorKind::NoSuchAccount, message));
+    };
+    let mut accounts = setup.accounts.iter();
+    Ok((client, accounts.find(|it| it.selected && it.account.runner.client() == client)))
+}

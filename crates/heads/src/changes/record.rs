@@ -1,0 +1,101 @@
+//! What a snapshot holds. This is format 1: a field may be added with a default, and none may be
+//! renamed or removed. Kinds, clients and states are plain words, so new ones need no new format.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use claude_model::{Client, Details, Inventory, ItemKind, State, Word};
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Record {
+    /// RFC 3339, in UTC.
+    pub(super) taken_at: String,
+    /// The kinds and clients that the release knew which took it. It says nothing of others.
+    pub(super) kinds: BTreeSet<String>,
+    pub(super) clients: BTreeSet<String>,
+    pub(super) projects: BTreeSet<String>,
+    pub(super) skipped: BTreeSet<String>,
+    pub(super) items: Vec<Item>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Item {
+    pub(super) kind: String,
+    pub(super) client: String,
+    pub(super) account: Option<String>,
+    pub(super) scope: String,
+    pub(super) origin: Option<String>,
+    pub(super) file: String,
+    /// The name under which it stands in its file or folder.
+    pub(super) key: String,
+    pub(super) name: String,
+    pub(super) state: String,
+    /// Its state in the projects where it has another. The empty path stands for no project.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) other_states: BTreeMap<String, String>,
+    pub(super) fields: Vec<Field>,
+    /// Equal for the skills of one scan that are the same real file.
+    #[serde(skip)]
+    pub(super) file_number: Option<usize>,
+}
+
+#[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Field {
+    pub(super) name: String,
+    /// `None` if the value was not read.
+    pub(super) digest: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) shown: Option<String>,
+}
+
+impl Record {
+    pub(super) fn new(inventory: &Inventory) -> Self {
+        Self {
+            taken_at: format!("{:.0}", jiff::Timestamp::now()),
+            kinds: ItemKind::ALL.iter().map(|kind| kind.as_str().into()).collect(),
+            clients: Client::ALL.iter().map(|client| client.as_str().into()).collect(),
+            projects: inventory.projects.iter().map(|path| path.as_str().into()).collect(),
+            skipped: inventory.skipped.iter().map(|it| it.path.as_str().into()).collect(),
+            items: inventory.items.iter().map(Item::new).collect(),
+        }
+    }
+
+    pub(super) fn covers(&self, item: &Item) -> bool {
+        self.kinds.contains(&item.kind) && self.clients.contains(&item.client)
+    }
+}
+
+impl Item {
+    pub(super) fn new(item: &claude_model::Item) -> Self {
+        let provenance = &item.key.provenance;
+        let other_states = item.other_states.iter().map(|(project, state)| {
+            (project.as_ref().map_or("", |path| path.as_str()).into(), state.as_str().into())
+        });
+        let fields = item.fields.iter().map(|field| Field {
+            name: field.name.as_str().into(),
+            digest: field.digest.map(|digest| hex::encode(digest.0)),
+            shown: field.shown.as_ref().map(|shown| shown.as_str().into()),
+        });
+        Self {
+            kind: item.key.kind.as_str().into(),
+            client: provenance.source.client.as_str().into(),
+            account: provenance.account.as_ref().map(|account| account.name.as_str().into()),
+            scope: provenance.source.scope.as_str().into(),
+            origin: provenance.within.as_ref().map(|within| within.as_str().into()),
+            file: item.key.file.as_str().into(),
+            key: item.key.name.as_str().into(),
+            name: item.name.as_str().into(),
+            state: item.verdict.state.as_str().into(),
+            other_states: other_states.collect(),
+            fields: fields.collect(),
+            file_number: match &item.details {
+                Details::Skill(skill) => Some(skill.file_number),
+                _ => None,
+            },
+        }
+    }
+
+    pub(super) fn state(&self) -> State {
+        State::from_word(&self.state).unwrap_or(State::Unknown)
+    }
+}

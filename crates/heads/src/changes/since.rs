@@ -1,0 +1,198 @@
+//! What changed between a snapshot and now.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use claude_model::{ChangeKind, ItemKind, Scope, State, Word};
+use claude_scan::AccountFolder;
+
+use super::compare::{self, Pairing, is_within, may_load};
+use super::record::{Item, Record};
+use crate::view::{AlsoIn, Change, ChangedField};
+
+pub(super) struct Changes {
+    /// What makes something new run comes first.
+    pub(super) found: Vec<Change>,
+    /// The items of which something was read for the snapshot, and cannot be now.
+    pub(super) not_compared: usize,
+}
+
+/// `accounts` are those that are known now.
+pub(super) fn changes(
+    old: &Record,
+    new: &Record,
+    accounts: &[AccountFolder],
+    is_wanted: impl Fn(&Item) -> bool,
+) -> Changes {
+    let wanted = |item: &&Item| old.covers(item) && new.covers(item) && is_wanted(item);
+    // The file is no part of the identity, since a plugin's path changes with its version.
+    let pairing = Pairing::new(
+        old.items.iter().filter(wanted).collect(),
+        new.items.iter().filter(wanted).collect(),
+        |it| (&it.kind, &it.client, &it.account, &it.scope, &it.origin, &it.key),
+    );
+    let unread = Unread::new(old, new, accounts);
+    let (mut found, mut not_compared) = (Vec::new(), 0);
+    for (before, now) in pairing.pairs {
+        let mut fields = compare::changed_fields(before, now);
+        if before.file != now.file && now.scope != Scope::Plugin.as_str() {
+            fields.push(compare::replaced("file", Some(&before.file), Some(&now.file)));
+        }
+        fields.extend(changed_states(before, now, old, new));
+        let all = fields.len();
+        fields.retain(|field| !unread.may_explain(now, field));
+        not_compared += usize::from(fields.len() < all);
+        if !fields.is_empty() {
+            found.push((now, compare::new_change(now, ChangeKind::Changed, fields)));
+        }
+    }
+    for item in pairing.only_new {
+        found.push((item, compare::whole(item, ChangeKind::Added)));
+    }
+    for item in pairing.only_old {
+        if unread.may_hide(item) {
+            not_compared += 1;
+        } else {
+            found.push((item, compare::whole(item, ChangeKind::Removed)));
+        }
+    }
+    let found = found.into_iter().filter_map(|(item, change)| Some((item, change?)));
+    Changes { found: in_order(found.collect()), not_compared }
+}
+
+/// The item's best state, and its state in each project that differs from that.
+fn changed_states(before: &Item, now: &Item, old: &Record, new: &Record) -> Vec<ChangedField> {
+    let mut changed = Vec::new();
+    if before.state != now.state {
+        changed.push(compare::replaced("state", Some(&before.state), Some(&now.state)));
+    }
+    let projects: BTreeSet<_> = before.other_states.keys().chain(now.other_states.keys()).collect();
+    for project in projects {
+        let [was, is] = [before, now].map(|it| it.other_states.get(project).unwrap_or(&it.state));
+        if was != is && old.projects.contains(project) == new.projects.contains(project) {
+            let name = match project.as_str() {
+                "" => "state outside projects".into(),
+                project => format!("state in {project}"),
+            };
+            changed.push(compare::replaced(&name, Some(was), Some(is)));
+        }
+    }
+    changed
+}
+
+/// What heads could not read now, which must not pass for something that was removed.
+struct Unread<'a> {
+    now: &'a Record,
+    /// The paths that were not skipped for the snapshot.
+    newly_skipped: Vec<&'a String>,
+    accounts: HashSet<&'a str>,
+    /// The plugins whose state is known, by account and id.
+    plugins: HashSet<(&'a Option<String>, &'a String)>,
+}
+
+impl<'a> Unread<'a> {
+    fn new(old: &'a Record, now: &'a Record, accounts: &'a [AccountFolder]) -> Self {
+        let plugins = now.items.iter().filter(|item| item.kind == ItemKind::Plugin.as_str());
+        let plugins = plugins.filter(|item| item.state() != State::Unknown);
+        Self {
+            now,
+            newly_skipped: now.skipped.difference(&old.skipped).collect(),
+            accounts: accounts.iter().map(|folder| folder.account.name.as_str()).collect(),
+            plugins: plugins.map(|item| (&item.account, &item.key)).collect(),
+        }
+    }
+
+    /// Whether an item that was not found may still be there.
+    fn may_hide(&self, item: &Item) -> bool {
+        if self
+            .now
+            .skipped
+            .iter()
+            .any(|path| is_within(&item.file, path) || is_within(path, &item.file))
+        {
+            return true;
+        }
+        // An account, a project or a plugin is found through other files than its items' own.
+        let is_holder_found = match &item.origin {
+            _ if item.kind == ItemKind::Plugin.as_str() => false,
+            Some(id) if item.scope == Scope::Plugin.as_str() => {
+                self.plugins.contains(&(&item.account, id))
+            }
+            Some(project) => project == "~" || self.now.projects.contains(project),
+            None => item.account.as_deref().is_none_or(|name| self.accounts.contains(name)),
+        };
+        !is_holder_found && !self.newly_skipped.is_empty()
+    }
+
+    /// Whether a field may differ only because something was not read.
+    fn may_explain(&self, item: &Item, field: &ChangedField) -> bool {
+        if is_state(field) {
+            let is_unknown = field.new.as_deref() == Some(State::Unknown.as_str());
+            return is_unknown && !self.newly_skipped.is_empty();
+        }
+        field.change == ChangeKind::Removed
+            && self
+                .newly_skipped
+                .iter()
+                .any(|path| is_within(path, &item.file) || item.state() == State::Unknown)
+    }
+}
+
+/// Sorts the changes, and makes one of those that several clients or accounts see in one file.
+fn in_order(mut changes: Vec<(&Item, Change)>) -> Vec<Change> {
+    for (_, change) in &mut changes {
+        change.runs_something_new = runs_something_new(change);
+    }
+    changes.sort_by_cached_key(|(_, it)| {
+        let weight = (!it.runs_something_new, it.change == ChangeKind::Removed);
+        let is_text = matches!(it.kind, ItemKind::Skill | ItemKind::Agent);
+        (weight, is_text, it.kind, it.name.clone(), it.client, it.account.clone(), it.file.clone())
+    });
+    let mut merged = Vec::<Change>::new();
+    let mut index_of = HashMap::<_, Vec<usize>>::new();
+    for (item, change) in changes {
+        let file = item.file_number.ok_or(&item.file);
+        let alike = index_of.entry((change.kind, &item.key, file, change.change)).or_default();
+        let seen = AlsoIn {
+            client: change.client,
+            account: change.account.clone(),
+            file: change.file.clone(),
+        };
+        // Two of one client and account are two items, such as two hooks with the same program.
+        let is_same_edit = |first: &Change| {
+            first.fields == change.fields
+                && (first.client, &first.account) != (seen.client, &seen.account)
+                && !first.also_in.contains(&seen)
+        };
+        let index = alike.iter().find(|index| merged.get(**index).is_some_and(is_same_edit));
+        match index.and_then(|index| merged.get_mut(*index)) {
+            Some(first) => first.also_in.push(seen),
+            None => {
+                alike.push(merged.len());
+                merged.push(change);
+            }
+        }
+    }
+    merged
+}
+
+fn runs_something_new(change: &Change) -> bool {
+    let loads =
+        |state: &Option<String>| state.as_deref().and_then(State::from_word).is_some_and(may_load);
+    let counts = |field: &ChangedField| match field.name.split(' ').next().unwrap_or_default() {
+        "state" => loads(&field.new) && !loads(&field.old),
+        // A new variable can load code, as `NODE_OPTIONS` does. A new value is mostly a new token.
+        "env" => field.change == ChangeKind::Added,
+        "header" | "description" | "enabled" | "disabled" => false,
+        name => !name.to_ascii_lowercase().contains("timeout"),
+    };
+    may_load(change.state)
+        && match change.change {
+            ChangeKind::Added => true,
+            ChangeKind::Changed => change.fields.iter().any(counts),
+            _ => false,
+        }
+}
+
+fn is_state(field: &ChangedField) -> bool {
+    field.name.split(' ').next() == Some("state")
+}

@@ -1,0 +1,148 @@
+use heads::view::{Change, ChangedField, Diff, Snapshot};
+use heads::{ChangeKind, State};
+
+use super::doctor;
+use crate::cli::page::{DIM, Mark, PLAIN, Page};
+use crate::phrases::{client_title, counted};
+
+/// An update can change every file of a skill. The JSON has them all.
+const MOST_FIELDS: usize = 8;
+
+pub(crate) fn snapshot(page: &mut Page, snapshot: &Snapshot) {
+    let (name, items) = (&snapshot.name, counted(snapshot.items, "item"));
+    let verb = if snapshot.replaced { "Replaced" } else { "Saved" };
+    page.item(Mark::Good, &format!("{verb} the snapshot {name}, with {items}."));
+    page.wrapped(2, DIM, &snapshot.path);
+    if !snapshot.removed.is_empty() {
+        page.wrapped(2, DIM, &format!("Removed the oldest: {}.", snapshot.removed.join(", ")));
+    }
+    doctor::skipped(page, &snapshot.skipped);
+    page.gap();
+    page.wrapped(0, DIM, "`heads diff` shows what changes from now on.");
+}
+
+pub(crate) fn diff(page: &mut Page, diff: &Diff) {
+    match &diff.between[..] {
+        [from, to] => between(page, diff, from, to),
+        _ => since(page, diff),
+    }
+    if diff.not_compared > 0 {
+        page.gap();
+        let items = counted(diff.not_compared, "item");
+        page.item(Mark::Unknown, &format!("{items} could not be compared."));
+    }
+    doctor::skipped(page, &diff.skipped);
+    page.gap();
+    for hint in &diff.next {
+        page.wrapped(0, DIM, hint);
+    }
+}
+
+fn since(page: &mut Page, diff: &Diff) {
+    let name = diff.snapshot.as_deref().unwrap_or_default();
+    let time = diff.taken_at.as_deref().unwrap_or_default().replace('T', " ").replace('Z', " UTC");
+    summary(page, diff, "change", &format!("since the snapshot {name} of {time}"));
+    let (first, others): (Vec<_>, Vec<_>) =
+        diff.changes.iter().partition(|change| change.runs_something_new);
+    let other_title = if first.is_empty() { "Changes" } else { "Other changes" };
+    for (title, changes) in [("Something new can run", first), (other_title, others)] {
+        if !changes.is_empty() {
+            page.title(&format!("{title} ({})", changes.len()));
+        }
+        for change in changes {
+            let mark = match change.change {
+                _ if change.runs_something_new => Mark::Warn,
+                ChangeKind::Removed => Mark::Off,
+                _ => Mark::None,
+            };
+            let verb =
+                if change.change == ChangeKind::Changed { "" } else { change.change.as_str() };
+            item(page, mark, change, verb, |field| format!("{} {}", field.name, field.change));
+        }
+    }
+}
+
+fn between(page: &mut Page, diff: &Diff, from: &str, to: &str) {
+    summary(page, diff, "difference", &format!("between {from} and {to}"));
+    for (kind, title) in [
+        (ChangeKind::Removed, format!("Only in {from}")),
+        (ChangeKind::Added, format!("Only in {to}")),
+        (ChangeKind::Changed, format!("Different, {from} → {to}")),
+    ] {
+        let changes: Vec<_> = diff.changes.iter().filter(|it| it.change == kind).collect();
+        if !changes.is_empty() {
+            page.title(&format!("{title} ({})", changes.len()));
+        }
+        for change in changes {
+            item(page, Mark::None, change, "", |field| match field.change {
+                ChangeKind::Removed => format!("{} only in {from}", field.name),
+                ChangeKind::Added => format!("{} only in {to}", field.name),
+                _ => format!("{} differs", field.name),
+            });
+            if let Some(command) = &change.add_command {
+                // It is not wrapped, so that it can be pasted.
+                page.line(&format!("    {command}"));
+            }
+            if let Some(note) = &change.add_note {
+                page.wrapped(4, PLAIN, note);
+            }
+        }
+    }
+}
+
+fn summary(page: &mut Page, diff: &Diff, noun: &str, of_what: &str) {
+    if !diff.changes.is_empty() {
+        page.title(&format!("{} {of_what}.", counted(diff.changes.len(), noun)));
+    } else if diff.skipped.is_empty() && diff.not_compared == 0 {
+        page.item(Mark::Good, &format!("No {noun} {of_what}."));
+    } else {
+        page.item(Mark::Unknown, &format!("No {noun} {of_what}, in what could be compared."));
+    }
+}
+
+/// `without_values` words a field of which no old and new value can be shown.
+fn item(
+    page: &mut Page,
+    mark: Mark,
+    change: &Change,
+    verb: &str,
+    without_values: impl Fn(&ChangedField) -> String,
+) {
+    let is_whole = change.change != ChangeKind::Changed;
+    let mut parts = Vec::new();
+    for field in &change.fields {
+        let name = &field.name;
+        match (&field.old, &field.new) {
+            _ if is_whole && ["transport", "description"].contains(&name.as_str()) => {}
+            (Some(old), Some(new)) if name == "description" => {
+                parts.push(format!("{name} “{old}” → “{new}”"));
+            }
+            (Some(old), Some(new)) => parts.push(format!("{name} {old} → {new}")),
+            (Some(value), None) | (None, Some(value)) if is_whole => {
+                parts.push(format!("{name} {value}"));
+            }
+            (Some(old), None) => parts.push(format!("{} (was {old})", without_values(field))),
+            (None, Some(new)) => parts.push(format!("{} ({new})", without_values(field))),
+            (None, None) => parts.push(without_values(field)),
+        }
+    }
+    if parts.len() > MOST_FIELDS {
+        let more = parts.split_off(MOST_FIELDS).len();
+        parts.push(format!("and {more} more"));
+    }
+    let mut line = format!("{} {} {verb}", change.kind, change.name).trim_end().to_owned();
+    if !parts.is_empty() {
+        line = format!("{line}: {}", parts.join(", "));
+    }
+    page.item(mark, &line);
+
+    let mut clients = vec![client_title(change.client, change.account.as_deref())];
+    clients.extend(change.also_in.iter().map(|it| client_title(it.client, it.account.as_deref())));
+    let mut place = vec![clients.join(", ")];
+    place.extend(change.origin.clone().filter(|origin| !change.file.starts_with(origin)));
+    place.push(change.file.clone());
+    if change.state != State::Active && !change.fields.iter().any(|field| field.name == "state") {
+        place.push(change.state.to_string());
+    }
+    page.wrapped(4, DIM, &place.join(" · "));
+}

@@ -1,0 +1,91 @@
+//! How two accounts or clients differ.
+
+use serde_json::{Value, json};
+
+use super::changes;
+use crate::support::{CANARY, Home, servers, skill};
+
+fn home(entries: Value) -> Home {
+    Home::new()
+        .file(".claude.json", json!({"mcpServers": entries}))
+        .file(".claude-work/.claude.json", servers(&[]))
+        .file(".codex/config.toml", "")
+}
+
+#[test]
+fn same_server_in_two_dialects_is_no_difference() {
+    let config = "[mcp_servers.db]\ncommand = 'db-mcp'\nargs = ['a']\nenv = { KEY = 'one' }\n\
+        [mcp_servers.docs]\nurl = 'https://docs.test/v1'\nhttp_headers = { X-Key = 'k' }\n";
+    let home = home(json!({
+        "db": {"type": "stdio", "command": "db-mcp", "args": ["a"], "env": {"KEY": "one"}},
+        "docs": {"type": "http", "url": "https://docs.test/v1", "headers": {"X-Key": "k"}},
+    }));
+    let home = home.file(".codex/config.toml", config);
+    home.heads(&["diff", "claude-code", "codex"]).assert().success();
+
+    let home = home
+        .edit(".codex/config.toml", "one", "two")
+        .file(".codex/skills/tidy/SKILL.md", skill("tidy"));
+    let diff = home.json(&["diff", "claude", "codex"]);
+    assert_eq!(changes(&diff), ["server db changed: env KEY", "skill tidy added"]);
+    home.heads(&["diff", "claude", "codex"]).assert().code(1);
+    assert!(!home.path.join(".local").exists());
+}
+
+#[test]
+#[cfg(unix)]
+fn lacking_server_comes_with_its_command() {
+    let home = home(json!({
+        "a": {"command": "npx", "args": ["-y", "@a/x@1.0.0", CANARY], "env": {"KEY": CANARY}},
+        "b": {"type": "http", "url": format!("https://b.test/{CANARY}"), "headers": {"Authorization": CANARY, "X-Team": "t"}},
+        "c; rm": {"command": "/opt/bin/tool", "timeout": 5000},
+        "d": {"type": "sse", "url": "https://d.test"},
+    }));
+    let lines = |to: &str, key: &str| -> Vec<Value> {
+        let diff = home.json(&["diff", "claude", to]);
+        assert!(!diff.to_string().contains("CANARY"));
+        diff["changes"].as_array().unwrap().iter().map(|it| it[key].clone()).collect()
+    };
+    let add = "heads accounts exec claude-work -- claude mcp add --scope user";
+    assert_eq!(
+        lines("claude-work", "add_command"),
+        [
+            format!("{add} a --env 'KEY=<value>' -- npx '<argument 1>' @a/x@1.0.0 '<argument 3>'"),
+            format!(
+                "{add} b --transport http 'https://b.test/<path>' --header 'Authorization: <value>' --header 'X-Team: <value>'"
+            ),
+            format!("{add} c--rm -- '<path to tool>'"),
+            format!("{add} d --transport sse 'https://d.test'"),
+        ]
+    );
+    let (commands, notes) = (lines("codex", "add_command"), lines("codex", "add_note"));
+    let remote = "--url 'https://b.test/<path>' --bearer-token-env-var '<variable with the token>'";
+    assert_eq!(commands[1], format!("codex mcp add b {remote}"));
+    assert_eq!(commands[3], Value::Null);
+    for (note, word) in notes[1..].iter().zip(["X-Team", "timeout", "no sse server"]) {
+        assert!(note.as_str().unwrap().contains(word), "{note}");
+    }
+    let home = home.file(".codex/config.toml", "[mcp_servers.c--rm]\ncommand = '/opt/bin/tool'");
+    assert_eq!(changes(&home.json(&["diff", "claude", "codex"]))[2], "server c--rm changed: name");
+}
+
+#[test]
+fn side_that_cannot_be_read_lacks_nothing() {
+    let home = home(json!({"db": {"command": "db-mcp"}})).file(".codex/config.toml", "[");
+    let diff = home.json(&["diff", "claude", "codex"]);
+    assert_eq!(json!([diff["changes"], diff["not_compared"], diff["ok"]]), json!([[], 1, false]));
+}
+
+#[test]
+fn folder_adds_what_a_project_gives() {
+    let home = home(json!({})).file("app/.mcp.json", servers(&["cart"]));
+    assert_eq!(changes(&home.json(&["diff", "claude", "codex"])), [""; 0]);
+    let diff = home.json(&["diff", "claude", "codex", "--in", "app"]);
+    assert_eq!(changes(&diff), ["server cart removed"]);
+}
+
+#[test]
+fn unknown_side_is_an_error_that_names_the_accounts() {
+    let run = home(json!({})).run(&["diff", "claude", "emacs"]);
+    assert!(run.status == 2 && run.stderr.contains("claude-work"), "{}", run.stderr);
+}

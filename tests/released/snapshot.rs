@@ -1,0 +1,55 @@
+//! A snapshot of each released format still opens, and still means what it did: the home that it
+//! was taken of shows no change, and an edit shows as that edit. The key is made up.
+
+// The snapshots hold paths as Unix writes them.
+#![cfg(unix)]
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::changes::changes;
+use crate::support::{Home, repository};
+
+fn home() -> Home {
+    let folder = repository("tests/released/snapshot-format-1");
+    let read = |name: &str| fs::read_to_string(folder.join(name)).unwrap();
+    let mut home = Home::new();
+    for (name, content) in read("home.json").parse::<Value>().unwrap().as_object().unwrap() {
+        home = home.file(name, content.as_str().map_or(content.to_string(), String::from));
+    }
+    home.file(".local/state/heads/key", read("key"))
+        .file(".local/state/heads/snapshots/2-whole.json", read("2-whole.json"))
+        .file(".local/state/heads/snapshots/1-fewer-kinds.json", read("1-fewer-kinds.json"))
+}
+
+#[test]
+fn home_of_format_1_shows_no_change() {
+    let diff = home().json(&["diff"]);
+    assert_eq!(changes(&diff), [""; 0]);
+    assert_eq!((&diff["snapshot"], &diff["ok"]), (&"whole".into(), &true.into()));
+}
+
+#[test]
+fn kinds_that_a_snapshot_did_not_know_are_not_added() {
+    let diff = home().json(&["diff", "--since", "fewer-kinds"]);
+    assert_eq!(changes(&diff), [""; 0]);
+    assert!(diff["not_compared"].as_u64() >= Some(3), "{diff}");
+}
+
+#[test]
+fn edits_since_format_1_are_found() {
+    let home = home()
+        .edit(".claude.json", "@a/x", "@b/y")
+        .edit(".claude.json", "[\"notes\"]", "[]")
+        .edit(".claude/skills/tidy/scripts/run.sh", "tidy", "untidy")
+        .file(".codex/config.toml", "");
+    let diff = home.json(&["diff"]);
+    let expected = [
+        "server notes changed: package, state in ~/app",
+        "skill tidy changed: file scripts/run.sh",
+        "server wiki removed",
+    ];
+    assert_eq!(changes(&diff), expected);
+    assert_eq!(diff["changes"][0]["fields"][0]["old"], "@a/x 1.0.0");
+}
