@@ -9,6 +9,7 @@ fn ids(rows: &Value) -> Vec<&str> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects paths as they are shown on Unix")]
 fn every_source_of_claude_is_listed_in_order() {
     let state = json!({
         "mcpServers": {"mine": {"command": "demo-mcp"}},
@@ -336,6 +337,7 @@ fn filter_leaves_out_the_faults_of_files_that_it_does_not_need() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn codex_without_its_named_folder_loads_nothing() {
     let home = Home::new()
         .file(".agents/skills/x/SKILL.md", skill("x"))

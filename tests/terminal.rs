@@ -58,6 +58,7 @@ fn names_hosts_and_variables_are_never_broken() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn listing_is_grouped_and_aligned() {
     let home = Home::new()
         .file(".claude.json", servers(&["db", "search"]))
@@ -89,6 +90,7 @@ fn colour_is_only_for_those_who_want_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects paths as they are shown on Unix")]
 fn empty_home_says_where_heads_looked() {
     Home::new()
         .heads(&[])
@@ -112,6 +114,7 @@ fn closed_pipe_ends_quietly() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects paths as they are shown on Unix")]
 fn what_cannot_be_done_names_its_cause_and_exits_with_two() {
     for (arguments, cause) in [
         (["--in", "nowhere"], "~/nowhere is not a folder"),

@@ -69,6 +69,7 @@ fn second_account_with_only_an_mcp_json_is_explained() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects paths as they are shown on Unix")]
 fn windows_keys_for_one_folder_warn_of_each_other() {
     let projects = json!({"C:/code/app": servers(&["one"]), "c:\\code\\app": servers(&["two"]), "c:/code/app": {}, "C:/other": servers(&["alone"])});
     let listing = Home::new().file(".claude.json", json!({"projects": projects})).json(&["list"]);

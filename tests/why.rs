@@ -33,6 +33,7 @@ fn assert_cause(home: Home, name: &str, code: &str, fix: &str) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn five_causes_of_no_such_server_are_told_apart() {
     let other_project = json!({"projects": {"{{HOME}}/my site": servers(&["db"])}});
     assert_cause(
@@ -158,6 +159,7 @@ fn file_that_the_client_refuses_is_looked_into() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn near_spelling_is_suggested_and_quoted() {
     let home = || Home::new().file(".claude.json", servers(&["github", "my; db", "unrelated"]));
     assert_cause(home(), "Githbu", "", "heads why github");
@@ -178,6 +180,7 @@ fn server_given_to_another_client_only_is_found() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn fix_for_a_second_account_starts_that_account() {
     let home = Home::new().folder(".claude-work").file("app/.mcp.json", servers(&["db"]));
     let (_, step) = cause(home, "db", &["--account", "claude-work"]);
@@ -198,6 +201,7 @@ fn broken_settings_are_the_cause_of_what_they_would_switch_on() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn folders_that_no_account_lists_are_looked_into() {
     assert_cause(
         Home::new().file("app/pkg/.mcp.json", servers(&["db"])),
@@ -217,6 +221,7 @@ fn folders_that_no_account_lists_are_looked_into() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn long_command_stays_on_one_line() {
     let folder = "a long name ".repeat(8) + "app";
     let home = Home::new().file(&format!("{folder}/.mcp.json"), servers(&["db"]));

@@ -131,6 +131,7 @@ fn server_that_never_answers_is_unknown_and_hides_no_other() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn header_with_an_unset_variable_names_it() {
     let headers = json!({"Authorization": "Bearer ${DOCS_TOKEN}"});
     let config = json!({"type": "http", "url": "https://docs.example.com", "headers": headers});
@@ -156,6 +157,7 @@ fn what_a_variable_expands_to_is_not_shown() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn name_is_cleaned_and_quoted_in_its_fix() {
     let account = work(json!({"servers": [claude_server("-a'; rm\u{1b}[2J x", "failed")]}))
         .probed("claude-work");

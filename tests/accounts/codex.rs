@@ -92,6 +92,7 @@ fn server_that_a_complete_answer_omits_is_not_pending() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn variable_that_heads_removed_is_said_to_be_withheld() {
     let error = "Environment variable OPENAI_API_KEY for MCP server 'db' is not set";
     let home = work(json!({"servers": [{"name": "db", "toolsError": error}]}));

@@ -37,6 +37,7 @@ fn hang_is_a_clear_error() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn missing_cli_folder_and_token_are_known_without_starting_anything() {
     let home = machine().fake("claude-work", json!({}));
     home.run(&["accounts", "add", "gone", "--runner", "claude", "--dir", "~/a b"]);

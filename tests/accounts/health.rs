@@ -57,6 +57,7 @@ fn deep_adds_a_row_for_each_server_and_probes_each_folder_once() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn text_fits_80_columns_and_keeps_a_command_whole() {
     let (account, server) = ("claude-with-a-long-name", "plugin:a-long-plugin:and-a-long-server");
     let home = machine().fake(account, json!({"servers": [claude_server(server, "failed")]}));

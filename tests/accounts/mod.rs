@@ -16,7 +16,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{CANARY, Home, fakes};
+use crate::support::{CANARY, Home, fakes, with_forward_slashes};
 
 /// A home with the fakes alone on its `PATH`.
 fn machine() -> Home {
@@ -36,7 +36,8 @@ impl Home {
     /// The entries of that account's log that have `key`.
     fn logged(&self, name: &str, key: &str) -> Vec<Value> {
         let log = fs::read_to_string(self.path.join(format!("../{name}.log"))).unwrap_or_default();
-        let entries = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let entries =
+            log.lines().filter_map(|line| with_forward_slashes(line).parse::<Value>().ok());
         entries.filter(|entry| !entry[key].is_null()).collect()
     }
 

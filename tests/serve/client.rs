@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::Home;
+use crate::support::{Home, with_forward_slashes};
 
 /// Long enough that only a hang reaches it.
 const HANG_TIMEOUT: Duration = Duration::from_secs(120);
@@ -104,6 +104,7 @@ impl Connection {
         let mut answer = Answer { status: head[9..12].parse().unwrap(), head, body: String::new() };
         let length = answer.header("content-length").unwrap().parse().unwrap();
         self.stream.by_ref().take(length).read_to_string(&mut answer.body).unwrap();
+        answer.body = with_forward_slashes(answer.body);
         answer
     }
 

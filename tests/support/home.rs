@@ -1,7 +1,7 @@
 //! A scratch home with a scratch system root beside it, and an environment of its own.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Command;
 
 pub(crate) struct Home {
@@ -14,15 +14,16 @@ pub(crate) struct Home {
 impl Home {
     pub(crate) fn new() -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        let real = scratch.path().canonicalize().unwrap();
+        // Without links, and on Windows without the prefix `\\?\`.
+        let real = safe_fs::Root::open_ambient(scratch.path()).unwrap().real_path().to_owned();
         let (path, system) = (real.join("home"), real.join("system"));
         [&path, &system].iter().for_each(|folder| fs::create_dir(folder).unwrap());
         Self { _scratch: scratch, path, system, variables: Vec::new() }
     }
 
-    /// `text` with the home's path in place of `{{HOME}}`.
+    /// `text` with the home's path in place of `{{HOME}}`. Forward slashes need no escape in JSON.
     pub(crate) fn fill(&self, text: &str) -> String {
-        text.replace("{{HOME}}", &self.path.to_string_lossy())
+        text.replace("{{HOME}}", &self.path.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
     }
 
     /// Writes text or JSON. `../system/etc/…` reaches the system root.
@@ -56,6 +57,8 @@ impl Home {
     pub(crate) fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         command.env_clear().env("HOME", &self.path).env("USERPROFILE", &self.path);
+        // Windows cannot open a socket without it.
+        command.envs(std::env::var_os("SystemRoot").map(|folder| ("SystemRoot", folder)));
         command.envs(self.variables.iter().cloned()).current_dir(&self.path);
         command.arg("--system-root").arg(&self.system);
         command

@@ -5,7 +5,7 @@ mod home;
 mod run;
 
 pub(crate) use home::Home;
-pub(crate) use run::{names, row};
+pub(crate) use run::{names, row, with_forward_slashes};
 
 /// In every made-up secret. It looks generated, as real tokens do.
 pub(crate) const CANARY: &str = "zq7CANARY01x9Kp";

@@ -28,8 +28,8 @@ impl Home {
         let output = self.heads(arguments).output().unwrap();
         Run {
             status: output.status.code().expect("heads ended by itself"),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
+            stdout: with_forward_slashes(output.stdout),
+            stderr: with_forward_slashes(output.stderr),
         }
     }
 
@@ -39,6 +39,15 @@ impl Home {
         serde_json::from_str(&run.stdout)
             .unwrap_or_else(|_| panic!("no JSON, status {}: {}", run.status, run.stderr))
     }
+}
+
+/// The tests write paths with `/` on every system. In JSON a backslash is doubled.
+pub(crate) fn with_forward_slashes(text: impl Into<Vec<u8>>) -> String {
+    let text = String::from_utf8(text.into()).unwrap();
+    if !cfg!(windows) {
+        return text;
+    }
+    text.replace(if text.starts_with('{') { r"\\" } else { r"\" }, "/")
 }
 
 /// The names under which the client shows these rows, sorted.

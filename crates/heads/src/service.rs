@@ -77,8 +77,10 @@ impl Heads {
     pub(crate) fn config_file(&self) -> ConfigFile {
         let moved =
             self.machine.folder_from("XDG_CONFIG_HOME").filter(|folder| folder.is_absolute());
-        let path =
-            moved.unwrap_or_else(|| self.machine.home.join(".config")).join("heads/config.toml");
+        let path = moved
+            .unwrap_or_else(|| self.machine.home.join(".config"))
+            .join("heads")
+            .join("config.toml");
         ConfigFile::new(&path, &self.machine.home).allow_links_into(&self.machine.allow_links_into)
     }
 

@@ -69,7 +69,7 @@ impl Edit {
             draft.write_all(bytes)?;
             draft.sync_all()?;
             drop(draft);
-            dir.rename(DRAFT, dir, &self.name)
+            rename(dir, DRAFT, &self.name)
         });
         if written.is_err() {
             let _ = dir.remove_file(DRAFT);
@@ -81,6 +81,21 @@ impl Edit {
     pub fn remove(self) -> Result<(), Refusal> {
         self.folder.here.dir.remove_file(&self.name).map_err(unwritable)
     }
+}
+
+/// Windows may refuse to replace a file while another process reads it, so there it tries again
+/// for up to two seconds.
+fn rename(dir: &Dir, from: &str, to: &Path) -> io::Result<()> {
+    let retries = if cfg!(windows) { 40 } else { 0 };
+    for _ in 0..retries {
+        match dir.rename(from, dir, to) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                std::thread::sleep(std::time::Duration::from_millis(50));
+            }
+            outcome => return outcome,
+        }
+    }
+    dir.rename(from, dir, to)
 }
 
 fn private() -> OpenOptions {

@@ -1,5 +1,7 @@
 //! Claude Code's control protocol.
 
+use std::path::Path;
+
 use std::time::Instant;
 
 use serde_json::{Value, json};
@@ -19,7 +21,8 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
             Some("initialize") => json!({"subtype": "success", "response": greeting}),
             Some("get_status") => json!({"subtype": "success", "response": script["status"]}),
             Some("set_cwd") => {
-                let is_trusted = request["request"]["path"] == script["trusted"];
+                let is_trusted = request["request"]["path"].as_str().map(Path::new)
+                    == script["trusted"].as_str().map(Path::new);
                 let status = if is_trusted { "ok" } else { "needs_trust" };
                 json!({"subtype": "success", "response": {"status": status}})
             }

@@ -14,6 +14,8 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
             Some("initialize") => json!({}),
             Some("config/read") => {
                 let trusted = script["trusted"].as_str().unwrap_or_default();
+                let on_windows = trusted.replace('/', r"\").to_lowercase();
+                let trusted = if cfg!(windows) { &on_windows } else { trusted };
                 let projects = json!({trusted: {"trust_level": "trusted"}});
                 json!({"config": {"mcp_servers": script["config"], "projects": projects}})
             }

@@ -181,7 +181,7 @@ impl Conversation<'_> {
 /// Trust counts for the folder and for those above it, up to the root of its repository.
 fn is_trusted(projects: &Object<'_>, folder: &Path) -> bool {
     for above in folder.ancestors() {
-        if let Some(project) = projects.object(&above.to_string_lossy()) {
+        if let Some(project) = entry_for(projects, above) {
             let in_repository = kind_ambient(above, ".git") != Err(Refusal::Absent);
             return project.is("trust_level", "trusted") && (above == folder || in_repository);
         }
@@ -190,6 +190,16 @@ fn is_trusted(projects: &Object<'_>, folder: &Path) -> bool {
         }
     }
     false
+}
+
+/// On Windows Codex prefers the key in lower case, and accepts it in any.
+fn entry_for<'a>(projects: &Object<'a>, folder: &Path) -> Option<Object<'a>> {
+    let path = folder.to_string_lossy();
+    if !cfg!(windows) {
+        return projects.object(&path);
+    }
+    let in_any_case = projects.keys().filter(|key| key.eq_ignore_ascii_case(&path)).min()?;
+    projects.object(&path.to_ascii_lowercase()).or_else(|| projects.object(in_any_case))
 }
 
 /// Notes a server that Codex starts. It may be one that no file names, such as ChatGPT's apps.

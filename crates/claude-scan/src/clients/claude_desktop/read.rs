@@ -65,7 +65,8 @@ fn usual_place(machine: &Machine) -> PathBuf {
         Platform::Windows => ("APPDATA", "AppData/Roaming"),
     };
     let data = machine.folder_from(variable).unwrap_or_else(|| machine.home.join(default));
-    data.join("Claude").join(CONFIG)
+    // Collecting the parts gives them this platform's separator.
+    data.join("Claude").join(CONFIG).components().collect()
 }
 
 fn data_folders(disk: &Disk, parents: &[Folder]) -> Vec<Folder> {

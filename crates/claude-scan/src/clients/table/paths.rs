@@ -41,6 +41,8 @@ pub(super) enum Base {
     Home,
     /// `~/.config`, `~/Library/Application Support` or `%APPDATA%`.
     Applications,
+    /// What the variable names, or else this folder in the home.
+    Movable(&'static str, &'static str),
     /// What the variable names, if it is set.
     Variable(&'static str),
 }
@@ -163,8 +165,16 @@ pub(crate) const TABLE: &[Paths] = &[
     Paths {
         client: Client::Zed,
         homes: &[
-            Home { base: Base::Applications, folder: "zed", files: ZED_FILES },
-            Home { base: Base::Applications, folder: "Zed", files: ZED_FILES },
+            Home {
+                base: Base::Movable("XDG_CONFIG_HOME", ".config"),
+                folder: "zed",
+                files: ZED_FILES,
+            },
+            Home {
+                base: Base::Movable("APPDATA", "AppData/Roaming"),
+                folder: "Zed",
+                files: ZED_FILES,
+            },
         ],
         project_files: &[File { path: ".zed/settings.json", keys: ZED_SERVERS }],
         places: Places {

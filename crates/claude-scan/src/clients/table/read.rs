@@ -66,6 +66,7 @@ fn open(disk: &Disk, home: &Home) -> Vec<Folder> {
     let bases = match home.base {
         Base::Home => vec![disk.home()],
         Base::Applications => disk.application_folders(),
+        Base::Movable(variable, default) => vec![disk.movable(variable, default)],
         Base::Variable(variable) => {
             Vec::from_iter(disk.machine().folder_from(variable).map(|path| disk.named(&path)))
         }
