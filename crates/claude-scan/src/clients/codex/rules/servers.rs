@@ -1,6 +1,6 @@
 //! Merging the files' servers key by key, and judging the result.
 
-use claude_model::{Code, Label, Location, Note, Quoted, Scope, State, Verdict, Within, say};
+use claude_model::{Code, Label, Location, Quoted, Scope, State, Verdict, Within, say};
 use indexmap::IndexMap;
 
 use super::entry::{self, DIALECT};
@@ -8,7 +8,7 @@ use super::requirements;
 use super::settings::Settings;
 use crate::clients::codex::facts::Account;
 use crate::decide::shadowing::{first_wins, same_name};
-use crate::decide::{Check, Row, Server, schema, verdicts};
+use crate::decide::{Check, Row, Server, merging, schema, verdicts};
 use crate::facts::Entry;
 use crate::format::Node;
 use crate::machine::Machine;
@@ -23,34 +23,14 @@ pub(super) fn merged(settings: &Settings<'_>, of_account: &[Entry]) -> Vec<Row<S
     by_name.values().flat_map(|parts| merge(parts)).collect()
 }
 
-/// One name's tables, weakest first. The row belongs to the strongest file that says what to run.
+/// One name's tables, weakest first.
 fn merge(parts: &[&Entry]) -> Vec<Row<Server>> {
-    let says_what_to_run =
-        |it: &&&Entry| it.node.get("command").is_some() || it.node.get("url").is_some();
-    let Some(&main) = parts.iter().rfind(says_what_to_run).or(parts.last()) else {
-        return Vec::new();
-    };
-    let others: Vec<_> = parts.iter().copied().filter(|part| !std::ptr::eq(*part, main)).collect();
-    let mut row = Row::server(main, &DIALECT);
-    if !others.is_empty() {
-        row.item.entry.node =
-            parts.iter().fold(Node::Null, |merged, part| merged.merged(&part.node));
-        row.item.parts = parts.iter().copied().cloned().collect();
-        let files: Vec<_> = others.iter().map(|part| &part.file.location).collect();
-        let message = say!("Codex merges it key by key with the entry in {}.", files);
-        row.warnings.push(Note::new(Code::Merged, message));
-    }
-    row.apply(schema::check_entry(&row.item.entry, entry::validate));
-    if let Some(part) = parts.iter().rfind(|part| part.node.get("enabled").is_some()) {
-        row.apply(check_enabled(part.node.get("enabled"), &part.file.location));
-    }
-
-    let mut rows = vec![row];
-    for part in others.iter().filter(says_what_to_run) {
-        let mut row = Row::server(part, &DIALECT);
-        let reason = say!("The entry in {} is laid over this one, key by key.", main.file.location);
-        row.apply(Err(same_name(reason)));
-        rows.push(row);
+    let mut rows = merging::key_by_key(parts, &DIALECT);
+    if let Some(row) = rows.first_mut() {
+        row.apply(schema::check_entry(&row.item.entry, entry::validate));
+        if let Some(part) = parts.iter().rfind(|part| part.node.get("enabled").is_some()) {
+            row.apply(check_enabled(part.node.get("enabled"), &part.file.location));
+        }
     }
     rows
 }
@@ -59,10 +39,7 @@ pub(super) fn check_all_valid(merged: &[Row<Server>]) -> Check {
     let Some(row) = merged.iter().find(|row| row.verdict().state == State::Invalid) else {
         return Ok(());
     };
-    let reason =
-        say!("Codex refuses its whole configuration while the server {} is invalid.", row.label());
-    let fix = say!("Correct or remove {} in {}.", row.label(), row.file());
-    Err(Verdict::new(State::Blocked, Code::ClientCannotStart, reason).fix(fix))
+    Err(verdicts::beside_invalid_entry("Codex refuses its whole configuration", &row.item.entry))
 }
 
 /// `rows` are the merged servers, and then the plugins'.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use claude_model::{Client, Code, Note, Quoted, Scope, Sentence, State, Verdict, say};
+use claude_model::{Client, Code, Note, Scope, Sentence, State, Verdict, say};
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
@@ -157,7 +157,8 @@ fn check_switch(switches: &Loaded, row: &Row<Server>) -> Check {
         Some(document) if switch.and_then(Node::flag) == Some(false) => {
             Err(verdicts::switched_off(
                 say!("{} switches it off.", document.file.location),
-                say!("Run `gemini mcp enable {}`.", Quoted(&row.label())),
+                // `gemini mcp enable` does not find every server that can be switched off.
+ say!("Remove its name from that file."),
             ))
         }
         _ => Ok(()),
