@@ -7,6 +7,7 @@ use claude_model::{Location, Skipped};
 
 use crate::decide::{Layer, Misplaced};
 use crate::facts::{Entry, ItemsByName, Loaded};
+use crate::format::Node;
 
 pub(crate) struct Account {
     pub(super) files: Arc<AccountFiles>,
@@ -52,4 +53,13 @@ pub(super) struct ServerFolder {
     pub(super) servers: Vec<Entry>,
     /// The entries of a `.github/mcp.json` that has a `.mcp.json` beside it.
     pub(super) passed_over: Vec<Entry>,
+}
+
+/// The id in a record of `installedPlugins`: `name@marketplace`, or the name alone.
+pub(super) fn id_of(record: &Node) -> Option<String> {
+    let name = record.text_of("name")?;
+    Some(match record.text_of("marketplace") {
+        Some(marketplace) if !marketplace.is_empty() => format!("{name}@{marketplace}"),
+        _ => name.into(),
+    })
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use claude_model::{Client, Provenance};
 use foldhash::HashSet;
 
+use crate::clients::copilot::facts::id_of;
 use crate::decide::Layers;
 use crate::facts::{Entry, Loaded, PluginFolder, Skill};
 use crate::format::Node;
@@ -24,13 +25,8 @@ pub(super) fn of_user(
 ) -> Vec<Arc<PluginFolder>> {
     let mut plugins = Vec::new();
     for record in state.valid().into_iter().flat_map(|it| it.root.items_of("installedPlugins")) {
-        let (Some(name), Some(path)) = (record.text_of("name"), record.text_of("cache_path"))
-        else {
+        let (Some(id), Some(path)) = (id_of(record), record.text_of("cache_path")) else {
             continue;
-        };
-        let id = match record.text_of("marketplace") {
-            Some(marketplace) if !marketplace.is_empty() => format!("{name}@{marketplace}"),
-            _ => name.into(),
         };
         plugins.push(read(disk, &id, &disk.root(&disk.machine().expand_home(Path::new(path)))));
     }

@@ -3,20 +3,22 @@
 mod servers;
 mod skills;
 
-use claude_model::{Client, Code, Label, Note, Quoted, State, Verdict, say};
+use claude_model::{Client, Code, Label, Note, State, Verdict, say};
 
-use super::facts::{Account, AccountFiles, Dir, Project};
+use super::facts::{Account, AccountFiles, Dir, Project, id_of};
 use crate::decide::{Check, Layers, Rows, verdicts};
 use crate::facts::PluginFolder;
+use crate::format::Node;
 use crate::machine::Machine;
 
 pub(super) fn narrow(account: &Account, project: &Project) -> Account {
     let layers = Layers::new(&project.settings);
     let mut listed = layers.joined(&["disabledMcpServers"]).0;
     listed.extend(layers.joined(&["disabledSkills"]).0);
-    let plugins = layers.iter().flat_map(|layer| layer.loaded.fields_at(&["enabledPlugins"]));
-    let names =
-        listed.into_iter().filter_map(|(name, _)| name.text()).chain(plugins.map(|(id, _)| id));
+    let mut names: Vec<_> = listed.into_iter().filter_map(|(name, _)| name.text()).collect();
+    if matches!(layers.strongest(&["enabledPlugins"]), Ok(Some(_))) {
+        names.extend(account.items.plugins.iter().map(|plugin| &*plugin.id));
+    }
     let items = account.items.bearing_on(&project.items, names, |_| false);
     Account { files: account.files.clone(), items, misplaced: Vec::new() }
 }
@@ -68,31 +70,42 @@ fn check_trust(files: &AccountFiles, dir: &Dir, machine: &Machine) -> Check {
     Err(verdicts::needs_trust(Client::Copilot, reason, &dir.location))
 }
 
-/// Only `enabledPlugins` switches a plugin on; `enabled` in its record does not.
 fn check_plugin(plugin: &PluginFolder, files: &AccountFiles, settings: &Layers<'_>) -> Check {
-    let id = Label::new(&plugin.id);
-    let off =
-        |reason, fix| Err(Verdict::new(State::Disabled, Code::PluginDisabled, reason).fix(fix));
-    match settings.strongest(&["enabledPlugins", &plugin.id])? {
-        Some((switch, _)) if switch.flag() == Some(true) => {}
-        Some((_, layer)) => {
-            let reason = say!("`enabledPlugins` in {} switches {} off.", layer.location, id);
-            return off(reason, say!("Set it to true there."));
-        }
-        None => {
-            let fix = say!(
-                "Add `\"{}\": true` to `enabledPlugins` in {}/settings.json.",
-                id,
-                files.folder
-            );
-            return off(say!("No `enabledPlugins` switches {} on.", id), fix);
-        }
+    // Nothing switches off a plugin that was installed without a marketplace.
+    if plugin.id.contains('@') {
+        check_switch(plugin, files, settings)?;
     }
     if !plugin.exists {
         files.state.at(&["installedPlugins"])?;
+        let id = Label::new(&plugin.id);
         let reason = say!("{} is switched on, but is not installed.", id);
-        let fix = say!("Run `copilot plugin install {}`.", Quoted(&id));
+        let fix = say!("Install it with `copilot plugin install`, or remove it.");
         return Err(Verdict::new(State::Invalid, Code::PluginNotInstalled, reason).fix(fix));
     }
     Ok(plugin.manifest.was_read()?)
+}
+
+/// Once any file has `enabledPlugins`, only that counts. Until then the plugin's record does.
+fn check_switch(plugin: &PluginFolder, files: &AccountFiles, settings: &Layers<'_>) -> Check {
+    let id = Label::new(&plugin.id);
+    let off =
+        |reason, fix| Err(Verdict::new(State::Disabled, Code::PluginDisabled, reason).fix(fix));
+    if let Some((switch, layer)) = settings.strongest(&["enabledPlugins", &plugin.id])? {
+        if switch.flag() == Some(true) {
+            return Ok(());
+        }
+        let reason = say!("`enabledPlugins` in {} switches {} off.", layer.location, id);
+        return off(reason, say!("Set it to true there."));
+    }
+    if let Some((_, layer)) = settings.strongest(&["enabledPlugins"])? {
+        let reason = say!("`enabledPlugins` in {} does not name {}.", layer.location, id);
+        return off(reason, say!("Add `\"{}\": true` to it.", id));
+    }
+    let records = files.state.at(&["installedPlugins"])?.map_or(&[][..], Node::items);
+    let record = records.iter().find(|record| id_of(record).as_deref() == Some(&plugin.id));
+    if record.and_then(|record| record.flag_of("enabled")) == Some(false) {
+        let reason = say!("The record of {} in {}/config.json switches it off.", id, files.folder);
+        return off(reason, say!("Set its `enabled` to true there."));
+    }
+    Ok(())
 }

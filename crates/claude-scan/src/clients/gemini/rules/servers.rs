@@ -158,7 +158,7 @@ fn check_switch(switches: &Loaded, row: &Row<Server>) -> Check {
             Err(verdicts::switched_off(
                 say!("{} switches it off.", document.file.location),
                 // `gemini mcp enable` does not find every server that can be switched off.
- say!("Remove its name from that file."),
+                say!("Remove its name from that file."),
             ))
         }
         _ => Ok(()),
