@@ -1,6 +1,7 @@
 //! What the clients' rules have in common. All of it is pure: facts in, rows out.
 
 mod configs;
+mod entry;
 mod glob;
 mod hook;
 mod layers;

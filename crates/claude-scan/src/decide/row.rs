@@ -2,9 +2,6 @@ use std::sync::Arc;
 
 use claude_model::{Note, State, Verdict};
 
-use super::verdicts;
-use crate::facts::Entry;
-
 /// What a rule says of one row: no objection, or a verdict. `?` on a lookup that meets an unread
 /// file gives the verdict `unknown`.
 pub(crate) type Check = Result<(), Verdict>;
@@ -36,21 +33,6 @@ impl<T> Row<T> {
             objection: None,
             doubt: None,
         }
-    }
-
-    /// The row of `item`, judged as far as the file of its `entry` shows.
-    pub(super) fn of_entry(item: T, entry: &Entry) -> Self {
-        let mut row = Self::new(item, entry.name.clone());
-        if let Some(fault) = &entry.file.fault {
-            row.is_listed = false;
-            row.apply(Err(verdicts::in_refused_file(entry.provenance.source.client, fault)));
-        }
-        if let Some(unread) = &entry.file.unread_part
-            && entry.node.has_unread_part()
-        {
-            row.apply(Err(unread.clone().into()));
-        }
-        row
     }
 
     /// The same row for another form of its item.
