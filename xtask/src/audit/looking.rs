@@ -66,12 +66,18 @@ fn trace(world: &World, arguments: &[String]) -> Result<String> {
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     let mut programs = std::env::split_paths(&search_path).map(|folder| folder.join("strace"));
     let strace = programs.find(|path| path.is_file()).context("it needs Linux and strace")?;
-    let log = tempfile::NamedTempFile::new()?;
+    // Each thread gets a file of its own, since in a shared one they break each other's lines.
+    let logs = tempfile::tempdir()?;
     let mut command = world.command(&strace);
-    command.args(["-f", "-y", "-qq", "-e", "signal=none", "-e", "status=successful,failed"]);
-    command.args(["-e", "trace=%file,%network,%process", "-o"]).arg(log.path());
+    command.args(["-ff", "-y", "-qq", "-e", "signal=none", "-e", "status=successful,failed"]);
+    command.args(["-e", "trace=%file,%network,%process", "-o"]).arg(logs.path().join("log"));
     let output = command.args(&world.heads).args(arguments).stdout(Stdio::null()).output()?;
-    let trace = fs::read_to_string(log.path())?;
+    let mut traces = Vec::new();
+    for log in fs::read_dir(logs.path())? {
+        traces.push(fs::read_to_string(log?.path())?);
+    }
+    traces.sort_by_key(|trace| !trace.starts_with("execve("));
+    let trace = traces.concat();
     ensure!(
         trace.contains("execve("),
         "strace failed: {}",
