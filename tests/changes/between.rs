@@ -33,7 +33,6 @@ fn same_server_in_two_dialects_is_no_difference() {
 }
 
 #[test]
-#[cfg(unix)]
 fn lacking_server_comes_with_its_command() {
     let home = home(json!({
         "a": {"command": "npx", "args": ["-y", "@a/x@1.0.0", CANARY], "env": {"KEY": CANARY}},
@@ -44,7 +43,9 @@ fn lacking_server_comes_with_its_command() {
     let lines = |to: &str, key: &str| -> Vec<Value> {
         let diff = home.json(&["diff", "claude", to]);
         assert!(!diff.to_string().contains("CANARY"));
-        diff["changes"].as_array().unwrap().iter().map(|it| it[key].clone()).collect()
+        // Windows gets double quotes.
+        let line = |it: &Value| json!(it[key].as_str().map(|line| line.replace('"', "'")));
+        diff["changes"].as_array().unwrap().iter().map(line).collect()
     };
     let add = "heads accounts exec claude-work -- claude mcp add --scope user";
     assert_eq!(

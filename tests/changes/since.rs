@@ -267,6 +267,17 @@ fn bundled_credentials_and_files_outside_are_not_read() {
 }
 
 #[test]
+fn limit_cuts_the_deepest_bundled_files_and_says_so() {
+    let mut home = home();
+    for number in 0..2_000 {
+        home = home.file(&format!(".claude/skills/tidy/node_modules/a/b/{number}.js"), "");
+    }
+    let diff = home.with_snapshot().edit(SCRIPT, "tidy", "untidy").json(&["diff"]);
+    assert_eq!(changes(&diff), ["skill tidy changed: file scripts/run.sh"]);
+    assert_eq!(diff["skipped"][0]["code"], "too_many");
+}
+
+#[test]
 fn snapshot_holds_no_value_and_no_output_holds_a_digest() {
     let home = home().file(&format!(".claude/skills/tidy/{CANARY}.txt"), CANARY);
     let saved = home.json(&["snapshot"]);
