@@ -68,8 +68,22 @@ fn example(code: Code) -> Option<(Home, &'static str, &'static str)> {
             }
             (home, "list", "active")
         }
+        Code::ProgramNotFound => starting(json!({"command": "{{HOME}}/gone"})),
+        Code::ProgramNotExecutable => starting(json!({"command": "{{HOME}}/.config"})),
+        Code::PathNotFound => starting(json!({"command": "node", "args": ["{{HOME}}/gone.js"]})),
+        Code::Placeholder => starting(json!({"command": "node", "args": ["/path/to/a.js"]})),
+        Code::UnexpandedTilde => starting(json!({"command": "~/serve"})),
+        Code::RelativePath => starting(json!({"command": "node", "args": ["a.js"]})),
+        Code::IgnoredCwd => starting(json!({"command": "demo", "cwd": "/srv"})),
+        Code::CmdWithoutSwitch => starting(json!({"command": "cmd", "args": ["C:/", "demo"]})),
+        Code::MisnamedField => starting(json!({"command": "demo", "envVars": {"A": "b"}})),
         _ => return None,
     })
+}
+
+fn starting(entry: serde_json::Value) -> (Home, &'static str, &'static str) {
+    let config = json!({"mcpServers": {"x": entry}});
+    (Home::new().file(".config/Claude/claude_desktop_config.json", config), "list", "active")
 }
 
 #[test]
@@ -101,6 +115,10 @@ fn each_code_is_in_a_snapshot_or_has_an_example() {
     let recorded: Vec<_> = words.map(|word| word.trim_start_matches('+')).collect();
 
     let mut untested = Code::ALL.to_vec();
+    // These need links, modes or a plugin's row, and are in `causes`.
+    untested.retain(|code| {
+        !matches!(code, Code::ProgramOnlyInShell | Code::PluginOutdated | Code::Linked)
+    });
     untested.retain(|code| !recorded.contains(&code.as_str()) && example(*code).is_none());
     assert_eq!(untested, [], "record a case for each, or add an example to tests/codes.rs");
 }

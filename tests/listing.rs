@@ -45,7 +45,7 @@ fn every_source_of_claude_is_listed_in_order() {
 
 #[test]
 fn server_is_reduced_to_its_shape() {
-    let entry = json!({"command": "/opt/bin/db-mcp", "args": ["--token", CANARY], "env": {"B": "1", "A_KEY": CANARY}});
+    let entry = json!({"command": "db-mcp", "args": ["--token", CANARY], "env": {"B": "1", "A_KEY": CANARY}});
     let listing =
         Home::new().file(".claude.json", json!({"mcpServers": {"db": entry}})).json(&["list"]);
     let expected = json!({

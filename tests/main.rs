@@ -3,6 +3,8 @@
 mod accounts;
 mod bad_input;
 mod cases;
+#[cfg(unix)]
+mod causes;
 mod changes;
 mod codes;
 mod guarantees;

@@ -154,7 +154,7 @@ fn file_that_the_client_refuses_is_looked_into() {
         Home::new().file(".claude.json", "{\"mcpServers\": {\"db"),
         "db",
         "",
-        "could not be read",
+        "It may be in ~/.claude.json",
     );
 }
 

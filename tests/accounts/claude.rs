@@ -153,7 +153,10 @@ fn what_a_variable_expands_to_is_not_shown() {
         .file(".claude-work/.claude.json", json!({"mcpServers": {"a": written}}))
         .variable("TENANT", "b-canary");
     let account = home.probed("claude-work");
-    assert_eq!(lines(&account["mcp"]["servers"], &["name", "target"]), ["a", "b"]);
+    assert_eq!(
+        lines(&account["mcp"]["servers"], &["name", "target"]),
+        ["a | https://*.example.com", "b"]
+    );
 }
 
 #[test]

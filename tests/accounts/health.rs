@@ -7,7 +7,8 @@ fn rows(health: &Value) -> Vec<String> {
 
 #[test]
 fn sound_home_is_healthy_and_nothing_is_started() {
-    let home = machine().fake("claude", json!({})).file(".claude.json", servers(&["db"]));
+    let state = json!({"mcpServers": {"db": {"command": "claude", "args": ["mcp", "serve"]}}});
+    let home = machine().fake("claude", json!({})).file(".claude.json", state);
     let expected = [
         "files | files | ok",
         "entries | entries | ok",

@@ -115,6 +115,30 @@ words! {
         InPluginFolder = "in_plugin_folder",
         /// The editor keeps its own switch for the server in a database, which heads does not open.
         SwitchNotRead = "switch_not_read",
+        /// The program is in no folder of `PATH`, or its path does not exist.
+        ProgramNotFound = "program_not_found",
+        /// `command` names a folder, or a file that cannot be run.
+        ProgramNotExecutable = "program_not_executable",
+        /// Only a version manager's folder has the program, and the client is a desktop app.
+        ProgramOnlyInShell = "program_only_in_shell",
+        /// A script or folder that an argument or `cwd` names does not exist.
+        PathNotFound = "path_not_found",
+        /// A path is still the placeholder from a guide.
+        Placeholder = "placeholder",
+        /// A path starts with a `~` that nothing expands.
+        UnexpandedTilde = "unexpanded_tilde",
+        /// A relative path depends on the folder in which the client runs.
+        RelativePath = "relative_path",
+        /// The entry has a `cwd`, which this client ignores.
+        IgnoredCwd = "ignored_cwd",
+        /// The program is `cmd`, and no argument is `/c`.
+        CmdWithoutSwitch = "cmd_without_switch",
+        /// The client ignores a field that was probably meant as another.
+        MisnamedField = "misnamed_field",
+        /// The plugin's marketplace has a newer version.
+        PluginOutdated = "plugin_outdated",
+        /// A link leads to the skill. Only `why` says so.
+        Linked = "linked",
     }
 }
 
@@ -128,12 +152,22 @@ impl Code {
                 | Self::UnsetVariable
                 | Self::UnexpandedSyntax
                 | Self::CommandHasArguments
+                | Self::ProgramNotFound
+                | Self::ProgramNotExecutable
+                | Self::ProgramOnlyInShell
+                | Self::PathNotFound
+                | Self::Placeholder
+                | Self::UnexpandedTilde
+                | Self::RelativePath
+                | Self::IgnoredCwd
+                | Self::CmdWithoutSwitch
+                | Self::MisnamedField
         )
     }
 
     /// Whether this warning is about something to correct, and not merely worth knowing. A row
     /// that has one never gets a plain ✓.
     pub const fn needs_attention(self) -> bool {
-        self.may_stop_server() || matches!(self, Self::BrokenFrontmatter)
+        self.may_stop_server() || matches!(self, Self::BrokenFrontmatter | Self::PluginOutdated)
     }
 }

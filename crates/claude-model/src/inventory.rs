@@ -1,6 +1,6 @@
 use alloc::vec::Vec;
 
-use crate::{Finding, Item, ItemKind, Location, Skipped};
+use crate::{Finding, Item, ItemKind, Location, Sentence, Skipped};
 
 /// What one scan found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -17,6 +17,10 @@ pub struct Inventory {
     pub projects: Vec<Location>,
     /// The main places that were looked at, to show when nothing was there.
     pub looked_in: Vec<Location>,
+    /// Where something that was not found may be, such as in a backup.
+    pub leads: Vec<Sentence>,
+    /// The folder that was asked about, if one was.
+    pub folder: Option<Location>,
     /// The number of files that were read.
     pub files_read: usize,
 }

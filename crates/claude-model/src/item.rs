@@ -3,7 +3,8 @@ use alloc::vec::Vec;
 
 use crate::word::words;
 use crate::{
-    Description, Field, Hook, Label, Location, Note, Provenance, Server, Skill, State, Verdict,
+    Description, Field, Hook, Label, Location, Note, Provenance, Sentence, Server, Skill, State,
+    Verdict, Within, say,
 };
 
 /// One server, skill, plugin, hook or subagent, as one client and account sees it.
@@ -25,6 +26,30 @@ pub struct Item {
     pub fields: Vec<Field>,
     /// Its state in each project where it has another; `None` stands for no project.
     pub other_states: Vec<(Option<Location>, State)>,
+}
+
+impl Item {
+    /// For a server with a warning that may stop it: where to make the change that the warning
+    /// asks for.
+    pub fn correction(&self) -> Option<Sentence> {
+        if !self.warnings.iter().any(|warning| warning.code.may_stop_server()) {
+            return None;
+        }
+        let client = self.key.provenance.source.client.title();
+        Some(match &self.key.provenance.within {
+            Some(Within::Plugin(plugin)) => say!(
+                "Do as the warning says, and restart {}. The entry is in {}, which an update of {} replaces.",
+                client,
+                self.key.file,
+                plugin
+            ),
+            _ => say!(
+                "Do as the warning says, and restart {}. The entry is in {}.",
+                client,
+                self.key.file
+            ),
+        })
+    }
 }
 
 /// An item's identity. It is the same from whichever folder the item is seen, and in every scan

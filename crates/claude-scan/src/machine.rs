@@ -76,6 +76,12 @@ impl Machine {
         found.map(OsString::as_os_str)
     }
 
+    /// False for a home that was named by hand and is not the one in the environment.
+    pub(crate) fn is_own_home(&self) -> bool {
+        let is_home = |name| self.variable(name).is_some_and(|it| Path::new(&*it) == self.home);
+        self.variables_move_folders || is_home("HOME") || is_home("USERPROFILE")
+    }
+
     /// `path` with a leading `~` as the home.
     pub fn expand_home(&self, path: &Path) -> PathBuf {
         path.strip_prefix("~").map_or_else(|_| path.into(), |rest| self.home.join(rest))

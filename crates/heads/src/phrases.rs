@@ -78,3 +78,13 @@ pub(crate) fn shown_once<'a>(servers: impl IntoIterator<Item = &'a Server>) -> B
     let warnings = servers.into_iter().flat_map(|server| &server.warnings);
     warnings.filter(|it| is_shown_once(it)).map(|it| it.message.as_str()).collect()
 }
+
+/// Whether a row with these warnings must not get a plain ✓.
+pub(crate) fn needs_attention(warnings: &[Note]) -> bool {
+    warnings.iter().any(|warning| warning.code.needs_attention())
+}
+
+/// The word in front of a warning.
+pub(crate) fn heading_of(warning: &Note) -> &'static str {
+    if warning.code.needs_attention() { "Warning" } else { "Note" }
+}

@@ -22,12 +22,12 @@ pub fn find_program_ambient(name: &str, search_path: &OsStr) -> Option<PathBuf> 
 }
 
 #[cfg(unix)]
-fn may_run(metadata: &std::fs::Metadata) -> bool {
+pub(crate) fn may_run(metadata: &std::fs::Metadata) -> bool {
     std::os::unix::fs::MetadataExt::mode(metadata) & 0o111 != 0
 }
 
 #[cfg(not(unix))]
-fn may_run(_: &std::fs::Metadata) -> bool {
+pub(crate) fn may_run(_: &std::fs::Metadata) -> bool {
     true
 }
 

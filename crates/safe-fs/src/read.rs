@@ -98,7 +98,7 @@ impl Contents {
         self.bytes
     }
 
-    /// Where the file really is. It may be a link's target, so it is for comparing, not showing.
+    /// Where the file really is. It may be a link's target.
     pub fn real_path(&self) -> &Path {
         &self.real
     }

@@ -16,7 +16,7 @@ pub struct KeyName(String);
 impl KeyName {
     /// The name of an environment variable. Dots are for Java and .NET settings.
     pub fn variable(name: &str) -> Option<Self> {
-        Self::of(name, b"_.")
+        Self::of(name, if is_for_npm_registry(name) { b"_.-/:" } else { b"_." })
     }
 
     /// The name of a variable where it stands as a value, as in Codex's `env_vars`. People type
@@ -39,12 +39,27 @@ impl KeyName {
         Self::of(name, b"_.-")
     }
 
+    /// Whether it is a name that the first release withheld, and left out of a fingerprint.
+    pub(crate) fn is_for_npm_registry(&self) -> bool {
+        is_for_npm_registry(&self.0)
+    }
+
     fn of(name: &str, marks: &[u8]) -> Option<Self> {
         let fits = name.len() <= LONGEST
             && name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || marks.contains(&byte));
-        (fits && !looks_like_token(name)).then(|| Self(name.into()))
+        (fits && !name.split(['/', ':']).any(looks_like_token)).then(|| Self(name.into()))
     }
+}
+
+/// npm takes a registry's sign-in from `NPM_CONFIG_//host/:_authToken`. A path after the host may
+/// hold a token, so a name with one does not count.
+fn is_for_npm_registry(name: &str) -> bool {
+    let Some((prefix, rest)) = name.split_once("//") else { return false };
+    let Some((host, setting)) = rest.split_once("/:") else { return false };
+    prefix.eq_ignore_ascii_case("npm_config_")
+        && !host.contains(['/', ':'])
+        && ["_authToken", "_auth", "_password", "username"].contains(&setting)
 }
 
 readable!(KeyName);

@@ -13,11 +13,27 @@ const LONGEST_HOST: usize = 253;
 
 /// A URL's scheme, host and port. User, path and query may hold tokens and are not kept.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Origin(String);
+pub struct Origin(String, Star);
+
+/// What a `*` in a host stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Star {
+    Token,
+    Reference,
+}
 
 impl Origin {
-    /// Reduces `url`. A label that looks like a token becomes `*`; `None` withholds the whole.
+    /// Reduces `url`. A label that looks like a token, or that starts the host and has a reference such as
+    /// `${input:site}`, becomes `*`. `None` withholds the whole.
     pub fn new(url: &str) -> Option<Self> {
+        let Some((scheme, rest)) = without_leading_reference(url) else {
+            return Self::of_plain(url);
+        };
+        let Self(origin, _) = Self::of_plain(&format!("{scheme}://x.{rest}"))?;
+        Some(Self(origin.replacen("://x.", "://*.", 1), Star::Reference))
+    }
+
+    fn of_plain(url: &str) -> Option<Self> {
         let (scheme, rest) = url.trim().split_once("://")?;
         let scheme = SCHEMES.iter().find(|known| known.eq_ignore_ascii_case(scheme))?;
         let (authority, tail) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
@@ -26,16 +42,36 @@ impl Origin {
             return None;
         }
         let host = shown_host(host)?;
-        Some(Self(match port {
-            Some(port) => format!("{scheme}://{host}:{port}"),
-            None => format!("{scheme}://{host}"),
-        }))
+        Some(Self(
+            match port {
+                Some(port) => format!("{scheme}://{host}:{port}"),
+                None => format!("{scheme}://{host}"),
+            },
+            Star::Token,
+        ))
     }
 
     /// Whether a label of the host was withheld.
     pub fn is_masked(&self) -> bool {
-        self.0.contains('*')
+        self.0.matches('*').count() > usize::from(self.has_reference())
     }
+
+    pub(crate) fn has_reference(&self) -> bool {
+        self.1 == Star::Reference
+    }
+}
+
+/// The scheme, and what follows the host's first label, if that label has a reference and a domain
+/// of two labels or more follows it.
+fn without_leading_reference(url: &str) -> Option<(&str, &str)> {
+    let (scheme, rest) = url.split_once("://")?;
+    let (before, reference) = rest.split_once('{')?;
+    let (after, rest) = reference.split_once('}')?.1.split_once('.')?;
+    let is_in_label =
+        |text: &str| text.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_$".contains(&it));
+    let has_domain = rest.split(['/', '?', '#', ':']).next()?.contains('.');
+    let is_host = has_domain && !url.contains('@');
+    (is_in_label(before) && is_in_label(after) && is_host).then_some((scheme, rest))
 }
 
 fn split_port(address: &str) -> Option<(&str, Option<String>)> {
@@ -96,6 +132,7 @@ mod tests {
             ("http://localhost:3000/a@b", "http://localhost:3000"),
             ("http://localhost:${PORT}/mcp", "http://localhost:${PORT}"),
             ("http://127.0.0.1:${MCP_PORT:-80}", "http://127.0.0.1:${MCP_PORT}"),
+            ("https://${input:site}-a.notes.example/x", "https://*.notes.example"),
             ("ws://[::1]:9/x", "ws://[::1]:9"),
             ("http://my_service/x", "http://my_service"),
             ("https://zq7Lm02Kx9.tunnel.example", "https://*.tunnel.example"),
@@ -112,6 +149,7 @@ mod tests {
             "https://u:p@ss.word#x@host.example",
             "https://host.example;token=x",
             "https://${HOST}/x",
+            "https://${USER}.pass.word@host.example",
             "${URL:-https://host.example}",
             "https://jo:$ecret",
             "https://jo:${PASSWORD}/x@host.example",

@@ -32,7 +32,7 @@ impl Misplaced {
     pub(crate) fn row(&self, dialect: &'static Dialect) -> Row<Server> {
         let Self { entry, key } = self;
         let client = entry.provenance.source.client;
-        Row::misplaced(entry, dialect, verdicts::wrong_key(client, key, &entry.file.location))
+        Row::misplaced(entry, dialect, verdicts::wrong_key(client, key, entry))
     }
 }
 

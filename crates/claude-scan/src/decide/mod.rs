@@ -14,6 +14,7 @@ mod server;
 pub(crate) mod shadowing;
 mod skill;
 pub(crate) mod skill_rules;
+pub(crate) mod start;
 pub(crate) mod transport;
 pub(crate) mod verdicts;
 

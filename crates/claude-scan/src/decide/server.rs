@@ -17,6 +17,8 @@ pub(crate) struct Server {
     pub(crate) parts: Vec<Entry>,
     /// The variables that only this server has, such as its plugin's folder.
     pub(crate) variables: Arc<[(String, String)]>,
+    /// The variables that the client's settings give every server, as a map.
+    pub(crate) settings_env: Node,
     /// Whether it is among a project's own files.
     pub(crate) is_from_project: bool,
 }
@@ -61,6 +63,7 @@ impl Row<Server> {
             dialect,
             parts: Vec::new(),
             variables: Arc::default(),
+            settings_env: Node::Null,
             is_from_project: entry.provenance.source.scope == Scope::Project,
         };
         Self::of_entry(server, entry)

@@ -71,17 +71,20 @@ impl Row<NamedSkill> {
 fn warnings(frontmatter: &Frontmatter, first_line: &str) -> Vec<Note> {
     let mut warnings = Vec::new();
     let mut warn = |code, message| warnings.push(Note::new(code, message));
+    let at = || frontmatter.faulty_line.map_or_else(|| say!(""), |line| say!(" at line {}", line));
     match frontmatter.health {
         Health::Repaired => warn(
             Code::LenientFrontmatter,
             say!(
-                "Its frontmatter is not valid YAML. This client repairs it, but strict parsers reject it: put the value in quotes."
+                "Its frontmatter is not valid YAML{}. This client repairs it, but strict parsers reject it: put the value in quotes.",
+                at()
             ),
         ),
         Health::Broken => warn(
             Code::BrokenFrontmatter,
             say!(
-                "Its frontmatter is not valid YAML, so its name, description and other fields are lost."
+                "Its frontmatter is not valid YAML{}, so its name, description and other fields are lost.",
+                at()
             ),
         ),
         // In UTF-16 a NUL stands between the dashes.
@@ -120,6 +123,24 @@ fn check_layout(skill: &Skill) -> Check {
         Layout::LooseFile(right) => wrong_layout("is a loose file", right),
         Layout::OtherFileName(right) => wrong_layout("has a file of another name", right),
         Layout::TooDeep(right) => wrong_layout("is nested too deep", right),
+        Layout::NoFile => {
+            let reason = say!("The folder has no SKILL.md, so it is no skill.");
+            let fix = say!(
+                "Write {}/SKILL.md, with a `name` and a `description` in its frontmatter.",
+                skill.location
+            );
+            Err(Verdict::new(State::Ignored, Code::WrongLayout, reason).fix(fix))
+        }
+        Layout::ListedAsFile => {
+            let reason = say!(
+                "The plugin's `skills` lists this file, but each item must be a folder with a SKILL.md."
+            );
+            let fix = say!(
+                "Have the plugin's author save it as {}/SKILL.md, and list that folder.",
+                name()
+            );
+            Err(Verdict::new(State::Ignored, Code::WrongLayout, reason).fix(fix))
+        }
         Layout::WrongFolder(right) => {
             let reason = say!("{} does not look for a skill in {}.", client, skill.location);
             let fix = say!("Move or link it to {}/{}.", right, name());

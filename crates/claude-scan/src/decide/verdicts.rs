@@ -3,7 +3,7 @@
 use claude_model::{Client, Code, Label, Location, Sentence, Skipped, State, Verdict, say};
 
 use super::schema::dotted;
-use crate::facts::{Entry, Unread};
+use crate::facts::{Entry, Stray, Unread};
 
 impl From<Unread> for Verdict {
     fn from(Unread(file): Unread) -> Self {
@@ -98,12 +98,39 @@ pub(crate) fn of_online_account(client: Client) -> Verdict {
     Verdict::new(State::Unknown, Code::RulesNotEstablished, reason).fix(fix)
 }
 
-/// For a server that stands in `file` outside the map at `key`.
-pub(crate) fn wrong_key(client: Client, key: &[&'static str], file: &Location) -> Verdict {
+/// For a server that stands outside the map at `key`.
+pub(crate) fn wrong_key(client: Client, key: &[&'static str], entry: &Entry) -> Verdict {
     let dotted = dotted(key);
-    let reason =
-        say!("{} reads this file's servers only from the key `{}`.", client.title(), dotted);
-    let fix = say!("In {}, move the entry into `{}`.", file, dotted);
+    let file = &entry.file.location;
+    let rule = say!("{} reads this file's servers only from the key `{}`", client.title(), dotted);
+    let rename = say!("In {}, rename that key to `{}`, or move the entry there.", file, dotted);
+    let (reason, fix) = match &entry.stray {
+        None => (say!("{}.", rule), say!("In {}, move the entry into `{}`.", file, dotted)),
+        Some(Stray::UnderKey(Some(key))) => (say!("{}, and ignores `{}`.", rule, key), rename),
+        Some(Stray::UnderKey(None)) => (
+            say!("{}. The key of this entry has a stray space or other character in it.", rule),
+            rename,
+        ),
+        Some(Stray::Nested) => (
+            say!(
+                "The entry is nested one level too deep, in a second map of servers inside `{}`.",
+                dotted
+            ),
+            say!(
+                "In {}, move the entry directly into the outer `{}`, and remove the inner one.",
+                file,
+                dotted
+            ),
+        ),
+        Some(Stray::Replaced) => (
+            say!("The file has `{}` twice, and only the last one counts.", dotted),
+            say!("In {}, merge them into one `{}`.", file, dotted),
+        ),
+        Some(Stray::InList) => (
+            say!("{}, as a map from names to entries. This one is in a list.", rule),
+            say!("In {}, move the entry into `{}`, with its name as its key.", file, dotted),
+        ),
+    };
     Verdict::new(State::Ignored, Code::WrongKey, reason).fix(fix)
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use claude_model::{Location, Provenance, Skipped};
+use claude_model::{KeyName, Location, Provenance, Skipped};
 
 use crate::format::Node;
 
@@ -43,6 +43,8 @@ pub(crate) struct File {
     pub(crate) unread_part: Option<Unread>,
     /// Of a Markdown file, for a snapshot or a diff.
     pub(crate) hashes: Option<Arc<Hashes>>,
+    /// The maps of servers that a later one under the same key replaces.
+    pub(crate) replaced: Vec<(Arc<str>, Node)>,
 }
 
 /// SHA-256 of what is not kept of a Markdown file. They have no key yet, so they never leave the
@@ -62,6 +64,20 @@ pub(crate) struct Entry {
     pub(crate) node: Node,
     pub(crate) file: Arc<File>,
     pub(crate) provenance: Arc<Provenance>,
+    /// How it misses the client's map of servers, if it does and that can be told.
+    pub(crate) stray: Option<Stray>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Stray {
+    /// It is under another key, which is `None` if it holds more than a name may.
+    UnderKey(Option<KeyName>),
+    /// It is in a second map of servers inside the right one.
+    Nested,
+    /// Its map is replaced by a later one under the same key.
+    Replaced,
+    /// It is an item of a list.
+    InList,
 }
 
 impl Entry {
@@ -136,6 +152,12 @@ impl Document {
     }
 
     pub(crate) fn entry(&self, name: &str, node: Node, provenance: &Arc<Provenance>) -> Entry {
-        Entry { name: name.into(), node, file: self.file.clone(), provenance: provenance.clone() }
+        Entry {
+            name: name.into(),
+            node,
+            file: self.file.clone(),
+            provenance: provenance.clone(),
+            stray: None,
+        }
     }
 }

@@ -7,12 +7,14 @@ mod items;
 mod places;
 mod plugin_folder;
 mod skill;
+mod sought;
 
 pub use account::AccountFolder;
 pub(crate) use account::ClientAccount;
-pub(crate) use document::{Document, Entry, File, Hashes, Loaded, Unread};
+pub(crate) use document::{Document, Entry, File, Hashes, Loaded, Stray, Unread};
 pub(crate) use hook::{Hook, HookForm, WrittenHook, written_hooks};
 pub(crate) use items::{Items, Topic};
 pub(crate) use places::Places;
 pub(crate) use plugin_folder::{ItemsByName, PluginFolder};
 pub(crate) use skill::{Bundled, Layout, Skill, SkillFile};
+pub(crate) use sought::{Found, Sought};

@@ -41,6 +41,10 @@ pub(crate) enum Layout {
     /// Its file is not called `SKILL.md`.
     OtherFileName(Location),
     TooDeep(Location),
+    /// Its folder holds no file that could be its `SKILL.md`.
+    NoFile,
+    /// A plugin lists its file, where a folder belongs.
+    ListedAsFile,
     /// It is in a folder in which this client does not look.
     WrongFolder(Location),
     /// It is the client's copy of a skill of an online account.
@@ -114,6 +118,7 @@ impl Skill {
             Unread(Arc::new(Skipped { path, code: SkipCode::TooLarge, reason, position: None }))
         };
         let file = File {
+            replaced: Vec::new(),
             unread_part: unread.clone().or_else(|| root.has_unread_part().then(not_parsed)),
             location,
             real: self.file.real.clone(),

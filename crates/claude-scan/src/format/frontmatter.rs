@@ -17,6 +17,8 @@ pub(crate) struct Frontmatter {
     /// In the order of the file, duplicates included.
     pub(crate) fields: Arc<[(Arc<str>, Node)]>,
     pub(crate) health: Health,
+    /// The line of the file at which it stops being valid YAML.
+    pub(crate) faulty_line: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,11 +79,11 @@ impl Frontmatter {
             let value = value.trim_start_matches(['>', '|']).trim().trim_matches(['"', '\'']);
             fields.push((key.into(), Node::Text(value.into())));
         }
-        Self { fields: fields.into(), health: Health::Repaired }
+        Self { fields: fields.into(), health: Health::Repaired, faulty_line: None }
     }
 
     pub(crate) fn without_fields(health: Health) -> Self {
-        Self { fields: Arc::default(), health }
+        Self { fields: Arc::default(), health, faulty_line: None }
     }
 
     pub(crate) fn to_node(&self) -> Node {
@@ -130,12 +132,15 @@ impl Frontmatter {
             return Self::without_fields(Health::TooLarge);
         }
         if let Some(fields) = yaml::fields(block) {
-            return Self { fields: fields.into(), health: Health::Valid };
+            return Self { fields: fields.into(), health: Health::Valid, faulty_line: None };
         }
         let repaired: String = block.lines().map(|line| repair(line) + "\n").collect();
+        // The block starts on the file's second line.
+        let faulty_line =
+            yaml::line_of_error(block).map(|line| line.min(block.lines().count()) + 1);
         match yaml::fields(&repaired) {
-            Some(fields) => Self { fields: fields.into(), health: Health::Repaired },
-            None => Self::without_fields(Health::Broken),
+            Some(fields) => Self { fields: fields.into(), health: Health::Repaired, faulty_line },
+            None => Self { faulty_line, ..Self::without_fields(Health::Broken) },
         }
     }
 }

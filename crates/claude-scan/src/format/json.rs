@@ -1,7 +1,7 @@
 //! JSON as JavaScript reads it: the last duplicate key wins, and half an emoji or `1e999` is fine.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::sync::Arc;
 
@@ -11,6 +11,8 @@ use serde_json::value::RawValue;
 
 use super::node::{Map, Node};
 use super::parsed::{Excess, MOST_ENTRIES, Oddity, Parsed, decode};
+use super::spelling::is_key_for_servers;
+use super::syntax::SyntaxError;
 
 /// No client's configuration is nested deeper. Each level reads its text again, so this bounds time.
 const DEEPEST: usize = 24;
@@ -52,7 +54,8 @@ pub(crate) fn parse(bytes: &[u8], keep: Keep) -> Parsed {
             if parsed.root.is_some() {
                 // A client that allows comments must be told where the comma is.
                 let (has_comments, comma) = what_was_stripped(&text, &stripped);
-                parsed.error = comma.filter(|_| has_comments).or(first_error);
+                let at_comma = comma.map(|position| SyntaxError { position, cause: None });
+                parsed.error = at_comma.filter(|_| has_comments).or(first_error);
                 oddities.extend(comma.map(|_| Oddity::TrailingComma));
                 oddities.extend(has_comments.then_some(Oddity::Comments));
             }
@@ -87,17 +90,23 @@ fn what_was_stripped(text: &str, stripped: &str) -> (bool, Option<Position>) {
 fn parse_strictly(text: &str, keep: Keep) -> Parsed {
     let usage = Usage::default();
     match (Reader { keep, depth: 0, usage: &usage }).document(text) {
-        Err(position) => Parsed { error: Some(position), ..Parsed::default() },
+        Err(error) => Parsed { error: Some(error), ..Parsed::default() },
         Ok(_) if usage.is_used_up() => Parsed::over(Excess::Values(MOST_VALUES)),
-        Ok(root) => Parsed { root: Some(root), excess: usage.excess.get(), ..Parsed::default() },
+        Ok(root) => Parsed {
+            root: Some(root),
+            excess: usage.excess.get(),
+            replaced: usage.replaced.take(),
+            ..Parsed::default()
+        },
     }
 }
 
-/// How one file stands against the limits.
+/// How one file stands against the limits, and what is noted beside its values.
 #[derive(Default)]
 struct Usage {
     values: Cell<usize>,
     excess: Cell<Option<Excess>>,
+    replaced: RefCell<Vec<(Arc<str>, Node)>>,
 }
 
 impl Usage {
@@ -115,14 +124,14 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// An empty file is [`Node::Null`].
-    fn document(self, text: &str) -> Result<Node, Position> {
+    fn document(self, text: &str) -> Result<Node, SyntaxError> {
         if text.trim().is_empty() {
             return Ok(Node::Null);
         }
         let mut deserializer = serde_json::Deserializer::from_str(text);
         let root =
             self.deserialize(&mut deserializer).and_then(|root| deserializer.end().map(|()| root));
-        root.map_err(|error| Position { line: error.line(), column: error.column().max(1) })
+        root.map_err(|error| SyntaxError::in_json(text, &error))
     }
 
     /// Builds a value from text that has already passed as JSON. Looking at its first byte lets
@@ -208,7 +217,13 @@ impl<'de> Visitor<'de> for Reader<'_> {
                 _ => Some(Keep::All),
             };
             if let Some(keep) = keep {
-                map.insert(key.into(), access.next_value_seed(self.below(keep))?);
+                let value = access.next_value_seed(self.below(keep))?;
+                if let Some(earlier) = map.insert(Arc::from(&*key), value)
+                    && self.depth == 0
+                    && is_key_for_servers(&key)
+                {
+                    self.usage.replaced.borrow_mut().push((key.into(), earlier));
+                }
             } else {
                 access.next_value::<IgnoredAny>()?;
             }
@@ -322,12 +337,12 @@ mod tests {
     fn comments_are_an_oddity_and_a_cut_is_an_error() {
         let commented = all("{\n // note\n \"a\": \"//\" /* x, */\n}");
         assert!(commented.oddities == [Oddity::Comments]);
-        assert_eq!(commented.error, Some(Position { line: 2, column: 2 }));
+        assert_eq!(commented.error.map(|it| (it.position.line, it.position.column)), Some((2, 2)));
         assert_eq!(commented.root.unwrap().text_of("a"), Some("//"));
 
         let cut = all("{\n \"a\": [1");
         assert!(cut.root.is_none());
-        assert_eq!(cut.error.map(|it| it.line), Some(2));
+        assert_eq!(cut.error.map(|it| it.position.line), Some(2));
     }
 
     #[test]
@@ -335,7 +350,7 @@ mod tests {
         assert!(all("[1,]").oddities == [Oddity::TrailingComma]);
         let both = all("// a, b\n[1, /* c */ ]");
         assert!(both.oddities == [Oddity::TrailingComma, Oddity::Comments]);
-        assert_eq!(both.error, Some(Position { line: 2, column: 3 }));
+        assert_eq!(both.error.map(|it| it.position), Some(Position { line: 2, column: 3 }));
     }
 
     #[test]

@@ -170,3 +170,15 @@ fn program_name(command: &str) -> Option<String> {
 fn has(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|known| known == word)
 }
+
+/// `command` is a string, a list that starts with the program, or a map with a `path`.
+pub(crate) fn command_line(entry: &Node) -> (Option<&str>, &[Node]) {
+    match entry.get("command") {
+        Some(Node::List(words)) => match words.split_first() {
+            Some((program, arguments)) => (program.text(), arguments),
+            None => (None, &[]),
+        },
+        Some(command) if command.is_map() => (command.text_of("path"), command.items_of("args")),
+        command => (command.and_then(Node::text), entry.items_of("args")),
+    }
+}

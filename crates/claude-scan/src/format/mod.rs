@@ -9,6 +9,8 @@ mod language;
 pub(crate) mod launcher;
 mod node;
 mod parsed;
+pub(crate) mod spelling;
+mod syntax;
 mod toml;
 mod yaml;
 

@@ -1,9 +1,10 @@
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use claude_model::Position;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::node::Node;
+use super::syntax::SyntaxError;
 
 /// The entries of one list or map.
 pub(super) const MOST_ENTRIES: usize = 50_000;
@@ -14,7 +15,9 @@ pub(crate) struct Parsed {
     /// `None` where no reading makes sense of the file.
     pub(crate) root: Option<Node>,
     /// Where the strict reading failed.
-    pub(crate) error: Option<Position>,
+    pub(crate) error: Option<SyntaxError>,
+    /// The maps of servers at the top of the file that a later one under the same key replaces.
+    pub(crate) replaced: Vec<(Arc<str>, Node)>,
     pub(crate) oddities: Vec<Oddity>,
     /// The limit that made the root, or a value below it, a [`Node::Unread`].
     pub(crate) excess: Option<Excess>,
@@ -59,6 +62,13 @@ impl Oddity {
             Self::NotUtf8 => "holds bytes that are not UTF-8",
             Self::Comments => "has a comment",
             Self::TrailingComma => "has a trailing comma",
+        }
+    }
+
+    pub(crate) fn fix(self) -> &'static str {
+        match self {
+            Self::Comments | Self::TrailingComma => "Remove it.",
+            _ => "Save it as UTF-8 without a byte-order mark.",
         }
     }
 }

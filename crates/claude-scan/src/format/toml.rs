@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use claude_model::Position;
 use toml::de::{DeTable, DeValue};
 
 use super::node::Node;
 use super::parsed::{Excess, MOST_ENTRIES, Parsed, decode};
+use super::syntax::SyntaxError;
 
 pub(crate) fn parse(bytes: &[u8]) -> Parsed {
     let (text, oddities) = decode(bytes);
@@ -15,15 +15,12 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed {
         Ok(table) => {
             parsed.root = Some(convert(&DeValue::Table(table.into_inner()), &mut parsed.excess));
         }
-        Err(error) => parsed.error = error.span().and_then(|span| position(&text, span.start)),
+        Err(error) => {
+            parsed.error =
+                error.span().map(|span| SyntaxError::in_toml(&text, span.start, error.message()))
+        }
     }
     parsed
-}
-
-fn position(text: &str, offset: usize) -> Option<Position> {
-    let before = text.get(..offset)?;
-    let column = before.chars().rev().take_while(|it| *it != '\n').count() + 1;
-    Some(Position { line: before.matches('\n').count() + 1, column })
 }
 
 fn convert(value: &DeValue<'_>, excess: &mut Option<Excess>) -> Node {

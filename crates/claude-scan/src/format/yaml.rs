@@ -36,6 +36,11 @@ pub(super) fn fields(text: &str) -> Option<Vec<(Arc<str>, Node)>> {
     serde_yaml::Deserializer::from_str(&guarded).deserialize_map(Fields(Value { text })).ok()
 }
 
+/// The line, from 1, at which a strict parser gives up.
+pub(super) fn line_of_error(text: &str) -> Option<usize> {
+    Some(serde_yaml::from_str::<IgnoredAny>(text).err()?.location()?.line())
+}
+
 /// Reads the fields of a map.
 struct Fields<'a>(Value<'a>);
 

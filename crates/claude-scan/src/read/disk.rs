@@ -11,6 +11,7 @@ use foldhash::{HashMap, HashSet};
 use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
 
 use super::activity::Activity;
+use super::presence::Answers;
 use super::refusal;
 use crate::facts::{AccountFolder, SkillFile, Unread};
 use crate::format::{Language, Parsed};
@@ -58,6 +59,8 @@ pub(super) struct Shared {
     pub(super) skill_folders: SkillFolders,
     pub(super) documents: Mutex<HashMap<(OsString, Language), Arc<ParsedFile>>>,
     pub(super) skills: Mutex<HashMap<OsString, Arc<SkillFile>>>,
+    pub(super) answers: Answers,
+    leads: Mutex<BTreeSet<Sentence>>,
     skipped: Mutex<BTreeSet<Arc<Skipped>>>,
     read: Mutex<HashSet<OsString>>,
 }
@@ -128,6 +131,8 @@ impl Disk {
             skill_folders,
             documents: Mutex::default(),
             skills: Mutex::default(),
+            answers: Answers::default(),
+            leads: Mutex::default(),
             skipped: Mutex::default(),
             read: Mutex::default(),
         };
@@ -268,6 +273,15 @@ impl Disk {
         skipped
     }
 
+    /// Writes down where something that is not found may be.
+    pub(crate) fn add_lead(&self, lead: Sentence) {
+        lock(&self.shared.leads).insert(lead);
+    }
+
+    pub(crate) fn leads(&self) -> Vec<Sentence> {
+        lock(&self.shared.leads).iter().cloned().collect()
+    }
+
     pub(crate) fn files_read(&self) -> usize {
         lock(&self.shared.read).len()
     }
@@ -281,7 +295,9 @@ impl Disk {
     /// Writes a refusal down. `None` means that there is nothing for a client to read either.
     pub(super) fn refuse(&self, path: &Path, refusal: Refusal, limit: Limit) -> Option<Unread> {
         let (code, reason) = refusal::describe(refusal, limit)?;
-        let skipped = self.skip(self.locate(path), code, reason);
+        let of_link =
+            self.activity.during(|| refusal::describe_link(refusal, path, |it| self.locate(it)));
+        let skipped = self.skip(self.locate(path), code, of_link.unwrap_or(reason));
         skipped.may_hide_items().then_some(Unread(skipped))
     }
 

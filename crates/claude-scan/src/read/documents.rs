@@ -74,13 +74,23 @@ impl Format {
 
     /// Why the client does not read the file, if it does not.
     fn check(self, parsed: &Parsed) -> Result<(), (Sentence, Option<Position>)> {
+        let position = parsed.error.map(|error| error.position);
         let Some(root) = &parsed.root else {
-            return Err((say!("It is not valid {}.", self.language.describe()), parsed.error));
+            let mut reason = say!("It is not valid {}.", self.language.describe());
+            if let Some(cause) = parsed.error.and_then(|error| error.cause) {
+                reason = say!("{} {}", reason, cause);
+            }
+            return Err((reason, position));
         };
         if let Some(oddity) = parsed.oddities.iter().find(|it| !self.accepts.contains(it)) {
             let client = self.client.title();
-            let reason = say!("It {}, which {} does not accept here.", oddity.describe(), client);
-            return Err((reason, parsed.error));
+            let reason = say!(
+                "It {}, which {} does not accept here. {}",
+                oddity.describe(),
+                client,
+                oddity.fix()
+            );
+            return Err((reason, position));
         }
         if !root.is_map() && *root != Node::Null {
             return Err((say!("It is not a JSON object."), None));
@@ -156,6 +166,7 @@ impl Disk {
             readable_by_others: found.readable_by_others,
             fault: fault.clone(),
             unread_part,
+            replaced: parsed.replaced.clone(),
         };
         let document = parsed.root.clone().map(|root| Document { file: Arc::new(file), root });
         match fault {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use claude_model::{Provenance, say};
+use claude_model::{KeyName, Provenance, say};
 
 use super::disk::Disk;
-use crate::facts::{Document, Entry};
+use crate::facts::{Document, Entry, Stray};
 use crate::format::Node;
+use crate::format::spelling::{is_key_for_servers, letters};
 
 /// The entries at `path`. Anything there but a map is written down as invalid.
 pub(crate) fn at(
@@ -42,25 +43,55 @@ pub(crate) fn at_top(document: &Document, provenance: &Arc<Provenance>) -> Vec<E
     like_servers(document, &document.root, provenance)
 }
 
-/// The servers under any client's key but those in `used`.
+/// The servers that miss the maps at `used`: those under another client's key or a misspelt one,
+/// in a list, a level too deep, or in a map that a later one replaces.
 pub(crate) fn under_other_keys(
     document: &Document,
     used: &[&[&str]],
     provenance: &Arc<Provenance>,
 ) -> Vec<Entry> {
-    const KEYS: [&[&str]; 7] = [
-        &["mcpServers"],
-        &["servers"],
-        &["mcp_servers"],
-        &["context_servers"],
-        &["mcp"],
-        &["mcp", "servers"],
-        &["mcp.servers"],
-    ];
+    let mut found = Vec::new();
+    let mut add = |entries: Vec<Entry>, stray: Option<Stray>| {
+        found.extend(entries.into_iter().map(|entry| Entry { stray: stray.clone(), ..entry }));
+    };
+    let is_used = |path: &[&str]| used.contains(&path);
+    for (key, value) in document.root.fields() {
+        if (key == "mcp" || is_key_for_servers(key)) && !is_used(&[key]) {
+            let stray = Stray::UnderKey(KeyName::header(key));
+            add(like_servers(document, value, provenance), Some(stray));
+            add(listed(document, key, value, provenance), Some(Stray::InList));
+        }
+    }
+    if let Some(map) = document.root.at(&["mcp", "servers"])
+        && !is_used(&["mcp", "servers"])
+    {
+        add(like_servers(document, map, provenance), None);
+    }
+    for path in used {
+        let Some(map) = document.root.at(path) else { continue };
+        for (key, inner) in map.fields().filter(|(key, _)| is_key_for_servers(key)) {
+            // The map at `mcp.servers` has been dealt with.
+            if (*path, key) != (&["mcp"][..], "servers") {
+                add(like_servers(document, inner, provenance), Some(Stray::Nested));
+            }
+        }
+        for (_, earlier) in document.file.replaced.iter().filter(|(key, _)| **path == [&**key]) {
+            let mut lost = like_servers(document, earlier, provenance);
+            lost.retain(|entry| map.get(&entry.name).is_none());
+            add(lost, Some(Stray::Replaced));
+        }
+    }
+    found
+}
+
+/// The items of a list that have a name. Under a key that does not say MCP, they may be anything.
+fn listed(document: &Document, key: &str, list: &Node, provenance: &Arc<Provenance>) -> Vec<Entry> {
     let mut entries = Vec::new();
-    for key in KEYS.iter().filter(|key| !used.contains(key)) {
-        if let Some(map) = document.root.at(key) {
-            entries.extend(like_servers(document, map, provenance));
+    for item in list.items() {
+        if let Some(name) = item.text_of("name")
+            && (letters(key).starts_with("mcp") || looks_like_server(item))
+        {
+            entries.push(document.entry(name, item.clone(), provenance));
         }
     }
     entries

@@ -9,6 +9,7 @@ mod documents;
 pub(crate) mod entries;
 pub(crate) mod git;
 mod plugin_folder;
+mod presence;
 mod refusal;
 pub(crate) mod skills;
 mod threads;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use super::causes;
 use crate::clients::{Client, Overview};
 use crate::decide::Rows;
 use crate::read::{Disk, Workspace};
@@ -74,13 +75,14 @@ impl<C: Client> Loader for ClientLoader<C> {
 
     fn all_rows(&self, disk: &Disk, at: Option<&Workspace>) -> Rows {
         let Some((account, project)) = self.facts(disk, at) else { return Rows::default() };
-        C::decide(account, project.as_ref(), disk.machine())
+        causes::add(disk, at, C::decide(account, project.as_ref(), disk.machine()))
     }
 
     fn project_rows(&self, disk: &Disk, at: &Workspace) -> Rows {
         let Some((account, Some(project))) = self.facts(disk, Some(at)) else {
             return Rows::default();
         };
-        C::decide(&C::narrow(account, &project, disk.machine()), Some(&project), disk.machine())
+        let account = C::narrow(account, &project, disk.machine());
+        causes::add(disk, Some(at), C::decide(&account, Some(&project), disk.machine()))
     }
 }

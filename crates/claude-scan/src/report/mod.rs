@@ -1,5 +1,6 @@
 //! Plans a scan's jobs, reduces their rows to records, and merges those into one inventory.
 
+mod causes;
 mod digest;
 mod fields;
 mod findings;

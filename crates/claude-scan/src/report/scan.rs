@@ -240,6 +240,8 @@ impl<'a> Scan<'a> {
         inventory.findings = findings::merge(&self.disk, found.collect());
         inventory.items = merge::items(results);
         inventory.skipped = self.disk.skipped();
+        inventory.leads = self.disk.leads();
+        inventory.folder = self.request.folder.as_ref().map(|folder| self.disk.locate(folder));
         inventory.files_read = self.disk.files_read();
         inventory
     }

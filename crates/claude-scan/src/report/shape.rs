@@ -14,7 +14,7 @@ use crate::secrets;
 pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) -> Server {
     let transport = transport(entry, dialect);
     let remote = matches!(transport, Transport::Http | Transport::Sse | Transport::Ws);
-    let (command, arguments) = if remote { (None, &[][..]) } else { command_line(entry) };
+    let (command, arguments) = if remote { (None, &[][..]) } else { launcher::command_line(entry) };
     let url = dialect.address(entry).and_then(Node::text).filter(|_| transport != Transport::Stdio);
 
     let mut withhold = |what: &'static str| {
@@ -103,18 +103,6 @@ fn transport(entry: &Node, dialect: &Dialect) -> Transport {
         None if entry.get("command").is_some() => Transport::Stdio,
         None if dialect.address(entry).is_some() => Transport::Http,
         None => Transport::Unknown,
-    }
-}
-
-/// `command` is a string, a list that starts with the program, or a map with a `path`.
-fn command_line(entry: &Node) -> (Option<&str>, &[Node]) {
-    match entry.get("command") {
-        Some(Node::List(words)) => match words.split_first() {
-            Some((program, arguments)) => (program.text(), arguments),
-            None => (None, &[]),
-        },
-        Some(command) if command.is_map() => (command.text_of("path"), command.items_of("args")),
-        command => (command.and_then(Node::text), entry.items_of("args")),
     }
 }
 

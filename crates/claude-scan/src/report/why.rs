@@ -39,7 +39,10 @@ pub fn why(
     let request = &Request { folder: Some(folder.into()), ..request.clone() };
     let here = Scan::new(machine, accounts, request, Reach::Misplaced, Wanted::AllRows);
     let mut found = here.in_folder(folder, true);
+    let here_location = here.disk.locate(folder);
     let mut all_names = BTreeSet::new();
+    let outdated = outdated_plugins(&found.items);
+    found.leads.extend(outdated);
     keep_named(&mut found.items, name, &mut all_names);
     let active = found.items.iter().any(|item| item.verdict.is_active());
     let mut certain = active || found.items.iter().all(|item| item.verdict.state != State::Unknown);
@@ -57,7 +60,7 @@ pub fn why(
             Scan { disk, request: &Request::default(), ..here }.everywhere(Some(folder));
         keep_named(&mut others.items, name, &mut all_names);
         others.items.retain(|item| !active || runs_it(item));
-        let asked = Asked { request, accounts, folder: here.disk.locate(folder) };
+        let asked = Asked { request, accounts, folder: here_location.clone() };
         let seen: HashSet<_> = found.items.iter().map(|item| item.key.clone()).collect();
         // What a plugin's folder brings is, to the scan of all projects, a misplaced entry.
         let of_plugin: HashSet<_> = found
@@ -75,10 +78,33 @@ pub fn why(
         }
         found.skipped = others.skipped;
     }
+    // That a marketplace offers a plugin of this name matters only if nothing else has it.
+    if !found.items.iter().all(is_only_offered) {
+        found.items.retain(|item| !is_only_offered(item));
+    }
     found.items.sort_by_key(|item| (item.key.kind, rank(&item.verdict)));
     found.skipped.retain(|it| is_named(it, name) || (!active && may_bear_on(it, name)));
-    let next = if active { Vec::new() } else { next_steps(&found, name, &all_names) };
+    let next = if active {
+        corrections(&found)
+    } else {
+        next_steps(&found, name, &all_names, &here_location)
+    };
     Explanation { found, active, certain, next }
+}
+
+fn outdated_plugins(items: &[Item]) -> Vec<Sentence> {
+    let mut leads = Vec::new();
+    for item in items {
+        for warning in item.warnings.iter().filter(|it| it.code == Code::PluginOutdated) {
+            leads.push(say!("It may be in a newer version of {}. {}", item.name, warning.message));
+        }
+    }
+    leads
+}
+
+fn is_only_offered(item: &Item) -> bool {
+    let code = item.verdict.reason.as_ref().map(|reason| reason.code);
+    (item.verdict.state, code) == (State::Ignored, Some(Code::PluginNotInstalled))
 }
 
 /// Keeps the items called `name`, and notes the names of all in `all_names`.
@@ -232,7 +258,19 @@ fn may_bear_on(skipped: &Skipped, name: &Label) -> bool {
     is_named(skipped, name) || !parents.any(|part| part == "skills" || part == "commands")
 }
 
-fn next_steps(found: &Inventory, name: &Label, names: &BTreeSet<String>) -> Vec<Sentence> {
+/// Where to act on the warnings of the servers that load.
+fn corrections(found: &Inventory) -> Vec<Sentence> {
+    let active = found.items.iter().filter(|item| item.verdict.is_active());
+    let fixes: BTreeSet<_> = active.filter_map(Item::correction).collect();
+    fixes.into_iter().collect()
+}
+
+fn next_steps(
+    found: &Inventory,
+    name: &Label,
+    names: &BTreeSet<String>,
+    folder: &Location,
+) -> Vec<Sentence> {
     let nearest = found.items.iter().map(|item| &item.verdict).min_by_key(|verdict| rank(verdict));
     let is_here = nearest.is_some_and(|verdict| !is_elsewhere(verdict));
     if !is_here && let Some(skipped) = found.skipped.iter().find(|it| is_named(it, name)) {
@@ -246,8 +284,15 @@ fn next_steps(found: &Inventory, name: &Label, names: &BTreeSet<String>) -> Vec<
             "No client has a server, skill, plugin, hook or subagent of this name. `heads list` shows what there is."
         )
     } else {
-        say!("It may be in a file that could not be read. `heads doctor` lists them.")
+        let paths: Vec<_> = found.skipped.iter().map(|it| &it.path).collect();
+        say!(
+            "It may be in {}. Correct what was skipped, then run `heads why {} --in {}` again.",
+            paths,
+            Quoted(name),
+            Quoted(folder)
+        )
     }];
+    steps.extend(found.leads.iter().cloned());
     for near in near_spellings(name, names) {
         steps.push(say!("Did you mean {}? Run `heads why {}`.", near, Quoted(&near)));
     }

@@ -4,8 +4,11 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use heads::State;
+use heads::view::Note;
 use terminal_size::{Width, terminal_size_of};
 use textwrap::{Options, WordSplitter};
+
+use crate::phrases::needs_attention;
 
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const BOLD: Style = Style::new().bold();
@@ -28,8 +31,9 @@ pub(super) enum Mark {
 }
 
 impl Mark {
-    pub(super) fn of(state: State) -> Self {
+    pub(super) fn of(state: State, warnings: &[Note]) -> Self {
         match state {
+            State::Active if needs_attention(warnings) => Self::Warn,
             State::Active => Self::Good,
             State::Pending | State::Ignored => Self::Warn,
             State::Invalid | State::Blocked | State::Rejected => Self::Bad,

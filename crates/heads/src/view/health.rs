@@ -76,7 +76,8 @@ fn files(inventory: &Inventory) -> Vec<HealthRow> {
         HealthRow::new(&it.path, level, format!("{}{}", at.unwrap_or_default(), it.reason))
     };
     let read = HealthRow::new("files", Level::Ok, format!("{} read", inventory.files_read));
-    std::iter::once(read).chain(inventory.skipped.iter().map(row)).collect()
+    let leads = inventory.leads.iter().map(|lead| HealthRow::new("files", Level::Warn, lead));
+    std::iter::once(read).chain(inventory.skipped.iter().map(row)).chain(leads).collect()
 }
 
 fn entries(items: &[Item]) -> Vec<HealthRow> {
@@ -114,7 +115,9 @@ fn entry(item: &Item) -> Vec<HealthRow> {
     });
     let is_on = !matches!(verdict.state, State::Disabled | State::Rejected | State::Shadowed);
     let warnings = warnings.iter().filter(|it| it.code != Code::SwitchNotRead).map(|warning| {
+        let fix = item.correction().filter(|_| is_on && warning.code.may_stop_server());
         HealthRow::new(&name, level(is_on && warning.code.needs_attention()), &warning.message)
+            .fix(fix)
     });
     reason.chain(warnings).collect()
 }

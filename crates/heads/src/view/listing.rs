@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use claude_model::{Inventory, Item, Label, State};
+use claude_model::{Inventory, Item, Label, Quoted, State, say};
 use claude_scan::Explanation;
 
 use super::rows::Rows;
@@ -98,10 +98,13 @@ impl Listing {
 fn hints(inventory: &Inventory) -> Vec<String> {
     let mut hints = Vec::new();
     if !inventory.skipped.is_empty() {
-        hints.push(
-            "Some files were skipped, so there may be more. `heads doctor` checks them again."
-                .into(),
-        );
+        let doctor = match &inventory.folder {
+            Some(folder) => say!("heads doctor --in {}", Quoted(folder)),
+            None => say!("heads doctor"),
+        };
+        hints.push(format!(
+            "Some files were skipped, so there may be more. `{doctor}` checks them again."
+        ));
     } else if inventory.items.is_empty() {
         let places: Vec<_> = inventory.looked_in.iter().map(|place| place.as_str()).collect();
         let places = if places.is_empty() {
@@ -111,6 +114,7 @@ fn hints(inventory: &Inventory) -> Vec<String> {
         };
         hints.push(format!("Nothing found. heads looked in {places}."));
     }
+    hints.extend(inventory.leads.iter().map(ToString::to_string));
     let does_not_load = |item: &Item| !matches!(item.verdict.state, State::Active | State::Unknown);
     if inventory.items.iter().any(does_not_load) {
         hints.push("`heads why NAME` explains one name, and what would make it load.".into());

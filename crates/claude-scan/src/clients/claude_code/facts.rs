@@ -116,6 +116,8 @@ pub(super) enum Origin {
     SkillsFolder,
     /// It belongs to a claude.ai account.
     Synced,
+    /// A known marketplace lists it, and nothing else mentions it. Only `why` looks for these.
+    Offered,
 }
 
 /// What stands between a plugin's id and its folder.
@@ -127,6 +129,8 @@ pub(super) struct Listing {
     pub(super) is_named_by_project: bool,
     pub(super) catalogue: Catalogue,
     pub(super) install: Install,
+    /// The version in this computer's copy of the marketplace, if it is later than the install's.
+    pub(super) newer_version: Option<Label>,
 }
 
 #[derive(Clone)]

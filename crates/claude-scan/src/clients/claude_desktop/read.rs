@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use claude_model::{Client, Label, Location, Scope};
+use claude_model::{Client, Label, Location, Scope, say};
 
 use super::facts::{Account, Extension};
 use crate::decide::{Plugin, bundled_entry};
@@ -11,7 +11,7 @@ use crate::format::Oddity;
 use crate::format::json::Keep;
 use crate::machine::{Machine, Platform};
 use crate::read::skills::{self, SkillReader};
-use crate::read::{Disk, Folder, Format, entries};
+use crate::read::{Disk, Folder, Format, Reach, entries};
 
 const OWNER: ClientAccount = ClientAccount::of(Client::ClaudeDesktop);
 const JSON: Format = Format::json(Client::ClaudeDesktop);
@@ -48,6 +48,16 @@ pub(super) fn account(disk: &Disk) -> Account {
                 &user,
             ));
             account.misplaced.extend(entries::at_top(document, &user));
+        }
+        // That file is the app's own and may hold its login, so it is not opened.
+        if disk.reach >= Reach::Misplaced
+            && account.servers.is_empty()
+            && disk.has(data, "config.json")
+        {
+            disk.add_lead(say!(
+                "Claude Desktop reads servers only from {}, and not from the config.json beside it.",
+                disk.locate(&data.join(CONFIG))
+            ));
         }
         for folder in disk.subfolders(&disk.enter(data, "Claude Extensions")) {
             account.extensions.extend(extension(disk, data, &folder));

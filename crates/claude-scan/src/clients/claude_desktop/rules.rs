@@ -28,8 +28,7 @@ pub(super) fn decide(account: &Account) -> Rows {
         rows.servers.push(Row::misplaced(entry, &Dialect::COMMON, verdict.fix(fix)));
     }
     for entry in &account.misplaced {
-        let verdict =
-            verdicts::wrong_key(Client::ClaudeDesktop, &["mcpServers"], &entry.file.location);
+        let verdict = verdicts::wrong_key(Client::ClaudeDesktop, &["mcpServers"], entry);
         rows.servers.push(Row::misplaced(entry, &Dialect::COMMON, verdict));
     }
     rows.servers.extend(account.extensions.iter().map(extension));
@@ -47,7 +46,11 @@ pub(super) fn decide(account: &Account) -> Rows {
 fn validate(entry: &Node) -> Result<(), Sentence> {
     let has_command = entry.text_of("command").is_some_and(|command| !command.is_empty());
     let remote = "this file takes local servers only; add a remote one under Settings, Connectors";
-    schema::require(has_command || entry.get("url").is_none(), remote)?;
+    let holders = [entry, entry.get("transport").unwrap_or(entry)];
+    let has_address = |holder: &&Node| {
+        ["url", "serverUrl", "httpUrl"].iter().any(|key| holder.get(key).is_some())
+    };
+    schema::require(has_command || !holders.iter().any(has_address), remote)?;
     schema::require(has_command, "it needs a `command` that is a string")?;
     schema::check(entry, &[("args", Type::Texts), ("env", Type::TextMap)])
 }

@@ -94,6 +94,19 @@ impl SkillReader<'_> {
         self.found(name.into(), self.disk.locate(&folder.path), kind, file)
     }
 
+    /// Stands for a folder among skills in which no skill was found.
+    pub(super) fn without_file(self, folder: &Folder) -> Option<Skill> {
+        if folder.real_path().is_none()
+            || folder.name().starts_with('.')
+            || self.disk.has(folder, "SKILL.md")
+        {
+            return None;
+        }
+        let (location, file) = (self.disk.locate(&folder.path), Arc::new(SkillFile::of_text("")));
+        let skill = self.found(folder.name(), location, SkillKind::Skill, file);
+        Some(Skill { layout: Layout::NoFile, ..skill })
+    }
+
     fn read(self, folder: &Folder, path: &Path) -> Option<SkillFile> {
         let contents = match self.disk.read(folder, path, Limit::SKILL) {
             Ok(contents) => contents,

@@ -66,6 +66,9 @@ fn read_entry(reader: SkillReader<'_>, folder: &Folder, entry: &Entry) -> (Vec<S
     if skills.is_empty() && !is_plugin && disk.reach >= Reach::Misplaced {
         skills.extend(loose_file(reader, folder, entry));
         misplaced(reader, &inner, &disk.locate(&folder.path), 1, &mut skills);
+        if skills.is_empty() {
+            skills.extend(reader.without_file(&inner));
+        }
     }
     (skills, is_plugin)
 }

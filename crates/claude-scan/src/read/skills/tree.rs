@@ -79,6 +79,7 @@ impl Walk<'_> {
         let is_skill = || entries.iter().any(|entry| entry.name == "SKILL.md");
         let ends_here = depth == DEEPEST
             || (self.search == Search::NotHiddenNorInSkills && depth > 0 && is_skill());
+        let found_before = self.found.len();
         for entry in &entries {
             if let Some(layout) = layout(disk, folder, entry) {
                 let skill = self.reader.skill_from(folder, &entries, &entry.name);
@@ -89,6 +90,9 @@ impl Walk<'_> {
             {
                 self.folder(&disk.enter(folder, &entry.name), depth + 1, prefix.clone());
             }
+        }
+        if depth == 1 && self.found.len() == found_before && disk.reach >= Reach::Misplaced {
+            self.found.extend(self.reader.without_file(folder));
         }
     }
 }

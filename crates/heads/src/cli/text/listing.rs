@@ -4,7 +4,9 @@ use heads::{Auth, Code, Place, Scope, State};
 use super::doctor;
 use crate::cli::page::{Mark, Page};
 use crate::cli::table::{Overflow, Row};
-use crate::phrases::{client_title, counted, hook_runs, is_shown_once, runs, shown_once};
+use crate::phrases::{
+    client_title, counted, heading_of, hook_runs, is_shown_once, needs_attention, runs, shown_once,
+};
 
 pub(crate) fn listing(page: &mut Page, listing: &Listing) {
     let skills = listing.skills_by_file();
@@ -114,7 +116,7 @@ fn server(server: &Server) -> Row {
     };
     Row {
         group: format!("{} · {place}", client_title(server.client, server.account.as_deref())),
-        mark: Mark::of(server.state),
+        mark: Mark::of(server.state, &server.warnings),
         cells: vec![
             server.name.clone(),
             server.state.to_string(),
@@ -169,7 +171,7 @@ fn skill(rows: &[&Skill]) -> Option<Row> {
         }
     };
     let name_of = |row: &Skill| client_title(row.client, row.account.as_deref());
-    let best = rows.iter().min_by_key(|row| row.state)?;
+    let best = rows.iter().min_by_key(|row| (row.state, !needs_attention(&row.warnings)))?;
     let mut notes = notes(best.reason.as_ref(), best.fix.as_deref(), &best.warnings);
     for other in rows.iter().filter(|row| row.state != best.state) {
         let reason = other.reason.as_ref().filter(|reason| !is_unknown_rule(reason));
@@ -183,7 +185,7 @@ fn skill(rows: &[&Skill]) -> Option<Row> {
     });
     Some(Row {
         group: format!("{} · {place}", names.collect::<Vec<_>>().join(", ")),
-        mark: Mark::of(best.state),
+        mark: Mark::of(best.state, &best.warnings),
         cells: vec![best.listed_as.clone(), best.state.to_string(), best.description.clone()],
         notes,
     })
@@ -197,7 +199,7 @@ fn hook(hook: &Hook) -> Row {
     let star = if hook.secrets.is_empty() { "" } else { "*" };
     Row {
         group: format!("{} · {place}", client_title(hook.client, hook.account.as_deref())),
-        mark: Mark::of(hook.state),
+        mark: Mark::of(hook.state, &hook.warnings),
         cells: vec![
             hook.event.clone(),
             hook.state.to_string(),
@@ -213,7 +215,7 @@ fn agent(agent: &Agent) -> Row {
     let client = client_title(agent.client, agent.account.as_deref());
     Row {
         group: format!("{client} · {}{origin}", agent.source.scope),
-        mark: Mark::of(agent.state),
+        mark: Mark::of(agent.state, &agent.warnings),
         cells: vec![agent.listed_as.clone(), agent.state.to_string(), agent.description.clone()],
         notes: notes(agent.reason.as_ref(), agent.fix.as_deref(), &agent.warnings),
     }
@@ -223,7 +225,7 @@ fn plugin(plugin: &Plugin) -> Row {
     let project = plugin.origin.as_ref().map(|project| format!(" · {project}")).unwrap_or_default();
     Row {
         group: client_title(plugin.client, plugin.account.as_deref()) + &project,
-        mark: Mark::of(plugin.state),
+        mark: Mark::of(plugin.state, &plugin.warnings),
         cells: vec![
             plugin.id.clone(),
             plugin.state.to_string(),
@@ -244,12 +246,12 @@ fn notes(reason: Option<&Note>, fix: Option<&str>, warnings: &[Note]) -> Vec<Str
         }
     }
     for warning in warnings.iter().filter(|it| !is_shown_once(it)) {
-        notes.push(format!("Note: {}", warning.message));
+        notes.push(format!("{}: {}", heading_of(warning), warning.message));
     }
     notes
 }
 
 /// Every row of some clients has this reason, so it is printed once, at the end.
-fn is_unknown_rule(reason: &Note) -> bool {
+pub(super) fn is_unknown_rule(reason: &Note) -> bool {
     reason.code == Code::RulesNotEstablished
 }

@@ -6,6 +6,7 @@ use claude_model::Scope;
 use maud::{Markup, html};
 
 use super::parts;
+use crate::phrases::needs_attention;
 use crate::view::Server;
 
 /// Each cell links to its server's row, by its place in `servers`.
@@ -44,15 +45,16 @@ fn cell(servers: &[(usize, &Server)]) -> Markup {
     let mut states = BTreeMap::new();
     for (index, server) in servers {
         let first = (index, server.source.scope, 0_usize);
-        let (_, _, count) = states.entry(server.state).or_insert(first);
+        let (_, _, count) =
+            states.entry((server.state, needs_attention(&server.warnings))).or_insert(first);
         *count += 1;
     }
     html! {
         @if states.is_empty() { span.absent role="img" aria-label="not configured" { "·" } }
-        @for (state, (index, scope, count)) in states {
+        @for ((state, needs_attention), (index, scope, count)) in states {
             // Not a tab stop: the keyboard reaches the same servers in the rows below.
             a href={ "#server-" (index) } tabindex="-1" {
-                (parts::state(state))
+                (parts::state(state, needs_attention))
                 @if count > 1 { small { "×" (count) } } @else if scope != Scope::User { small { (scope) } }
             }
         }

@@ -28,8 +28,9 @@ impl Tone {
     }
 }
 
-pub(super) fn state(state: State) -> Markup {
+pub(super) fn state(state: State, needs_attention: bool) -> Markup {
     let tone = match state {
+        State::Active if needs_attention => Tone::Warn,
         State::Active => Tone::Good,
         State::Pending | State::Ignored => Tone::Warn,
         State::Invalid | State::Blocked | State::Rejected => Tone::Bad,

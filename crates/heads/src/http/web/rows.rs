@@ -5,14 +5,16 @@ use claude_model::{Code, Scope, Source, State};
 use maud::{Markup, html};
 
 use super::parts::{self, Tone, fact, prose};
-use crate::phrases::{client_title, hook_runs, is_shown_once, pinning, runs};
+use crate::phrases::{
+    client_title, heading_of, hook_runs, is_shown_once, needs_attention, pinning, runs,
+};
 use crate::view::{Agent, Hook, Note, Plugin, Server, Skill, Skipped};
 
 pub(super) fn servers(servers: &[&Server]) -> Markup {
     let rows = servers.iter().enumerate().map(|(index, server)| {
         let secrets = server.secrets.iter().map(ToString::to_string);
         let summary = html! {
-            span { (parts::state(server.state)) }
+            span { (parts::state(server.state, needs_attention(&server.warnings))) }
             span.name { (server.listed_as) }
             span.about {
                 code { (runs(server)) }
@@ -48,7 +50,7 @@ pub(super) fn skills(files: &[Vec<&Skill>]) -> Markup {
 }
 
 fn skill(rows: &[&Skill]) -> Option<Markup> {
-    let best = rows.iter().min_by_key(|row| row.state)?;
+    let best = rows.iter().min_by_key(|row| (row.state, !needs_attention(&row.warnings)))?;
     let name_of = |row: &Skill| client_title(row.client, row.account.as_deref());
     let clients = rows.iter().map(|row| match row.state {
         state if state == best.state => name_of(row),
@@ -63,7 +65,7 @@ fn skill(rows: &[&Skill]) -> Option<Markup> {
         li {
             details {
                 summary {
-                    span { (parts::state(best.state)) }
+                    span { (parts::state(best.state, needs_attention(&best.warnings))) }
                     span.name { (best.listed_as) }
                     span.about.cut { (best.description) }
                     (place(&clients.collect::<Vec<_>>().join(", "), best.source, &best.origin))
@@ -91,7 +93,7 @@ pub(super) fn hooks(hooks: &[&Hook]) -> Markup {
             li {
                 details {
                     summary {
-                        span { (parts::state(hook.state)) }
+                        span { (parts::state(hook.state, needs_attention(&hook.warnings))) }
                         span.name { (hook.event) }
                         span.about {
                             code { (hook_runs(hook)) }
@@ -120,7 +122,7 @@ pub(super) fn agents(agents: &[&Agent]) -> Markup {
             li {
                 details {
                     summary {
-                        span { (parts::state(agent.state)) }
+                        span { (parts::state(agent.state, needs_attention(&agent.warnings))) }
                         span.name { (agent.listed_as) }
                         span.about.cut { (agent.description) }
                         (place(&client_title(agent.client, agent.account.as_deref()), agent.source, &agent.origin))
@@ -139,7 +141,7 @@ pub(super) fn plugins(plugins: &[&Plugin]) -> Markup {
         html! {
             li {
                 div.line {
-                    span { (parts::state(plugin.state)) }
+                    span { (parts::state(plugin.state, needs_attention(&plugin.warnings))) }
                     span.name { (plugin.id) }
                     span.about { @if let Some(version) = &plugin.version { code { (version) } } }
                     span.place {
@@ -205,7 +207,7 @@ fn notes(
                     p { @if let Some(client) = client { (client) ": " } (prose(&reason.message)) }
                     @if let Some(fix) = fix { (parts::fix(fix)) }
                 }
-                @for warning in warnings { p.fix { b { "Note" } " " span { (prose(&warning.message)) } } }
+                @for warning in warnings { p.fix { b { (heading_of(warning)) } " " span { (prose(&warning.message)) } } }
             }
         }
     }

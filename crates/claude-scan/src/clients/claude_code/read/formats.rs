@@ -50,4 +50,15 @@ const SERVER_BESIDE_WRAPPER: Keep = Keep::Fields(&[
     ("env", Keep::All),
     ("url", Keep::All),
     ("headers", Keep::All),
+    ("*", Keep::IfSmall(&SERVER_UNDER_OTHER_KEY)),
+]);
+
+/// A server under a misspelt `mcpServers`.
+const SERVER_UNDER_OTHER_KEY: Keep = Keep::Fields(&[
+    ("type", Keep::All),
+    ("command", Keep::All),
+    ("args", Keep::All),
+    ("env", Keep::All),
+    ("url", Keep::All),
+    ("headers", Keep::All),
 ]);

@@ -10,7 +10,7 @@ use super::formats::STATE;
 use crate::clients::claude_code::facts::StateFile;
 use crate::facts::{AccountFolder, Loaded};
 use crate::format::Node;
-use crate::read::{Disk, Folder};
+use crate::read::{Disk, Folder, Reach};
 
 pub(crate) fn known_projects(disk: &Disk, account: &AccountFolder) -> Vec<PathBuf> {
     let ((folder, name), _) = places(disk, account, &disk.account(account));
@@ -40,6 +40,9 @@ pub(super) fn read(disk: &Disk, account: &AccountFolder, own: &Folder) -> (State
         }
         _ => None,
     };
+    if loaded.was_read().is_ok() && !has_servers(&loaded) {
+        point_to_copies(disk, own, &folder, name);
+    }
     let mut keys = HashMap::<_, Vec<_>>::default();
     if let Some(document) = loaded.document() {
         let projects = document.root.get("projects").unwrap_or(&Node::Null);
@@ -75,6 +78,39 @@ fn places(disk: &Disk, account: &AccountFolder, own: &Folder) -> (Place, Vec<Pla
         unused.push(other);
     }
     (used, unused)
+}
+
+fn has_servers(state: &Loaded) -> bool {
+    let in_project = |(_, record): (_, &Node)| record.fields_of("mcpServers").next().is_some();
+    state.fields_at(&["mcpServers"]).next().is_some()
+        || state.fields_at(&["projects"]).any(in_project)
+}
+
+/// Claude Code keeps copies of the state file in `backups`, and once kept them beside it. When it
+/// cannot parse the file it sets that aside as corrupted, and starts again from nothing. The
+/// copies are not opened.
+fn point_to_copies(disk: &Disk, own: &Folder, folder: &Folder, name: &str) {
+    let file = disk.locate(&folder.join(name));
+    for place in [&disk.enter(own, "backups"), folder] {
+        let names = disk.names(place);
+        let has = |kind| {
+            names.iter().any(|it| it.strip_prefix(name).is_some_and(|rest| rest.starts_with(kind)))
+        };
+        let state = if has(".corrupted") {
+            "has no servers, and seems to have been reset: Claude Code set a copy aside as corrupted"
+        } else if has(".backup") && disk.reach >= Reach::Misplaced {
+            "has no servers, and may have been reset if it had some before"
+        } else {
+            continue;
+        };
+        disk.add_lead(say!(
+            "{} {}. Its backups are in {}: copy `mcpServers` back from the newest that has it, or remove the copies if you need none.",
+            file,
+            state,
+            disk.locate(&place.path)
+        ));
+        return;
+    }
 }
 
 fn has_backup(disk: &Disk, own: &Folder) -> bool {

@@ -108,16 +108,6 @@ pub(super) fn warnings(entry: &Node) -> Vec<Note> {
         );
         warnings.push(Note::new(Code::IgnoredField, message));
     }
-    let command = entry.text_of("command").unwrap_or_default().trim();
-    if let Some((first, rest)) = command.split_once(char::is_whitespace)
-        && !is_remote(entry)
-        && (!first.contains(['/', '\\']) || rest.starts_with('-') || rest.contains(" -"))
-    {
-        let message = say!(
-            "`command` is never split on spaces. Keep the program there, and move the rest to `args`."
-        );
-        warnings.push(Note::new(Code::CommandHasArguments, message));
-    }
     warnings
 }
 

@@ -44,7 +44,7 @@ fn verdict(settings: &Settings<'_>, entry: &Entry, place: Misplaced) -> Verdict 
             ignored(Code::InSettingsFile, reason).fix(fix)
         }
         (Misplaced::BesideWrapper, ..) => {
-            verdicts::wrong_key(Client::ClaudeCode, &["mcpServers"], file)
+            verdicts::wrong_key(Client::ClaudeCode, &["mcpServers"], entry)
         }
         (Misplaced::InPluginSource, ..) => {
             ignored(Code::FileNotRead, say!("It loads only where this plugin is installed."))

@@ -68,6 +68,12 @@ impl<'a> Variables<'a> {
         pairs
     }
 
+    /// The `env` of the settings files, as one map.
+    pub(super) fn in_settings(&self) -> Node {
+        let maps = self.settings.trusted.iter().filter_map(|it| it.loaded.valid()?.root.get("env"));
+        maps.fold(Node::Null, |weaker, stronger| weaker.merged(stronger))
+    }
+
     pub(super) fn expand(&self, text: &str) -> String {
         self.expand_within(text, &[], &mut { LONGEST_EXPANSION })
     }

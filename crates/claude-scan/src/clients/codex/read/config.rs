@@ -9,7 +9,7 @@ use crate::clients::codex::facts::Config;
 use crate::clients::codex::schema;
 use crate::decide::Layer;
 use crate::facts::Loaded;
-use crate::read::{Disk, Folder, Format};
+use crate::read::{Disk, Folder, Format, entries};
 
 pub(super) const TOML: Format = Format::toml(Client::Codex);
 
@@ -32,10 +32,9 @@ pub(super) fn read(
         if let Some(map) = root.get("mcp_servers") {
             servers = document.entries(map, provenance);
         }
-        let mut maps =
-            vec![root.get("mcpServers"), root.get("mcp-servers"), root.at(&["mcp", "servers"])];
-        maps.extend(root.fields_of("profiles").map(|(_, profile)| profile.get("mcp_servers")));
-        for map in maps.into_iter().flatten() {
+        misplaced = entries::under_other_keys(document, &[&["mcp_servers"]], provenance);
+        let maps = root.fields_of("profiles").map(|(_, profile)| profile.get("mcp_servers"));
+        for map in maps.flatten() {
             misplaced.extend(document.entries(map, provenance));
         }
     }

@@ -9,7 +9,7 @@ use super::settings::Settings;
 use crate::clients::codex::facts::Account;
 use crate::decide::shadowing::{first_wins, same_name};
 use crate::decide::{Check, Row, Server, merging, schema, verdicts};
-use crate::facts::Entry;
+use crate::facts::{Entry, Stray};
 use crate::format::Node;
 use crate::machine::Machine;
 
@@ -100,7 +100,12 @@ pub(super) fn never_loaded(settings: &Settings<'_>, account: &Account) -> Vec<Ro
     }
     let others = settings.trusted.iter().copied().chain(left_out.iter().map(|(config, _)| *config));
     for entry in account.misplaced.iter().chain(others.flat_map(|config| &config.misplaced)) {
-        let reason = say!("Codex reads servers only from `[mcp_servers.<name>]`.");
+        let mut reason = say!("Codex reads servers only from `[mcp_servers.<name>]`.");
+        match &entry.stray {
+            Some(Stray::UnderKey(Some(key))) => reason = say!("{} It ignores `{}`.", reason, key),
+            Some(Stray::Nested) => reason = say!("{} This is nested one level too deep.", reason),
+            _ => {}
+        }
         let (file, name) = (&entry.file.location, Label::new(&entry.name));
         let fix = say!("In {}, rename its table to `[mcp_servers.\"{}\"]`.", file, name);
         let verdict = Verdict::new(State::Ignored, Code::WrongKey, reason).fix(fix);

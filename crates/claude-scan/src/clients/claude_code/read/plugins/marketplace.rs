@@ -12,7 +12,7 @@ use super::records::{open_recorded, plugins_folder, project_of};
 use crate::clients::claude_code::facts::{
     Catalogue, DECLARED_MARKETPLACES, Install, Listing, Origin, Plugin, is_folder_source,
 };
-use crate::clients::claude_code::read::formats::CATALOGUE;
+use crate::clients::claude_code::read::formats::{CATALOGUE, JSON};
 use crate::clients::claude_code::settings::Settings;
 use crate::facts::{Document, Loaded};
 use crate::format::Node;
@@ -45,13 +45,17 @@ pub(super) fn plugins(
     project: ProjectDirs<'_>,
     ids: IndexSet<&str>,
 ) -> Vec<Plugin> {
-    if ids.is_empty() {
+    let wants_offers = project.is_none() && disk.reach >= Reach::Misplaced;
+    if ids.is_empty() && !wants_offers {
         return Vec::new();
     }
     let plugins_folder = disk.confine(plugins_folder(disk, &settings.account.folder));
     let seeds = loose::folders_in(disk, settings, "CLAUDE_CODE_PLUGIN_SEED_DIR");
     let reader = Reader { disk, settings, project, plugins_folder, seeds };
     let (mut plugins, mut by_marketplace) = (Vec::new(), IndexMap::<_, Vec<_>>::new());
+    if wants_offers {
+        plugins.extend(reader.offered(&ids));
+    }
     for id in ids {
         let (name, marketplace) = id.rsplit_once('@').unwrap_or((id, ""));
         if loose::is_origin(marketplace) {
@@ -102,6 +106,46 @@ impl Reader<'_> {
             is_for_projects,
             contents: None,
         }
+    }
+
+    /// The plugins of the known marketplaces, other than those with these `ids`.
+    fn offered(&self, ids: &IndexSet<&str>) -> Vec<Plugin> {
+        let records = &self.settings.account.plugin_records;
+        let mut plugins = Vec::new();
+        if records.installs.was_read().is_err() {
+            return plugins;
+        }
+        for (marketplace, _) in records.marketplaces.fields_at(&[]) {
+            for (name, _) in self.marketplace(marketplace).catalogue.fields_at(&["plugins"]) {
+                let id = format!("{name}@{marketplace}");
+                if !ids.contains(id.as_str()) {
+                    plugins.push(Plugin { origin: Origin::Offered, ..self.recorded(&id) });
+                }
+            }
+        }
+        plugins
+    }
+
+    /// The plugin's own manifest overrules its entry. To spare a listing that file, it is read only
+    /// where the entry has a later version, and for `why`.
+    fn newer_version(
+        &self,
+        id: &str,
+        marketplace: &Marketplace,
+        entry: &Document,
+    ) -> Option<Label> {
+        let installed = semver::Version::parse(self.install(id)?.text_of("version")?).ok()?;
+        let is_newer =
+            |version: &&str| semver::Version::parse(version).is_ok_and(|it| it > installed);
+        let in_entry = entry.root.text_of("version").filter(is_newer);
+        let mut manifest = Loaded::Absent;
+        if (in_entry.is_some() || self.disk.reach >= Reach::Misplaced)
+            && let Some(path) = live_path(&marketplace.catalogue, entry)
+        {
+            manifest = self.disk.load(&marketplace.folder, path.join(contents::MANIFEST), JSON);
+        }
+        let in_manifest = manifest.at(&["version"]).ok()?.and_then(Node::text);
+        in_manifest.or(in_entry).filter(is_newer).map(Label::new)
     }
 
     fn marketplace(&self, name: &str) -> Marketplace {
@@ -182,7 +226,7 @@ impl Reader<'_> {
         let is_folder = marketplace.source.as_ref().is_some_and(is_folder_source);
         let live_path = entry.as_ref().and_then(|entry| live_path(&marketplace.catalogue, entry));
         let mut folder = Folder::absent(PathBuf::new());
-        let mut install = Install::Found;
+        let (mut install, mut newer_version) = (Install::Found, None);
         if is_folder && let Some(path) = live_path {
             folder = disk.enter(&marketplace.folder, path);
             declarations.link_bound = marketplace.folder.real_path().map(Into::into);
@@ -191,6 +235,7 @@ impl Reader<'_> {
         {
             folder = copy;
         } else {
+            newer_version = entry.as_ref().and_then(|it| self.newer_version(id, marketplace, it));
             let mut record = self.install(id);
             if record.is_none() {
                 let projects = self.installs(id).iter().filter_map(project_of);
@@ -223,8 +268,13 @@ impl Reader<'_> {
         }
         let Marketplace { source, is_named_by_project, .. } = marketplace;
         let (source, is_named_by_project) = (source.clone(), *is_named_by_project);
-        plugin.origin =
-            Origin::Marketplace(Some(Listing { source, is_named_by_project, catalogue, install }));
+        plugin.origin = Origin::Marketplace(Some(Listing {
+            source,
+            is_named_by_project,
+            catalogue,
+            install,
+            newer_version,
+        }));
         plugin
     }
 }

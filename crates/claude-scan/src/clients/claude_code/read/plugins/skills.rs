@@ -2,12 +2,13 @@
 
 use std::path::{Component, Path};
 
+use claude_model::SkillKind;
 use foldhash::HashSet;
 
-use crate::facts::{Document, Skill};
+use crate::facts::{Document, Layout, Skill};
 use crate::format::Node;
-use crate::read::Folder;
 use crate::read::skills::{self, SkillReader};
+use crate::read::{Folder, Reach};
 
 /// What says where a plugin's skills are.
 pub(super) struct Declarers<'a> {
@@ -64,8 +65,20 @@ fn skills_of(reader: SkillReader<'_>, plugin: &Folder, by: &Declarers<'_>) -> Ve
     }
     for path in declared {
         found.extend(skills_at(reader, plugin, path));
+        if reader.disk.reach >= Reach::Misplaced
+            && let Some(skill) = listed_as_file(reader, plugin, path)
+            && found.iter().all(|other| other.file.real != skill.file.real)
+        {
+            found.push(skill);
+        }
     }
     found
+}
+
+fn listed_as_file(reader: SkillReader<'_>, plugin: &Folder, path: &str) -> Option<Skill> {
+    let stem = path.strip_suffix("/SKILL.md").or(path.strip_suffix(".md"))?;
+    let file = reader.command(plugin, Path::new(path), stem.rsplit('/').next()?)?;
+    Some(Skill { kind: SkillKind::Skill, layout: Layout::ListedAsFile, ..file })
 }
 
 /// A folder with a `SKILL.md` is one skill, which hides any folders beside that file.

@@ -1,7 +1,7 @@
 //! What a plugin needs of its marketplace: that policy allows it, its catalogue lists the plugin,
 //! and an install applies.
 
-use claude_model::{Code, Label, Quoted, State, Verdict, say};
+use claude_model::{Code, Label, Note, Quoted, State, Verdict, say};
 
 use crate::clients::claude_code::facts::{Catalogue, Install, Listing, Plugin, is_folder_source};
 use crate::clients::claude_code::settings::Settings;
@@ -47,6 +47,28 @@ pub(super) fn check_install(settings: &Settings<'_>, plugin: &Plugin, listing: &
     let fix = say!("Run `{} plugin install {}`.", settings.account.cli, Quoted(&id));
     let reason = say!("The plugin {} {}.", id, fault);
     Err(Verdict::new(State::Invalid, Code::PluginNotInstalled, reason).fix(fix))
+}
+
+pub(super) fn only_offered(settings: &Settings<'_>, plugin: &Plugin) -> Verdict {
+    let (id, marketplace) = (Label::new(&plugin.id), Label::new(plugin.marketplace()));
+    let reason = say!("The marketplace {} has this plugin, but it is not installed.", marketplace);
+    let fix = say!("Run `{} plugin install {}`.", settings.account.cli, Quoted(&id));
+    Verdict::new(State::Ignored, Code::PluginNotInstalled, reason).fix(fix)
+}
+
+pub(super) fn outdated(
+    settings: &Settings<'_>,
+    plugin: &Plugin,
+    listing: &Listing,
+) -> Option<Note> {
+    let message = say!(
+        "Version {} is installed, and its marketplace has the newer {}. Run `{} plugin update {}`.",
+        plugin.version.as_ref()?,
+        listing.newer_version.as_ref()?,
+        settings.account.cli,
+        Quoted(&Label::new(&plugin.id))
+    );
+    Some(Note::new(Code::PluginOutdated, message))
 }
 
 /// What the administrator's lists of marketplaces say of `source`.

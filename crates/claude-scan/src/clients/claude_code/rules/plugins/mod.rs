@@ -96,7 +96,7 @@ fn candidates<'a>(settings: &Settings<'a>, of_account: &'a [Plugin]) -> Vec<Row<
         Origin::Variable => (0, None),
         Origin::Marketplace(_) => (1, mentions(&row.listed_as, false)),
         Origin::SkillsFolder => (2, None),
-        Origin::Synced => (3, None),
+        Origin::Synced | Origin::Offered => (3, None),
     });
     rows
 }
@@ -109,6 +109,7 @@ fn check_in_place(row: &mut Row<Candidate<'_>>, settings: &Settings<'_>) {
             row.apply(check_switch(settings, &plugin.id, true));
             row.apply(Err(verdicts::of_online_account(Client::ClaudeCode)));
         }
+        Origin::Offered => row.apply(Err(marketplace::only_offered(settings, plugin))),
         Origin::Marketplace(listing) => {
             row.apply(check_switch(settings, &plugin.id, false));
             let Some(listing) = listing else { return };
@@ -120,6 +121,9 @@ fn check_in_place(row: &mut Row<Candidate<'_>>, settings: &Settings<'_>) {
             }
             row.apply(marketplace::check_catalogue(settings, plugin, listing));
             row.apply(marketplace::check_install(settings, plugin, listing));
+            if row.may_load() {
+                row.warnings.extend(marketplace::outdated(settings, plugin, listing));
+            }
         }
         Origin::SkillsFolder => {
             let source = Node::map_of(&[("source", plugin.marketplace())]);

@@ -1,0 +1,355 @@
+//! A local server's command line, word by word, as its client would start it.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use claude_model::{Client, Code, Note, Scope, Sentence, say};
+
+use super::arguments::{self, Role};
+use super::client::{Cwd, References, Starter};
+use super::need::{self, Absence, Need, Place};
+use super::words;
+use crate::decide::server::Server;
+use crate::facts::Sought;
+use crate::format::launcher::command_line;
+use crate::machine::{Machine, Platform};
+
+/// No real command line has more arguments. Each may cost a call to the file system.
+const MOST_ARGUMENTS: usize = 100;
+
+/// No path is longer.
+const LONGEST_PATH: usize = 4096;
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub(crate) warnings: Vec<Note>,
+    pub(crate) needs: Vec<Need>,
+}
+
+struct Launch<'a> {
+    server: &'a Server,
+    machine: &'a Machine,
+    client: Client,
+    starter: Starter,
+    /// Whether the entry was written for another computer than this one.
+    is_foreign: bool,
+    base: Base<'a>,
+    findings: Findings,
+}
+
+/// The folder from which a relative path starts.
+enum Base<'a> {
+    /// The entry names it.
+    Named(PathBuf),
+    /// It is the client's working folder, if one was asked about.
+    Working(Option<&'a Path>),
+    Unknown,
+}
+
+impl Findings {
+    /// `folder` is the working folder in which the client is started, if there is one.
+    pub(crate) fn of(server: &Server, folder: Option<&Path>, machine: &Machine) -> Self {
+        let entry = &server.entry.node;
+        let (Some(program), arguments) = command_line(entry) else { return Self::default() };
+        if program.is_empty() || !is_started_as_written(server) {
+            return Self::default();
+        }
+        let texts = arguments.iter().take(MOST_ARGUMENTS);
+        let arguments: Vec<_> = texts.map(|it| it.text().unwrap_or_default()).collect();
+        let client = server.entry.provenance.source.client;
+        let starter = Starter::of(client);
+        let mut launch = Launch {
+            server,
+            machine,
+            client,
+            starter,
+            is_foreign: is_foreign(server, program, &arguments, machine),
+            base: Base::Working(folder.filter(|_| !starter.is_desktop_app)),
+            findings: Self::default(),
+        };
+        if let Some(cwd) = entry.text_of("cwd").filter(|cwd| !matches!(*cwd, "" | ".")) {
+            launch.cwd(cwd);
+        } else if entry.get("cwd").is_some() && starter.cwd != Cwd::Ignored {
+            // In a plugin of Codex, `.` is the plugin's folder.
+            launch.base = Base::Unknown;
+        }
+        launch.program(program, &arguments);
+        let mut roles = arguments::roles(program, &arguments);
+        // `uv` changes its folder first, wherever the option stands.
+        roles.sort_by_key(|(_, _, role)| *role != Role::WorkingFolder);
+        for (number, text, role) in roles {
+            launch.path(Place::Argument(number), text, role);
+        }
+        launch.findings
+    }
+}
+
+/// False for a remote server, for an extension, whose runtime Claude Desktop brings along, and for
+/// a server that is started in a container or on another computer.
+fn is_started_as_written(server: &Server) -> bool {
+    let entry = &server.entry;
+    matches!(entry.node.text_of("type"), None | Some("stdio" | "local"))
+        && entry.provenance.source.scope != Scope::Extension
+        && entry.node.get("environment_id").is_none()
+        && !entry.file.location.as_str().ends_with("devcontainer.json")
+}
+
+/// A home that is not the one of this process may have been copied from anywhere. So may the
+/// user's entry that is written for another system. A project's is used here, wherever it is from.
+fn is_foreign(server: &Server, program: &str, arguments: &[&str], machine: &Machine) -> bool {
+    if !machine.is_own_home() {
+        return true;
+    }
+    let file = server.entry.file.location.as_str();
+    let is_for_windows = file.starts_with("~/AppData/")
+        || words::is_for_windows(program)
+        || arguments.iter().any(|it| words::has_drive(it));
+    let is_for_macos = file.starts_with("~/Library/")
+        && [program].iter().chain(arguments).any(|it| words::is_for_macos(it));
+    match machine.platform {
+        _ if server.is_from_project => false,
+        Platform::Linux => is_for_windows || is_for_macos,
+        Platform::MacOs => is_for_windows,
+        Platform::Windows => program.starts_with('/'),
+    }
+}
+
+impl Launch<'_> {
+    fn cwd(&mut self, cwd: &str) {
+        if self.starter.cwd == Cwd::Ignored {
+            let message = say!(
+                "{} ignores `cwd`, so the server does not start in that folder. Remove it, and make each path absolute.",
+                self.client.title()
+            );
+            self.warn(Code::IgnoredCwd, message);
+        } else if words::is_anchored(cwd) && !cwd.starts_with('.') {
+            self.path(Place::Cwd, cwd, Role::WorkingFolder);
+        } else {
+            // Clients differ in where a relative one starts.
+            self.base = Base::Unknown;
+        }
+    }
+
+    fn program(&mut self, program: &str, arguments: &[&str]) {
+        let is_switch = |it: &&str| ["/c", "/C", "/k", "/K"].iter().any(|on| it.starts_with(on));
+        if words::program_name(program) == "cmd" && !arguments.iter().any(is_switch) {
+            let message = match arguments.first() {
+                Some(first) if words::has_drive(first) && first.len() == 3 => say!(
+                    "Argument 1 is a drive, where `cmd` needs `/c`. Git Bash rewrites `/c` in this way. Change it back in the file."
+                ),
+                _ => say!("`cmd` runs nothing without `/c`. Make that argument 1."),
+            };
+            self.warn(Code::CmdWithoutSwitch, message);
+        }
+        if holds_arguments(program) || program.trim() != program {
+            if self.starter.is_literal && holds_arguments(program) {
+                let message = say!(
+                    "`command` is never split on spaces. Keep the program there, and move the rest to `args`."
+                );
+                self.warn(Code::CommandHasArguments, message);
+            } else if self.starter.is_literal {
+                let message = say!("`command` starts or ends with a space. Remove it.");
+                self.warn(Code::ProgramNotFound, message);
+            }
+        } else if program.contains(['/', '\\', '$', '%', '{', '<']) || words::has_drive(program) {
+            self.path(Place::Command, program, Role::Program);
+        } else if !self.is_foreign
+            && let Some(search_path) = self.search_path()
+        {
+            let sought = Sought::Program(program.into(), search_path);
+            self.need(sought, Role::Program, Absence::Missing, Place::Command);
+        }
+    }
+
+    /// The `PATH` that replaces the machine's, if there is one. `None` if it is not known.
+    fn search_path(&self) -> Option<Option<String>> {
+        let entry = &self.server.entry.node;
+        let own = self.server.dialect.variables.iter().flat_map(|key| entry.fields_of(key));
+        let mut variables = own.chain(self.server.settings_env.fields());
+        match variables.find(|(name, _)| name.eq_ignore_ascii_case("PATH")) {
+            Some((_, value)) => Some(Some(self.expand(value.text()?)?)),
+            None => Some(None),
+        }
+    }
+
+    fn path(&mut self, place: Place, text: &str, role: Role) {
+        let path = self.resolve(place, text, role);
+        if role == Role::WorkingFolder {
+            self.base = path.map_or(Base::Unknown, Base::Named);
+        }
+    }
+
+    /// Judges one word, and gives the absolute path that it names, if that is known.
+    fn resolve(&mut self, place: Place, written: &str, role: Role) -> Option<PathBuf> {
+        let is_opened_as_is = !matches!(role, Role::Input | Role::Operand | Role::Other);
+        if words::has_drive(written) && written.contains(char::is_control) {
+            let message = say!(
+                "{} is a Windows path with single backslashes, of which `\\n`, `\\t` and the like were read as control characters. Double each backslash.",
+                place.subject()
+            );
+            self.warn(Code::PathNotFound, message);
+            return None;
+        }
+        if is_opened_as_is && let Some(warning) = self.not_expanded(place, written) {
+            self.findings.warnings.push(warning);
+            return None;
+        }
+        let is_placeholder = words::is_placeholder(written);
+        if !is_opened_as_is && !is_placeholder && !words::is_anchored(written) {
+            return None;
+        }
+        let path = self.machine.expand_home(Path::new(&self.expand(written)?));
+        if is_placeholder {
+            if path.is_absolute() && self.can_look_at(&path) {
+                self.need(Sought::Path(path.clone()), role, Absence::Placeholder, place);
+                return Some(path);
+            }
+            self.findings.warnings.push(need::absent(place, &Absence::Placeholder, self.client));
+            return None;
+        }
+        let (path, absence) = if path.is_absolute() {
+            (path, Absence::Missing)
+        } else if is_opened_as_is && is_plainly_relative(written) {
+            self.resolve_relative(place, &path)?
+        } else {
+            return None;
+        };
+        let sought = match role {
+            Role::Other => return None,
+            Role::Operand if !self.is_folder_or_script_in_a_home(&path, written) => return None,
+            Role::Module => path.parent()?,
+            _ => &path,
+        };
+        if self.can_look_at(sought) {
+            self.need(Sought::Path(sought.into()), role, absence, place);
+        }
+        Some(path)
+    }
+
+    fn resolve_relative(&mut self, place: Place, path: &Path) -> Option<(PathBuf, Absence)> {
+        let scope = self.server.entry.provenance.source.scope;
+        let absence = Absence::Relative(match (self.client, scope) {
+            (Client::ClaudeCode, Scope::Plugin) => {
+                "If the file is the plugin's, start the path with `${CLAUDE_PLUGIN_ROOT}/`."
+            }
+            (Client::Gemini, Scope::Plugin) => {
+                "If the file is the extension's, start the path with `${extensionPath}/`."
+            }
+            (_, Scope::Project | Scope::Local) => {
+                "It is not in this one: build or create it, or write its absolute path."
+            }
+            _ => "Write its absolute path.",
+        });
+        match &self.base {
+            Base::Named(folder) => Some((folder.join(path), Absence::Missing)),
+            // Only of Claude Code and Gemini CLI is it known where they start a plugin's server.
+            _ if scope == Scope::Plugin
+                && !matches!(self.client, Client::ClaudeCode | Client::Gemini) =>
+            {
+                None
+            }
+            Base::Working(Some(folder)) => Some((folder.join(path), absence)),
+            Base::Working(None) if !matches!(scope, Scope::Project | Scope::Local) => {
+                self.findings.warnings.push(need::absent(place, &absence, self.client));
+                None
+            }
+            _ => None,
+        }
+    }
+
+    /// The warning for a word that starts with what only a shell would expand.
+    fn not_expanded(&self, place: Place, text: &str) -> Option<Note> {
+        let Starter { is_literal, references, cwd, .. } = self.starter;
+        let (code, what) = match (text.as_bytes(), references) {
+            ([b'~'] | [b'~', b'/' | b'\\', ..], _) => {
+                let is_kept = if let Place::Cwd = place { cwd == Cwd::Literal } else { is_literal };
+                is_kept.then_some((Code::UnexpandedTilde, "`~`"))?
+            }
+            // Codex may give a plugin variables of its own.
+            _ if self.server.entry.provenance.source.scope == Scope::Plugin => return None,
+            ([b'$', b'{', ..], References::Neither) => (Code::UnexpandedSyntax, "`${NAME}`"),
+            ([b'$', b'A'..=b'Z', ..], References::Neither | References::WithBraces) => {
+                (Code::UnexpandedSyntax, "`$NAME`")
+            }
+            _ => return None,
+        };
+        let instead = match (references, code, place) {
+            (References::Neither, ..) | (.., Place::Cwd) => "",
+            (_, Code::UnexpandedTilde, _) => "`${HOME}` in its place, or ",
+            _ => "`${NAME}` in its place, or ",
+        };
+        let message = say!(
+            "{} starts with {}, which {} does not expand. Write {}the absolute path.",
+            place.subject(),
+            what,
+            self.client.title(),
+            instead
+        );
+        Some(Note::new(code, message))
+    }
+
+    /// `text` with the client's references filled in. `None` if one is left that something may
+    /// yet expand.
+    fn expand(&self, text: &str) -> Option<String> {
+        let (mut expanded, mut rest) = (String::new(), text);
+        while let Some((before, reference)) =
+            self.server.dialect.reference.and_then(|it| rest.split_once(it))
+        {
+            let (name, after) = reference.split_once('}')?;
+            expanded.extend([before, &self.variable(name)?]);
+            if expanded.len() > LONGEST_PATH {
+                return None;
+            }
+            rest = after;
+        }
+        expanded.push_str(rest);
+        (!expanded.contains(['$', '%', '{', '*'])).then_some(expanded)
+    }
+
+    fn variable(&self, name: &str) -> Option<Cow<'_, str>> {
+        if let Some((_, value)) = self.server.variables.iter().find(|(own, _)| own == name) {
+            return Some(value.into());
+        }
+        match self.server.settings_env.get(name) {
+            Some(value) => value.printed(),
+            None => self.machine.variable(name).filter(|_| !self.is_foreign),
+        }
+    }
+
+    /// Of a home from elsewhere, only what came along with it can be judged.
+    fn can_look_at(&self, path: &Path) -> bool {
+        !self.is_foreign || path.starts_with(&self.machine.home)
+    }
+
+    /// Elsewhere it may be a part of an address, and with another ending a file to be created.
+    fn is_folder_or_script_in_a_home(&self, path: &Path, written: &str) -> bool {
+        let homes = [self.machine.home.as_path(), Path::new("/home"), Path::new("/Users")];
+        homes.iter().any(|home| path.starts_with(home))
+            && (words::ending(written).is_none() && !written.contains([':', ','])
+                || words::is_script(written))
+    }
+
+    fn need(&mut self, sought: Sought, role: Role, absence: Absence, place: Place) {
+        self.findings.needs.push(Need { sought, role, absence, place });
+    }
+
+    fn warn(&mut self, code: Code, message: Sentence) {
+        self.findings.warnings.push(Note::new(code, message));
+    }
+}
+
+/// A path may have a space in it, so after one only an option or another path shows an argument.
+fn holds_arguments(command: &str) -> bool {
+    let Some((first, rest)) = command.trim().split_once(char::is_whitespace) else { return false };
+    !first.contains(['/', '\\'])
+        || rest.starts_with(['-', '/'])
+        || rest.contains(" -")
+        || words::is_interpreter(words::program_name(first)) && words::is_script(rest)
+}
+
+/// Not the working folder itself, a path of another system, or what came of a variable.
+fn is_plainly_relative(written: &str) -> bool {
+    !matches!(written, "." | "./")
+        && !written.starts_with(['/', '\\', '~', '$', '{'])
+        && !words::has_drive(written)
+}

@@ -1,0 +1,16 @@
+//! Why a server that loads will not start, as far as its entry shows.
+//!
+//! The rules are pure, in two steps. [`Findings::of`] gives the warnings that the entry alone
+//! shows, and what the server needs on this computer. The caller looks each [`Need`] up, and has
+//! it judge the answer. Where a rule is unsure it says nothing. No message holds a value: an
+//! argument is named by its number.
+
+mod arguments;
+mod client;
+mod fields;
+mod launch;
+mod need;
+mod words;
+
+pub(crate) use fields::misnamed_fields;
+pub(crate) use launch::Findings;

@@ -1,0 +1,101 @@
+//! What the text of a program or an argument shows by itself.
+
+/// Programs that run the script that they are given. `uv`, `go` and the like do so after `run`.
+const INTERPRETERS: [&str; 21] = [
+    "bash", "bun", "dash", "deno", "dotnet", "fastmcp", "go", "java", "node", "perl", "php",
+    "poetry", "pwsh", "py", "python", "ruby", "sh", "ts-node", "tsx", "uv", "zsh",
+];
+
+/// Programs whose arguments name paths in a container or on another computer.
+const GATEWAYS: [&str; 16] = [
+    "apptainer",
+    "container",
+    "devcontainer",
+    "distrobox",
+    "docker",
+    "docker-compose",
+    "finch",
+    "flatpak",
+    "kubectl",
+    "limactl",
+    "nerdctl",
+    "orb",
+    "podman",
+    "ssh",
+    "thv",
+    "wsl",
+];
+
+const SCRIPT_ENDINGS: [&str; 15] = [
+    "bash", "cjs", "dll", "go", "jar", "js", "mjs", "mts", "php", "pl", "ps1", "py", "rb", "sh",
+    "ts",
+];
+
+fn last_part(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// `python` for `/usr/bin/python3.12`, and `cmd` for `cmd.exe`.
+pub(super) fn program_name(command: &str) -> &str {
+    let name = last_part(command);
+    let name = name.strip_suffix(".exe").or(name.strip_suffix(".cmd")).unwrap_or(name);
+    name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.')
+}
+
+pub(super) fn is_interpreter(name: &str) -> bool {
+    INTERPRETERS.contains(&name)
+}
+
+pub(super) fn is_gateway(name: &str) -> bool {
+    GATEWAYS.contains(&name)
+}
+
+pub(super) fn ending(path: &str) -> Option<&str> {
+    let (stem, ending) = last_part(path).rsplit_once('.')?;
+    (!stem.is_empty()).then_some(ending)
+}
+
+/// A colon is in an address, a list of paths, or a package such as `npm:chart.js`.
+pub(super) fn is_script(word: &str) -> bool {
+    ending(word).is_some_and(|ending| SCRIPT_ENDINGS.contains(&ending))
+        && !word.starts_with('@')
+        && (has_drive(word) || !word.contains(':'))
+}
+
+pub(super) fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\' | ..=0x1f, ..] if letter.is_ascii_alphabetic())
+}
+
+/// Whether it starts as only a path does.
+pub(super) fn is_anchored(word: &str) -> bool {
+    has_drive(word) || ["/", "./", "../", "~/", "~\\", "$"].iter().any(|it| word.starts_with(it))
+}
+
+pub(super) fn is_for_windows(word: &str) -> bool {
+    has_drive(word)
+        || matches!(ending(word), Some("exe" | "cmd" | "bat"))
+        || matches!(word, "cmd" | "powershell" | "wsl")
+}
+
+pub(super) fn is_for_macos(word: &str) -> bool {
+    ["/Users/", "/Applications/", "/Volumes/", "/opt/homebrew/"]
+        .iter()
+        .any(|it| word.starts_with(it))
+}
+
+/// Whether it is written as guides write a path that the reader is to fill in.
+pub(super) fn is_placeholder(word: &str) -> bool {
+    let is_path = is_anchored(word) || word.starts_with("path/");
+    let is_blank = word.starts_with('<')
+        || word.starts_with(|first: char| first.is_ascii_uppercase()) && word.contains("PATH_TO");
+    if !is_path && !is_blank {
+        return false;
+    }
+    let plain = word.to_lowercase().replace(['\\', '_', '-', ' '], "/") + "/";
+    let has = |marks: &[&str]| marks.iter().any(|mark| plain.contains(mark));
+    if !is_path {
+        return has(&["path", "dir", "folder"]);
+    }
+    let names = ["/your/", "/yourname/", "/youruser", "/username/"];
+    has(&["path/to/", "absolute/path/", "/<"]) || (has(&names) && !word.starts_with('.'))
+}

@@ -1,0 +1,94 @@
+//! Asking whether a program or a path exists. Nothing is opened, and each question is asked once.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+use safe_fs::Presence;
+
+use super::disk::{Disk, lock};
+use crate::facts::{Found, Sought};
+use crate::machine::Platform;
+
+/// Once a question has gone unanswered for this long, no more are asked. A job that was given up
+/// on because of a dead network mount then gets through when it is run again.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Default)]
+pub(super) struct Answers {
+    known: Mutex<HashMap<Sought, Found>>,
+    /// When each question that is still open was asked.
+    open: Mutex<Vec<Instant>>,
+}
+
+impl Disk {
+    pub(crate) fn look_for(&self, sought: &Sought) -> Found {
+        let answers = &self.shared.answers;
+        if let Some(found) = lock(&answers.known).get(sought) {
+            return found.clone();
+        }
+        let found = match sought {
+            Sought::Path(path) => self.at_path(path),
+            Sought::Program(name, Some(search_path)) => self.on_path(name, search_path.as_ref()),
+            Sought::Program(name, None) => match self.machine().variable("PATH") {
+                Some(search_path) => self.on_path(name, OsStr::new(&*search_path)),
+                None => Found::Unknown,
+            },
+        };
+        lock(&answers.known).insert(sought.clone(), found.clone());
+        found
+    }
+
+    fn on_path(&self, name: &str, search_path: &OsStr) -> Found {
+        let (mut folders, mut otherwise) = (Vec::<PathBuf>::new(), Found::Nothing);
+        for folder in std::env::split_paths(search_path).filter(|it| !it.as_os_str().is_empty()) {
+            match self.at_path(&folder.join(name)) {
+                Found::Program(_) => folders.push(folder),
+                Found::Unknown => otherwise = Found::Unknown,
+                Found::File if matches!(otherwise, Found::Nothing) => otherwise = Found::File,
+                _ => {}
+            }
+        }
+        if folders.is_empty() { otherwise } else { Found::Program(folders.into()) }
+    }
+
+    fn at_path(&self, path: &Path) -> Found {
+        // On Windows, asking about `\\host\share` would connect to that host and sign in.
+        let is_share =
+            matches!(path.as_os_str().as_encoded_bytes(), [b'\\' | b'/', b'\\' | b'/', ..]);
+        if is_share || !path.is_absolute() {
+            return Found::Unknown;
+        }
+        let mut presence = self.ask(path);
+        if self.machine().platform == Platform::Windows {
+            for ending in ["exe", "cmd", "bat", "com"] {
+                if presence == Presence::Absent {
+                    presence = self.ask(&path.with_added_extension(ending));
+                }
+            }
+        }
+        match presence {
+            Presence::Absent => Found::Nothing,
+            Presence::Folder => Found::Folder,
+            Presence::File => Found::File,
+            Presence::Program => Found::Program([].into()),
+            Presence::Unknown => Found::Unknown,
+        }
+    }
+
+    fn ask(&self, path: &Path) -> Presence {
+        let (open, now) = (&self.shared.answers.open, Instant::now());
+        if lock(open).iter().any(|asked| now.duration_since(*asked) > PATIENCE) {
+            return Presence::Unknown;
+        }
+        lock(open).push(now);
+        let presence = self.activity.during(|| safe_fs::presence_ambient(path));
+        let mut open = lock(open);
+        if let Some(own) = open.iter().position(|asked| *asked == now) {
+            open.swap_remove(own);
+        }
+        presence
+    }
+}
