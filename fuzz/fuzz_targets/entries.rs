@@ -5,6 +5,9 @@
 use heads_fuzz::{assert_clean, assert_origin, assert_program};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    for name in claude_scan::fuzzing::secrets(bytes).iter().flat_map(|place| &place.name) {
+        assert!(!name.as_str().contains(['=', ':', ' ']));
+    }
     for (shape, spots) in claude_scan::fuzzing::entries(bytes) {
         shape.program.iter().for_each(assert_program);
         shape.origin.iter().for_each(assert_origin);

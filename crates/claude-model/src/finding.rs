@@ -62,7 +62,7 @@ impl Skipped {
 }
 
 words! {
-    /// The part of an entry in which a secret sits.
+    /// The part of an entry, or of a file, in which a secret sits.
     Place {
         /// A variable.
         Env = "env",
@@ -78,6 +78,12 @@ words! {
         Oauth = "oauth",
         /// Any other field.
         Other = "other",
+        /// A comment.
+        Comment = "comment",
+        /// Running text, such as a skill's.
+        Text = "text",
+        /// The whole file, which is a client's credential store and is in git's index.
+        CredentialStore = "credential_store",
     }
 }
 
@@ -102,16 +108,22 @@ impl FindingPlace {
 pub struct Finding {
     /// The file that holds it.
     pub file: Location,
-    /// The client and account whose entry it is.
+    /// Its line, from 1.
+    pub line: usize,
+    /// The client and account whose entry or file it is.
     pub provenance: Provenance,
-    /// The entry's name.
+    /// The entry's name; empty outside a server's entry.
     pub server: Label,
     /// Where in the entry.
     pub place: FindingPlace,
     /// Whether git tracks the file; `None` where the index could not be read.
     pub git_tracked: Option<bool>,
+    /// Whether the last commit has a secret in this place; `None` where that could not be read.
+    pub committed: Option<bool>,
     /// Whether the file's mode lets other users read it.
     pub readable_by_others: bool,
     /// How to take it out, in the client's own syntax.
     pub fix: Sentence,
+    /// The line that accepts it, in a list of accepted findings.
+    pub accept_line: Sentence,
 }

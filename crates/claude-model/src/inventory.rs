@@ -13,6 +13,8 @@ pub struct Inventory {
     pub skipped: Vec<Skipped>,
     /// The plain-text secrets, worst first. Only a scan for secrets fills this.
     pub findings: Vec<Finding>,
+    /// The findings that the user has accepted, which are not among the others.
+    pub accepted: Vec<Finding>,
     /// The known projects whose folder exists, by path.
     pub projects: Vec<Location>,
     /// The main places that were looked at, to show when nothing was there.

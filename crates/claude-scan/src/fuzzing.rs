@@ -28,6 +28,13 @@ pub fn launch(words: &[&str]) -> (Option<Package>, Option<Origin>) {
     (launch.package, launch.origin)
 }
 
+/// The places of the secrets in a file, read as each kind that its name could make it.
+pub fn secrets(bytes: &[u8]) -> Vec<FindingPlace> {
+    let names = [".claude.json", ".mcp.json", "config.toml", "config.yaml", "SKILL.md", "profile"];
+    let kinds = names.iter().filter_map(|name| crate::secrets::FileKind::of(name.as_ref(), b""));
+    kinds.flat_map(|kind| crate::secrets::search(bytes, kind).hits).map(|hit| hit.place).collect()
+}
+
 /// A skill's description and keys, as Claude Code reads them and as Codex does.
 pub fn skill(text: &str) -> [(Description, Vec<Label>); 2] {
     let file = SkillFile::of_text(text);

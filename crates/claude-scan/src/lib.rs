@@ -49,4 +49,7 @@ mod secrets;
 pub use facts::AccountFolder;
 pub use machine::{Machine, Platform};
 pub use read::{Registered, accounts, existing_folder};
-pub use report::{DigestKey, Explanation, Request, list, secrets, why, with_fields};
+pub use report::{
+    DigestKey, Explanation, Request, list, secrets, secrets_in_files, secrets_in_index, why,
+    with_fields,
+};

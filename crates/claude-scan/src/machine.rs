@@ -57,6 +57,12 @@ impl Machine {
         usable.then(|| self.expand_home(Path::new(value)))
     }
 
+    /// The folder of heads' own configuration.
+    pub fn configuration_folder(&self) -> PathBuf {
+        let moved = self.folder_from("XDG_CONFIG_HOME").filter(|folder| folder.is_absolute());
+        moved.unwrap_or_else(|| self.home.join(".config")).join("heads")
+    }
+
     /// `path` as it is shown, with the home as `~`.
     pub fn locate(&self, path: &Path) -> Location {
         Location::new(&path.to_string_lossy(), &[self.home.to_string_lossy()])

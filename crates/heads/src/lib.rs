@@ -54,6 +54,7 @@ mod name_free;
 mod phrases;
 mod probe;
 mod query;
+mod secrets;
 mod service;
 #[cfg(any(feature = "http", feature = "mcp"))]
 mod serving;

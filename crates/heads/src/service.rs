@@ -6,7 +6,7 @@ use account_probe::{Config, ConfigError, ConfigFile};
 use claude_model::{Inventory, Label, Skipped, say};
 use claude_scan::{AccountFolder, Machine, Registered, Request};
 
-use crate::view::{Doctor, Listing, Secrets, Summary, Why};
+use crate::view::{Doctor, Listing, Summary, Why};
 use crate::{Builder, CountsOnly, Error, ErrorKind, Owner, Query, builder};
 
 /// One computer's clients. Each call reads the files afresh; nothing is cached.
@@ -56,12 +56,6 @@ impl Heads {
         Ok(Doctor::new(owner, setup.scan(claude_scan::list, &setup.request(query)?)))
     }
 
-    /// Where plain-text secrets seem to sit. With a folder, only that project's own files are read.
-    pub fn secrets(&self, owner: &Owner, query: &Query) -> Result<Secrets, Error> {
-        let setup = self.setup();
-        Ok(Secrets::new(owner, &setup.scan(claude_scan::secrets, &setup.request(query)?)))
-    }
-
     /// Counts. It takes an owner because a count for one account or folder confirms that name;
     /// [`CountsOnly::summary`] is for anyone.
     pub fn summary(&self, _: &Owner, query: &Query) -> Result<Summary, Error> {
@@ -75,12 +69,7 @@ impl Heads {
     }
 
     pub(crate) fn config_file(&self) -> ConfigFile {
-        let moved =
-            self.machine.folder_from("XDG_CONFIG_HOME").filter(|folder| folder.is_absolute());
-        let path = moved
-            .unwrap_or_else(|| self.machine.home.join(".config"))
-            .join("heads")
-            .join("config.toml");
+        let path = self.machine.configuration_folder().join("config.toml");
         ConfigFile::new(&path, &self.machine.home).allow_links_into(&self.machine.allow_links_into)
     }
 

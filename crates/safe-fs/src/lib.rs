@@ -42,7 +42,7 @@ mod state;
 
 pub use entries::{Entry, Kind};
 pub use launch::{Scratch, find_program_ambient, kind_ambient};
-pub use limit::Limit;
+pub use limit::{Limit, is_credential_store};
 pub use presence::{LinkTarget, Presence, link_target_ambient, presence_ambient};
 #[cfg(target_os = "linux")]
 pub use processes::{process_has_in_path_ambient, process_stats_ambient};

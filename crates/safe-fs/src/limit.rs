@@ -18,6 +18,8 @@ impl Limit {
     pub const TOML: Self = Self { bytes: MIB, extension: None };
     /// Git's index. This is enough for half a million files.
     pub const GIT_INDEX: Self = Self { bytes: 64 * MIB, extension: None };
+    /// The indexes of a repository's packs, together. This is enough for nine million objects.
+    pub const GIT_PACK_INDEXES: Self = Self { bytes: 256 * MIB, extension: Some("idx") };
     /// A skill. Part of its text is shown, so a link must not turn any other file into one.
     pub const SKILL: Self = Self { bytes: MIB, extension: Some("md") };
     /// The settings that a skill has for Codex, none of whose text is shown.
@@ -37,8 +39,8 @@ impl Limit {
     }
 }
 
-/// No caller asks for these by name, but a link or a plugin's manifest could point at one.
-fn is_credential_store(path: &Path) -> bool {
+/// Whether `path` names a file that is never opened. A link or a plugin's manifest could point at one.
+pub fn is_credential_store(path: &Path) -> bool {
     const NAMES: [&str; 5] =
         [".credentials.json", "auth.json", "mcp-auth.json", "mcp-oauth-tokens.json", ".env"];
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();

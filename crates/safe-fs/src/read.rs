@@ -1,9 +1,9 @@
 use std::fmt;
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
-use cap_std::fs::{Dir, Metadata, OpenOptions};
+use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 
 use crate::{Limit, Refusal, Root, resolve};
 
@@ -36,6 +36,20 @@ impl Root {
         let (bound, rest) = self.bound_of(&real)?;
         read_regular(&bound.dir, rest, &bound.dir.symlink_metadata(rest)?, real.clone(), limit)
     }
+
+    /// At most `length` bytes from `start` on, of a regular file that is no link. It is for git's
+    /// packs, which are too large to read whole.
+    pub fn read_part(&self, path: &Path, start: u64, length: usize) -> Result<Vec<u8>, Refusal> {
+        let (parent, name) = path.parent().zip(path.file_name()).ok_or(Refusal::NotRegular)?;
+        if crate::is_credential_store(path) {
+            return Err(Refusal::Forbidden);
+        }
+        let (mut file, _) = open_regular(&self.resolve_folder(parent)?.dir, name.as_ref())?;
+        file.seek(SeekFrom::Start(start))?;
+        let mut bytes = Vec::new();
+        file.take(length as u64).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
 }
 
 fn read_regular(
@@ -51,6 +65,15 @@ fn read_regular(
     if !limit.admits(&real) {
         return Err(Refusal::Forbidden);
     }
+    let (file, opened) = open_regular(dir, path)?;
+    if opened.len() > limit.bytes() {
+        return Err(Refusal::TooLarge);
+    }
+    let bytes = read_to_end(file, opened.len(), limit)?;
+    Ok(Contents { bytes, real, readable_by_others: readable_by_others(&opened) })
+}
+
+fn open_regular(dir: &Dir, path: &Path) -> Result<(File, Metadata), Refusal> {
     // The file may have been swapped since it was looked at: never follow, never block, look again.
     let file = dir
         .open_with(path, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))?;
@@ -58,11 +81,7 @@ fn read_regular(
     if !opened.is_file() {
         return Err(Refusal::NotRegular);
     }
-    if opened.len() > limit.bytes() {
-        return Err(Refusal::TooLarge);
-    }
-    let bytes = read_to_end(file, opened.len(), limit)?;
-    Ok(Contents { bytes, real, readable_by_others: readable_by_others(&opened) })
+    Ok((file, opened))
 }
 
 /// Asks for one byte more than expected, so that a single call both reads and sees the end.

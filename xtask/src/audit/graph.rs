@@ -14,7 +14,8 @@ const ALLOWED: &[(&str, &str)] = &[
     ("claude-model", "hex serde sha2"),
     (
         "claude-scan",
-        "claude-model safe-fs encoding_rs filetime foldhash gix-hash gix-index indexmap json-strip-comments regex-lite \
+        "claude-model safe-fs encoding_rs filetime foldhash gix-hash gix-index gix-object gix-pack gix-zlib \
+         percent-encoding indexmap json-strip-comments regex-lite \
          semver serde serde_json serde_yaml hex hmac sha2 shlex strsim toml zip",
     ),
     (

@@ -1,5 +1,5 @@
 //! Secrets that can be recognised in any text: a well-known issuer's token, a generated word that
-//! the text itself calls a key, and a URL's password. This must rarely be wrong, since it takes
+//! the text itself calls a key, a private key, and a URL's password. This must rarely be wrong, since it takes
 //! words out of descriptions.
 
 use alloc::borrow::Cow;
@@ -49,9 +49,23 @@ pub fn recognisable_secrets(text: &str) -> Vec<Range<usize>> {
     }
     if text.contains('@') {
         found.extend(text.match_indices("://").filter_map(|(at, _)| password_after(text, at + 3)));
-        found.sort_by_key(|range| range.start);
     }
+    if text.contains("-----") {
+        const OPENING: &str = "PRIVATE KEY-----";
+        found.extend(
+            text.match_indices(OPENING).filter_map(|it| key_after(text, it.0 + OPENING.len())),
+        );
+    }
+    found.sort_by_key(|range| range.start);
     found
+}
+
+/// The Base64 of a private key in PEM form, whose line breaks may be escaped.
+fn key_after(text: &str, start: usize) -> Option<Range<usize>> {
+    let is_in_key = |it: &u8| it.is_ascii_alphanumeric() || b"+/=\\ \r\n".contains(it);
+    let end = start + text.get(start..)?.bytes().take_while(is_in_key).count();
+    let first = text.get(start..end)?.split([' ', '\\', '\r', '\n']).find(|line| line.len() > 1)?;
+    (first.len() >= 60 && !is_placeholder(first)).then_some(start..end)
 }
 
 fn is_in_token(byte: u8) -> bool {

@@ -9,6 +9,7 @@ mod client;
 mod cline;
 mod codex;
 mod copilot;
+pub(crate) mod files;
 mod gemini;
 mod opencode;
 mod table;

@@ -36,7 +36,6 @@ pub(crate) struct File {
     pub(crate) location: Location,
     pub(crate) real: PathBuf,
     pub(crate) size: usize,
-    pub(crate) readable_by_others: bool,
     /// Why the client does not accept it.
     pub(crate) fault: Option<Arc<Skipped>>,
     /// Why some value in it is a [`Node::Unread`].

@@ -58,7 +58,6 @@ pub(crate) struct SkillFile {
     /// Empty where there is no file, or it was not read.
     pub(crate) real: PathBuf,
     pub(crate) size: usize,
-    pub(crate) readable_by_others: bool,
     pub(crate) unread: Option<Unread>,
     pub(crate) bundled: Bundled,
     /// Whether the skill's folder also has a `.claude-plugin`.
@@ -123,7 +122,6 @@ impl Skill {
             location,
             real: self.file.real.clone(),
             size: self.file.size,
-            readable_by_others: self.file.readable_by_others,
             fault: None,
             hashes: self.file.hashes.clone(),
         };
@@ -144,7 +142,6 @@ impl SkillFile {
         Self {
             real: PathBuf::new(),
             size: text.len(),
-            readable_by_others: false,
             unread: None,
             bundled: Bundled::default(),
             is_in_plugin_root: false,

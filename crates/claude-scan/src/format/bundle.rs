@@ -19,7 +19,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed {
 }
 
 /// At most one byte more than the limit.
-fn manifest(bytes: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn manifest(bytes: &[u8]) -> Option<Vec<u8>> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
     let mut packed = archive.by_name("manifest.json").ok()?.take(LARGEST_MANIFEST as u64 + 1);
     let mut manifest = Vec::new();

@@ -8,12 +8,14 @@ pub(crate) mod json;
 mod language;
 pub(crate) mod launcher;
 mod node;
+pub(crate) mod outline;
 mod parsed;
 pub(crate) mod spelling;
 mod syntax;
 mod toml;
 mod yaml;
 
+pub(crate) use bundle::manifest as bundle_manifest;
 pub(crate) use language::Language;
 pub(crate) use node::Node;
-pub(crate) use parsed::{Excess, Oddity, Parsed};
+pub(crate) use parsed::{Excess, Oddity, Parsed, decode};

@@ -74,7 +74,7 @@ impl Oddity {
 }
 
 /// The text of a file, and how it differs from plain UTF-8.
-pub(super) fn decode(bytes: &[u8]) -> (Cow<'_, str>, Vec<Oddity>) {
+pub(crate) fn decode(bytes: &[u8]) -> (Cow<'_, str>, Vec<Oddity>) {
     let (text, encoding, had_errors) = UTF_8.decode(bytes);
     if encoding != UTF_8 {
         return (text, vec![Oddity::Utf16]);

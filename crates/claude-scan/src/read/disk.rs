@@ -6,13 +6,14 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use claude_model::{Location, Sentence, SkipCode, Skipped};
+use claude_model::{Client, Location, Sentence, SkipCode, Skipped, Within};
 use foldhash::{HashMap, HashSet};
 use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
 
 use super::activity::Activity;
 use super::presence::Answers;
 use super::refusal;
+use super::searched::{SearchedFile, SearchedFiles};
 use crate::facts::{AccountFolder, SkillFile, Unread};
 use crate::format::{Language, Parsed};
 use crate::machine::Machine;
@@ -25,6 +26,8 @@ pub(crate) struct Disk {
     pub(crate) hashes_skills: bool,
     pub(crate) activity: Arc<Activity>,
     pub(super) shared: Arc<Shared>,
+    /// Only a scan for secrets has this.
+    searched: Option<Arc<Mutex<SearchedFiles>>>,
 }
 
 /// How far to read beyond what a client loads. Each includes those before it.
@@ -68,7 +71,6 @@ pub(super) struct Shared {
 pub(super) struct ParsedFile {
     pub(super) real: PathBuf,
     pub(super) size: usize,
-    pub(super) readable_by_others: bool,
     pub(super) parsed: Parsed,
 }
 
@@ -141,11 +143,47 @@ impl Disk {
             hashes_skills: false,
             activity: Arc::default(),
             shared: Arc::new(shared),
+            searched: None,
         }
     }
 
     pub(crate) fn reaching(&self, reach: Reach) -> Self {
         Self { reach, ..self.clone() }
+    }
+
+    /// A disk that searches each file for secrets as it is read.
+    pub(crate) fn searching(&self) -> Self {
+        Self { searched: Some(Arc::default()), ..self.clone() }
+    }
+
+    pub(crate) fn take_searched(&self) -> SearchedFiles {
+        self.searched.as_ref().map(|it| std::mem::take(&mut *lock(it))).unwrap_or_default()
+    }
+
+    pub(super) fn has_searched(&self, real: &Path) -> bool {
+        self.searched.as_ref().is_some_and(|it| lock(it).0.contains_key(real))
+    }
+
+    /// Notes that `client` reads a file, at which path, and for which project or plugin.
+    pub(super) fn note_reader(
+        &self,
+        real: &Path,
+        client: Client,
+        place: impl FnOnce() -> (PathBuf, Option<Within>),
+    ) {
+        if let Some(searched) = &self.searched {
+            let (path, within) = place();
+            lock(searched).add_reader(real, client, path, within);
+        }
+    }
+
+    /// A configuration that a variable holds is searched like a file without a real path.
+    pub(super) fn search_variable(&self, variable: &str, text: &str, client: Client) {
+        if let Some(searched) = &self.searched {
+            let (real, name) = (Path::new(""), PathBuf::from(format!("${variable}")));
+            lock(searched).add(real, SearchedFile::of_bytes(text.as_bytes(), &name));
+            lock(searched).add_reader(real, client, name, None);
+        }
     }
 
     pub(crate) fn for_job(&self, activity: Arc<Activity>) -> Self {
@@ -324,6 +362,10 @@ impl Disk {
         match self.activity.during(|| root.read(path, limit)) {
             Ok(contents) => {
                 lock(&self.shared.read).insert(contents.real_path().into());
+                if let Some(searched) = &self.searched {
+                    let file = SearchedFile::of(&contents, &folder.join(path));
+                    lock(searched).add(contents.real_path(), file);
+                }
                 Ok(contents)
             }
             Err(Refusal::Absent) => Err(None),

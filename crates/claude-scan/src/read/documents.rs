@@ -105,6 +105,7 @@ impl Disk {
             Ok(found) => found,
             Err(unread) => return unread.map_or(Loaded::Absent, Loaded::Unread),
         };
+        self.note_reader(&found.real, format.client, || (folder.join(&path), None));
         self.accept(&found, self.locate(&folder.join(path)), format)
     }
 
@@ -115,10 +116,10 @@ impl Disk {
         let Some(text) = machine.variable(variable).filter(|it| applies && !it.is_empty()) else {
             return Loaded::Absent;
         };
+        self.search_variable(variable, &text, format.client);
         let found = ParsedFile {
             real: PathBuf::new(),
             size: text.len(),
-            readable_by_others: false,
             parsed: format.language.parse(text.as_bytes()),
         };
         self.accept(&found, self.locate(format!("${variable}").as_ref()), format)
@@ -163,7 +164,6 @@ impl Disk {
             location,
             real: found.real.clone(),
             size: found.size,
-            readable_by_others: found.readable_by_others,
             fault: fault.clone(),
             unread_part,
             replaced: parsed.replaced.clone(),
@@ -199,7 +199,6 @@ impl Disk {
         let found = Arc::new(ParsedFile {
             real: real.into(),
             size: contents.bytes().len(),
-            readable_by_others: contents.readable_by_others(),
             parsed: format.language.parse(contents.bytes()),
         });
         lock(cache).insert((real.into(), format.language), found.clone());

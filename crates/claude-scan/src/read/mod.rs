@@ -3,6 +3,7 @@
 
 mod accounts;
 mod activity;
+pub(crate) mod by_pattern;
 mod configs;
 mod disk;
 mod documents;
@@ -11,6 +12,7 @@ pub(crate) mod git;
 mod plugin_folder;
 mod presence;
 mod refusal;
+mod searched;
 pub(crate) mod skills;
 mod threads;
 mod workspace;
@@ -20,5 +22,6 @@ pub(crate) use activity::Activity;
 pub use disk::existing_folder;
 pub(crate) use disk::{Disk, Folder, Reach, SkillFolders, lock};
 pub(crate) use documents::Format;
+pub(crate) use searched::{SearchedFile, SearchedFiles};
 pub(crate) use threads::{in_parallel, thread_count};
 pub(crate) use workspace::{ProjectDir, Projects, Workspace};

@@ -1,65 +1,283 @@
-//! The plain-text secrets in servers' entries, with what is known of the files that hold them.
+//! From the searched files to findings: whose each secret is, what git has of it, how to take it
+//! out, and whether the user has accepted it.
 
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Finding, Label, Place, say};
+use claude_model::{
+    Client, Finding, Inventory, Label, Location, Provenance, Scope, Source, Within, say,
+};
+use foldhash::{HashMap, HashSet};
 
 use super::order::order;
-use crate::decide::Server;
-use crate::facts::File;
-use crate::read::{Disk, git};
-use crate::secrets;
+use super::request::Request;
+use crate::clients::files;
+use crate::facts::{AccountFolder, Entry, Pattern};
+use crate::read::git::{self, Repository};
+use crate::read::{Disk, SearchedFile, SearchedFiles, by_pattern};
+use crate::secrets::{self, Accepted, Hit, Search, Variables};
 
-/// A finding of which git has not been asked yet.
-pub(super) struct Found(Finding, Arc<File>);
+/// The list of accepted findings, at the top of a repository.
+pub(super) const ACCEPTED: &str = ".heads-accepted";
 
-pub(super) fn in_server(server: &Server) -> Vec<Found> {
-    let written =
-        if server.parts.is_empty() { std::slice::from_ref(&server.entry) } else { &server.parts };
-    let mut found = Vec::new();
-    for entry in written {
-        let (name, client) = (Label::new(&entry.name), entry.provenance.source.client);
-        let mut number = 0;
-        for place in secrets::places(&entry.node) {
-            number += usize::from(place.part != Place::Env || place.name.is_none());
-            let finding = Finding {
-                file: entry.file.location.clone(),
-                provenance: (*entry.provenance).clone(),
-                fix: secrets::fix(client, server.dialect.reference, &name, &place, number),
-                server: name.clone(),
-                place,
-                git_tracked: None,
-                readable_by_others: entry.file.readable_by_others,
-            };
-            found.push(Found(finding, entry.file.clone()));
-        }
-    }
-    found
+pub(super) struct Findings<'a> {
+    pub(super) disk: &'a Disk,
+    pub(super) accounts: &'a [AccountFolder],
+    pub(super) request: &'a Request,
+    /// The servers that the scan met, which show who reads a file's entries.
+    pub(super) entries: Vec<Entry>,
+    /// The repository whose index was searched, if the working tree was not.
+    pub(super) staged: Option<Repository>,
 }
 
-/// Each finding once, worst first.
-pub(super) fn merge(disk: &Disk, found: Vec<Found>) -> Vec<Finding> {
-    let tracked =
-        git::tracked(disk, found.iter().map(|Found(_, file)| file.real.as_path()).collect());
-    let mut findings = Vec::new();
-    for Found(finding, file) in &found {
-        let mut finding =
-            Finding { git_tracked: tracked.get(file.real.as_path()).copied(), ..finding.clone() };
-        if finding.git_tracked == Some(true) {
-            finding.fix = say!("Revoke it: git keeps it in history. {}", finding.fix);
+/// A client and account that has a secret, with the file as that client knows it.
+type Holder = (Location, Label, Provenance);
+
+impl Findings<'_> {
+    /// Fills in the findings, worst first.
+    pub(super) fn add_to(mut self, inventory: &mut Inventory, searched: &SearchedFiles) {
+        let mut variables =
+            Variables::new(searched.0.values().filter_map(|it| it.search.as_deref()));
+        let mut by_checkout = BTreeMap::<_, Vec<_>>::new();
+        for (real, file) in &searched.0 {
+            if let Some(search) = file.search.as_deref().filter(|search| !search.hits.is_empty()) {
+                let checkout = match &self.staged {
+                    Some(repository) => Some(repository.checkout.clone()),
+                    None => real
+                        .parent()
+                        .and_then(|it| git::checkout_of(self.disk, it))
+                        .map(PathBuf::from),
+                };
+                by_checkout.entry(checkout).or_default().push((real, file, search));
+            }
         }
-        findings.push(finding);
+        if by_checkout.is_empty() {
+            return;
+        }
+        let all_entries = std::mem::take(&mut self.entries);
+        let mut entries = HashMap::<_, HashMap<_, Vec<_>>>::default();
+        for entry in &all_entries {
+            let of_file = entries.entry(&entry.file.real).or_default();
+            of_file.entry(Label::new(&entry.name)).or_default().push(entry);
+        }
+        let (patterns, by_user) = (files::in_project(), self.accepted_by_user());
+
+        // One index is held at a time.
+        for (checkout, files) in by_checkout {
+            let base =
+                checkout.clone().or_else(|| self.disk.real_folder(self.request.folder.as_ref()?));
+            let is_staged = self.staged.is_some();
+            let repository =
+                self.staged.take().or_else(|| Repository::at(self.disk, checkout.as_ref()?));
+            let list = match &repository {
+                Some(repository) if is_staged => {
+                    let staged = repository.index.get(ACCEPTED);
+                    staged.and_then(|it| repository.object(it.id, by_pattern::limit_for(ACCEPTED)))
+                }
+                _ => base.as_ref().and_then(|base| by_pattern::own_file(self.disk, base, ACCEPTED)),
+            };
+            let by_project = Accepted::parse(&list.unwrap_or_default());
+            for (real, file, search) in files {
+                let relative = base.as_ref().and_then(|base| relative(real, base));
+                let git =
+                    InGit::of(checkout.is_some(), repository.as_ref(), relative.as_deref(), search);
+                let reader = self.reader(file, &patterns);
+                for hit in &search.hits {
+                    let holders = self.holders(hit, entries.get(real), reader.as_ref());
+                    let Some((_, server, _)) = holders.first() else { continue };
+                    let variable = variables.name_for(hit, server);
+                    for (location, server, provenance) in holders {
+                        let line = |file: &Location| {
+                            secrets::accept_line(file, &server, &hit.place, hit.line)
+                        };
+                        let in_project =
+                            relative.as_ref().map(|it| line(&Location::new(it, &[""])));
+                        let accept_line = in_project.unwrap_or_else(|| line(&location));
+                        let is_accepted = by_project.has(&accept_line)
+                            || by_user.has(&accept_line)
+                            || by_user.has(&line(&location));
+                        let client = provenance.source.client;
+                        let mut fix = secrets::fix(
+                            client,
+                            files::reference(client),
+                            search.kind,
+                            hit,
+                            &variable,
+                        );
+                        let committed = git.has_committed(hit);
+                        match committed {
+                            Some(true) => fix = say!("Revoke it: git keeps it in history. {}", fix),
+                            None if git.is_tracked == Some(true) => {
+                                fix = say!("Revoke it if it has been committed. {}", fix);
+                            }
+                            _ => {}
+                        }
+                        let list = if is_accepted {
+                            &mut inventory.accepted
+                        } else {
+                            &mut inventory.findings
+                        };
+                        list.push(Finding {
+                            file: location,
+                            line: hit.line,
+                            provenance,
+                            server,
+                            place: hit.place.clone(),
+                            git_tracked: git.is_tracked,
+                            committed,
+                            readable_by_others: file.readable_by_others,
+                            fix,
+                            accept_line,
+                        });
+                    }
+                }
+            }
+        }
+        sort(&mut inventory.findings);
+        sort(&mut inventory.accepted);
     }
+
+    fn accepted_by_user(&self) -> Accepted {
+        let folder = self.disk.machine().configuration_folder();
+        Accepted::parse(&by_pattern::own_file(self.disk, &folder, "accepted").unwrap_or_default())
+    }
+
+    /// Each client and account that has the entry, or else the first that reads the file.
+    fn holders(
+        &self,
+        hit: &Hit,
+        entries: Option<&HashMap<Label, Vec<&Entry>>>,
+        reader: Option<&(Location, Provenance)>,
+    ) -> Vec<Holder> {
+        let project = hit.project.as_ref().map(|it| Within::Project(self.disk.locate(it.as_ref())));
+        let found = entries.zip(hit.server.as_ref()).and_then(|(entries, name)| {
+            // A bundle's one server has its name elsewhere in the file.
+            let is_only = name.as_str().is_empty() && entries.len() == 1;
+            if is_only { entries.iter().next() } else { entries.get_key_value(name) }
+        });
+        let (mut holders, mut seen) = (Vec::new(), HashSet::default());
+        if let Some((name, entries)) = found {
+            for Entry { file, provenance, .. } in entries {
+                let is_local = provenance.source.scope == Scope::Local;
+                let fits = if is_local { provenance.within == project } else { project.is_none() };
+                if fits && seen.insert((&file.location, provenance)) {
+                    holders.push((
+                        file.location.clone(),
+                        name.clone(),
+                        Provenance::clone(provenance),
+                    ));
+                }
+            }
+        }
+        if let Some((location, provenance)) = reader.filter(|_| holders.is_empty()) {
+            let provenance =
+                Provenance { within: project.or(provenance.within.clone()), ..provenance.clone() };
+            holders.push((
+                location.clone(),
+                hit.server.clone().unwrap_or_else(|| Label::new("")),
+                provenance,
+            ));
+        }
+        holders
+    }
+
+    /// `None` if the file is none of the client's or the account's that was asked for.
+    fn reader(
+        &self,
+        file: &SearchedFile,
+        patterns: &[(Client, Pattern)],
+    ) -> Option<(Location, Provenance)> {
+        let likeliest = file
+            .paths
+            .iter()
+            .map(|path| (files::likeliest_client(path, patterns), path.clone(), None));
+        let mut readers =
+            file.readers.iter().cloned().chain(likeliest.filter(|_| file.readers.is_empty()));
+        readers.find_map(|(client, path, within)| {
+            let account = self.account_of(client, &path);
+            let name = account.as_ref().map(|account| &account.name);
+            if self.request.client.is_some_and(|only| only != client)
+                || (self.request.account.is_some() && self.request.account.as_ref() != name)
+            {
+                return None;
+            }
+            let source = Source::new(client, Scope::User);
+            Some((self.disk.locate(&path), Provenance { source, within, account }))
+        })
+    }
+
+    /// The account in whose folder the file is, or else the one that would read it.
+    fn account_of(&self, client: Client, path: &Path) -> Option<Arc<claude_model::Account>> {
+        let accounts = || self.accounts.iter().filter(|it| it.account.runner.client() == client);
+        let is_beside_own = path.parent() == Some(&self.disk.machine().home)
+            && path.file_name().is_some_and(|it| it.to_string_lossy().starts_with(".claude.json"));
+        let holder =
+            accounts().find(|it| path.starts_with(&it.path) || (is_beside_own && it.account.own));
+        let asked =
+            || accounts().find(|it| Some(&it.account.name) == self.request.account.as_ref());
+        let found = holder.or_else(asked).or_else(|| accounts().find(|it| it.selected));
+        found.map(|it| it.account.clone())
+    }
+}
+
+/// What git has of one file. `None` stands for what could not be read.
+struct InGit {
+    is_tracked: Option<bool>,
+    /// The places that hold a secret in the last commit.
+    committed: Option<HashSet<String>>,
+}
+
+impl InGit {
+    fn of(
+        is_in_checkout: bool,
+        repository: Option<&Repository>,
+        path: Option<&str>,
+        search: &Search,
+    ) -> Self {
+        if !is_in_checkout {
+            return Self { is_tracked: Some(false), committed: Some(HashSet::default()) };
+        }
+        let Some((repository, path)) = repository.zip(path) else {
+            return Self { is_tracked: None, committed: None };
+        };
+        // A credential store is a finding by its name, and is not opened in a commit either.
+        let is_store = safe_fs::is_credential_store(path.as_ref());
+        let bytes =
+            if is_store { None } else { repository.committed(path, by_pattern::limit_for(path)) };
+        let committed =
+            bytes.map(|it| secrets::search(&it, search.kind).hits.iter().map(place_of).collect());
+        Self { is_tracked: Some(repository.index.contains_key(path)), committed }
+    }
+
+    fn has_committed(&self, hit: &Hit) -> Option<bool> {
+        Some(self.committed.as_ref()?.contains(&place_of(hit)))
+    }
+}
+
+/// The same for a secret that has only moved to another line.
+fn place_of(hit: &Hit) -> String {
+    format!("{:?}", (&hit.project, &hit.server, &hit.place))
+}
+
+/// `path` from `base`, as git writes it.
+fn relative(path: &Path, base: &Path) -> Option<String> {
+    let names: Vec<_> =
+        path.strip_prefix(base).ok()?.iter().map(|it| it.to_string_lossy()).collect();
+    Some(names.join("/"))
+}
+
+fn sort(findings: &mut Vec<Finding>) {
     findings.sort_by_cached_key(|it| {
         let danger = (it.git_tracked != Some(true), !it.readable_by_others);
         (
             danger,
             it.file.clone(),
+            it.line,
             it.server.clone(),
             it.place.clone(),
             order(&it.provenance, "", ""),
         )
     });
     findings.dedup();
-    findings
 }

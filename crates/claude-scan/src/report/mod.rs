@@ -10,14 +10,17 @@ mod loader;
 mod merge;
 mod order;
 mod records;
+mod request;
 mod scan;
+mod search;
 pub(crate) mod shape;
 mod why;
 
 use claude_model::Inventory;
 
 pub use digest::DigestKey;
-pub use scan::Request;
+pub use request::Request;
+pub use search::{secrets_in_files, secrets_in_index};
 pub use why::{Explanation, why};
 
 use crate::facts::AccountFolder;

@@ -8,7 +8,6 @@ use claude_model::{
 
 use super::digest::DigestKey;
 use super::fields::Fields;
-use super::findings::{self, Found};
 use super::{hook, shape};
 use crate::decide::{NamedSkill, Plugin, Row, Rows, Server};
 use crate::facts::{Entry, Hook, SkillFile};
@@ -42,7 +41,8 @@ pub(super) struct Records {
     pub(super) folder_exists: bool,
     /// A skill comes with its file.
     pub(super) items: Vec<(Item, Option<Arc<SkillFile>>)>,
-    pub(super) findings: Vec<Found>,
+    /// In a scan for secrets, each server's entry as it is written.
+    pub(super) entries: Vec<Entry>,
 }
 
 impl Records {
@@ -50,7 +50,12 @@ impl Records {
         let keeps_all = wanted == Wanted::AllRows;
         for row in rows.servers {
             if wanted == Wanted::ListedAndFindings {
-                self.findings.extend(findings::in_server(&row.item));
+                let Server { entry, parts, .. } = &row.item;
+                self.entries.extend_from_slice(if parts.is_empty() {
+                    std::slice::from_ref(entry)
+                } else {
+                    parts
+                });
             }
             if row.is_listed || keeps_all {
                 self.items.push((server(row, wanted), None));

@@ -7,28 +7,19 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Client, Code, Inventory, Label, Note, Scope, SkipCode, say};
+use claude_model::{Client, Code, Inventory, Note, Scope, SkipCode, say};
 use foldhash::HashSet;
 
+use super::findings::Findings;
 use super::loader::{ClientLoader, Loader};
 use super::records::{Records, Wanted};
-use super::{findings, jobs, merge};
+pub(super) use super::request::Request;
+use super::{jobs, merge, search};
 use crate::clients::{self, Visitor};
 use crate::decide::Rows;
-use crate::facts::{AccountFolder, Unread};
+use crate::facts::{AccountFolder, Pattern, Unread};
 use crate::machine::Machine;
 use crate::read::{Disk, Projects, Reach, Workspace};
-
-/// What to scan. The default is everything.
-#[derive(Clone, Debug, Default)]
-pub struct Request {
-    /// Only this client.
-    pub client: Option<Client>,
-    /// Only this account, and so only its client.
-    pub account: Option<Label>,
-    /// What a client started in this folder gets, with the selected account of each runner.
-    pub folder: Option<PathBuf>,
-}
 
 pub(super) struct Scan<'a> {
     pub(super) disk: Disk,
@@ -53,6 +44,8 @@ struct Plan {
     /// Each is [`comparable`].
     known_to_claude: HashSet<OsString>,
     projects: Projects,
+    /// The files to read in each project only for their secrets.
+    searched: Vec<(Client, Pattern)>,
     wanted: Wanted,
 }
 
@@ -74,6 +67,7 @@ impl<'a> Scan<'a> {
     ) -> Self {
         let only_projects = wanted == Wanted::ListedAndFindings && request.folder.is_some();
         let disk = Disk::new(machine, clients::skill_folders(accounts), only_projects);
+        let disk = if wanted == Wanted::ListedAndFindings { disk.searching() } else { disk };
         // Accounts are found by listing the home, so it counts as skipped if that fails.
         disk.names(&disk.home());
         Self { disk: disk.reaching(reach), accounts, request, wanted }
@@ -139,7 +133,9 @@ impl<'a> Scan<'a> {
     pub(super) fn project_files(&self, folder: &Path) -> Inventory {
         let mut inventory = Inventory::default();
         let plan = self.read_accounts(&mut inventory);
-        let at = self.open(folder, clients::project_marks());
+        let mut marks = clients::project_marks();
+        marks.extend(plan.searched.iter().filter_map(|(_, pattern)| pattern.0.split('/').next()));
+        let at = self.open(folder, marks);
         let open = at.dirs.iter().filter_map(|dir| dir.folder.real_path().map(PathBuf::from));
         let jobs = open.chain(at.below.clone()).map(|path| Job::Project(path, None)).collect();
         self.finish(inventory, self.run(plan, jobs))
@@ -172,6 +168,10 @@ impl<'a> Scan<'a> {
             targets: Vec::new(),
             known_to_claude: HashSet::default(),
             projects: Projects::default(),
+            searched: match self.wanted {
+                Wanted::ListedAndFindings => clients::files::in_project(),
+                _ => Vec::new(),
+            },
             wanted: self.wanted,
         };
         for (result, folder) in results.into_iter().zip(folders) {
@@ -236,8 +236,10 @@ impl<'a> Scan<'a> {
     }
 
     fn finish(&self, mut inventory: Inventory, mut results: Vec<Records>) -> Inventory {
-        let found = results.iter_mut().flat_map(|records| std::mem::take(&mut records.findings));
-        inventory.findings = findings::merge(&self.disk, found.collect());
+        let entries = results.iter_mut().flat_map(|it| std::mem::take(&mut it.entries)).collect();
+        let Self { disk, accounts, request, .. } = self;
+        Findings { disk, accounts, request, entries, staged: None }
+            .add_to(&mut inventory, &disk.take_searched());
         inventory.items = merge::items(results);
         inventory.skipped = self.disk.skipped();
         inventory.leads = self.disk.leads();
@@ -254,6 +256,9 @@ impl Plan {
             Job::Account(number) => {
                 if let Some(target) = self.targets.get(number).filter(|target| target.is_wanted) {
                     records.add(target.loader.all_rows(disk, None), self.wanted);
+                    if let Some(account) = &target.account {
+                        search::read_account(disk, account, &self.searched);
+                    }
                 }
             }
             Job::Project(path, unread) => {
@@ -273,6 +278,11 @@ impl Plan {
                         },
                         self.wanted,
                     );
+                }
+                if self.wanted == Wanted::ListedAndFindings
+                    && self.targets.iter().any(|it| self.is_for(it, &path))
+                {
+                    search::read_project(disk, &at.here, &self.searched);
                 }
             }
         }

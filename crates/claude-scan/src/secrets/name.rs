@@ -12,6 +12,8 @@ pub(super) enum Meaning {
     Public,
     /// `--user`: no secret, unless it is `name:password`.
     Login,
+    /// `-p`, `-a`: a password for some programs, and a port or a package for others.
+    ShortFlag,
     #[default]
     Neutral,
 }
@@ -34,9 +36,12 @@ const LIKELY_WORDS: [&str; 8] =
 
 /// As a name's last word, these say that the value is about something, as in `TOKEN_FILE`.
 const ABOUT: &[&str] = &[
+    "address",
     "algorithm",
     "arn",
     "audience",
+    "budget",
+    "count",
     "dir",
     "directory",
     "domain",
@@ -62,6 +67,7 @@ const ABOUT: &[&str] = &[
     "region",
     "scope",
     "scopes",
+    "size",
     "timeout",
     "ttl",
     "type",
@@ -89,6 +95,25 @@ const IDENTIFIERS: &[&str] = &[
     "sid",
     "tenant",
     "fingerprint",
+    "base",
+    "board",
+    "calendar",
+    "cluster",
+    "container",
+    "document",
+    "extension",
+    "organization",
+    "page",
+    "profile",
+    "sheet",
+    "site",
+    "space",
+    "spreadsheet",
+    "subscription",
+    "table",
+    "uuid",
+    "workspace",
+    "zone",
 ];
 
 /// A key of these kinds is published, or is no key to a lock.
@@ -116,10 +141,15 @@ pub(super) fn meaning(name: &str) -> Meaning {
         SECRET_WORDS.contains(word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
     };
     match words.as_slice() {
-        [] | [.., "var" | "command" | "cmd" | "stdin"] => Meaning::Neutral,
+        [] | [.., "var" | "command" | "cmd" | "helper" | "stdin"] => Meaning::Neutral,
         [first, ..] if SWITCHES.contains(first) => Meaning::Neutral,
+        ["a" | "k" | "p"] if name.starts_with('-') => Meaning::ShortFlag,
         ["u"] | [.., "user" | "username" | "login"] => Meaning::Login,
-        [.., "api" | "access" | "secret" | "private", "key"]
+        [
+            ..,
+            "api" | "access" | "secret" | "private" | "encryption" | "signing" | "master",
+            "key",
+        ]
         | [.., "api", "hash"]
         | [.., "seed", "phrase"] => Meaning::Secret,
         [.., last] if is_secret(last) => Meaning::Secret,
@@ -138,4 +168,16 @@ pub(super) fn is_restated(name: &str, value: &str) -> bool {
     let letters =
         |text| str::bytes(text).filter(u8::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase());
     letters(name).eq(letters(value))
+}
+
+/// `Authorization` or `X-Api-Key`.
+pub(super) fn is_header(word: &str) -> bool {
+    word == "Authorization" || word.starts_with("X-")
+}
+
+/// Whether what follows `word` in a URL's path is an identifier, as after `tenants` or `archive`.
+pub(super) fn leads_to_identifier(word: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    IDENTIFIERS.contains(&word.strip_suffix('s').unwrap_or(&word))
+        || matches!(&*word, "archive" | "blob" | "raw" | "tarball" | "tree")
 }

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use claude_model::looks_like_token;
 
-use super::value::{GAP, is_credential};
+use super::value::{GAP, is_credential, looks_like_password};
 
 /// What opens and closes a reference.
-const BRACKETS: [(&str, &str); 7] = [
+const BRACKETS: [(&str, &str); 8] = [
     ("${{", "}}"),
     ("${", "}"),
     ("{{", "}}"),
@@ -15,12 +15,13 @@ const BRACKETS: [(&str, &str); 7] = [
     ("{file:", "}"),
     ("$(", ")"),
     ("<", ">"),
+    ("`", "`"),
 ];
 
 /// `text` with each reference replaced by a gap. A default, and a token that was pasted between
 /// the braces, are on disk and so stay.
 pub(super) fn literal_part(text: &str) -> Cow<'_, str> {
-    if !text.contains(['$', '{', '<', '%']) {
+    if !text.contains(['$', '{', '<', '%', '`']) {
         return text.into();
     }
     let (mut literal, mut rest, mut open_defaults) = (String::new(), text, 0_usize);
@@ -30,10 +31,17 @@ pub(super) fn literal_part(text: &str) -> Cow<'_, str> {
         if let Some(default) = default_of(rest) {
             literal.extend(default.starts_with('}').then_some(GAP));
             (rest, open_defaults) = (default, open_defaults + 1);
-        } else if let Some((inside, after)) =
-            bracketed(rest).or_else(|| bare(rest).filter(|_| starts_word))
+        } else if let Some((inside, after)) = bracketed(rest)
+            .filter(|_| opens(first, &literal))
+            .or_else(|| bare(rest).filter(|_| starts_word))
         {
-            if is_credential(inside) {
+            let is_uuid =
+                inside.len() == 36 && inside.matches('-').count() == 4 && looks_like_token(inside);
+            let is_password = !inside.contains('_')
+                && inside.ends_with(|it: char| !it.is_alphabetic())
+                && inside.matches(|it: char| !it.is_alphabetic()).count() > 1
+                && looks_like_password(inside);
+            if is_credential(inside) || is_uuid || is_password {
                 literal.push_str(inside)
             } else {
                 literal.push(GAP)
@@ -48,6 +56,16 @@ pub(super) fn literal_part(text: &str) -> Cow<'_, str> {
         }
     }
     literal.into()
+}
+
+/// In the middle of a word `<` is a character of a password, and a backtick runs a command only in
+/// an assignment.
+fn opens(bracket: char, before: &str) -> bool {
+    match bracket {
+        '<' => !before.ends_with(|last: char| last.is_ascii_alphanumeric()),
+        '`' => before.ends_with('=') || before.ends_with("Bearer "),
+        _ => true,
+    }
 }
 
 /// What follows `${NAME:-`.

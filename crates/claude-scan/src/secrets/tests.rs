@@ -1,3 +1,5 @@
+use claude_model::FindingPlace;
+
 use super::*;
 use crate::format::json::{self, Keep};
 

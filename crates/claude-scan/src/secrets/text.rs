@@ -1,5 +1,7 @@
 //! Secrets inside running text: a command line, a header line, a connection string, JSON.
 
+use claude_model::recognisable_secrets;
+
 use super::name::{self, Meaning};
 use super::{reference, url, value};
 
@@ -9,9 +11,16 @@ const AUTH_SCHEMES: [&str; 4] = ["bearer", "basic", "token", "apikey"];
 #[derive(Default)]
 pub(super) struct Words {
     next: Meaning,
+    is_prose: bool,
 }
 
 impl Words {
+    /// For sentences, rules and scripts. There a word that only looks generated is an identifier,
+    /// and `token: required` is no secret.
+    pub(super) fn in_prose() -> Self {
+        Self { is_prose: true, ..Self::default() }
+    }
+
     /// One argument of a command. A flag at its end bears on the next argument.
     pub(super) fn argument(&mut self, text: &str) -> bool {
         let meaning = std::mem::take(&mut self.next);
@@ -20,12 +29,16 @@ impl Words {
 
     /// The whole value of something whose name has that meaning.
     pub(super) fn value(&mut self, meaning: Meaning, text: &str) -> bool {
+        if !recognisable_secrets(text).is_empty() {
+            self.next = Meaning::Neutral;
+            return true;
+        }
         let text = reference::literal_part(text);
         let text = without_scheme(text.trim());
         let is_structured = text.starts_with(['{', '[']);
-        if matches!(meaning, Meaning::Secret | Meaning::Likely)
+        if matches!(meaning, Meaning::Secret | Meaning::Likely | Meaning::ShortFlag)
             && !is_structured
-            && value::is_secret(meaning, text)
+            && self.is_secret(meaning, text)
         {
             return true;
         }
@@ -53,35 +66,51 @@ impl Words {
             return false;
         }
         if word.contains("://") {
-            return !url::secret_parts(word).is_empty();
+            let parts = url::secret_parts(word);
+            // Links are full of identifiers. A webhook's address is its own key.
+            return if self.is_prose && !word.contains("hook") {
+                parts.contains(&"user") || url::has_named_secret(word)
+            } else {
+                !parts.is_empty()
+            };
         }
         if is_pinned(word) {
             return false;
         }
-        if has_login(word) {
+        if has_login(word)
+            && !(self.is_prose && word.rsplit_once('@').is_some_and(|it| !value::is_no_word(it.0)))
+        {
             return true;
         }
         if !word.starts_with('-') && meaning != Meaning::Neutral {
-            return value::is_secret(meaning, word);
+            return self.is_secret(meaning, word);
+        }
+        // MySQL's `-pPASSWORD`. A permission rule may have `:*` after it.
+        if word
+            .strip_prefix("-p")
+            .and_then(|it| it.split(':').next())
+            .is_some_and(value::looks_like_password)
+        {
+            return true;
         }
         match word.split_once(['=', ':']) {
-            Some((key, rest)) => self.assignment(key, rest),
+            Some((key, rest)) => self.assignment(key, rest, word.contains('=')),
             None => {
-                if word.starts_with('-') {
+                if word.starts_with('-') || (name::is_header(word) && !self.is_prose) {
                     self.next = name::meaning(word);
                 }
-                value::is_credential(word)
+                self.is_secret(Meaning::Neutral, word)
             }
         }
     }
 
     /// `KEY=value`, `Header: value`, and `--env=KEY=value`.
-    fn assignment(&mut self, key: &str, rest: &str) -> bool {
+    fn assignment(&mut self, key: &str, rest: &str, has_equals: bool) -> bool {
         let (key, rest) = match rest.split_once(['=', ':']) {
             Some(inner) if key.starts_with('-') && name::meaning(key) == Meaning::Neutral => inner,
             _ => (key, rest),
         };
-        if value::is_credential(key) {
+        if self.is_secret(Meaning::Neutral, key) {
             return true;
         }
         let meaning = name::meaning(key);
@@ -89,15 +118,27 @@ impl Words {
             self.next = meaning;
             return false;
         }
-        value::is_secret(meaning, rest)
+        if has_equals && meaning == Meaning::Secret {
+            return value::is_secret(meaning, rest.trim_end_matches([')', '`']));
+        }
+        self.is_secret(meaning, rest)
+    }
+
+    fn is_secret(&self, meaning: Meaning, word: &str) -> bool {
+        let may_be = !self.is_prose || (meaning != Meaning::Neutral && value::is_no_word(word));
+        may_be && value::is_secret(meaning, word)
     }
 }
 
 /// `user:password@host`, or as Oracle writes it, `user/password@host:port`.
 fn has_login(word: &str) -> bool {
     let Some((login, host)) = word.rsplit_once('@') else { return false };
-    match login.split_once('/').filter(|_| !login.contains(':')) {
-        Some((_, password)) => host.contains(':') && value::is_secret(Meaning::Likely, password),
+    // JDBC puts `jdbc:oracle:thin:` before it.
+    match login.rsplit(':').next().and_then(|last| last.split_once('/')) {
+        Some((_, password)) if host.contains(':') => value::is_secret(Meaning::Likely, password),
+        Some((user, password)) => {
+            !user.contains(['@', '.']) && value::looks_like_password(password)
+        }
         // `npm:package@latest` has the same form.
         None => {
             login.split_once(':').is_some_and(|(user, _)| !["npm", "jsr"].contains(&user))
@@ -110,8 +151,10 @@ fn has_login(word: &str) -> bool {
 /// `image@sha256:…` or `owner/repo#…`: a package at a hash.
 fn is_pinned(word: &str) -> bool {
     word.contains("@sha256:")
-        || word.rsplit_once(['#', '@']).is_some_and(|(package, hash)| {
-            package.contains('/') && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+        || word.rsplit_once(['#', '@', ':']).is_some_and(|(package, pin)| {
+            let is_hash = pin.bytes().all(|byte| byte.is_ascii_hexdigit());
+            let is_go_version = pin.starts_with('v') && pin.matches('.').count() >= 2;
+            package.contains('/') && !package.contains(['@', '=']) && (is_hash || is_go_version)
         })
 }
 

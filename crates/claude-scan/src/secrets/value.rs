@@ -10,6 +10,9 @@ pub(super) const GAP: char = '\u{1}';
 /// How a value starts that only says where the secret is kept.
 const POINTERS: [&str; 6] = ["env:", "file:", "arn:", "vault:", "keychain:", "keyring:"];
 
+const SETTINGS: [&str; 7] =
+    ["auto", "default", "disabled", "enabled", "inherit", "oauth", "prompt"];
+
 /// Whether `value`, under a name with that meaning, is a secret as a whole.
 pub(super) fn is_secret(meaning: Meaning, value: &str) -> bool {
     let shortest = match meaning {
@@ -21,13 +24,18 @@ pub(super) fn is_secret(meaning: Meaning, value: &str) -> bool {
         Meaning::Login | Meaning::Public => {
             return has_issuer_prefix(value) && !is_placeholder(value);
         }
+        Meaning::ShortFlag => return looks_like_password(value) || is_credential(value),
         Meaning::Neutral => return is_credential(value),
     };
     if POINTERS.iter().any(|start| value.starts_with(start)) {
         return false;
     }
+    let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
     let is_setting = value.starts_with("--")
-        || (value.len() <= 5 && value.bytes().all(|byte| byte.is_ascii_digit()))
+        || (is_number && (value.len() <= 5 || meaning == Meaning::Likely))
+        || SETTINGS.iter().any(|word| word.eq_ignore_ascii_case(value))
+        || is_colour(value)
+        || is_name_in_a_store(value)
         || (meaning == Meaning::Likely && is_plain_words(value));
     let stands_for_one = value.contains(GAP) || value.contains("://") || is_variable_name(value);
     let is_literal = !is_setting && !stands_for_one && !is_path(value) && !is_placeholder(value);
@@ -39,7 +47,12 @@ pub(super) fn is_credential(word: &str) -> bool {
     const SHORTEST: usize = 12;
     let is_generated = |run: &str| {
         let kinds = [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase];
+        // A container's id, a short commit and a wallet's address.
+        let digits = run.strip_prefix("0x").unwrap_or(run);
+        let is_identifier = digits.bytes().all(|byte| byte.is_ascii_hexdigit())
+            && (run.len() < 20 || (run.len(), digits.len()) == (42, 40));
         run.len() >= SHORTEST
+            && !is_identifier
             && kinds.iter().filter(|kind| run.bytes().any(|byte| kind(&byte))).count() >= 2
             && looks_like_token(run)
     };
@@ -68,7 +81,40 @@ fn is_plain_words(text: &str) -> bool {
     let is_phrase = has_one_case
         && text.contains(parts_words)
         && text.chars().all(|it| it.is_alphanumeric() || parts_words(it));
-    (is_phrase || text.chars().all(char::is_alphabetic)) && !looks_like_token(text)
+    // `neo4j/winter24`: a word with a number after it is how people choose passwords.
+    let last = text.rsplit(parts_words).next().unwrap_or_default();
+    let word = last.trim_end_matches(|it: char| it.is_ascii_digit());
+    let ends_like_password = word.len() >= 4 && last.len() >= word.len() + 2;
+    (is_phrase || text.chars().all(char::is_alphabetic))
+        && !ends_like_password
+        && !looks_like_token(text)
+}
+
+fn is_colour(text: &str) -> bool {
+    text.strip_prefix('#')
+        .is_some_and(|it| it.len() <= 8 && it.bytes().all(|it| it.is_ascii_hexdigit()))
+}
+
+/// `prod/shop/db`, under which a secret manager keeps the secret.
+fn is_name_in_a_store(text: &str) -> bool {
+    text.matches('/').count() >= 2 && !text.contains(char::is_uppercase) && is_plain_words(text)
+}
+
+/// Whether `word` is no word of a sentence: it has a letter, and a digit or an odd mark.
+pub(super) fn is_no_word(word: &str) -> bool {
+    let inner = word.trim_end_matches(['.', '!', '?', ')', '*', ':']);
+    word.contains(char::is_alphabetic)
+        && inner.contains(|it: char| it.is_ascii_digit() || "!#$%^&".contains(it))
+}
+
+/// `Winter24` or `winter24!`, but no package, version, port or path.
+pub(super) fn looks_like_password(word: &str) -> bool {
+    let has_both_cases = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
+    word.len() >= 8
+        && is_no_word(word)
+        && (has_both_cases || word.contains(['!', '#', '$', '%', '^', '&']))
+        && !word.contains(['/', '\\', '.', ':', '=', '-', ' ', GAP])
+        && !is_placeholder(word)
 }
 
 fn is_path(text: &str) -> bool {

@@ -63,6 +63,22 @@ impl Computer {
         py.detach(|| self.for_owner(|heads, owner| heads.doctor(owner, &filters.query()?)))
     }
 
+    fn secrets(
+        &self,
+        py: Python<'_>,
+        files: Option<Vec<PathBuf>>,
+        staged: bool,
+        filters: Filters,
+    ) -> PyResult<String> {
+        py.detach(|| {
+            self.for_owner(|heads, owner| match files {
+                Some(files) => heads.secrets_in_files(owner, &files, &filters.query()?),
+                None if staged => heads.secrets_staged(owner, &filters.query()?),
+                None => heads.secrets(owner, &filters.query()?),
+            })
+        })
+    }
+
     fn why(&self, py: Python<'_>, name: &str, filters: Filters) -> PyResult<String> {
         py.detach(|| self.for_owner(|heads, owner| heads.why(owner, name, &filters.query()?)))
     }

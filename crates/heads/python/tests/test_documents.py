@@ -20,6 +20,8 @@ PROGRAM = os.environ.get("HEADS_PROGRAM")
         (heads.scan, {"trust": "anyone"}, "summary"),
         (heads.doctor, {}, "doctor"),
         (heads.why, {"name": "acme-cart", "folder": "acme-shop"}, "why acme-cart --in acme-shop"),
+        (heads.secrets, {}, "secrets"),
+        (heads.secrets, {"files": [".claude.json", "absent"]}, "secrets .claude.json absent"),
         (heads.accounts, {}, "accounts"),
         (heads.diff, {"a": "claude", "b": "codex"}, "diff claude codex"),
         (heads.check, {"name": "acme-db"}, "check acme-db"),
@@ -36,6 +38,13 @@ def test_owner_gets_names_and_no_secret(where):
     names = {server["name"] for server in listing["servers"]}
     assert names == {"acme-db", "acme-live", "acme-cart", "acme-docs"}
     assert "CANARY" not in repr(listing)
+
+
+def test_staged_secrets_need_a_repository(where):
+    with pytest.raises(FileNotFoundError, match="not in a git repository"):
+        heads.secrets(**where, trust="owner", staged=True)
+    (where["home"] / ".git").mkdir()
+    assert "index" in heads.secrets(**where, trust="owner", staged=True)["covered"]
 
 
 def test_anyone_gets_counts_and_no_name(where):

@@ -53,8 +53,17 @@ pub(super) enum Command {
     /// Check that every file can be read
     Doctor(Filter),
     /// Say where plain-text secrets sit, never what they are
-    #[command(mut_arg("folder", |it| it.help("Read only that project's own files, as in a pre-commit hook or CI")))]
-    Secrets(Filter),
+    #[command(mut_arg("folder", |it| it.help("Read only that project's own files")))]
+    Secrets {
+        /// Search these files, and no others
+        #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
+        files: Vec<PathBuf>,
+        /// Search what git would commit, as a pre-commit hook
+        #[arg(long, conflicts_with = "files")]
+        staged: bool,
+        #[command(flatten)]
+        filter: Filter,
+    },
     /// Save what is configured now, for `heads diff`; no value is stored
     Snapshot {
         /// Keep it under this name, in place of an earlier one of that name
@@ -154,7 +163,7 @@ impl Command {
                 | Self::Diff { .. }
                 | Self::Summary(_)
                 | Self::Doctor(_)
-                | Self::Secrets(_)
+                | Self::Secrets { .. }
         )
     }
 }

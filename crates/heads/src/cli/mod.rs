@@ -79,9 +79,20 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
             show(&doctor, json, text::doctor)?;
             doctor.ok
         }
-        Command::Secrets(filter) => {
-            let secrets = common.heads()?.secrets(&owner, &filter.query(&before))?;
+        Command::Secrets { files, staged, filter } => {
+            let (heads, query) = (common.heads()?, filter.query(&before));
+            let secrets = if staged {
+                heads.secrets_staged(&owner, &query)?
+            } else if files.is_empty() {
+                heads.secrets(&owner, &query)?
+            } else {
+                heads.secrets_in_files(&owner, &files, &query)?
+            };
             show(&secrets, json, text::secrets)?;
+            // A hook must not let through what it could not read.
+            if (staged || !files.is_empty()) && !secrets.skipped.is_empty() {
+                return Ok(FAILED.into());
+            }
             secrets.findings.is_empty()
         }
         Command::Snapshot { name } => {

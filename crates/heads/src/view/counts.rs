@@ -49,7 +49,7 @@ impl Summary {
         let secrets = inventory
             .findings
             .iter()
-            .map(|it| (&it.file, &it.provenance.within, &it.server, &it.place));
+            .map(|it| (&it.file, it.line, &it.provenance.within, &it.server, &it.place));
         Self {
             schema_version: SCHEMA_VERSION,
             servers: sources(ItemKind::Server),

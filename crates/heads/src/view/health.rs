@@ -138,8 +138,11 @@ fn secrets(inventory: &Inventory) -> Vec<HealthRow> {
             _ => (Level::Warn, ""),
         };
         let message = format!("{} seems to be a plain-text secret{exposed}", Spot::new(&it.place));
-        HealthRow::new(format!("server {} ({})", it.server, it.file), level, message)
-            .fix(Some(&it.fix))
+        let name = match it.server.as_str() {
+            "" => format!("{}:{}", it.file, it.line),
+            server => format!("server {server} ({})", it.file),
+        };
+        HealthRow::new(name, level, message).fix(Some(&it.fix))
     };
     let found: Vec<_> = inventory.findings.iter().map(row).collect();
     let none =

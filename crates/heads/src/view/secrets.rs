@@ -15,18 +15,24 @@ named! {
         pub findings: Vec<Finding>,
         /// What could not be searched.
         pub skipped: Vec<Skipped>,
+        /// The findings that a list of accepted ones names. They are not among the others.
+        pub accepted: Vec<Finding>,
+        /// What was searched and what was not, as a sentence.
+        pub covered: String,
     }
 
     /// One secret, for one client and account.
     pub struct Finding {
         /// The file that holds it.
         pub file: String,
+        /// Its line, from 1.
+        pub line: usize,
         /// The client whose file it is.
         #[schemars(with = "String")]
         pub client: Client,
         /// The account, for a client that has accounts.
         pub account: Option<String>,
-        /// The server's name.
+        /// The server's name; empty for a secret outside a server's entry.
         pub server: String,
         /// The server's project or plugin.
         pub origin: Option<String>,
@@ -38,10 +44,14 @@ named! {
         pub name: Option<String>,
         /// Whether git tracks the file; null if its repository's index could not be read.
         pub git_tracked: Option<bool>,
+        /// Whether the last commit has a secret in this place; null if that could not be read.
+        pub committed: Option<bool>,
         /// Whether the file's mode lets its group or anyone read it.
         pub readable_by_others: bool,
         /// How to take it out, in the client's own syntax.
         pub fix: String,
+        /// The line that accepts it, in `.heads-accepted`.
+        pub accept_line: String,
     }
 
     /// Where in a server's entry a plain-text secret seems to sit.
@@ -56,18 +66,20 @@ named! {
 }
 
 impl Secrets {
-    pub(crate) fn new(_: &Owner, inventory: &Inventory) -> Self {
+    pub(crate) fn new(_: &Owner, inventory: &Inventory, covered: &str) -> Self {
         Self {
             schema_version: SCHEMA_VERSION,
             files_read: inventory.files_read,
             findings: inventory.findings.iter().map(Finding::new).collect(),
             skipped: Skipped::all(&inventory.skipped),
+            accepted: inventory.accepted.iter().map(Finding::new).collect(),
+            covered: covered.into(),
         }
     }
 }
 
 impl Finding {
-    fn new(finding: &claude_model::Finding) -> Self {
+    pub(crate) fn new(finding: &claude_model::Finding) -> Self {
         let Spot { place, name } = Spot::new(&finding.place);
         Self {
             file: finding.file.as_str().into(),
@@ -77,7 +89,10 @@ impl Finding {
             origin: origin_of(&finding.provenance),
             place,
             name,
+            line: finding.line,
             git_tracked: finding.git_tracked,
+            committed: finding.committed,
+            accept_line: finding.accept_line.as_str().into(),
             readable_by_others: finding.readable_by_others,
             fix: finding.fix.as_str().into(),
         }
@@ -104,6 +119,7 @@ impl std::fmt::Display for Spot {
             Place::Command => "command line",
             Place::Oauth => "OAuth field",
             Place::Other => "field",
+            Place::CredentialStore => "credential store",
             place => place.as_str(),
         })?;
         self.name.iter().try_for_each(|name| write!(formatter, " {name}"))

@@ -1,5 +1,7 @@
 //! The clients that are a row in a table. `docs/other-clients.md` says how to add one.
 
+use std::path::Path;
+
 use claude_model::Client;
 
 use crate::decide::Dialect;
@@ -11,7 +13,7 @@ pub(crate) struct Paths {
     pub(super) homes: &'static [Home],
     pub(crate) project_files: &'static [File],
     pub(crate) places: Places,
-    pub(super) dialect: Dialect,
+    pub(crate) dialect: Dialect,
     /// The field, and its value, that switch an entry off.
     pub(super) entry_switch: Option<(&'static str, bool)>,
     /// The setting, and its value, that switch all servers off.
@@ -52,6 +54,16 @@ pub(crate) struct File {
     pub(crate) path: &'static str,
     /// The ways to the map of servers, the usual one first.
     pub(super) keys: &'static [&'static [&'static str]],
+}
+
+impl Paths {
+    /// Whether `path` ends like one of the user's files.
+    pub(crate) fn has_user_file(&self, path: &Path) -> bool {
+        let mut homes = self.homes.iter().filter(|home| !home.folder.is_empty());
+        homes.any(|home| {
+            home.files.iter().any(|it| path.ends_with(Path::new(home.folder).join(it.path)))
+        })
+    }
 }
 
 const fn file(path: &'static str) -> File {

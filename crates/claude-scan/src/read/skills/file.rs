@@ -1,7 +1,7 @@
 //! Reading one skill or command. One that cannot be read is still found, as unread.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use claude_model::{Location, Provenance, SkillKind};
@@ -84,6 +84,7 @@ impl SkillReader<'_> {
         if file.real != folder.real_path()?.join(name).join("SKILL.md") {
             return None;
         }
+        self.note_reader(&file.real, || path.join("SKILL.md"));
         let name = name.to_string_lossy().into();
         Some(self.found(name, self.disk.locate(&path), SkillKind::Skill, file))
     }
@@ -117,7 +118,7 @@ impl SkillReader<'_> {
         let mut file = self.file_of(&text);
         file.real = contents.real_path().into();
         file.size = contents.bytes().len();
-        file.readable_by_others = contents.readable_by_others();
+        self.note_reader(&file.real, || folder.join(path));
         Some(file)
     }
 
@@ -126,6 +127,11 @@ impl SkillReader<'_> {
         file.hashes =
             self.disk.hashes_skills.then(|| hashes::of_text(text, &file.frontmatter).into());
         file
+    }
+
+    fn note_reader(self, real: &Path, path: impl FnOnce() -> PathBuf) {
+        let Provenance { source, within, .. } = &**self.provenance;
+        self.disk.note_reader(real, source.client, || (path(), within.clone()));
     }
 
     fn found(

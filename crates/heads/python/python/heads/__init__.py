@@ -26,6 +26,7 @@ __all__ = [
     "doctor",
     "scan",
     "scan_for_hz",
+    "secrets",
     "snapshot",
     "why",
 ]
@@ -165,6 +166,30 @@ def accounts(
     computer = _Computer(home, system_root, allow_links_into)
     ask = computer.accounts if _is_owner(trust) else computer.account_counts
     return _load(ask(mcp, timeout))
+
+
+def secrets(
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    files: Sequence[_Path] | None = None,
+    staged: bool = False,
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]:
+    """Where plain-text secrets seem to sit: in all clients' files, in `files`, or in git's index.
+
+    A file that could not be read is under "skipped", so a hook must look at that too.
+    """
+    if not _is_owner(trust):
+        raise PermissionError('secrets needs trust="owner": a finding names its file')
+    if staged and files is not None:
+        raise ValueError("give files or staged=True, not both")
+    computer = _Computer(home, system_root, allow_links_into)
+    return _load(computer.secrets(files, staged, (folder, client, account)))
 
 
 def scan_for_hz(

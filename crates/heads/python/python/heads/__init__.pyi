@@ -12,6 +12,7 @@ __all__ = [
     "doctor",
     "scan",
     "scan_for_hz",
+    "secrets",
     "snapshot",
     "why",
 ]
@@ -128,6 +129,18 @@ def diff(
     system_root: _Path | None = None,
     allow_links_into: Sequence[_Path] = (),
 ) -> _documents.Diff: ...
+def secrets(
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    files: Sequence[_Path] | None = None,
+    staged: bool = False,
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Secrets: ...
 def scan_for_hz(
     home: _Path | None = None,
     *,

@@ -105,6 +105,28 @@ class Skipped(_Position):
     code: str
 
 
+class Finding(Spot):
+    file: str
+    line: int
+    client: str
+    account: str | None
+    server: str
+    origin: str | None
+    git_tracked: bool | None
+    committed: bool | None
+    readable_by_others: bool
+    fix: str
+    accept_line: str
+
+
+class Secrets(_Document):
+    files_read: int
+    findings: list[Finding]
+    accepted: list[Finding]
+    skipped: list[Skipped]
+    covered: str
+
+
 class _Rows(_Document):
     servers: list[Server]
     skills: list[Skill]

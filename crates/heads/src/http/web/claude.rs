@@ -10,7 +10,7 @@ use super::layout::{self, Page};
 use super::parts::{self, prose};
 use super::{grid, rows, secrets};
 use crate::phrases::{counted, shown_once};
-use crate::view::{Finding, Listing, Secrets};
+use crate::view::{Finding, Listing};
 use crate::{Error, Heads, Owner, Query};
 
 const LEDE: &str = "The MCP servers, skills and plugins that Claude, Codex and your other clients \
@@ -57,7 +57,7 @@ struct Scan {
 fn scan(heads: &Heads, owner: &Owner, query: &Query) -> Result<Scan, Error> {
     let setup = heads.setup();
     let inventory = setup.list_with_secrets(&setup.request(query)?);
-    let findings = Secrets::new(owner, &inventory).findings;
+    let findings = inventory.findings.iter().map(Finding::new).collect();
     Ok(Scan { listing: Listing::new(owner, inventory), findings })
 }
 

@@ -16,7 +16,7 @@ const OPEN_UP_TO: usize = 3;
 pub(super) fn distinct<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<&'a Finding> {
     let mut seen = HashSet::new();
     findings
-        .filter(|it| seen.insert((&it.file, &it.origin, &it.server, it.place, &it.name)))
+        .filter(|it| seen.insert((&it.file, it.line, &it.origin, &it.server, it.place, &it.name)))
         .collect()
 }
 
@@ -56,7 +56,10 @@ fn file(findings: &[&Finding], open: bool) -> Option<Markup> {
             }
             @for finding in findings {
                 div.notes {
-                    p { b { (finding.server) } " · " (finding.spot()) }
+                    p {
+                        @if !finding.server.is_empty() { b { (finding.server) } " · " }
+                        (finding.spot()) " · line " (finding.line)
+                    }
                     (parts::fix(&finding.fix))
                 }
             }

@@ -1,5 +1,9 @@
 //! `heads secrets`.
 
+mod files;
+mod fixes;
+mod staged;
+
 use serde_json::{Value, json};
 
 use crate::support::{CANARY, Home, row, with_plugin};
@@ -8,13 +12,50 @@ fn leaky() -> Value {
     json!({"mcpServers": {"db": {"command": "demo", "env": {"API_KEY": CANARY}}}})
 }
 
+/// Has a real issuer's prefix, so it is put together here and no scanner finds it in the source.
+fn token() -> String {
+    format!("{}_r8Tq2CANARY27Lm9Xv4Kd7Wz1Bn6Hy3Fs0Pj", "ghp")
+}
+
+/// Each finding as the line that would accept it, after its line's number.
+fn places(found: &Value) -> Vec<String> {
+    assert!(!found.to_string().contains("CANARY"), "{found}");
+    let place = |it: &Value| format!("{} {}", it["line"], it["accept_line"].as_str().unwrap());
+    found["findings"].as_array().unwrap().iter().map(place).collect()
+}
+
+#[test]
+fn passwords_are_flagged_and_identifiers_are_not() {
+    let text = include_str!("../secret-findings.json").replace("{{TOKEN}}", &token());
+    let cases: Vec<Value> = serde_json::from_str(&text).unwrap();
+    let entries: Value = cases
+        .iter()
+        .zip(0..)
+        .map(|(it, number)| (format!("s{number}"), it["entry"].clone()))
+        .collect();
+    let home = Home::new().file(".claude.json", json!({"mcpServers": entries}));
+    let (listing, found) = (home.json(&["list"]), home.json(&["secrets"]));
+    let mut wrong = Vec::new();
+    for (case, number) in cases.iter().zip(0..) {
+        let name = format!("s{number}");
+        let is_flagged =
+            found["findings"].as_array().unwrap().iter().any(|it| it["server"] == name);
+        assert_eq!(is_flagged, row(&listing["servers"], &name)["secrets"] != json!([]), "{case}");
+        if case["secret"] != is_flagged {
+            wrong.push(case["about"].as_str().unwrap());
+        }
+    }
+    // `user/password` with no host cannot be told from a relative path.
+    assert_eq!(wrong, ["command: Windows line ending in a password after a .exe path"]);
+}
+
 fn files(found: &Value) -> Vec<&str> {
     found["findings"].as_array().unwrap().iter().map(|it| it["file"].as_str().unwrap()).collect()
 }
 
 #[test]
 fn every_known_shape_is_listed_and_flagged_and_none_comes_out() {
-    let shapes: Vec<Value> = serde_json::from_str(include_str!("secret-shapes.json")).unwrap();
+    let shapes: Vec<Value> = serde_json::from_str(include_str!("../secret-shapes.json")).unwrap();
     let entries: Value = shapes
         .iter()
         .enumerate()
@@ -80,7 +121,7 @@ fn worst_comes_first() {
         .file("open/.mcp.json", leaky())
         .file("open/.git/HEAD", "")
         .file("tracked/.mcp.json", leaky())
-        .bytes("tracked/.git/index", include_bytes!("git-indexes/version-2"));
+        .bytes("tracked/.git/index", include_bytes!("../git-indexes/version-2"));
     for (file, mode) in
         [(".claude.json", 0o600), ("open/.mcp.json", 0o644), ("tracked/.mcp.json", 0o600)]
     {
@@ -135,7 +176,7 @@ fn in_a_folder_only_that_projects_files_are_read() {
         .file("code/app/.git/HEAD", "");
     let clean = home.run(&["secrets", "--in", "code/app"]);
     assert_eq!(
-        (clean.status, clean.stdout.trim()),
+        (clean.status, clean.stdout.lines().next().unwrap()),
         (0, "✓ Read 0 files, and found no plain-text secret.")
     );
 

@@ -1,0 +1,134 @@
+//! A repository's index, its last commit, and the files in them.
+
+use std::path::{Path, PathBuf};
+
+use gix_hash::ObjectId;
+use gix_object::{CommitRefIter, TreeRefIter};
+use safe_fs::{Limit, Refusal, Root};
+
+use super::index::{self, Index};
+use super::layout::{git_folder, line};
+use super::objects::Objects;
+use crate::read::disk::{Disk, existing_folder};
+
+/// The most other repositories from which one may borrow objects.
+const MOST_ALTERNATES: usize = 8;
+
+pub(crate) struct Repository {
+    pub(crate) checkout: PathBuf,
+    pub(crate) index: Index,
+    own: Root,
+    /// In a linked worktree, this is the main checkout's folder.
+    common: Root,
+    objects: Vec<Objects>,
+}
+
+/// The nearest folder, from `folder` up, that has a `.git`.
+pub(crate) fn checkout_of<'a>(disk: &Disk, folder: &'a Path) -> Option<&'a Path> {
+    folder.ancestors().find(|path| disk.open_root(path).is_ok_and(|it| it.kind(".git").is_ok()))
+}
+
+impl Repository {
+    /// `None` if its index cannot be read.
+    pub(crate) fn at(disk: &Disk, checkout: &Path) -> Option<Self> {
+        Self::open(disk, checkout.into(), git_folder(disk, &disk.open_root(checkout).ok()?)?, None)
+    }
+
+    /// The repository that git would use in `folder`. Git tells a hook through these variables,
+    /// and for `git commit -a` the index that it names is not the usual one.
+    pub(crate) fn for_hook(disk: &Disk, folder: &Path) -> Option<Self> {
+        let variable = |name| {
+            disk.machine().variable(name).filter(|it| !it.is_empty()).map(|it| PathBuf::from(&*it))
+        };
+        let folder = existing_folder(folder)?;
+        let found = checkout_of(disk, &folder)
+            .and_then(|path| Some((path, git_folder(disk, &disk.open_root(path).ok()?)?)));
+        let (checkout, own) = match variable("GIT_DIR") {
+            None => found?,
+            Some(path) => {
+                let own = disk.open_root(&path).ok()?;
+                found.filter(|it| it.1.real_path() == own.real_path()).unwrap_or((&folder, own))
+            }
+        };
+        let named = variable("GIT_WORK_TREE").and_then(|path| existing_folder(&path));
+        Self::open(disk, named.unwrap_or(checkout.into()), own, variable("GIT_INDEX_FILE"))
+    }
+
+    fn open(
+        disk: &Disk,
+        checkout: PathBuf,
+        own: Root,
+        index_file: Option<PathBuf>,
+    ) -> Option<Self> {
+        let index_file = index_file.map(|path| checkout.join(path));
+        let (folder, name) = match &index_file {
+            Some(path) => (disk.open_root(path.parent()?).ok()?, Path::new(path.file_name()?)),
+            None => (own.clone(), Path::new("index")),
+        };
+        let index = match folder.kind(name) {
+            // Nothing has been added yet.
+            Err(Refusal::Absent) if name == "index" => Index::new(),
+            _ => index::read(disk, &folder, name, &own, &checkout.join(".git"))?,
+        };
+        let common = match line(&own, "commondir") {
+            Some(path) => disk.open_root(&own.real_path().join(path)).ok()?,
+            None => own.clone(),
+        };
+        let mut folders = Vec::from_iter(disk.open_root(&common.real_path().join("objects")).ok());
+        if let Some(first) = folders.first().cloned()
+            && let Ok(alternates) = first.read("info/alternates", Limit::CONFIG)
+        {
+            for path in String::from_utf8_lossy(alternates.bytes()).lines().take(MOST_ALTERNATES) {
+                folders.extend(disk.open_root(&first.real_path().join(path)).ok());
+            }
+        }
+        let objects = folders.into_iter().map(Objects::new).collect();
+        Some(Self { checkout, index, own, common, objects })
+    }
+
+    /// `None` if the object is missing, damaged or over `limit`.
+    pub(crate) fn object(&self, id: ObjectId, limit: Limit) -> Option<Vec<u8>> {
+        // `git add --intent-to-add` need not store it.
+        if id.is_empty_blob() {
+            return Some(Vec::new());
+        }
+        self.objects.iter().find_map(|objects| objects.read(id, limit))
+    }
+
+    /// The file at `path` in the last commit, which is empty if it is not in there. `None` if that
+    /// cannot be told.
+    pub(crate) fn committed(&self, path: &str, limit: Limit) -> Option<Vec<u8>> {
+        let Some(head) = self.head()? else { return Some(Vec::new()) };
+        let commit = self.object(head, Limit::CONFIG)?;
+        let mut id = CommitRefIter::from_bytes(&commit, head.kind()).tree_id().ok()?;
+        for name in path.split('/') {
+            let tree = self.object(id, Limit::CONFIG)?;
+            let entries = TreeRefIter::from_bytes(&tree, id.kind()).entries().ok()?;
+            match entries.iter().find(|entry| entry.filename == name) {
+                Some(entry) => id = entry.oid.into(),
+                None => return Some(Vec::new()),
+            }
+        }
+        self.object(id, limit)
+    }
+
+    /// The last commit, which a new branch does not have. References in a reftable are not read.
+    fn head(&self) -> Option<Option<ObjectId>> {
+        let mut target = line(&self.own, "HEAD")?;
+        if let Some(branch) = target.strip_prefix("ref: ") {
+            if !branch.starts_with("refs/") || self.common.kind("reftable").is_ok() {
+                return None;
+            }
+            let packed = || {
+                let contents = self.common.read("packed-refs", Limit::GIT_INDEX).ok()?;
+                let text = String::from_utf8_lossy(contents.bytes());
+                text.lines()
+                    .find_map(|it| it.strip_suffix(branch)?.strip_suffix(' '))
+                    .map(String::from)
+            };
+            let Some(found) = line(&self.common, branch).or_else(packed) else { return Some(None) };
+            target = found;
+        }
+        ObjectId::from_hex(target.as_bytes()).ok().map(Some)
+    }
+}

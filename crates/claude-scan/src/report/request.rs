@@ -1,0 +1,14 @@
+use std::path::PathBuf;
+
+use claude_model::{Client, Label};
+
+/// What to scan. The default is everything.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// Only this client.
+    pub client: Option<Client>,
+    /// Only this account, and so only its client.
+    pub account: Option<Label>,
+    /// What a client started in this folder gets, with the selected account of each runner.
+    pub folder: Option<PathBuf>,
+}

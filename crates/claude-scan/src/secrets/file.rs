@@ -1,0 +1,319 @@
+//! The search of one whole file.
+
+use std::collections::BTreeSet;
+use std::hash::BuildHasher;
+use std::path::Path;
+
+use claude_model::{FindingPlace, KeyName, Label, Place, recognisable_secrets};
+
+use super::entry;
+use super::name::Meaning;
+use super::setting::{self, Input};
+use super::text::Words;
+use crate::format::outline::{self, Piece, Role, Step, Syntax};
+use crate::format::{bundle_manifest, decode, frontmatter};
+
+/// The keys under which some client keeps a map of servers.
+const SERVER_MAPS: [&str; 9] = [
+    "mcpServers",
+    "servers",
+    "mcp_servers",
+    "mcp-servers",
+    "context_servers",
+    "mcp",
+    "mcp.servers",
+    "managedMcpServers",
+    "amp.mcpServers",
+];
+
+const ENTRY_FIELDS: [&str; 9] =
+    ["name", "command", "args", "env", "url", "serverUrl", "httpUrl", "headers", "oauth"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    /// JSON for servers, which may stand at its top.
+    Servers,
+    Settings(Syntax),
+    /// `.claude.json`, whose chat history is passed over.
+    State,
+    /// A copy that Claude Code made of that.
+    Backup,
+    Bundle,
+    /// A skill, a command or a subagent.
+    Markdown,
+    Text,
+}
+
+impl FileKind {
+    /// `None` for a file in which a client stores credentials: the saved values of Claude Desktop's
+    /// extensions, and Copilot CLI's state with its logins.
+    pub(crate) fn of(path: &Path, bytes: &[u8]) -> Option<Self> {
+        if path.parent().is_some_and(|it| it.ends_with("Claude Extensions Settings"))
+            || path.ends_with(".copilot/config.json")
+        {
+            return None;
+        }
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        // A template may have another ending after its own.
+        let is = |ending: &str| name.split('.').skip(1).any(|it| it == ending);
+        let is_json = is("json") || is("jsonc") || bytes.trim_ascii_start().starts_with(b"{");
+        Some(match name.trim_start_matches('.') {
+            "claude.json" => Self::State,
+            _ if name == ".config.json" => Self::State,
+            _ if name.starts_with(".claude.json.") => Self::Backup,
+            _ if is("md") || is("mdc") => Self::Markdown,
+            _ if is("mcpb") || is("dxt") => Self::Bundle,
+            _ if is("toml") => Self::Settings(Syntax::Toml),
+            _ if is("yaml") || is("yml") => Self::Settings(Syntax::Yaml),
+            _ if is_json && (name.contains("mcp") || name.contains("desktop")) => Self::Servers,
+            _ if is_json => Self::Settings(Syntax::Json),
+            _ => Self::Text,
+        })
+    }
+}
+
+/// What the search of one file found.
+pub(crate) struct Search {
+    pub(crate) kind: FileKind,
+    pub(crate) hits: Vec<Hit>,
+    /// The variables that the file refers to already.
+    pub(super) variables: BTreeSet<KeyName>,
+}
+
+/// One secret in a file.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Hit {
+    pub(crate) line: usize,
+    /// The name of the entry that holds it, which is empty if the entry has none.
+    pub(crate) server: Option<Label>,
+    /// The key of the project's record that holds it, in `.claude.json`.
+    pub(crate) project: Option<String>,
+    pub(crate) place: FindingPlace,
+    pub(super) form: Form,
+    /// A hash of the value, only to tell whether two variables may share a name.
+    pub(super) value: u64,
+}
+
+/// How a secret is written, as far as that changes the fix.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Form {
+    Plain,
+    AfterBearer,
+    /// In `${NAME:-secret}`.
+    Default,
+    /// In `${secret}`.
+    InReference,
+    InComment,
+    InPermissionRule,
+    InCommand,
+}
+
+pub(crate) fn search(bytes: &[u8], kind: FileKind) -> Search {
+    let manifest = if kind == FileKind::Bundle { bundle_manifest(bytes) } else { None };
+    let (text, _) = decode(manifest.as_deref().unwrap_or(bytes));
+    let mut searcher = Searcher::new(kind);
+    let (structured, syntax) = match kind {
+        FileKind::Markdown => (frontmatter_of(&text), Syntax::Yaml),
+        FileKind::Text => ("", Syntax::Json),
+        FileKind::Settings(syntax) => (&*text, syntax),
+        _ => (&*text, Syntax::Json),
+    };
+    outline::read(structured, syntax, &mut |piece| searcher.read(&piece));
+    let Search { mut hits, variables, .. } = searcher.found;
+    if !matches!(kind, FileKind::State | FileKind::Backup) {
+        add_lines(&text, kind, &mut hits);
+    }
+    hits.sort();
+    hits.dedup();
+    Search { kind, hits, variables }
+}
+
+/// The start of the text, to the end of its frontmatter.
+fn frontmatter_of(text: &str) -> &str {
+    let Some(block) = frontmatter::block(text) else { return "" };
+    text.get(..text.find('\n').unwrap_or_default() + 1 + block.len()).unwrap_or_default()
+}
+
+/// Adds the lines on which no value was a secret and the text still holds one.
+fn add_lines(text: &str, kind: FileKind, hits: &mut Vec<Hit>) {
+    let mut lines = BTreeSet::new();
+    let (mut line, mut counted) = (1, 0);
+    for secret in recognisable_secrets(text) {
+        line += text.get(counted..secret.start).map_or(0, |it| it.matches('\n').count());
+        counted = secret.start;
+        lines.insert(line);
+    }
+    if kind == FileKind::Text {
+        let holds = |it: &(&str, usize)| Words::in_prose().value(Meaning::Neutral, it.0);
+        lines.extend(text.lines().zip(1..).filter(holds).map(|it| it.1));
+    }
+    for hit in hits.iter() {
+        lines.remove(&hit.line);
+    }
+    hits.extend(lines.into_iter().map(|line| Hit::unnamed(line, Place::Text)));
+}
+
+impl Hit {
+    pub(crate) fn unnamed(line: usize, part: Place) -> Self {
+        let place = FindingPlace { part, name: None };
+        let form = if part == Place::Comment { Form::InComment } else { Form::Plain };
+        Self { line, server: None, project: None, place, form, value: 0 }
+    }
+}
+
+struct Searcher {
+    found: Search,
+    arguments: Words,
+    other_words: Words,
+    input: Input,
+    /// In a list of servers, the `name` of the one that is being read.
+    listed_name: String,
+}
+
+impl Searcher {
+    fn new(kind: FileKind) -> Self {
+        Self {
+            found: Search { kind, hits: Vec::new(), variables: BTreeSet::new() },
+            arguments: Words::default(),
+            other_words: Words::in_prose(),
+            input: Input::default(),
+            listed_name: String::new(),
+        }
+    }
+
+    fn read(&mut self, piece: &Piece<'_>) {
+        let Piece { role, path, text, line } = *piece;
+        let is_state = matches!(self.found.kind, FileKind::State | FileKind::Backup);
+        if role == Role::Comment {
+            let is_new = self
+                .found
+                .hits
+                .last()
+                .is_none_or(|hit| hit.line != line || hit.form != Form::InComment);
+            if is_new && Words::in_prose().value(Meaning::Neutral, text) {
+                self.found.hits.push(Hit::unnamed(line, Place::Comment));
+            }
+            return;
+        }
+        if is_state && is_history(path) {
+            return;
+        }
+        let entry = entry_at(path, self.found.kind);
+        if role == Role::Key {
+            // A key in an entry is judged with its value. The entry's name is not.
+            let is_name = entry.is_some_and(|(_, below)| below.is_empty());
+            if is_name && !recognisable_secrets(text).is_empty() {
+                self.add(
+                    piece,
+                    entry.map(|it| it.0),
+                    FindingPlace { part: Place::Other, name: None },
+                );
+            }
+            return;
+        }
+        self.note_variables(path, text);
+        if let Some((name, below)) = entry {
+            if name.is_empty() && matches!(below, [Step::Key(key)] if key == "name") {
+                self.listed_name = Label::new(text).into();
+            }
+            for place in entry::places_of_value(below, text, &mut self.arguments) {
+                self.add(piece, Some(name), place);
+            }
+        } else if is_state && !is_setting_in_state(path) {
+            if !recognisable_secrets(text).is_empty() {
+                self.add(piece, None, setting::field(path));
+            }
+        } else if let Some((line, place)) = self.input.read(path, text, line) {
+            self.add(&Piece { line, ..*piece }, None, place);
+        } else if let Some(place) = setting::place_of_value(path, text, &mut self.other_words) {
+            self.add(piece, None, place);
+        }
+    }
+
+    fn add(&mut self, piece: &Piece<'_>, server: Option<&str>, place: FindingPlace) {
+        let has_key =
+            |names: &[&str]| piece.path.iter().filter_map(Step::key).any(|it| names.contains(&it));
+        let is_one_reference = piece.text.starts_with("${") && piece.text.ends_with('}');
+        let form = match server {
+            _ if piece.role == Role::CommentedValue => Form::InComment,
+            None if has_key(&["permissions", "allowedTools", "allowed-tools"]) => {
+                Form::InPermissionRule
+            }
+            None if has_key(&["command", "apiKeyHelper"]) => Form::InCommand,
+            _ if piece.text.contains(":-") && piece.text.contains("${") => Form::Default,
+            _ if is_one_reference => Form::InReference,
+            _ if piece.text.starts_with("Bearer ") => Form::AfterBearer,
+            _ => Form::Plain,
+        };
+        let project = match piece.path {
+            [Step::Key(first), Step::Key(project), ..] if first == "projects" => {
+                Some(project.to_string())
+            }
+            _ => None,
+        };
+        let server =
+            server.map(|name| Label::new(if name.is_empty() { &self.listed_name } else { name }));
+        let value = foldhash::quality::FixedState::default().hash_one(piece.text);
+        self.found.hits.push(Hit { line: piece.line, server, project, place, form, value });
+    }
+
+    /// Notes `${NAME}`, `{env:NAME}` and the names in Codex's fields for variables.
+    fn note_variables(&mut self, path: &[Step<'_>], text: &str) {
+        let mut keys = path.iter().filter_map(Step::key);
+        if keys.any(|key| matches!(key, "env_vars" | "bearer_token_env_var" | "env_http_headers")) {
+            self.found.variables.extend(KeyName::referenced(text));
+        }
+        for after in text.split('{').skip(1) {
+            let name = after.trim_start_matches("env:").split([':', '}']).next();
+            self.found.variables.extend(name.and_then(KeyName::referenced));
+        }
+    }
+}
+
+/// The name of the entry that `path` leads into, and the path within it.
+fn entry_at<'p, 'a>(path: &'p [Step<'a>], kind: FileKind) -> Option<(&'p str, &'p [Step<'a>])> {
+    let is_field = |step: &Step<'_>| step.key().is_some_and(|key| ENTRY_FIELDS.contains(&key));
+    let mut rest = path;
+    while let Some((step, below)) = rest.split_first() {
+        rest = below;
+        match (step.key(), below) {
+            // The one server of a bundle or an extension.
+            (Some("mcp_config"), _) => return Some(("", below)),
+            // Gemini CLI's lists of names, and VS Code's settings.
+            (Some("mcp"), [_, Step::Index(_), ..]) => return None,
+            (Some("mcp"), [Step::Key(key), ..]) if key == "servers" => {}
+            (Some(key), _) if SERVER_MAPS.contains(&key) => {
+                return match below {
+                    [Step::Index(_), field, ..] if is_field(field) => Some(("", below.get(1..)?)),
+                    [Step::Index(_), Step::Key(name), rest @ ..] | [Step::Key(name), rest @ ..] => {
+                        Some((name, rest))
+                    }
+                    _ => None,
+                };
+            }
+            _ => {}
+        }
+    }
+    match (path.split_first()?, kind) {
+        ((Step::Key(name), below), FileKind::Servers) if below.first()?.key().is_some() => {
+            Some((name, below))
+        }
+        ((Step::Key(name), below), FileKind::State | FileKind::Backup)
+            if is_field(below.first()?) =>
+        {
+            Some((name, below))
+        }
+        _ => None,
+    }
+}
+
+/// What the user typed, in a project's record or at the top.
+fn is_history(path: &[Step<'_>]) -> bool {
+    let field = if path.first().and_then(Step::key) == Some("projects") { 2 } else { 0 };
+    path.get(field).and_then(Step::key).is_some_and(|it| it == "history" || it.ends_with("Prompt"))
+}
+
+/// The rest of a state file is caches and counters, where only a recognisable secret counts.
+fn is_setting_in_state(path: &[Step<'_>]) -> bool {
+    path.iter().take(3).filter_map(Step::key).any(|key| matches!(key, "env" | "allowedTools"))
+}

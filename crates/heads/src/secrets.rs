@@ -1,0 +1,77 @@
+//! The three searches for secrets: what the clients read, git's index, and named files.
+
+use std::path::Path;
+
+use claude_model::{SkipCode, say};
+
+use crate::view::Secrets;
+use crate::{Error, ErrorKind, Heads, Owner, Query, builder};
+
+impl Heads {
+    /// Where plain-text secrets seem to sit. With a folder, only that project's own files are read.
+    pub fn secrets(&self, owner: &Owner, query: &Query) -> Result<Secrets, Error> {
+        let setup = self.setup();
+        let mut inventory =
+            claude_scan::secrets(&setup.machine, &setup.accounts, &setup.request(query)?);
+        let covered = if query.folder.is_some() {
+            // Such a file has been searched all the same. Outside a project it may name others.
+            inventory.skipped.retain(|it| it.code != SkipCode::Invalid);
+            "Searched this project's configuration files, skills, commands and subagents in the working \
+             tree, and not its other files or credential stores."
+        } else {
+            "Searched the clients' configuration files, skills, commands, subagents and backup copies, \
+             and not chat history or credential stores."
+        };
+        inventory.skipped.extend(setup.config_faults());
+        Ok(Secrets::new(owner, &inventory, covered))
+    }
+
+    /// The secrets in the clients' files in git's index, which is what the next commit will hold.
+    /// The repository is that of the query's folder, by default the working folder, unless
+    /// `GIT_DIR` or `GIT_INDEX_FILE` names another, as git does for a hook.
+    pub fn secrets_staged(&self, owner: &Owner, query: &Query) -> Result<Secrets, Error> {
+        let setup = self.setup();
+        let folder =
+            builder::existing(&setup.machine, query.folder.as_deref().unwrap_or(Path::new(".")))?;
+        let found = claude_scan::secrets_in_index(
+            &setup.machine,
+            &setup.accounts,
+            &setup.request(query)?,
+            &folder,
+        );
+        let inventory = found.ok_or_else(|| {
+            let folder = setup.machine.locate(&folder);
+            Error::new(
+                ErrorKind::NoSuchFolder,
+                say!("{} is not in a git repository that can be opened", folder),
+            )
+        })?;
+        let covered = "Searched the clients' configuration files, skills, commands and subagents in git's \
+                       index, and not other files or the working tree.";
+        Ok(Secrets::new(owner, &inventory, covered))
+    }
+
+    /// The secrets in these files, wherever they are. One that cannot be read is under `skipped`.
+    /// Relative paths start from the query's folder, and its client says whose files they are.
+    pub fn secrets_in_files(
+        &self,
+        owner: &Owner,
+        files: &[impl AsRef<Path>],
+        query: &Query,
+    ) -> Result<Secrets, Error> {
+        let setup = self.setup();
+        let request = setup.request(query)?;
+        let mut paths = Vec::new();
+        for file in files {
+            let path = setup.machine.expand_home(file.as_ref());
+            paths.push(builder::absolute(&request.folder.clone().unwrap_or_default().join(path)));
+        }
+        let inventory =
+            claude_scan::secrets_in_files(&setup.machine, &setup.accounts, &request, &paths);
+        Ok(Secrets::new(
+            owner,
+            &inventory,
+            "Searched the whole of each file that was named, and no others.",
+        ))
+    }
+}

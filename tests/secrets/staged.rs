@@ -1,0 +1,151 @@
+//! `heads secrets --staged`, on repositories that the real git makes.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::{leaky, places, token};
+use crate::support::{Home, servers};
+
+const FOUND: [&str; 1] = ["1 .mcp.json: db env API_KEY"];
+const NONE: [&str; 0] = [];
+
+/// Runs each of these git commands in `app`.
+fn git(home: Home, commands: &[&str]) -> Home {
+    let home = home.folder("app");
+    for command in commands {
+        let mut git = Command::new("git");
+        git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        git.env("HOME", &home.path)
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .envs(home.variables.iter().cloned());
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        let output =
+            git.args(command.split(' ')).current_dir(home.path.join("app")).output().unwrap();
+        assert!(
+            output.status.success(),
+            "git {command}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+    }
+    home
+}
+
+fn staged(home: &Home) -> Value {
+    let found = home.json(&["secrets", "--staged", "--in", "app"]);
+    assert_eq!(found["skipped"], json!([]));
+    found
+}
+
+#[test]
+fn index_is_judged_and_not_the_working_tree() {
+    for init in ["init", "init --object-format=sha256"] {
+        let home = git(Home::new().file("app/.mcp.json", leaky()), &[init]);
+        assert_eq!(places(&staged(&home)), NONE);
+        let home = git(home, &["add ."]).file("app/.mcp.json", servers(&["db"]));
+        assert_eq!(places(&staged(&home)), FOUND);
+        assert_eq!(home.run(&["secrets", "--staged", "--in", "app"]).status, 1);
+        let home = git(home, &["add ."]).file("app/.claude/settings.local.json", token());
+        assert_eq!(home.run(&["secrets", "--staged", "--in", "app"]).status, 0);
+    }
+}
+
+#[test]
+fn history_is_claimed_only_of_what_was_committed() {
+    let claim = |home: &Home| {
+        let finding = &staged(home)["findings"][0];
+        (finding["committed"].clone(), finding["fix"].as_str().unwrap().contains("history"))
+    };
+    let home = git(Home::new().file("app/.mcp.json", leaky()), &["init", "add ."]);
+    assert_eq!(claim(&home), (json!(false), false));
+    let home = git(home.file("app/.mcp.json", servers(&["db"])), &["commit -am clean"]);
+    let home = git(home.file("app/.mcp.json", leaky()), &["add ."]);
+    assert_eq!(claim(&home), (json!(false), false));
+    assert_eq!(claim(&git(home, &["commit -m leak", "gc --prune=now"])), (json!(true), true));
+}
+
+#[test]
+fn packed_file_is_read_through_its_deltas() {
+    let mut home = git(Home::new(), &["init"]);
+    for count in (1..5).rev() {
+        let mut file = leaky();
+        file["notes"] = (0..count * 200).map(|number| format!("note {number}")).collect();
+        home = git(home.file("app/.mcp.json", file), &["add .", "commit -m next"]);
+    }
+    for repack in ["repack -adf", "-c repack.useDeltaBaseOffset=false repack -adf"] {
+        home = git(home, &[repack, "prune-packed"]);
+        assert_eq!(places(&staged(&home)), FOUND);
+    }
+    let home = git(home, &["clone --shared . ../copy", "worktree add ../other"]);
+    for folder in ["copy", "other"] {
+        let found = home.json(&["secrets", "--staged", "--in", folder]);
+        assert_eq!(
+            (places(&found), &found["findings"][0]["committed"]),
+            (vec![FOUND[0].into()], &json!(true))
+        );
+    }
+}
+
+#[test]
+fn split_index_has_its_replaced_and_removed_files() {
+    let home = Home::new().file("app/.mcp.json", servers(&["db"])).file("app/a/.mcp.json", leaky());
+    let split =
+        ["init", "config splitIndex.maxPercentChange 100", "add .", "update-index --split-index"];
+    let home = git(
+        git(home, &split).file("app/.mcp.json", leaky()),
+        &["add .mcp.json", "rm --cached a/.mcp.json"],
+    );
+    assert_eq!(places(&staged(&home)), FOUND);
+    assert_eq!(home.json(&["secrets", "--in", "app"])["findings"][1]["git_tracked"], false);
+}
+
+#[test]
+fn index_that_git_names_for_a_hook_is_the_one_that_is_read() {
+    let home = git(Home::new().file("app/.mcp.json", leaky()), &["init"]);
+    let mut home =
+        git(home.variable("GIT_INDEX_FILE", "{{HOME}}/app/.git/next-index.lock"), &["add ."]);
+    assert_eq!(places(&staged(&home)), FOUND);
+    home.variables.clear();
+    assert_eq!(places(&staged(&home)), NONE);
+}
+
+#[test]
+fn plugins_dotfiles_and_credential_stores_count_and_other_files_do_not() {
+    let mut home = Home::new().file("app/kit/.claude-plugin/plugin.json", "{}");
+    for file in [
+        "kit/agents/a.md",
+        ".config/zed/settings.json",
+        ".codex/auth.json",
+        "docs/agents/a.md",
+        "a.json",
+    ] {
+        home = home.file(&format!("app/{file}"), token());
+    }
+    let found = staged(&git(home, &["init", "add ."]));
+    let expected =
+        ["~/app/.codex/auth.json", "~/app/.config/zed/settings.json", "~/app/kit/agents/a.md"];
+    assert_eq!(super::files(&found), expected);
+}
+
+#[test]
+fn list_of_accepted_findings_must_be_staged_too() {
+    let home = git(Home::new().file("app/.mcp.json", leaky()), &["init", "add ."]);
+    let home = home.file("app/.heads-accepted", ".mcp.json: db env API_KEY\n");
+    assert_eq!(places(&staged(&home)), FOUND);
+    assert_eq!(places(&staged(&git(home, &["add ."]))), NONE);
+}
+
+#[test]
+fn what_cannot_be_read_stops_the_commit() {
+    let fails = |home: &Home, cause: &str| {
+        let run = home.run(&["secrets", "--staged", "--in", "app"]);
+        let said = run.stdout + &run.stderr;
+        assert!(run.status == 2 && said.contains(cause), "{said}");
+    };
+    let home = Home::new().file("app/.mcp.json", leaky());
+    fails(&home, "not in a git repository");
+    let home = git(home, &["init", "add ."]);
+    std::fs::rename(home.path.join("app/.git/objects"), home.path.join("gone")).unwrap();
+    fails(&home, "missing");
+    fails(&home.file("app/.git/index", "DIRC broken"), "not a git index");
+}
