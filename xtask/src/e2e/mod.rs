@@ -22,6 +22,7 @@ const PARTS: &[Part] = &[
     ("web", python::web),
     ("mcp", python::mcp),
     ("python", python::wheel),
+    ("secrets", python::secrets),
 ];
 
 /// Runs the named parts, or all.
@@ -45,7 +46,7 @@ pub(crate) fn run_sealed(part: &str, heads: &Path) -> Result<()> {
         "check" => check::run_sealed(heads),
         "probe" => probe::run_sealed(heads),
         "wine" => wine::run_sealed(heads),
-        "web" | "mcp" | "python" | "hz" => python::run_sealed(part, heads),
+        "web" | "mcp" | "secrets" | "python" | "hz" => python::run_sealed(part, heads),
         _ => bail!("the part {part} has no sealed half"),
     }
 }

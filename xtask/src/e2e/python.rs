@@ -17,6 +17,7 @@ const TOOLS: [&str; 5] = [
     "playwright==1.66.1",
     "pytest==9.2.0",
 ];
+const PRE_COMMIT: [&str; 2] = ["pre-commit==4.7.0", "pytest==9.2.0"];
 const HZ: [&str; 2] = ["heinzel==0.7.19", "pytest==9.2.0"];
 
 pub(super) fn web(heads: &Path) -> Result<()> {
@@ -28,6 +29,12 @@ pub(super) fn web(heads: &Path) -> Result<()> {
 pub(super) fn mcp(heads: &Path) -> Result<()> {
     let tools = environment("tools", "python3".as_ref(), &TOOLS)?;
     sealed::enter("mcp", heads, [vec![tools], clients::install()?].concat())
+}
+
+/// The hook under the real `pre-commit`, and the fixes under the real CLIs.
+pub(super) fn secrets(heads: &Path) -> Result<()> {
+    let tools = environment("pre-commit", "python3".as_ref(), &PRE_COMMIT)?;
+    sealed::enter("secrets", heads, [vec![tools], clients::install()?].concat())
 }
 
 /// One wheel is installed twice: beside the tools, and beside hz, which needs a newer Python.
