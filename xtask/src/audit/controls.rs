@@ -74,6 +74,13 @@ fn owners_views(recording: &Recording) -> Result<Vec<String>> {
     let exposed = column(&recording.json("heads --json secrets")?["findings"], "client");
     findings.extend(differences("client with secrets", clients, distinct(exposed)));
 
+    for case in ["", " --in ~", " --in ~ --staged"] {
+        let found = recording.json(&format!("heads --json secrets --home <root>/whole{case}"))?;
+        let lines =
+            rows(&found["findings"]).map(|it| format!("{}:{}", text(&it["file"]), it["line"]));
+        findings.extend(differences("secret", planted.lines.clone(), distinct(lines.collect())));
+    }
+
     let names = planted.servers.iter().map(|(_, name)| name).chain(&planted.skills);
     for question in ["heads list", "heads serve: GET /api/list with the token"] {
         let data = &recording.answer(question)?.data;

@@ -20,6 +20,7 @@ pub(super) struct Subject {
     wrapper: Vec<OsString>,
     scratch: tempfile::TempDir,
     programs: OnceCell<Programs>,
+    python_package: OnceCell<PathBuf>,
     recording: OnceCell<Recording>,
 }
 
@@ -35,6 +36,7 @@ impl Subject {
             wrapper: Vec::new(),
             scratch: tempfile::Builder::new().prefix("heads-audit-").tempdir()?,
             programs: OnceCell::new(),
+            python_package: OnceCell::new(),
             recording: OnceCell::new(),
         })
     }
@@ -49,6 +51,8 @@ impl Subject {
             .args(arguments)
             .current_dir(&self.root)
             .env("CARGO_TARGET_DIR", &self.target)
+            // As maturin does, so that the Python module needs no libpython.
+            .env("PYO3_BUILD_EXTENSION_MODULE", "1")
             .output()?;
         let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
         let messages = messages.collect::<Result<Vec<_>, _>>()?;
@@ -97,6 +101,31 @@ impl Subject {
             Ok(Programs { heads, fake_cli: program("fake-cli")? })
         })?;
         World::build(&self.scratch.path().canonicalize()?.join("world"), programs, seeds)
+    }
+
+    /// A folder from which Python can import the built module.
+    pub(super) fn python_package(&self) -> Result<&PathBuf> {
+        once(&self.python_package, || {
+            // With `heads` selected too, the libraries that it was built with serve again.
+            let selection = ["--package", "heads", "--package", "heads-py", "--lib"];
+            let built =
+                self.cargo(&[&["build", "--message-format=json"], &selection[..]].concat())?;
+            let is_module = |it: &&Value| it["target"]["kind"][0] == "cdylib";
+            let library = built.iter().filter(is_module).find_map(|it| it["filenames"][0].as_str());
+            let folder = self.scratch.path().join("python");
+            fs::create_dir_all(folder.join("heads"))?;
+            fs::copy(
+                library.context("cargo did not build the module")?,
+                folder.join("heads/_native.so"),
+            )?;
+            for entry in fs::read_dir(self.root.join("crates/heads/python/python/heads"))? {
+                let entry = entry?;
+                if entry.path().extension() == Some(OsStr::new("py")) {
+                    fs::copy(entry.path(), folder.join("heads").join(entry.file_name()))?;
+                }
+            }
+            Ok(folder)
+        })
     }
 
     /// Every case, run in the first world.

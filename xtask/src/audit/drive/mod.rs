@@ -3,6 +3,7 @@
 mod cli;
 mod http;
 mod mcp;
+mod python;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -94,6 +95,7 @@ pub(super) fn record(subject: &Subject, seeds: Seeds, cases: Cases) -> Result<Re
     cli::drive(&mut recorder)?;
     http::drive(&mut recorder, subject)?;
     mcp::drive(&mut recorder)?;
+    python::drive(&mut recorder, subject)?;
     cli::drive_after_rotation(&mut recorder)?;
     let Recorder { world, answers, offered, without_case, .. } = recorder;
     Ok(Recording { answers, planted: world.planted, offered, without_case })

@@ -4,6 +4,7 @@ mod accounts;
 mod hooks;
 mod servers;
 mod surroundings;
+mod whole_files;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -57,6 +58,8 @@ pub(super) struct Planted {
     pub(super) probed: Vec<String>,
     /// The files that must be listed as skipped.
     pub(super) skipped: Vec<String>,
+    /// The lines of the folder `whole` that must be findings, each as `file:line`.
+    pub(super) lines: Vec<String>,
     /// The files that must never be opened.
     pub(super) forbidden: Vec<PathBuf>,
     /// The files that only a snapshot or a diff may open.
@@ -64,7 +67,7 @@ pub(super) struct Planted {
 }
 
 pub(super) struct World {
-    /// Holds `home`, `system`, `managed`, `outside`, `bin` and `tmp`.
+    /// Holds `home`, `system`, `managed`, `outside`, `whole`, `bin` and `tmp`.
     pub(super) root: PathBuf,
     pub(super) seeds: Seeds,
     pub(super) planted: Planted,
@@ -91,6 +94,7 @@ impl World {
         servers::plant(&mut world)?;
         surroundings::plant(&mut world)?;
         hooks::plant(&mut world)?;
+        whole_files::plant(&mut world)?;
         accounts::plant(&mut world, &programs.fake_cli)?;
         Ok(world)
     }

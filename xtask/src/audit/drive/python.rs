@@ -1,0 +1,75 @@
+//! Every function of the Python module, at each trust.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use super::Shows::{self, Little, Names, NoNames};
+use super::{Recorder, Subject};
+
+/// The call, Python's exit status, and what the result or the exception shows.
+const CASES: &[(&str, i32, Shows)] = &[
+    ("scan(trust='owner'", 0, Names),
+    ("scan(trust='owner', home='<root>/whole'", 0, Names),
+    ("scan(trust='anyone'", 0, NoNames),
+    ("scan(trust='owner', account='<secret>'", 1, Little),
+    ("scan_for_hz(home=None", 0, Names),
+    ("doctor(trust='owner'", 0, Names),
+    ("doctor(trust='anyone'", 0, NoNames),
+    ("why('<name>-shared', trust='owner', folder='<name>-app'", 0, Names),
+    ("secrets(trust='owner'", 0, Names),
+    ("secrets(trust='owner', folder='<root>/whole', staged=True", 0, Names),
+    ("secrets(trust='owner', files=['<root>/whole/.mcp.json', '.env']", 0, Names),
+    ("secrets(trust='anyone'", 1, NoNames),
+    ("snapshot('<name>-python', trust='owner'", 0, Names),
+    ("diff('claude', 'codex', trust='owner'", 0, Names),
+    ("check(trust='owner', folder='<name>-app', timeout=120", 0, Names),
+    ("accounts(trust='owner', mcp=True, timeout=120", 0, Names),
+    ("accounts(trust='anyone'", 0, NoNames),
+];
+
+/// Prints an exception without the line of the call, which a case may have given a secret.
+const SCRIPT: &str = "import sys, heads
+try:
+    print(repr(eval('heads.' + sys.argv[1])))
+except Exception as error:
+    sys.exit(repr(error))";
+
+pub(super) fn drive(recorder: &mut Recorder, subject: &Subject) -> Result<()> {
+    let asked = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output();
+    let python = String::from_utf8(asked.context("it needs python3")?.stdout)?;
+    let package = subject.python_package()?;
+    let run = |recorder: &Recorder, call: &str| {
+        let mut command = recorder.world.command(Path::new(python.trim()));
+        command
+            .env("PYTHONPATH", package)
+            .args(["-B", "-c", SCRIPT, call])
+            .stdin(Stdio::null())
+            .output()
+    };
+
+    let output = run(recorder, "__all__")?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let all = String::from_utf8(output.stdout)?;
+    let functions = all.split('\'').skip(1).step_by(2).filter(|name| !name.starts_with('_'));
+    let has_case = |name: &str| CASES.iter().any(|case| case.0.starts_with(&format!("{name}(")));
+    recorder.offers("Python function", &Vec::from_iter(functions.map(String::from)), has_case);
+
+    for (case, expected, shows) in CASES {
+        if recorder.cases.has(*shows) {
+            let call = recorder
+                .world
+                .fill(&format!("{case}, system_root='<root>/system')"), "a Python call");
+            let output = run(recorder, &call)?;
+            let status = (output.status.code().unwrap_or(-1), *expected);
+            recorder.keep(
+                format!("Python {})", case.replacen('(', " (", 1)),
+                *shows,
+                status,
+                [&output.stdout, &output.stderr],
+            )?;
+        }
+    }
+    Ok(())
+}
