@@ -45,6 +45,10 @@ fn example(code: Code) -> Option<(Home, &'static str, &'static str)> {
             let config = "sandbox_mode = 'novel'\n[mcp_servers.x]\ncommand = 'demo'\n";
             (home.file(".codex/config.toml", config), "list", "active")
         }
+        Code::DescriptionDropped => {
+            let home = home.variable("SLASH_COMMAND_TOOL_CHAR_BUDGET", "100");
+            (home.file(".claude/skills/x/SKILL.md", skill("x")), "list", "active")
+        }
         Code::DuplicateProject => {
             let state = json!({"projects": {"C:/app": servers(&["x"]), "c:/app": {}}});
             (home.file(".claude.json", state), "list", "active")

@@ -7,6 +7,7 @@ mod cases;
 mod causes;
 mod changes;
 mod codes;
+mod context;
 mod guarantees;
 mod hooks;
 mod listing;

@@ -23,6 +23,7 @@ fn committed_schemas_are_those_of_the_views() {
         schema::<view::Accounts>("accounts"),
         schema::<view::Check>("check"),
         schema::<view::Diff>("diff"),
+        schema::<view::Context>("context"),
         schema::<view::Doctor>("doctor"),
         schema::<view::DoctorCounts>("doctor-counts"),
         schema::<view::Health>("health"),

@@ -67,6 +67,23 @@ fn in_a_trusted_folder_each_server_that_loads_is_left_to_mcp_get() {
 }
 
 #[test]
+fn claude_codes_own_token_figures_come_from_a_session_without_servers() {
+    for (trusted, runs) in [(APP, 1), ("", 0)] {
+        let home = machine().fake("claude", json!({"trusted": trusted}));
+        let home = home.file("app/.claude/skills/tidy/SKILL.md", crate::support::skill("tidy"));
+        let check = home.clean(&["check", "--in", "app"]);
+        let expected = json!([{
+            "client": "claude-code", "account": "claude", "with_project": runs == 1,
+            "window_tokens": 200_000, "skill_tokens": 1_700, "agent_tokens": 42,
+        }]);
+        assert_eq!(check["context"], expected);
+        let in_app = runs_in_app(&home);
+        assert_eq!(in_app.len(), runs);
+        assert!(in_app.iter().all(|run| run.to_string().contains("--strict-mcp-config")));
+    }
+}
+
+#[test]
 fn nothing_runs_in_a_folder_that_the_cli_does_not_call_trusted_whatever_the_files_say() {
     for script in [json!({}), json!({"trusted": APP, "refuses": "set_cwd"})] {
         let home = claude(with(script, json!({"servers": [claude_server("user", "connected")]})));

@@ -47,6 +47,8 @@ pub struct Selection {
     pub others: Vec<KnownServer>,
     /// Whether the user named the server. Its tools are then listed.
     pub is_by_name: bool,
+    /// Whether to ask Claude Code what its skills and subagents take of the context.
+    pub counts_tokens: bool,
 }
 
 /// A server that a scan found.

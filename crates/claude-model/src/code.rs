@@ -101,6 +101,8 @@ words! {
         NameNotUsed = "name_not_used",
         /// Only the user, or only the model, can call the skill.
         LimitedInvocation = "limited_invocation",
+        /// The list of skills is over its budget, so the model gets only this one's name, or nothing.
+        DescriptionDropped = "description_dropped",
         /// There are more bundled files than were counted.
         ManyFiles = "many_files",
         /// The row has another state in some project than the one that is shown.
@@ -168,6 +170,10 @@ impl Code {
     /// Whether this warning is about something to correct, and not merely worth knowing. A row
     /// that has one never gets a plain ✓.
     pub const fn needs_attention(self) -> bool {
-        self.may_stop_server() || matches!(self, Self::BrokenFrontmatter | Self::PluginOutdated)
+        self.may_stop_server()
+            || matches!(
+                self,
+                Self::BrokenFrontmatter | Self::PluginOutdated | Self::DescriptionDropped
+            )
     }
 }

@@ -1,6 +1,6 @@
 use alloc::vec::Vec;
 
-use crate::{Finding, Item, ItemKind, Location, Sentence, Skipped};
+use crate::{Context, Finding, Item, ItemKind, Location, Sentence, Skipped};
 
 /// What one scan found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub struct Inventory {
     pub findings: Vec<Finding>,
     /// The findings that the user has accepted, which are not among the others.
     pub accepted: Vec<Finding>,
+    /// What each client tells the model at start-up. Only `context` and `why` fill this.
+    pub contexts: Vec<Context>,
     /// The known projects whose folder exists, by path.
     pub projects: Vec<Location>,
     /// The main places that were looked at, to show when nothing was there.

@@ -1,7 +1,7 @@
 use alloc::vec::Vec;
 
 use crate::word::words;
-use crate::{Detail, KeyName, Label, Origin, ProbeError, Program, Transport};
+use crate::{Detail, KeyName, Label, Origin, ProbeError, Program, TokenUse, Transport};
 
 /// What an account's own CLI said about its servers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,6 +20,8 @@ pub struct Probe {
     pub login_expired: bool,
     /// Whether the servers ran in an empty folder, since the client does not trust the one asked for.
     pub folder_untrusted: bool,
+    /// The CLI's own count of what a start takes, where it was asked and gave one.
+    pub tokens: Option<TokenUse>,
     /// When the probe ended, in seconds since 1970.
     pub checked_at: u64,
 }

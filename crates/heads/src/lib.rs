@@ -65,9 +65,9 @@ pub use account_probe::Progress;
 pub use accounts::{AccountCommand, NewAccount};
 pub use builder::Builder;
 pub use claude_model::{
-    AccountKind, AttentionCode, Auth, BundleKind, ChangeKind, Client, Code, Connection, DetailCode,
-    HookType, ItemKind, Level, Place, Registry, Runner, Scope, ServerSource, SkillKind, SkipCode,
-    Source, State, Status, Transport, Via,
+    AccountKind, AttentionCode, Auth, BudgetUnit, BundleKind, ChangeKind, Client, Code, Connection,
+    DetailCode, HookType, ItemKind, Level, Place, Registry, Runner, Scope, ServerSource, SkillKind,
+    SkipCode, Source, State, Status, Transport, Via,
 };
 pub use counts_only::CountsOnly;
 pub use error::{Error, ErrorKind};

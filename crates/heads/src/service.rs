@@ -6,7 +6,7 @@ use account_probe::{Config, ConfigError, ConfigFile};
 use claude_model::{Inventory, Label, Skipped, say};
 use claude_scan::{AccountFolder, Machine, Registered, Request};
 
-use crate::view::{Doctor, Listing, Summary, Why};
+use crate::view::{Context, Doctor, Listing, Summary, Why};
 use crate::{Builder, CountsOnly, Error, ErrorKind, Owner, Query, builder};
 
 /// One computer's clients. Each call reads the files afresh; nothing is cached.
@@ -48,6 +48,17 @@ impl Heads {
             answer.found.skipped.extend(setup.config_faults());
         }
         Ok(Why::new(owner, &name, answer))
+    }
+
+    /// What the skills, subagents and plugins that load in the query's folder put into the model's
+    /// context. The default folder is the working one.
+    pub fn context(&self, owner: &Owner, query: &Query) -> Result<Context, Error> {
+        let setup = self.setup();
+        let (machine, request) = (&setup.machine, setup.request(query)?);
+        let folder = builder::existing(machine, query.folder.as_deref().unwrap_or(Path::new(".")))?;
+        let mut inventory = claude_scan::context(machine, &setup.accounts, &request, &folder);
+        inventory.skipped.extend(setup.config_faults());
+        Ok(Context::new(owner, machine.locate(&folder).into(), &inventory))
     }
 
     /// Whether every file could be read.

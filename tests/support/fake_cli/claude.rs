@@ -20,6 +20,12 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
             }
             Some("initialize") => json!({"subtype": "success", "response": greeting}),
             Some("get_status") => json!({"subtype": "success", "response": script["status"]}),
+            Some("get_context_usage") if request["request"]["detail"] == "summary" => {
+                let agents = json!([{"agentType": "CANARY-agent", "tokens": 30}, {"tokens": 12}]);
+                let usage =
+                    json!({"maxTokens": 200_000, "skills": {"tokens": 1_700}, "agents": agents});
+                json!({"subtype": "success", "response": usage})
+            }
             Some("set_cwd") => {
                 let is_trusted = request["request"]["path"].as_str().map(Path::new)
                     == script["trusted"].as_str().map(Path::new);

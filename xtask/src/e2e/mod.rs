@@ -2,6 +2,7 @@
 
 mod check;
 mod clients;
+mod context;
 pub(crate) mod mock;
 mod probe;
 mod python;
@@ -19,6 +20,7 @@ type Part = (&'static str, fn(&Path) -> Result<()>);
 const PARTS: &[Part] = &[
     ("probe", probe::run),
     ("check", check::run),
+    ("context", context::run),
     ("web", python::web),
     ("mcp", python::mcp),
     ("python", python::wheel),
@@ -44,6 +46,7 @@ pub(crate) fn run_sealed(part: &str, heads: &Path) -> Result<()> {
     sealed::prepare()?;
     match part {
         "check" => check::run_sealed(heads),
+        "context" => context::run_sealed(heads),
         "probe" => probe::run_sealed(heads),
         "wine" => wine::run_sealed(heads),
         "web" | "mcp" | "secrets" | "python" | "hz" => python::run_sealed(part, heads),

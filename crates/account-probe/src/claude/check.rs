@@ -21,14 +21,21 @@ const AT_ONCE: usize = 8;
 
 /// Checks an account's servers for a start in `folder`.
 pub(crate) fn in_folder(job: &Job<'_>, folder: &WorkingFolder, selection: &Selection) -> Probe {
-    if folder.is_home || control::trusts(job, &folder.path) {
-        return in_trusted_folder(job, &folder.path, selection);
+    let is_trusted = folder.is_home || control::trusts(job, &folder.path);
+    let launch = if is_trusted {
+        Launch::session("user,project,local").in_folder(&folder.path)
+    } else {
+        Launch::session("user")
+    };
+    let tokens = if selection.counts_tokens { control::token_use(job, launch) } else { None };
+    if is_trusted {
+        return Probe { tokens, ..in_trusted_folder(job, &folder.path, selection) };
     }
     let mut probe = Probe::default();
     if selection.wanted.iter().any(|server| !server.is_in_project) {
         probe = session(job, Launch::session("user").deny(selection.unwanted_outside_project()));
     }
-    Probe { folder_untrusted: true, ..probe }
+    Probe { folder_untrusted: true, tokens, ..probe }
 }
 
 /// Checks the servers in a file of Claude Desktop. Claude Code reads it, so no value passes heads.

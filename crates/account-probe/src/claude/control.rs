@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use claude_model::{Probe, ProbeError, Via};
+use claude_model::{Probe, ProbeError, TokenUse, Via};
 use serde_json::json;
 
 use super::launch::Launch;
@@ -85,6 +85,26 @@ pub(super) fn trusts(job: &Job<'_>, folder: &Path) -> bool {
     let until = job.started + job.timeout().mul_f64(START_SHARE);
     let answer = child.receive(until, |message| Some(body(message, "trust")?.is("status", "ok")));
     answer == Ok(Some(true))
+}
+
+/// Claude Code's own count of what a start takes. This session has no servers.
+pub(super) fn token_use(job: &Job<'_>, launch: Launch<'_>) -> Option<TokenUse> {
+    let mut child = launch.servers_from(None).setting("apiKeyHelper", "".into()).start(job).ok()?;
+    // Without `summary`, it would ask the provider to count.
+    let request = json!({"subtype": "get_context_usage", "detail": "summary"});
+    child.send(&json!({"type": "control_request", "request_id": "tokens", "request": request}));
+    let until = job.started + job.timeout().mul_f64(START_SHARE);
+    child.receive(until, |message| Some(read_token_use(&body(message, "tokens")?))).ok()??
+}
+
+fn read_token_use(body: &Object<'_>) -> Option<TokenUse> {
+    let count = |object: &Object<'_>, key| u64::try_from(object.integer(key)?).ok();
+    let agents = body.list("agents").into_iter().flatten();
+    Some(TokenUse {
+        window: count(body, "maxTokens")?,
+        skills: body.object("skills").and_then(|it| count(&it, "tokens")).unwrap_or_default(),
+        agents: agents.filter_map(|agent| count(&agent, "tokens")).fold(0, u64::saturating_add),
+    })
 }
 
 /// The greeting and `claude auth status` call an expired login logged in. Only the rows of

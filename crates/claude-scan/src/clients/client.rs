@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use claude_model::Location;
 
-use crate::decide::Rows;
+use crate::decide::budget::SkillList;
+use crate::decide::{NamedSkill, Row, Rows};
 use crate::machine::Machine;
 use crate::read::{Disk, Workspace};
 
@@ -40,6 +41,17 @@ pub(crate) trait Client: Send + Sync + 'static {
 
     /// Every row that the client meets when it is started in the project, or in none.
     fn decide(account: &Self::Account, project: Option<&Self::Project>, machine: &Machine) -> Rows;
+
+    /// The list that the client makes of `skills` for the model, if its rule for that is known.
+    /// `account` is whole, but `skills` may be those of a narrowed one.
+    fn skill_list(
+        _account: &Self::Account,
+        _project: Option<&Self::Project>,
+        _skills: &[Row<NamedSkill>],
+        _machine: &Machine,
+    ) -> Option<SkillList> {
+        None
+    }
 }
 
 /// What there is to say of an account apart from its rows.

@@ -11,6 +11,7 @@ mod codex;
 mod copilot;
 pub(crate) mod files;
 mod gemini;
+mod measured;
 mod opencode;
 mod table;
 

@@ -1,5 +1,6 @@
 //! What the clients' rules have in common. All of it is pure: facts in, rows out.
 
+pub(crate) mod budget;
 mod configs;
 mod entry;
 mod glob;

@@ -67,6 +67,11 @@ impl<T> Row<T> {
         self.objection.is_none()
     }
 
+    /// Whether there is neither an objection nor a doubt.
+    pub(crate) fn loads(&self) -> bool {
+        self.objection.is_none() && self.doubt.is_none()
+    }
+
     /// Whether it may load, now or once it is approved.
     pub(crate) fn may_load_if_approved(&self) -> bool {
         self.objection.as_ref().is_none_or(|verdict| verdict.state == State::Pending)

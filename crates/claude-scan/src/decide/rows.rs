@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use claude_model::{Label, Location, Note, Provenance};
 
+use super::budget::Fitted;
 use super::row::{Check, Row};
 use super::server::Server;
 use super::skill::NamedSkill;
@@ -15,6 +16,8 @@ pub(crate) struct Rows {
     pub(crate) plugins: Vec<Row<Plugin>>,
     pub(crate) hooks: Vec<Row<Hook>>,
     pub(crate) agents: Vec<Row<Entry>>,
+    /// What the model is told of the skills, where the client's rule for that is known.
+    pub(crate) skill_list: Option<Fitted>,
 }
 
 /// The item of a plugin's own row, which is listed as its id.

@@ -22,6 +22,8 @@ pub(crate) struct Skill {
     pub(crate) location: Location,
     pub(crate) kind: SkillKind,
     pub(crate) layout: Layout,
+    /// Whether its `agents/openai.yaml` keeps it out of the list that Codex gives the model.
+    pub(crate) is_only_by_name: bool,
     pub(crate) file: Arc<SkillFile>,
     pub(crate) provenance: Arc<Provenance>,
 }

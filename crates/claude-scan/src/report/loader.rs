@@ -3,9 +3,13 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use foldhash::HashSet;
+
 use super::causes;
 use crate::clients::{Client, Overview};
 use crate::decide::Rows;
+use crate::decide::budget::{AccountLines, source_of};
+use crate::facts::Topic;
 use crate::read::{Disk, Workspace};
 
 /// [`Client`] without its types, so that all clients fit in one list.
@@ -27,6 +31,8 @@ pub(super) struct ClientLoader<C: Client> {
     account: OnceLock<C::Account>,
     /// For a client that only a project shows to be in use.
     account_assumed_in_use: OnceLock<C::Account>,
+    /// The account's part of the list of skills, for the projects that have skills of their own.
+    lines: OnceLock<AccountLines>,
 }
 
 impl<C: Client> ClientLoader<C> {
@@ -36,6 +42,7 @@ impl<C: Client> ClientLoader<C> {
             is_asked_for,
             account: OnceLock::new(),
             account_assumed_in_use: OnceLock::new(),
+            lines: OnceLock::new(),
         }
     }
 
@@ -75,14 +82,34 @@ impl<C: Client> Loader for ClientLoader<C> {
 
     fn all_rows(&self, disk: &Disk, at: Option<&Workspace>) -> Rows {
         let Some((account, project)) = self.facts(disk, at) else { return Rows::default() };
-        causes::add(disk, at, C::decide(account, project.as_ref(), disk.machine()))
+        let mut rows = C::decide(account, project.as_ref(), disk.machine());
+        if let Some(list) = C::skill_list(account, project.as_ref(), &rows.skills, disk.machine()) {
+            let fitted = list.fit(&mut rows.skills, &AccountLines::default(), &HashSet::default());
+            rows.skill_list = Some(fitted);
+        }
+        causes::add(disk, at, rows)
     }
 
     fn project_rows(&self, disk: &Disk, at: &Workspace) -> Rows {
         let Some((account, Some(project))) = self.facts(disk, Some(at)) else {
             return Rows::default();
         };
-        let account = C::narrow(account, &project, disk.machine());
-        causes::add(disk, Some(at), C::decide(&account, Some(&project), disk.machine()))
+        let machine = disk.machine();
+        let mut rows = C::decide(&C::narrow(account, &project, machine), Some(&project), machine);
+        if !rows.skills.is_empty()
+            && let Some(list) = C::skill_list(account, Some(&project), &rows.skills, machine)
+        {
+            let others = self.lines.get_or_init(|| {
+                let all = C::decide(account, None, machine).skills;
+                C::skill_list(account, None, &all, machine)
+                    .map(AccountLines::new)
+                    .unwrap_or_default()
+            });
+            let mut judged: HashSet<_> = list.lines.iter().map(|line| line.source).collect();
+            judged.extend(rows.skills.iter().map(|row| source_of(&row.item)));
+            judged.extend(rows.plugins.iter().map(|row| Topic::of(&*row.listed_as)));
+            list.fit(&mut rows.skills, others, &judged);
+        }
+        causes::add(disk, Some(at), rows)
     }
 }

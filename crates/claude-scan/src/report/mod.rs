@@ -1,6 +1,7 @@
 //! Plans a scan's jobs, reduces their rows to records, and merges those into one inventory.
 
 mod causes;
+mod context;
 mod digest;
 mod fields;
 mod findings;
@@ -15,6 +16,8 @@ mod scan;
 mod search;
 pub(crate) mod shape;
 mod why;
+
+use std::path::Path;
 
 use claude_model::Inventory;
 
@@ -62,4 +65,15 @@ pub fn secrets(machine: &Machine, accounts: &[AccountFolder], request: &Request)
         Some(folder) => scan.project_files(folder),
         None => scan.everywhere(None),
     }
+}
+
+/// What a client started in `folder` gets, with [`Inventory::contexts`].
+pub fn context(
+    machine: &Machine,
+    accounts: &[AccountFolder],
+    request: &Request,
+    folder: &Path,
+) -> Inventory {
+    let request = &Request { folder: Some(folder.into()), ..request.clone() };
+    Scan::new(machine, accounts, request, Reach::Loaded, Wanted::Context).in_folder(folder, false)
 }

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use claude_model::{
-    Description, Details, Field, Fingerprint, Item, ItemKey, Label, Location, Provenance, say,
+    Context, Description, Details, Field, Fingerprint, Item, ItemKey, Label, Location, Provenance,
+    say,
 };
 
+use super::context;
 use super::digest::DigestKey;
 use super::fields::Fields;
 use super::{hook, shape};
@@ -19,6 +21,8 @@ pub(super) enum Wanted {
     ListedAndFindings,
     /// Also the rows that a listing leaves out.
     AllRows,
+    /// What the listed rows cost at start-up.
+    Context,
     /// What is listed, with the digests of its fields.
     WithFields(DigestKey),
 }
@@ -43,10 +47,14 @@ pub(super) struct Records {
     pub(super) items: Vec<(Item, Option<Arc<SkillFile>>)>,
     /// In a scan for secrets, each server's entry as it is written.
     pub(super) entries: Vec<Entry>,
+    pub(super) contexts: Vec<Context>,
 }
 
 impl Records {
     pub(super) fn add(&mut self, rows: Rows, wanted: Wanted) {
+        if matches!(wanted, Wanted::AllRows | Wanted::Context) {
+            self.contexts.extend(context::reduce(&rows));
+        }
         let keeps_all = wanted == Wanted::AllRows;
         for row in rows.servers {
             if wanted == Wanted::ListedAndFindings {

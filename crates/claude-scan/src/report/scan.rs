@@ -236,6 +236,7 @@ impl<'a> Scan<'a> {
     }
 
     fn finish(&self, mut inventory: Inventory, mut results: Vec<Records>) -> Inventory {
+        inventory.contexts = results.iter_mut().flat_map(|it| it.contexts.drain(..)).collect();
         let entries = results.iter_mut().flat_map(|it| std::mem::take(&mut it.entries)).collect();
         let Self { disk, accounts, request, .. } = self;
         Findings { disk, accounts, request, entries, staged: None }

@@ -85,7 +85,7 @@ pub fn why(
     found.items.sort_by_key(|item| (item.key.kind, rank(&item.verdict)));
     found.skipped.retain(|it| is_named(it, name) || (!active && may_bear_on(it, name)));
     let next = if active {
-        corrections(&found)
+        [corrections(&found), budget_fixes(&found)].concat()
     } else {
         next_steps(&found, name, &all_names, &here_location)
     };
@@ -256,6 +256,16 @@ fn is_named(skipped: &Skipped, name: &Label) -> bool {
 fn may_bear_on(skipped: &Skipped, name: &Label) -> bool {
     let mut parents = skipped.path.as_str().rsplit(['/', '\\']).skip(1);
     is_named(skipped, name) || !parents.any(|part| part == "skills" || part == "commands")
+}
+
+/// The fix for each client that drops the description of one of the items.
+fn budget_fixes(found: &Inventory) -> Vec<Sentence> {
+    let is_dropped =
+        |item: &&Item| item.warnings.iter().any(|it| it.code == Code::DescriptionDropped);
+    let clients: Vec<_> =
+        found.items.iter().filter(is_dropped).map(|it| it.key.provenance.source.client).collect();
+    let contexts = found.contexts.iter().filter(|it| clients.contains(&it.owner.source.client));
+    contexts.filter_map(|context| context.fix.clone()).collect()
 }
 
 /// Where to act on the warnings of the servers that load.

@@ -83,6 +83,10 @@ impl Computer {
         py.detach(|| self.for_owner(|heads, owner| heads.why(owner, name, &filters.query()?)))
     }
 
+    fn context(&self, py: Python<'_>, filters: Filters) -> PyResult<String> {
+        py.detach(|| self.for_owner(|heads, owner| heads.context(owner, &filters.query()?)))
+    }
+
     fn accounts(&self, py: Python<'_>, mcp: bool, timeout: Option<f64>) -> PyResult<String> {
         interruptibly(py, timeout, |probe| {
             self.for_owner(|heads, owner| heads.accounts(owner, mcp.then_some(&probe)))

@@ -24,6 +24,7 @@ PROGRAM = os.environ.get("HEADS_PROGRAM")
         (heads.secrets, {"files": [".claude.json", "absent"]}, "secrets .claude.json absent"),
         (heads.accounts, {}, "accounts"),
         (heads.diff, {"a": "claude", "b": "codex"}, "diff claude codex"),
+        (heads.context, {"folder": "acme-shop"}, "context --in acme-shop"),
         (heads.check, {"name": "acme-db"}, "check acme-db"),
     ],
 )
@@ -85,6 +86,8 @@ def test_anyone_cannot_confirm_a_name(where):
         heads.why("acme-db", **where, trust="anyone")
     with pytest.raises(PermissionError):
         heads.check(**where, trust="anyone")
+    with pytest.raises(PermissionError):
+        heads.context(**where, trust="anyone")
     for function in (heads.scan, heads.doctor):
         for narrowed in ({"folder": "acme-shop"}, {"account": "claude"}, {"client": "codex"}):
             with pytest.raises(PermissionError):

@@ -60,6 +60,17 @@ impl Heads {
             }
         }
 
+        // Claude Code counts what its skills and subagents take, even where it has no server.
+        let skills = listing.skills.iter().map(|row| (row.client, &row.account, row.state));
+        let agents = listing.agents.iter().map(|row| (row.client, &row.account, row.state));
+        let is_counted = |(client, _, state): &(Client, _, State)| {
+            *client == Client::ClaudeCode && *state == State::Active && name.is_none()
+        };
+        let counted = skills.chain(agents).find(is_counted);
+        if let Some((client, account, _)) = counted {
+            groups.entry(Group { client, account: account.as_deref(), file: None }).or_default();
+        }
+
         // A plugin that this project switches off has rows only outside it.
         let everywhere = self.list(owner, &Query { folder: None, ..query.clone() })?;
         let mut checks = Vec::new();
@@ -69,6 +80,7 @@ impl Heads {
                 wanted: rows.iter().copied().map(known).collect(),
                 others: all.filter(|row| group_of(row) == *group).map(known).collect(),
                 is_by_name: name.is_some(),
+                counts_tokens: counted.is_some(),
             };
             checks
                 .push(account_probe::Check { subject: group.subject(&setup, &folder)?, selection });

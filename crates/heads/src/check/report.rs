@@ -9,7 +9,7 @@ use claude_model::{
 
 use super::{Group, fix};
 use crate::service::Setup;
-use crate::view::{Check, CheckedServer, Listing, Server, Tool};
+use crate::view::{Check, CheckedContext, CheckedServer, Listing, Server, Tool};
 use crate::{Owner, Query};
 
 pub(super) struct Report<'a> {
@@ -19,6 +19,7 @@ pub(super) struct Report<'a> {
     options: Sentence,
     folder: String,
     servers: Vec<CheckedServer>,
+    context: Vec<CheckedContext>,
     not_loading: Vec<&'a Server>,
     /// How many servers of each client no CLI can try.
     without_cli: BTreeMap<Client, usize>,
@@ -48,6 +49,7 @@ impl<'a> Report<'a> {
             options,
             folder: folder.into(),
             servers: Vec::new(),
+            context: Vec::new(),
             not_loading: Vec::new(),
             without_cli: BTreeMap::new(),
             next: Vec::new(),
@@ -64,6 +66,15 @@ impl<'a> Report<'a> {
 
     /// Adds each of `rows` with what the CLI said of it, and any other server that the CLI started.
     pub(super) fn add_answer(&mut self, group: &Group<'_>, rows: &[&Server], answer: &Probe) {
+        if let Some(tokens) = answer.tokens {
+            let with_project = !answer.folder_untrusted;
+            self.context.push(CheckedContext::new(
+                group.client,
+                group.account,
+                tokens,
+                with_project,
+            ));
+        }
         let mut any_ran = false;
         for row in rows {
             let said = answer.servers.iter().find(|said| said.name.as_str() == row.listed_as);
@@ -141,7 +152,15 @@ impl<'a> Report<'a> {
         // With nothing checked, all is well only if nothing was asked for and nothing was missed.
         let is_whole = !self.servers.is_empty()
             || (self.name.is_none() && !listing.skipped.iter().any(|file| file.code.is_fault()));
-        Check::new(owner, self.folder, is_whole, self.servers, listing.skipped.clone(), self.next)
+        let check = Check::new(
+            owner,
+            self.folder,
+            is_whole,
+            self.servers,
+            listing.skipped.clone(),
+            self.next,
+        );
+        Check { context: self.context, ..check }
     }
 
     fn explain_what_was_not_started(&mut self, listing: &Listing) {

@@ -48,6 +48,15 @@ pub(super) enum Command {
         #[command(flatten)]
         filter: Filter,
     },
+    /// Estimate what skills, subagents and plugins put into the model's context, largest first
+    #[command(mut_arg("folder", |it| it.help("For a client started in DIR [default: the working folder]")))]
+    Context {
+        /// Show every row, and name each skill that is dropped
+        #[arg(long)]
+        all: bool,
+        #[command(flatten)]
+        filter: Filter,
+    },
     /// Count servers and skills for each source, without names
     Summary(Filter),
     /// Check that every file can be read
@@ -161,6 +170,7 @@ impl Command {
                 | Self::Why { .. }
                 | Self::Check { .. }
                 | Self::Diff { .. }
+                | Self::Context { .. }
                 | Self::Summary(_)
                 | Self::Doctor(_)
                 | Self::Secrets { .. }

@@ -45,7 +45,7 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
     if let Some(option) = before.first_option()
         && command.as_ref().is_some_and(|command| !command.takes_filters())
     {
-        let commands = "list, why, check, diff, summary, doctor and secrets";
+        let commands = "list, why, check, context, diff, summary, doctor and secrets";
         return Err(format!("this command does not take {option}; it goes with {commands}").into());
     }
     #[expect(clippy::disallowed_methods, reason = "whoever runs the program can read the files")]
@@ -69,6 +69,11 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
             })?;
             show(&check, json, text::check)?;
             check.ok
+        }
+        Command::Context { all, filter } => {
+            let context = common.heads()?.context(&owner, &filter.query(&before))?;
+            show(&context, json, |page, context| text::context(page, context, all))?;
+            true
         }
         Command::Summary(filter) => {
             show(&common.heads()?.summary(&owner, &filter.query(&before))?, json, text::summary)?;

@@ -1,4 +1,4 @@
-use claude_model::{Client, Connection, DetailCode, Label, Source};
+use claude_model::{Client, Connection, DetailCode, Label, Source, TokenUse};
 
 use super::{Note, SCHEMA_VERSION, Server, Skipped};
 use crate::Owner;
@@ -15,6 +15,8 @@ named! {
         pub folder: String,
         /// The servers that load there, by client and account.
         pub servers: Vec<CheckedServer>,
+        /// The clients' own token figures. Only Claude Code gives them.
+        pub context: Vec<CheckedContext>,
         /// What was left alone, so that servers may be missing.
         pub skipped: Vec<Skipped>,
         /// What was not started and why, and what limits the answer.
@@ -61,6 +63,23 @@ named! {
         pub fix: Option<String>,
     }
 
+    /// A client's own count of what its skills and subagents take at start-up.
+    pub struct CheckedContext {
+        /// The client.
+        #[schemars(with = "String")]
+        pub client: Client,
+        /// The account.
+        pub account: Option<String>,
+        /// The model's window, in tokens.
+        pub window_tokens: u64,
+        /// The list of skills, the built-in ones included.
+        pub skill_tokens: u64,
+        /// The subagents' descriptions.
+        pub agent_tokens: u64,
+        /// False where the folder is not trusted, so that the project's own were not counted.
+        pub with_project: bool,
+    }
+
     /// One tool of a server. The hints are the server's own claims, and null where none came.
     pub struct Tool {
         /// Null where it does not look like a name, or looks like a token.
@@ -84,7 +103,15 @@ impl Check {
         let is_fine =
             |it: &CheckedServer| matches!(it.state, Connection::Connected | Connection::Disabled);
         let ok = is_whole && servers.iter().all(is_fine);
-        Self { schema_version: SCHEMA_VERSION, ok, folder, servers, skipped, next }
+        Self {
+            schema_version: SCHEMA_VERSION,
+            ok,
+            folder,
+            servers,
+            context: Vec::new(),
+            skipped,
+            next,
+        }
     }
 }
 
@@ -111,6 +138,24 @@ impl CheckedServer {
             tool_list: None,
             warnings: row.map(|row| row.warnings.clone()).unwrap_or_default(),
             fix: None,
+        }
+    }
+}
+
+impl CheckedContext {
+    pub(crate) fn new(
+        client: Client,
+        account: Option<&str>,
+        tokens: TokenUse,
+        with_project: bool,
+    ) -> Self {
+        Self {
+            client,
+            account: account.map(String::from),
+            window_tokens: tokens.window,
+            skill_tokens: tokens.skills,
+            agent_tokens: tokens.agents,
+            with_project,
         }
     }
 }

@@ -1,6 +1,4 @@
-use std::collections::BTreeSet;
-
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use claude_model::{
     Checkup, Code, Connection, Details, Finding, Inventory, Item, Level, ProbedServer, Provenance,
@@ -91,12 +89,32 @@ fn entries(items: &[Item]) -> Vec<HealthRow> {
     for (client, message) in of_clients {
         rows.push(HealthRow::new(client.title(), Level::Info, message));
     }
+    rows.extend(dropped_descriptions(items));
     rows.sort_by_key(|row| std::cmp::Reverse(row.level));
     rows.insert(
         0,
         HealthRow::new("entries", Level::Ok, format!("{active} of {} active", items.len())),
     );
     rows
+}
+
+/// One row for all the skills that do not fit a client's budget.
+fn dropped_descriptions(items: &[Item]) -> Option<HealthRow> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for item in items {
+        if item.warnings.iter().any(|warning| warning.code == Code::DescriptionDropped) {
+            *counts.entry(item.key.provenance.source.client).or_default() += 1;
+        }
+    }
+    let counts: Vec<_> =
+        counts.iter().map(|(it, count)| format!("{count} in {}", it.title())).collect();
+    let message = format!(
+        "skills over the budget, whose descriptions the model does not see: {}",
+        counts.join(", ")
+    );
+    let row = HealthRow::new("skill budget", Level::Warn, message);
+    (!counts.is_empty())
+        .then(|| row.fix(Some("Run `heads context` in your project, for what to change.")))
 }
 
 /// A mistake is `warn`. What somebody chose, or has yet to choose, is `info`.
@@ -114,7 +132,9 @@ fn entry(item: &Item) -> Vec<HealthRow> {
         HealthRow::new(&name, level(is_mistake), message).fix(verdict.fix.as_ref())
     });
     let is_on = !matches!(verdict.state, State::Disabled | State::Rejected | State::Shadowed);
-    let warnings = warnings.iter().filter(|it| it.code != Code::SwitchNotRead).map(|warning| {
+    // These have one row for many items.
+    let is_shared = |code| matches!(code, Code::SwitchNotRead | Code::DescriptionDropped);
+    let warnings = warnings.iter().filter(|it| !is_shared(it.code)).map(|warning| {
         let fix = item.correction().filter(|_| is_on && warning.code.may_stop_server());
         HealthRow::new(&name, level(is_on && warning.code.needs_attention()), &warning.message)
             .fix(fix)

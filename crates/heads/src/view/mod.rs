@@ -16,6 +16,7 @@ macro_rules! named {
 mod accounts;
 mod changes;
 mod check;
+mod context;
 mod counts;
 mod doctor;
 mod health;
@@ -26,7 +27,8 @@ mod secrets;
 pub use crate::name_free::Tally;
 pub use accounts::{Account, AccountCounts, Accounts, Attention, Mcp, McpPlugin, McpServer};
 pub use changes::{AlsoIn, Change, ChangedField, Diff, Snapshot};
-pub use check::{Check, CheckedServer, Tool};
+pub use check::{Check, CheckedContext, CheckedServer, Tool};
+pub use context::{ClientContext, Context, ContextItem};
 pub use counts::{DoctorCounts, Summary};
 pub use doctor::{Doctor, Skipped};
 pub use health::{Health, HealthRow};

@@ -27,6 +27,8 @@ const SCANS: &[Case] = &[
     ("why <name>-skill-2", 0, Names),
     ("why <name>-off", 1, Names),
     ("why <name>-sharde", 1, Names),
+    ("context --in <name>-app", 0, Names),
+    ("context --all", 0, Names),
     ("summary", 0, NoNames),
     ("doctor", 1, Names),
     ("doctor --home <root>/broken", 1, Little),

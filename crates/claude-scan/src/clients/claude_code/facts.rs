@@ -34,6 +34,8 @@ pub(super) struct AccountFiles {
     /// `managed-mcp.json`, if it exists. It has its effect even when it is broken.
     pub(super) managed_servers: Option<Location>,
     pub(super) plugin_records: PluginRecords,
+    /// How much each skill has been used lately, by its prefix and folder. Only the order counts.
+    pub(super) skill_use: HashMap<Arc<str>, u64>,
 }
 
 /// `.claude.json`: user servers, and a record for each project.

@@ -9,7 +9,8 @@ mod settings;
 use std::path::PathBuf;
 
 use super::client::{Client, Overview};
-use crate::decide::Rows;
+use crate::decide::budget::SkillList;
+use crate::decide::{NamedSkill, Row, Rows};
 use crate::facts::AccountFolder;
 use crate::machine::Machine;
 use crate::read::{Disk, Workspace};
@@ -49,5 +50,14 @@ impl Client for ClaudeCode {
 
     fn decide(account: &Account, project: Option<&Project>, machine: &Machine) -> Rows {
         rules::decide(account, project, machine)
+    }
+
+    fn skill_list(
+        account: &Account,
+        project: Option<&Project>,
+        skills: &[Row<NamedSkill>],
+        machine: &Machine,
+    ) -> Option<SkillList> {
+        Some(rules::skill_list(account, project, skills, machine))
     }
 }

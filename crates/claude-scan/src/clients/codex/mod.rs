@@ -8,7 +8,8 @@ mod schema;
 use std::path::PathBuf;
 
 use super::client::{Client, Overview};
-use crate::decide::Rows;
+use crate::decide::budget::SkillList;
+use crate::decide::{NamedSkill, Row, Rows};
 use crate::facts::AccountFolder;
 use crate::machine::Machine;
 use crate::read::{Disk, Workspace};
@@ -43,5 +44,14 @@ impl Client for Codex {
 
     fn decide(account: &Account, project: Option<&Project>, machine: &Machine) -> Rows {
         rules::decide(account, project, machine)
+    }
+
+    fn skill_list(
+        account: &Account,
+        project: Option<&Project>,
+        skills: &[Row<NamedSkill>],
+        machine: &Machine,
+    ) -> Option<SkillList> {
+        rules::skill_list(account, project, skills, machine)
     }
 }

@@ -142,6 +142,15 @@ impl SkillReader<'_> {
         file: Arc<SkillFile>,
     ) -> Skill {
         let provenance = self.provenance.clone();
-        Skill { path_name, prefix: None, location, kind, layout: Layout::Usual, file, provenance }
+        Skill {
+            path_name,
+            prefix: None,
+            location,
+            kind,
+            layout: Layout::Usual,
+            is_only_by_name: false,
+            file,
+            provenance,
+        }
     }
 }

@@ -22,6 +22,7 @@ __all__ = [
     "__version__",
     "accounts",
     "check",
+    "context",
     "diff",
     "doctor",
     "scan",
@@ -147,6 +148,23 @@ def diff(
     if a is None or b is None or since is not None:
         raise ValueError("name two accounts or clients, or else a snapshot with since=")
     return _load(computer.diff_between(a, b, filters))
+
+
+def context(
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]:
+    """What the skills, subagents and plugins that load in `folder` put into the model's context."""
+    if not _is_owner(trust):
+        raise PermissionError('context needs trust="owner": it names skills and plugins')
+    computer = _Computer(home, system_root, allow_links_into)
+    return _load(computer.context((folder, client, account)))
 
 
 def accounts(

@@ -8,6 +8,7 @@ __all__ = [
     "__version__",
     "accounts",
     "check",
+    "context",
     "diff",
     "doctor",
     "scan",
@@ -141,6 +142,16 @@ def secrets(
     system_root: _Path | None = None,
     allow_links_into: Sequence[_Path] = (),
 ) -> _documents.Secrets: ...
+def context(
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Context: ...
 def scan_for_hz(
     home: _Path | None = None,
     *,

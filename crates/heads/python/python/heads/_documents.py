@@ -244,10 +244,50 @@ class CheckedServer(_CheckedServerExtras):
     warnings: list[Note]
 
 
+class ContextItem(TypedDict):
+    kind: str
+    name: str
+    path: str | None
+    tokens: int
+    skills: int
+    agents: int
+    dropped: int
+
+
+class ClientContext(TypedDict):
+    client: str
+    account: str | None
+    basis: str
+    unit: str
+    budget: int
+    needed: int
+    built_in: int
+    items: list[ContextItem]
+    dropped: list[str]
+    duplicates: list[list[str]]
+    fix: str | None
+
+
+class Context(_Document):
+    folder: str
+    clients: list[ClientContext]
+    skipped: list[Skipped]
+
+
+class CheckedContext(TypedDict):
+    client: str
+    account: str | None
+    window_tokens: int
+    skill_tokens: int
+    agent_tokens: int
+    with_project: bool
+
+
 class Check(_Document):
     ok: bool
     folder: str
     servers: list[CheckedServer]
+    context: list[CheckedContext]
     skipped: list[Skipped]
     next: list[str]
 

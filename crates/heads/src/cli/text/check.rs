@@ -24,6 +24,17 @@ pub(crate) fn check(page: &mut Page, check: &Check) {
             page.table(&["NAME", "THE SERVER SAYS"], &rows, Overflow::Wrap);
         }
     }
+    for it in &check.context {
+        page.gap();
+        page.paragraph(&format!(
+            "{} counts {} tokens for skills and {} for subagents{}, in a window of {}. `heads context` ranks them.",
+            client_title(it.client, it.account.as_deref()),
+            it.skill_tokens,
+            it.agent_tokens,
+            if it.with_project { "" } else { " without this folder's own" },
+            it.window_tokens
+        ));
+    }
     doctor::skipped(page, &check.skipped);
     page.gap();
     for hint in &check.next {

@@ -3,6 +3,7 @@
 mod accounts;
 mod changes;
 mod check;
+mod context;
 mod doctor;
 mod health;
 mod listing;
@@ -13,6 +14,7 @@ mod why;
 pub(super) use accounts::{account, accounts, added, removed};
 pub(super) use changes::{diff, snapshot};
 pub(super) use check::check;
+pub(super) use context::context;
 pub(super) use doctor::doctor;
 pub(super) use health::health;
 pub(super) use listing::listing;

@@ -57,12 +57,15 @@ fn answer(why: &Why, definitions: &[Definition<'_>]) -> String {
     let name = &why.name;
     let state = if why.active { State::Active } else { State::Unknown };
     let rows = || definitions.iter().filter(|row| row.state == state);
+    let warnings = || rows().flat_map(|row| row.warnings);
     let all = clients(rows());
     let may_stop =
         clients(rows().filter(|row| row.warnings.iter().any(|it| it.code.may_stop_server())));
     let only_in = if may_stop == all { String::new() } else { format!(" in {may_stop}") };
     if why.active && !may_stop.is_empty() {
         format!("{name} loads here, in {all}, but may not start or work{only_in}.")
+    } else if why.active && warnings().any(|it| it.code == Code::DescriptionDropped) {
+        format!("{name} loads here, in {all}, but is over the budget for skills.")
     } else if why.active && rows().any(|row| needs_attention(row.warnings)) {
         format!("{name} loads here, in {all}, but has a warning.")
     } else if why.active {

@@ -50,6 +50,7 @@ pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
             .has(&managed, "managed-mcp.json")
             .then(|| disk.locate(&managed.join("managed-mcp.json"))),
         plugin_records: plugins::records(disk, account),
+        skill_use: state::skill_use(&state.loaded),
         owner,
         state,
         managed_settings,

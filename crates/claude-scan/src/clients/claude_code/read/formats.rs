@@ -29,6 +29,7 @@ pub(super) const STATE: Format = JSON.with_history().keeping(Keep::Fields(&[
     ("mcpServers", Keep::All),
     ("servers", Keep::All),
     ("claudeAiMcpEverConnected", Keep::All),
+    ("skillUsage", Keep::All),
     ("projects", Keep::Each(&PROJECT_RECORD)),
     ("*", Keep::IfSmall(&SERVER_BESIDE_WRAPPER)),
 ]));

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::UNIX_EPOCH;
 
 use claude_model::say;
 use foldhash::HashMap;
 
 use super::formats::STATE;
 use crate::clients::claude_code::facts::StateFile;
+use crate::clients::measured::claude_code::{HALF_LIFE, LEAST_WEIGHT};
 use crate::facts::{AccountFolder, Loaded};
 use crate::format::Node;
 use crate::read::{Disk, Folder, Reach};
@@ -122,4 +124,18 @@ fn folder_meant(key: &str) -> String {
     let is_windows = matches!(key.as_bytes(), [_, b':', ..] | [b'\\', b'\\', ..]);
     let key = if is_windows { key.replace('\\', "/").to_lowercase() } else { key.into() };
     key.trim_end_matches('/').into()
+}
+
+/// The number of uses of each skill, weighted by how recent the last one is.
+pub(super) fn skill_use(state: &Loaded) -> HashMap<Arc<str>, u64> {
+    const DAY: f64 = 86_400.0;
+    let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+    let mut scores = HashMap::default();
+    for (name, record) in state.fields_at(&["skillUsage"]) {
+        let number = |key| record.get(key).and_then(|it| it.number()).unwrap_or_default();
+        let days = (now - number("lastUsedAt") / 1000.0) / DAY;
+        let weight = 0.5_f64.powf(days / HALF_LIFE).max(LEAST_WEIGHT);
+        scores.insert(name.into(), (number("usageCount") * weight * 1e9) as u64);
+    }
+    scores
 }

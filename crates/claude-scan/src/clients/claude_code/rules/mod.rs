@@ -11,6 +11,7 @@ mod narrow;
 mod plugins;
 mod policy;
 mod servers;
+mod skill_list;
 mod skill_names;
 mod skills;
 mod url_pattern;
@@ -19,6 +20,7 @@ mod variables;
 use claude_model::{Client, Quoted, say};
 
 pub(super) use narrow::narrow;
+pub(super) use skill_list::skill_list;
 
 use super::facts::{Account, Plugin, Project};
 use super::settings::{self, Settings};

@@ -2,15 +2,22 @@
 //! project's setting, affects another item needs its [`Topic`] here.
 
 use super::plugins;
+use super::skill_list::LONGEST_KEY;
 use super::variables::{Variables, expanded_texts, references};
 use crate::clients::claude_code::facts::{Account, Plugin, Project};
 use crate::clients::claude_code::settings::Settings;
+use crate::decide::Layer;
 use crate::facts::{Entry, Items, Topic};
 use crate::format::Node;
 use crate::machine::Machine;
 
 pub(crate) fn narrow(account: &Account, project: &Project, machine: &Machine) -> Account {
-    if changes_variables(account, project) || has_general_policy(project) {
+    // Another limit on descriptions changes what each of the account's skills costs.
+    let sets_limit = |layer: &Layer| matches!(layer.loaded.at(&[LONGEST_KEY]), Ok(Some(_)));
+    if project.settings.iter().any(sets_limit)
+        || changes_variables(account, project)
+        || has_general_policy(project)
+    {
         return account.clone();
     }
     let topics_in = |items: &Items<Plugin>, project| {

@@ -98,10 +98,8 @@ fn check_switches(skill: &NamedSkill, settings: &Settings<'_>, warnings: &mut Ve
             ));
         }
     }
-    let flag = |key| skill.frontmatter.text(key).map(|text| switch(&text) == Some(true));
-    let for_user = flag("user-invocable") != Some(false);
-    let for_model =
-        flag("disable-model-invocation") != Some(true) && mode != Some("user-invocable-only");
+    let for_user = flag(skill, "user-invocable") != Some(false);
+    let for_model = is_for_model(skill, mode);
     let only = match (for_user, for_model) {
         (true, true) => return Ok(()),
         (true, false) => "you, not the model,",
@@ -115,4 +113,13 @@ fn check_switches(skill: &NamedSkill, settings: &Settings<'_>, warnings: &mut Ve
     };
     warnings.push(Note::new(Code::LimitedInvocation, say!("Only {} can call it.", only)));
     Ok(())
+}
+
+/// `mode` is the skill's value in `skillOverrides`.
+pub(super) fn is_for_model(skill: &NamedSkill, mode: Option<&str>) -> bool {
+    flag(skill, "disable-model-invocation") != Some(true) && mode != Some("user-invocable-only")
+}
+
+fn flag(skill: &NamedSkill, key: &str) -> Option<bool> {
+    skill.frontmatter.text(key).map(|text| switch(&text) == Some(true))
 }

@@ -149,7 +149,7 @@ impl<'a> Variables<'a> {
             || self.machine.variable(name).is_some()
     }
 
-    fn value(&self, name: &str) -> Option<Cow<'a, str>> {
+    pub(super) fn value(&self, name: &str) -> Option<Cow<'a, str>> {
         let in_settings = self.settings.trusted.strongest(&["env", name]).ok().flatten();
         in_settings.and_then(|(value, _)| value.printed()).or_else(|| self.machine.variable(name))
     }

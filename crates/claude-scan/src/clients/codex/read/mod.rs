@@ -231,7 +231,7 @@ fn profiles(disk: &Disk, folder: &Folder, user: &Arc<Provenance>) -> Vec<(Label,
 fn skills_in(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) -> Vec<Skill> {
     let reader = SkillReader { disk, provenance };
     let mut found = skills::tree(reader, folder, plugins::name);
-    products::mark_other_products(reader, folder, &mut found);
+    products::apply_policies(reader, folder, &mut found);
     found
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use claude_model::{Client, Label, Provenance, Scope, Within};
 
 use super::hooks;
-use super::products::mark_other_products;
+use super::products::apply_policies;
 use crate::clients::codex::facts::{AccountFiles, Contents, Plugin, is_portable};
 use crate::facts::{Entry, Loaded, Skill, Unread};
 use crate::format::Node;
@@ -74,7 +74,7 @@ fn contents(disk: &Disk, files: &AccountFiles, id: &str, folder: &Folder) -> Arc
     let provenance = files.folder.client_account().at(Scope::Plugin, Some(within));
     let reader = SkillReader { disk, provenance: &provenance };
     let mut contents = portable(reader, folder).unwrap_or_else(|| usual(reader, folder));
-    mark_other_products(reader, folder, &mut contents.skills);
+    apply_policies(reader, folder, &mut contents.skills);
     for skill in &mut contents.skills {
         skill.prefix = Some(contents.prefix.clone());
     }

@@ -1,4 +1,4 @@
-//! A skill's `agents/openai.yaml` may keep it for other products than Codex. [skill-products]
+//! A skill's `agents/openai.yaml` may keep it for other products, or from the model. [skill-products]
 
 use crate::facts::{Layout, Skill};
 use crate::read::Folder;
@@ -8,16 +8,19 @@ use crate::read::skills::SkillReader;
 const OTHER_PRODUCTS: [&str; 2] = ["chatgpt", "atlas"];
 
 /// `skills` were found in `folder`.
-pub(super) fn mark_other_products(reader: SkillReader<'_>, folder: &Folder, skills: &mut [Skill]) {
+pub(super) fn apply_policies(reader: SkillReader<'_>, folder: &Folder, skills: &mut [Skill]) {
     for skill in skills {
         if skill.file.has_agents_folder
             && skill.layout == Layout::Usual
             && let Some(settings) = reader.settings(folder, skill, "agents/openai.yaml")
             && let Some(policy) = settings.get("policy")
-            && !policy.items_of("products").is_empty()
-            && policy.texts_of("products").all(|it| OTHER_PRODUCTS.contains(&&*it.to_lowercase()))
         {
-            skill.layout = Layout::ForOtherProduct;
+            skill.is_only_by_name = policy.flag_of("allow_implicit_invocation") == Some(false);
+            let is_other = |product: &str| OTHER_PRODUCTS.contains(&&*product.to_lowercase());
+            if !policy.items_of("products").is_empty() && policy.texts_of("products").all(is_other)
+            {
+                skill.layout = Layout::ForOtherProduct;
+            }
         }
     }
 }

@@ -8,11 +8,13 @@ mod plugins;
 mod requirements;
 mod servers;
 mod settings;
+mod skill_list;
 mod skills;
 
 use claude_model::{Client, Code, Quoted, State, Verdict, say};
 
 pub(super) use narrow::narrow;
+pub(super) use skill_list::skill_list;
 
 use super::facts::{Account, Project};
 use crate::decide::{Check, Rows, verdicts};
