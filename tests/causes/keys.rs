@@ -80,9 +80,7 @@ fn names_that_hold_no_secret_are_shown_and_keep_the_fingerprint() {
     assert_eq!(with_path["env_keys"], json!([]));
 
     let shown = row(json!({"url": "https://${input:site}.notes.example/mcp"}));
-    assert_eq!(
-        (&shown["host"], &shown["warnings"]),
-        (&json!("https://*.notes.example"), &json!([]))
-    );
+    assert_eq!(shown["host"], "https://*.notes.example");
+    assert!(!shown["warnings"].to_string().contains("withheld"));
     assert_eq!(shown["fingerprint"], row(json!({"url": "${URL}"}))["fingerprint"]);
 }

@@ -52,6 +52,8 @@ fn warnings(result: &Value) -> (Vec<String>, String) {
     let [server] = &result["servers"].as_array().unwrap()[..] else { panic!("{result:#}") };
     let all = |key| {
         let warnings = server["warnings"].as_array().unwrap().iter();
+        // Every server of an editor has this one.
+        let warnings = warnings.filter(|it| it["code"] != "switch_not_read");
         warnings.map(|it| it[key].as_str().unwrap().to_owned()).collect::<Vec<_>>()
     };
     (all("code"), all("message").join(" "))

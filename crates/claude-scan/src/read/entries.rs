@@ -67,7 +67,8 @@ pub(crate) fn under_other_keys(
     {
         add(like_servers(document, map, provenance), None);
     }
-    for path in used {
+    // The top of the file has been dealt with.
+    for path in used.iter().filter(|path| !path.is_empty()) {
         let Some(map) = document.root.at(path) else { continue };
         for (key, inner) in map.fields().filter(|(key, _)| is_key_for_servers(key)) {
             // The map at `mcp.servers` has been dealt with.
