@@ -311,6 +311,7 @@ fn summary_counts_the_listing_without_a_name() {
     let expected = json!({
         "schema_version": 1, "servers": {"code-user": 2, "code-plugin": 1}, "skills": {"code-plugin": 1},
         "states": {"active": 2, "invalid": 1}, "plugins": 1, "connectors": 0, "skipped": 0, "secrets": 1,
+        "distinct_skills": 1, "distinct_skills_by_source": {"code-plugin": 1},
     });
     assert_eq!(home.json(&["summary"]), expected);
 }

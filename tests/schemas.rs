@@ -30,6 +30,7 @@ fn committed_schemas_are_those_of_the_views() {
         schema::<view::Listing>("list"),
         schema::<view::Secrets>("secrets"),
         schema::<view::Snapshot>("snapshot"),
+        schema::<view::Overview>("status"),
         schema::<view::Summary>("summary"),
         schema::<view::Why>("why"),
     ]);

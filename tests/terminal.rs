@@ -26,11 +26,12 @@ fn text_fits_the_terminal() {
         for arguments in [&["list"][..], &["why", "short"], &["doctor"], &["summary"], &["secrets"]]
         {
             let text = home.run(arguments).stdout;
-            assert_eq!(
-                text.lines().map(|line| line.chars().count()).max().map(|widest| widest <= width),
-                Some(true),
-                "{text}"
-            );
+            assert!(!text.is_empty());
+            for line in text.lines().filter(|line| line.chars().count() > width) {
+                // A name or a command is never broken, so it gets a line of its own.
+                let line = line.trim_start_matches(|it: char| !it.is_ascii_graphic() || it == '!');
+                assert!(!line.contains(' ') || line.starts_with('`'), "{line} in\n{text}");
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use crate::{Context, Finding, Item, ItemKind, Location, Sentence, Skipped};
+use crate::{Account, Client, Context, Finding, Item, ItemKind, Location, Sentence, Skipped};
 
 /// What one scan found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,6 +20,8 @@ pub struct Inventory {
     pub contexts: Vec<Context>,
     /// The known projects whose folder exists, by path.
     pub projects: Vec<Location>,
+    /// The clients and accounts that have files of their own on this computer.
+    pub clients: Vec<ClientInUse>,
     /// The main places that were looked at, to show when nothing was there.
     pub looked_in: Vec<Location>,
     /// Where something that was not found may be, such as in a backup.
@@ -27,6 +30,17 @@ pub struct Inventory {
     pub folder: Option<Location>,
     /// The number of files that were read.
     pub files_read: usize,
+}
+
+/// A client, or one of its accounts, that has files outside projects.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ClientInUse {
+    /// The client.
+    pub client: Client,
+    /// The account, for a client that has accounts.
+    pub account: Option<Arc<Account>>,
+    /// Its main files and folders.
+    pub places: Vec<Location>,
 }
 
 impl Inventory {

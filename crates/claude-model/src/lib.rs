@@ -53,7 +53,7 @@ pub use field::{ChangeKind, Digest, Field};
 pub use finding::{Finding, FindingPlace, Place, Position, SkipCode, Skipped};
 pub use fingerprint::Fingerprint;
 pub use hook::{Hook, HookType};
-pub use inventory::Inventory;
+pub use inventory::{ClientInUse, Inventory};
 pub use item::{Agent, Details, Item, ItemKey, ItemKind, Plugin};
 pub use probe::{Connection, Probe, ProbedPlugin, ProbedServer, ServerSource, Tool, Via};
 pub use server::{Auth, Server, Shape, Status, Transport};

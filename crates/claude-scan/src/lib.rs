@@ -51,5 +51,5 @@ pub use machine::{Machine, Platform};
 pub use read::{Registered, accounts, existing_folder};
 pub use report::{
     DigestKey, Explanation, Request, context, list, secrets, secrets_in_files, secrets_in_index,
-    why, with_fields,
+    status, why, with_fields,
 };

@@ -36,6 +36,24 @@ pub enum ErrorKind {
     InvalidArgument,
 }
 
+impl ErrorKind {
+    /// The stable code in the program's JSON, such as `no_such_folder`.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::NoSuchFolder => "no_such_folder",
+            Self::NoSuchAccount => "no_such_account",
+            Self::NoSuchClient => "no_such_client",
+            Self::InvalidAccount => "invalid_account",
+            Self::Configuration => "configuration",
+            Self::MissingSecret => "missing_secret",
+            Self::Cancelled => "cancelled",
+            Self::NoSuchSnapshot => "no_such_snapshot",
+            Self::Snapshot => "snapshot",
+            Self::InvalidArgument => "invalid_argument",
+        }
+    }
+}
+
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: Sentence) -> Self {
         Self { kind, message }

@@ -23,9 +23,9 @@ fn main() -> ExitCode {
     // A panic's own message may quote whatever was being read.
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
-        cli::complain(format_args!(
-            "internal error{place}; its message is withheld, as it may hold a secret"
-        ));
+        let message =
+            format_args!("internal error{place}; its message is withheld, as it may hold a secret");
+        cli::Failure::new("internal", message).report(cli::is_json_asked_for());
     }));
     std::panic::catch_unwind(cli::run).unwrap_or(cli::FAILED.into())
 }

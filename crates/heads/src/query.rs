@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use claude_model::{Client, Word, say};
+use claude_model::{Client, ItemKind, State, Word, say};
 
 use crate::{Error, ErrorKind};
 
@@ -11,6 +11,8 @@ pub struct Query {
     pub(crate) client: Option<Client>,
     pub(crate) account: Option<String>,
     pub(crate) folder: Option<PathBuf>,
+    pub(crate) kind: Option<ItemKind>,
+    pub(crate) state: Option<State>,
 }
 
 impl Query {
@@ -24,8 +26,9 @@ impl Query {
         Self { client: Some(client), ..self }
     }
 
-    /// Like [`Self::client`], for an id such as `claude-code`.
+    /// Like [`Self::client`], for an id such as `claude-code`, which `claude` is short for.
     pub fn client_id(self, id: &str) -> Result<Self, Error> {
+        let id = if id == "claude" { Client::ClaudeCode.as_str() } else { id };
         Client::from_word(id).map(|client| self.client(client)).ok_or_else(|| {
             let ids = Client::ALL.iter().map(|client| say!("{}", client.as_str()));
             let ids = ids.reduce(|all, id| say!("{}, {}", all, id)).unwrap_or_else(|| say!(""));
@@ -45,5 +48,15 @@ impl Query {
     /// unless one is named. A leading `~` is the home, as in the paths of a result.
     pub fn folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), ..self }
+    }
+
+    /// Only rows of this kind. Every call but [`Heads::list`](crate::Heads::list) refuses it.
+    pub fn kind(self, kind: ItemKind) -> Self {
+        Self { kind: Some(kind), ..self }
+    }
+
+    /// Only rows in this state. Every call but [`Heads::list`](crate::Heads::list) refuses it.
+    pub fn state(self, state: State) -> Self {
+        Self { state: Some(state), ..self }
     }
 }

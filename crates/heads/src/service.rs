@@ -6,7 +6,7 @@ use account_probe::{Config, ConfigError, ConfigFile};
 use claude_model::{Inventory, Label, Skipped, say};
 use claude_scan::{AccountFolder, Machine, Registered, Request};
 
-use crate::view::{Context, Doctor, Listing, Summary, Why};
+use crate::view::{Context, Doctor, Here, Listing, Overview, Summary, Why};
 use crate::{Builder, CountsOnly, Error, ErrorKind, Owner, Query, builder};
 
 /// One computer's clients. Each call reads the files afresh; nothing is cached.
@@ -25,10 +25,31 @@ impl Heads {
         Self { machine: Arc::new(machine) }
     }
 
+    /// An overview: totals, who has which server, what needs attention, and what loads in the
+    /// query's folder, by default the working one. That folder narrows nothing else.
+    pub fn status(&self, owner: &Owner, query: &Query) -> Result<Overview, Error> {
+        let setup = self.setup();
+        let (machine, request) = (&setup.machine, setup.request(query)?);
+        let folder = builder::existing(machine, query.folder.as_deref().unwrap_or(Path::new(".")))?;
+        let (mut inventory, items) =
+            claude_scan::status(machine, &setup.accounts, &request, &folder);
+        inventory.skipped.extend(setup.config_faults());
+        let mut checkups = setup.check_all(None)?;
+        checkups.retain(|it| {
+            request.client.is_none_or(|client| client == it.account.runner.client())
+                && request.account.as_ref().is_none_or(|name| *name == it.account.name)
+        });
+        let here =
+            Here { folder: machine.locate(&folder), is_named: query.folder.is_some(), items };
+        Ok(Overview::new(owner, inventory, here, &checkups))
+    }
+
     /// The servers, skills, plugins, hooks and subagents, each with its state.
     pub fn list(&self, owner: &Owner, query: &Query) -> Result<Listing, Error> {
         let setup = self.setup();
-        Ok(Listing::new(owner, setup.scan(claude_scan::list, &setup.request(query)?)))
+        let request = setup.request(&Query { kind: None, state: None, ..query.clone() })?;
+        let listing = Listing::new(owner, setup.scan(claude_scan::list, &request));
+        Ok(listing.only(query.kind, query.state))
     }
 
     /// Why the server, skill or plugin called `name` does or does not load in the query's folder,
@@ -149,6 +170,10 @@ impl Setup {
     }
 
     pub(crate) fn request(&self, query: &Query) -> Result<Request, Error> {
+        if query.kind.is_some() || query.state.is_some() {
+            let message = say!("only `list` takes a kind or a state");
+            return Err(Error::new(ErrorKind::InvalidArgument, message));
+        }
         let account = query.account.as_deref().map(|name| self.account(name)).transpose()?;
         let runner = account.map(|it| it.account.runner.client());
         if let Some((asked, own)) = query.client.zip(runner).filter(|(asked, own)| asked != own) {

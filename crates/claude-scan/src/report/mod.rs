@@ -19,7 +19,7 @@ mod why;
 
 use std::path::Path;
 
-use claude_model::Inventory;
+use claude_model::{Inventory, Item};
 
 pub use digest::DigestKey;
 pub use request::Request;
@@ -65,6 +65,19 @@ pub fn secrets(machine: &Machine, accounts: &[AccountFolder], request: &Request)
         Some(folder) => scan.project_files(folder),
         None => scan.everywhere(None),
     }
+}
+
+/// What [`secrets`] gives for the whole computer, and the items that a client started in `folder`
+/// meets, from one reading of the files. The request's own folder is not used.
+pub fn status(
+    machine: &Machine,
+    accounts: &[AccountFolder],
+    request: &Request,
+    folder: &Path,
+) -> (Inventory, Vec<Item>) {
+    let request = &Request { folder: None, ..request.clone() };
+    Scan::new(machine, accounts, request, Reach::SwitchedOff, Wanted::ListedAndFindings)
+        .everywhere_and_in(folder)
 }
 
 /// What a client started in `folder` gets, with [`Inventory::contexts`].

@@ -7,7 +7,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Client, Code, Inventory, Note, Scope, SkipCode, say};
+use claude_model::{Client, ClientInUse, Code, Inventory, Item, Note, Scope, SkipCode, say};
 use foldhash::HashSet;
 
 use super::findings::Findings;
@@ -32,8 +32,12 @@ pub(super) struct Scan<'a> {
 struct Target {
     client: Client,
     account: Option<AccountFolder>,
+    /// Whether it gets the projects that no account knows.
+    is_default: bool,
     /// False for an account that only lends its list of projects.
     is_wanted: bool,
+    /// Whether a client that is started in a folder would use this account.
+    is_selected: bool,
     loader: Box<dyn Loader>,
     known_projects: HashSet<OsString>,
 }
@@ -76,24 +80,45 @@ impl<'a> Scan<'a> {
     /// Every row that a client meets when it is started in `folder`.
     pub(super) fn in_folder(&self, folder: &Path, with_nested_skills: bool) -> Inventory {
         let mut inventory = Inventory::default();
-        let plan = Arc::new(self.read_accounts(&mut inventory));
+        let plan = self.read_accounts(&mut inventory);
         let has_claude = plan.targets.iter().any(|target| target.client == Client::ClaudeCode);
         let marks = if with_nested_skills && has_claude { vec![".claude"] } else { Vec::new() };
-        let at = Arc::new(Workspace { is_asked_about: true, ..self.open(folder, marks) });
-        inventory.looked_in.push(at.here.location.clone());
+        inventory.looked_in.push(self.disk.locate(folder));
+        self.finish(inventory, self.start_in(plan, folder, marks, self.wanted))
+    }
 
+    /// [`Self::everywhere`], and the items of [`Self::in_folder`]. No account is read twice.
+    pub(super) fn everywhere_and_in(&self, folder: &Path) -> (Inventory, Vec<Item>) {
+        let mut inventory = Inventory::default();
+        let plan = self.read_accounts(&mut inventory);
+        let mut inventory = self.all_projects(plan.clone(), inventory, None);
+        let here = merge::items(self.start_in(plan, folder, Vec::new(), Wanted::Listed));
+        inventory.skipped = self.disk.skipped();
+        (inventory, here)
+    }
+
+    /// The rows of each client that is started in `folder`.
+    fn start_in(
+        &self,
+        plan: Arc<Plan>,
+        folder: &Path,
+        marks: Vec<&'static str>,
+        wanted: Wanted,
+    ) -> Vec<Records> {
+        let at = Arc::new(Workspace { is_asked_about: true, ..self.open(folder, marks) });
         let results =
             jobs::run(&self.disk, (0..plan.targets.len()).collect(), move |disk, number| {
                 let mut records = Records::default();
-                if let Some(target) = plan.targets.get(number) {
-                    records.add(target.loader.all_rows(disk, Some(&at)), plan.wanted);
+                let target = plan.targets.get(number);
+                if let Some(target) = target.filter(|it| it.is_wanted && it.is_selected) {
+                    records.add(target.loader.all_rows(disk, Some(&at)), wanted);
                 }
                 records
             });
         if results.iter().any(Option::is_none) {
             self.did_not_answer(folder);
         }
-        self.finish(inventory, results.into_iter().flatten().collect())
+        results.into_iter().flatten().collect()
     }
 
     /// The rows of each account and of each known project. `also` and the projects below it count
@@ -101,6 +126,15 @@ impl<'a> Scan<'a> {
     pub(super) fn everywhere(&self, also: Option<&Path>) -> Inventory {
         let mut inventory = Inventory::default();
         let plan = self.read_accounts(&mut inventory);
+        self.all_projects(plan, inventory, also)
+    }
+
+    fn all_projects(
+        &self,
+        plan: Arc<Plan>,
+        mut inventory: Inventory,
+        also: Option<&Path>,
+    ) -> Inventory {
         let mut known: BTreeSet<OsString> =
             plan.targets.iter().flat_map(|target| target.known_projects.iter().cloned()).collect();
         if let Some(folder) = also {
@@ -141,7 +175,7 @@ impl<'a> Scan<'a> {
         self.finish(inventory, self.run(plan, jobs))
     }
 
-    fn read_accounts(&self, inventory: &mut Inventory) -> Plan {
+    fn read_accounts(&self, inventory: &mut Inventory) -> Arc<Plan> {
         let mut targets = Targets { request: self.request, found: Vec::new() };
         clients::visit_all(self.accounts, &mut targets);
         let mut targets = targets.found;
@@ -151,7 +185,7 @@ impl<'a> Scan<'a> {
         let borrows_projects = needs_projects
             && targets
                 .iter()
-                .any(|it| it.is_wanted && it.is_default() && it.client != Client::ClaudeDesktop);
+                .any(|it| it.is_wanted && it.is_default && it.client != Client::ClaudeDesktop);
         targets.retain(|it| it.is_wanted || (borrows_projects && it.account.is_some()));
 
         let folders: Vec<_> =
@@ -184,12 +218,20 @@ impl<'a> Scan<'a> {
                 plan.known_to_claude.extend(known);
             }
             if let Some(overview) = overview {
+                let account = target.account.as_ref();
+                if overview.is_in_use && account.is_none_or(|it| it.exists) {
+                    inventory.clients.push(ClientInUse {
+                        client: target.client,
+                        account: account.map(|it| it.account.clone()),
+                        places: overview.looked_in.clone(),
+                    });
+                }
                 inventory.looked_in.extend(overview.looked_in);
                 inventory.connectors += overview.connectors;
             }
             plan.targets.push(target);
         }
-        plan
+        Arc::new(plan)
     }
 
     /// Opens `folder`, and finds the folders below it that hold one of `marks`.
@@ -206,8 +248,7 @@ impl<'a> Scan<'a> {
     }
 
     /// A project that does not answer is run again unopened, for the rows that its account holds.
-    fn run(&self, plan: Plan, jobs: Vec<Job>) -> Vec<Records> {
-        let plan = Arc::new(plan);
+    fn run(&self, plan: Arc<Plan>, jobs: Vec<Job>) -> Vec<Records> {
         let work = move |disk: &Disk, job| plan.run(disk, job);
         let results = jobs::run(&self.disk, jobs.clone(), work.clone());
         let mut again = Vec::new();
@@ -295,7 +336,7 @@ impl Plan {
         let is_taken = target.client == Client::ClaudeCode
             && self.known_to_claude.contains(&*comparable(project));
         let is_known = target.known_projects.contains(project.as_os_str());
-        target.is_wanted && (is_known || (target.is_default() && !is_taken))
+        target.is_wanted && (is_known || (target.is_default && !is_taken))
     }
 }
 
@@ -321,13 +362,6 @@ fn only_local(mut rows: Rows, at: &Workspace) -> Rows {
     Rows { servers: rows.servers, ..Rows::default() }
 }
 
-impl Target {
-    /// Whether it is the account that is used when nothing else is said.
-    fn is_default(&self) -> bool {
-        self.account.as_ref().is_none_or(|folder| folder.account.own)
-    }
-}
-
 struct Targets<'a> {
     request: &'a Request,
     found: Vec<Target>,
@@ -344,8 +378,10 @@ impl Visitor for Targets<'_> {
         let is_asked_for = request.client.is_some() || request.account.is_some();
         self.found.push(Target {
             client: id,
+            account: account.cloned(),
             // In one folder there is one account of each client, and it gets all that is there.
-            account: account.filter(|_| request.folder.is_none()).cloned(),
+            is_default: request.folder.is_some() || account.is_none_or(|it| it.account.own),
+            is_selected: request.account.is_some() || account.is_none_or(|folder| folder.selected),
             is_wanted: is_account_wanted && request.client.is_none_or(|only| only == id),
             loader: Box::new(ClientLoader::new(client, is_asked_for)),
             known_projects: HashSet::default(),

@@ -5,15 +5,15 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::{self, ExitCode};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Subcommand, ValueHint};
 use claude_model::{Program, Word};
 use heads::{NewAccount, Owner, Runner};
 
-use super::arguments::Common;
+use super::arguments::{Common, one_of};
 use super::output::show;
 use super::probing::maybe_probe;
-use super::{FOUND, Outcome, text};
+use super::{FOUND, Failure, Outcome, text};
 
 #[derive(Args)]
 pub(super) struct Accounts {
@@ -56,7 +56,7 @@ enum Action {
         #[arg(long, value_name = "VAR", allow_hyphen_values = true)]
         token_env: Option<String>,
     },
-    /// Take an account out of the registry; its folder is not touched
+    /// Forget a registered account; its folder is not touched
     Remove {
         /// The account
         name: String,
@@ -74,7 +74,7 @@ enum Action {
 
 pub(super) fn accounts(arguments: Accounts, owner: &Owner, common: &Common) -> Outcome {
     let (heads, json, mcp) = (common.heads()?, common.json, arguments.probe.mcp);
-    let list = |mcp| -> Result<bool, Box<dyn std::error::Error>> {
+    let list = |mcp| -> Result<bool, Failure> {
         let accounts = maybe_probe(mcp, common, |probe| heads.accounts(owner, probe))?;
         show(&accounts, json, text::accounts)?;
         Ok(accounts.is_ok())
@@ -98,14 +98,18 @@ pub(super) fn accounts(arguments: Accounts, owner: &Owner, common: &Common) -> O
             show(&heads.remove_account(owner, &name)?, json, text::removed)?;
         }
         Some(Action::Exec { name, command }) => {
-            let (program, arguments) = command.split_first().ok_or("there is no command")?;
+            let (program, arguments) =
+                command.split_first().ok_or_else(|| Failure::usage("there is no command"))?;
             let mut command = heads.account_command(owner, &name, program)?.expose_command();
             // The first word may be `KEY=value`.
             let program = Program::new(&program.to_string_lossy());
             let program = program.as_ref().map_or("the command", Program::as_str);
-            return exec(command.args(arguments)).map_err(|error| match error.kind() {
-                ErrorKind::NotFound => format!("{program} was not found").into(),
-                kind => format!("{program} could not be run: {kind}").into(),
+            return exec(command.args(arguments)).map_err(|error| {
+                let message = match error.kind() {
+                    ErrorKind::NotFound => format!("{program} was not found"),
+                    kind => format!("{program} could not be run: {kind}"),
+                };
+                Failure::new("cannot_run", message)
             });
         }
     }
@@ -140,6 +144,5 @@ fn exec(command: &mut process::Command) -> std::io::Result<ExitCode> {
 }
 
 fn runner_parser() -> impl TypedValueParser<Value = Runner> {
-    PossibleValuesParser::new(Runner::ALL.iter().map(|runner| runner.as_str()))
-        .try_map(|word| Runner::from_word(&word).ok_or("there is no such runner"))
+    one_of(Runner::ALL.iter().map(|runner| (PossibleValue::new(runner.as_str()), *runner)))
 }

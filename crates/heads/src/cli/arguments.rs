@@ -3,40 +3,50 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 use claude_model::Word;
-use heads::{Client, Heads, Probe, Query};
+use heads::{Client, Heads, ItemKind, Probe, Query, State};
 
 /// Shows the MCP servers, skills and plugins of Claude, Codex and other clients: what is there,
 /// what really loads and why. It changes nothing, and never prints a secret.
 #[derive(Parser)]
-#[command(name = "heads", version, max_term_width = 100, after_help = EXIT_STATUS)]
+#[command(name = "heads", version, max_term_width = 80)]
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub(super) command: Option<Command>,
-    /// With no command, heads lists.
     #[command(flatten)]
     pub(super) filter: Filter,
+    #[command(flatten)]
+    pub(super) state: StateFilter,
     #[command(flatten)]
     pub(super) common: Common,
 }
 
-const EXIT_STATUS: &str = "Exit status: 0 for success; 1 when a check found something, or `why` \
-    found nothing active; 2 when heads could not do what was asked.";
-
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// List servers, hooks, skills, subagents and plugins, each with its state (the default)
-    List(Filter),
-    /// Say why a server, hook, skill, subagent or plugin does or does not load here, and the fix
+    /// One screen: who has which server, and what needs attention
+    #[command(mut_arg("folder", |it| it.help("Say what loads in DIR [default: the working folder]")))]
+    Status(Filter),
+    /// Every server, skill, plugin, hook and subagent, with its state
+    List {
+        /// Only this kind
+        #[arg(value_parser = kind_parser())]
+        kind: Option<ItemKind>,
+        #[command(flatten)]
+        state: StateFilter,
+        #[command(flatten)]
+        filter: Filter,
+    },
+    /// Why one name does or does not load here, and the fix
+    #[command(mut_arg("folder", |it| it.help("For a client started in DIR [default: the working folder]")))]
     Why {
-        /// The name, as you or the client spell it, or a package that a server runs
+        /// A server, skill, plugin, hook or subagent, or a package that a server runs
         name: String,
         #[command(flatten)]
         filter: Filter,
     },
-    /// Start the servers that load here, and say whether each connects, and why not
+    /// Start the servers that load here, and see whether each connects
     ///
     /// This starts servers, through the CLIs of Claude Code and Codex. It starts none that an
     /// interactive start of that client would not. Claude Desktop's are tried through Claude Code.
@@ -48,7 +58,7 @@ pub(super) enum Command {
         #[command(flatten)]
         filter: Filter,
     },
-    /// Estimate what skills, subagents and plugins put into the model's context, largest first
+    /// What skills and subagents put into the model's context
     #[command(mut_arg("folder", |it| it.help("For a client started in DIR [default: the working folder]")))]
     Context {
         /// Show every row, and name each skill that is dropped
@@ -57,11 +67,11 @@ pub(super) enum Command {
         #[command(flatten)]
         filter: Filter,
     },
-    /// Count servers and skills for each source, without names
+    /// Counts for each client and scope, without names
     Summary(Filter),
-    /// Check that every file can be read
+    /// Whether every file can be read
     Doctor(Filter),
-    /// Say where plain-text secrets sit, never what they are
+    /// Where plain-text secrets sit, never what they are
     #[command(mut_arg("folder", |it| it.help("Read only that project's own files")))]
     Secrets {
         /// Search these files, and no others
@@ -78,7 +88,7 @@ pub(super) enum Command {
         /// Keep it under this name, in place of an earlier one of that name
         name: Option<String>,
     },
-    /// Say what changed since a snapshot, or how two accounts or clients differ
+    /// What changed since a snapshot, or how two accounts differ
     ///
     /// It exits 1 when something differs, or can no longer be read.
     #[command(mut_arg("folder", |it| it.help("Compare what A and B get in DIR [default: the home]")))]
@@ -95,9 +105,9 @@ pub(super) enum Command {
         #[command(flatten)]
         filter: Filter,
     },
-    /// List the accounts of Claude Code and Codex, and what needs attention
+    /// The accounts of Claude Code and Codex
     Accounts(super::accounts::Accounts),
-    /// Check files, entries, secrets and accounts in one go
+    /// Every problem in files, entries, secrets and accounts
     Health {
         /// Also ask each account's CLI which servers connect; this starts them
         #[arg(long)]
@@ -134,12 +144,19 @@ pub(super) struct Filter {
     /// What a client started in DIR gets
     #[arg(long = "in", value_name = "DIR", value_hint = ValueHint::DirPath)]
     folder: Option<PathBuf>,
-    /// Only this client
+    /// Only this client; `claude` is short for claude-code
     #[arg(long, value_name = "ID", value_parser = client_parser())]
     client: Option<Client>,
     /// Only this account
     #[arg(long, value_name = "NAME")]
     account: Option<String>,
+}
+
+#[derive(Args, Clone, Copy)]
+pub(super) struct StateFilter {
+    /// List only what is in this state
+    #[arg(long, value_parser = state_parser())]
+    pub(super) state: Option<State>,
 }
 
 #[derive(Args)]
@@ -157,7 +174,7 @@ pub(super) struct Common {
     /// Also follow links that end in DIR; may be repeated
     #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     allow_links_into: Vec<PathBuf>,
-    /// How long one account's probe may take [default: 30]
+    /// How long to wait for one account's servers [default: 30]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
 }
@@ -166,7 +183,8 @@ impl Command {
     pub(super) fn takes_filters(&self) -> bool {
         matches!(
             self,
-            Self::List(_)
+            Self::Status(_)
+                | Self::List { .. }
                 | Self::Why { .. }
                 | Self::Check { .. }
                 | Self::Diff { .. }
@@ -232,8 +250,35 @@ impl Common {
 }
 
 fn client_parser() -> impl TypedValueParser<Value = Client> {
-    PossibleValuesParser::new(Client::ALL.iter().map(|client| client.as_str()))
-        .try_map(|id| Client::from_word(&id).ok_or("there is no such client"))
+    one_of(Client::ALL.iter().map(|client| {
+        let alias = (*client == Client::ClaudeCode).then_some("claude");
+        (PossibleValue::new(client.as_str()).aliases(alias), *client)
+    }))
+}
+
+fn kind_parser() -> impl TypedValueParser<Value = ItemKind> {
+    one_of([
+        (PossibleValue::new("servers").alias("server"), ItemKind::Server),
+        (PossibleValue::new("skills").alias("skill"), ItemKind::Skill),
+        (PossibleValue::new("plugins").alias("plugin"), ItemKind::Plugin),
+        (PossibleValue::new("hooks").alias("hook"), ItemKind::Hook),
+        (PossibleValue::new("agents").aliases(["agent", "subagents"]), ItemKind::Agent),
+    ])
+}
+
+fn state_parser() -> impl TypedValueParser<Value = State> {
+    one_of(State::ALL.iter().map(|state| (PossibleValue::new(state.as_str()), *state)))
+}
+
+/// Parses one of these words into the value that stands beside it.
+pub(super) fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (PossibleValue, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<_> = choices.into_iter().collect();
+    PossibleValuesParser::new(choices.iter().map(|(word, _)| word.clone())).try_map(move |typed| {
+        let choice = choices.iter().find(|(word, _)| word.matches(&typed, false));
+        choice.map(|(_, value)| *value).ok_or("it is none of the possible values")
+    })
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

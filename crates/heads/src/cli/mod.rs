@@ -2,6 +2,8 @@
 
 mod accounts;
 mod arguments;
+mod failure;
+mod help;
 mod output;
 mod page;
 mod probing;
@@ -10,15 +12,15 @@ mod serve;
 mod table;
 mod text;
 
-use std::fmt::Display;
 use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 use heads::Owner;
 
 use arguments::{Arguments, Command};
+pub(crate) use failure::{Failure, is_json_asked_for};
 use output::{print, show};
 
 /// A check found something.
@@ -26,35 +28,57 @@ const FOUND: u8 = 1;
 /// heads could not do what was asked.
 pub(crate) const FAILED: u8 = 2;
 
-type Outcome = Result<ExitCode, Box<dyn std::error::Error>>;
+type Outcome = Result<ExitCode, Failure>;
 
 pub(crate) fn run() -> ExitCode {
-    dispatch(Arguments::parse()).unwrap_or_else(|error| {
-        complain(error);
-        FAILED.into()
-    })
+    let matches = help::grouped(Arguments::command()).try_get_matches();
+    match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
+        Ok(arguments) => {
+            let json = arguments.common.json;
+            dispatch(arguments).unwrap_or_else(|failure| failure.report(json))
+        }
+        Err(error) if error.use_stderr() && is_json_asked_for() => {
+            Failure::from(error).report(true)
+        }
+        Err(error) => error.exit(),
+    }
 }
 
-#[expect(clippy::disallowed_methods, reason = "the program's own messages")]
-pub(crate) fn complain(message: impl Display) {
-    // If stderr is closed too, only the exit status reports the error.
-    let _ = writeln!(std::io::stderr(), "heads: {message}");
-}
-
-fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome {
-    if let Some(option) = before.first_option()
-        && command.as_ref().is_some_and(|command| !command.takes_filters())
-    {
-        let commands = "list, why, check, context, diff, summary, doctor and secrets";
-        return Err(format!("this command does not take {option}; it goes with {commands}").into());
+fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> Outcome {
+    let command = command.unwrap_or_else(|| {
+        let is_plain = !common.json && before.first_option().is_none() && state.state.is_none();
+        if is_plain && output::is_terminal() {
+            return Command::Status(before.clone());
+        }
+        Command::List { kind: None, state, filter: before.clone() }
+    });
+    if let Some(option) = before.first_option().filter(|_| !command.takes_filters()) {
+        return Err(Failure::usage(format_args!(
+            "this command does not take {option}; it goes with status, list, why, check, context, \
+             diff, summary, doctor and secrets"
+        )));
+    }
+    if state.state.is_some() && !matches!(command, Command::List { .. }) {
+        return Err(Failure::usage("this command does not take --state; it goes with list"));
     }
     #[expect(clippy::disallowed_methods, reason = "whoever runs the program can read the files")]
     let (owner, json) = (Owner::local_process(), common.json);
-    let passed = match command.unwrap_or_else(|| Command::List(before.clone())) {
-        Command::List(filter) => {
+    let passed = match command {
+        Command::Status(filter) => {
+            show(&common.heads()?.status(&owner, &filter.query(&before))?, json, text::status)?;
+            true
+        }
+        Command::List { kind, state: own, filter } => {
+            let (mut query, state) = (filter.query(&before), own.state.or(state.state));
+            if let Some(kind) = kind {
+                query = query.kind(kind);
+            }
+            if let Some(state) = state {
+                query = query.state(state);
+            }
             // The process is about to end, which frees the listing faster than a drop would.
-            let listing = ManuallyDrop::new(common.heads()?.list(&owner, &filter.query(&before))?);
-            show(&*listing, json, text::listing)?;
+            let listing = ManuallyDrop::new(common.heads()?.list(&owner, &query)?);
+            show(&*listing, json, |page, listing| text::listing(page, listing, kind))?;
             true
         }
         Command::Why { name, filter } => {

@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 use heads::State;
 use heads::view::Note;
 use terminal_size::{Width, terminal_size_of};
+use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
 use crate::phrases::needs_attention;
@@ -19,6 +20,9 @@ const USUAL_WIDTH: usize = 80;
 /// The least width that a table needs.
 const NARROWEST: usize = 40;
 
+/// Stands for a space at which no line may end. Cleaned text has none of its own.
+const JOINED: &str = "\u{a0}";
+
 /// A sign in front of a row. The row always says the same in words.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mark {
@@ -27,6 +31,7 @@ pub(super) enum Mark {
     Bad,
     Off,
     Unknown,
+    Absent,
     None,
 }
 
@@ -42,16 +47,26 @@ impl Mark {
         }
     }
 
+    pub(super) fn sign(self) -> char {
+        let (sign, _) = self.sign_and_style();
+        sign
+    }
+
     pub(super) fn styled(self) -> String {
-        let (sign, style) = match self {
+        let (sign, style) = self.sign_and_style();
+        format!("{style}{sign}{style:#}")
+    }
+
+    fn sign_and_style(self) -> (char, Style) {
+        match self {
             Self::Good => ('✓', AnsiColor::Green.on_default()),
             Self::Warn => ('!', AnsiColor::Yellow.on_default()),
             Self::Bad => ('✗', AnsiColor::Red.on_default()),
             Self::Off => ('-', DIM),
             Self::Unknown => ('?', DIM),
+            Self::Absent => ('·', DIM),
             Self::None => (' ', PLAIN),
-        };
-        format!("{style}{sign}{style:#}")
+        }
     }
 }
 
@@ -99,46 +114,82 @@ impl Page {
 
     /// A wrapped line behind a mark.
     pub(super) fn item(&mut self, mark: Mark, text: &str) {
-        self.write(&format!("{} ", mark.styled()), 2, PLAIN, text);
+        self.write(&format!("{} ", mark.styled()), 2, PLAIN, &wrap(text, self.width - 2));
     }
 
     pub(super) fn wrapped(&mut self, indent: usize, style: Style, text: &str) {
-        self.write(&" ".repeat(indent), indent, style, text);
+        self.write(&" ".repeat(indent), indent, style, &wrap(text, self.width - indent));
     }
 
-    /// What to do next. A command in it is never broken, even if it is wider than the terminal.
-    pub(super) fn step(&mut self, text: &str) {
-        let is_too_wide =
-            text.split('`').skip(1).step_by(2).any(|command| command.len() + 3 >= self.width);
-        if is_too_wide {
-            self.line(&format!("{BOLD}{text}{BOLD:#}"))
-        } else {
-            self.wrapped(0, BOLD, text)
+    /// Like [`Self::item`], in at most so many lines, none of them wider than the page.
+    pub(super) fn clipped(&mut self, mark: Mark, text: &str, most_lines: usize) {
+        let lines = clip(text, self.width - 2, most_lines);
+        self.write(&format!("{} ", mark.styled()), 2, PLAIN, &lines);
+    }
+
+    /// A hint of at most three lines.
+    pub(super) fn clipped_hint(&mut self, text: &str) {
+        self.write("", 0, PLAIN, &clip(text, self.width, 3));
+    }
+
+    /// Short entries side by side. A line ends only between two of them.
+    pub(super) fn list(&mut self, indent: usize, style: Style, entries: &[String]) {
+        let entries: Vec<_> = entries.iter().map(|entry| entry.replace(' ', JOINED)).collect();
+        if !entries.is_empty() {
+            self.wrapped(indent, style, &entries.join("  "));
         }
+    }
+
+    /// An empty page of the same width.
+    pub(super) fn blank(&self) -> Self {
+        Self { text: String::new(), width: self.width }
+    }
+
+    pub(super) fn height(&self) -> usize {
+        self.text.lines().count()
     }
 
     pub(super) fn finish(self) -> String {
         self.text
     }
 
-    fn write(&mut self, first: &str, indent: usize, style: Style, text: &str) {
-        // A command in backticks stays on one line where it can, so that it can be pasted.
-        // Its spaces become no-break spaces while wrapping; cleaned text has none of its own.
-        const JOINED: &str = "\u{a0}";
-        let width = self.width - indent;
-        let pieces = text.split('`').enumerate().map(|(index, piece)| {
-            let is_command = index % 2 == 1;
-            if is_command && piece.len() + 3 < width {
-                piece.replace(' ', JOINED)
-            } else {
-                piece.to_owned()
-            }
-        });
-        let text = pieces.collect::<Vec<_>>().join("`");
-        let options = Options::new(width).word_splitter(WordSplitter::NoHyphenation);
-        for (index, line) in textwrap::wrap(&text, options).iter().enumerate() {
+    fn write(&mut self, first: &str, indent: usize, style: Style, lines: &[String]) {
+        for (index, line) in lines.iter().enumerate() {
             let lead = if index == 0 { first } else { &" ".repeat(indent) };
-            let _ = writeln!(self.text, "{lead}{style}{}{style:#}", line.replace(JOINED, " "));
+            let _ = writeln!(self.text, "{lead}{style}{line}{style:#}");
         }
     }
+}
+
+/// Breaks lines at spaces, but not inside a command in backticks, so that names and commands can
+/// be copied. What is wider than `width` is left for the terminal to fold.
+pub(super) fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut pieces: Vec<_> = text.split('`').map(String::from).collect();
+    // A backtick without a partner starts no command.
+    let last = pieces.len() - 1;
+    for command in pieces.iter_mut().take(last).skip(1).step_by(2) {
+        *command = command.replace(' ', JOINED);
+    }
+    let options = Options::new(width).word_splitter(WordSplitter::NoHyphenation).break_words(false);
+    textwrap::wrap(&pieces.join("`"), options).iter().map(|it| it.replace(JOINED, " ")).collect()
+}
+
+/// The first lines of `text`. `…` stands for the rest, and for a word that is wider than a line.
+fn clip(text: &str, width: usize, most_lines: usize) -> Vec<String> {
+    let mut lines = wrap(text, width);
+    if lines.iter().any(|line| display_width(line) > width) {
+        let words =
+            text.split(' ').map(|word| if display_width(word) > width { "…" } else { word });
+        lines = wrap(&words.collect::<Vec<_>>().join(" ").replace('`', ""), width);
+    }
+    if lines.len() > most_lines {
+        lines.truncate(most_lines);
+        if let Some(last) = lines.last_mut() {
+            while display_width(last) >= width {
+                last.truncate(last.rfind(' ').unwrap_or(0));
+            }
+            last.push('…');
+        }
+    }
+    lines
 }

@@ -8,6 +8,7 @@ use heads::{Probe, Progress};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
+use super::Failure;
 use super::arguments::Common;
 
 /// The signals that stop a probe. The CLIs run in their own sessions, so heads must end them.
@@ -33,7 +34,7 @@ pub(super) fn maybe_probe<T>(
     wanted: bool,
     common: &Common,
     ask: impl FnOnce(Option<&Probe>) -> Result<T, heads::Error>,
-) -> Result<T, Box<dyn std::error::Error>> {
+) -> Result<T, Failure> {
     if wanted { probe(common, |probe| ask(Some(probe))) } else { Ok(ask(None)?) }
 }
 
@@ -42,13 +43,13 @@ pub(super) fn maybe_probe<T>(
 pub(super) fn probe<T>(
     common: &Common,
     ask: impl FnOnce(&Probe) -> Result<T, heads::Error>,
-) -> Result<T, Box<dyn std::error::Error>> {
+) -> Result<T, Failure> {
     let cancel = Arc::new(AtomicBool::new(false));
     let is_over = Arc::new(AtomicBool::new(false));
     let caught = Arc::new(AtomicUsize::new(0));
     for signal in signals() {
         flag::register_conditional_default(signal, is_over.clone())?;
-        flag::register_usize(signal, caught.clone(), signal.try_into()?)?;
+        flag::register_usize(signal, caught.clone(), signal.try_into().map_err(io::Error::other)?)?;
         flag::register(signal, cancel.clone())?;
     }
     let answer = ask(&common.probe().cancel_on(cancel).on_progress(show_progress));
@@ -57,7 +58,7 @@ pub(super) fn probe<T>(
     match caught.load(Ordering::SeqCst) {
         0 => Ok(answer?),
         // The status that a shell gives a command that was ended by this signal.
-        signal => std::process::exit(128 + i32::try_from(signal)?),
+        signal => std::process::exit(128 + i32::try_from(signal).map_err(io::Error::other)?),
     }
 }
 

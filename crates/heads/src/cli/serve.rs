@@ -8,6 +8,7 @@ use heads::{Owner, Probe, ProbePermit};
 
 use super::Outcome;
 use super::arguments::Common;
+use super::failure::complain;
 
 /// Fixed, so that a script keeps its address from one run to the next. It spells HEAD on a phone.
 #[cfg(feature = "http")]
@@ -22,14 +23,18 @@ pub(super) fn serve(port: u16, allow_probe: bool, owner: &Owner, common: &Common
             ErrorKind::AddrInUse => "it is already in use, perhaps by another `heads serve`".into(),
             _ => error.to_string(),
         };
-        format!("port {port} cannot be used: {cause}. Name another with --port; 0 picks a free one")
+        let fix = "Name another with --port; 0 picks a free one";
+        super::Failure::new(
+            "port_unavailable",
+            format!("port {port} cannot be used: {cause}. {fix}"),
+        )
     })?;
     let (probe, _) = stopped_by_signals(common)?;
     if allow_probe {
         server = server.allow_probes(ProbePermit::new(owner, probe.clone()));
     }
     super::output::print(|out| writeln!(out, "{}", server.url(owner)))?;
-    super::complain(format_args!(
+    complain(format_args!(
         "open that link, and keep it to yourself: its token shows names.\n\
         Counts need no token: http://127.0.0.1:{}/summary. Ctrl-C stops.",
         server.port()
@@ -48,7 +53,7 @@ pub(super) fn mcp(allow_probe: bool, owner: &Owner, common: &Common) -> Outcome 
         counts = counts.allow_probes(ProbePermit::new(owner, probe));
     }
     if std::io::stdin().is_terminal() {
-        super::complain(
+        complain(
             "this is an MCP server, and waits for a client. Ctrl-C stops. To add it to one:\n  \
             claude mcp add --scope user heads -- heads mcp\n  \
             codex mcp add heads -- heads mcp",

@@ -4,9 +4,8 @@
 //! that is wider than its column gets a line of its own, and the row goes on below it.
 
 use textwrap::core::display_width;
-use textwrap::{Options, WordSplitter};
 
-use super::page::{BOLD, DIM, Mark, PLAIN, Page};
+use super::page::{BOLD, DIM, Mark, PLAIN, Page, wrap};
 
 /// The width of a row's mark with its space, and of the gap between two columns.
 const GAP: usize = 2;
@@ -136,7 +135,7 @@ impl Layout {
         // Where the next cell begins.
         let (mut top, mut left) = (0, 0);
         for (cell, column) in cells.iter().zip(&self.columns) {
-            let pieces = column.split(cell, self.width);
+            let pieces = column.split(cell);
             let widest = pieces.iter().map(|piece| display_width(piece)).max().unwrap_or(0);
             let start = left.min(self.width.saturating_sub(widest));
             if start < left {
@@ -168,20 +167,15 @@ impl Column {
         self.width = self.width.max(display_width(cell)).min(page_width);
     }
 
-    /// The lines of one cell. Only a word that is wider than the whole page is broken.
-    fn split(&self, cell: &str, page_width: usize) -> Vec<String> {
+    /// The lines of one cell.
+    fn split(&self, cell: &str) -> Vec<String> {
         if cell.is_empty() {
             return Vec::new();
         }
         if self.overflow == Overflow::Cut {
             return vec![cut(cell, self.width)];
         }
-        let options = |width| Options::new(width).word_splitter(WordSplitter::NoHyphenation);
-        let mut pieces = Vec::new();
-        for line in textwrap::wrap(cell, options(self.width).break_words(false)) {
-            pieces.extend(textwrap::wrap(&line, options(page_width)).into_iter().map(String::from));
-        }
-        pieces
+        wrap(cell, self.width)
     }
 }
 
@@ -201,9 +195,17 @@ fn cut(text: &str, width: usize) -> String {
     if display_width(text) <= width {
         return text.into();
     }
-    let options = Options::new(width.saturating_sub(1)).word_splitter(WordSplitter::NoHyphenation);
-    match textwrap::wrap(text, options).first() {
-        Some(start) => format!("{start}…"),
-        None => String::new(),
+    let mut start = String::new();
+    for character in text.chars() {
+        start.push(character);
+        if display_width(&start) >= width {
+            break;
+        }
     }
+    match start.rfind(' ') {
+        Some(end) => start.truncate(end),
+        // Some languages have no spaces.
+        None => drop(start.pop()),
+    }
+    start + "…"
 }

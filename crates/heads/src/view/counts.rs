@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use claude_model::{Inventory, ItemKind, SkipCode, Source, State};
+use claude_model::{Details, Inventory, ItemKind, SkipCode, Source, State};
 
 use super::{SCHEMA_VERSION, Tally};
 use crate::name_free::counts;
@@ -24,6 +24,10 @@ counts! {
         pub skipped: usize,
         /// The number of places in which a plain-text secret seems to sit.
         pub secrets: usize,
+        /// The number of skills, where a file counts once, however many clients and accounts see it.
+        pub distinct_skills: usize,
+        /// The same for each source. A file that several sources have counts in each of them.
+        pub distinct_skills_by_source: Tally<Source>,
     }
 }
 
@@ -50,7 +54,15 @@ impl Summary {
             .findings
             .iter()
             .map(|it| (&it.file, it.line, &it.provenance.within, &it.server, &it.place));
+        let mut skills = BTreeSet::new();
+        for item in &inventory.items {
+            if let Details::Skill(skill) = &item.details {
+                skills.insert((skill.file_number, item.key.provenance.source));
+            }
+        }
         Self {
+            distinct_skills: skills.iter().map(|(file, _)| file).collect::<BTreeSet<_>>().len(),
+            distinct_skills_by_source: Tally::of(skills.iter().map(|(_, source)| *source)),
             schema_version: SCHEMA_VERSION,
             servers: sources(ItemKind::Server),
             skills: sources(ItemKind::Skill),

@@ -48,7 +48,7 @@ impl Health {
         let rows = groups.into_iter().flat_map(|(group, rows)| {
             rows.into_iter().map(move |row| HealthRow { group: group.into(), ..row })
         });
-        // A project's file is read once for each account, and is still one file to mend.
+        // A project's file is read once for each account, and is still one file to fix.
         let (mut rows, mut seen): (Vec<_>, _) = (rows.collect(), BTreeSet::new());
         rows.retain(|row| seen.insert((row.name.clone(), row.message.clone(), row.fix.clone())));
         let ok = !rows.iter().any(|row| row.level.is_problem());
@@ -99,7 +99,7 @@ fn entries(items: &[Item]) -> Vec<HealthRow> {
 }
 
 /// One row for all the skills that do not fit a client's budget.
-fn dropped_descriptions(items: &[Item]) -> Option<HealthRow> {
+pub(super) fn dropped_descriptions(items: &[Item]) -> Option<HealthRow> {
     let mut counts = BTreeMap::<_, usize>::new();
     for item in items {
         if item.warnings.iter().any(|warning| warning.code == Code::DescriptionDropped) {
@@ -118,10 +118,9 @@ fn dropped_descriptions(items: &[Item]) -> Option<HealthRow> {
 }
 
 /// A mistake is `warn`. What somebody chose, or has yet to choose, is `info`.
-fn entry(item: &Item) -> Vec<HealthRow> {
-    let Item { key, listed_as, verdict, warnings, details, .. } = item;
-    let kind =
-        if let Details::Skill(skill) = details { skill.kind.as_str() } else { key.kind.as_str() };
+pub(super) fn entry(item: &Item) -> Vec<HealthRow> {
+    let Item { key, listed_as, verdict, warnings, .. } = item;
+    let kind = noun(item);
     let name = format!("{kind} {listed_as} ({})", whose(&key.provenance));
     let level = |is_mistake| if is_mistake { Level::Warn } else { Level::Info };
     let does_not_load = !matches!(verdict.state, State::OnDemand | State::Unknown);
@@ -140,6 +139,13 @@ fn entry(item: &Item) -> Vec<HealthRow> {
             .fix(fix)
     });
     reason.chain(warnings).collect()
+}
+
+pub(super) fn noun(item: &Item) -> &'static str {
+    match &item.details {
+        Details::Skill(skill) => skill.kind.as_str(),
+        _ => item.key.kind.as_str(),
+    }
 }
 
 /// `code-user`, `work/code-user` or `code-project:~/app`, as in an id.

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use claude_model::{Inventory, Item, Label, Quoted, State, say};
+use claude_model::{Client, Inventory, Item, ItemKind, Label, Quoted, State, say};
 use claude_scan::Explanation;
 
 use super::rows::Rows;
@@ -56,6 +56,9 @@ named! {
         pub hooks: Vec<Hook>,
         /// The subagents of that name, those that load first.
         pub agents: Vec<Agent>,
+        /// The clients that have files of their own. Any other has rows only through a project's.
+        #[schemars(with = "Vec<String>")]
+        pub clients_in_use: Vec<Client>,
     }
 }
 
@@ -75,6 +78,29 @@ impl Listing {
             agents,
             projects: inventory.projects.iter().map(|project| project.as_str().into()).collect(),
         }
+    }
+
+    /// Only the rows of that kind and state. Their ids are those of the whole listing.
+    pub(crate) fn only(mut self, kind: Option<ItemKind>, state: Option<State>) -> Self {
+        if kind.is_none() && state.is_none() {
+            return self;
+        }
+        let keeps = |own_kind, own_state| {
+            kind.is_none_or(|it| it == own_kind) && state.is_none_or(|it| it == own_state)
+        };
+        self.servers.retain(|it| keeps(ItemKind::Server, it.state));
+        self.skills.retain(|it| keeps(ItemKind::Skill, it.state));
+        self.plugins.retain(|it| keeps(ItemKind::Plugin, it.state));
+        self.hooks.retain(|it| keeps(ItemKind::Hook, it.state));
+        self.agents.retain(|it| keeps(ItemKind::Agent, it.state));
+        // The first row of a file may be gone.
+        let mut first_ids = HashMap::new();
+        for skill in &mut self.skills {
+            let file = skill.same_file_as.take().unwrap_or_else(|| skill.id.clone());
+            let first = first_ids.entry(file).or_insert_with(|| skill.id.clone());
+            skill.same_file_as = (*first != skill.id).then(|| first.clone());
+        }
+        self
     }
 
     /// The skills, with the rows of different clients and accounts for one real file together.
@@ -106,13 +132,7 @@ fn hints(inventory: &Inventory) -> Vec<String> {
             "Some files were skipped, so there may be more. `{doctor}` checks them again."
         ));
     } else if inventory.items.is_empty() {
-        let places: Vec<_> = inventory.looked_in.iter().map(|place| place.as_str()).collect();
-        let places = if places.is_empty() {
-            "that client's usual folders".into()
-        } else {
-            places.join(", ")
-        };
-        hints.push(format!("Nothing found. heads looked in {places}."));
+        hints.push(nothing_found(inventory));
     }
     hints.extend(inventory.leads.iter().map(ToString::to_string));
     let does_not_load = |item: &Item| !matches!(item.verdict.state, State::Active | State::Unknown);
@@ -122,10 +142,18 @@ fn hints(inventory: &Inventory) -> Vec<String> {
     hints
 }
 
+pub(super) fn nothing_found(inventory: &Inventory) -> String {
+    let places: Vec<_> = inventory.looked_in.iter().map(|place| place.as_str()).collect();
+    let places =
+        if places.is_empty() { "that client's usual folders".into() } else { places.join(", ") };
+    format!("Nothing found. heads looked in {places}.")
+}
+
 impl Why {
     pub(crate) fn new(_: &Owner, name: &Label, answer: Explanation) -> Self {
         let Rows { servers, skills, plugins, hooks, agents } = Rows::new(answer.found.items);
         Self {
+            clients_in_use: answer.found.clients.iter().map(|it| it.client).collect(),
             schema_version: SCHEMA_VERSION,
             name: name.as_str().into(),
             active: answer.active,

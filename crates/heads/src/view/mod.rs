@@ -19,10 +19,12 @@ mod check;
 mod context;
 mod counts;
 mod doctor;
+mod grid;
 mod health;
 mod listing;
 mod rows;
 mod secrets;
+mod status;
 
 pub use crate::name_free::Tally;
 pub use accounts::{Account, AccountCounts, Accounts, Attention, Mcp, McpPlugin, McpServer};
@@ -31,10 +33,13 @@ pub use check::{Check, CheckedContext, CheckedServer, Tool};
 pub use context::{ClientContext, Context, ContextItem};
 pub use counts::{DoctorCounts, Summary};
 pub use doctor::{Doctor, Skipped};
+pub use grid::{Grid, GridCell, GridColumn, GridRow};
 pub use health::{Health, HealthRow};
 pub use listing::{Listing, Why};
 pub use rows::{Agent, Hook, Note, Package, Plugin, Server, Skill};
 pub use secrets::{Finding, Secrets, Spot};
+pub(crate) use status::Here;
+pub use status::{Loaded, Overview, Problem, Totals};
 
 /// Fields are only ever added, so this has had no reason to change.
 pub(crate) const SCHEMA_VERSION: u32 = 1;

@@ -14,7 +14,14 @@ type Case = (&'static str, i32, Shows);
 
 /// These only look.
 const SCANS: &[Case] = &[
+    ("status", 0, Names),
+    ("status --in <name>-app --client claude", 0, Names),
+    ("status --home <root>/whole --in ~", 0, Names),
+    ("status --home <root>/broken", 0, Little),
     ("list", 0, Names),
+    ("list skills", 0, Names),
+    ("list servers --state active", 0, Names),
+    ("list --account <secret>", 2, Little),
     ("--client claude-desktop", 0, Names),
     ("list --in <name>-app", 0, Names),
     ("list --account codex --system-root <root>/managed", 0, Names),
@@ -147,7 +154,10 @@ fn take_stock(recorder: &mut Recorder) -> Result<()> {
         let help = String::from_utf8(output.stdout)?;
         ensure!(option.is_match(&help), "the help of `heads {command}` cannot be read");
         options.extend(option.captures_iter(&help).map(|found| found[1].to_owned()));
-        let section = help.split("\n\n").find(|it| it.starts_with("Commands:")).unwrap_or_default();
+        // At the top, the commands stand under the questions that they answer.
+        let has_commands = |heading: &str| heading == "Commands:" || heading.ends_with('?');
+        let sections = help.split("\n\n").filter(|it| it.lines().next().is_some_and(has_commands));
+        let section = &sections.collect::<Vec<_>>().join("\n");
         // `help` is the parser's own, and prints what is read here.
         for found in subcommand.captures_iter(section).filter(|found| &found[1] != "help") {
             unread.push(format!("{command} {}", &found[1]).trim().into());

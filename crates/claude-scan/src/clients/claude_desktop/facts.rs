@@ -12,6 +12,8 @@ use crate::format::Node;
 pub(crate) struct Account {
     /// Where this platform's Claude Desktop has its file.
     pub(super) usual_place: Option<Location>,
+    /// Whether any of its folders exists.
+    pub(super) is_in_use: bool,
     pub(super) servers: Vec<Entry>,
     /// Servers in `%APPDATA%`, each with the file that the MSIX package reads instead.
     pub(super) hidden: Vec<(Entry, Location)>,

@@ -26,7 +26,7 @@ impl Client for ClaudeDesktop {
 
     fn overview(account: &Account) -> Overview {
         Overview {
-            is_in_use: true,
+            is_in_use: account.is_in_use,
             looked_in: Vec::from_iter(account.usual_place.clone()),
             connectors: 0,
         }

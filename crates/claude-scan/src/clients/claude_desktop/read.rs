@@ -34,6 +34,7 @@ pub(super) fn account(disk: &Disk) -> Account {
     let mut folders = data_folders(disk, &disk.application_folders());
     folders.push(disk.enter(&local, "Claude-3p"));
     for data in folders.iter().chain(&packaged) {
+        account.is_in_use |= data.exists();
         if let Some(document) = disk.load(data, CONFIG, CONFIG_FORMAT).document() {
             let servers = entries::at(disk, document, &["mcpServers"], &user);
             match package_copy(disk, data, &packaged) {

@@ -18,17 +18,20 @@ pub(crate) fn doctor(page: &mut Page, doctor: &Doctor) {
     }
 }
 
+pub(super) fn place(file: &Skipped) -> (Mark, String) {
+    let position =
+        file.line.zip(file.column).map(|(line, column)| format!(", line {line}, column {column}"));
+    let mark = if file.code.is_fault() { Mark::Bad } else { Mark::Warn };
+    (mark, format!("{}{}", file.path, position.unwrap_or_default()))
+}
+
 pub(super) fn skipped(page: &mut Page, skipped: &[Skipped]) {
     if !skipped.is_empty() {
         page.title(&format!("Skipped ({})", skipped.len()));
     }
     for (index, file) in skipped.iter().enumerate() {
-        let position = file
-            .line
-            .zip(file.column)
-            .map(|(line, column)| format!(", line {line}, column {column}"));
-        let mark = if file.code.is_fault() { Mark::Bad } else { Mark::Warn };
-        page.item(mark, &format!("{}{}", file.path, position.unwrap_or_default()));
+        let (mark, place) = place(file);
+        page.item(mark, &place);
         if skipped.get(index + 1).is_none_or(|next| next.reason != file.reason) {
             page.wrapped(4, PLAIN, &file.reason);
         }

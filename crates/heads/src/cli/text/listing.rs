@@ -8,7 +8,7 @@ use crate::phrases::{
     client_title, counted, heading_of, hook_runs, is_shown_once, needs_attention, runs, shown_once,
 };
 
-pub(crate) fn listing(page: &mut Page, listing: &Listing) {
+pub(crate) fn listing(page: &mut Page, listing: &Listing, _kind: Option<heads::ItemKind>) {
     let skills = listing.skills_by_file();
     let mut servers: Vec<_> = listing.servers.iter().collect();
     servers.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin, &it.file));

@@ -5,9 +5,11 @@ mod changes;
 mod check;
 mod context;
 mod doctor;
+mod grid;
 mod health;
 mod listing;
 mod secrets;
+mod status;
 mod summary;
 mod why;
 
@@ -19,5 +21,6 @@ pub(super) use doctor::doctor;
 pub(super) use health::health;
 pub(super) use listing::listing;
 pub(super) use secrets::secrets;
+pub(super) use status::status;
 pub(super) use summary::summary;
 pub(super) use why::why;

@@ -4,7 +4,7 @@ use heads::view::{Note, Why};
 use heads::{Code, State};
 
 use super::{doctor, listing};
-use crate::cli::page::{DIM, Mark, PLAIN, Page};
+use crate::cli::page::{BOLD, DIM, Mark, PLAIN, Page};
 use crate::phrases::{
     client_title, counted, heading_of, hook_runs, needs_attention, pinning, runs,
 };
@@ -49,7 +49,7 @@ pub(crate) fn why(page: &mut Page, why: &Why) {
         page.gap();
     }
     let lead = if definitions.is_empty() { "" } else { "Fix: " };
-    why.next.iter().for_each(|step| page.step(&format!("{lead}{step}")));
+    why.next.iter().for_each(|step| page.wrapped(0, BOLD, &format!("{lead}{step}")));
 }
 
 /// The first line.

@@ -134,7 +134,8 @@ async fn list(
         return Ok(refuse("bad_arguments", "The filters are `in`, `client` and `account`."));
     };
     let list = move |heads: &Heads| -> Result<_, Error> {
-        let mut query = crate::Query { folder: folder.map(Into::into), account, client: None };
+        let mut query =
+            crate::Query { folder: folder.map(Into::into), account, ..Default::default() };
         if let Some(id) = client {
             query = query.client_id(&id)?;
         }

@@ -1,0 +1,57 @@
+//! The top of `heads --help`, where the commands stand under the question that they answer.
+
+use std::fmt::Write;
+
+use anstyle::Style;
+use clap::Command;
+
+const QUESTIONS: [(&str, &[&str]); 4] = [
+    ("What do I have?", &["status", "list", "summary", "accounts", "context"]),
+    ("Why does it not work?", &["why", "check", "doctor", "health"]),
+    ("Is a secret lying around?", &["secrets"]),
+    ("What changed?", &["snapshot", "diff"]),
+];
+const OTHERS: &str = "How else can I use heads?";
+
+const HEADING: Style = Style::new().bold().underline();
+const NAME: Style = Style::new().bold();
+
+const DIFFERENCE: &str = "\
+`doctor` only reads files. `health` also judges what is in them. `check` starts
+the servers that load in this folder.";
+
+const EXAMPLES: &str = "  \
+  heads                               The overview; in a pipe, the list
+  heads why github                    Why does it not load in this folder?
+  heads list servers --state pending  Which servers wait for approval?
+  heads list --in . --client claude   What does Claude Code get here?
+  heads diff claude codex             What does one have that the other lacks?";
+
+const EXIT_STATUS: &str = "\
+Exit status: 0 for success; 1 when a check found something, or `why` found
+nothing active; 2 when heads could not do what was asked.";
+
+/// clap cannot group commands, so they go into its template.
+pub(super) fn grouped(command: Command) -> Command {
+    let all: Vec<_> = command.get_subcommands().map(Command::get_name).collect();
+    let mut others = all.clone();
+    others.retain(|name| !QUESTIONS.iter().any(|(_, names)| names.contains(name)));
+    let width = all.iter().map(|name| name.len()).max().unwrap_or(0);
+
+    let mut text = String::from("{about}\n\n{usage-heading} {usage}\n\n");
+    for (question, names) in QUESTIONS.into_iter().chain([(OTHERS, others.as_slice())]) {
+        let _ = writeln!(text, "{HEADING}{question}{HEADING:#}");
+        for name in names {
+            let about = command.find_subcommand(name).and_then(Command::get_about);
+            let about = about.map(ToString::to_string).unwrap_or_default();
+            let _ = writeln!(text, "  {NAME}{name:width$}{NAME:#}  {about}");
+        }
+        text.push('\n');
+    }
+    let _ = write!(
+        text,
+        "{DIFFERENCE}\n\n{HEADING}Examples:{HEADING:#}\n{EXAMPLES}\n\n\
+         {HEADING}Options:{HEADING:#}\n{{options}}{{after-help}}"
+    );
+    command.help_template(text).after_help(EXIT_STATUS)
+}
