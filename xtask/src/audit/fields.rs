@@ -8,7 +8,7 @@ use syn::visit::{self, Visit};
 
 use super::{Report, Subject};
 
-/// The types that hold text. Each has one private field, and a constructor that reduces.
+/// The types that hold text. Each has private fields, and a constructor that reduces.
 const TEXT: &str =
     "Description KeyName Label Location Origin PackageName PackageVersion Program Sentence";
 /// What else a field may be made of, besides the model's own types.
@@ -56,7 +56,7 @@ fn field_types(model: &Items) -> Vec<String> {
     for Field { owner, kind, is_public } in &model.fields {
         let is_known = |word| has(PLAIN, word) || model.public.contains(word);
         let fits = match has(TEXT, owner) {
-            true => kind == "String" && !is_public,
+            true => has("String bool", kind) && !is_public,
             false => words(kind).all(is_known) || SPECIAL.contains(&(owner, kind)),
         };
         if !fits {

@@ -13,14 +13,11 @@ const LONGEST_HOST: usize = 253;
 
 /// A URL's scheme, host and port. User, path and query may hold tokens and are not kept.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Origin(String, Star);
-
-/// What a `*` in a host stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Star {
-    Token,
-    Reference,
-}
+pub struct Origin(
+    String,
+    /// Whether the host starts with a `*` that stands for a reference, not for a token.
+    bool,
+);
 
 impl Origin {
     /// Reduces `url`. A label that looks like a token, or that starts the host and has a reference such as
@@ -30,7 +27,7 @@ impl Origin {
             return Self::of_plain(url);
         };
         let Self(origin, _) = Self::of_plain(&format!("{scheme}://x.{rest}"))?;
-        Some(Self(origin.replacen("://x.", "://*.", 1), Star::Reference))
+        Some(Self(origin.replacen("://x.", "://*.", 1), true))
     }
 
     fn of_plain(url: &str) -> Option<Self> {
@@ -47,7 +44,7 @@ impl Origin {
                 Some(port) => format!("{scheme}://{host}:{port}"),
                 None => format!("{scheme}://{host}"),
             },
-            Star::Token,
+            false,
         ))
     }
 
@@ -57,7 +54,7 @@ impl Origin {
     }
 
     pub(crate) fn has_reference(&self) -> bool {
-        self.1 == Star::Reference
+        self.1
     }
 }
 

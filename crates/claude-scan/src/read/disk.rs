@@ -5,16 +5,16 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use claude_model::{Client, Location, Sentence, SkipCode, Skipped, Within};
 use foldhash::{HashMap, HashSet};
 use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
 
 use super::activity::Activity;
-use super::presence::Answers;
 use super::refusal;
 use super::searched::{SearchedFile, SearchedFiles};
-use crate::facts::{AccountFolder, SkillFile, Unread};
+use crate::facts::{AccountFolder, Found, SkillFile, Sought, Unread};
 use crate::format::{Language, Parsed};
 use crate::machine::Machine;
 
@@ -62,7 +62,9 @@ pub(super) struct Shared {
     pub(super) skill_folders: SkillFolders,
     pub(super) documents: Mutex<HashMap<(OsString, Language), Arc<ParsedFile>>>,
     pub(super) skills: Mutex<HashMap<OsString, Arc<SkillFile>>>,
-    pub(super) answers: Answers,
+    pub(super) found: Mutex<HashMap<Sought, Found>>,
+    /// When each unanswered question about a path's existence was asked.
+    pub(super) open_questions: Mutex<Vec<Instant>>,
     leads: Mutex<BTreeSet<Sentence>>,
     skipped: Mutex<BTreeSet<Arc<Skipped>>>,
     read: Mutex<HashSet<OsString>>,
@@ -133,7 +135,8 @@ impl Disk {
             skill_folders,
             documents: Mutex::default(),
             skills: Mutex::default(),
-            answers: Answers::default(),
+            found: Mutex::default(),
+            open_questions: Mutex::default(),
             leads: Mutex::default(),
             skipped: Mutex::default(),
             read: Mutex::default(),

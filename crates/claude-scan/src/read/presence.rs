@@ -2,10 +2,8 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use foldhash::HashMap;
 use safe_fs::Presence;
 
 use super::disk::{Disk, lock};
@@ -16,17 +14,9 @@ use crate::machine::Platform;
 /// on because of a dead network mount then gets through when it is run again.
 const PATIENCE: Duration = Duration::from_secs(3);
 
-#[derive(Default)]
-pub(super) struct Answers {
-    known: Mutex<HashMap<Sought, Found>>,
-    /// When each question that is still open was asked.
-    open: Mutex<Vec<Instant>>,
-}
-
 impl Disk {
     pub(crate) fn look_for(&self, sought: &Sought) -> Found {
-        let answers = &self.shared.answers;
-        if let Some(found) = lock(&answers.known).get(sought) {
+        if let Some(found) = lock(&self.shared.found).get(sought) {
             return found.clone();
         }
         let found = match sought {
@@ -37,7 +27,7 @@ impl Disk {
                 None => Found::Unknown,
             },
         };
-        lock(&answers.known).insert(sought.clone(), found.clone());
+        lock(&self.shared.found).insert(sought.clone(), found.clone());
         found
     }
 
@@ -79,7 +69,7 @@ impl Disk {
     }
 
     fn ask(&self, path: &Path) -> Presence {
-        let (open, now) = (&self.shared.answers.open, Instant::now());
+        let (open, now) = (&self.shared.open_questions, Instant::now());
         if lock(open).iter().any(|asked| now.duration_since(*asked) > PATIENCE) {
             return Presence::Unknown;
         }
