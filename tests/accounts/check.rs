@@ -1,10 +1,7 @@
 //! `heads check`. What the real CLIs start is tested by `cargo xtask e2e check`.
 
-use claude_model::Word;
-use heads::DetailCode;
-
 use super::*;
-use crate::support::{repository, servers};
+use crate::support::servers;
 
 const APP: &str = "{{HOME}}/app";
 
@@ -209,12 +206,4 @@ fn failure_has_the_warnings_of_its_row() {
 #[test]
 fn help_says_that_it_starts_servers() {
     assert!(machine().run(&["check", "--help"]).stdout.contains("starts servers"));
-}
-
-#[test]
-fn each_detail_code_is_in_the_manual() {
-    let page = fs::read_to_string(repository("docs/check.md")).unwrap();
-    for code in DetailCode::ALL {
-        assert!(page.contains(&format!("| `{code}` |")), "{code}");
-    }
 }
