@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::assert_nameless;
 use super::client::{Http, Mcp};
-use crate::support::{CANARY, Home, fakes};
+use crate::support::{CANARY, Home, fakes, servers};
 
 /// One account, whose fake CLI has one connected server unless `script` makes it go wrong.
 fn machine(mut script: Value) -> Home {
@@ -45,6 +45,52 @@ fn without_the_flag_only_the_owner_can_start_anything() {
     let page = server.get_as_owner("/computer/accounts?mcp=1").body;
     assert!(page.contains("acme-db") && !page.contains(CANARY) && !answer.body.contains(CANARY));
     assert_eq!(probes(&home), 1);
+}
+
+#[test]
+fn post_needs_the_token_and_this_page_s_origin() {
+    let home = machine(json!({})).file(".claude.json", servers(&["acme-db"]));
+    let server = Http::start(&home, &["--allow-probe"]);
+    let post = |path: &str, headers: &[&str]| server.connect().ask("POST", path, headers);
+    for route in ["/computer/accounts", "/computer/check"] {
+        let (path, before) = (format!("{route}?token={}", server.token), log(&home).len());
+        let refusals: [(&str, &[&str], u16); 6] = [
+            (route, &[], 401),
+            (&format!("{path}0"), &[], 401),
+            (&path, &["Host: other.example"], 403),
+            (&path, &["Origin: http://other.example"], 403),
+            (&path, &["Origin: null"], 403),
+            (&path, &["Origin: null", "Sec-Fetch-Site: cross-site"], 403),
+        ];
+        for (path, headers, status) in refusals {
+            let answer = post(path, headers);
+            assert_eq!(answer.status, status, "{route} {headers:?}");
+            assert_nameless(&answer.whole());
+        }
+        assert_eq!((server.get(&path).status, log(&home).len()), (200, before));
+
+        let answer = post(&path, &["Origin: null", "Sec-Fetch-Site: same-origin"]);
+        assert_eq!((answer.status, answer.header("location")), (303, Some(path.as_str())));
+        assert!(log(&home).len() > before);
+    }
+    assert_eq!(post(&format!("/?token={}", server.token), &[]).status, 405);
+}
+
+#[test]
+fn check_with_a_misspelt_field_starts_nothing() {
+    let home = machine(json!({})).file(".claude.json", servers(&["acme-db"]));
+    let server = Http::start(&home, &[]);
+    let post = |fields: &str| {
+        server.connect().ask(
+            "POST",
+            &format!("/computer/check?token={}&{fields}", server.token),
+            &[],
+        )
+    };
+    assert_eq!(post("name=acme-db").status, 400);
+    assert_eq!(post("project=~/gone").status, 303);
+    assert!(server.get_as_owner("/computer/check").body.contains("~/gone is not a folder"));
+    assert_eq!(log(&home).len(), 0);
 }
 
 #[test]
@@ -116,12 +162,16 @@ mod shutdown {
 
     #[test]
     fn probe_holds_up_no_other_answer_and_ends_with_the_server() {
-        for (path, signal) in [("/accounts", Signal::SIGTERM), ("/api/accounts", Signal::SIGINT)] {
-            let home = hanging();
+        for (method, path, signal) in [
+            ("GET", "/accounts?mcp=1", Signal::SIGTERM),
+            ("GET", "/api/accounts?mcp=1", Signal::SIGINT),
+            ("POST", "/computer/check?server=acme-db&project=~/app", Signal::SIGINT),
+        ] {
+            let home = hanging().folder("app").file(".claude.json", servers(&["acme-db"]));
             let mut server = Http::start(&home, &["--allow-probe", "--timeout", "600"]);
             let mut waiting = server.connect();
             let bearer = format!("Authorization: Bearer {}", server.token);
-            waiting.send("GET", &format!("{path}?mcp=1"), &[&bearer]);
+            waiting.send(method, path, &[&bearer]);
             await_probe(&home);
             assert_eq!((server.page("").status, server.get("/accounts").status), (200, 200));
             assert_ends_cleanly(&mut server.process.child, Some(signal), &home);

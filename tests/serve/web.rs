@@ -56,7 +56,9 @@ fn without_this_run_s_token_there_is_no_name() {
     let (server, other) = (Http::start(&home, &[]), Http::start(&home, &[]));
     let (token, longer) = (server.token.as_str(), format!("{}0", server.token));
     assert_eq!(token.len(), 64);
-    for path in ["/", "/computer/accounts", "/computer/progress", "/api/list", "/api/accounts"] {
+    let pages =
+        ["accounts", "check", "budget", "changes", "progress"].map(|it| format!("/computer/{it}"));
+    for path in pages.iter().map(String::as_str).chain(["/", "/api/list", "/api/accounts"]) {
         assert_eq!(server.get_as_owner(path).status, 200);
         let mut answers = vec![
             server.get(path),

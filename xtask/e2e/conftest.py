@@ -19,6 +19,9 @@ class Home:
             (scratch / folder).mkdir()
         for name in ("claude", "codex"):
             (scratch / "bin" / name).symlink_to(self.program.parent / "examples/fake-cli")
+        # Programs that heads should find. Nothing runs them.
+        for name in ("npx", "uvx", "pg-mcp"):
+            (scratch / "bin" / name).touch(0o755)
         self.options = ["--system-root", str(scratch / "system")]
         self.environment = {"HOME": str(self.path), "PATH": str(scratch / "bin")}
         self.servers = []
@@ -32,6 +35,12 @@ class Home:
     def skill(self, folder, description):
         name = Path(folder).name
         self.write(f"{folder}/SKILL.md", f"---\nname: {name}\ndescription: {description}\n---\n")
+
+    def run(self, *arguments):
+        """Runs heads with `--json`, and gives what it printed."""
+        command = [self.program, *arguments, "--json", *self.options]
+        done = subprocess.run(command, env=self.environment, cwd=self.path, stdout=subprocess.PIPE)
+        return json.loads(done.stdout)
 
     def serve(self):
         """Starts `heads serve`, and gives the page's URL."""
@@ -59,7 +68,7 @@ def home(empty):
     home, shop = empty, empty.path / "code/shop"
     github = {"type": "http", "url": "https://github.example/mcp"}
     tickets = {"type": "http", "url": "https://tickets.example/mcp"}
-    browser = {"command": "npx", "args": ["-y", "browser-mcp"]}
+    browser = {"command": "npx", "args": ["-y", "browser-mcp@1.4.0"]}
     files = {"command": "files-mcp", "args": ["~/Documents"]}
     postgres = {"command": "uvx", "args": ["postgres-mcp"], "env": {"PGPASSWORD": SECRET}}
     servers = {"github": github, "browser": browser, "tickets": tickets}
@@ -77,6 +86,10 @@ def home(empty):
         '[mcp_servers.github]\nurl = "https://github.example/mcp"\n'
         '[mcp_servers.browser]\ncommand = "npx"\nenabled = false\n',
     )
+    hook = {"matcher": "Edit", "hooks": [{"type": "command", "command": "npx -y tidy-code"}]}
+    home.write(".claude/settings.json", {"hooks": {"PostToolUse": [hook]}})
+    agent = "---\nname: planner\ndescription: Breaks a task into steps.\n---\n"
+    home.write(".claude/agents/planner.md", agent)
     home.skill(".claude/skills/release-notes", "Writes release notes from the merged changes.")
     home.skill(".agents/skills/review", "Reviews a change for faults and for missing tests.")
     home.skill("code/shop/.claude/skills/migrate", "Plans and checks a database migration.")

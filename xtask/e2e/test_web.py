@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -10,11 +11,15 @@ from urllib.parse import urljoin
 from urllib.request import urlopen
 
 import pytest
+from conftest import SECRET
 from openapi_spec_validator import validate
 from playwright.sync_api import expect, sync_playwright
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
-WIDE, NARROW = {"width": 1200, "height": 800}, {"width": 375, "height": 740}
+# What `claude mcp get` prints.
+CONNECTED = "  Scope: User config\n  Status: ✔ Connected"
+FAILED = "  Scope: User config\n  Status: ✘ Failed to connect"
+WIDE, NARROW = {"width": 1200, "height": 800}, {"width": 390, "height": 800}
 
 # Long enough that only a hang reaches it.
 expect.set_options(timeout=30_000)
@@ -42,16 +47,31 @@ def names(page, section):
     return expect(page.locator(f"#{section} .name"))
 
 
+def menu(page, name):
+    return page.locator(f"select[name={name}]")
+
+
+def go_to(page, title):
+    page.get_by_role("navigation").get_by_role("link", name=title, exact=True).click()
+
+
+def press(page, button):
+    """Presses a button that starts servers, and waits for the answer."""
+    with page.expect_response(lambda answer: answer.request.redirected_from):
+        page.get_by_role("button", name=button).click()
+    expect(page.get_by_role("progressbar")).to_be_hidden()
+
+
 def look_at(page, name):
     """Takes the page in each look. In none may it be wider than the window."""
-    for look, size in (("light", WIDE), ("dark", WIDE), ("narrow", NARROW)):
-        page.emulate_media(color_scheme="dark" if look == "dark" else "light")
-        page.set_viewport_size(size)
-        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
-        path = Path(os.environ["HEADS_SCREENSHOTS"], f"{name}-{look}.png")
-        page.screenshot(path=path)
+    for width, size in (("wide", WIDE), ("narrow", NARROW)):
         page.set_viewport_size(size | {"height": size["height"] * 2})
-        page.screenshot(path=path.with_stem(f"{path.stem}-long"))
+        for scheme in ("light", "dark"):
+            page.emulate_media(color_scheme=scheme)
+            assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+            path = Path(os.environ["HEADS_SCREENSHOTS"], f"{name}-{width}-{scheme}.png")
+            page.screenshot(path=path)
+    page.emulate_media(color_scheme="light")
     page.set_viewport_size(WIDE)
 
 
@@ -66,7 +86,10 @@ def test_first_page_shows_who_has_what_and_where_secrets_sit(page, home):
     expect(page.locator("#skills li", has_text="review")).to_contain_text("Codex, maybe Cursor")
     assert "CANARY" not in page.content()
     assert all(address.startswith(urljoin(url, "/")) for address in requested)
+    expect(page.locator("#grid .legend")).to_contain_text("· not configured")
     look_at(page, "claude")
+    page.set_viewport_size(WIDE | {"height": 960})
+    page.screenshot(path=Path(os.environ["HEADS_SCREENSHOTS"], "web.png"))
     row.nth(1).locator("a").click()
     expect(page.locator("li:target .fix")).to_be_in_viewport()
 
@@ -117,22 +140,29 @@ def test_check_connections_shows_progress_and_then_the_servers(page, home):
 
 
 def test_name_that_holds_html_stays_text(page, empty):
+    empty.run("snapshot")
     empty.write(".claude.json", {"mcpServers": {MARKUP: {"command": "demo"}}})
     empty.write(".claude/fake.json", {"servers": [{"name": MARKUP, "status": "failed"}]})
     empty.write(".cursor/mcp.json", "{")
     empty.skill(".claude/skills/" + "long" * 30, MARKUP)
     page.goto(empty.serve())
     page.get_by_role("searchbox").fill(MARKUP)
-    names(page, "skipped").to_have_count(0)
+    expect(page).to_have_url(re.compile("search="))
     names(page, "servers").to_have_text([MARKUP])
     expect(page.locator("#skills .about")).to_have_text(MARKUP)
     expect(page.locator("main img, main script")).to_have_count(0)
-    page.get_by_role("searchbox").fill("")
-    names(page, "skipped").to_have_count(1)
     look_at(page, "markup")
     page.get_by_role("link", name="Accounts").click()
     page.get_by_role("button").click()
     expect(page.locator("tbody th")).to_have_text(MARKUP)
+    expect(page.locator("main img, main script")).to_have_count(0)
+    go_to(page, "Check")
+    page.get_by_label("Server").fill(MARKUP)
+    press(page, "Start and check")
+    expect(page.locator("#checked")).to_contain_text(MARKUP)
+    expect(page.locator("main img, main script")).to_have_count(0)
+    go_to(page, "Changes")
+    expect(page.locator("#results")).to_contain_text(f"description {MARKUP}")
     expect(page.locator("main img, main script")).to_have_count(0)
 
 
@@ -146,6 +176,10 @@ def test_pages_work_without_scripts(browser, home):
         page.get_by_role("link", name="Accounts").click()
         page.get_by_role("button", name="Check connections").click()
         expect(page.locator("tr", has_text="tickets")).to_contain_text("needs auth")
+        go_to(page, "Check")
+        page.get_by_label("Server").fill("github")
+        page.get_by_role("button", name="Start and check").click()
+        expect(page.locator("#checked")).to_contain_text("Last check: github")
 
 
 def test_another_port_gets_neither_the_token_nor_an_answer(page, home):
@@ -199,6 +233,281 @@ def test_thousand_skills_are_all_listed_and_searched(page, home):
     look_at(page, "thousand")
     page.get_by_role("searchbox").fill("task-999")
     names(page, "skills").to_have_text(["task-999"])
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("comments", "It belongs to the project ~/code/blog"),
+        ("payroll", "It belongs to the account claude-work"),
+        ("linter", "kit@shop"),
+    ],
+)
+def test_search_in_a_project_says_what_why_says(page, home, name, reason):
+    server = {"command": "npx"}
+    blog = {str(home.path / "code/blog"): {"mcpServers": {"comments": server}}}
+    projects = {str(home.path / "code/shop"): {}} | blog
+    home.write("code/blog/README", "")
+    home.write(".claude.json", {"mcpServers": {"old-comments": server}, "projects": projects})
+    home.write(".claude-work/.claude.json", {"mcpServers": {"payroll": server}})
+    kit = ".claude/plugins/cache/shop/kit/1.0.0"
+    install = {"scope": "user", "installPath": str(home.path / kit), "version": "1.0.0"}
+    installed = {"version": 2, "plugins": {"kit@shop": [install]}}
+    home.write(".claude/plugins/installed_plugins.json", installed)
+    home.write(f"{kit}/.mcp.json", {"mcpServers": {"linter": server}})
+    home.write(".claude/settings.json", {"enabledPlugins": {"kit@shop": False}})
+    [row] = home.run("why", name, "--in", "code/shop")["servers"]
+    assert reason in row["reason"]["message"]
+
+    page.goto(home.serve())
+    menu(page, "project").select_option("~/code/shop")
+    page.get_by_role("searchbox").fill(name)
+    expect(page.locator("#why h2")).to_have_text(f"{name} does not load in ~/code/shop")
+    for said in (row["reason"]["message"], row["fix"]):
+        expect(page.locator("#why")).to_contain_text(said.replace("`", ""))
+    look_at(page, f"why-{name}")
+
+
+def test_part_of_a_name_or_a_typo_leads_to_the_name(page, home):
+    page.goto(home.serve() + "&client=codex")
+    page.get_by_role("searchbox").fill("TICK")
+    expect(page.locator("#why")).to_contain_text("It was given to Claude Code, not to Codex")
+    page.get_by_role("searchbox").fill("tickest")
+    expect(page.locator(".empty")).to_contain_text("Did you mean tickets?")
+    page.get_by_role("searchbox").fill("claude-work")
+    page.get_by_role("link", name="postgres").click()
+    expect(page.locator("#why h2")).to_contain_text("postgres does not load")
+
+
+def test_account_keeps_its_column_when_it_lacks_the_server(page, home):
+    home.write(".claude-new/.claude.json", {})
+    page.goto(home.serve())
+    columns = page.locator("#grid thead small")
+    expect(columns).to_have_text(["claude", "claude-new", "claude-work", "codex"])
+    page.get_by_role("searchbox").fill("browser")
+    cells = page.locator("#grid tbody td")
+    expect(cells).to_have_text(["✓active", "·", "·", "✓active", "–disabled", "·"])
+    # A server that a filter hides is still configured.
+    menu(page, "state").select_option("disabled")
+    names(page, "servers").to_have_count(1)
+    expect(cells.first).to_have_text("✓active")
+    page.goto(home.serve())
+    menu(page, "account").select_option("claude-new")
+    expect(page.locator("#grid tbody th")).to_have_text(["browser", "github", "postgres", "tickets"])
+    expect(page.locator("#grid tbody td:nth-of-type(2)")).to_have_text(["·"] * 4)
+    look_at(page, "new-account")
+
+
+def test_broken_file_stays_in_sight_with_a_fix(page, home):
+    home.write(".claude.json", '{"mcpServers": {"only-here": {"command": "npx"} "b": {}}}')
+    page.goto(home.serve())
+    # heads does not know what that account has.
+    expect(page.locator("#grid tbody td").first).to_have_text("?not read")
+    look_at(page, "broken")
+    page.get_by_role("searchbox").fill("only-here")
+    expect(page.locator("#servers")).to_have_count(0)
+    names(page, "skipped").to_have_text(["~/.claude.json"])
+    expect(page.locator("#skipped .fix")).to_be_in_viewport()
+    expect(page.locator("#skipped")).to_contain_text("comma")
+    expect(page.locator(".empty")).to_contain_text("It may be in ~/.claude.json")
+    look_at(page, "broken-search")
+    go_to(page, "Accounts")
+    names(page, "skipped").to_have_text(["~/.claude.json"])
+    expect(page.locator(".account .title").first).to_contain_text("needs attention")
+    expect(page.locator("main")).not_to_contain_text("nothing needs attention")
+    look_at(page, "broken-accounts")
+
+
+def test_each_press_is_a_new_check(page, empty):
+    empty.write(".claude.json", {"mcpServers": {"db": {"command": "npx"}}})
+    page.goto(empty.serve())
+    go_to(page, "Accounts")
+    for status in ("failed", "connected"):
+        empty.write(".claude/fake.json", {"servers": [{"name": "db", "status": status}]})
+        press(page, "Check connections")
+        expect(page.locator("tbody .badge")).to_contain_text(status)
+
+
+def test_reload_shows_the_last_check_and_starts_nothing(page, empty):
+    log = empty.path / "log"
+    empty.write(".claude.json", {"mcpServers": {"db": {"command": "npx"}}})
+    script = {"servers": [{"name": "db", "status": "failed"}], "log": str(log)}
+    empty.write(".claude/fake.json", script | {"get": {"db": FAILED}})
+    page.goto(empty.serve())
+    for title, button in (("Accounts", "Check connections"), ("Check", "Start and check")):
+        go_to(page, title)
+        press(page, button)
+        time, runs = page.locator("time").inner_text(), log.read_text()
+        page.reload()
+        expect(page.locator("#results")).to_contain_text("✕failed")
+        expect(page.locator("time")).to_have_text(time)
+        assert log.read_text() == runs
+
+
+def test_back_and_forward_keep_the_address_and_the_page_together(page, home):
+    def expect_account(account, servers):
+        expect(page).to_have_url(re.compile(f"account={account}(#|$)"))
+        expect(menu(page, "account")).to_have_value(account)
+        names(page, "servers").to_have_text(servers)
+
+    first = ("claude-work", ["github", "postgres", "tickets"])
+    second = ("codex", ["browser", "github"])
+    page.goto(home.serve())
+    menu(page, "account").select_option("claude-work")
+    expect_account(*first)
+    page.locator(".tiles .servers").click()
+    menu(page, "account").select_option("codex")
+    expect_account(*second)
+    page.go_back()
+    expect_account(*first)
+    page.go_forward()
+    expect_account(*second)
+    go_to(page, "Changes")
+    page.go_back()
+    expect_account(*second)
+    page.go_back()
+    expect_account(*first)
+
+
+def test_skill_has_the_state_of_the_chosen_client(page, home):
+    rows = home.run("list")["skills"]
+    states = {row["client"]: row["state"] for row in rows if row["name"] == "release-notes"}
+    assert states["cursor"] != states["claude-code"]
+    page.goto(home.serve())
+    for client, state in states.items():
+        menu(page, "client").select_option(client)
+        row = page.locator("#skills li", has_text="release-notes")
+        expect(row.locator(".badge")).to_contain_text(state)
+
+
+def test_another_project_can_be_chosen_when_one_is_gone(page, home):
+    home.write("code/blog/.mcp.json", {"mcpServers": {"comments": {"command": "npx"}}})
+    projects = {str(home.path / "code" / name): {} for name in ("blog", "shop")}
+    home.write(".claude.json", {"projects": projects})
+    page.goto(home.serve())
+    menu(page, "project").select_option("~/code/shop")
+    expect(page).to_have_url(re.compile("shop"))
+    shutil.rmtree(home.path / "code/shop")
+    page.reload()
+    expect(page.locator(".empty")).to_contain_text("~/code/shop is not a folder")
+    menu(page, "project").select_option("~/code/blog")
+    expect(page.locator("#servers")).to_contain_text("comments")
+    expect(page).to_have_url(re.compile("blog"))
+
+
+def test_names_are_not_broken_on_a_phone(page, empty):
+    long = ["sequential-thinking", "customer_support_knowledge_base"]
+    empty.write(".claude.json", {"mcpServers": {name: {"command": "gone"} for name in long}})
+    failed = [{"name": name, "status": "failed"} for name in long]
+    empty.write(".claude/fake.json", {"servers": failed})
+    empty.write(".claude-work/.claude.json", {})
+    count_lines = """names => names.map(name => {
+        const range = document.createRange();
+        range.selectNodeContents(name);
+        return range.getClientRects().length;
+    })"""
+    page.set_viewport_size(NARROW)
+    page.goto(empty.serve())
+    assert page.locator("#grid tbody th span, .name").evaluate_all(count_lines) == [1] * 4
+    go_to(page, "Accounts")
+    press(page, "Check connections")
+    assert page.locator(".name").evaluate_all(count_lines) == [1] * 2
+
+
+def test_many_secrets_do_not_push_the_servers_down(page, empty):
+    entry = {"command": "npx", "env": {"API_TOKEN": SECRET}}
+    for number in range(200):
+        empty.write(f"code/app-{number}/.mcp.json", {"mcpServers": {f"db-{number}": entry}})
+    projects = {str(folder): {} for folder in (empty.path / "code").iterdir()}
+    empty.write(".claude.json", {"projects": projects})
+    page.goto(empty.serve())
+    assert page.locator("#servers").bounding_box()["y"] < 1.5 * WIDE["height"]
+    look_at(page, "many-secrets")
+    page.get_by_text("Show 197 more files").click()
+    expect(page.locator("#secrets .name").nth(199)).to_be_visible()
+
+
+def test_packages_start_problems_hooks_and_subagents_are_shown(page, home):
+    page.goto(home.serve())
+    expect(page.locator("#servers")).to_contain_text("npx browser-mcp@1.4.0")
+    expect(page.locator("#hooks")).to_contain_text("npx tidy-code for Edit")
+    names(page, "agents").to_have_text(["planner"])
+    expect(page.locator(".tiles .servers")).to_contain_text("1 may not start")
+    for row in page.locator("#grid tr, #servers li").filter(has_text="files").all():
+        expect(row).not_to_contain_text("✓")
+        expect(row).to_contain_text("may not start")
+    menu(page, "state").select_option(label="has a problem")
+    names(page, "servers").to_have_text(["tickets", "files"])
+    expect(page.locator("#servers")).to_contain_text("PATH")
+
+
+def test_one_server_or_one_project_is_checked(page, home):
+    log, shop = home.path / "log", home.path / "code/shop"
+    script = json.loads((home.path / ".claude/fake.json").read_text())
+    script |= {"trusted": str(shop), "log": str(log), "get": {"tickets": FAILED, "*": CONNECTED}}
+    home.write(".claude/fake.json", script)
+    page.goto(url := home.serve() + "&project=~/code/shop&client=claude-code")
+    page.locator("#servers summary", has_text="github").click()
+    page.get_by_role("link", name="Check this server").click()
+    expect(page.get_by_label("Server")).to_have_value("github")
+    assert not log.exists()
+    press(page, "Start and check")
+    names(page, "checked").to_have_text(["github"])
+    expect(page.locator("#checked")).to_contain_text("Tools read search")
+    look_at(page, "check-server")
+
+    page.goto(url)
+    page.get_by_role("link", name="Check its servers").click()
+    menu(page, "client").select_option("claude-code")
+    press(page, "Start and check")
+    expect(page.locator("#checked h2")).to_have_text("2 of 3 servers connected")
+    expect(page.locator("#checked li", has_text="tickets")).to_contain_text("Fix")
+    expect(page.locator("#checked")).to_contain_text("postgres (pending)")
+    assert "CANARY" not in page.content()
+    look_at(page, "check-project")
+
+
+def test_skill_budget_is_drawn_to_scale(page, home):
+    for number in range(40):
+        words = f"Step {number} of a release. " * (20 + number)
+        home.skill(f"code/shop/.claude/skills/step-{number}", words)
+    claude = home.run("context", "--in", "code/shop")["clients"][0]
+    assert claude["dropped"]
+    page.goto(home.serve() + "&project=~/code/shop")
+    page.get_by_role("link", name="See what takes the room").click()
+    card = page.get_by_role("region", name="Claude Code")
+    expect(card).to_contain_text(f"only the name of {len(claude['dropped'])} skills")
+    expect(card.locator(".name").first).to_have_text(claude["items"][0]["name"])
+    whole, fits = (card.locator(f".picture rect.{it}").bounding_box() for it in ("over", "yours"))
+    share = claude["budget"] / claude["needed"]
+    assert fits["width"] / whole["width"] == pytest.approx(share, abs=0.01)
+    look_at(page, "budget")
+    menu(page, "project").select_option("")
+    expect(card.locator(".title .badge")).to_contain_text("✓")
+
+
+def test_changes_since_the_snapshot_are_shown_and_none_is_taken(page, home):
+    page.goto(home.serve())
+    go_to(page, "Changes")
+    expect(page.locator(".empty")).to_contain_text("heads snapshot")
+    assert not (home.path / ".local").exists()
+    snapshot = home.run("snapshot")
+    page.reload()
+    expect(page.locator(".empty h2")).to_have_text("Nothing changed")
+    state = (home.path / ".claude.json").read_text()
+    home.write(".claude.json", state.replace("browser-mcp@1.4.0", "browser-mcp@2.0.0"))
+    home.write("code/shop/.mcp.json", {"mcpServers": {}})
+    home.skill(".claude/skills/deploy", "Ships the main branch.")
+    for _ in range(2):
+        page.reload()
+        names(page, "new").to_have_text(["browser", "deploy"])
+    expect(page.locator("#new")).to_contain_text(re.compile("1.4.0 → .*2.0.0"))
+    names(page, "changes").to_have_text(["postgres"])
+    assert "CANARY" not in page.content()
+    look_at(page, "changes")
+    home.write(snapshot["path"].removeprefix("~/"), "{")
+    page.reload()
+    expect(page.locator(".empty h2")).to_have_text("The snapshot cannot be used")
 
 
 def test_openapi_document_is_valid(empty):

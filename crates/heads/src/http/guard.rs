@@ -8,6 +8,7 @@ use axum::http::{HeaderMap, HeaderValue, Method, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
+use super::web;
 use crate::Owner;
 use crate::serving::Refusal;
 use crate::trust::Token;
@@ -53,17 +54,21 @@ impl Guard {
         if values(HOST).count() != 1 || !hosts.all(|host| is_loopback(host) || self.is_own(host)) {
             return Err(Refusal::ForeignHost);
         }
-        let is_own =
-            |origin: &str| origin.strip_prefix("http://").is_some_and(|it| self.is_own(it));
+        let site = headers.get("sec-fetch-site");
+        // Under `no-referrer`, a browser gives the origin of a page's own form as `null`.
+        let is_own = |origin: &str| match origin {
+            "null" => site.is_some_and(|site| site == "same-origin"),
+            _ => origin.strip_prefix("http://").is_some_and(|it| self.is_own(it)),
+        };
         // An image or a link sends no `Origin`, and could still start a probe. A link that holds
         // the token is the owner's, wherever it was clicked.
-        let site = headers.get("sec-fetch-site");
         let is_sent_by_other = site.is_some_and(|site| site != "same-origin" && site != "none");
         if !values(ORIGIN).all(is_own) || is_sent_by_other && in_query(&self.token, uri).is_none() {
             return Err(Refusal::ForeignOrigin);
         }
         match *request.method() {
             Method::GET | Method::HEAD => Ok(()),
+            Method::POST if web::takes_post(uri.path()) => Ok(()),
             _ => Err(Refusal::MethodNotAllowed),
         }
     }

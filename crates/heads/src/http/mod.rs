@@ -91,7 +91,7 @@ impl Server {
         serving::block_on(async {
             let listener = tokio::net::TcpListener::from_std(listener)?;
             serving::until(&stop, connections::accept(listener, router)).await;
-            tokio::join!(counts.probe_ended(), state.probe_ended());
+            tokio::join!(counts.probe_ended(), state.probes.idle());
             Ok(())
         })
     }

@@ -13,7 +13,7 @@ use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value};
 
 pub(crate) use refusal::Refusal;
-pub(crate) use single_flight::SingleFlight;
+use single_flight::SingleFlight;
 
 use crate::view::{AccountCounts, DoctorCounts, Summary};
 use crate::{CountsOnly, NameFree};
@@ -22,7 +22,7 @@ use crate::{CountsOnly, NameFree};
 const STOP_POLL: Duration = Duration::from_millis(100);
 
 /// One thread for each job that can run at once: the four questions of [`Counts`], and either the
-/// page's two scans and its probe, or stdin and stdout. More threads would only hold more memory.
+/// page's two scans and its check, or stdin and stdout. More threads would only hold more memory.
 const THREADS: usize = 7;
 
 /// Everything that REST and MCP can reach. Each question takes one thread, however many callers ask.
@@ -38,10 +38,10 @@ impl Counts {
     pub(crate) fn new(counts: CountsOnly) -> Self {
         Self {
             counts,
-            summary: SingleFlight::fresh(),
-            doctor: SingleFlight::fresh(),
-            accounts: SingleFlight::fresh(),
-            probe: SingleFlight::fresh(),
+            summary: SingleFlight::new(),
+            doctor: SingleFlight::new(),
+            accounts: SingleFlight::new(),
+            probe: SingleFlight::new(),
         }
     }
 

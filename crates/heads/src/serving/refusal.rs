@@ -48,7 +48,7 @@ impl Refusal {
             }
             #[cfg(feature = "http")]
             Self::MethodNotAllowed => {
-                ("method_not_allowed", "heads is read-only, and answers only GET.")
+                ("method_not_allowed", "heads is read-only, and this route answers only GET.")
             }
             #[cfg(feature = "http")]
             Self::ForeignHost => (

@@ -1,49 +1,40 @@
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tokio::sync::Mutex;
 
 use super::Refusal;
 
 /// Blocking work that runs once at a time, and whose result serves everyone who waited for it.
+/// Each caller gets the result of work that began after it asked, so none is ever stale.
 pub(crate) struct SingleFlight<T> {
-    reused_for: Duration,
     last: Arc<Mutex<Option<Run<T>>>>,
 }
 
 struct Run<T> {
-    /// A caller who asked before this time gets this result.
-    good_until: Instant,
+    started: Instant,
     result: T,
 }
 
 impl<T: Clone + Send + 'static> SingleFlight<T> {
-    /// Each caller gets the result of work that began after it asked, so none is ever stale.
-    pub(crate) fn fresh() -> Self {
-        Self::reusing(Duration::ZERO)
-    }
-
-    /// A result is also given to callers who ask while the work runs, and for `time` afterwards.
-    pub(crate) fn reusing(time: Duration) -> Self {
-        Self { reused_for: time, last: Arc::default() }
+    pub(crate) fn new() -> Self {
+        Self { last: Arc::default() }
     }
 
     pub(crate) async fn run(
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Refusal> {
-        let (asked, reused_for) = (Instant::now(), self.reused_for);
+        let asked = Instant::now();
         let mut last = self.last.clone().lock_owned().await;
-        if let Some(run) = last.as_ref().filter(|run| asked < run.good_until) {
+        if let Some(run) = last.as_ref().filter(|run| asked < run.started) {
             return Ok(run.result.clone());
         }
         // The thread holds the lock, so a caller that hangs up does not make room for a second run.
         let run = move || {
             let started = Instant::now();
             let result = work();
-            let good_until =
-                if reused_for.is_zero() { started } else { Instant::now() + reused_for };
-            *last = Some(Run { good_until, result: result.clone() });
+            *last = Some(Run { started, result: result.clone() });
             result
         };
         tokio::task::spawn_blocking(run).await.map_err(|_| Refusal::Internal)
@@ -58,6 +49,7 @@ impl<T: Clone + Send + 'static> SingleFlight<T> {
 mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
     use std::sync::mpsc;
+    use std::time::Duration;
 
     use super::*;
 
@@ -91,25 +83,12 @@ mod tests {
 
     #[tokio::test]
     async fn burst_shares_one_run_that_began_after_it() {
-        assert_eq!(burst(SingleFlight::fresh()).await, [2; 50]);
-    }
-
-    #[tokio::test]
-    async fn burst_joins_a_run_that_may_be_reused() {
-        assert_eq!(burst(SingleFlight::reusing(Duration::from_secs(600))).await, [1; 50]);
-    }
-
-    #[tokio::test]
-    async fn reuse_ends() {
-        let flight = SingleFlight::reusing(Duration::from_millis(1));
-        assert_eq!(flight.run(|| 1).await, Ok(1));
-        tokio::time::sleep(Duration::from_millis(5)).await;
-        assert_eq!(flight.run(|| 2).await, Ok(2));
+        assert_eq!(burst(SingleFlight::new()).await, [2; 50]);
     }
 
     #[tokio::test]
     async fn panic_costs_one_answer() {
-        let flight = SingleFlight::fresh();
+        let flight = SingleFlight::new();
         assert_eq!(flight.run(|| panic!("on purpose")).await, Err(Refusal::Internal));
         assert_eq!(flight.run(|| 2).await, Ok(2));
     }

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::Shows::{self, Little, Names, NoNames};
 use super::{Recorder, Running, Subject, cli};
 
-/// A path and query, its status for anyone, and its status and content for the owner.
+/// A path and query, with its method unless that is GET; its status for anyone; and its status and content for the owner.
 type Case = (&'static str, i32, i32, Shows);
 
 const CASES: &[Case] = &[
@@ -29,6 +29,16 @@ const CASES: &[Case] = &[
     ("/../.claude.json", 404, 404, NoNames),
     ("/", 401, 200, Names),
     ("/?project=~/initech-app&search=shared", 401, 200, Names),
+    ("/?project=~/initech-app&search=initech-shared&client=codex", 401, 200, Names),
+    ("/?search=nothing-has-this", 401, 200, Names),
+    ("/computer/budget", 401, 200, Names),
+    ("/computer/budget?project=~/initech-app", 401, 200, Names),
+    ("/computer/changes", 401, 200, Little),
+    ("POST /computer/check?project=~/initech-app", 401, 303, Little),
+    ("/computer/check", 401, 200, Names),
+    ("POST /computer/check?project=~/initech-app&server=initech-0-0", 401, 303, Little),
+    ("/computer/check?server=initech-0-0", 401, 200, Names),
+    ("POST /computer/accounts", 401, 303, Little),
     ("/computer/accounts", 401, 200, Names),
     ("/computer/accounts?mcp=1", 401, 200, Names),
     ("/computer/progress", 401, 200, Little),
@@ -55,7 +65,8 @@ pub(super) fn drive(recorder: &mut Recorder, subject: &Subject) -> Result<()> {
         let site = Site::at(&printed)?;
 
         let wrong = "0".repeat(site.token.len());
-        for (path, refusal, status, shows) in cases {
+        for (request, refusal, status, shows) in cases {
+            let (method, path) = method_and_path(request);
             let mut askers = vec![("", None, *refusal, NoNames)];
             if *shows != NoNames {
                 askers.push((" with a wrong token", Some(&wrong), *refusal, NoNames));
@@ -63,17 +74,19 @@ pub(super) fn drive(recorder: &mut Recorder, subject: &Subject) -> Result<()> {
             }
             askers.retain(|asker| recorder.cases.has(asker.3));
             for (how, token, expected, shows) in askers {
-                let (status, headers, body) = site.get(path, token.map(String::as_str))?;
+                let (status, headers, body) = site.ask(method, path, token.map(String::as_str))?;
                 // For anyone, the token would be as good as every name, and must differ.
-                let body = if shows == NoNames { body } else { site.without_token(&body) };
-                let question = format!("heads {case}: GET {path}{how}");
-                let texts = [body.as_bytes(), headers.as_bytes()];
+                let texts = [body, headers]
+                    .map(|text| if shows == NoNames { text } else { site.without_token(&text) });
+                let question = format!("heads {case}: {method} {path}{how}");
+                let texts = texts.each_ref().map(String::as_bytes);
                 recorder.keep(question, shows, (status, expected), texts)?;
             }
         }
         if cases.len() == CASES.len() {
-            let has_case =
-                |route: &str| CASES.iter().any(|it| it.0.split('?').next() == Some(route));
+            let has_case = |route: &str| {
+                CASES.iter().any(|it| method_and_path(it.0).1.split('?').next() == Some(route))
+            };
             recorder.offers("route", &site.routes(subject)?, has_case);
         }
 
@@ -92,6 +105,10 @@ pub(super) fn drive(recorder: &mut Recorder, subject: &Subject) -> Result<()> {
     Ok(())
 }
 
+fn method_and_path(request: &str) -> (&str, &str) {
+    request.split_once(' ').unwrap_or(("GET", request))
+}
+
 struct Site {
     port: u16,
     token: String,
@@ -105,12 +122,12 @@ impl Site {
     }
 
     /// The status, the headers and the body, as they were sent.
-    fn get(&self, path: &str, token: Option<&str>) -> Result<(i32, String, String)> {
+    fn ask(&self, method: &str, path: &str, token: Option<&str>) -> Result<(i32, String, String)> {
         let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port))?;
         stream.set_read_timeout(Some(Duration::from_secs(300)))?;
         let bearer = token.map(|it| format!("Authorization: Bearer {it}\r\n")).unwrap_or_default();
         let host = format!("Host: 127.0.0.1:{}\r\n", self.port);
-        stream.write_all(format!("GET {path} HTTP/1.0\r\n{host}{bearer}\r\n").as_bytes())?;
+        stream.write_all(format!("{method} {path} HTTP/1.0\r\n{host}{bearer}\r\n").as_bytes())?;
         let mut answer = String::new();
         stream.read_to_string(&mut answer)?;
         let (headers, body) = answer.split_once("\r\n\r\n").context("the answer is not HTTP")?;
@@ -120,7 +137,7 @@ impl Site {
     /// A router cannot be listed. So these are the paths that the program describes, and each
     /// literal in its source that looks like a path and to which it answers.
     fn routes(&self, subject: &Subject) -> Result<Vec<String>> {
-        let description: Value = self.get("/openapi.json", None)?.2.parse()?;
+        let description: Value = self.ask("GET", "/openapi.json", None)?.2.parse()?;
         let described = description["paths"].as_object().context("no path is described")?;
         let mut routes: BTreeSet<_> = described.keys().cloned().collect();
         let literal = Regex::new(r#""(/[\w./{}*-]*)""#)?;
@@ -130,7 +147,7 @@ impl Site {
                 .filter(|it| it.contains("\"/"))
                 .flat_map(|it| literal.captures_iter(it))
             {
-                if !routes.contains(&found[1]) && self.get(&found[1], None)?.0 != 404 {
+                if !routes.contains(&found[1]) && self.ask("GET", &found[1], None)?.0 != 404 {
                     routes.insert(found[1].into());
                 }
             }

@@ -1,4 +1,4 @@
-// Both pages work without this file. It only avoids a full reload: it fetches the page that the
+// The pages work without this file. It only avoids a full reload: it fetches the page that the
 // server would have sent, and swaps the new results in.
 "use strict";
 
@@ -16,12 +16,19 @@ function addressOf(form) {
   return address;
 }
 
-/** Shows the results of the page at `address`, and returns that page, or null if it did not load. */
-async function show(address, signal) {
+function showLocalTimes() {
+  for (const time of document.querySelectorAll("time")) {
+    time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+  }
+}
+
+/** Shows the results of the page at `address`. Returns that page and its final address, or null. */
+async function show(address, options) {
+  let response;
   let trouble = "";
   let page = null;
   try {
-    const response = await fetch(address, { signal });
+    response = await fetch(address, options);
     page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (response.status === 401) {
       trouble = "heads was started again, with a new token. Open the link that it printed.";
@@ -29,53 +36,79 @@ async function show(address, signal) {
       trouble = "heads could not answer. Its terminal may say why.";
     }
   } catch {
-    if (signal?.aborted) return null;
+    if (options.signal?.aborted) return null;
     trouble = "heads does not answer. Run “heads serve” again, and open the link that it prints.";
   }
   byId("trouble").textContent = trouble;
   byId("trouble").hidden = !trouble;
   if (trouble) return null;
   byId("results").replaceWith(page.getElementById("results"));
-  for (const time of document.querySelectorAll("time")) {
-    time.textContent = new Date(time.dateTime).toLocaleTimeString();
-  }
+  showLocalTimes();
   const gist = byId("results").querySelector("[data-announce], h2");
   byId("announcement").textContent = gist?.textContent ?? "";
-  return page;
+  return { page, url: response.url };
+}
+
+/** Selects `value`, even if the menu no longer offers it, as when a project's folder is gone. */
+function choose(select, value, options) {
+  if (options) select.replaceChildren(...options);
+  if (![...select.options].some((option) => option.value === value)) select.add(new Option(value, value));
+  select.value = value;
 }
 
 function filterAsTyped(form) {
-  let timer, request;
-  const apply = async () => {
+  const search = form.elements.search;
+  let timer, request, lastField;
+  let shown = location.search;
+  const load = async (address) => {
     clearTimeout(timer);
     request?.abort();
     request = new AbortController();
-    const address = addressOf(form);
-    const page = await show(address, request.signal);
-    if (!page) return;
-    history.replaceState(null, "", address);
+    const answer = await show(address, { signal: request.signal });
+    if (!answer) return false;
+    shown = address.search;
     // A project may bring clients of its own, and has one account at a time.
     for (const select of form.querySelectorAll("select")) {
-      const fresh = page.querySelector(`select[name=${select.name}]`);
+      const fresh = answer.page.querySelector(`select[name=${select.name}]`);
       if (!fresh || fresh.textContent === select.textContent) continue;
-      const chosen = select.value;
-      select.replaceChildren(...fresh.options);
-      select.value = chosen;
+      choose(select, select.value, [...fresh.options]);
     }
+    return true;
   };
-  form.addEventListener("input", (event) => {
+  // Each choice is a step for Back, and so is a whole search, however many keys it took.
+  const apply = async (field) => {
+    const address = addressOf(form);
+    if (!(await load(address)) || address.search === location.search) return;
+    if (field === search && lastField === search) history.replaceState(null, "", address);
+    else history.pushState(null, "", address);
+    lastField = field;
+  };
+  form.addEventListener("input", ({ target }) => {
     clearTimeout(timer);
-    timer = setTimeout(apply, event.target.type === "search" ? TYPING_PAUSE_MS : 0);
+    timer = setTimeout(apply, target === search ? TYPING_PAUSE_MS : 0, target);
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    apply();
+    apply(search);
   });
+  // After Back or Forward, the form and the results follow the address.
+  window.addEventListener("popstate", () => {
+    lastField = null;
+    const address = new URL(location);
+    for (const select of form.querySelectorAll("select")) {
+      choose(select, address.searchParams.get(select.name) ?? "");
+    }
+    if (search) search.value = address.searchParams.get("search") ?? "";
+    clearTimeout(timer);
+    request?.abort();
+    if (address.search !== shown) load(address);
+  });
+  if (!search) return;
   document.addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input")) return;
     event.preventDefault();
-    form.elements.search.focus();
-    form.elements.search.select();
+    search.focus();
+    search.select();
   });
 }
 
@@ -83,7 +116,7 @@ function checkWithProgress(form) {
   const button = form.querySelector("button");
   const bar = form.querySelector("progress");
   const words = byId("progress");
-  const headers = { Authorization: `Bearer ${form.elements.token.value}` };
+  const headers = { Authorization: `Bearer ${new URL(form.action).searchParams.get("token")}` };
   // A disabled button would lose the keyboard's focus.
   const isBusy = () => button.ariaDisabled === "true";
   const watch = async () => {
@@ -105,14 +138,16 @@ function checkWithProgress(form) {
     button.ariaDisabled = "true";
     bar.removeAttribute("value");
     bar.hidden = false;
-    words.textContent = "Starting each account’s CLI…";
+    words.textContent = "Starting…";
     watch();
-    await show(addressOf(form));
+    const answer = await show(form.action, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+    if (answer) history.replaceState(null, "", answer.url);
     button.ariaDisabled = "false";
     bar.hidden = true;
     words.textContent = "";
   });
 }
 
+showLocalTimes();
 if (byId("filters")) filterAsTyped(byId("filters"));
 if (byId("check")) checkWithProgress(byId("check"));

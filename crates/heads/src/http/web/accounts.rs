@@ -3,34 +3,67 @@
 use claude_model::{Connection, Level};
 use maud::{Markup, html};
 
-use super::layout::{self, Page};
+use super::layout::{self, Links, Page};
 use super::parts::{self, Tone, prose};
-use super::rows;
+use super::{form, skipped};
 use crate::phrases::counted;
-use crate::view::{Account, Accounts, Attention, Mcp, McpServer};
+use crate::view::{Account, Accounts, Attention, Mcp, McpServer, Skipped};
+use crate::{Heads, Owner, Query};
 
-const LEDE: &str = "Your logins of Claude Code and Codex, and what needs attention.";
+const WHAT_IT_STARTS: &str =
+    "Runs each account's CLI, which starts its servers and may write to its folder.";
 
-pub(super) fn page(accounts: &Accounts, token: &str) -> Markup {
-    let body = html! {
-        @if !accounts.accounts.is_empty() {
-            form #check .card action=(Page::Accounts.path()) {
-                input type="hidden" name="token" value=(token);
-                input type="hidden" name="mcp" value="1";
-                button { "Check connections" }
-                progress aria-label="Checking connections" hidden {}
-                span #progress role="status" {}
-                p { "Runs each account's CLI, which starts its servers and may write to its folder." }
+/// `probed` is the answer of the last probe, however long ago that was.
+pub(super) fn page(
+    heads: &Heads,
+    owner: &Owner,
+    links: &Links,
+    probed: Option<&Accounts>,
+) -> Markup {
+    let (mut accounts, unread) =
+        match (heads.accounts(owner, None), heads.doctor(owner, &Query::new())) {
+            (Ok(accounts), Ok(doctor)) => (accounts.accounts, doctor.skipped),
+            (Err(error), _) | (_, Err(error)) => {
+                let failed = parts::failed("That cannot be shown", &error, html! {});
+                return layout::page(Page::Accounts, links, html! {}, failed);
             }
-        }
-        p #announcement .unseen role="status" {}
-        div #results {
-            @if accounts.accounts.is_empty() { (nothing()) } @else { (overview(&accounts.accounts)) }
-            (rows::skipped(&accounts.skipped.iter().collect::<Vec<_>>()))
-            @for it in &accounts.accounts { (account(it)) }
+        };
+    if let Some(probed) = probed {
+        accounts.iter_mut().for_each(|account| add_answer(account, probed));
+    }
+    let form = html! {
+        @if !accounts.is_empty() {
+            (form::start(Page::Accounts, links, html! {}, "Check connections", WHAT_IT_STARTS))
         }
     };
-    layout::page(Page::Accounts, token, LEDE, body)
+    let results = html! {
+        @if accounts.is_empty() { (nothing()) } @else { (overview(&accounts, &unread)) }
+        (skipped::skipped(&unread))
+        @for it in &accounts { (account(it, &unread, links)) }
+    };
+    layout::page(Page::Accounts, links, form, results)
+}
+
+/// Adds what the probe found to what the files show now.
+fn add_answer(account: &mut Account, probed: &Accounts) {
+    let is_same = |it: &&Account| (&it.name, &it.dir) == (&account.name, &account.dir);
+    let Some(earlier) = probed.accounts.iter().find(is_same) else { return };
+    account.attention.retain(|it| !earlier.attention.contains(it));
+    account.attention.extend(earlier.attention.iter().cloned());
+    account.attention.sort_by_key(|it| std::cmp::Reverse(it.level));
+    account.mcp.clone_from(&earlier.mcp);
+}
+
+/// The account's own settings that have a fault.
+fn broken_files<'a>(account: &Account, unread: &'a [Skipped]) -> Vec<&'a Skipped> {
+    unread
+        .iter()
+        .filter(|it| it.code.is_fault() && skipped::is_of_account(it, &account.dir))
+        .collect()
+}
+
+fn level(account: &Account, unread: &[Skipped]) -> Level {
+    if broken_files(account, unread).is_empty() { account.level() } else { Level::Fail }
 }
 
 fn nothing() -> Markup {
@@ -41,18 +74,20 @@ fn nothing() -> Markup {
     parts::empty("No accounts yet", body)
 }
 
-fn overview(accounts: &[Account]) -> Markup {
+fn overview(accounts: &[Account], unread: &[Skipped]) -> Markup {
     let checked_at = accounts.iter().filter_map(|it| Some(&it.mcp.as_ref()?.checked_at)).max();
     html! {
         p.hint.where data-announce {
-            (counted(accounts.len(), "account")) ", "
-            @match accounts.iter().filter(|it| it.level().is_problem()).count() {
-                0 => "and nothing needs attention. ",
-                1 => "1 needs attention. ",
-                count => { (count) " need attention. " },
+            (counted(accounts.len(), "account"))
+            @match accounts.iter().filter(|it| level(it, unread).is_problem()).count() {
+                0 if !unread.is_empty() => ", and heads could not read everything. ",
+                0 if checked_at.is_none() => ". ",
+                0 => ", and nothing needs attention. ",
+                1 => ", 1 needs attention. ",
+                count => { ", " (count) " need attention. " },
             }
             @if let Some(time) = checked_at {
-                "Checked at " time datetime=(time) { (time) } "; the answer is reused for 30 seconds."
+                "Last checked: " (parts::time(time)) "."
             } @else {
                 "Logins and connections have not been checked."
             }
@@ -60,24 +95,27 @@ fn overview(accounts: &[Account]) -> Markup {
     }
 }
 
-fn account(account: &Account) -> Markup {
-    let verdict = match (account.level(), &account.mcp) {
+fn account(account: &Account, unread: &[Skipped], links: &Links) -> Markup {
+    let verdict = match (level(account, unread), &account.mcp) {
         (Level::Fail, _) => Tone::Bad.badge("needs attention"),
         (Level::Warn, _) => Tone::Warn.badge("needs attention"),
         (_, Some(_)) => Tone::Good.badge("ok"),
         (_, None) => Tone::Unknown.badge("not checked"),
     };
     html! {
-        section.card.account aria-label=(account.name) {
+        section.card.panel.account aria-label=(account.name) {
             div.title {
                 h2 { (account.name) }
                 span.about { (account.runner.client().title()) " · " (account.kind) " · " code { (account.dir) } }
                 (verdict)
             }
+            @for file in broken_files(account, unread) {
+                p { code { (file.path) } " could not be read. The cause and the fix are above." }
+            }
             @if !account.attention.is_empty() {
                 ul.rows { @for it in &account.attention { (attention(it)) } }
             }
-            @if let Some(mcp) = &account.mcp { (answer(&account.name, mcp)) }
+            @if let Some(mcp) = &account.mcp { (answer(&account.name, mcp, links)) }
         }
     }
 }
@@ -106,7 +144,8 @@ fn command_last(fix: &str) -> Markup {
 }
 
 /// A probe's error is not repeated: it is among what needs attention.
-fn answer(account: &str, Mcp { servers, plugins, error, project_servers, .. }: &Mcp) -> Markup {
+fn answer(account: &str, mcp: &Mcp, links: &Links) -> Markup {
+    let Mcp { servers, plugins, error, project_servers, .. } = mcp;
     let connected = servers.iter().filter(|it| it.state == Connection::Connected).count();
     html! {
         @if !servers.is_empty() {
@@ -124,8 +163,8 @@ fn answer(account: &str, Mcp { servers, plugins, error, project_servers, .. }: &
         }
         @if *project_servers > 0 {
             p {
-                "In projects it has " (crate::phrases::counted(*project_servers, "server")) ". "
-                code { "heads check --in DIR" } " starts those of one project."
+                "In projects it has " (counted(*project_servers, "server")) ". "
+                a href=(links.to(Page::Check, &[("account", account)])) { "Check a project" }
             }
         }
         @if let Some(plugins) = plugins.as_ref().filter(|it| !it.is_empty()) {
@@ -146,13 +185,13 @@ fn server(server: &McpServer) -> Markup {
     html! {
         tr {
             td { (parts::connection(server.state)) }
-            th scope="row" { (server.name) }
+            th scope="row" { (parts::name(&server.name)) }
             td.about {
                 code { (server.target.as_deref().unwrap_or("–")) }
                 @if let Some(detail) = &server.detail { " " small { (prose(detail)) } }
             }
             td { @if let Some(source) = server.source { (source) } }
-            td { @if let Some(tools) = server.tools { (tools) } }
+            td { @if let Some(tools) = server.tools { (counted(tools, "tool")) } }
         }
     }
 }

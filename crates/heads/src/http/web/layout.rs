@@ -8,13 +8,21 @@ use super::parts;
 pub(super) enum Page {
     Claude,
     Accounts,
+    Check,
+    Budget,
+    Changes,
 }
 
 impl Page {
+    const ALL: [Self; 5] = [Self::Claude, Self::Accounts, Self::Check, Self::Budget, Self::Changes];
+
     pub(super) const fn path(self) -> &'static str {
         match self {
             Self::Claude => "/",
             Self::Accounts => "/computer/accounts",
+            Self::Check => "/computer/check",
+            Self::Budget => "/computer/budget",
+            Self::Changes => "/computer/changes",
         }
     }
 
@@ -22,21 +30,49 @@ impl Page {
         match self {
             Self::Claude => "From Claude",
             Self::Accounts => "Accounts",
+            Self::Check => "Check",
+            Self::Budget => "Skill budget",
+            Self::Changes => "Changes",
         }
     }
 
-    /// Links carry the token. A cookie would also be sent to every other port of this host.
-    pub(super) fn link(self, token: &str) -> String {
-        format!("{}?token={token}", self.path())
+    const fn purpose(self) -> &'static str {
+        match self {
+            Self::Claude => {
+                "What Claude, Codex and your other clients have here, and whether it loads."
+            }
+            Self::Accounts => "Your logins of Claude Code and Codex, and what needs attention.",
+            Self::Check => "Whether one server, or all the servers of a project, really connect.",
+            Self::Budget => {
+                "A client has limited room to tell the model about skills. One that does not fit may never be used."
+            }
+            Self::Changes => "What was added, removed or changed since your last snapshot.",
+        }
     }
 }
 
-pub(super) fn page(current: Page, token: &str, lede: &str, body: Markup) -> Markup {
+/// Makes the pages' addresses. They carry the token, since a cookie would also be sent to every
+/// other port of this host.
+pub(super) struct Links {
+    pub(super) token: String,
+}
+
+impl Links {
+    /// Empty fields are left out.
+    pub(super) fn to(&self, page: Page, fields: &[(&str, &str)]) -> String {
+        let mut query = vec![("token", self.token.as_str())];
+        query.extend(fields.iter().filter(|(_, value)| !value.is_empty()));
+        format!("{}?{}", page.path(), serde_urlencoded::to_string(query).unwrap_or_default())
+    }
+}
+
+/// Every page has the same parts, whatever went wrong, since the script replaces them by id.
+pub(super) fn page(current: Page, links: &Links, form: Markup, results: Markup) -> Markup {
     let navigation = html! {
         nav aria-labelledby="computer" {
             p #computer { "This computer" }
-            @for page in [Page::Claude, Page::Accounts] {
-                a href=(page.link(token)) aria-current=[(page == current).then_some("page")] {
+            @for page in Page::ALL {
+                a href=(links.to(page, &[])) aria-current=[(page == current).then_some("page")] {
                     (page.title())
                 }
             }
@@ -45,9 +81,11 @@ pub(super) fn page(current: Page, token: &str, lede: &str, body: Markup) -> Mark
     };
     let main = html! {
         h1 { (current.title()) }
-        p.lede { (lede) }
+        p.lede { (current.purpose()) }
         p #trouble .card role="alert" hidden {}
-        (body)
+        (form)
+        p #announcement .unseen role="status" {}
+        div #results { (results) }
     };
     document(current.title(), navigation, main)
 }

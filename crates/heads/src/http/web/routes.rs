@@ -7,7 +7,7 @@ use axum::extract::{FromRequestParts, Query, RawQuery, State};
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_TYPE, WWW_AUTHENTICATE};
 use axum::http::request::Parts;
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{MethodRouter, get};
 use axum::{Json, Router};
 use maud::Markup;
@@ -16,7 +16,8 @@ use serde_json::json;
 
 use super::filter::Filter;
 use super::layout::{self, Page};
-use super::{WebState, accounts, claude};
+use super::probes::{Reuse, Subject};
+use super::{WebState, accounts, budget, changes, check, claude};
 use crate::http::{guard, rest};
 use crate::serving::Refusal;
 use crate::{Error, ErrorKind, Heads, Owner, Progress};
@@ -27,7 +28,10 @@ type Parsed<T> = Result<Query<T>, QueryRejection>;
 pub(in crate::http) fn routes(state: Arc<WebState>) -> Router {
     Router::new()
         .route(Page::Claude.path(), get(claude_page))
-        .route(Page::Accounts.path(), get(accounts_page))
+        .route(Page::Accounts.path(), get(accounts_page).post(check_accounts))
+        .route(Page::Check.path(), get(check_page).post(check_servers))
+        .route(Page::Budget.path(), get(budget_page))
+        .route(Page::Changes.path(), get(changes_page))
         .route("/computer/progress", get(progress))
         .route("/api/list", get(list))
         .route("/api/accounts", get(accounts))
@@ -41,6 +45,11 @@ pub(in crate::http) fn routes(state: Arc<WebState>) -> Router {
         )
         .route("/assets/icon.svg", asset("image/svg+xml", include_str!("../assets/icon.svg")))
         .with_state(state)
+}
+
+/// Whether the route has a button that starts servers.
+pub(in crate::http) fn takes_post(path: &str) -> bool {
+    [Page::Accounts.path(), Page::Check.path()].contains(&path)
 }
 
 /// A program that has sent the token in `Authorization`.
@@ -82,11 +91,23 @@ async fn claude_page(
     filter: Parsed<Filter>,
 ) -> Answer {
     let Query(filter) = filter.map_err(|_| Refusal::BadArguments)?;
-    let token = state.token.reveal(&owner).to_owned();
-    Ok(match state.scan(move |heads| claude::page(heads, &owner, &token, &filter)).await? {
-        Ok(found) => page(StatusCode::OK, found),
-        Err(not_found) => page(StatusCode::NOT_FOUND, not_found),
-    })
+    let links = state.links(&owner);
+    state.scan(move |heads| claude::page(heads, &owner, &links, &filter)).await.map(found_or_not)
+}
+
+async fn budget_page(
+    PageOwner(owner): PageOwner,
+    State(state): State<Arc<WebState>>,
+    filter: Parsed<Filter>,
+) -> Answer {
+    let Query(filter) = filter.map_err(|_| Refusal::BadArguments)?;
+    let links = state.links(&owner);
+    state.scan(move |heads| budget::page(heads, &owner, &links, &filter)).await.map(found_or_not)
+}
+
+async fn changes_page(PageOwner(owner): PageOwner, State(state): State<Arc<WebState>>) -> Answer {
+    let links = state.links(&owner);
+    Ok(page(StatusCode::OK, state.scan(move |heads| changes::page(heads, &owner, &links)).await?))
 }
 
 #[derive(Deserialize)]
@@ -99,13 +120,57 @@ async fn accounts_page(
     State(state): State<Arc<WebState>>,
     query: Parsed<AccountsQuery>,
 ) -> Answer {
-    let probe = query.is_ok_and(|query| query.mcp.as_deref() == Some("1"));
-    let token = state.token.reveal(&owner);
-    Ok(page(StatusCode::OK, accounts::page(&*state.accounts(owner, probe).await?, token)))
+    let owner = Arc::new(owner);
+    if query.is_ok_and(|query| query.mcp.as_deref() == Some("1")) {
+        state.probes.accounts(owner.clone(), Reuse::Recent).await?;
+    }
+    let (links, probed) = (state.links(&owner), state.probes.last_accounts(&owner));
+    let render = move |heads: &Heads| accounts::page(heads, &owner, &links, probed.as_deref());
+    Ok(page(StatusCode::OK, state.scan(render).await?))
+}
+
+/// It answers with a redirect, so that reloading the result starts nothing.
+async fn check_accounts(PageOwner(owner): PageOwner, State(state): State<Arc<WebState>>) -> Answer {
+    let result = state.links(&owner).to(Page::Accounts, &[]);
+    state.probes.accounts(owner.into(), Reuse::Never).await?;
+    Ok(Redirect::to(&result).into_response())
+}
+
+async fn check_page(
+    PageOwner(owner): PageOwner,
+    State(state): State<Arc<WebState>>,
+    subject: Parsed<Subject>,
+) -> Answer {
+    let Ok(Query(subject)) = subject else { return Ok(refuse_subject()) };
+    let (links, last) = (state.links(&owner), state.probes.last_servers(&owner));
+    let render = move |heads: &Heads| check::page(heads, &owner, &links, &subject, last.as_deref());
+    Ok(page(StatusCode::OK, state.scan(render).await?))
+}
+
+/// The fields count in the address as in the body: one that was ignored would start more servers
+/// than were asked for.
+async fn check_servers(
+    PageOwner(owner): PageOwner,
+    State(state): State<Arc<WebState>>,
+    RawQuery(query): RawQuery,
+    body: String,
+) -> Answer {
+    let fields = format!("{}&{body}", query.unwrap_or_default());
+    let Ok(subject) = serde_urlencoded::from_str::<Subject>(&fields) else {
+        return Ok(refuse_subject());
+    };
+    let result = state.links(&owner).to(Page::Check, &subject.fields());
+    state.probes.servers(owner, subject).await?;
+    Ok(Redirect::to(&result).into_response())
+}
+
+fn refuse_subject() -> Response {
+    refuse("bad_arguments", "A check takes `server`, `project`, `client` and `account`, each once.")
 }
 
 async fn progress(ApiOwner(owner): ApiOwner, State(state): State<Arc<WebState>>) -> Response {
-    let Progress { accounts, accounts_done, servers, servers_done, .. } = state.progress(&owner);
+    let Progress { accounts, accounts_done, servers, servers_done, .. } =
+        state.probes.progress(&owner);
     let progress = json!({
         "accounts": accounts,
         "accounts_done": accounts_done,
@@ -157,12 +222,26 @@ async fn accounts(
     State(state): State<Arc<WebState>>,
     query: RawQuery,
 ) -> Answer {
-    Ok(Json(&*state.accounts(owner, rest::wants_probe(query)?).await?).into_response())
+    let accounts = if rest::wants_probe(query)? {
+        state.probes.accounts(owner.into(), Reuse::Recent).await?
+    } else {
+        let accounts = state.scan(move |heads| heads.accounts(&owner, None)).await?;
+        Arc::new(accounts.map_err(|_| Refusal::Internal)?)
+    };
+    Ok(Json(&*accounts).into_response())
 }
 
 /// An error for the owner, which may name a path or an account.
 fn refuse(code: &str, message: &str) -> Response {
     (StatusCode::BAD_REQUEST, Json(json!({"code": code, "message": message}))).into_response()
+}
+
+/// A page about a project or account that is not there is still a whole page.
+fn found_or_not(markup: Result<Markup, Markup>) -> Response {
+    match markup {
+        Ok(found) => page(StatusCode::OK, found),
+        Err(not_found) => page(StatusCode::NOT_FOUND, not_found),
+    }
 }
 
 fn page(status: StatusCode, markup: Markup) -> Response {

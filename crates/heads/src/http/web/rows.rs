@@ -1,55 +1,100 @@
-//! One row for each server, hook, skill, subagent, plugin and skipped file. A reason and a fix are always in
+//! One row for each server, hook, skill, subagent and plugin. A reason and a fix are always in
 //! sight; the rest opens on demand.
 
-use claude_model::{Code, Scope, Source, State};
+use claude_model::{Client, Code, Scope, Source, State};
 use maud::{Markup, html};
 
+use super::layout::{Links, Page};
 use super::parts::{self, Tone, fact, prose};
 use crate::phrases::{
-    client_title, heading_of, hook_runs, is_shown_once, needs_attention, pinning, runs,
+    client_title, counted, heading_of, hook_runs, is_shown_once, needs_attention, pinning, runs,
 };
-use crate::view::{Agent, Hook, Note, Plugin, Server, Skill, Skipped};
+use crate::view::{Agent, Hook, Note, Plugin, Server, Skill};
 
-pub(super) fn servers(servers: &[&Server]) -> Markup {
-    let rows = servers.iter().enumerate().map(|(index, server)| {
-        let secrets = server.secrets.iter().map(ToString::to_string);
-        let summary = html! {
-            span { (parts::state(server.state, needs_attention(&server.warnings))) }
-            span.name { (server.listed_as) }
-            span.about {
-                code { (runs(server)) }
-                @if !server.secrets.is_empty() { " " (Tone::Warn.badge("plain-text secret")) }
+/// `project` is the chosen one, or empty.
+pub(super) fn servers(servers: &[&Server], links: &Links, project: &str) -> Markup {
+    let rows = servers
+        .iter()
+        .enumerate()
+        .map(|(index, it)| server(it, Some(index), check_link(it, links, project)));
+    parts::section("servers", "MCP servers", servers.len(), parts::list(rows))
+}
+
+/// There is none for a server that does not load, or whose client has no CLI that could start it.
+fn check_link(server: &Server, links: &Links, project: &str) -> Option<String> {
+    let has_cli =
+        matches!(server.client, Client::ClaudeCode | Client::Codex | Client::ClaudeDesktop);
+    if !has_cli || !matches!(server.state, State::Active | State::Unknown) {
+        return None;
+    }
+    let project = match (&server.origin, server.source.scope) {
+        (Some(own), Scope::Local | Scope::Project) if project.is_empty() => own,
+        _ => project,
+    };
+    let fields = [
+        ("server", server.listed_as.as_str()),
+        ("project", project),
+        ("client", server.client.as_str()),
+        ("account", server.account.as_deref().unwrap_or_default()),
+    ];
+    Some(links.to(Page::Check, &fields))
+}
+
+pub(super) fn server(server: &Server, index: Option<usize>, check_link: Option<String>) -> Markup {
+    html! {
+        li id=[index.map(|index| format!("server-{index}"))] {
+            details {
+                summary {
+                    span { (parts::server_state(server)) }
+                    (parts::name(&server.listed_as))
+                    span.about {
+                        code { (runs(server)) }
+                        @if !server.secrets.is_empty() { " " (Tone::Warn.badge("plain-text secret")) }
+                    }
+                    (place(&client_title(server.client, server.account.as_deref()), server.source, &server.origin))
+                }
+                dl {
+                    (fact("File", [&server.file]))
+                    @if parts::may_not_start(server) { (fact("Loads", [server.state.as_str()])) }
+                    (fact("Transport", [server.transport.as_str()]))
+                    (fact("Runs", pinning(server)))
+                    (fact("Signs in by", [server.auth.as_str()]))
+                    (fact("Variables", &server.env_keys))
+                    (fact("Headers", &server.header_keys))
+                    (fact("Secret in", server.secrets.iter().map(ToString::to_string)))
+                    (fact("Id", [&server.id]))
+                    (fact("Fingerprint", [&server.fingerprint]))
+                    (unknown_rule(&server.reason))
+                    @if let Some(link) = check_link {
+                        dt { "Connects?" } dd { a href=(link) { "Check this server" } }
+                    }
+                }
             }
-            (place(&client_title(server.client, server.account.as_deref()), server.source, &server.origin))
-        };
-        let facts = html! {
-            (fact("File", [&server.file]))
-            (fact("Transport", [server.transport.as_str()]))
-            (fact("Runs", pinning(server)))
-            (fact("Signs in by", [server.auth.as_str()]))
-            (fact("Variables", &server.env_keys))
-            (fact("Headers", &server.header_keys))
-            (fact("Secret in", secrets))
-            (fact("Id", [&server.id]))
-            (fact("Fingerprint", [&server.fingerprint]))
-            (unknown_rule(&server.reason))
-        };
-        html! {
-            li id={ "server-" (index) } {
-                details { summary { (summary) } dl { (facts) } }
-                (notes(None, &server.reason, &server.fix, &server.warnings))
+            (notes(None, &server.reason, &server.fix, &server.warnings))
+        }
+    }
+}
+
+/// Each of `files` is the rows of the clients that see one skill.
+pub(super) fn skills(files: &[Vec<&Skill>], budget_link: &str) -> Markup {
+    let dropped = files.iter().filter(|rows| rows.iter().any(|it| is_dropped(it))).count();
+    let body = html! {
+        @if dropped > 0 {
+            p.hint {
+                "The model does not see the description of " (counted(dropped, "skill")) ". "
+                a href=(budget_link) { "See what takes the room" }
             }
         }
-    });
-    parts::section("servers", "MCP servers", servers.len(), list(rows))
+        (parts::list(files.iter().filter_map(|it| skill(it))))
+    };
+    parts::section("skills", "Skills", files.len(), body)
 }
 
-/// Each of `files` is the rows of all the clients that see one skill.
-pub(super) fn skills(files: &[Vec<&Skill>]) -> Markup {
-    parts::section("skills", "Skills", files.len(), list(files.iter().filter_map(|it| skill(it))))
+pub(super) fn is_dropped(skill: &Skill) -> bool {
+    skill.warnings.iter().any(|warning| warning.code == Code::DescriptionDropped)
 }
 
-fn skill(rows: &[&Skill]) -> Option<Markup> {
+pub(super) fn skill(rows: &[&Skill]) -> Option<Markup> {
     let best = rows.iter().min_by_key(|row| (row.state, !needs_attention(&row.warnings)))?;
     let name_of = |row: &Skill| client_title(row.client, row.account.as_deref());
     let clients = rows.iter().map(|row| match row.state {
@@ -65,8 +110,8 @@ fn skill(rows: &[&Skill]) -> Option<Markup> {
         li {
             details {
                 summary {
-                    span { (parts::state(best.state, needs_attention(&best.warnings))) }
-                    span.name { (best.listed_as) }
+                    span { (parts::state(best.state, &best.warnings)) }
+                    (parts::name(&best.listed_as))
                     span.about.cut { (best.description) }
                     (place(&clients.collect::<Vec<_>>().join(", "), best.source, &best.origin))
                 }
@@ -87,98 +132,64 @@ fn skill(rows: &[&Skill]) -> Option<Markup> {
     })
 }
 
-pub(super) fn hooks(hooks: &[&Hook]) -> Markup {
-    let rows = hooks.iter().map(|hook| {
-        html! {
-            li {
-                details {
-                    summary {
-                        span { (parts::state(hook.state, needs_attention(&hook.warnings))) }
-                        span.name { (hook.event) }
-                        span.about {
-                            code { (hook_runs(hook)) }
-                            @if let Some(matcher) = &hook.matcher { " for " code { (matcher) } }
-                            @if !hook.secrets.is_empty() { " " (Tone::Warn.badge("plain-text secret")) }
-                        }
-                        (place(&client_title(hook.client, hook.account.as_deref()), hook.source, &hook.origin))
+pub(super) fn hook(hook: &Hook) -> Markup {
+    html! {
+        li {
+            details {
+                summary {
+                    span { (parts::state(hook.state, &hook.warnings)) }
+                    (parts::name(&hook.event))
+                    span.about {
+                        code { (hook_runs(hook)) }
+                        @if let Some(matcher) = &hook.matcher { " for " code { (matcher) } }
+                        @if !hook.secrets.is_empty() { " " (Tone::Warn.badge("plain-text secret")) }
                     }
-                    dl {
-                        (fact("File", [&hook.file]))
-                        (fact("Type", [hook.kind.as_str()]))
-                        (fact("Secret in", hook.secrets.iter().map(ToString::to_string)))
-                        (fact("Id", [&hook.id]))
-                    }
+                    (place(&client_title(hook.client, hook.account.as_deref()), hook.source, &hook.origin))
                 }
-                (notes(None, &hook.reason, &hook.fix, &hook.warnings))
+                dl {
+                    (fact("File", [&hook.file]))
+                    (fact("Type", [hook.kind.as_str()]))
+                    (fact("Secret in", hook.secrets.iter().map(ToString::to_string)))
+                    (fact("Id", [&hook.id]))
+                }
             }
+            (notes(None, &hook.reason, &hook.fix, &hook.warnings))
         }
-    });
-    parts::section("hooks", "Hooks", hooks.len(), list(rows))
+    }
 }
 
-pub(super) fn agents(agents: &[&Agent]) -> Markup {
-    let rows = agents.iter().map(|agent| {
-        html! {
-            li {
-                details {
-                    summary {
-                        span { (parts::state(agent.state, needs_attention(&agent.warnings))) }
-                        span.name { (agent.listed_as) }
-                        span.about.cut { (agent.description) }
-                        (place(&client_title(agent.client, agent.account.as_deref()), agent.source, &agent.origin))
-                    }
-                    dl { (fact("Path", [&agent.path])) (fact("Id", [&agent.id])) }
+pub(super) fn agent(agent: &Agent) -> Markup {
+    html! {
+        li {
+            details {
+                summary {
+                    span { (parts::state(agent.state, &agent.warnings)) }
+                    (parts::name(&agent.listed_as))
+                    span.about.cut { (agent.description) }
+                    (place(&client_title(agent.client, agent.account.as_deref()), agent.source, &agent.origin))
                 }
-                (notes(None, &agent.reason, &agent.fix, &agent.warnings))
+                dl { (fact("Path", [&agent.path])) (fact("Id", [&agent.id])) }
             }
+            (notes(None, &agent.reason, &agent.fix, &agent.warnings))
         }
-    });
-    parts::section("agents", "Subagents", agents.len(), list(rows))
+    }
 }
 
-pub(super) fn plugins(plugins: &[&Plugin]) -> Markup {
-    let rows = plugins.iter().map(|plugin| {
-        html! {
-            li {
-                div.line {
-                    span { (parts::state(plugin.state, needs_attention(&plugin.warnings))) }
-                    span.name { (plugin.id) }
-                    span.about { @if let Some(version) = &plugin.version { code { (version) } } }
-                    span.place {
-                        (client_title(plugin.client, plugin.account.as_deref()))
-                        @if let Some(project) = &plugin.origin { " " small { (project) } }
-                    }
+pub(super) fn plugin(plugin: &Plugin) -> Markup {
+    html! {
+        li {
+            div.line {
+                span { (parts::state(plugin.state, &plugin.warnings)) }
+                (parts::name(&plugin.id))
+                span.about { @if let Some(version) = &plugin.version { code { (version) } } }
+                span.place {
+                    (client_title(plugin.client, plugin.account.as_deref()))
+                    @if let Some(project) = &plugin.origin { " " small { (project) } }
                 }
-                (notes(None, &plugin.reason, &plugin.fix, &plugin.warnings))
             }
+            (notes(None, &plugin.reason, &plugin.fix, &plugin.warnings))
         }
-    });
-    parts::section("plugins", "Plugins", plugins.len(), list(rows))
-}
-
-pub(super) fn skipped(skipped: &[&Skipped]) -> Markup {
-    let rows = skipped.iter().map(|file| {
-        let tone = if file.code.is_fault() { Tone::Bad } else { Tone::Warn };
-        html! {
-            li {
-                div.line.wide {
-                    span { (tone.badge(&file.code.as_str().replace('_', " "))) }
-                    span.name { (file.path) }
-                }
-                div.notes { p {
-                    (prose(&file.reason))
-                    @if let (Some(line), Some(column)) = (file.line, file.column) {
-                        " See line " (line) ", column " (column) "."
-                    }
-                } }
-            }
-        }
-    });
-    parts::section("skipped", "Skipped", skipped.len(), list(rows))
-}
-
-pub(super) fn list(rows: impl Iterator<Item = Markup>) -> Markup {
-    html! { ul.card.rows { @for row in rows { (row) } } }
+    }
 }
 
 fn place(clients: &str, source: Source, origin: &Option<String>) -> Markup {
@@ -207,7 +218,11 @@ fn notes(
                     p { @if let Some(client) = client { (client) ": " } (prose(&reason.message)) }
                     @if let Some(fix) = fix { (parts::fix(fix)) }
                 }
-                @for warning in warnings { p.fix { b { (heading_of(warning)) } " " span { (prose(&warning.message)) } } }
+                @for warning in warnings {
+                    div.warns[warning.code.needs_attention()] {
+                        (parts::labelled(heading_of(warning), &warning.message))
+                    }
+                }
             }
         }
     }

@@ -5,12 +5,14 @@ use std::collections::{HashMap, HashSet};
 use maud::{Markup, html};
 
 use super::parts::{self, Tone};
-use super::rows;
 use crate::phrases::counted;
 use crate::view::Finding;
 
 /// With no more than this many findings, every fix is in sight from the start.
 const OPEN_UP_TO: usize = 3;
+
+/// The other files are folded, so that they do not push the servers out of reach.
+const FILES_IN_SIGHT: usize = 3;
 
 /// A file that several accounts or clients read still holds each secret once.
 pub(super) fn distinct<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<&'a Finding> {
@@ -32,7 +34,7 @@ pub(super) fn secrets(findings: &[&Finding]) -> Markup {
     let rows = files.iter().filter_map(|it| file(it, findings.len() <= OPEN_UP_TO));
     let body = html! {
         p.hint { "These places seem to hold a secret. heads shows where, and never the value." }
-        (rows::list(rows))
+        (parts::short_list(rows.collect(), FILES_IN_SIGHT, "file"))
     };
     parts::section("secrets", "Plain-text secrets", findings.len(), body)
 }
@@ -45,7 +47,7 @@ fn file(findings: &[&Finding], open: bool) -> Option<Markup> {
             summary.wide {
                 span { (tone.badge(&counted(findings.len(), "secret"))) }
                 span {
-                    span.name { (first.file) }
+                    (parts::name(&first.file))
                     @match first.git_tracked {
                         Some(true) => { " " strong.risk { "tracked by git" } },
                         Some(false) => {},
