@@ -9,7 +9,11 @@ use std::{env, fs};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
+use crate::embedding::rows;
 use crate::support::{Home, names, repository, row};
+
+/// No key leads to an entry that a duplicate key hides, and serde_json refuses half an emoji.
+const CANNOT_BE_FOLLOWED: [&str; 2] = ["syntax-duplicate-keys", "syntax-lone-surrogate"];
 
 #[test]
 fn each_client_loads_what_heads_says_and_for_the_same_reasons_as_before() {
@@ -29,7 +33,14 @@ fn each_client_loads_what_heads_says_and_for_the_same_reasons_as_before() {
             if let Err(difference) = compare_with_recording(&case, &in_folder) {
                 failures.push(format!("{client}/{name}: {difference}"));
             }
-            snapshot.extend(snapshot_lines(name, &home, &in_folder, &home.json(&list)));
+            let plain = home.json(&list);
+            for listing in
+                [&in_folder, &plain].into_iter().filter(|_| !CANNOT_BE_FOLLOWED.contains(&name))
+            {
+                let faults = rows::faults(&home, listing).into_iter();
+                failures.extend(faults.map(|fault| format!("{client}/{name}: {fault}")));
+            }
+            snapshot.extend(snapshot_lines(name, &home, &in_folder, &plain));
         }
         failures.extend(compare_with_snapshot(&client, &snapshot));
     }

@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use claude_model::Word;
 use heads::Code;
 use serde_json::json;
 

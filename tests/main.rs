@@ -8,6 +8,7 @@ mod causes;
 mod changes;
 mod codes;
 mod context;
+mod embedding;
 mod guarantees;
 mod hooks;
 mod listing;

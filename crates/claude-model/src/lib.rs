@@ -36,6 +36,7 @@ mod fingerprint;
 mod hook;
 mod inventory;
 mod item;
+mod locator;
 mod probe;
 mod server;
 mod skill;
@@ -55,6 +56,7 @@ pub use fingerprint::Fingerprint;
 pub use hook::{Hook, HookType};
 pub use inventory::{ClientInUse, Inventory};
 pub use item::{Agent, Details, Item, ItemKey, ItemKind, Plugin};
+pub use locator::{FileFormat, Key, Locator};
 pub use probe::{Connection, Probe, ProbedPlugin, ProbedServer, ServerSource, Tool, Via};
 pub use server::{Auth, Server, Shape, Status, Transport};
 pub use skill::{Bundle, BundleKind, Skill, SkillKind};
@@ -64,5 +66,5 @@ pub use text::{
     Program, Quoted, Registry, Sentence, has_issuer_prefix, is_placeholder, looks_like_token,
     recognisable_secrets, shell, withhold, words_of,
 };
-pub use verdict::{Note, State, Verdict};
-pub use word::Word;
+pub use verdict::{Note, State, Verdict, Winner};
+pub use word::{UnknownValue, Word};

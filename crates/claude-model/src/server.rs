@@ -1,7 +1,7 @@
 use alloc::vec::Vec;
 
 use crate::word::words;
-use crate::{FindingPlace, KeyName, Origin, Package, Program};
+use crate::{FindingPlace, KeyName, Locator, Origin, Package, Program};
 
 /// What an [`Item`](crate::Item) says of an MCP server.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +18,10 @@ pub struct Server {
     pub status: Status,
     /// Where it seems to hold a plain-text secret.
     pub secrets: Vec<FindingPlace>,
+    /// Where its entry is written, unless a part of that cannot be shown.
+    pub locator: Option<Locator>,
+    /// The entries that its client merges into this one, weakest first and with its own among them.
+    pub merged_from: Vec<Locator>,
 }
 
 /// A server's entry without any value that could be a secret.

@@ -1,7 +1,10 @@
+use alloc::string::ToString;
 use core::fmt;
+use core::marker::PhantomData;
+use core::str::FromStr;
 
-use crate::word::words;
-use crate::{Account, Label, Location};
+use crate::word::{Spelling, words};
+use crate::{Account, Label, Location, UnknownValue, say};
 
 words! {
     /// A program that loads MCP servers, skills or plugins.
@@ -95,6 +98,12 @@ impl Source {
     pub const fn new(client: Client, scope: Scope) -> Self {
         Self { client, scope }
     }
+
+    /// Each client with each scope, whether or not that client has the scope.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let of_client = |client| Scope::ALL.iter().map(move |scope| Self::new(client, *scope));
+        Client::ALL.iter().copied().flat_map(of_client)
+    }
 }
 
 impl fmt::Display for Source {
@@ -105,6 +114,21 @@ impl fmt::Display for Source {
             (Client::ClaudeCode, scope) => write!(formatter, "code-{scope}"),
             (client, scope) => write!(formatter, "{client}-{scope}"),
         }
+    }
+}
+
+impl FromStr for Source {
+    type Err = UnknownValue;
+
+    fn from_str(text: &str) -> Result<Self, UnknownValue> {
+        let found = Self::all().find(|source| source.to_string() == text);
+        found.ok_or_else(|| UnknownValue::new(say!("a client and a scope, such as code-user")))
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Source {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_str(Spelling(PhantomData))
     }
 }
 

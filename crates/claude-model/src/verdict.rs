@@ -1,5 +1,7 @@
+use alloc::sync::Arc;
+
 use crate::word::words;
-use crate::{Code, Sentence};
+use crate::{Code, ItemKind, Label, Location, Provenance, Sentence};
 
 words! {
     /// Whether a client loads something.
@@ -52,21 +54,47 @@ pub struct Verdict {
     pub reason: Option<Note>,
     /// What to do about it.
     pub fix: Option<Sentence>,
+    /// What shadows it, if something does.
+    pub winner: Option<Arc<Winner>>,
+}
+
+/// The item that shadows another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Winner {
+    /// A plugin, by its id.
+    Plugin(Label),
+    /// Any other kind of item.
+    Other {
+        /// What it is.
+        kind: ItemKind,
+        /// Its client, scope, project or plugin, and account.
+        provenance: Arc<Provenance>,
+        /// The file that defines it, or a skill's folder.
+        file: Location,
+        /// The name that the client settles on.
+        name: Label,
+    },
 }
 
 impl Verdict {
     /// It loads.
-    pub const ACTIVE: Self = Self { state: State::Active, reason: None, fix: None };
+    pub const ACTIVE: Self = Self { state: State::Active, reason: None, fix: None, winner: None };
 
     /// It does not load, or may not.
     pub fn new(state: State, code: Code, message: Sentence) -> Self {
-        Self { state, reason: Some(Note::new(code, message)), fix: None }
+        Self { state, reason: Some(Note::new(code, message)), fix: None, winner: None }
     }
 
     /// Adds the fix.
     #[must_use]
     pub fn fix(self, fix: Sentence) -> Self {
         Self { fix: Some(fix), ..self }
+    }
+
+    /// Adds what shadows it.
+    #[must_use]
+    pub fn won_by(self, winner: Winner) -> Self {
+        Self { winner: Some(Arc::new(winner)), ..self }
     }
 
     /// Whether it loads.

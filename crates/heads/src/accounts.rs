@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use account_probe::{EditError, Probing, Target};
-use claude_model::{Checkup, Client, Details, Item, ItemKind, Runner, Within, Word, say};
+use claude_model::{Checkup, Client, Details, Item, ItemKind, Runner, Within, say};
 use claude_scan::{AccountFolder, Request};
 
 use crate::service::Setup;
@@ -55,6 +55,13 @@ impl Heads {
             account.count_project_servers(&self.list(owner, &Query::new())?.servers);
         }
         Ok(account.with_faults(setup.config_faults().collect()))
+    }
+
+    /// The name of the account that `runner` would use if it were started from this process.
+    pub fn current_account(&self, _: &Owner, runner: Runner) -> Option<String> {
+        let accounts = self.setup().accounts;
+        let current = accounts.iter().find(|it| it.selected && it.account.runner == runner);
+        current.map(|it| it.account.name.to_string())
     }
 
     /// Puts an account in the registry. Its folder need not exist, and is not touched.

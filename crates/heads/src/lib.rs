@@ -66,8 +66,8 @@ pub use accounts::{AccountCommand, NewAccount};
 pub use builder::Builder;
 pub use claude_model::{
     AccountKind, AttentionCode, Auth, BudgetUnit, BundleKind, ChangeKind, Client, Code, Connection,
-    DetailCode, HookType, ItemKind, Level, Place, Registry, Runner, Scope, ServerSource, SkillKind,
-    SkipCode, Source, State, Status, Transport, Via,
+    DetailCode, FileFormat, HookType, ItemKind, Level, Place, Registry, Runner, Scope,
+    ServerSource, SkillKind, SkipCode, Source, State, Status, Transport, UnknownValue, Via,
 };
 pub use counts_only::CountsOnly;
 pub use error::{Error, ErrorKind};

@@ -1,14 +1,13 @@
 //! The types that cannot carry a name. [`NameFree`] is implemented here and nowhere else.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
-use claude_model::{
-    AttentionCode, Client, Connection, Runner, Scope, SkipCode, Source, State, Word,
-};
+use claude_model::{AttentionCode, Client, Connection, Runner, Scope, SkipCode, Source, State};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Made of counts, flags and fieldless enums alone, so that no name fits in it.
 ///
@@ -49,7 +48,8 @@ impl<K: sealed::Key> sealed::Sealed for Tally<K> {}
 macro_rules! counts {
     ($(#[$meta:meta])* pub struct $name:ident { $($(#[$doc:meta])* pub $field:ident: $type:ty,)+ }) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[derive(schemars::JsonSchema)]
         #[non_exhaustive]
         pub struct $name {
             $($(#[$doc])* pub $field: $type,)+
@@ -77,9 +77,7 @@ keys!(AttentionCode, Connection, Runner, SkipCode, State);
 
 impl sealed::Key for Source {
     fn all() -> impl Iterator<Item = Self> {
-        Client::ALL
-            .iter()
-            .flat_map(|client| Scope::ALL.iter().map(|scope| Self::new(*client, *scope)))
+        Source::all()
     }
 }
 
@@ -113,7 +111,7 @@ impl<K: sealed::Key> Tally<K> {
 
     /// The sum of all counts.
     pub fn total(&self) -> usize {
-        self.counts.iter().sum()
+        self.counts.iter().copied().fold(0, usize::saturating_add)
     }
 
     /// The keys whose count is not zero, with that count.
@@ -131,6 +129,17 @@ impl<K: sealed::Key> fmt::Debug for Tally<K> {
 impl<K: sealed::Key> Serialize for Tally<K> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.iter())
+    }
+}
+
+impl<'de, K: sealed::Key + Ord + Deserialize<'de>> Deserialize<'de> for Tally<K> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let given = BTreeMap::<K, usize>::deserialize(deserializer)?;
+        let mut counts = [0; SLOTS];
+        for (key, count) in K::all().zip(&mut counts) {
+            *count = given.get(&key).copied().unwrap_or_default();
+        }
+        Ok(Self { counts, keys: PhantomData })
     }
 }
 

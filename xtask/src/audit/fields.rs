@@ -73,10 +73,12 @@ fn field_types(model: &Items) -> Vec<String> {
 
 fn ways_in_and_out(model: &Items) -> Vec<String> {
     let mut findings = Vec::new();
+    let is_source_copy = model.impls.iter().any(|it| it.name == "Copy" && it.kind == "Source");
     for Impl { name, kind, .. } in &model.impls {
         let is_refused = match name.as_str() {
-            "Serialize" => kind != "Source",
-            "Deserialize" | "From" | "FromStr" | "DerefMut" | "AsMut" => true,
+            // `Source` is two enums, and `Copy`, so it cannot keep any text.
+            "Serialize" | "Deserialize" | "FromStr" => kind != "Source" || !is_source_copy,
+            "From" | "DerefMut" | "AsMut" => true,
             "Write" => !["&T", "alloc::vec::Vec<T>", "Quoted<&Label>", "Quoted<&Location>"]
                 .contains(&kind.as_str()),
             _ => false,

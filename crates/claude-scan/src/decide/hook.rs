@@ -1,6 +1,6 @@
 //! The rows of hooks and subagents, as far as their files show.
 
-use claude_model::{Code, State, Verdict, say};
+use claude_model::{Code, ItemKind, Label, State, Verdict, Winner, say};
 
 use super::layers::Layers;
 use super::row::{Check, Row};
@@ -31,6 +31,12 @@ impl Hook {
         }
         let reason = say!("{} sets it too, and wins.", layer.location);
         let fix = say!("Remove it from one of the two files.");
-        Err(Verdict::new(State::Shadowed, Code::SameName, reason).fix(fix))
+        let winner = Winner::Other {
+            kind: ItemKind::Hook,
+            provenance: layer.provenance.clone(),
+            file: layer.location.clone(),
+            name: Label::new(&self.entry.name),
+        };
+        Err(Verdict::new(State::Shadowed, Code::SameName, reason).fix(fix).won_by(winner))
     }
 }

@@ -1,10 +1,10 @@
 //! One server whose entry is spread over several files.
 
-use claude_model::{Code, Note, say};
+use claude_model::{Code, ItemKind, Note, say};
 
 use super::row::Row;
 use super::server::{Dialect, Server};
-use super::shadowing::same_name;
+use super::shadowing::{same_name, winner};
 use crate::facts::Entry;
 use crate::format::Node;
 
@@ -32,7 +32,7 @@ pub(crate) fn key_by_key(parts: &[&Entry], dialect: &'static Dialect) -> Vec<Row
     for part in others.iter().filter(says_what_to_run) {
         let mut row = Row::server(part, dialect);
         let reason = say!("The entry in {} is laid over this one, key by key.", main.file.location);
-        row.apply(Err(same_name(reason)));
+        row.apply(Err(same_name(reason).won_by(winner(ItemKind::Server, main))));
         rows.push(row);
     }
     rows

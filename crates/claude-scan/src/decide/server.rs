@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use claude_model::{Label, Location, Scope, Verdict};
+use claude_model::{Label, Location, Provenance, Scope, Verdict};
 
 use super::row::Row;
-use crate::facts::Entry;
+use crate::facts::{Document, Entry};
 use crate::format::Node;
 use crate::machine::Platform;
 
@@ -91,17 +91,22 @@ impl Row<Server> {
 }
 
 /// The server of an MCP bundle's or a desktop extension's manifest, as it starts on `platform`.
-pub(crate) fn bundled_entry(manifest: &Node, platform: Platform) -> Node {
-    let name = match platform {
+pub(crate) fn bundled_entry(
+    manifest: &Document,
+    name: &str,
+    provenance: &Arc<Provenance>,
+    platform: Platform,
+) -> Entry {
+    let platform = match platform {
         Platform::Linux => "linux",
         Platform::MacOs => "darwin",
         Platform::Windows => "win32",
     };
     let mut entry = Node::map_of(&[("type", "stdio")]);
-    let config = manifest.at(&["server", "mcp_config"]);
-    let for_platform = config.and_then(|config| config.at(&["platform_overrides", name]));
+    let config = manifest.root.at(&["server", "mcp_config"]);
+    let for_platform = config.and_then(|config| config.at(&["platform_overrides", platform]));
     for layer in [config, for_platform].into_iter().flatten().filter(|layer| layer.is_map()) {
         entry = entry.overlaid(layer);
     }
-    entry
+    manifest.part(config.unwrap_or(&Node::Null)).entry(name, entry, provenance)
 }

@@ -2,17 +2,56 @@
 
 use std::hash::Hash;
 
-use claude_model::{Code, Sentence, State, Verdict, say};
+use claude_model::{Code, ItemKind, Label, Sentence, State, Verdict, Winner, say};
 use foldhash::HashMap;
 
 use super::row::{Check, Row};
 use super::server::Server;
 use super::skill::NamedSkill;
+use crate::facts::Entry;
+
+/// The item of a row that can shadow another.
+pub(crate) trait CanWin {
+    fn as_winner(&self) -> Winner;
+}
+
+impl CanWin for Server {
+    fn as_winner(&self) -> Winner {
+        winner(ItemKind::Server, &self.entry)
+    }
+}
+
+/// A row whose item is a bare entry is a subagent's.
+impl CanWin for Entry {
+    fn as_winner(&self) -> Winner {
+        winner(ItemKind::Agent, self)
+    }
+}
+
+impl CanWin for NamedSkill {
+    fn as_winner(&self) -> Winner {
+        Winner::Other {
+            kind: ItemKind::Skill,
+            provenance: self.found.provenance.clone(),
+            file: self.found.location.clone(),
+            name: Label::new(&self.name),
+        }
+    }
+}
+
+pub(crate) fn winner(kind: ItemKind, entry: &Entry) -> Winner {
+    Winner::Other {
+        kind,
+        provenance: entry.provenance.clone(),
+        file: entry.file.location.clone(),
+        name: Label::new(&entry.name),
+    }
+}
 
 /// `rows` are strongest first. `claim` is what a row claims, such as its name, or `None` if it
 /// takes no part. `lose` gets the first row with a claim and a later one, and gives the later one's
 /// verdict. If it is unknown whether the winner loads, so it is for the other.
-pub(crate) fn first_wins<T, K: Eq + Hash>(
+pub(crate) fn first_wins<T: CanWin, K: Eq + Hash>(
     rows: &mut [Row<T>],
     claim: impl Fn(&Row<T>) -> Option<K>,
     lose: impl Fn(&Row<T>, &Row<T>) -> Option<Verdict>,
@@ -28,7 +67,7 @@ pub(crate) fn first_wins<T, K: Eq + Hash>(
             continue;
         };
         if let Some(verdict) = lose(winner, row) {
-            let of_winner = winner.verdict();
+            let (of_winner, verdict) = (winner.verdict(), verdict.won_by(winner.item.as_winner()));
             row.overrule(Err(if of_winner.state == State::Unknown { of_winner } else { verdict }));
         }
     }

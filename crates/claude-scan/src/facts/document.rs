@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use claude_model::{KeyName, Location, Provenance, Skipped};
+use claude_model::{FileFormat, KeyName, Location, Provenance, Skipped};
 
+use super::key_path::{KeyPath, Step};
 use crate::format::Node;
 
 /// What came of reading a file.
@@ -28,6 +29,8 @@ pub(crate) struct Document {
     pub(crate) file: Arc<File>,
     /// A map, or [`Node::Null`] for an empty file.
     pub(crate) root: Node,
+    /// Where `root` is in the file.
+    keys: KeyPath,
 }
 
 /// What is known of a file apart from its content.
@@ -35,6 +38,7 @@ pub(crate) struct Document {
 pub(crate) struct File {
     pub(crate) location: Location,
     pub(crate) real: PathBuf,
+    pub(crate) format: FileFormat,
     pub(crate) size: usize,
     /// Why the client does not accept it.
     pub(crate) fault: Option<Arc<Skipped>>,
@@ -62,6 +66,8 @@ pub(crate) struct Entry {
     pub(crate) name: Arc<str>,
     pub(crate) node: Node,
     pub(crate) file: Arc<File>,
+    /// Where it is in the file.
+    pub(crate) keys: KeyPath,
     pub(crate) provenance: Arc<Provenance>,
     /// How it misses the client's map of servers, if it does and that can be told.
     pub(crate) stray: Option<Stray>,
@@ -88,11 +94,16 @@ impl Entry {
         for item in list.one_or_many() {
             let is_in_place = list.is_list() && item.fields().count() == 1;
             for (name, node) in item.fields() {
-                let entry = Self { name: name.into(), node: node.clone(), ..self.clone() };
-                servers.push((entry, is_in_place));
+                servers.push((self.inner(name, node), is_in_place));
             }
         }
         servers
+    }
+
+    /// A value in this entry, as an entry of its own.
+    pub(crate) fn inner(&self, name: &str, node: &Node) -> Self {
+        let keys = self.keys.down_to(&self.node, node);
+        Self { name: name.into(), node: node.clone(), keys, ..self.clone() }
     }
 }
 
@@ -126,7 +137,7 @@ impl Loaded {
     /// The value at `path`, as the client has it: none, unless the file is valid.
     pub(crate) fn at(&self, path: &[&str]) -> Result<Option<&Node>, Unread> {
         self.was_read()?;
-        let Some(Document { root, file }) = self.valid() else { return Ok(None) };
+        let Some(Document { root, file, .. }) = self.valid() else { return Ok(None) };
         match (root.at(path), &file.unread_part) {
             (Some(Node::Unread), Some(unread)) => Err(unread.clone()),
             (value, _) => Ok(value),
@@ -140,21 +151,50 @@ impl Loaded {
 }
 
 impl Document {
+    /// A whole file.
+    pub(crate) fn new(file: Arc<File>, root: Node) -> Self {
+        Self { file, root, keys: KeyPath::top() }
+    }
+
     /// A value in this file, as a document of its own.
     pub(crate) fn part(&self, root: &Node) -> Self {
-        Self { file: self.file.clone(), root: root.clone() }
+        let keys = self.keys.down_to(&self.root, root);
+        Self { file: self.file.clone(), root: root.clone(), keys }
+    }
+
+    /// Like [`Self::part`], without a search, for the value at `step` below `key`.
+    pub(crate) fn part_at(&self, key: &str, step: Step, root: &Node) -> Self {
+        let keys = self.keys.join([Step::Key(key.into()), step]);
+        Self { file: self.file.clone(), root: root.clone(), keys }
     }
 
     /// The entries of `map`, a map of servers in this file.
     pub(crate) fn entries(&self, map: &Node, provenance: &Arc<Provenance>) -> Vec<Entry> {
-        map.fields().map(|(name, node)| self.entry(name, node.clone(), provenance)).collect()
+        self.entries_where(map, provenance, |_| true)
     }
 
+    pub(crate) fn entries_where(
+        &self,
+        map: &Node,
+        provenance: &Arc<Provenance>,
+        is_wanted: fn(&Node) -> bool,
+    ) -> Vec<Entry> {
+        let (mut entries, mut of_map) = (Vec::new(), None);
+        for (name, node) in map.fields().filter(|(_, node)| is_wanted(node)) {
+            let entry = self.entry(name, node.clone(), provenance);
+            let of_map = of_map.get_or_insert_with(|| self.keys.down_to(&self.root, map));
+            entries.push(Entry { keys: of_map.join([Step::Key(entry.name.clone())]), ..entry });
+        }
+        entries
+    }
+
+    /// This document as one entry, with the value `node`.
     pub(crate) fn entry(&self, name: &str, node: Node, provenance: &Arc<Provenance>) -> Entry {
         Entry {
             name: name.into(),
             node,
             file: self.file.clone(),
+            keys: self.keys.clone(),
             provenance: provenance.clone(),
             stray: None,
         }

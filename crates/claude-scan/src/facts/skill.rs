@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use claude_model::{
-    Bundle, Label, Location, Provenance, SkillKind, SkipCode, Skipped, say, withhold,
+    Bundle, FileFormat, Label, Location, Provenance, SkillKind, SkipCode, Skipped, say, withhold,
 };
 
 use super::document::{Document, File, Hashes, Unread};
@@ -123,11 +123,12 @@ impl Skill {
             unread_part: unread.clone().or_else(|| root.has_unread_part().then(not_parsed)),
             location,
             real: self.file.real.clone(),
+            format: FileFormat::Frontmatter,
             size: self.file.size,
             fault: None,
             hashes: self.file.hashes.clone(),
         };
-        Document { file: Arc::new(file), root }
+        Document::new(Arc::new(file), root)
     }
 
     /// Whether it stands for a folder that was not read.

@@ -37,7 +37,8 @@ pub(crate) enum Keep {
     IfSmall(&'static Keep),
     /// This much of each value of a map.
     Each(&'static Keep),
-    /// A list of maps, as a map from the `name` of each. The first of a name is kept.
+    /// A list of maps, as a map from the `name` of each. The first of a name is kept. Any
+    /// other item leaves a null under a made-up key, so that each has the position that it had.
     ByName,
     /// Only whether the value is set, as a flag: `null`, `""` and `[]` are not.
     Presence,
@@ -189,10 +190,11 @@ fn by_name(list: Node) -> Node {
         return list;
     }
     let mut map = Map::default();
-    for item in list.items() {
-        if let Some(name) = item.text_of("name") {
-            map.entry(name.into()).or_insert_with(|| item.clone());
-        }
+    for (index, item) in list.items().iter().enumerate() {
+        match item.text_of("name").filter(|name| !name.contains('\0') && !map.contains_key(*name)) {
+            Some(name) => map.insert(name.into(), item.clone()),
+            None => map.insert(format!("\0{index}").into(), Node::Null),
+        };
     }
     Node::Map(Arc::new(map))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Client, Location, Position, Sentence, SkipCode, Skipped, say};
+use claude_model::{Client, FileFormat, Location, Position, Sentence, SkipCode, Skipped, say};
 use safe_fs::Limit;
 
 use super::disk::{Disk, Folder, ParsedFile, lock};
@@ -163,12 +163,18 @@ impl Disk {
             hashes: None,
             location,
             real: found.real.clone(),
+            format: match format.language {
+                _ if found.real.as_os_str().is_empty() => FileFormat::Variable,
+                Language::Json(_) => FileFormat::Json,
+                Language::Toml => FileFormat::Toml,
+                Language::Bundle => FileFormat::Bundle,
+            },
             size: found.size,
             fault: fault.clone(),
             unread_part,
             replaced: parsed.replaced.clone(),
         };
-        let document = parsed.root.clone().map(|root| Document { file: Arc::new(file), root });
+        let document = parsed.root.clone().map(|root| Document::new(Arc::new(file), root));
         match fault {
             Some(fault) => Loaded::Invalid(fault, document),
             None => document.map_or(Loaded::Absent, Loaded::Valid),

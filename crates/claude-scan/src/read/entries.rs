@@ -33,9 +33,7 @@ pub(crate) fn wrapped_or_bare(
     if document.root.get("mcpServers").is_some() {
         return at(disk, document, &["mcpServers"], provenance);
     }
-    let mut entries = document.entries(&document.root, provenance);
-    entries.retain(|entry| entry.node.is_map());
-    entries
+    document.entries_where(&document.root, provenance, Node::is_map)
 }
 
 /// The entries at the top of a file, as far as they look like servers.
@@ -92,15 +90,14 @@ fn listed(document: &Document, key: &str, list: &Node, provenance: &Arc<Provenan
         if let Some(name) = item.text_of("name")
             && (letters(key).starts_with("mcp") || looks_like_server(item))
         {
-            entries.push(document.entry(name, item.clone(), provenance));
+            entries.push(document.part(item).entry(name, item.clone(), provenance));
         }
     }
     entries
 }
 
 fn like_servers(document: &Document, map: &Node, provenance: &Arc<Provenance>) -> Vec<Entry> {
-    let servers = map.fields().filter(|(_, node)| looks_like_server(node));
-    servers.map(|(name, node)| document.entry(name, node.clone(), provenance)).collect()
+    document.entries_where(map, provenance, looks_like_server)
 }
 
 /// A hook and a status line also have a `command`, with that word as their `type`.

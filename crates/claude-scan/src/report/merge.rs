@@ -4,7 +4,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use claude_model::{Code, Details, Item, ItemKey, Location, Note, State, Within, say};
+use claude_model::{
+    Code, Details, Item, ItemKey, ItemKind, Location, Note, State, Winner, Within, say,
+};
 use foldhash::HashMap;
 
 use super::order::order;
@@ -70,10 +72,27 @@ pub(super) fn items(mut results: Vec<Records>) -> Vec<Item> {
         }
         items.push(one.best);
     }
+    rename_winners(&mut items);
     items.sort_by_cached_key(|it| {
         (it.key.kind, order(&it.key.provenance, it.name.as_str(), it.key.file.as_str()))
     });
     items
+}
+
+/// A skill can win under its folder's name, and then take the one in its frontmatter.
+fn rename_winners(items: &mut [Item]) {
+    let mut renamed = HashMap::default();
+    for Item { key, name, .. } in items.iter().filter(|item| item.name != item.key.name) {
+        renamed.insert((key.provenance.clone(), key.file.clone()), name.clone());
+    }
+    for winner in items.iter_mut().filter_map(|item| item.verdict.winner.as_mut()) {
+        if let Winner::Other { kind: ItemKind::Skill, provenance, file, name } =
+            Arc::make_mut(winner)
+            && let Some(settled) = renamed.get(&(provenance.clone(), file.clone()))
+        {
+            *name = settled.clone();
+        }
+    }
 }
 
 impl<'a> Merged<'a> {

@@ -8,6 +8,7 @@ mod findings;
 mod hook;
 mod jobs;
 mod loader;
+mod locator;
 mod merge;
 mod order;
 mod records;

@@ -10,9 +10,10 @@ use claude_model::{
 use super::context;
 use super::digest::DigestKey;
 use super::fields::Fields;
-use super::{hook, shape};
+use super::{hook, locator, shape};
 use crate::decide::{NamedSkill, Plugin, Row, Rows, Server};
 use crate::facts::{Entry, Hook, SkillFile};
+use crate::machine::Machine;
 
 /// What a scan is to give.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +52,7 @@ pub(super) struct Records {
 }
 
 impl Records {
-    pub(super) fn add(&mut self, rows: Rows, wanted: Wanted) {
+    pub(super) fn add(&mut self, rows: Rows, wanted: Wanted, machine: &Machine) {
         if matches!(wanted, Wanted::AllRows | Wanted::Context) {
             self.contexts.extend(context::reduce(&rows));
         }
@@ -66,7 +67,7 @@ impl Records {
                 });
             }
             if row.is_listed || keeps_all {
-                self.items.push((server(row, wanted), None));
+                self.items.push((server(row, wanted, machine), None));
             }
         }
         for row in rows.skills {
@@ -83,9 +84,11 @@ impl Records {
     }
 }
 
-fn server(mut row: Row<Server>, wanted: Wanted) -> Item {
+fn server(mut row: Row<Server>, wanted: Wanted, machine: &Machine) -> Item {
     let entry = &row.item.entry;
-    let details = Details::Server(shape::reduce(&entry.node, row.item.dialect, &mut row.warnings));
+    let mut server = shape::reduce(&entry.node, row.item.dialect, &mut row.warnings);
+    (server.locator, server.merged_from) = locator::of_server(&row.item, machine);
+    let details = Details::Server(server);
     let name = Label::new(&entry.name);
     let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
     let fields =

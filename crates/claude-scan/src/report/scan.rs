@@ -111,7 +111,7 @@ impl<'a> Scan<'a> {
                 let mut records = Records::default();
                 let target = plan.targets.get(number);
                 if let Some(target) = target.filter(|it| it.is_wanted && it.is_selected) {
-                    records.add(target.loader.all_rows(disk, Some(&at)), wanted);
+                    records.add(target.loader.all_rows(disk, Some(&at)), wanted, disk.machine());
                 }
                 records
             });
@@ -297,7 +297,7 @@ impl Plan {
         match job {
             Job::Account(number) => {
                 if let Some(target) = self.targets.get(number).filter(|target| target.is_wanted) {
-                    records.add(target.loader.all_rows(disk, None), self.wanted);
+                    records.add(target.loader.all_rows(disk, None), self.wanted, disk.machine());
                     if let Some(account) = &target.account {
                         search::read_account(disk, account, &self.searched);
                     }
@@ -319,6 +319,7 @@ impl Plan {
                             only_local(rows, &at)
                         },
                         self.wanted,
+                        disk.machine(),
                     );
                 }
                 if self.wanted == Wanted::ListedAndFindings

@@ -66,6 +66,8 @@ pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) 
     });
     Server {
         secrets,
+        locator: None,
+        merged_from: Vec::new(),
         package: launch.package,
         launcher_origin: launch.origin,
         auth: ways.into_iter().find(|way| way.1).map_or(Auth::None, |way| way.0),

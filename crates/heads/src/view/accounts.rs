@@ -38,7 +38,7 @@ named! {
         #[serde(skip_serializing_if = "Option::is_none")]
         pub mcp: Option<Mcp>,
         /// For an account shown alone, what could not be read of heads' configuration.
-        #[serde(skip_serializing_if = "Vec::is_empty")]
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub skipped: Vec<Skipped>,
     }
 

@@ -2,12 +2,16 @@
 //!
 //! Paths show the home as `~`. Order is deterministic. In JSON an enum is a string, and a reader
 //! must accept strings that it does not know.
+//!
+//! Each view deserialises from the JSON of the same version of heads. That fills plain strings, so
+//! a view that was read back is only as clean as its JSON, and no call of heads takes one.
 
 /// Declares a view that may carry names, and that can gain fields.
 macro_rules! named {
     ($($(#[$meta:meta])* pub struct $name:ident $fields:tt)+) => {$(
         $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+        #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[derive(schemars::JsonSchema)]
         #[non_exhaustive]
         pub struct $name $fields
     )+};
@@ -21,7 +25,9 @@ mod counts;
 mod doctor;
 mod grid;
 mod health;
+mod ids;
 mod listing;
+mod locator;
 mod rows;
 mod secrets;
 mod status;
@@ -36,6 +42,7 @@ pub use doctor::{Doctor, Skipped};
 pub use grid::{Grid, GridCell, GridColumn, GridRow};
 pub use health::{Health, HealthRow};
 pub use listing::{Listing, Why};
+pub use locator::{Key, Locator};
 pub use rows::{Agent, Hook, Note, Package, Plugin, Server, Skill};
 pub use secrets::{Finding, Secrets, Spot};
 pub(crate) use status::Here;

@@ -1,11 +1,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use claude_model::{
-    Auth, BundleKind, Client, Code, Details, Fingerprint, HookType, Item, ItemKey, ItemKind, Label,
-    Provenance, Registry, SkillKind, Source, State, Status, Transport,
+    Auth, BundleKind, Client, Code, Details, Fingerprint, HookType, Item, Provenance, Registry,
+    SkillKind, Source, State, Status, Transport,
 };
 
-use super::Spot;
+use super::{Locator, Spot, ids};
 
 named! {
     /// One MCP server, as one client and account sees it.
@@ -56,6 +56,8 @@ named! {
         pub reason: Option<Note>,
         /// What to do about that.
         pub fix: Option<String>,
+        /// If it is shadowed, the id of the row that wins over it, or over what brings it.
+        pub shadowed_by: Option<String>,
         /// What else is worth knowing.
         pub warnings: Vec<Note>,
         /// Where its entry seems to hold a plain-text secret.
@@ -65,6 +67,12 @@ named! {
         /// `scheme://host[:port]` of a git or tarball URL in the package's place, or of the URL
         /// that `mcp-remote` connects to.
         pub launcher_host: Option<String>,
+        /// Where its entry is written. Null if a part of the path or a key cannot be shown as it
+        /// is, or if no key leads to the entry.
+        pub locator: Option<Locator>,
+        /// If the client merges several entries into this server, all of them, weakest first.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub merged_from: Vec<Locator>,
     }
 
     /// A package in a registry.
@@ -119,6 +127,8 @@ named! {
         pub reason: Option<Note>,
         /// What to do about that.
         pub fix: Option<String>,
+        /// If it is shadowed, the id of the row that wins over it, or over what brings it.
+        pub shadowed_by: Option<String>,
         /// What else is worth knowing.
         pub warnings: Vec<Note>,
         /// The id of the first row that is the same real file, such as another client's.
@@ -145,6 +155,8 @@ named! {
         pub reason: Option<Note>,
         /// What to do about that.
         pub fix: Option<String>,
+        /// If it is shadowed, the id of the row that wins over it, or over what brings it.
+        pub shadowed_by: Option<String>,
         /// What else is worth knowing.
         pub warnings: Vec<Note>,
     }
@@ -190,6 +202,8 @@ named! {
         pub reason: Option<Note>,
         /// What to do about that.
         pub fix: Option<String>,
+        /// If it is shadowed, the id of the row that wins over it, or over what brings it.
+        pub shadowed_by: Option<String>,
         /// What else is worth knowing.
         pub warnings: Vec<Note>,
     }
@@ -223,6 +237,8 @@ named! {
         pub reason: Option<Note>,
         /// What to do about that.
         pub fix: Option<String>,
+        /// If it is shadowed, the id of the row that wins over it, or over what brings it.
+        pub shadowed_by: Option<String>,
         /// What else is worth knowing.
         pub warnings: Vec<Note>,
     }
@@ -250,9 +266,9 @@ pub(super) struct Rows {
 impl Rows {
     pub(super) fn new(items: Vec<Item>) -> Self {
         let mut rows = Self::default();
-        let (mut ids, mut first_ids) = (Ids::default(), HashMap::new());
-        for Item { key, name, listed_as, verdict, warnings, details, .. } in items {
-            let id = ids.next(&key, &name);
+        let (ids, mut first_ids) = (ids::with_winners(&items), HashMap::new());
+        for (item, (id, shadowed_by)) in items.into_iter().zip(ids) {
+            let Item { key, name, listed_as, verdict, warnings, details, .. } = item;
             let (source, client) = (key.provenance.source, key.provenance.source.client);
             let (account, origin) = (account_of(&key.provenance), origin_of(&key.provenance));
             let (name, listed_as, file) = (name.into(), listed_as.into(), key.file.into());
@@ -287,10 +303,13 @@ impl Rows {
                         state,
                         reason,
                         fix,
+                        shadowed_by,
                         warnings,
                         secrets: secrets.iter().map(Spot::new).collect(),
                         package: server.package.map(Package::new),
                         launcher_host: server.launcher_origin.map(String::from),
+                        locator: server.locator.map(Locator::new),
+                        merged_from: server.merged_from.into_iter().map(Locator::new).collect(),
                     });
                 }
                 Details::Skill(skill) => {
@@ -317,6 +336,7 @@ impl Rows {
                         state,
                         reason,
                         fix,
+                        shadowed_by,
                         warnings,
                     });
                 }
@@ -338,6 +358,7 @@ impl Rows {
                     state,
                     reason,
                     fix,
+                    shadowed_by,
                     warnings,
                 }),
                 Details::Agent(agent) => rows.agents.push(Agent {
@@ -353,6 +374,7 @@ impl Rows {
                     state,
                     reason,
                     fix,
+                    shadowed_by,
                     warnings,
                 }),
                 Details::Plugin(plugin) => rows.plugins.push(Plugin {
@@ -364,6 +386,7 @@ impl Rows {
                     state,
                     reason,
                     fix,
+                    shadowed_by,
                     warnings,
                 }),
             }
@@ -391,31 +414,4 @@ pub(super) fn account_of(provenance: &Provenance) -> Option<String> {
 
 pub(super) fn origin_of(provenance: &Provenance) -> Option<String> {
     provenance.within.as_ref().map(|within| within.as_str().into())
-}
-
-/// How often each id has been asked for, for each kind of item.
-#[derive(Default)]
-struct Ids(HashMap<(ItemKind, String), usize>);
-
-impl Ids {
-    fn next(&mut self, key: &ItemKey, name: &Label) -> String {
-        let provenance = &key.provenance;
-        let account = provenance.account.as_ref().filter(|account| !account.own);
-        let (account, slash) = account.map_or(("", ""), |account| (account.name.as_str(), "/"));
-        let (origin, colon) = provenance.within.as_ref().map_or(("", ""), |it| (it.as_str(), ":"));
-        let source = provenance.source.to_string();
-        self.free(key.kind, [account, slash, &source, ":", origin, colon, name.as_str()].concat())
-    }
-
-    /// A name may itself end in `#2`, so a numbered id is checked like any other.
-    fn free(&mut self, kind: ItemKind, mut id: String) -> String {
-        loop {
-            let count = self.0.entry((kind, id.clone())).or_default();
-            *count += 1;
-            if *count == 1 {
-                return id;
-            }
-            id = format!("{id}#{count}");
-        }
-    }
 }

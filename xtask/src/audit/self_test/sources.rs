@@ -52,6 +52,15 @@ pub(super) const FAULTS: &[Fault] = &[
     },
     Fault {
         check: "fields",
+        about: "a record is Deserialize",
+        finding: &["Readable implements Deserialize"],
+        kind: Source(Edit::Append(
+            "claude-model",
+            "#[derive(serde::Deserialize)] pub struct Readable { pub count: usize }",
+        )),
+    },
+    Fault {
+        check: "fields",
         about: "any text can be part of a sentence",
         finding: &["the parts of a sentence have changed to str"],
         kind: Source(Edit::Append("claude-model", "parts!(str);")),

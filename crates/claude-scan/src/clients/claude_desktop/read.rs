@@ -132,9 +132,9 @@ fn extension(disk: &Disk, data: &Folder, folder: &Folder) -> Option<Extension> {
     let Loaded::Valid(document) = disk.load(folder, "manifest.json", JSON) else { return None };
     let id = folder.name();
     let name = document.root.text_of("name").unwrap_or(&id);
-    let node = bundled_entry(&document.root, disk.machine().platform);
+    let provenance = OWNER.at(Scope::Extension, None);
     Some(Extension {
-        entry: document.entry(name, node, &OWNER.at(Scope::Extension, None)),
+        entry: bundled_entry(&document, name, &provenance, disk.machine().platform),
         settings: disk.load(data, format!("Claude Extensions Settings/{id}.json"), SWITCH),
         manifest: document.root,
     })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use claude_model::Location;
 
-use crate::decide::{Layer, Misplaced};
+use crate::decide::Misplaced;
 use crate::facts::{Entry, ItemsByName, Loaded};
 
 pub(crate) struct Account {
@@ -19,8 +19,6 @@ pub(crate) struct Account {
 pub(super) struct AccountFiles {
     pub(super) is_in_use: bool,
     pub(super) folder: Location,
-    /// `cline_mcp_settings.json`.
-    pub(super) servers: Option<Layer>,
     /// Of `global-settings.json`, only the plugins that are off.
     pub(super) settings: Loaded,
 }

@@ -67,7 +67,6 @@ pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
     let files = AccountFiles {
         is_in_use,
         folder: disk.locate(&folder.path),
-        servers: configs.layers.pop(),
         settings: disk.load_movable("CLINE_GLOBAL_SETTINGS_PATH", settings, SETTINGS),
     };
     Account {

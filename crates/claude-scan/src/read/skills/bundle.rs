@@ -1,6 +1,6 @@
 //! Counting a skill's bundled files. None is opened, and no link is followed.
 
-use claude_model::{Bundle, BundleKind, Label, Word};
+use claude_model::{Bundle, BundleKind, Label};
 use safe_fs::{Entry, Kind};
 
 use crate::facts::Bundled;

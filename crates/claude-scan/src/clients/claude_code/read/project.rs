@@ -12,7 +12,7 @@ use crate::clients::claude_code::facts::{Account, AccountFiles, Misplaced, Proje
 use crate::clients::claude_code::hook_entry;
 use crate::clients::claude_code::settings::Settings;
 use crate::decide::Layer;
-use crate::facts::{Items, Layout, Loaded};
+use crate::facts::{Items, Layout, Loaded, Step};
 use crate::read::{Disk, ProjectDir, Workspace, entries};
 
 pub(crate) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Project {
@@ -70,7 +70,9 @@ fn add_own_plugin(disk: &Disk, account: &Account, dir: &ProjectDir, project: &mu
 /// The record under `key`, as a file of its own.
 fn record(files: &AccountFiles, key: &str) -> Loaded {
     match (files.state.loaded.at(&["projects", key]), files.state.loaded.valid()) {
-        (Ok(Some(record)), Some(document)) => Loaded::Valid(document.part(record)),
+        (Ok(Some(record)), Some(document)) => {
+            Loaded::Valid(document.part_at("projects", Step::Key(key.into()), record))
+        }
         (Err(unread), _) => Loaded::Unread(unread),
         _ => Loaded::Absent,
     }
@@ -122,7 +124,8 @@ fn add_local_servers(disk: &Disk, files: &AccountFiles, keys: &Keys<'_>, project
             disk.locate(Path::new(key))
         };
         let provenance = files.owner.at(Scope::Local, Some(Within::Project(origin)));
-        entries::at(disk, &document.part(record), &["mcpServers"], &provenance)
+        let record = document.part_at("projects", Step::Key(key.into()), record);
+        entries::at(disk, &record, &["mcpServers"], &provenance)
     };
     project.items.servers = servers(&keys.used);
     for key in &keys.others {

@@ -8,7 +8,7 @@ use super::variables::Variables;
 use super::{approval, policy};
 use crate::clients::claude_code::hook_entry;
 use crate::clients::claude_code::settings::Settings;
-use crate::decide::shadowing::{first_wins, same_name};
+use crate::decide::shadowing::{CanWin, first_wins, same_name};
 use crate::decide::{Check, Row, Server, schema};
 use crate::facts::Entry;
 use crate::format::Node;
@@ -102,14 +102,12 @@ pub(super) fn add_servers(
         row.apply(check_is_running(settings, agent));
     }
     // The servers of the session's own agent replace others of their name.
-    let started: HashMap<_, _> = rows
-        .iter()
-        .filter(|row| row.check().is_ok())
-        .map(|row| (&row.listed_as, row.file()))
-        .collect();
+    let started: HashMap<_, _> =
+        rows.iter().filter(|row| row.check().is_ok()).map(|row| (&row.listed_as, row)).collect();
     for row in servers.iter_mut().filter(|row| row.scope() != Scope::Managed) {
-        if let Some(file) = started.get(&row.listed_as) {
-            row.apply(Err(same_name(say!("The server of the same name in {} wins.", file))));
+        if let Some(winner) = started.get(&row.listed_as) {
+            let reason = say!("The server of the same name in {} wins.", winner.file());
+            row.apply(Err(same_name(reason).won_by(winner.item.as_winner())));
         }
     }
     servers.extend(rows);

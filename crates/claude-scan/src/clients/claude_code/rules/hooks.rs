@@ -33,7 +33,7 @@ pub(super) fn decide(
     }
 
     for agent in &rows.agents {
-        let document = Document { file: agent.item.file.clone(), root: agent.item.node.clone() };
+        let document = Document::new(agent.item.file.clone(), agent.item.node.clone());
         for hook in document.hooks(agent.item.node.get("hooks"), &agent.item.provenance) {
             let mut row = Row::hook(&hook);
             row.is_listed &= agent.is_listed;

@@ -1,6 +1,6 @@
 //! Plugins in the Agent Plugins format, which Cline holds to the letter of that format.
 
-use claude_model::{Code, Label, Sentence, State, Verdict, say};
+use claude_model::{Code, Label, Sentence, State, Verdict, Winner, say};
 use foldhash::HashMap;
 
 use super::servers::{CHECKED, LOCAL, REMOTE};
@@ -23,10 +23,8 @@ pub(super) fn decide(account: &Account) -> Rows {
         let check = plugin.check_manifest(validate_manifest).and_then(|()| {
             let first = *first_of_name.entry(&plugin.id).or_insert(&plugin.location);
             if *first != plugin.location {
-                return Err(same_name(say!(
-                    "The plugin in {} has the same name, and wins.",
-                    first
-                )));
+                let reason = say!("The plugin in {} has the same name, and wins.", first);
+                return Err(same_name(reason).won_by(Winner::Plugin(Label::new(&plugin.id))));
             }
             check_switch(plugin, &account.files.settings)
         });

@@ -1,10 +1,11 @@
 //! The servers of Cline's one file, which it takes whole or not at all.
 
-use claude_model::{Client, Code, Sentence, State, Verdict, say};
-use foldhash::HashSet;
+use claude_model::{Client, ItemKind, Sentence, say};
+use foldhash::HashMap;
 
 use crate::clients::cline::facts::Account;
 use crate::decide::schema::{self, Schema, Type};
+use crate::decide::shadowing::{same_name, winner};
 use crate::decide::transport::{Types, is_url};
 use crate::decide::{Dialect, Row, Server, verdicts};
 use crate::facts::Entry;
@@ -41,16 +42,15 @@ pub(super) fn costs_its_file(entry: &Entry) -> bool {
 
 /// The extension copies its old file into the shared one once. Older versions still read it.
 pub(super) fn of_old_extension(account: &Account) -> Vec<Row<Server>> {
-    let shared: HashSet<_> = account.items.servers.iter().map(|entry| &entry.name).collect();
+    let shared: HashMap<_, _> = account.items.servers.iter().map(|it| (&it.name, it)).collect();
     let mut rows = Vec::new();
     for entry in &account.of_old_extension {
         let mut row = row(entry);
-        if let Some(file) = account.files.servers.as_ref().filter(|_| shared.contains(&entry.name))
-        {
+        if let Some(newer) = shared.get(&entry.name) {
             let reason =
-                say!("Cline now reads {}, which has an entry of this name.", file.location);
+                say!("Cline now reads {}, which has an entry of this name.", newer.file.location);
             let fix = say!("Remove it from {}.", entry.file.location);
-            row.apply(Err(Verdict::new(State::Shadowed, Code::SameName, reason).fix(fix)));
+            row.apply(Err(same_name(reason).fix(fix).won_by(winner(ItemKind::Server, newer))));
         }
         row.apply(verdicts::check_switch(entry, "disabled", true));
         row.apply(Err(verdicts::not_established(Client::Cline, "server")));

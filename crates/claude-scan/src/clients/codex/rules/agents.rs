@@ -36,8 +36,7 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Entry], rows: &mut R
 
     for agent in &rows.agents {
         for (name, node) in agent.item.node.fields_of("mcp_servers") {
-            let entry = Entry { name: name.into(), node: node.clone(), ..agent.item.clone() };
-            let mut row = Row::server(&entry, &DIALECT);
+            let mut row = Row::server(&agent.item.inner(name, node), &DIALECT);
             row.apply(agent.check());
             let reason = say!(
                 "It belongs to the subagent {}. Some versions of Codex start it with that, and some ignore it.",

@@ -1,10 +1,10 @@
 //! OpenCode checks each file's entries on their own, and then merges them key by key.
 
-use claude_model::{Sentence, State, say};
+use claude_model::{ItemKind, Sentence, State, say};
 use indexmap::IndexMap;
 
 use crate::decide::schema::{self, Schema, Type};
-use crate::decide::shadowing::same_name;
+use crate::decide::shadowing::{same_name, winner};
 use crate::decide::transport::Types;
 use crate::decide::{Check, Dialect, Layers, Row, Server, merging, verdicts};
 use crate::facts::Entry;
@@ -45,7 +45,8 @@ pub(super) fn decide(entries: &[&Entry], configs: &Layers<'_>) -> (Vec<Row<Serve
         let is_nested = beside != Some(&entry.node);
         if is_nested && beside.is_some() {
             let reason = say!("The entry of the same name directly under `mcp` wins.");
-            row.apply(Err(same_name(reason)));
+            // That entry has the same name and file as this one.
+            row.apply(Err(same_name(reason).won_by(winner(ItemKind::Server, entry))));
         }
         if !row.may_load() {
             rows.push(row);

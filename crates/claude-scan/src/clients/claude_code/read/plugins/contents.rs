@@ -135,7 +135,7 @@ fn from_bundle(
     let loaded = disk.load(folder, path, Format::bundle(Client::ClaudeCode));
     let document = loaded.valid()?;
     let manifest = &document.root;
-    let node = bundled_entry(manifest, disk.machine().platform);
-    let entry = document.entry(manifest.text_of("name").unwrap_or_default(), node, provenance);
+    let name = manifest.text_of("name").unwrap_or_default();
+    let entry = bundled_entry(document, name, provenance, disk.machine().platform);
     Some((entry, ServerOrigin::Bundle(manifest.get("user_config").cloned().unwrap_or_default())))
 }

@@ -14,7 +14,7 @@ use crate::clients::claude_code::facts::{
 };
 use crate::clients::claude_code::read::formats::{CATALOGUE, JSON};
 use crate::clients::claude_code::settings::Settings;
-use crate::facts::{Document, Loaded};
+use crate::facts::{Document, Loaded, Step};
 use crate::format::Node;
 use crate::read::{Disk, Folder, ProjectDir, Reach, in_parallel};
 
@@ -116,7 +116,9 @@ impl Reader<'_> {
             return plugins;
         }
         for (marketplace, _) in records.marketplaces.fields_at(&[]) {
-            for (name, _) in self.marketplace(marketplace).catalogue.fields_at(&["plugins"]) {
+            let offers = self.marketplace(marketplace);
+            for (name, _) in offers.catalogue.fields_at(&["plugins"]).filter(|(_, it)| it.is_map())
+            {
                 let id = format!("{name}@{marketplace}");
                 if !ids.contains(id.as_str()) {
                     plugins.push(Plugin { origin: Origin::Offered, ..self.recorded(&id) });
@@ -283,7 +285,10 @@ fn look_up(catalogue: &Loaded, name: &str) -> (Catalogue, Option<Document>) {
     match (catalogue, catalogue.at(&["plugins", name])) {
         (_, Err(unread)) => (Catalogue::Unread(unread), None),
         (Loaded::Valid(document), Ok(Some(entry))) => {
-            (Catalogue::ListsPlugin, Some(document.part(entry)))
+            // The file has a list there, which was read as a map in the same order.
+            let index = document.root.get("plugins").and_then(|list| list.position_of(name));
+            let part = |index| document.part_at("plugins", Step::Index(index), entry);
+            (Catalogue::ListsPlugin, index.map(part))
         }
         (Loaded::Valid(_), Ok(None)) => (Catalogue::OmitsPlugin, None),
         (Loaded::Invalid(fault, _), _) => (Catalogue::Broken(fault.clone()), None),

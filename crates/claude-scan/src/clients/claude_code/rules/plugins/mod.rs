@@ -5,7 +5,7 @@ mod manifest;
 mod marketplace;
 mod options;
 
-use claude_model::{Client, Code, Label, Quoted, Scope, State, Verdict, Within, say};
+use claude_model::{Client, Code, Label, Quoted, Scope, State, Verdict, Winner, Within, say};
 use foldhash::{HashMap, HashSet};
 
 pub(super) use contents::server_name;
@@ -14,7 +14,7 @@ pub(super) use options::variables;
 use super::policy;
 use crate::clients::claude_code::facts::{Contents, Origin, Plugin};
 use crate::clients::claude_code::settings::Settings;
-use crate::decide::shadowing::first_wins;
+use crate::decide::shadowing::{CanWin, first_wins};
 use crate::decide::{self, Check, Row, Rows, verdicts};
 use crate::format::Node;
 
@@ -25,6 +25,12 @@ struct Candidate<'a> {
     is_of_project: bool,
     /// Whether it is on and in place. What any other would bring is not listed.
     is_in_place: bool,
+}
+
+impl CanWin for Candidate<'_> {
+    fn as_winner(&self) -> Winner {
+        Winner::Plugin(Label::new(&self.plugin.id))
+    }
 }
 
 /// The plugins' own rows, and their servers and skills in the order in which they load.

@@ -1,0 +1,61 @@
+//! Where a server's entry is written, for a program that reads the entry itself.
+//!
+//! A path or key that was cleaned, cut or withheld would lead nowhere, or to another entry. So a
+//! locator is given only if reducing changes none of its parts.
+
+use claude_model::{FileFormat, Key, KeyName, Label, Location, Locator};
+
+use crate::decide::Server;
+use crate::facts::{Entry, Step};
+use crate::machine::Machine;
+
+/// The locator of the server's own entry, and those of all parts of a merged one, weakest first.
+/// One part alone would mislead, so if any has no locator there is none at all.
+pub(super) fn of_server(server: &Server, machine: &Machine) -> (Option<Locator>, Vec<Locator>) {
+    let parts = if server.parts.len() > 1 { &server.parts[..] } else { &[] };
+    let parts: Option<Vec<_>> = parts.iter().map(|part| of_entry(part, machine)).collect();
+    match (of_entry(&server.entry, machine), parts) {
+        (Some(own), Some(parts)) => (Some(own), parts),
+        _ => (None, Vec::new()),
+    }
+}
+
+fn of_entry(entry: &Entry, machine: &Machine) -> Option<Locator> {
+    let format = entry.file.format;
+    let file = if format == FileFormat::Variable {
+        entry.file.location.clone()
+    } else {
+        let file = machine.locate(&entry.file.real);
+        if machine.expand_home(file.as_str().as_ref()) != entry.file.real {
+            return None;
+        }
+        file
+    };
+    let (mut keys, mut above) = (Vec::new(), "");
+    for step in entry.keys.steps()? {
+        let name = match step {
+            Step::Key(name) => &**name,
+            Step::Index(index) => {
+                keys.push(Key::Index(*index));
+                continue;
+            }
+        };
+        // A misspelt key for the servers is shown only if it could be the name of a field.
+        if keys.is_empty() && entry.stray.is_some() {
+            KeyName::header(name)?;
+        }
+        keys.push(exact_key(name, keys.len() == 1 && above == "projects")?);
+        above = name;
+    }
+    Some(Locator { file, format, keys })
+}
+
+fn exact_key(name: &str, is_project: bool) -> Option<Key> {
+    if is_project {
+        let path = Location::new(name, &[""]);
+        (path.as_str() == name).then_some(Key::Project(path))
+    } else {
+        let label = Label::new(name);
+        (label.as_str() == name).then_some(Key::Name(label))
+    }
+}
