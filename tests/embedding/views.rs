@@ -41,6 +41,7 @@ fn every_document_is_read_back_unchanged() {
 
     let read = BTreeSet::from([
         through::<view::Listing>(home.json(&["list"])),
+        through::<view::Overview>(home.json(&["status"])),
         through::<view::Why>(home.json(&["why", "db"])),
         through::<view::Check>(home.json(&["check"])),
         through::<view::Context>(home.json(&["context"])),

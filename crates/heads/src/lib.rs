@@ -35,14 +35,17 @@
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 #![cfg_attr(not(test), forbid(clippy::print_stdout, clippy::print_stderr))]
 
-// `phrases` names this library as the program does.
-#[cfg(feature = "http")]
+// `cli` and `phrases` use this library through its public names, as any other program would.
+#[cfg(any(feature = "cli", feature = "http"))]
 extern crate self as heads;
 
 mod accounts;
 mod builder;
 mod changes;
 mod check;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod counts_only;
 mod error;
 #[cfg(feature = "http")]
@@ -50,7 +53,7 @@ pub mod http;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 mod name_free;
-#[cfg(feature = "http")]
+#[cfg(any(feature = "cli", feature = "http"))]
 mod phrases;
 mod probe;
 mod query;
@@ -60,6 +63,10 @@ mod service;
 mod serving;
 mod trust;
 pub mod view;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;
 
 pub use account_probe::Progress;
 pub use accounts::{AccountCommand, NewAccount};

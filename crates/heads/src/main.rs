@@ -1,4 +1,4 @@
-//! The `heads` program. It uses the library as any other program would.
+//! The `heads` program. Its code is in the library, since the Python wheel installs it too.
 
 #![cfg_attr(
     not(test),
@@ -14,18 +14,6 @@
     )
 )]
 
-mod cli;
-mod phrases;
-
-use std::process::ExitCode;
-
-fn main() -> ExitCode {
-    // A panic's own message may quote whatever was being read.
-    std::panic::set_hook(Box::new(|panic| {
-        let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
-        let message =
-            format_args!("internal error{place}; its message is withheld, as it may hold a secret");
-        cli::Failure::new("internal", message).report(cli::is_json_asked_for());
-    }));
-    std::panic::catch_unwind(cli::run).unwrap_or(cli::FAILED.into())
+fn main() -> std::process::ExitCode {
+    heads::cli::main(std::env::args_os().collect())
 }

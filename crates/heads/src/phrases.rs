@@ -1,5 +1,4 @@
-//! Phrases that the terminal and the web page have in common. The program and the library each
-//! compile this file, which keeps it out of the public surface.
+//! Phrases that the terminal and the web page have in common.
 
 use std::collections::BTreeSet;
 

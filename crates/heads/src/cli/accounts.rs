@@ -7,7 +7,7 @@ use std::process::{self, ExitCode};
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Subcommand, ValueHint};
-use claude_model::{Program, Word};
+use claude_model::Program;
 use heads::{NewAccount, Owner, Runner};
 
 use super::arguments::{Common, one_of};

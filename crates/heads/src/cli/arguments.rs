@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
-use claude_model::Word;
 use heads::{Client, Heads, ItemKind, Probe, Query, State};
 
 /// Shows the MCP servers, skills and plugins of Claude, Codex and other clients: what is there,

@@ -56,11 +56,6 @@ impl From<clap::Error> for Failure {
     }
 }
 
-/// Whether `--json` was typed, for when the command line is not parsed.
-pub(crate) fn is_json_asked_for() -> bool {
-    std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json")
-}
-
 pub(super) fn complain(message: impl Display) {
     to_stderr(format_args!("heads: {message}"));
 }

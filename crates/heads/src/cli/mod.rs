@@ -12,6 +12,7 @@ mod serve;
 mod table;
 mod text;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::mem::ManuallyDrop;
 use std::process::ExitCode;
@@ -20,26 +21,39 @@ use clap::{CommandFactory, FromArgMatches};
 use heads::Owner;
 
 use arguments::{Arguments, Command};
-pub(crate) use failure::{Failure, is_json_asked_for};
+use failure::Failure;
 use output::{print, show};
 
 /// A check found something.
 const FOUND: u8 = 1;
 /// heads could not do what was asked.
-pub(crate) const FAILED: u8 = 2;
+const FAILED: u8 = 2;
 
 type Outcome = Result<ExitCode, Failure>;
 
-pub(crate) fn run() -> ExitCode {
-    let matches = help::grouped(Arguments::command()).try_get_matches();
+/// The whole program, whose name is the first of `words`. It is public only for the binary and the
+/// Python wheel: it takes over the panic hook and the signals, and may end the process.
+pub fn main(words: Vec<OsString>) -> ExitCode {
+    // For the errors that come before the command line is parsed, or in spite of it.
+    let json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+    // A panic's own message may quote whatever was being read.
+    std::panic::set_hook(Box::new(move |panic| {
+        let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
+        let message =
+            format_args!("internal error{place}; its message is withheld, as it may hold a secret");
+        Failure::new("internal", message).report(json);
+    }));
+    std::panic::catch_unwind(|| run(words, json)).unwrap_or(FAILED.into())
+}
+
+fn run(words: Vec<OsString>, is_json_asked_for: bool) -> ExitCode {
+    let matches = help::grouped(Arguments::command()).try_get_matches_from(words);
     match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => {
             let json = arguments.common.json;
             dispatch(arguments).unwrap_or_else(|failure| failure.report(json))
         }
-        Err(error) if error.use_stderr() && is_json_asked_for() => {
-            Failure::from(error).report(true)
-        }
+        Err(error) if error.use_stderr() && is_json_asked_for => Failure::from(error).report(true),
         Err(error) => error.exit(),
     }
 }

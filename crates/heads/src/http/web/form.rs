@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use claude_model::{Client, State, Word};
+use claude_model::{Client, State};
 use maud::{Markup, html};
 
 use super::filter::{Filter, PROBLEM};
