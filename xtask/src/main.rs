@@ -6,13 +6,15 @@ mod demo;
 mod dist;
 mod e2e;
 mod install;
+mod python_types;
 mod semver;
 mod workspace;
 
 use std::process::ExitCode;
 
 const USAGE: &str = "usage: cargo xtask demo [ARGUMENT...] | bench | e2e [PART...] | wine
-       cargo xtask audit [--self-test] [CHECK...] | semver | dist | check-install";
+       cargo xtask audit [--self-test] [CHECK...] | semver | python-types
+       cargo xtask dist | check-install";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -20,6 +22,7 @@ fn main() -> ExitCode {
     let outcome = match arguments.as_slice() {
         ["audit", checks @ ..] => return audit::run(checks),
         ["semver"] => semver::run(),
+        ["python-types"] => python_types::run(),
         ["dist"] => dist::run(),
         ["check-install"] => install::run(),
         ["demo", arguments @ ..] => demo::run(arguments),

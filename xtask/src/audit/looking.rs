@@ -19,8 +19,9 @@ const WRITING: [&str; 5] = ["O_APPEND", "O_CREAT", "O_RDWR", "O_TRUNC", "O_WRONL
 pub(super) fn check(subject: &Subject) -> Result<Report> {
     let mut findings = BTreeSet::new();
     for answer in &subject.recording()?.answers {
-        let edits =
-            ["accounts add", "accounts remove"].iter().any(|it| answer.question.contains(it));
+        let edits = ["accounts add", "accounts remove", "add_account", "remove_account"]
+            .iter()
+            .any(|it| answer.question.contains(it));
         let is_registry = |path: &Path| edits && path == "home/.config/heads/config.toml";
         let saves = answer.question.split(' ').any(|word| word == "snapshot");
         let is_snapshot = |path: &Path| {

@@ -49,7 +49,7 @@ pub(crate) fn run_sealed(part: &str, heads: &Path) -> Result<()> {
         "context" => context::run_sealed(heads),
         "probe" => probe::run_sealed(heads),
         "wine" => wine::run_sealed(heads),
-        "web" | "mcp" | "secrets" | "python" | "hz" => python::run_sealed(part, heads),
+        "web" | "mcp" | "secrets" | "python" | "hz" | "command" => python::run_sealed(part, heads),
         _ => bail!("the part {part} has no sealed half"),
     }
 }

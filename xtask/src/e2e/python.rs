@@ -37,7 +37,8 @@ pub(super) fn secrets(heads: &Path) -> Result<()> {
     sealed::enter("secrets", heads, [vec![tools], clients::install()?].concat())
 }
 
-/// One wheel is installed twice: beside the tools, and beside hz, which needs a newer Python.
+/// One wheel is installed three times outside the checkout: alone in a virtual environment, as pipx
+/// does it, for its command; beside the tools; and beside hz, which needs a newer Python.
 pub(super) fn wheel(heads: &Path) -> Result<()> {
     let tools = environment("tools", "python3".as_ref(), &TOOLS)?;
     let scratch = tempfile::tempdir()?;
@@ -47,11 +48,16 @@ pub(super) fn wheel(heads: &Path) -> Result<()> {
     let wheel = fs::read_dir(scratch.path())?.next().context("pip built no wheel")??.path();
     anyhow::ensure!(wheel.to_string_lossy().contains("-abi3-"), "the wheel is not abi3");
 
+    let alone = scratch.path().join("alone");
+    workspace::run(Command::new("python3").args(["-m", "venv"]).arg(&alone))?;
+    workspace::run(pip(&alone.join("bin"), "install").arg(&wheel))?;
+    sealed::enter("command", heads, vec![tools.clone(), alone.join("bin")])?;
+
     let hz = newer_python().and_then(|python| environment("hz", &python, &HZ));
     let hz =
         hz.inspect_err(|error| println!("  NOT RUN: the check with hz's own model: {error:#}"));
     for (part, programs) in [("python", tools)].into_iter().chain(hz.map(|hz| ("hz", hz))) {
-        // Outside the checkout. `PATH` is all that tells the sealed half where.
+        // `PATH` is all that tells the sealed half where.
         let installed = scratch.path().join(part);
         workspace::run(pip(&programs, "install").arg("--target").arg(&installed).arg(&wheel))?;
         sealed::enter(part, heads, vec![programs, installed])?;

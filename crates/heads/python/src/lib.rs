@@ -1,4 +1,4 @@
-//! `heads._native`: the library's calls, each giving its view as JSON text.
+//! `heads._native`: the library's calls, each giving its view as JSON text, and the program.
 //!
 //! The package in `python/heads` is the supported surface. Every call here releases the GIL.
 
@@ -6,13 +6,18 @@
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 #![cfg_attr(not(test), forbid(clippy::print_stdout, clippy::print_stderr))]
 
+use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::process::ExitCode;
+use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use heads::{Builder, ErrorKind, Heads, Owner, Probe, ProbePermit, Query};
+use heads::{
+    Builder, ErrorKind, Heads, NewAccount, Owner, Probe, ProbePermit, Query, Runner, UnknownValue,
+};
 use pyo3::exceptions::{PyFileNotFoundError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -25,7 +30,16 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     // A panic's message may quote whatever was being read. The hook is this library's alone.
     std::panic::set_hook(Box::new(|_| {}));
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_class::<Computer>()
+}
+
+/// Runs the `heads` program, and gives its exit status. It may also end or replace the process.
+#[pyfunction]
+fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    let status = py.detach(|| heads::cli::main(arguments));
+    // An `ExitCode` can only be compared.
+    (0..u8::MAX).find(|number| ExitCode::from(*number) == status).unwrap_or(u8::MAX)
 }
 
 /// Which computer to look at. Nothing is read until a method is called.
@@ -55,8 +69,29 @@ impl Computer {
         Self { builder }
     }
 
-    fn list(&self, py: Python<'_>, filters: Filters) -> PyResult<String> {
-        py.detach(|| self.for_owner(|heads, owner| heads.list(owner, &filters.query()?)))
+    fn list(
+        &self,
+        py: Python<'_>,
+        filters: Filters,
+        kind: Option<&str>,
+        state: Option<&str>,
+    ) -> PyResult<String> {
+        let mut query = filters.query().map_err(exception)?;
+        if let Some(kind) = kind {
+            query = query.kind(parse("kind", kind.strip_suffix('s').unwrap_or(kind))?);
+        }
+        if let Some(state) = state {
+            query = query.state(parse("state", state)?);
+        }
+        py.detach(|| self.for_owner(|heads, owner| heads.list(owner, &query)))
+    }
+
+    fn status(&self, py: Python<'_>, filters: Filters) -> PyResult<String> {
+        py.detach(|| self.for_owner(|heads, owner| heads.status(owner, &filters.query()?)))
+    }
+
+    fn summary(&self, py: Python<'_>, filters: Filters) -> PyResult<String> {
+        py.detach(|| self.for_owner(|heads, owner| heads.summary(owner, &filters.query()?)))
     }
 
     fn doctor(&self, py: Python<'_>, filters: Filters) -> PyResult<String> {
@@ -90,6 +125,49 @@ impl Computer {
     fn accounts(&self, py: Python<'_>, mcp: bool, timeout: Option<f64>) -> PyResult<String> {
         interruptibly(py, timeout, |probe| {
             self.for_owner(|heads, owner| heads.accounts(owner, mcp.then_some(&probe)))
+        })
+    }
+
+    fn account(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        mcp: bool,
+        timeout: Option<f64>,
+    ) -> PyResult<String> {
+        interruptibly(py, timeout, |probe| {
+            self.for_owner(|heads, owner| heads.account(owner, name, mcp.then_some(&probe)))
+        })
+    }
+
+    fn add_account(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        runner: &str,
+        dir: PathBuf,
+        token_variable: Option<&str>,
+    ) -> PyResult<String> {
+        let mut account = NewAccount::new(name, parse("runner", runner)?, dir);
+        if let Some(variable) = token_variable {
+            account = account.token_variable(variable);
+        }
+        py.detach(|| self.for_owner(|heads, owner| heads.add_account(owner, &account)))
+    }
+
+    fn remove_account(&self, py: Python<'_>, name: &str) -> PyResult<String> {
+        py.detach(|| self.for_owner(|heads, owner| heads.remove_account(owner, name)))
+    }
+
+    fn claude_account(&self, py: Python<'_>) -> PyResult<String> {
+        py.detach(|| {
+            self.for_owner(|heads, owner| Ok(heads.current_account(owner, Runner::Claude)))
+        })
+    }
+
+    fn health(&self, py: Python<'_>, deep: bool, timeout: Option<f64>) -> PyResult<String> {
+        interruptibly(py, timeout, |probe| {
+            self.for_owner(|heads, owner| heads.health(owner, deep.then_some(&probe)))
         })
     }
 
@@ -222,6 +300,10 @@ fn interruptibly(
     })
 }
 
+fn parse<T: FromStr<Err = UnknownValue>>(argument: &str, text: &str) -> PyResult<T> {
+    text.parse().map_err(|error| PyValueError::new_err(format!("{argument}: {error}")))
+}
+
 fn seconds(seconds: f64) -> PyResult<Duration> {
     let time = Duration::try_from_secs_f64(seconds).ok().filter(|time| !time.is_zero());
     time.ok_or_else(|| PyValueError::new_err("timeout must be a number of seconds above 0"))
@@ -233,9 +315,10 @@ fn exception(error: heads::Error) -> PyErr {
         ErrorKind::NoSuchFolder | ErrorKind::NoSuchSnapshot => {
             PyFileNotFoundError::new_err(message)
         }
-        ErrorKind::NoSuchAccount | ErrorKind::NoSuchClient | ErrorKind::InvalidArgument => {
-            PyValueError::new_err(message)
-        }
+        ErrorKind::NoSuchAccount
+        | ErrorKind::NoSuchClient
+        | ErrorKind::InvalidAccount
+        | ErrorKind::InvalidArgument => PyValueError::new_err(message),
         _ => PyRuntimeError::new_err(message),
     }
 }

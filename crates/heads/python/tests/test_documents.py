@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +19,12 @@ PROGRAM = os.environ.get("HEADS_PROGRAM")
         (heads.scan, {"account": "claude"}, "list --account claude"),
         (heads.scan, {"folder": "acme-shop"}, "list --in acme-shop"),
         (heads.scan, {"trust": "anyone"}, "summary"),
+        (heads.scan, {"kind": "skills"}, "list skills"),
+        (heads.scan, {"kind": "servers", "state": "active"}, "list servers --state active"),
+        (heads.status, {"folder": "acme-shop"}, "status --in acme-shop"),
+        (heads.summary, {"client": "codex"}, "summary --client codex"),
+        (heads.health, {}, "health"),
+        (heads.account, {"name": "codex"}, "accounts show codex"),
         (heads.doctor, {}, "doctor"),
         (heads.why, {"name": "acme-cart", "folder": "acme-shop"}, "why acme-cart --in acme-shop"),
         (heads.secrets, {}, "secrets"),
@@ -39,6 +46,14 @@ def test_owner_gets_names_and_no_secret(where):
     names = {server["name"] for server in listing["servers"]}
     assert names == {"acme-db", "acme-live", "acme-cart", "acme-docs"}
     assert "CANARY" not in repr(listing)
+
+
+def test_locator_leads_to_the_entry(where):
+    locator = heads.why("acme-db", **where, trust="owner")["servers"][0]["locator"]
+    entry = json.loads(Path(locator["file"]).expanduser().read_text())
+    for key in locator["keys"]:
+        entry = entry[key]
+    assert entry["env"] == {"API_KEY": "zq7CANARY01x9Kp"}
 
 
 def test_staged_secrets_need_a_repository(where):
@@ -88,7 +103,9 @@ def test_anyone_cannot_confirm_a_name(where):
         heads.check(**where, trust="anyone")
     with pytest.raises(PermissionError):
         heads.context(**where, trust="anyone")
-    for function in (heads.scan, heads.doctor):
+    with pytest.raises(PermissionError):
+        heads.scan(**where, trust="anyone", state="active")
+    for function in (heads.scan, heads.doctor, heads.summary):
         for narrowed in ({"folder": "acme-shop"}, {"account": "claude"}, {"client": "codex"}):
             with pytest.raises(PermissionError):
                 function(**where, trust="anyone", **narrowed)
@@ -105,6 +122,10 @@ def test_errors_are_ordinary_and_name_their_cause(where):
         heads.scan(**where, trust="owner", client="emacs")
     with pytest.raises(ValueError, match="no account"):
         heads.scan(**where, trust="owner", account="nobody")
+    with pytest.raises(ValueError, match="kind: unknown value: expected one of server"):
+        heads.scan(**where, trust="owner", kind="themes")
+    with pytest.raises(ValueError, match="state: unknown value: expected one of active"):
+        heads.scan(**where, trust="owner", state="on")
     with pytest.raises(ValueError, match="timeout"):
         heads.accounts(**where, trust="owner", timeout=-1)
     with pytest.raises(TypeError):

@@ -20,6 +20,28 @@ def test_rows_and_values_are_those_that_hz_knows(found):
     assert "shows 3 more" in found["next"][-1]
 
 
+def test_only_active_keeps_what_loads_for_one_account(where, monkeypatch):
+    work = where["home"] / ".claude-work"
+    work.mkdir()
+    (work / ".claude.json").write_text('{"mcpServers": {"acme-work": {"command": "work-mcp"}}}')
+    (where["home"] / "acme-shop/.claude/settings.json").unlink()
+
+    def names(**arguments):
+        found = heads.scan_for_hz(**where | arguments)
+        return {row["name"] for row in found["servers"] + found["skills"]}
+
+    own = {"acme-db", "acme-live", "acme-tidy"}
+    # The project's server still waits for approval.
+    assert names() == own | {"acme-cart", "acme-work"}
+    assert names(only_active=True) == names(only_active=True, folder="acme-shop") == own
+    assert names(only_active=True, account="claude-work") == {"acme-work"}
+    assert (
+        "2 more, which are not active" in heads.scan_for_hz(**where, only_active=True)["next"][-2]
+    )
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(work))
+    assert names(only_active=True, home=None) == {"acme-work"}
+
+
 def test_hz_s_own_model_holds_all_of_it(found, where):
     hz = pytest.importorskip("heinzel.modules.system.claude", reason="hz is not installed")
     assert found["skipped"]

@@ -5,6 +5,7 @@ from inspect import Parameter, signature
 import pytest
 
 import heads
+from heads import _documents
 
 PLACES = {"system_root": None, "allow_links_into": ()}
 FILTERS = {"folder": None, "client": None, "account": None}
@@ -18,6 +19,15 @@ FUNCTIONS = {
     "accounts": ({"home": None}, {"trust": REQUIRED, "mcp": False, "timeout": None, **PLACES}),
     "scan_for_hz": ({"home": None}, {**FILTERS, **PLACES}),
 }
+
+TYPES = """Account AccountCounts Accounts Attention Doctor DoctorCounts Listing Mcp
+McpPlugin McpServer Note Plugin Row Server Skill Skipped Spot Summary Why"""
+
+
+def test_types_keep_their_names():
+    assert set(TYPES.split()) <= vars(_documents).keys()
+    common = {"id", "client", "account", "origin", "state", "reason", "fix", "warnings"}
+    assert common <= _documents.Row.__required_keys__
 
 
 def test_names_are_still_exported():

@@ -11,13 +11,13 @@ from heads import _documents
 
 
 def fits(value, kind):
-    if is_typeddict(kind):
+    if is_typeddict(kind) and isinstance(value, dict):
         fields = get_type_hints(kind)
         has_keys = kind.__required_keys__ <= value.keys() <= fields.keys()
         return has_keys and all(fits(item, fields[key]) for key, item in value.items())
     origin, inner = get_origin(kind), get_args(kind)
     if origin is UnionType:
-        return type(None) in inner if value is None else fits(value, inner[0])
+        return any(fits(value, choice) for choice in inner)
     if origin in (list, dict):
         items = value.values() if origin is dict else value
         return isinstance(value, origin) and all(fits(item, inner[-1]) for item in items)
@@ -29,6 +29,9 @@ def fits(value, kind):
     [
         (heads.scan, {"trust": "owner"}, _documents.Listing),
         (heads.scan, {"trust": "anyone"}, _documents.Summary),
+        (heads.status, {"trust": "owner"}, _documents.Status),
+        (heads.health, {"trust": "owner"}, _documents.Health),
+        (heads.account, {"trust": "owner", "name": "claude"}, _documents.Account),
         (heads.doctor, {"trust": "owner"}, _documents.Doctor),
         (heads.doctor, {"trust": "anyone"}, _documents.DoctorCounts),
         (heads.why, {"trust": "owner", "name": "acme-cart"}, _documents.Why),
@@ -42,7 +45,7 @@ def fits(value, kind):
     ],
 )
 def test_result_has_the_fields_of_its_type(where, function, arguments, kind):
-    assert fits(function(**where, **arguments), kind), "bring heads/_documents.py up to date"
+    assert fits(function(**where, **arguments), kind), "run `cargo xtask python-types`"
 
 
 def test_stubs_are_in_the_wheel():

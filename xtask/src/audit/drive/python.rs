@@ -15,6 +15,16 @@ const CASES: &[(&str, i32, Shows)] = &[
     ("scan(trust='anyone'", 0, NoNames),
     ("scan(trust='owner', account='<secret>'", 1, Little),
     ("scan_for_hz(home=None", 0, Names),
+    ("scan_for_hz(only_active=True", 0, Names),
+    ("scan(trust='owner', kind='servers', state='active'", 0, Names),
+    ("scan(trust='owner', kind='<secret>'", 1, Little),
+    ("scan(trust='owner', state='<secret>'", 1, Little),
+    ("status(trust='owner'", 0, Names),
+    ("status(trust='anyone'", 1, NoNames),
+    ("summary(trust='owner', folder='<name>-app'", 0, Little),
+    ("summary(trust='anyone'", 0, NoNames),
+    ("health(trust='owner'", 0, Names),
+    ("health(trust='anyone'", 1, NoNames),
     ("doctor(trust='owner'", 0, Names),
     ("doctor(trust='anyone'", 0, NoNames),
     ("why('<name>-shared', trust='owner', folder='<name>-app'", 0, Names),
@@ -27,6 +37,15 @@ const CASES: &[(&str, i32, Shows)] = &[
     ("check(trust='owner', folder='<name>-app', timeout=120", 0, Names),
     ("accounts(trust='owner', mcp=True, timeout=120", 0, Names),
     ("accounts(trust='anyone'", 0, NoNames),
+    ("account('<name>-token', trust='owner', mcp=True, timeout=120", 0, Names),
+    (
+        "add_account('<name>-py', trust='owner', runner='codex', dir='~/py', token_env='<secret>'",
+        1,
+        Little,
+    ),
+    ("add_account('<name>-py', trust='owner', runner='codex', dir='~/py'", 0, Names),
+    ("remove_account('<name>-py', trust='owner'", 0, Names),
+    ("run_as('<name>-token', ['<root>/bin/quiet'], trust='owner'", 0, Little),
 ];
 
 /// Prints an exception without the line of the call, which a case may have given a secret.

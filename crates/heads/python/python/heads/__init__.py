@@ -10,8 +10,11 @@ A bad file is no error: it is listed under "skipped".
 """
 
 import json
+import subprocess
+import sys
 from collections.abc import Sequence
-from os import PathLike
+from os import PathLike, fspath
+from os.path import dirname
 from typing import Any, Literal, TypeAlias
 
 from heads import _hz
@@ -20,35 +23,50 @@ from heads._native import __version__
 
 __all__ = [
     "__version__",
+    "account",
     "accounts",
+    "add_account",
     "check",
     "context",
     "diff",
     "doctor",
+    "health",
+    "remove_account",
+    "run_as",
     "scan",
     "scan_for_hz",
     "secrets",
     "snapshot",
+    "status",
+    "summary",
     "why",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
 _Trust: TypeAlias = Literal["owner", "anyone"]
 
+_RUN_PROGRAM = (
+    "import sys; sys.path.insert(0, sys.argv.pop(1)); import heads.__main__ as m; m.main()"
+)
+
 
 def scan(
     home: _Path | None = None,
     *,
     trust: _Trust,
+    kind: Literal["servers", "skills", "plugins", "hooks", "agents"] | None = None,
+    state: str | None = None,
     folder: _Path | None = None,
     client: str | None = None,
     account: str | None = None,
     system_root: _Path | None = None,
     allow_links_into: Sequence[_Path] = (),
 ) -> dict[str, Any]:
-    """The servers, skills and plugins: `heads list`, or for anyone `heads summary`."""
+    """What is configured, each row with its state: `heads list`, or for anyone `heads summary`."""
     computer, filters = _Computer(home, system_root, allow_links_into), (folder, client, account)
-    return _load(computer.list(filters) if _is_owner(trust, filters) else computer.summary_counts())
+    if _is_owner(trust, (*filters, kind, state)):
+        return _load(computer.list(filters, kind, state))
+    return _load(computer.summary_counts())
 
 
 def doctor(
@@ -210,18 +228,147 @@ def secrets(
     return _load(computer.secrets(files, staged, (folder, client, account)))
 
 
-def scan_for_hz(
+def status(
     home: _Path | None = None,
     *,
+    trust: Literal["owner"],
     folder: _Path | None = None,
     client: str | None = None,
     account: str | None = None,
     system_root: _Path | None = None,
     allow_links_into: Sequence[_Path] = (),
 ) -> dict[str, Any]:
-    """The owner's listing, cut down to the rows and values that hz's `ClaudeScan` can hold."""
+    """Totals, who has which server, what needs attention, and what loads in `folder`."""
+    if not _is_owner(trust):
+        raise PermissionError('status needs trust="owner": it names servers')
+    return _load(_Computer(home, system_root, allow_links_into).status((folder, client, account)))
+
+
+def summary(
+    home: _Path | None = None,
+    *,
+    trust: _Trust,
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]:
+    """Counts, without a name. Only the owner may narrow them."""
+    computer, filters = _Computer(home, system_root, allow_links_into), (folder, client, account)
+    if _is_owner(trust, filters):
+        return _load(computer.summary(filters))
+    return _load(computer.summary_counts())
+
+
+def health(
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    deep: bool = False,
+    timeout: float | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]:
+    """Files, entries, secrets and accounts in one list. `deep=True` starts every server."""
+    if not _is_owner(trust):
+        raise PermissionError('health needs trust="owner": its rows name files and servers')
+    return _load(_Computer(home, system_root, allow_links_into).health(deep, timeout))
+
+
+def account(
+    name: str,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    mcp: bool = False,
+    timeout: float | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]:
+    """One account: `heads accounts show`. `mcp=True` starts its servers, as in `accounts`."""
+    if not _is_owner(trust):
+        raise PermissionError('account needs trust="owner": any answer would confirm a name')
+    return _load(_Computer(home, system_root, allow_links_into).account(name, mcp, timeout))
+
+
+def add_account(
+    name: str,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    runner: str,
+    dir: _Path,
+    token_env: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]:
+    """Registers an account. `token_env` is the name of a variable, never the token itself."""
+    if not _is_owner(trust):
+        raise PermissionError('add_account needs trust="owner": it writes a file')
     computer = _Computer(home, system_root, allow_links_into)
-    return _hz.fit(_load(computer.list((folder, client, account))))
+    return _load(computer.add_account(name, runner, dir, token_env))
+
+
+def remove_account(
+    name: str,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]:
+    """Takes an account out of the registry. Its folder is not touched."""
+    if not _is_owner(trust):
+        raise PermissionError('remove_account needs trust="owner": it writes a file')
+    return _load(_Computer(home, system_root, allow_links_into).remove_account(name))
+
+
+def run_as(
+    name: str,
+    command: Sequence[_Path],
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+    **options: Any,  # noqa: ANN401
+) -> subprocess.CompletedProcess[Any]:
+    """Runs `command` as that account: `heads accounts exec`. `options` go to `subprocess.run`."""
+    if not _is_owner(trust):
+        raise PermissionError('run_as needs trust="owner": it starts a program')
+    if isinstance(command, str):
+        raise TypeError("command must be a list of the program and its arguments")
+    # An unknown account or a missing home raises here, as it does in the other functions.
+    _Computer(home, system_root, allow_links_into).account(name, False, None)
+    places = [("home", home), ("system-root", system_root)]
+    places += [("allow-links-into", folder) for folder in allow_links_into]
+    flags = [f"--{flag}={fspath(path)}" for flag, path in places if path is not None]
+    # Without -I, a folder called heads in the working folder would be imported instead.
+    program = [sys.executable, "-I", "-c", _RUN_PROGRAM, dirname(dirname(__file__))]
+    return subprocess.run([*program, *flags, "accounts", "exec", name, "--", *command], **options)
+
+
+def scan_for_hz(
+    home: _Path | None = None,
+    *,
+    only_active: bool = False,
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]:
+    """The owner's listing, cut down to the rows and values that hz's `ClaudeScan` can hold.
+
+    hz's rows have no state and no account. `only_active=True` keeps those that load for `account`,
+    or else for Claude Desktop and for the account that `claude` would use in this environment.
+    """
+    computer = _Computer(home, system_root, allow_links_into)
+    listing = _load(computer.list((folder, client, account), None, None))
+    if only_active:
+        listing = _hz.only_active(listing, account or json.loads(computer.claude_account()))
+    return _hz.fit(listing)
 
 
 def _is_owner(trust: str, filters: Sequence[object] = ()) -> bool:

@@ -1,3 +1,4 @@
+import subprocess
 from collections.abc import Sequence
 from os import PathLike
 from typing import Any, Literal, TypeAlias, overload
@@ -6,15 +7,22 @@ from heads import _documents
 
 __all__ = [
     "__version__",
+    "account",
     "accounts",
+    "add_account",
     "check",
     "context",
     "diff",
     "doctor",
+    "health",
+    "remove_account",
+    "run_as",
     "scan",
     "scan_for_hz",
     "secrets",
     "snapshot",
+    "status",
+    "summary",
     "why",
 ]
 
@@ -27,6 +35,8 @@ def scan(
     home: _Path | None = None,
     *,
     trust: Literal["owner"],
+    kind: Literal["servers", "skills", "plugins", "hooks", "agents"] | None = None,
+    state: str | None = None,
     folder: _Path | None = None,
     client: str | None = None,
     account: str | None = None,
@@ -38,6 +48,8 @@ def scan(
     home: _Path | None = None,
     *,
     trust: Literal["anyone"],
+    kind: None = None,
+    state: None = None,
     folder: None = None,
     client: None = None,
     account: None = None,
@@ -152,9 +164,78 @@ def context(
     system_root: _Path | None = None,
     allow_links_into: Sequence[_Path] = (),
 ) -> _documents.Context: ...
+def status(
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Status: ...
+def summary(
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner", "anyone"],
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Summary: ...
+def health(
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    deep: bool = False,
+    timeout: float | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Health: ...
+def account(
+    name: str,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    mcp: bool = False,
+    timeout: float | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Account: ...
+def add_account(
+    name: str,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    runner: str,
+    dir: _Path,
+    token_env: str | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Account: ...
+def remove_account(
+    name: str,
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Account: ...
+def run_as(
+    name: str,
+    command: Sequence[_Path],
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+    **options: Any,  # noqa: ANN401
+) -> subprocess.CompletedProcess[Any]: ...
 def scan_for_hz(
     home: _Path | None = None,
     *,
+    only_active: bool = False,
     folder: _Path | None = None,
     client: str | None = None,
     account: str | None = None,

@@ -1,239 +1,130 @@
-"""The shapes of the results, for type checkers. An enum is a `str`, since values may be added."""
+"""The shapes of the results, for type checkers. An enum is a `str`, since values may be added.
+
+`cargo xtask python-types` writes this file from `schemas/`, which describes each field.
+"""
+
+from __future__ import annotations
 
 from typing import TypedDict
 
 
-class _Document(TypedDict):
+class _AccountOptional(TypedDict, total=False):
+    mcp: Mcp
+    skipped: list[Skipped]
+
+
+class Account(_AccountOptional):
     schema_version: int
-
-
-class Note(TypedDict):
-    code: str
-    message: str
-
-
-class _Named(TypedDict, total=False):
     name: str
+    runner: str
+    kind: str
+    dir: str
+    attention: list[Attention]
 
 
-class Spot(_Named):
-    place: str
+class _AccountCountsOptional(TypedDict, total=False):
+    mcp: dict[str, int]
 
 
-class Row(TypedDict):
+class AccountCounts(_AccountCountsOptional):
+    schema_version: int
+    accounts: dict[str, int]
+    attention: dict[str, int]
+    skipped: int
+
+
+class Accounts(TypedDict):
+    schema_version: int
+    accounts: list[Account]
+    skipped: list[Skipped]
+
+
+class Agent(TypedDict):
     id: str
+    name: str
+    listed_as: str
+    description: str
+    path: str
     client: str
     account: str | None
+    source: str
     origin: str | None
     state: str
     reason: Note | None
     fix: str | None
+    shadowed_by: str | None
     warnings: list[Note]
 
 
-class _Entry(Row):
-    name: str
-    listed_as: str
-    source: str
-    fingerprint: str
-
-
-class Package(TypedDict):
-    registry: str
-    name: str
-    version: str | None
-    pinned: bool
-
-
-class Server(_Entry):
-    transport: str
-    command: str | None
-    arguments: int
-    host: str | None
-    auth: str
-    env_keys: list[str]
-    header_keys: list[str]
-    status: str
-    file: str
-    secrets: list[Spot]
-    package: Package | None
-    launcher_host: str | None
-
-
-class Skill(_Entry):
-    description: str
-    frontmatter_keys: list[str]
-    files: dict[str, int]
-    path: str
-    kind: str
-    same_file_as: str | None
-
-
-class Plugin(Row):
-    version: str | None
-
-
-class Hook(Row):
-    source: str
-    event: str
-    matcher: str | None
-    type: str
-    command: str | None
-    arguments: int
-    package: Package | None
-    host: str | None
-    file: str
-    secrets: list[Spot]
-
-
-class Agent(Row):
-    source: str
-    name: str
-    listed_as: str
-    description: str
-    path: str
-
-
-class _Position(TypedDict, total=False):
-    line: int
-    column: int
-
-
-class Skipped(_Position):
-    path: str
-    reason: str
-    code: str
-
-
-class Finding(Spot):
-    file: str
-    line: int
+class AlsoIn(TypedDict):
     client: str
     account: str | None
-    server: str
-    origin: str | None
-    git_tracked: bool | None
-    committed: bool | None
-    readable_by_others: bool
-    fix: str
-    accept_line: str
+    file: str
 
 
-class Secrets(_Document):
-    files_read: int
-    findings: list[Finding]
-    accepted: list[Finding]
-    skipped: list[Skipped]
-    covered: str
-
-
-class _Rows(_Document):
-    servers: list[Server]
-    skills: list[Skill]
-    plugins: list[Plugin]
-    hooks: list[Hook]
-    agents: list[Agent]
-    skipped: list[Skipped]
-    next: list[str]
-
-
-class Listing(_Rows):
-    connectors: int
-    projects: list[str]
-
-
-class Why(_Rows):
-    name: str
-    active: bool
-    certain: bool
-
-
-class Summary(_Document):
-    servers: dict[str, int]
-    skills: dict[str, int]
-    states: dict[str, int]
-    plugins: int
-    connectors: int
-    skipped: int
-    secrets: int
-
-
-class _Checked(_Document):
-    ok: bool
-    files_read: int
-
-
-class Doctor(_Checked):
-    skipped: list[Skipped]
-
-
-class DoctorCounts(_Checked):
-    skipped: dict[str, int]
-
-
-class _AttentionExtras(TypedDict, total=False):
+class _AttentionOptional(TypedDict, total=False):
     fix: str
     server: str
 
 
-class Attention(_AttentionExtras):
+class Attention(_AttentionOptional):
     code: str
     level: str
     message: str
 
 
-class _McpServerExtras(TypedDict, total=False):
-    transport: str
-    detail: str
-    detail_code: str
-    source: str
-    plugin: str
-    tools: int
-
-
-class McpServer(_McpServerExtras):
+class Change(TypedDict):
+    kind: str
     name: str
-    target: str | None
+    client: str
+    account: str | None
+    file: str
+    change: str
+    fields: list[ChangedField]
+    source: str
+    origin: str | None
     state: str
+    runs_something_new: bool
+    also_in: list[AlsoIn]
+    add_command: str | None
+    add_note: str | None
 
 
-class _Versioned(TypedDict, total=False):
-    version: str
+class ChangedField(TypedDict):
+    name: str
+    change: str
+    old: str | None
+    new: str | None
 
 
-class McpPlugin(_Versioned):
-    id: str
-    enabled: bool
+class Check(TypedDict):
+    schema_version: int
+    ok: bool
+    folder: str
+    servers: list[CheckedServer]
+    context: list[CheckedContext]
+    skipped: list[Skipped]
+    next: list[str]
 
 
-class _McpExtras(TypedDict, total=False):
-    plugins: list[McpPlugin]
-    via: str
-    error: str
-    error_code: str
+class CheckedContext(TypedDict):
+    client: str
+    account: str | None
+    window_tokens: int
+    skill_tokens: int
+    agent_tokens: int
+    with_project: bool
 
 
-class Mcp(_McpExtras):
-    servers: list[McpServer]
-    project_servers: int
-    checked_at: str
-
-
-class Tool(TypedDict):
-    name: str | None
-    read_only: bool | None
-    destructive: bool | None
-
-
-class _CheckedServerExtras(TypedDict, total=False):
+class _CheckedServerOptional(TypedDict, total=False):
     detail: str
     detail_code: str
-    tools: int
-    tool_list: list[Tool]
     fix: str
+    tool_list: list[Tool]
+    tools: int
 
 
-class CheckedServer(_CheckedServerExtras):
+class CheckedServer(_CheckedServerOptional):
     name: str
     client: str
     account: str | None
@@ -242,16 +133,6 @@ class CheckedServer(_CheckedServerExtras):
     file: str | None
     state: str
     warnings: list[Note]
-
-
-class ContextItem(TypedDict):
-    kind: str
-    name: str
-    path: str | None
-    tokens: int
-    skills: int
-    agents: int
-    dropped: int
 
 
 class ClientContext(TypedDict):
@@ -268,68 +149,25 @@ class ClientContext(TypedDict):
     fix: str | None
 
 
-class Context(_Document):
+class Context(TypedDict):
+    schema_version: int
     folder: str
     clients: list[ClientContext]
     skipped: list[Skipped]
 
 
-class CheckedContext(TypedDict):
-    client: str
-    account: str | None
-    window_tokens: int
-    skill_tokens: int
-    agent_tokens: int
-    with_project: bool
-
-
-class Check(_Document):
-    ok: bool
-    folder: str
-    servers: list[CheckedServer]
-    context: list[CheckedContext]
-    skipped: list[Skipped]
-    next: list[str]
-
-
-class Snapshot(_Document):
-    name: str
-    taken_at: str
-    path: str
-    items: int
-    replaced: bool
-    removed: list[str]
-    skipped: list[Skipped]
-
-
-class ChangedField(TypedDict):
-    name: str
-    change: str
-    old: str | None
-    new: str | None
-
-
-class AlsoIn(TypedDict):
-    client: str
-    account: str | None
-    file: str
-
-
-class Change(AlsoIn):
+class ContextItem(TypedDict):
     kind: str
     name: str
-    change: str
-    fields: list[ChangedField]
-    source: str
-    origin: str | None
-    state: str
-    runs_something_new: bool
-    also_in: list[AlsoIn]
-    add_command: str | None
-    add_note: str | None
+    path: str | None
+    tokens: int
+    skills: int
+    agents: int
+    dropped: int
 
 
-class Diff(_Document):
+class Diff(TypedDict):
+    schema_version: int
     ok: bool
     snapshot: str | None
     taken_at: str | None
@@ -340,29 +178,362 @@ class Diff(_Document):
     next: list[str]
 
 
-class _Probed(TypedDict, total=False):
-    mcp: Mcp
+class Doctor(TypedDict):
+    schema_version: int
+    ok: bool
+    files_read: int
     skipped: list[Skipped]
 
 
-class Account(_Document, _Probed):
+class DoctorCounts(TypedDict):
+    schema_version: int
+    ok: bool
+    files_read: int
+    skipped: dict[str, int]
+
+
+class _FindingOptional(TypedDict, total=False):
     name: str
-    runner: str
+
+
+class Finding(_FindingOptional):
+    file: str
+    line: int
+    client: str
+    account: str | None
+    server: str
+    origin: str | None
+    place: str
+    git_tracked: bool | None
+    committed: bool | None
+    readable_by_others: bool
+    fix: str
+    accept_line: str
+
+
+class Grid(TypedDict):
+    columns: list[GridColumn]
+    rows: list[GridRow]
+
+
+class GridCell(TypedDict):
+    state: str
+    scope: str
+    needs_attention: bool
+    certain: bool
+    ids: list[str]
+
+
+class GridColumn(TypedDict):
+    client: str
+    account: str | None
+    in_use: bool
+    complete: bool
+
+
+class GridRow(TypedDict):
+    name: str
+    cells: list[GridCell | None]
+
+
+class Health(TypedDict):
+    schema_version: int
+    ok: bool
+    rows: list[HealthRow]
+
+
+class _HealthRowOptional(TypedDict, total=False):
+    fix: str
+
+
+class HealthRow(_HealthRowOptional):
+    group: str
+    name: str
+    level: str
+    message: str
+
+
+class Hook(TypedDict):
+    id: str
+    event: str
+    matcher: str | None
+    type: str
+    command: str | None
+    arguments: int
+    package: Package | None
+    host: str | None
+    file: str
+    secrets: list[Spot]
+    client: str
+    account: str | None
+    source: str
+    origin: str | None
+    state: str
+    reason: Note | None
+    fix: str | None
+    shadowed_by: str | None
+    warnings: list[Note]
+
+
+class Listing(TypedDict):
+    schema_version: int
+    servers: list[Server]
+    skills: list[Skill]
+    connectors: int
+    skipped: list[Skipped]
+    next: list[str]
+    plugins: list[Plugin]
+    projects: list[str]
+    hooks: list[Hook]
+    agents: list[Agent]
+
+
+class Loaded(TypedDict):
+    client: str
+    account: str | None
+    in_use: bool
+    servers: int
+    skills: int
+    plugins: int
+    hooks: int
+    agents: int
+    pending: int
+    unknown: int
+
+
+class Locator(TypedDict):
+    file: str
+    format: str
+    keys: list[str | int]
+
+
+class _McpOptional(TypedDict, total=False):
+    error: str
+    error_code: str
+    plugins: list[McpPlugin]
+    via: str
+
+
+class Mcp(_McpOptional):
+    servers: list[McpServer]
+    project_servers: int
+    checked_at: str
+
+
+class _McpPluginOptional(TypedDict, total=False):
+    version: str
+
+
+class McpPlugin(_McpPluginOptional):
+    id: str
+    enabled: bool
+
+
+class _McpServerOptional(TypedDict, total=False):
+    detail: str
+    detail_code: str
+    plugin: str
+    source: str
+    tools: int
+    transport: str
+
+
+class McpServer(_McpServerOptional):
+    name: str
+    target: str | None
+    state: str
+
+
+class Note(TypedDict):
+    code: str
+    message: str
+
+
+class Overview(TypedDict):
+    schema_version: int
+    totals: Totals
+    grid: Grid
+    attention: list[Problem]
+    folder: str
+    here: list[Loaded]
+    skipped: list[Skipped]
+    next: list[str]
+
+
+class Package(TypedDict):
+    registry: str
+    name: str
+    version: str | None
+    pinned: bool
+
+
+class Plugin(TypedDict):
+    id: str
+    client: str
+    account: str | None
+    version: str | None
+    origin: str | None
+    state: str
+    reason: Note | None
+    fix: str | None
+    shadowed_by: str | None
+    warnings: list[Note]
+
+
+class Problem(TypedDict):
+    level: str
+    name: str
+    message: str
+    command: str
+
+
+class Row(TypedDict):
+    id: str
+    origin: str | None
+    client: str
+    account: str | None
+    state: str
+    reason: Note | None
+    fix: str | None
+    shadowed_by: str | None
+    warnings: list[Note]
+
+
+class Secrets(TypedDict):
+    schema_version: int
+    files_read: int
+    findings: list[Finding]
+    skipped: list[Skipped]
+    accepted: list[Finding]
+    covered: str
+
+
+class _ServerOptional(TypedDict, total=False):
+    merged_from: list[Locator]
+
+
+class Server(_ServerOptional):
+    id: str
+    name: str
+    source: str
+    origin: str | None
+    transport: str
+    command: str | None
+    arguments: int
+    host: str | None
+    auth: str
+    env_keys: list[str]
+    header_keys: list[str]
+    status: str
+    file: str
+    fingerprint: str
+    client: str
+    account: str | None
+    listed_as: str
+    state: str
+    reason: Note | None
+    fix: str | None
+    shadowed_by: str | None
+    warnings: list[Note]
+    secrets: list[Spot]
+    package: Package | None
+    launcher_host: str | None
+    locator: Locator | None
+
+
+class Skill(TypedDict):
+    id: str
+    name: str
+    description: str
+    source: str
+    origin: str | None
+    frontmatter_keys: list[str]
+    files: dict[str, int]
+    path: str
+    fingerprint: str
+    client: str
+    account: str | None
+    listed_as: str
     kind: str
-    dir: str
-    attention: list[Attention]
+    state: str
+    reason: Note | None
+    fix: str | None
+    shadowed_by: str | None
+    warnings: list[Note]
+    same_file_as: str | None
 
 
-class Accounts(_Document):
-    accounts: list[Account]
+class _SkippedOptional(TypedDict, total=False):
+    column: int
+    line: int
+
+
+class Skipped(_SkippedOptional):
+    path: str
+    reason: str
+    code: str
+
+
+class Snapshot(TypedDict):
+    schema_version: int
+    name: str
+    taken_at: str
+    path: str
+    items: int
+    replaced: bool
+    removed: list[str]
     skipped: list[Skipped]
 
 
-class _ProbedCounts(TypedDict, total=False):
-    mcp: dict[str, int]
+class _SpotOptional(TypedDict, total=False):
+    name: str
 
 
-class AccountCounts(_Document, _ProbedCounts):
-    accounts: dict[str, int]
-    attention: dict[str, int]
+class Spot(_SpotOptional):
+    place: str
+
+
+class Summary(TypedDict):
+    schema_version: int
+    servers: dict[str, int]
+    skills: dict[str, int]
+    states: dict[str, int]
+    plugins: int
+    connectors: int
     skipped: int
+    secrets: int
+    distinct_skills: int
+    distinct_skills_by_source: dict[str, int]
+
+
+class Tool(TypedDict):
+    name: str | None
+    read_only: bool | None
+    destructive: bool | None
+
+
+class Totals(TypedDict):
+    servers: int
+    skills: int
+    plugins: int
+    hooks: int
+    agents: int
+    connectors: int
+    projects: int
+    secrets: int
+    files_read: int
+
+
+class Why(TypedDict):
+    schema_version: int
+    name: str
+    active: bool
+    certain: bool
+    servers: list[Server]
+    skills: list[Skill]
+    plugins: list[Plugin]
+    skipped: list[Skipped]
+    next: list[str]
+    hooks: list[Hook]
+    agents: list[Agent]
+    clients_in_use: list[str]

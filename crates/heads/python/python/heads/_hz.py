@@ -17,6 +17,21 @@ _SERVER = (*_COMMON, "command", "arguments", "host", "env_keys", "header_keys", 
 _SKILL = (*_COMMON, "description", "frontmatter_keys", "files", "path")
 
 
+def only_active(listing: dict[str, Any], account: str | None) -> dict[str, Any]:
+    """Drops Claude's rows that are not known to load for `account`, and counts them in "next"."""
+    kept, left_out = {}, 0
+    for kind in ("servers", "skills"):
+        kept[kind] = [row for row in listing[kind] if not _is_inactive(row, account)]
+        left_out += len(listing[kind]) - len(kept[kind])
+    hint = f"`heads list` shows {left_out} more, which are not active or are another account's."
+    return listing | kept | {"next": [*listing["next"], hint] if left_out else listing["next"]}
+
+
+def _is_inactive(row: dict[str, Any], account: str | None) -> bool:
+    loads = row["state"] == "active" and row["account"] in (account, None)
+    return row["source"] in _SERVER_SOURCES and not loads
+
+
 def fit(listing: dict[str, Any]) -> dict[str, Any]:
     """Keeps hz's sources and fields, and says under "next" how many rows that cost."""
     servers = [_server(row) for row in listing["servers"] if row["source"] in _SERVER_SOURCES]
