@@ -29,7 +29,7 @@ def fits(value, kind):
     [
         (heads.scan, {"trust": "owner"}, _documents.Listing),
         (heads.scan, {"trust": "anyone"}, _documents.Summary),
-        (heads.status, {"trust": "owner"}, _documents.Status),
+        (heads.status, {"trust": "owner"}, _documents.Overview),
         (heads.health, {"trust": "owner"}, _documents.Health),
         (heads.account, {"trust": "owner", "name": "claude"}, _documents.Account),
         (heads.doctor, {"trust": "owner"}, _documents.Doctor),

@@ -173,7 +173,7 @@ def status(
     account: str | None = None,
     system_root: _Path | None = None,
     allow_links_into: Sequence[_Path] = (),
-) -> _documents.Status: ...
+) -> _documents.Overview: ...
 def summary(
     home: _Path | None = None,
     *,
