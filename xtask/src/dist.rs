@@ -36,10 +36,12 @@ pub(crate) fn run() -> Result<()> {
         fs::write(folder.join(path), output.stdout)?;
     }
 
-    let dist = workspace::target()?.join("dist");
-    fs::create_dir_all(&dist)?;
-    let archive = dist.join(format!("{name}.tar.gz"));
-    workspace::run(Command::new("tar").arg("-czf").arg(&archive).arg(&name).current_dir(&scratch))?;
+    let archives = workspace::target()?.join("archives");
+    fs::create_dir_all(&archives)?;
+    let archive = archives.join(format!("{name}.tar.gz"));
+    // GNU tar would take the drive of a Windows path for a host, so it is given a relative one.
+    workspace::run(Command::new("tar").args(["-czf", "packed", &name]).current_dir(&scratch))?;
+    fs::copy(scratch.path().join("packed"), &archive)?;
     println!("{}", archive.display());
     Ok(())
 }
