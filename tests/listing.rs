@@ -357,3 +357,34 @@ fn caches_in_a_state_file_are_no_servers() {
         .json(&["list"]);
     assert_eq!(names(&listing["servers"]), ["db", "db"]);
 }
+
+#[test]
+fn kind_and_state_narrow_the_rows_in_text_and_json() {
+    let home = with_plugin(Home::new(), true).file(".mcp.json", servers(&["theirs"]));
+    let listing = home.json(&["list", "servers"]);
+    assert_eq!(names(&listing["servers"]), ["plugin:kit:db", "theirs"]);
+    assert_eq!((&listing["skills"], &listing["plugins"]), (&json!([]), &json!([])));
+    assert_eq!(names(&home.json(&["--state", "pending"])["servers"]), ["theirs"]);
+    let text = home.run(&["list", "plugins"]).stdout;
+    assert!(text.contains("kit@shop") && !text.contains("theirs"), "{text}");
+    let text = home.run(&["list", "skills", "--state", "pending"]).stdout;
+    assert!(text.starts_with("Found no skill that is pending."), "{text}");
+}
+
+#[test]
+fn narrowed_skill_never_points_to_a_row_that_is_gone() {
+    let home = Home::new().file(".claude/skills/tidy/SKILL.md", skill("tidy")).folder(".cursor");
+    assert_eq!(home.json(&["list"])["skills"][1]["same_file_as"], "code-user:tidy");
+    let narrowed = home.json(&["list", "--state", "unknown"]);
+    assert_eq!(row(&narrowed["skills"], "tidy")["same_file_as"], Value::Null);
+}
+
+#[test]
+fn plugins_skills_are_one_line_unless_skills_are_asked_for() {
+    let home = with_plugin(Home::new(), true)
+        .file(".claude/plugins/cache/shop/kit/1.0.0/skills/odd/SKILL.md", "---\n: [\n---\n");
+    let text = home.run(&["list"]).stdout;
+    assert!(text.contains("! kit@shop  active  2 skills, 1 with a warning\n"), "{text}");
+    assert!(!text.contains("kit:greet"), "{text}");
+    assert!(home.run(&["list", "skills"]).stdout.contains("kit:greet"));
+}

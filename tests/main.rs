@@ -20,6 +20,7 @@ mod schemas;
 mod secrets;
 #[cfg(all(feature = "http", feature = "mcp"))]
 mod serve;
+mod status;
 mod support;
 mod terminal;
 mod unread;

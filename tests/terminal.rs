@@ -160,3 +160,46 @@ fn home_is_never_guessed() {
         .code(2)
         .stderr(contains("--home"));
 }
+
+#[test]
+fn word_that_is_wider_than_the_terminal_stays_whole() {
+    let (home, long) = (crowded(), "a-name-that-goes-on-".repeat(6));
+    for arguments in [&["list"][..], &["why", &long], &["doctor"], &["health"], &["accounts"]] {
+        let text = home.run(arguments).stdout;
+        assert!(text.contains(&long[..110]), "{text}");
+    }
+}
+
+#[test]
+fn with_json_an_error_is_json_on_stderr() {
+    for (arguments, code) in [
+        (&["--account", "nobody"][..], "no_such_account"),
+        (&["why", "db", "--in", "nowhere"], "no_such_folder"),
+        (&["diff"], "no_such_snapshot"),
+        (&["why"], "usage"),
+        (&["list", "--state", "asleep"], "usage"),
+        (&["--state", "active", "doctor"], "usage"),
+    ] {
+        let run = Home::new().run(&[arguments, &["--json"]].concat());
+        let error: serde_json::Value = run.stderr.parse().expect(&run.stderr);
+        assert_eq!((run.status, run.stdout.as_str(), &error["code"]), (2, "", &json!(code)));
+        assert!(error["message"].as_str().unwrap().len() > 10);
+    }
+}
+
+#[test]
+fn help_fits_80_columns_and_has_each_command_under_a_question() {
+    let home = Home::new().variable("COLUMNS", "200");
+    let help = home.run(&["--help"]).stdout;
+    let has_commands = |section: &&str| section.lines().next().unwrap().ends_with('?');
+    let lines = help.split("\n\n").filter(has_commands).flat_map(|section| section.lines().skip(1));
+    let commands: Vec<_> = lines.filter_map(|line| line.split_whitespace().next()).collect();
+    assert!(commands.contains(&"status") && commands.contains(&"man"), "{help}");
+    let pages = commands.iter().map(|command| home.run(&[command, "--help"]).stdout);
+    for page in pages.chain([help.clone()]) {
+        assert!(
+            page.contains("Usage:") && page.lines().all(|it| it.chars().count() <= 80),
+            "{page}"
+        );
+    }
+}

@@ -231,3 +231,18 @@ fn long_command_stays_on_one_line() {
             .contains(&format!("`cd ~/'{folder}' && claude`"))
     );
 }
+
+#[test]
+fn first_line_names_no_client_without_a_file_in_the_home() {
+    let home = Home::new()
+        .file(".claude.json", "{}")
+        .file("app/.claude/skills/tidy/SKILL.md", skill("tidy"))
+        .file("app/.opencode/skills/sort/SKILL.md", skill("sort"));
+    let text = home.run(&["why", "tidy", "--in", "app"]).stdout;
+    assert!(
+        text.starts_with("tidy loads here, in Claude Code.\n") && text.contains("OpenCode"),
+        "{text}"
+    );
+    let text = home.run(&["why", "sort", "--in", "app"]).stdout;
+    assert!(text.starts_with("sort is known to load here only in a client with no file"), "{text}");
+}

@@ -83,7 +83,7 @@ fn show_reports_a_faulty_configuration_and_does_not_probe() {
         let account = home.clean(&["accounts", "show", "codex-ci"]);
         assert_eq!(lines(&account["skipped"], &["code"]), ["invalid"]);
         let shown = home.run(&["accounts", "show", "codex-ci"]).stdout;
-        assert!(shown.contains("config.toml") && !shown.contains("Nothing needs"), "{shown}");
+        assert!(shown.contains("config.toml") && !shown.contains('✓'), "{shown}");
         let run = home.run(&["accounts", "show", "codex-ci", "--mcp"]);
         assert!(run.status == 2 && run.stderr.contains("config.toml"), "{}", run.stderr);
         assert_eq!(home.logged("codex-ci", "arguments").len(), 0);

@@ -38,16 +38,14 @@ impl Item {
         let client = self.key.provenance.source.client.title();
         Some(match &self.key.provenance.within {
             Some(Within::Plugin(plugin)) => say!(
-                "Do as the warning says, and restart {}. The entry is in {}, which an update of {} replaces.",
+                "Correct that, then restart {}. The entry is in {}, which an update of {} replaces.",
                 client,
                 self.key.file,
                 plugin
             ),
-            _ => say!(
-                "Do as the warning says, and restart {}. The entry is in {}.",
-                client,
-                self.key.file
-            ),
+            _ => {
+                say!("Correct that, then restart {}. The entry is in {}.", client, self.key.file)
+            }
         })
     }
 }

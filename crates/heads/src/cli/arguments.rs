@@ -7,8 +7,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 use heads::{Client, Heads, ItemKind, Probe, Query, State};
 
-/// Shows the MCP servers, skills and plugins of Claude, Codex and other clients: what is there,
-/// what really loads and why. It changes nothing, and never prints a secret.
+/// Shows the MCP servers, skills and plugins of Claude, Codex and other clients: what loads, and
+/// why. It changes no client's file and never prints a secret
 #[derive(Parser)]
 #[command(name = "heads", version, max_term_width = 80)]
 pub(super) struct Arguments {
@@ -87,7 +87,7 @@ pub(super) enum Command {
         /// Keep it under this name, in place of an earlier one of that name
         name: Option<String>,
     },
-    /// What changed since a snapshot, or how two accounts differ
+    /// What changed since a snapshot, or how accounts or clients differ
     ///
     /// It exits 1 when something differs, or can no longer be read.
     #[command(mut_arg("folder", |it| it.help("Compare what A and B get in DIR [default: the home]")))]

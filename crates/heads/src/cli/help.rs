@@ -17,15 +17,15 @@ const HEADING: Style = Style::new().bold().underline();
 const NAME: Style = Style::new().bold();
 
 const DIFFERENCE: &str = "\
-`doctor` only reads files. `health` also judges what is in them. `check` starts
-the servers that load in this folder.";
+`doctor` says which files cannot be read. `health` adds what is wrong inside
+them. `check` starts the servers, to see which connect from this folder.";
 
 const EXAMPLES: &str = "  \
   heads                               The overview; in a pipe, the list
   heads why github                    Why does it not load in this folder?
   heads list servers --state pending  Which servers wait for approval?
   heads list --in . --client claude   What does Claude Code get here?
-  heads diff claude codex             What does one have that the other lacks?";
+  heads diff claude codex             What has one that the other lacks?";
 
 const EXIT_STATUS: &str = "\
 Exit status: 0 for success; 1 when a check found something, or `why` found

@@ -92,7 +92,7 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
             }
             // The process is about to end, which frees the listing faster than a drop would.
             let listing = ManuallyDrop::new(common.heads()?.list(&owner, &query)?);
-            show(&*listing, json, |page, listing| text::listing(page, listing, kind))?;
+            show(&*listing, json, |page, listing| text::listing(page, listing, kind, state))?;
             true
         }
         Command::Why { name, filter } => {

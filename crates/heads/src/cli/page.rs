@@ -21,7 +21,7 @@ const USUAL_WIDTH: usize = 80;
 const NARROWEST: usize = 40;
 
 /// Stands for a space at which no line may end. Cleaned text has none of its own.
-const JOINED: &str = "\u{a0}";
+pub(super) const JOINED: &str = "\u{a0}";
 
 /// A sign in front of a row. The row always says the same in words.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -149,7 +149,10 @@ impl Page {
         self.text.lines().count()
     }
 
-    pub(super) fn finish(self) -> String {
+    pub(super) fn finish(mut self) -> String {
+        if self.text.ends_with("\n\n") {
+            self.text.pop();
+        }
         self.text
     }
 

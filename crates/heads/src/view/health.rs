@@ -33,6 +33,8 @@ named! {
         /// What to do.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub fix: Option<String>,
+        /// `name` for people, such as `server db in Claude Code`; may be reworded.
+        pub title: String,
     }
 }
 
@@ -59,7 +61,7 @@ impl Health {
 impl HealthRow {
     fn new(name: impl ToString, level: Level, message: impl ToString) -> Self {
         let (name, message) = (name.to_string(), message.to_string());
-        Self { group: String::new(), name, level, message, fix: None }
+        Self { group: String::new(), title: name.clone(), name, level, message, fix: None }
     }
 
     fn fix(self, fix: Option<impl ToString>) -> Self {
@@ -121,7 +123,7 @@ pub(super) fn dropped_descriptions(items: &[Item]) -> Option<HealthRow> {
 pub(super) fn entry(item: &Item) -> Vec<HealthRow> {
     let Item { key, listed_as, verdict, warnings, .. } = item;
     let kind = noun(item);
-    let name = format!("{kind} {listed_as} ({})", whose(&key.provenance));
+    let name = format!("{kind} {listed_as} ({})", id_prefix(&key.provenance));
     let level = |is_mistake| if is_mistake { Level::Warn } else { Level::Info };
     let does_not_load = !matches!(verdict.state, State::OnDemand | State::Unknown);
     let reason = verdict.reason.iter().filter(|_| does_not_load).map(|reason| {
@@ -138,7 +140,14 @@ pub(super) fn entry(item: &Item) -> Vec<HealthRow> {
         HealthRow::new(&name, level(is_on && warning.code.needs_attention()), &warning.message)
             .fix(fix)
     });
-    reason.chain(warnings).collect()
+    let mut title = format!("{kind} {} in {}", item.name, key.provenance.source.client.title());
+    if let Some(account) = key.provenance.account.as_ref().filter(|account| !account.own) {
+        title += &format!(" ({})", account.name);
+    }
+    if let Some(within) = &key.provenance.within {
+        title += &format!(", from {}", within.as_str());
+    }
+    reason.chain(warnings).map(|row| HealthRow { title: title.clone(), ..row }).collect()
 }
 
 pub(super) fn noun(item: &Item) -> &'static str {
@@ -149,7 +158,7 @@ pub(super) fn noun(item: &Item) -> &'static str {
 }
 
 /// `code-user`, `work/code-user` or `code-project:~/app`, as in an id.
-fn whose(provenance: &Provenance) -> String {
+fn id_prefix(provenance: &Provenance) -> String {
     let account = provenance.account.as_ref().filter(|account| !account.own);
     let account = account.map(|account| format!("{}/", account.name)).unwrap_or_default();
     let within = provenance.within.as_ref().map(|within| format!(":{}", within.as_str()));
@@ -191,7 +200,7 @@ fn account(Checkup { account, attention, probe }: &Checkup) -> Vec<HealthRow> {
         rows.push(HealthRow::new(
             name,
             Level::Ok,
-            format!("{}, in {}", account.runner, account.dir),
+            format!("{}, in {}", account.runner.client().title(), account.dir),
         ));
     }
     rows

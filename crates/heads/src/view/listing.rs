@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use claude_model::{Client, Inventory, Item, ItemKind, Label, Quoted, State, say};
 use claude_scan::Explanation;
@@ -6,6 +6,8 @@ use claude_scan::Explanation;
 use super::rows::Rows;
 use super::{Agent, Hook, Plugin, SCHEMA_VERSION, Server, Skill, Skipped};
 use crate::Owner;
+
+const WHY_HINT: &str = "`heads why NAME` explains one name, and what would make it load.";
 
 named! {
     /// What is configured, each row with its state.
@@ -30,6 +32,9 @@ named! {
         pub hooks: Vec<Hook>,
         /// The subagents: by source, then by name.
         pub agents: Vec<Agent>,
+        /// The clients that have files of their own. Any other has rows only through a project's.
+        #[schemars(with = "Vec<String>")]
+        pub clients_in_use: Vec<Client>,
     }
 
     /// Why one name does or does not load in a folder.
@@ -64,11 +69,12 @@ named! {
 
 impl Listing {
     pub(crate) fn new(_: &Owner, inventory: Inventory) -> Self {
-        let next = hints(&inventory);
+        let (next, clients_in_use) = (hints(&inventory), clients_in_use(&inventory));
         let Rows { servers, skills, plugins, hooks, agents } = Rows::new(inventory.items);
         Self {
             schema_version: SCHEMA_VERSION,
             next,
+            clients_in_use,
             servers,
             skills,
             connectors: inventory.connectors,
@@ -85,14 +91,19 @@ impl Listing {
         if kind.is_none() && state.is_none() {
             return self;
         }
-        let keeps = |own_kind, own_state| {
-            kind.is_none_or(|it| it == own_kind) && state.is_none_or(|it| it == own_state)
+        let mut all_may_load = true;
+        let mut keeps = |own_kind, own_state| {
+            let is_kept =
+                kind.is_none_or(|it| it == own_kind) && state.is_none_or(|it| it == own_state);
+            all_may_load &= !is_kept || matches!(own_state, State::Active | State::Unknown);
+            is_kept
         };
         self.servers.retain(|it| keeps(ItemKind::Server, it.state));
         self.skills.retain(|it| keeps(ItemKind::Skill, it.state));
         self.plugins.retain(|it| keeps(ItemKind::Plugin, it.state));
         self.hooks.retain(|it| keeps(ItemKind::Hook, it.state));
         self.agents.retain(|it| keeps(ItemKind::Agent, it.state));
+        self.next.retain(|hint| hint != WHY_HINT || !all_may_load);
         // The first row of a file may be gone.
         let mut first_ids = HashMap::new();
         for skill in &mut self.skills {
@@ -121,6 +132,11 @@ impl Listing {
     }
 }
 
+fn clients_in_use(inventory: &Inventory) -> Vec<Client> {
+    let clients: BTreeSet<_> = inventory.clients.iter().map(|it| it.client).collect();
+    clients.into_iter().collect()
+}
+
 fn hints(inventory: &Inventory) -> Vec<String> {
     let mut hints = Vec::new();
     if !inventory.skipped.is_empty() {
@@ -137,7 +153,7 @@ fn hints(inventory: &Inventory) -> Vec<String> {
     hints.extend(inventory.leads.iter().map(ToString::to_string));
     let does_not_load = |item: &Item| !matches!(item.verdict.state, State::Active | State::Unknown);
     if inventory.items.iter().any(does_not_load) {
-        hints.push("`heads why NAME` explains one name, and what would make it load.".into());
+        hints.push(WHY_HINT.into());
     }
     hints
 }
@@ -151,9 +167,10 @@ pub(super) fn nothing_found(inventory: &Inventory) -> String {
 
 impl Why {
     pub(crate) fn new(_: &Owner, name: &Label, answer: Explanation) -> Self {
+        let clients_in_use = clients_in_use(&answer.found);
         let Rows { servers, skills, plugins, hooks, agents } = Rows::new(answer.found.items);
         Self {
-            clients_in_use: answer.found.clients.iter().map(|it| it.client).collect(),
+            clients_in_use,
             schema_version: SCHEMA_VERSION,
             name: name.as_str().into(),
             active: answer.active,

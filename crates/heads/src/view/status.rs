@@ -2,8 +2,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use claude_model::{
-    Checkup, Client, Details, Inventory, Item, ItemKind, Level, Location, Quoted, Sentence, State,
-    Within, say,
+    Checkup, Client, Code, Details, Inventory, Item, ItemKind, Level, Location, Quoted, Sentence,
+    State, Within, say,
 };
 
 use super::rows::{Rows, account_of};
@@ -87,7 +87,7 @@ named! {
         pub agents: usize,
         /// The number of rows that wait for approval or trust.
         pub pending: usize,
-        /// The number of rows whose state the files do not settle.
+        /// The number of rows of which the files do not show whether they load.
         pub unknown: usize,
     }
 }
@@ -213,7 +213,7 @@ fn skill_budget(here: &Here) -> Option<Problem> {
     Some(Problem::new(Level::Warn, "skill budget", message, command))
 }
 
-/// What `health` warns of, and what waits for approval in this folder. Servers come first.
+/// What `health` warns of, and what waits for approval in this folder.
 fn entries(inventory: &Inventory, here: &Here) -> Vec<Problem> {
     let (mut problems, mut seen) = (Vec::new(), BTreeSet::new());
     let items =
@@ -228,7 +228,7 @@ fn entries(inventory: &Inventory, here: &Here) -> Vec<Problem> {
         if !seen.insert((item.key.kind, &item.name, within, row.message.clone())) {
             continue;
         }
-        let mut command = say!("heads why {}", Quoted(&item.listed_as));
+        let mut command = say!("heads why {}", Quoted(&item.name));
         if is_here {
             command = here.command(command);
         } else if let Some(Within::Project(project)) = within
@@ -239,8 +239,11 @@ fn entries(inventory: &Inventory, here: &Here) -> Vec<Problem> {
         if let Some(account) = item.key.provenance.account.as_ref().filter(|it| !it.own) {
             command = say!("{} --account {}", command, Quoted(&account.name));
         }
-        let name = format!("{} {}", health::noun(item), item.listed_as);
-        problems.push(Problem::new(Level::Warn, name, row.message, command));
+        let name = format!("{} {}", health::noun(item), item.name);
+        // The reason says the state in its own words.
+        let state = format!("{}: ", item.verdict.state);
+        let message = row.message.strip_prefix(&state).unwrap_or(&row.message);
+        problems.push(Problem::new(Level::Warn, name, message, command));
     }
     problems
 }
@@ -253,7 +256,7 @@ fn loaded(here: &[Item], inventory: &Inventory) -> Vec<Loaded> {
     }
     let mut all = Vec::new();
     for ((client, account), items) in clients {
-        let in_state = |state| items.iter().filter(move |it| it.verdict.state == state);
+        let in_state = |state| items.iter().filter(move |it| known_state(it) == state);
         let active = |kind| in_state(State::Active).filter(|it| it.key.kind == kind).count();
         all.push(Loaded {
             client,
@@ -269,6 +272,12 @@ fn loaded(here: &[Item], inventory: &Inventory) -> Vec<Loaded> {
         });
     }
     all
+}
+
+/// A server whose switch is kept where heads does not look is not known to load.
+fn known_state(item: &Item) -> State {
+    let is_unread = item.warnings.iter().any(|it| it.code == Code::SwitchNotRead);
+    if is_unread { State::Unknown } else { item.verdict.state }
 }
 
 fn hints(inventory: &Inventory, here: &Here, has_problems: bool) -> Vec<String> {

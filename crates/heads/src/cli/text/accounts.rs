@@ -13,10 +13,11 @@ const PROJECT_HINT: &str =
 pub(crate) fn accounts(page: &mut Page, Accounts { accounts, skipped, .. }: &Accounts) {
     let probed = accounts.iter().any(|account| account.mcp.is_some());
     if !accounts.is_empty() {
-        let header = ["NAME", "RUNNER", "KIND", if probed { "MCP" } else { "FOLDER" }];
+        let header = ["NAME", "CLIENT", "KIND", if probed { "MCP" } else { "FOLDER" }];
         let row = |it: &Account| {
             let last = it.mcp.as_ref().map_or_else(|| it.dir.clone(), Mcp::to_string);
-            let cells = vec![it.name.clone(), it.runner.to_string(), it.kind.to_string(), last];
+            let client = it.runner.client().title().into();
+            let cells = vec![it.name.clone(), client, it.kind.to_string(), last];
             Row::new(if it.level().is_problem() { mark(it.level()) } else { Mark::Good }, cells)
         };
         page.table(&header, &accounts.iter().map(row).collect::<Vec<_>>(), Overflow::Wrap);
@@ -35,7 +36,11 @@ pub(crate) fn accounts(page: &mut Page, Accounts { accounts, skipped, .. }: &Acc
     } else if accounts.iter().any(has_project_servers) {
         page.wrapped(0, DIM, PROJECT_HINT);
     } else if !probed && !accounts.is_empty() {
-        page.wrapped(0, DIM, "`heads accounts --mcp` starts the servers, to see which connect.");
+        page.wrapped(
+            0,
+            DIM,
+            "`heads accounts --mcp` checks the logins, and starts the servers to try them.",
+        );
     }
 }
 
@@ -67,7 +72,11 @@ pub(crate) fn account(page: &mut Page, account: &Account) {
         page.title("Attention");
     } else if account.skipped.is_empty() {
         page.gap();
-        page.item(Mark::Good, "Nothing needs attention.");
+        let unchecked = "Its folder and its CLI are there. Its login was not checked.";
+        page.item(
+            Mark::Good,
+            if account.mcp.is_some() { "Nothing needs attention." } else { unchecked },
+        );
     }
     attention(page, account);
     doctor::skipped(page, &account.skipped);
@@ -90,7 +99,7 @@ pub(crate) fn added(page: &mut Page, account: &Account) {
 }
 
 pub(crate) fn removed(page: &mut Page, Account { name, dir, .. }: &Account) {
-    page.item(Mark::Good, &format!("Removed {name} from the registry. {dir} was not touched."));
+    page.item(Mark::Good, &format!("Removed the account {name}. {dir} was not touched."));
 }
 
 fn description(Account { runner, kind, dir, .. }: &Account) -> String {

@@ -1,7 +1,7 @@
 use heads::view::{Change, ChangedField, Diff, Snapshot};
-use heads::{ChangeKind, State};
+use heads::{ChangeKind, ItemKind, Scope, State};
 
-use super::doctor;
+use super::{doctor, grouped};
 use crate::cli::page::{DIM, Mark, PLAIN, Page};
 use crate::phrases::{client_title, counted};
 
@@ -49,7 +49,8 @@ fn since(page: &mut Page, diff: &Diff) {
         if !changes.is_empty() {
             page.title(&format!("{title} ({})", changes.len()));
         }
-        for change in changes {
+        for group in by_plugin(&changes) {
+            let Some(&change) = group.first() else { continue };
             let mark = match change.change {
                 _ if change.runs_something_new => Mark::Warn,
                 ChangeKind::Removed => Mark::Off,
@@ -57,7 +58,11 @@ fn since(page: &mut Page, diff: &Diff) {
             };
             let verb =
                 if change.change == ChangeKind::Changed { "" } else { change.change.as_str() };
-            item(page, mark, change, verb, |field| format!("{} {}", field.name, field.change));
+            item(page, mark, &group, verb, |field| format!("{} {}", field.name, field.change));
+            let mut clients = vec![client_title(change.client, change.account.as_deref())];
+            let others = change.also_in.iter();
+            clients.extend(others.map(|it| client_title(it.client, it.account.as_deref())));
+            page.wrapped(4, DIM, &format!("{} · {}", clients.join(", "), place(&group)));
         }
     }
 }
@@ -73,12 +78,14 @@ fn between(page: &mut Page, diff: &Diff, from: &str, to: &str) {
         if !changes.is_empty() {
             page.title(&format!("{title} ({})", changes.len()));
         }
-        for change in changes {
-            item(page, Mark::None, change, "", |field| match field.change {
+        for group in by_plugin(&changes) {
+            let Some(&change) = group.first() else { continue };
+            item(page, Mark::None, &group, "", |field| match field.change {
                 ChangeKind::Removed => format!("{} only in {from}", field.name),
                 ChangeKind::Added => format!("{} only in {to}", field.name),
                 _ => format!("{} differs", field.name),
             });
+            page.wrapped(4, DIM, &place(&group));
             if let Some(command) = &change.add_command {
                 // It is not wrapped, so that it can be pasted.
                 page.line(&format!("    {command}"));
@@ -100,14 +107,39 @@ fn summary(page: &mut Page, diff: &Diff, noun: &str, of_what: &str) {
     }
 }
 
+/// The skills that come or go with one plugin are one group, as are its subagents. Any other change
+/// is a group of its own.
+fn by_plugin<'a>(changes: &[&'a Change]) -> Vec<Vec<&'a Change>> {
+    grouped(changes.iter().copied(), |it| {
+        let is_alone = it.source.scope != Scope::Plugin
+            || it.change == ChangeKind::Changed
+            || !matches!(it.kind, ItemKind::Skill | ItemKind::Agent);
+        let seen_by = (it.client, &it.account, it.also_in.len());
+        (
+            is_alone.then_some(std::ptr::from_ref(it)),
+            it.kind,
+            it.change,
+            it.state,
+            &it.origin,
+            seen_by,
+        )
+    })
+}
+
 /// `without_values` words a field of which no old and new value can be shown.
 fn item(
     page: &mut Page,
     mark: Mark,
-    change: &Change,
+    group: &[&Change],
     verb: &str,
     without_values: impl Fn(&ChangedField) -> String,
 ) {
+    let [change] = group else {
+        let kind = group.first().map_or("", |it| it.kind.as_str());
+        let names: Vec<_> = group.iter().map(|it| it.name.as_str()).collect();
+        let what = format!("{} {verb}", counted(names.len(), kind));
+        return page.item(mark, &format!("{}: {}", what.trim_end(), names.join(", ")));
+    };
     let is_whole = change.change != ChangeKind::Changed;
     let mut parts = Vec::new();
     for field in &change.fields {
@@ -135,14 +167,27 @@ fn item(
         line = format!("{line}: {}", parts.join(", "));
     }
     page.item(mark, &line);
+}
 
-    let mut clients = vec![client_title(change.client, change.account.as_deref())];
-    clients.extend(change.also_in.iter().map(|it| client_title(it.client, it.account.as_deref())));
-    let mut place = vec![clients.join(", ")];
-    place.extend(change.origin.clone().filter(|origin| !change.file.starts_with(origin)));
-    place.push(change.file.clone());
+/// The plugin, or else the project and the file. Then the state, unless it is active or is shown.
+fn place(group: &[&Change]) -> String {
+    let Some(change) = group.first() else { return String::new() };
+    let mut place = Vec::new();
+    match &change.origin {
+        Some(plugin) if change.source.scope == Scope::Plugin => {
+            place.push(format!("plugin {plugin}"))
+        }
+        origin => place.extend(origin.clone().filter(|origin| !change.file.starts_with(origin))),
+    }
+    // Where a plugin keeps a file matters only if that file has changed.
+    if change.source.scope != Scope::Plugin
+        || change.change == ChangeKind::Changed
+        || place.is_empty()
+    {
+        place.push(change.file.clone());
+    }
     if change.state != State::Active && !change.fields.iter().any(|field| field.name == "state") {
         place.push(change.state.to_string());
     }
-    page.wrapped(4, DIM, &place.join(" · "));
+    place.join(" · ")
 }

@@ -14,14 +14,14 @@ pub(crate) fn check(page: &mut Page, check: &Check) {
         let all = counted(check.servers.len(), "server");
         page.title(&format!("{connected} of {all} connected in {}.", check.folder));
         let rows: Vec<_> = check.servers.iter().map(server).collect();
-        page.table(&["NAME", "STATE", "TOOLS", "FILE"], &rows, Overflow::Wrap);
+        page.table(&["NAME", "STATE", "TOOLS"], &rows, Overflow::Wrap);
     }
     for server in &check.servers {
         if let Some(tools) = server.tool_list.as_ref().filter(|tools| !tools.is_empty()) {
             let client = client_title(server.client, server.account.as_deref());
             page.title(&format!("Tools of {} in {client} ({})", server.name, tools.len()));
             let rows: Vec<_> = tools.iter().map(tool).collect();
-            page.table(&["NAME", "THE SERVER SAYS"], &rows, Overflow::Wrap);
+            page.table(&["NAME", "AS THE SERVER DESCRIBES IT"], &rows, Overflow::Wrap);
         }
     }
     for it in &check.context {
@@ -65,8 +65,7 @@ fn server(server: &CheckedServer) -> Row {
         notes.push(format!("Fix: {fix}"));
     }
     let tools = server.tools.map(|tools| tools.to_string()).unwrap_or_default();
-    let file = server.file.clone().unwrap_or_default();
-    Row { group, mark, cells: vec![server.name.clone(), state.into(), tools, file], notes }
+    Row { group, mark, cells: vec![server.name.clone(), state.into(), tools], notes }
 }
 
 fn tool(tool: &Tool) -> Row {

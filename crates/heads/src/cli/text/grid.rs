@@ -11,7 +11,7 @@ use crate::cli::page::{DIM, Mark, Page};
 use crate::phrases::counted;
 
 /// A longer name gets a line of its own.
-const WIDEST_NAME: usize = 26;
+pub(super) const WIDEST_NAME: usize = 26;
 /// The width of `(✓)`.
 const CELL: usize = 3;
 const GAP: usize = 2;
@@ -21,7 +21,8 @@ pub(super) fn ranked(grid: &Grid) -> Vec<&GridRow> {
     let mut rows: Vec<_> = grid.rows.iter().collect();
     rows.sort_by_cached_key(|row| {
         let cells = || row.cells.iter().flatten();
-        Reverse((cells().filter(|cell| !is_in_project(cell)).count(), cells().count()))
+        let own = cells().filter(|cell| cell.scope == Scope::User).count();
+        Reverse((cells().filter(|cell| !is_in_project(cell)).count(), own, cells().count()))
     });
     rows
 }
@@ -58,7 +59,7 @@ pub(super) fn grid(page: &mut Page, grid: &Grid, rows: &[&GridRow]) {
 
     let mut left_out = Vec::new();
     if grid.rows.len() > rows.len() {
-        left_out.push(counted(grid.rows.len() - rows.len(), "more name"));
+        left_out.push(counted(grid.rows.len() - rows.len(), "more server name"));
     }
     if columns.left_out > 0 {
         left_out.push(counted(columns.left_out, "more column"));

@@ -1,22 +1,21 @@
 use heads::Level;
-use heads::view::Health;
+use heads::view::{Health, HealthRow};
+use textwrap::core::display_width;
 
 use super::accounts::{fix, mark};
-use crate::cli::page::{DIM, Page};
+use crate::cli::page::{DIM, PLAIN, Page};
 use crate::phrases::counted;
 
 pub(crate) fn health(page: &mut Page, health: &Health, deep: bool) {
     for group in health.rows.chunk_by(|left, right| left.group == right.group) {
         if let Some(first) = group.first() {
-            page.title(&first.group);
+            page.title(&capitalised(&first.group));
         }
-        for alike in group.chunk_by(|left, right| left.fix == right.fix) {
-            for row in alike {
-                let name =
-                    if row.name == row.group { String::new() } else { format!("{}: ", row.name) };
-                page.item(mark(row.level), &format!("{name}{}", row.message));
+        for same_fix in group.chunk_by(|left, right| left.fix == right.fix) {
+            for alike in same_fix.chunk_by(|left, right| left.message == right.message) {
+                rows(page, alike);
             }
-            if let Some(text) = alike.first().and_then(|row| row.fix.as_ref()) {
+            if let Some(text) = same_fix.first().and_then(|row| row.fix.as_ref()) {
                 fix(page, text);
             }
         }
@@ -32,4 +31,25 @@ pub(crate) fn health(page: &mut Page, health: &Health, deep: bool) {
     if !deep {
         page.wrapped(0, DIM, "`heads health --deep` starts the servers, to see which connect.");
     }
+}
+
+/// Rows with one message. It follows a single name on the same line, if there is room.
+fn rows(page: &mut Page, rows: &[HealthRow]) {
+    let Some(first) = rows.first() else { return };
+    if first.name == first.group {
+        return page.item(mark(first.level), &first.message);
+    }
+    let line = format!("{}: {}", first.title, first.message);
+    if rows.len() == 1 && display_width(&line) + 2 <= page.width() {
+        return page.item(mark(first.level), &line);
+    }
+    for row in rows {
+        page.item(mark(row.level), &row.title);
+    }
+    page.wrapped(4, PLAIN, &first.message);
+}
+
+fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

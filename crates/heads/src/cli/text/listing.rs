@@ -1,71 +1,58 @@
-use heads::view::{Agent, Hook, Listing, Note, Plugin, Server, Skill};
-use heads::{Auth, Code, Place, Scope, State};
+use heads::view::{Agent, Hook, Listing, Note, Plugin, Server};
+use heads::{Auth, Code, ItemKind, Place, Scope, State};
 
-use super::doctor;
-use crate::cli::page::{Mark, Page};
+use super::{doctor, skills};
+use crate::cli::page::{JOINED, Mark, Page};
 use crate::cli::table::{Overflow, Row};
 use crate::phrases::{
-    client_title, counted, heading_of, hook_runs, is_shown_once, needs_attention, runs, shown_once,
+    client_title, counted, heading_of, hook_runs, is_shown_once, runs, shown_once,
 };
 
-pub(crate) fn listing(page: &mut Page, listing: &Listing, _kind: Option<heads::ItemKind>) {
-    let skills = listing.skills_by_file();
+pub(super) const SECRET_FOOTNOTE: &str =
+    "* Seems to be a secret in plain text. `heads secrets` has the fix for each.";
+
+/// `kind` and `state` are what the listing was narrowed to.
+pub(crate) fn listing(
+    page: &mut Page,
+    listing: &Listing,
+    kind: Option<ItemKind>,
+    state: Option<State>,
+) {
     let mut servers: Vec<_> = listing.servers.iter().collect();
     servers.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin, &it.file));
-    section(
-        page,
-        "MCP servers",
-        &["NAME", "STATE", "RUNS", "ENV / HEADERS"],
-        servers.into_iter().map(server),
-        Overflow::Wrap,
-    );
+    let (title, header) =
+        (("MCP servers", servers.len()), ["NAME", "STATE", "RUNS", "ENV / HEADERS"]);
+    section(page, title, &header, servers.into_iter().map(server).collect(), Overflow::Wrap);
 
     let mut hooks: Vec<_> = listing.hooks.iter().collect();
     hooks.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin, &it.file));
-    section(
-        page,
-        "Hooks",
-        &["EVENT", "STATE", "RUNS", "MATCHER"],
-        hooks.into_iter().map(hook),
-        Overflow::Wrap,
-    );
+    let (title, header) = (("Hooks", hooks.len()), ["EVENT", "STATE", "RUNS", "MATCHER"]);
+    section(page, title, &header, hooks.into_iter().map(hook).collect(), Overflow::Wrap);
 
-    let mut lines: Vec<_> =
-        skills.iter().filter_map(|rows| Some((*rows.first()?, skill(rows)?))).collect();
-    lines.sort_by_cached_key(|(it, row)| {
-        (it.client, it.account.clone(), it.source.scope, it.origin.clone(), row.group.clone())
-    });
-    section(
-        page,
-        "Skills",
-        &["NAME", "STATE", "DESCRIPTION"],
-        lines.into_iter().map(|(_, row)| row),
-        Overflow::Cut,
-    );
+    let files = listing.skills.iter().filter(|skill| skill.same_file_as.is_none()).count();
+    let folds = kind != Some(ItemKind::Skill);
+    let (rows, header) = (skills::rows(listing, folds), ["NAME", "STATE", "DESCRIPTION"]);
+    let has_folded = rows.iter().any(|row| row.group.ends_with(skills::FOLDED));
+    section(page, ("Skills", files), &header, rows, Overflow::Cut);
 
     let mut agents: Vec<_> = listing.agents.iter().collect();
     agents.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin));
-    section(
-        page,
-        "Subagents",
-        &["NAME", "STATE", "DESCRIPTION"],
-        agents.into_iter().map(agent),
-        Overflow::Cut,
-    );
+    let title = ("Subagents", agents.len());
+    section(page, title, &header, agents.into_iter().map(agent).collect(), Overflow::Cut);
 
     let mut plugins: Vec<_> = listing.plugins.iter().collect();
     plugins.sort_by_key(|it| (it.client, &it.account, &it.origin));
-    section(
-        page,
-        "Plugins",
-        &["NAME", "STATE", "VERSION"],
-        plugins.into_iter().map(plugin),
-        Overflow::Cut,
-    );
+    let (title, header) = (("Plugins", plugins.len()), ["NAME", "STATE", "VERSION"]);
+    section(page, title, &header, plugins.into_iter().map(plugin).collect(), Overflow::Wrap);
 
+    if page.height() == 0 && (kind.is_some() || state.is_some()) {
+        let noun = kind.map_or("entry".into(), |kind| kind.as_str().replace("agent", "subagent"));
+        let state = state.map(|state| format!(" that is {state}")).unwrap_or_default();
+        page.paragraph(&format!("Found no {noun}{state}."));
+    }
     doctor::skipped(page, &listing.skipped);
     page.gap();
-    if listing.connectors > 0 {
+    if listing.connectors > 0 && state.is_none() && kind.is_none_or(|it| it == ItemKind::Server) {
         let connectors = counted(listing.connectors, "claude.ai connector");
         page.paragraph(&format!(
             "{connectors}: files do not describe these. `heads accounts --mcp` asks."
@@ -84,9 +71,10 @@ pub(crate) fn listing(page: &mut Page, listing: &Listing, _kind: Option<heads::I
     }
     let secrets = listing.servers.iter().flat_map(|server| &server.secrets);
     if secrets.chain(listing.hooks.iter().flat_map(|hook| &hook.secrets)).next().is_some() {
-        page.paragraph(
-            "* Seems to be a secret in plain text. `heads secrets` has the fix for each.",
-        );
+        page.paragraph(SECRET_FOOTNOTE);
+    }
+    if has_folded {
+        page.paragraph("`heads list skills` has a line for each skill of a plugin.");
     }
     for hint in &listing.next {
         page.paragraph(hint);
@@ -95,16 +83,20 @@ pub(crate) fn listing(page: &mut Page, listing: &Listing, _kind: Option<heads::I
 
 fn section(
     page: &mut Page,
-    title: &str,
+    (title, count): (&str, usize),
     header: &[&str],
-    rows: impl Iterator<Item = Row>,
+    mut rows: Vec<Row>,
     overflow: Overflow,
 ) {
-    let rows: Vec<_> = rows.collect();
-    if !rows.is_empty() {
-        page.title(&format!("{title} ({})", rows.len()));
-        page.table(header, &rows, overflow);
+    if rows.is_empty() {
+        return;
     }
+    // Rows with the same notes go together, and share them.
+    for group in rows.chunk_by_mut(|left, right| left.group == right.group) {
+        group.sort_by(|left, right| left.notes.cmp(&right.notes));
+    }
+    page.title(&format!("{title} ({count})"));
+    page.table(header, &rows, overflow);
 }
 
 fn server(server: &Server) -> Row {
@@ -120,21 +112,21 @@ fn server(server: &Server) -> Row {
         cells: vec![
             server.name.clone(),
             server.state.to_string(),
-            runs(server),
-            given(server).join(", "),
+            unbroken(&runs(server)),
+            env_and_headers(server).join(", "),
         ],
         notes: notes(server.reason.as_ref(), server.fix.as_deref(), &server.warnings),
     }
 }
 
 /// The names of variables and headers, and the places of secrets, which get a star.
-pub(super) fn given(server: &Server) -> Vec<String> {
+pub(super) fn env_and_headers(server: &Server) -> Vec<String> {
     let is_key = |place| matches!(place, Place::Env | Place::Header);
     let is_secret = |name: &String| {
         server.secrets.iter().any(|it| is_key(it.place) && it.name.as_ref() == Some(name))
     };
     let keys: Vec<_> = server.header_keys.iter().chain(&server.env_keys).collect();
-    let mut given: Vec<_> = keys
+    let mut names: Vec<_> = keys
         .iter()
         .map(|name| format!("{name}{}", if is_secret(name) { "*" } else { "" }))
         .collect();
@@ -143,52 +135,19 @@ pub(super) fn given(server: &Server) -> Vec<String> {
         .iter()
         .filter(|it| !it.name.as_ref().is_some_and(|name| is_key(it.place) && keys.contains(&name)))
     {
-        given.push(match spot.place {
+        names.push(match spot.place {
             Place::Argument => format!("arg {}*", spot.name.as_deref().unwrap_or_default()),
             Place::Url => "URL*".into(),
             _ => format!("{spot}*"),
         });
     }
-    given.dedup();
+    names.dedup();
     match server.auth {
-        Auth::Keychain => given.push("keychain".into()),
-        Auth::Url if !given.iter().any(|it| it == "URL*") => given.push("URL query or user".into()),
+        Auth::Keychain => names.push("keychain".into()),
+        Auth::Url if !names.iter().any(|it| it == "URL*") => names.push("URL query or user".into()),
         _ => {}
     }
-    given
-}
-
-/// One line for a file, however many clients see it.
-fn skill(rows: &[&Skill]) -> Option<Row> {
-    let first = rows.first()?;
-    let place = match (first.source.scope, &first.origin) {
-        (Scope::Plugin, Some(plugin)) => format!("plugin {plugin}"),
-        (scope, _) => {
-            format!(
-                "{scope} · {}",
-                first.path.rsplit_once(['/', '\\']).map_or("", |(folder, _)| folder)
-            )
-        }
-    };
-    let name_of = |row: &Skill| client_title(row.client, row.account.as_deref());
-    let best = rows.iter().min_by_key(|row| (row.state, !needs_attention(&row.warnings)))?;
-    let mut notes = notes(best.reason.as_ref(), best.fix.as_deref(), &best.warnings);
-    for other in rows.iter().filter(|row| row.state != best.state) {
-        let reason = other.reason.as_ref().filter(|reason| !is_unknown_rule(reason));
-        notes
-            .extend(reason.map(|reason| {
-                format!("{} in {}: {}", other.state, name_of(other), reason.message)
-            }));
-    }
-    let names = rows.iter().map(|row| {
-        name_of(row) + if row.state == State::Unknown && best.state != row.state { "?" } else { "" }
-    });
-    Some(Row {
-        group: format!("{} · {place}", names.collect::<Vec<_>>().join(", ")),
-        mark: Mark::of(best.state, &best.warnings),
-        cells: vec![best.listed_as.clone(), best.state.to_string(), best.description.clone()],
-        notes,
-    })
+    names
 }
 
 fn hook(hook: &Hook) -> Row {
@@ -203,7 +162,7 @@ fn hook(hook: &Hook) -> Row {
         cells: vec![
             hook.event.clone(),
             hook.state.to_string(),
-            hook_runs(hook) + star,
+            unbroken(&hook_runs(hook)) + star,
             hook.matcher.clone().unwrap_or_default(),
         ],
         notes: notes(hook.reason.as_ref(), hook.fix.as_deref(), &hook.warnings),
@@ -235,7 +194,7 @@ fn plugin(plugin: &Plugin) -> Row {
     }
 }
 
-fn notes(reason: Option<&Note>, fix: Option<&str>, warnings: &[Note]) -> Vec<String> {
+pub(super) fn notes(reason: Option<&Note>, fix: Option<&str>, warnings: &[Note]) -> Vec<String> {
     let mut notes = Vec::new();
     if let Some(reason) = reason
         && !is_unknown_rule(reason)
@@ -249,6 +208,11 @@ fn notes(reason: Option<&Note>, fix: Option<&str>, warnings: &[Note]) -> Vec<Str
         notes.push(format!("{}: {}", heading_of(warning), warning.message));
     }
     notes
+}
+
+/// Keeps `+2 args` on one line.
+fn unbroken(runs: &str) -> String {
+    runs.replace(" arg", &format!("{JOINED}arg"))
 }
 
 /// Every row of some clients has this reason, so it is printed once, at the end.

@@ -3,8 +3,9 @@
 use heads::view::{GridRow, Loaded, Overview, Problem, Skipped};
 use textwrap::core::display_width;
 
-use super::{accounts, doctor, grid};
+use super::{accounts, doctor, grid, grouped};
 use crate::cli::page::{BOLD, DIM, Mark, Page};
+use crate::cli::table::{Overflow, Row};
 use crate::phrases::{client_title, counted};
 
 /// With the command above it and the next prompt below, that makes 40 lines.
@@ -17,7 +18,7 @@ pub(crate) fn status(page: &mut Page, status: &Overview) {
     let mut screen = page.blank();
     // The grid takes what room the lists leave. Where that is too little, they shrink too.
     'fit: for entries in (1..=MOST_ENTRIES).rev() {
-        let least = rows.len().min(if entries == 1 { 1 } else { 2 + 2 * entries });
+        let least = rows.len().min(if entries == 1 { 1 } else { entries + 3 });
         for count in (least..=rows.len().min(HEIGHT)).rev() {
             screen = page.blank();
             draw(&mut screen, status, rows.get(..count).unwrap_or_default(), entries);
@@ -45,8 +46,13 @@ fn draw(page: &mut Page, status: &Overview, rows: &[&GridRow], entries: usize) {
 
 fn totals(page: &mut Page, Overview { totals, .. }: &Overview) {
     let counts = [totals.servers, totals.skills, totals.plugins, totals.hooks, totals.agents];
-    let Some(found) = kinds(counts) else { return };
-    page.title(&found);
+    let kinds = counts.into_iter().zip(["server", "skill", "plugin", "hook", "subagent"]);
+    let found: Vec<_> =
+        kinds.filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
+    if found.is_empty() {
+        return;
+    }
+    page.title(&found.join(", "));
     let mut read = format!("Read {}", counted(totals.files_read, "file"));
     if totals.projects > 0 {
         read += &format!(", in the home and in {}", counted(totals.projects, "project"));
@@ -55,14 +61,6 @@ fn totals(page: &mut Page, Overview { totals, .. }: &Overview) {
         read += &format!(". Not shown: {}", counted(totals.connectors, "claude.ai connector"));
     }
     page.wrapped(0, DIM, &format!("{read}."));
-}
-
-/// `2 servers, 1 hook`, or `None` if all counts are zero.
-fn kinds(counts: [usize; 5]) -> Option<String> {
-    let kinds = counts.into_iter().zip(["server", "skill", "plugin", "hook", "subagent"]);
-    let parts: Vec<_> =
-        kinds.filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
-    (!parts.is_empty()).then(|| parts.join(", "))
 }
 
 fn skipped(page: &mut Page, skipped: &[Skipped], most: usize) {
@@ -87,13 +85,22 @@ fn attention(page: &mut Page, status: &Overview, most: usize) {
         }
         return;
     }
-    let count = match problems.len() {
-        all if all > most => format!("{most} of {all}"),
-        all => all.to_string(),
+    let mut alike = grouped(problems, |problem| &problem.message);
+    alike.truncate(most);
+    let count = match (alike.iter().map(Vec::len).sum::<usize>(), problems.len()) {
+        (shown, all) if shown < all => format!("{shown} of {all}"),
+        (_, all) => all.to_string(),
     };
     page.title(&format!("Needs attention ({count})"));
-    for Problem { level, name, message, command, .. } in problems.iter().take(most) {
-        page.clipped(accounts::mark(*level), &format!("{name}: {}", first_sentence(message)), 2);
+    for group in &alike {
+        let Some((Problem { level, name, message, command, .. }, rest)) = group.split_first()
+        else {
+            continue;
+        };
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        let text = format!("{name}{more}: {}", first_sentence(message));
+        page.clipped(accounts::mark(*level), &text, 2);
         // Half a command would do harm, and `heads health` has the fix too.
         if display_width(command) + 4 <= page.width() {
             page.line(&format!("    {DIM}{command}{DIM:#}"));
@@ -112,27 +119,34 @@ fn here(page: &mut Page, status: &Overview, most: usize) {
     let title = format!("Loads in {}", status.folder);
     let title = if display_width(&title) > page.width() / 2 { "Loads here" } else { &title };
     let (shown, rest) = clients.split_at(most.min(clients.len()));
-    let more = format!("and in {}", counted(rest.len(), "more client"));
+    let more = format!("({} not shown)", counted(rest.len(), "client"));
     heading(page, title, if rest.is_empty() { "" } else { &more });
-    let name = |it: &Loaded| client_title(it.client, it.account.as_deref());
-    let width = shown.iter().map(|it| display_width(&name(it))).max().unwrap_or(0);
-    for it in shown {
-        let mut parts =
-            Vec::from_iter(kinds([it.servers, it.skills, it.plugins, it.hooks, it.agents]));
-        for (count, state) in [(it.pending, "pending"), (it.unknown, "unknown")] {
-            if count > 0 {
-                parts.push(format!("{count} {state}"));
-            }
-        }
-        let counts = if parts.is_empty() { "nothing".into() } else { parts.join("; ") };
-        page.clipped(Mark::None, &format!("{:width$}  {counts}", name(it)), 2);
+    let header = ["CLIENT", "SERVERS", "SKILLS", "PLUGINS", "HOOKS", "AGENTS", ""];
+    page.table(&header, &shown.iter().copied().map(loaded).collect::<Vec<_>>(), Overflow::Wrap);
+}
+
+fn loaded(it: &Loaded) -> Row {
+    let account = it.account.as_deref().filter(|name| display_width(name) <= grid::WIDEST_NAME);
+    let mut cells = vec![client_title(it.client, account)];
+    for count in [it.servers, it.skills, it.plugins, it.hooks, it.agents] {
+        cells.push(count.to_string());
     }
+    let mut others = Vec::new();
+    for (count, state) in [(it.pending, "pending"), (it.unknown, "unknown")] {
+        if count > 0 {
+            others.push(format!("+{count} {state}"));
+        }
+    }
+    cells.push(others.join(" "));
+    Row::new(Mark::None, cells)
 }
 
 /// A title, with a remark on the same line.
 fn heading(page: &mut Page, title: &str, remark: &str) {
     page.gap();
-    if display_width(title) + 2 + display_width(remark) <= page.width() {
+    if remark.is_empty() {
+        page.title(title);
+    } else if display_width(title) + 2 + display_width(remark) <= page.width() {
         page.line(&format!("{BOLD}{title}{BOLD:#}  {DIM}{remark}{DIM:#}"));
     } else {
         page.title(title);

@@ -2,23 +2,27 @@ use std::collections::BTreeSet;
 
 use heads::view::Summary;
 
-use crate::cli::page::{Mark, Page};
+use crate::cli::page::{DIM, Mark, Page};
 use crate::cli::table::{Overflow, Row};
 use crate::phrases::counted;
 
 pub(crate) fn summary(page: &mut Page, summary: &Summary) {
-    let Summary { servers, skills, .. } = summary;
-    let row = |name: String, servers: usize, skills: usize| {
-        Row::new(Mark::None, vec![name, format!("{servers:>7}"), format!("{skills:>6}")])
+    let Summary { servers, distinct_skills_by_source: skills, distinct_skills, .. } = summary;
+    let row = |client: &str, scope: &str, servers: usize, skills: usize| {
+        let cells = [client.into(), scope.into(), format!("{servers:>7}"), format!("{skills:>6}")];
+        Row::new(Mark::None, cells.into())
     };
     let sources: BTreeSet<_> =
         servers.iter().chain(skills.iter()).map(|(source, _)| source).collect();
     let mut rows: Vec<_> = sources
         .into_iter()
-        .map(|it| row(it.to_string(), servers.get(it), skills.get(it)))
+        .map(|it| row(it.client.title(), it.scope.as_str(), servers.get(it), skills.get(it)))
         .collect();
-    rows.push(row("total".into(), servers.total(), skills.total()));
-    page.table(&["SOURCE", "SERVERS", "SKILLS"], &rows, Overflow::Wrap);
+    rows.push(row("Total", "", servers.total(), *distinct_skills));
+    page.table(&["CLIENT", "SCOPE", "SERVERS", "SKILLS"], &rows, Overflow::Wrap);
+    if skills.total() > *distinct_skills {
+        page.wrapped(2, DIM, "A skill that several clients share counts once in the total.");
+    }
 
     page.gap();
     let states: Vec<_> =

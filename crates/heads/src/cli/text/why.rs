@@ -1,9 +1,7 @@
-use std::collections::BTreeMap;
-
 use heads::view::{Note, Why};
-use heads::{Code, State};
+use heads::{Client, Code, State};
 
-use super::{doctor, listing};
+use super::{doctor, grouped, listing};
 use crate::cli::page::{BOLD, DIM, Mark, PLAIN, Page};
 use crate::phrases::{
     client_title, counted, heading_of, hook_runs, needs_attention, pinning, runs,
@@ -18,7 +16,8 @@ struct Definition<'a> {
     identity: [&'a str; 3],
     heading: String,
     details: Vec<String>,
-    whose: String,
+    client: Client,
+    title: String,
     state: State,
     reason: Option<&'a Note>,
     fix: Option<&'a str>,
@@ -44,6 +43,10 @@ pub(crate) fn why(page: &mut Page, why: &Why) {
         page.gap();
         page.wrapped(0, DIM, &format!("Other projects have {more}, which `--json` lists."));
     }
+    if why.servers.iter().any(|server| !server.secrets.is_empty()) {
+        page.gap();
+        page.wrapped(0, DIM, listing::SECRET_FOOTNOTE);
+    }
     doctor::skipped(page, &why.skipped);
     if !why.next.is_empty() {
         page.gap();
@@ -58,28 +61,38 @@ fn answer(why: &Why, definitions: &[Definition<'_>]) -> String {
     let state = if why.active { State::Active } else { State::Unknown };
     let rows = || definitions.iter().filter(|row| row.state == state);
     let warnings = || rows().flat_map(|row| row.warnings);
-    let all = clients(rows());
-    let may_stop =
-        clients(rows().filter(|row| row.warnings.iter().any(|it| it.code.may_stop_server())));
-    let only_in = if may_stop == all { String::new() } else { format!(" in {may_stop}") };
-    if why.active && !may_stop.is_empty() {
-        format!("{name} loads here, in {all}, but may not start or work{only_in}.")
+    // A client that has only a project's files may not be installed at all.
+    let is_in_use = |row: &&Definition<'_>| why.clients_in_use.contains(&row.client);
+    let all = clients(rows().filter(is_in_use));
+    let has_fault = |row: &&Definition<'_>| row.warnings.iter().any(|it| it.code.may_stop_server());
+    let may_stop = rows().any(|row| has_fault(&row));
+    let stopped = clients(rows().filter(is_in_use).filter(has_fault));
+    let within =
+        |clients: &str| if clients.is_empty() { String::new() } else { format!(" in {clients}") };
+    let only_in = if stopped == all { String::new() } else { within(&stopped) };
+    let comma = if all.is_empty() { "" } else { "," };
+    let (loads, in_all) = (format!("{name} loads here{comma}{}", within(&all)), within(&all));
+    if why.active && all.is_empty() && !why.clients_in_use.is_empty() {
+        let but = if may_stop { ", where it may not start or work" } else { "" };
+        format!("{name} is known to load here only in a client with no file in your home{but}.")
+    } else if why.active && may_stop {
+        format!("{loads}, but may not start or work{only_in}.")
     } else if why.active && warnings().any(|it| it.code == Code::DescriptionDropped) {
-        format!("{name} loads here, in {all}, but is over the budget for skills.")
+        format!("{loads}, but is over the budget for skills.")
     } else if why.active && rows().any(|row| needs_attention(row.warnings)) {
-        format!("{name} loads here, in {all}, but has a warning.")
+        format!("{loads}, but has a warning.")
     } else if why.active {
-        format!("{name} loads here, in {all}.")
+        format!("{loads}.")
     } else if why.certain {
         format!("{name} does not load here.")
-    } else if all.is_empty() {
+    } else if rows().next().is_none() {
         format!("heads cannot tell whether {name} loads here: it could not read everything.")
-    } else if may_stop.is_empty() {
-        format!("heads cannot tell whether {name} loads here in {all}.")
-    } else {
+    } else if may_stop {
         format!(
-            "{name} may not start or work{only_in}, and heads cannot tell whether it loads here in {all}."
+            "{name} may not start or work{only_in}, and heads cannot tell whether it loads here{in_all}."
         )
+    } else {
+        format!("heads cannot tell whether {name} loads here{in_all}.")
     }
 }
 
@@ -93,17 +106,17 @@ fn block(page: &mut Page, rows: &[&Definition<'_>], next: &[String]) {
     let mut said = Vec::new();
     for (index, alike) in verdicts.iter().enumerate() {
         let Some(first) = alike.first() else { continue };
-        let (state, whose) = (first.state, clients(alike.iter().copied()));
+        let (state, titles) = (first.state, clients(alike.iter().copied()));
         let worst = alike.iter().find(|row| needs_attention(row.warnings)).unwrap_or(first);
         let mark = Mark::of(state, worst.warnings);
         if index == 0 {
             page.gap();
-            page.item(mark, &format!("{state}: {} in {whose}", first.heading));
+            page.item(mark, &format!("{state}: {} in {titles}", first.heading));
             for detail in first.details.iter().filter(|it| !it.is_empty()) {
                 page.wrapped(4, DIM, detail);
             }
         } else {
-            page.item(mark, &format!("{state} in {whose}"));
+            page.item(mark, &format!("{state} in {titles}"));
         }
         let is_explained = index > 0 && is_unsettled(first);
         let mut lines = Vec::new();
@@ -122,25 +135,14 @@ fn block(page: &mut Page, rows: &[&Definition<'_>], next: &[String]) {
     }
 }
 
-/// The rows that have the same key, in the order of each group's first.
-fn grouped<'a, T, K: Ord>(
-    rows: impl IntoIterator<Item = &'a T>,
-    key: impl Fn(&'a T) -> K,
-) -> Vec<Vec<&'a T>> {
-    let mut groups = BTreeMap::<K, (usize, Vec<&T>)>::new();
-    for (index, row) in rows.into_iter().enumerate() {
-        groups.entry(key(row)).or_insert((index, Vec::new())).1.push(row);
-    }
-    let mut groups: Vec<_> = groups.into_values().collect();
-    groups.sort_by_key(|(first, _)| *first);
-    groups.into_iter().map(|(_, rows)| rows).collect()
-}
-
 fn clients<'a, 'b: 'a>(rows: impl Iterator<Item = &'a Definition<'b>>) -> String {
-    let mut clients: Vec<_> = rows.map(|row| row.whose.as_str()).collect();
+    let mut clients: Vec<_> = rows.map(|row| row.title.as_str()).collect();
     clients.sort_unstable();
     clients.dedup();
-    clients.join(", ")
+    match clients.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => clients.concat(),
+    }
 }
 
 fn definitions(why: &Why) -> Vec<Definition<'_>> {
@@ -152,10 +154,14 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
         heading: format!("{} server {}{}", it.source.scope, it.listed_as, of(&it.origin)),
         details: vec![
             it.file.clone(),
-            [runs(it)].into_iter().chain(listing::given(it)).collect::<Vec<_>>().join(", "),
-            pinning(it).unwrap_or_default(),
+            runs(it) + &pinning(it).map(|pinning| format!(" ({pinning})")).unwrap_or_default(),
+            match listing::env_and_headers(it).join(", ") {
+                names if names.is_empty() => names,
+                names => format!("with {names}"),
+            },
         ],
-        whose: client_title(it.client, it.account.as_deref()),
+        client: it.client,
+        title: client_title(it.client, it.account.as_deref()),
         state: it.state,
         reason: it.reason.as_ref(),
         fix: it.fix.as_deref(),
@@ -165,7 +171,8 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
         identity: [it.same_file_as.as_ref().unwrap_or(&it.id), "", ""],
         heading: format!("{} {} {}{}", it.source.scope, it.kind, it.listed_as, of(&it.origin)),
         details: vec![it.path.clone()],
-        whose: client_title(it.client, it.account.as_deref()),
+        client: it.client,
+        title: client_title(it.client, it.account.as_deref()),
         state: it.state,
         reason: it.reason.as_ref(),
         fix: it.fix.as_deref(),
@@ -175,7 +182,8 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
         identity: [it.client.as_str(), &it.id, it.version.as_deref().unwrap_or_default()],
         heading: format!("plugin {}{}", it.id, of(&it.origin)),
         details: Vec::from_iter(it.version.as_ref().map(|version| format!("version {version}"))),
-        whose: client_title(it.client, it.account.as_deref()),
+        client: it.client,
+        title: client_title(it.client, it.account.as_deref()),
         state: it.state,
         reason: it.reason.as_ref(),
         fix: it.fix.as_deref(),
@@ -189,7 +197,8 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
             hook_runs(it),
             it.matcher.as_ref().map(|matcher| format!("for {matcher}")).unwrap_or_default(),
         ],
-        whose: client_title(it.client, it.account.as_deref()),
+        client: it.client,
+        title: client_title(it.client, it.account.as_deref()),
         state: it.state,
         reason: it.reason.as_ref(),
         fix: it.fix.as_deref(),
@@ -199,7 +208,8 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
         identity: ["subagent", &it.path, &it.name],
         heading: format!("{} subagent {}{}", it.source.scope, it.listed_as, of(&it.origin)),
         details: vec![it.path.clone()],
-        whose: client_title(it.client, it.account.as_deref()),
+        client: it.client,
+        title: client_title(it.client, it.account.as_deref()),
         state: it.state,
         reason: it.reason.as_ref(),
         fix: it.fix.as_deref(),
