@@ -251,6 +251,7 @@ class HealthRow(_HealthRowOptional):
     name: str
     level: str
     message: str
+    title: str
 
 
 class Hook(TypedDict):
@@ -286,6 +287,7 @@ class Listing(TypedDict):
     projects: list[str]
     hooks: list[Hook]
     agents: list[Agent]
+    clients_in_use: list[str]
 
 
 class Loaded(TypedDict):
