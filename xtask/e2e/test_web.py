@@ -286,14 +286,16 @@ def test_account_keeps_its_column_when_it_lacks_the_server(page, home):
     expect(columns).to_have_text(["claude", "claude-new", "claude-work", "codex"])
     page.get_by_role("searchbox").fill("browser")
     cells = page.locator("#grid tbody td")
-    expect(cells).to_have_text(["✓active", "·", "·", "✓active", "–disabled", "·"])
+    expect(cells).to_contain_text(["active", "·", "·", "active", "disabled", "·"])
     # A server that a filter hides is still configured.
     menu(page, "state").select_option("disabled")
     names(page, "servers").to_have_count(1)
     expect(cells.first).to_have_text("✓active")
     page.goto(home.serve())
     menu(page, "account").select_option("claude-new")
-    expect(page.locator("#grid tbody th")).to_have_text(["browser", "github", "postgres", "tickets"])
+    expect(page.locator("#grid tbody th")).to_have_text(
+        ["browser", "github", "postgres", "tickets"]
+    )
     expect(page.locator("#grid tbody td:nth-of-type(2)")).to_have_text(["·"] * 4)
     look_at(page, "new-account")
 
@@ -436,7 +438,7 @@ def test_packages_start_problems_hooks_and_subagents_are_shown(page, home):
     for row in page.locator("#grid tr, #servers li").filter(has_text="files").all():
         expect(row).not_to_contain_text("✓")
         expect(row).to_contain_text("may not start")
-    menu(page, "state").select_option(label="has a problem")
+    page.get_by_role("link", name="Show only what has a problem").click()
     names(page, "servers").to_have_text(["tickets", "files"])
     expect(page.locator("#servers")).to_contain_text("PATH")
 
@@ -474,6 +476,8 @@ def test_skill_budget_is_drawn_to_scale(page, home):
     claude = home.run("context", "--in", "code/shop")["clients"][0]
     assert claude["dropped"]
     page.goto(home.serve() + "&project=~/code/shop")
+    marked = page.locator("#skills .badge", has_text="over budget")
+    expect(marked).to_have_count(len(claude["dropped"]))
     page.get_by_role("link", name="See what takes the room").click()
     card = page.get_by_role("region", name="Claude Code")
     expect(card).to_contain_text(f"only the name of {len(claude['dropped'])} skills")

@@ -11,7 +11,7 @@ use super::parts::{self, prose};
 use super::{grid, rows, secrets, skipped, tiles, why};
 use crate::phrases::{counted, shown_once};
 use crate::service::Setup;
-use crate::view::{Agent, Finding, Hook, Listing, Plugin, Server, Skill};
+use crate::view::{Agent, Finding, GridColumn, Hook, Listing, Plugin, Server, Skill};
 use crate::{Error, Heads, Owner};
 
 /// Scans and renders. The error is that of a project or account that is not there; the page then
@@ -43,20 +43,22 @@ pub(super) fn page(
     let scan = project.as_ref().unwrap_or(&everything);
     let shown = Shown::new(scan, filter);
     let explanation = why::explain(heads, owner, links, filter, &shown, &everything.listing);
-    let grid = grid::grid(&setup, &scan.listing, &shown.servers, filter);
+    let grid = grid::grid(&scan.columns, &scan.listing, &shown.servers, filter);
     Ok(frame(results(&scan.listing, &shown, explanation, grid, links, filter)))
 }
 
 struct Scan {
     listing: Listing,
     findings: Vec<Finding>,
+    columns: Vec<GridColumn>,
 }
 
 impl Scan {
     fn new(setup: &Setup, owner: &Owner, request: &claude_scan::Request) -> Self {
         let inventory = setup.list_with_secrets(request);
         let findings = inventory.findings.iter().map(Finding::new).collect();
-        Self { listing: Listing::new(owner, inventory), findings }
+        let columns = GridColumn::all(&inventory);
+        Self { listing: Listing::new(owner, inventory), findings, columns }
     }
 }
 
@@ -154,7 +156,7 @@ fn results(
         }
         (grid)
         (secrets::secrets(findings))
-        (rows::servers(servers, links, &filter.project))
+        (rows::servers(servers, links, filter))
         @for message in shown_once(servers.iter().copied()) { p.hint.last { (message) } }
         (parts::section("hooks", "Hooks", hooks.len(), parts::list(hooks.iter().copied().map(rows::hook))))
         (parts::section("plugins", "Plugins", plugins.len(), parts::list(plugins.iter().copied().map(rows::plugin))))

@@ -4,6 +4,7 @@
 use claude_model::{Client, Code, Scope, Source, State};
 use maud::{Markup, html};
 
+use super::filter::{Filter, PROBLEM};
 use super::layout::{Links, Page};
 use super::parts::{self, Tone, fact, prose};
 use crate::phrases::{
@@ -11,13 +12,22 @@ use crate::phrases::{
 };
 use crate::view::{Agent, Hook, Note, Plugin, Server, Skill};
 
-/// `project` is the chosen one, or empty.
-pub(super) fn servers(servers: &[&Server], links: &Links, project: &str) -> Markup {
-    let rows = servers
-        .iter()
-        .enumerate()
-        .map(|(index, it)| server(it, Some(index), check_link(it, links, project)));
-    parts::section("servers", "MCP servers", servers.len(), parts::list(rows))
+pub(super) fn servers(servers: &[&Server], links: &Links, filter: &Filter) -> Markup {
+    let rows = servers.iter().enumerate();
+    let rows =
+        rows.map(|(index, it)| server(it, Some(index), check_link(it, links, &filter.project)));
+    let stopped = servers.iter().filter(|it| parts::may_not_start(it)).count();
+    let problems = Filter { state: PROBLEM.into(), ..filter.clone() };
+    let body = html! {
+        @if stopped > 0 && filter.state.is_empty() {
+            p.hint {
+                (counted(stopped, "server")) " may not start. "
+                a href=(problems.link(links)) { "Show only what has a problem" }
+            }
+        }
+        (parts::list(rows))
+    };
+    parts::section("servers", "MCP servers", servers.len(), body)
 }
 
 /// There is none for a server that does not load, or whose client has no CLI that could start it.
@@ -110,7 +120,9 @@ pub(super) fn skill(rows: &[&Skill]) -> Option<Markup> {
         li {
             details {
                 summary {
-                    span { (parts::state(best.state, &best.warnings)) }
+                    span {
+                        @if is_dropped(best) { (Tone::Warn.badge("over budget")) } @else { (parts::state(best.state, &best.warnings)) }
+                    }
                     (parts::name(&best.listed_as))
                     span.about.cut { (best.description) }
                     (place(&clients.collect::<Vec<_>>().join(", "), best.source, &best.origin))
@@ -122,6 +134,9 @@ pub(super) fn skill(rows: &[&Skill]) -> Option<Markup> {
                     (fact("Bundled files", files))
                     (fact("Fingerprint", [&best.fingerprint]))
                     (unknown_rule(&best.reason))
+                    @if let Some(warning) = best.warnings.iter().find(|it| it.code == Code::DescriptionDropped) {
+                        dt { "Budget" } dd { (prose(&warning.message)) }
+                    }
                 }
             }
             (notes(None, &best.reason, &best.fix, &best.warnings))
@@ -210,7 +225,9 @@ fn notes(
     warnings: &[Note],
 ) -> Markup {
     let reason = reason.as_ref().filter(|reason| !is_unknown_rule(reason));
-    let warnings: Vec<_> = warnings.iter().filter(|it| !is_shown_once(it)).collect();
+    // Hundreds of skills may be over the budget, so their section says that once.
+    let is_shared = |it: &Note| is_shown_once(it) || it.code == Code::DescriptionDropped;
+    let warnings: Vec<_> = warnings.iter().filter(|it| !is_shared(it)).collect();
     html! {
         @if reason.is_some() || !warnings.is_empty() {
             div.notes {
