@@ -12,6 +12,7 @@ mod embedding;
 mod guarantees;
 mod hooks;
 mod listing;
+mod manual;
 mod other_clients;
 mod packages;
 mod plugin_folder;
