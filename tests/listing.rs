@@ -54,7 +54,8 @@ fn server_is_reduced_to_its_shape() {
         "header_keys": [], "status": "found", "file": "~/.claude.json", "fingerprint": "26e3e077dca8cf46",
         "client": "claude-code", "account": "claude", "listed_as": "db", "state": "active", "reason": null,
         "fix": null, "warnings": [], "secrets": [{"place": "env", "name": "A_KEY"}, {"place": "argument", "name": "2"}],
-        "package": null, "launcher_host": null,
+        "package": null, "launcher_host": null, "shadowed_by": null,
+        "locator": {"file": "~/.claude.json", "format": "json", "keys": ["mcpServers", "db"]},
     });
     assert_eq!(listing["servers"], json!([expected]));
 }
