@@ -102,3 +102,11 @@ fn why_finds_everyone_who_runs_a_package() {
     assert!(text.contains("npx @demo/mcp@1.2.3") && text.contains("not pinned"), "{text}");
     assert!(home.run(&["list"]).stdout.contains("npx @demo/mcp@1.2.3"));
 }
+
+#[test]
+fn why_takes_a_package_with_the_version_that_runs() {
+    let state = json!({"mcpServers": {"notes": {"command": "npx", "args": ["@a/x@1.0.0"]}}});
+    let home = Home::new().file(".claude.json", state);
+    assert_eq!(home.json(&["why", "@a/x@1.0.0"])["servers"][0]["name"], "notes");
+    assert_eq!(home.json(&["why", "@a/x@2.0.0"])["servers"], json!([]));
+}

@@ -241,6 +241,42 @@ fn unreadable_file_removes_nothing() {
 }
 
 #[test]
+fn broken_state_file_is_no_change_of_each_state() {
+    let diff = home().with_snapshot().file(STATE, "{").json(&["diff"]);
+    assert_eq!((changes(&diff), &diff["ok"]), (vec![], &json!(false)));
+}
+
+#[test]
+fn plugin_that_is_switched_off_is_one_change() {
+    for settings in ["{}", "{"] {
+        let diff = home().with_snapshot().file(".claude/settings.json", settings).json(&["diff"]);
+        let others = changes(&diff).into_iter().filter(|change| !change.starts_with("skill"));
+        assert_eq!(Vec::from_iter(others), ["plugin kit@shop changed: state"]);
+    }
+}
+
+#[test]
+fn another_way_to_write_a_text_is_no_change() {
+    const AGENT: &str = ".codex/agents/a.toml";
+    let agent = "name = 'a'\ndescription = 'b'\ndeveloper_instructions = '''\nOne\nTwo\n'''\n";
+    let home = home().file(AGENT, agent).with_snapshot().edit(AGENT, "\n", "\r\n");
+    let run = home.edit(TIDY, "description: ", "description: >\n  ").run(&["diff"]);
+    assert!(run.status == 0 && run.stdout.contains("Compared servers, skills"), "{}", run.stdout);
+}
+
+#[test]
+fn new_path_and_new_remote_host_can_run_something_new() {
+    let entries = json!({"mcpServers": {
+        "a": {"command": "npx", "args": ["mcp-remote", "https://old.test/mcp"]},
+        "b": {"command": "demo", "env": {"PATH": "/old"}},
+    }});
+    let home = Home::new().file(STATE, entries).with_snapshot().edit(STATE, "old", "new");
+    let changes = &home.json(&["diff"])["changes"];
+    assert_eq!(changes[0]["fields"][0]["new"], "https://new.test");
+    assert_eq!(changes[1]["runs_something_new"], true);
+}
+
+#[test]
 fn unreadable_file_hides_no_other_removal() {
     let home = home().with_snapshot().file("app/.mcp.json", "{").file(".codex/config.toml", "");
     let diff = home.json(&["diff"]);

@@ -87,11 +87,42 @@ fn each_part_of_a_file_is_searched_and_has_its_line() {
 }
 
 #[test]
+fn password_is_found_however_the_file_was_typed_or_saved() {
+    const SETTINGS: &str = ".claude/settings.json";
+    const AGENT: &str = ".claude/agents/a.md";
+    for (file, text) in [
+        (SETTINGS, r#"{"env": {"DB_PASSWORD" "PASSWORD_HERE"}}"#),
+        (SETTINGS, r#"{"env": {"DB_PASSWORD: "PASSWORD_HERE"}}"#),
+        (SETTINGS, r#"{"env": {DB_PASSWORD": "PASSWORD_HERE"}}"#),
+        (SETTINGS, r#"{"permissions": {"allow": ["Bash(PGPASSWORD='mapleriver' psql:*)"]}}"#),
+        (SETTINGS, r#"{"permissions": {"allow": ["Bash(db --password mapleriver:*)"]}}"#),
+        (SETTINGS, r#"{"apiKeyHelper": "echo r8Tq2CANARY27Lm9Xv4Kd7Wz1Bn6"}"#),
+        (
+            AGENT,
+            "---\nmcpServers:\n- db:\n    args: [\n      --password,\n      PASSWORD_HERE\n    ]\n---\n",
+        ),
+        (AGENT, "\n---\nmcpServers:\n- db:\n    env:\n      PASSWORD: PASSWORD_HERE\n"),
+        (".codex/config.toml", r#"notify = ["send", "--password", "PASSWORD_HERE"]"#),
+        (".codex/config.toml", "[model_providers.a]\nenv_key = 'PASSWORD_HERE'"),
+        (".codex/config.toml", "# The password is PASSWORD_HERE"),
+        (".codex/rules/default.rules", r#"prefix_rule(pattern=["db", "TOKEN_HERE"])"#),
+        (".mcp.json.bak", r#"{"mcpServers": {"db": {"env": {"PASSWORD": "PASSWORD_HERE"}}}}"#),
+    ] {
+        let without_mark = fill(text).encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [fill(text).into_bytes(), without_mark] {
+            let home = Home::new().bytes(&format!("app/{file}"), bytes);
+            assert_eq!(places(&home.json(&["secrets", "--in", "app"])).len(), 1, "{text}");
+        }
+    }
+}
+
+#[test]
 fn ordinary_settings_are_no_findings() {
     let settings = json!({
         "permissions": {"allow": [
             "Bash(gh auth token:*)", "Bash(npm run token:refresh)", "Bash(mkdir -p build2)", "Bash(docker run -w App2dir)",
             "Bash(git show 9fceb02d0ae598e95dc970b74767f19372d61af8)", "Read(./.env)",
+            "Bash(mkdir -p MyProject2024)", "Bash(gh auth login --with-token stdin)",
             "WebFetch(domain:api.example.com)", "Bash(curl -H \"Authorization: Bearer $TOKEN\":*)",
         ]},
         "colours": {"token": "#ff0000"}, "files.associations": {"*.secret": "plaintext"},

@@ -43,3 +43,25 @@ fn codex_fix_names_the_table_that_takes_the_line() {
         "{fixes:?}"
     );
 }
+
+#[test]
+fn codex_fix_names_no_line_that_the_file_lacks() {
+    let config = format!("[mcp_servers]\nx = {{ command = 'a', env.API_KEY = '{CANARY}' }}\n");
+    let found = Home::new().file(".codex/config.toml", config).json(&["secrets"]);
+    let fix = fixes(&found)[0];
+    assert!(
+        fix.contains("`env_vars = [\"API_KEY\"]`") && !fix.contains("[mcp_servers.x]"),
+        "{fix}"
+    );
+}
+
+#[test]
+fn fix_for_a_hooks_header_allows_the_variable() {
+    let hook = json!({"type": "http", "url": "https://a.test", "headers": {"X-Key": CANARY}});
+    let settings = json!({"hooks": {"Stop": [{"hooks": [hook]}]}});
+    let found = Home::new().file(".claude/settings.json", settings).json(&["secrets"]);
+    assert!(
+        fixes(&found)[0].contains("add \"MY_TOKEN\" to the hook's `allowedEnvVars`"),
+        "{found}"
+    );
+}

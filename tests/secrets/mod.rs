@@ -45,8 +45,7 @@ fn passwords_are_flagged_and_identifiers_are_not() {
             wrong.push(case["about"].as_str().unwrap());
         }
     }
-    // `user/password` with no host cannot be told from a relative path.
-    assert_eq!(wrong, ["command: Windows line ending in a password after a .exe path"]);
+    assert_eq!(wrong, [""; 0]);
 }
 
 fn files(found: &Value) -> Vec<&str> {

@@ -61,7 +61,12 @@ fn history_is_claimed_only_of_what_was_committed() {
     let home = git(home.file("app/.mcp.json", servers(&["db"])), &["commit -am clean"]);
     let home = git(home.file("app/.mcp.json", leaky()), &["add ."]);
     assert_eq!(claim(&home), (json!(false), false));
-    assert_eq!(claim(&git(home, &["commit -m leak", "gc --prune=now"])), (json!(true), true));
+    let home = git(home, &["commit -m leak", "gc --prune=now"]);
+    assert_eq!(claim(&home), (json!(true), true));
+    let renamed = git(home.edit("app/.mcp.json", "db", "shop"), &["add ."]);
+    assert_eq!(claim(&renamed), (json!(true), true));
+    let rotated = renamed.edit("app/.mcp.json", "shop", "db").edit("app/.mcp.json", "zq7", "zq8");
+    assert_eq!(claim(&git(rotated, &["add ."])), (Value::Null, false));
 }
 
 #[test]

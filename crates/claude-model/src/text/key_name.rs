@@ -27,7 +27,7 @@ impl KeyName {
         let has_upper = name.bytes().any(|byte| byte.is_ascii_uppercase());
         let has_year = name.as_bytes().windows(4).any(|it| it.iter().all(u8::is_ascii_digit));
         let is_customary = if name.contains('_') {
-            !(has_year || (has_lower && has_upper))
+            !(has_year || (has_lower && (has_upper || name.ends_with(char::is_numeric))))
         } else {
             !(has_lower || has_digit) || OF_WINDOWS.contains(&name)
         };
@@ -74,7 +74,7 @@ mod tests {
             assert_eq!(KeyName::referenced(name).unwrap().as_str(), name);
         }
         for name in
-            ["Summer2024", "hunter2", "swordfish", "WINTER24", "WINTER_2024", "My_Dog", "a.b"]
+            "Summer2024 hunter2 swordfish WINTER24 WINTER_2024 My_Dog my_dog7 a.b".split(' ')
         {
             assert_eq!(KeyName::referenced(name), None, "{name}");
         }

@@ -9,7 +9,6 @@ const MARKS: &[&str] = &[
     "changeme",
     "change-me",
     "change_me",
-    "replace",
     "redacted",
     "placeholder",
     "abcdefgh",
@@ -20,7 +19,7 @@ const MARKS: &[&str] = &[
 ];
 
 /// At the start of a word only.
-const SHORT_MARKS: [&str; 3] = ["your", "dummy", "insert"];
+const SHORT_MARKS: [&str; 4] = ["your", "dummy", "insert", "replace"];
 
 /// A value made of these words alone describes a secret, and is none.
 const WORDS: &[&str] = &[
@@ -64,6 +63,7 @@ const WORDS: &[&str] = &[
     "todo",
     "token",
     "true",
+    "undefined",
     "unused",
     "value",
     "xxx",
@@ -75,14 +75,19 @@ pub fn is_placeholder(text: &str) -> bool {
     let words = || words_of(text).filter_map(|range| lower.get(range));
     let tail = lower.rsplit(['-', '_']).next().unwrap_or_default();
     let repeats = tail.len() >= 3 && tail.bytes().all(|byte| Some(byte) == tail.bytes().next());
-    let is_described = !lower.bytes().any(|byte| byte.is_ascii_digit())
-        && words().next().is_some()
-        && words().all(|word| WORDS.contains(&word));
+    let has_digit = lower.bytes().any(|byte| byte.is_ascii_digit());
+    // `yourdbpassword` and `yourtoken1`, but not `Yourtown77`.
+    let is_marked = |word: &str| {
+        let mut rests = SHORT_MARKS.iter().filter_map(|mark| word.strip_prefix(mark));
+        rests.any(|rest| !has_digit || rest.is_empty() || WORDS.iter().any(|it| rest.ends_with(it)))
+    };
+    let is_described =
+        !has_digit && words().next().is_some() && words().all(|word| WORDS.contains(&word));
     is_described
         || (repeats && (tail.len() == lower.len() || tail.starts_with('x')))
         || tail == "here"
         || MARKS.iter().any(|mark| lower.contains(mark))
-        || words().any(|word| SHORT_MARKS.iter().any(|mark| word.starts_with(mark)))
+        || words().any(is_marked)
 }
 
 /// Where the words of `API_KEY2`, `x-api-key` or `apiKey` are.

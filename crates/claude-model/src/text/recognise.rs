@@ -1,6 +1,6 @@
 //! Secrets that can be recognised in any text: a well-known issuer's token, a generated word that
-//! the text itself calls a key, a private key, and a URL's password. This must rarely be wrong, since it takes
-//! words out of descriptions.
+//! the text itself calls a key, a private key, and a URL's password. This must rarely be wrong,
+//! since it takes words out of descriptions.
 
 use alloc::borrow::Cow;
 use alloc::string::String;
@@ -16,8 +16,17 @@ const SHORTEST: usize = 16;
 /// Examples in manuals, such as `abc123def456`, are shorter.
 const SHORTEST_WITHOUT_PREFIX: usize = 20;
 
-const NAMES_OF_SECRETS: [&str; 8] =
-    ["token", "secret", "password", "apikey", "api_key", "api-key", "access_key", "secret_key"];
+/// Issuers' prefixes with which names begin too, so that only a long generated rest counts.
+const COMMON_PREFIXES: &str = "apify_api_ dapi fc- nfp_ phx_ re_ secret_ sk_ xai-";
+
+/// How the text before a secret ends, apart from quotes, spaces, `=` and `:`.
+const NAMES_OF_SECRETS: &str = "token,secret,password,bearer,basic,apikey,api_key,api-key,api key,access_key,secret_key,?key,&key";
+
+/// In these addresses, the last part of the path is the key.
+const WEBHOOKS: [&str; 2] = ["hooks.slack.com/services/", "/api/webhooks/"];
+
+/// No login, and no key in Base64, is longer. It keeps the search linear.
+const LONGEST: usize = 512;
 
 /// `text` with `[withheld]` in place of each recognisable secret.
 pub fn withhold(text: &str) -> Cow<'_, str> {
@@ -44,11 +53,16 @@ pub fn recognisable_secrets(text: &str) -> Vec<Range<usize>> {
     for word in text.as_bytes().split(|byte| !is_in_token(*byte)) {
         if word.len() >= SHORTEST {
             found.extend(token_in(text, start..start + word.len()));
+        } else if matches!(text.as_bytes().get(start + word.len()), Some(b'/' | b'+')) {
+            found.extend(base64_at(text, start));
         }
         start += word.len() + 1;
     }
     if text.contains('@') {
         found.extend(text.match_indices("://").filter_map(|(at, _)| password_after(text, at + 3)));
+    }
+    if text.contains("://") {
+        found.extend(text.match_indices('=').filter_map(|(at, _)| password_in_query(text, at)));
     }
     if text.contains("-----") {
         const OPENING: &str = "PRIVATE KEY-----";
@@ -62,9 +76,10 @@ pub fn recognisable_secrets(text: &str) -> Vec<Range<usize>> {
 
 /// The Base64 of a private key in PEM form, whose line breaks may be escaped.
 fn key_after(text: &str, start: usize) -> Option<Range<usize>> {
-    let is_in_key = |it: &u8| it.is_ascii_alphanumeric() || b"+/=\\ \r\n".contains(it);
+    let is_in_key = |it: &u8| it.is_ascii_alphanumeric() || b"+/=\\ \t\r\n".contains(it);
     let end = start + text.get(start..)?.bytes().take_while(is_in_key).count();
-    let first = text.get(start..end)?.split([' ', '\\', '\r', '\n']).find(|line| line.len() > 1)?;
+    let first =
+        text.get(start..end)?.split([' ', '\\', '\t', '\r', '\n']).find(|line| line.len() > 1)?;
     (first.len() >= 60 && !is_placeholder(first)).then_some(start..end)
 }
 
@@ -78,25 +93,60 @@ fn token_in(text: &str, range: Range<usize>) -> Option<Range<usize>> {
     const MOST_PARTS: usize = 16;
     let word = text.get(range.clone())?.trim_end_matches('.');
     let end = range.start + word.len();
+    let (before, after) = (text.get(..range.start)?, text.get(range.end..)?);
+    // The word may begin with the rest of an escape: `\n` or `%20`.
+    let escape = usize::from(before.ends_with('\\')) + 2 * usize::from(before.ends_with('%'));
     let marks = word.match_indices(['_', '-', '.']).map(|(at, _)| at + 1);
-    for at in [0].into_iter().chain(marks).take(MOST_PARTS) {
-        if let Some(rest) = after_issuer_prefix(word.get(at..)?)
-            && rest.len() >= SHORTEST
-            && is_generated(rest)
-        {
+    for at in [0, escape].into_iter().chain(marks).take(MOST_PARTS) {
+        if is_issued(word.get(at..)?) {
             return Some(range.start + at..end);
         }
     }
+    let is_wallet = word.len() == 42 && word.starts_with("0x");
     let is_named = word.len() >= SHORTEST_WITHOUT_PREFIX
-        && ends_in_name_of_secret(text.get(..range.start)?)
-        && word.bytes().any(|byte| byte.is_ascii_digit())
+        && !is_wallet
+        && (ends_in_name_of_secret(before) || is_key_of_address(before, word, after))
+        && (word.bytes().any(|byte| byte.is_ascii_digit()) || is_jumbled(word))
         && is_generated(word);
+    if !is_named {
+        return base64_at(text, range.start);
+    }
     // Base64 goes on where a word ends.
     let is_base64 = |it: &u8| is_in_token(*it) || b"+/=".contains(it);
-    is_named.then(|| {
-        let more = text.get(range.end..).unwrap_or_default().bytes().take_while(is_base64).count();
-        range.start..if more > 0 { range.end + more } else { end }
-    })
+    let more = after.bytes().take_while(is_base64).count();
+    Some(range.start..if more > 0 { range.end + more } else { end })
+}
+
+fn is_issued(word: &str) -> bool {
+    if let Some(rest) = after_issuer_prefix(word) {
+        return rest.len() >= SHORTEST && is_generated(rest);
+    }
+    // Airtable's tokens.
+    if word.starts_with("pat") && word.len() == 82 && word.find('.') == Some(17) {
+        return !is_placeholder(word);
+    }
+    let is_long = |run: &str| {
+        run.len() >= 24 && !run.contains('-') && looks_like_token(run) && !is_placeholder(word)
+    };
+    let mut rests = COMMON_PREFIXES.split(' ').filter_map(|prefix| word.strip_prefix(prefix));
+    word.len() > 24 && rests.any(|rest| rest.split('_').take(2).any(is_long))
+}
+
+/// A key in Base64 after its name, whose first word is short: `SECRET=ab/…`.
+fn base64_at(text: &str, start: usize) -> Option<Range<usize>> {
+    let (before, rest) = text.split_at_checked(start)?;
+    if !before.ends_with(['=', ':', ' ', '"', '\'']) || !ends_in_name_of_secret(before) {
+        return None;
+    }
+    let is_base64 = |it: &u8| it.is_ascii_alphanumeric() || b"+/=".contains(it);
+    let key = rest.get(..rest.bytes().take(LONGEST).take_while(is_base64).count())?;
+    (key.len() >= 40 && is_jumbled(key) && is_generated(key)).then_some(start..start + key.len())
+}
+
+/// Whether the case changes more often than in any name.
+fn is_jumbled(word: &str) -> bool {
+    let is_rise = |[this, next]: &&[u8; 2]| !this.is_ascii_uppercase() && next.is_ascii_uppercase();
+    word.as_bytes().array_windows().filter(is_rise).count() * 6 >= word.len()
 }
 
 fn is_generated(word: &str) -> bool {
@@ -104,43 +154,69 @@ fn is_generated(word: &str) -> bool {
     (looks_like_token(word) || runs.any(|run| run.len() >= 20)) && !is_placeholder(word)
 }
 
-/// `Bearer `, `api_key=` or `"token": "`.
+/// `Bearer `, `--token `, `api_key=` or `"token": "`.
 fn ends_in_name_of_secret(before: &str) -> bool {
-    let is_quote_or_space = |it| matches!(it, '"' | '\'' | '`' | '\\' | ' ');
-    let ends_in = |text: &str, name: &str| {
-        let tail = text.len().checked_sub(name.len()).and_then(|start| text.get(start..));
-        tail.is_some_and(|tail| tail.eq_ignore_ascii_case(name))
-    };
-    let before = before.trim_end_matches(is_quote_or_space);
-    let Some(name) = before.strip_suffix(['=', ':']) else { return ends_in(before, "bearer") };
-    let name = name.trim_end_matches(is_quote_or_space);
-    NAMES_OF_SECRETS.iter().any(|it| ends_in(name, it))
+    let name = before.trim_end_matches(['"', '\'', '`', '\\', ' ', '=', ':']);
+    name.len() < before.len() && NAMES_OF_SECRETS.split(',').any(|it| ends_in(name, it))
+}
+
+fn ends_in(text: &str, end: &str) -> bool {
+    let tail = text.len().checked_sub(end.len()).and_then(|start| text.get(start..));
+    tail.is_some_and(|tail| tail.eq_ignore_ascii_case(end))
+}
+
+/// A webhook's key, a token as a URL's user, or what follows the number of a Telegram bot.
+fn is_key_of_address(before: &str, word: &str, after: &str) -> bool {
+    let near = before.get(before.ceil_char_boundary(before.len().saturating_sub(64))..);
+    let address = near.unwrap_or_default().rsplit(char::is_whitespace).next().unwrap_or_default();
+    let is_webhook = address.ends_with('/') && WEBHOOKS.iter().any(|it| address.contains(it));
+    let is_user = address.ends_with("://") && after.starts_with('@') && !word.contains('.');
+    let follows_number = address.strip_suffix(':').is_some_and(|it| it.ends_with(char::is_numeric));
+    ((is_webhook || is_user) && word.contains(char::is_alphabetic))
+        || (follows_number && word.starts_with("AA") && word.len() >= 34)
+}
+
+/// The value after the `=` at `at`, in `?password=…`.
+fn password_in_query(text: &str, at: usize) -> Option<Range<usize>> {
+    let names = ["?password", "&password", ";password"];
+    let (before, rest) = (text.get(..at)?, text.get(at + 1..)?);
+    if !names.iter().any(|name| ends_in(before, name)) {
+        return None;
+    }
+    let password = rest.split(|it: char| it.is_whitespace() || "&;\"'`".contains(it)).next()?;
+    is_literal(password).then_some(at + 1..at + 1 + password.len())
 }
 
 /// The password of the URL whose user would begin at `start`. It may hold any mark, unescaped.
 fn password_after(text: &str, start: usize) -> Option<Range<usize>> {
-    const LONGEST_LOGIN: usize = 512;
     let rest = text.get(start..)?;
     let is_in_url = |byte: &u8| !byte.is_ascii_whitespace() && !b"\"`".contains(byte);
-    let length = rest.bytes().take(LONGEST_LOGIN).take_while(is_in_url).count();
+    let length = rest.bytes().take(LONGEST).take_while(is_in_url).count();
     let url = rest.get(..rest.floor_char_boundary(length))?;
     let (user, after_user) = url.split_once(':')?;
     // The host follows the last `@` before the path.
     let first = after_user.find('@')?;
     let path =
         after_user.get(first..)?.find(['/', '?', ',']).map_or(after_user.len(), |it| first + it);
-    let (password, _) = after_user.get(..path)?.rsplit_once('@')?;
-    let is_reference = password.starts_with(['$', '<', '{', '[', '%'])
-        && (password.ends_with(['>', '}', ']', ')', '%'])
-            || !password.contains(char::is_lowercase));
+    let (password, host) = after_user.get(..path)?.rsplit_once('@')?;
+    // `postgres:postgres@localhost` is in every manual.
+    let is_default =
+        user == password && (host.starts_with("localhost") || host.starts_with("127."));
     let after_port = password.trim_start_matches(|it: char| it.is_ascii_digit());
     let is_port = after_port.len() < password.len() && after_port.starts_with(['/', '?', '#', ',']);
     let is_path = user.contains(['/', '?', '[', '{']);
-    if is_path || is_port || is_reference || password.is_empty() || is_placeholder(password) {
+    if is_path || is_port || is_default || !is_literal(password) {
         return None;
     }
     let start = start + user.len() + 1;
     Some(start..start + password.len())
+}
+
+fn is_literal(password: &str) -> bool {
+    let is_reference = password.starts_with(['$', '<', '{', '[', '%'])
+        && (password.ends_with(['>', '}', ']', ')', '%'])
+            || !password.contains(char::is_lowercase));
+    !password.is_empty() && !is_reference && !is_placeholder(password)
 }
 
 #[cfg(test)]
@@ -153,10 +229,10 @@ mod tests {
 
     #[test]
     fn secret_is_withheld_and_the_rest_is_kept() {
-        for prefix in ["ghp_", "sk-ant-api03-", "xoxb-12-", "AKIA", "eyJ", "glpat-"] {
-            for (before, after) in
-                [("Use ", "."), ("gh-", ""), ("`", "`"), ("é=", "&a"), ("", "/x")]
-            {
+        for prefix in ["ghp_", "sk-ant-api03-", "xoxb-12-", "AKIA", "eyJ", "glpat-", "xai-"] {
+            let escaped = [("a%20", ""), ("a\\n", "")];
+            let plain = [("Use ", "."), ("gh-", ""), ("`", "`"), ("é=", "&a"), ("", "/x")];
+            for (before, after) in plain.into_iter().chain(escaped) {
                 let text = format!("{before}{prefix}{RANDOM}{after}");
                 assert_eq!(withhold(&text), format!("{before}[withheld]{after}"));
             }
@@ -168,6 +244,13 @@ mod tests {
             ("a://u:tiger@h,b://u:lion@h", "a://u:[withheld]@h,b://u:[withheld]@h"),
             (&format!("https://x:ghp_{RANDOM}@host"), "https://x:[withheld]@host"),
             (&format!("Send Bearer {RANDOM}."), "Send Bearer [withheld]."),
+            (&format!("run --token {RANDOM}"), "run --token [withheld]"),
+            (&format!("SECRET=a/{RANDOM}+Gk3Rt/b c"), "SECRET=[withheld] c"),
+            (&format!("https://{RANDOM}@host"), "https://[withheld]@host"),
+            (&format!("https://host/?key={RANDOM}"), "https://host/?key=[withheld]"),
+            (&format!("chat.test/api/webhooks/1/{RANDOM}"), "chat.test/api/webhooks/1/[withheld]"),
+            (&format!("/bot71:AA{RANDOM} x"), "/bot71:[withheld] x"),
+            ("jdbc:a://db?user=jo&password=tiger&b", "jdbc:a://db?user=jo&password=[withheld]&b"),
             (
                 &format!("https://host/?api_key={RANDOM}+a/b=&c"),
                 "https://host/?api_key=[withheld]&c",
@@ -185,6 +268,8 @@ mod tests {
             "Set ghp_xxxxxxxxxxxxxxxxxxxxxxxx, sk-your-api-key-goes-right-here or AKIAIOSFODNN7EXAMPLE",
             "postgres://user:password@localhost mysql://${USER}:${PASS}@db a://u:<pw>@h a://u:$PW@h",
             "http://localhost:3000/@owner/x https://host/a:b@c git@host:a/b https://host, jo@host",
+            "postgres://postgres:postgres@localhost/db a://db?password=${PW} re_export_everything_from_here",
+            "the token 0x71C7656EC7ab88b098defB751B7401B5f6d8976F, secret: projects/481516234/secrets/a",
             "commit 9fceb02d0ae598e95dc970b74767f19372d61af8, token: claude-sonnet-4-5",
         ] {
             assert_eq!(withhold(text), text);

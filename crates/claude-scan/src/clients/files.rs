@@ -16,7 +16,7 @@ const IN_PROJECT: &[(Client, &[&str])] = &[
     (
         ClaudeCode,
         &[
-            ".mcp.json",
+            ".mcp.json*",
             "mcp.json",
             ".claude.json*",
             ".claude/.claude.json*",
@@ -40,6 +40,7 @@ const IN_PROJECT: &[(Client, &[&str])] = &[
             ".codex/hooks.json",
             ".codex/agents/",
             ".codex/prompts/",
+            ".codex/rules/",
             ".codex/skills/",
             ".agents/skills/",
             ".codex-plugin/plugin.json",

@@ -1,5 +1,5 @@
 /// Files by their path below a project. A `*` at the end stands for the rest of a name. A `/` at
-/// the end stands for the subagents or commands in that folder, and a folder called `skills` for
+/// the end stands for the subagents, commands or rules in that folder, and a folder called `skills` for
 /// each `SKILL.md` in it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Pattern(pub(crate) &'static str);
@@ -20,7 +20,7 @@ impl Pattern {
             return name == "SKILL.md";
         }
         if self.folder().is_some() {
-            return name.ends_with(".md") || name.ends_with(".toml");
+            return [".md", ".toml", ".rules"].iter().any(|ending| name.ends_with(ending));
         }
         let last = self.0.rsplit('/').next().unwrap_or_default();
         last.strip_suffix('*').map_or(name == last, |start| name.starts_with(start))

@@ -167,6 +167,9 @@ impl<'a> Reader<'a> {
                     self.path.truncate(self.depth());
                 }
                 _ => {
+                    if self.lacks_colon() {
+                        self.end_key(self.depth(), line, visit);
+                    }
                     if !std::mem::take(&mut follows_dot) || self.words.len() == DEEPEST {
                         self.end_value(line, visit);
                     }
@@ -208,6 +211,13 @@ impl<'a> Reader<'a> {
 
     fn depth(&self) -> usize {
         self.open.last().map_or(self.table, |bracket| bracket.depth)
+    }
+
+    /// Whether the last word stood where JSON has a key, and no colon followed.
+    fn lacks_colon(&self) -> bool {
+        let is_in_map = !self.open.is_empty() && !self.is_in_list();
+        let is_key = !self.words.is_empty() && self.path.len() == self.depth();
+        self.syntax == Syntax::Json && !self.is_in_comment && is_in_map && is_key
     }
 
     fn is_in_list(&self) -> bool {
@@ -278,7 +288,9 @@ fn word(text: &str, is_toml: bool) -> (Cow<'_, str>, usize) {
         let is_mark =
             |it: char| it.is_whitespace() || "{}[],:=\"".contains(it) || (is_toml && it == '.');
         let length = text.find(is_mark).unwrap_or(text.len());
-        return (text.get(..length).unwrap_or_default().into(), length);
+        // A key that lacks its first quote.
+        let (word, rest) = text.split_at(length);
+        return (word.into(), length + usize::from(rest.starts_with("\":")));
     };
     let (mut end, mut has_escape) = (1, false);
     while let Some(&byte) = text.as_bytes().get(end).filter(|it| ![quote, b'\n'].contains(*it)) {
@@ -303,6 +315,8 @@ fn read_yaml(text: &str, visit: &mut Visit<'_>) {
     // half a column further in.
     let (mut path, mut columns) = (Vec::<Step<'_>>::new(), Vec::new());
     let mut block_column = None;
+    // Brackets that an earlier line left open.
+    let mut brackets: Option<Reader<'_>> = None;
     for (whole, line) in text.lines().zip(1..) {
         let mut text = whole.trim();
         let column = |rest: &str| 2 * (whole.trim_end().len() - rest.len());
@@ -311,6 +325,12 @@ fn read_yaml(text: &str, visit: &mut Visit<'_>) {
             continue;
         }
         block_column = None;
+        let is_inside = columns.last().is_some_and(|last| column(text) > *last);
+        if let Some(reader) = brackets.as_mut().filter(|it| is_inside && !it.open.is_empty()) {
+            reader.read(text, line, visit);
+            continue;
+        }
+        brackets = None;
         if text.starts_with('#') {
             visit(Piece { role: Role::Comment, path: &[], text, line });
             continue;
@@ -341,7 +361,7 @@ fn read_yaml(text: &str, visit: &mut Visit<'_>) {
             None => {}
             Some(b'|' | b'>') if text.len() <= 3 => block_column = columns.last().copied(),
             Some(b'"' | b'\'' | b'[' | b'{') => {
-                Reader::below(path.clone(), Syntax::Json).read(text, line, visit);
+                brackets.insert(Reader::below(path.clone(), Syntax::Json)).read(text, line, visit);
             }
             Some(_) => {
                 let (text, comment) = text.split_once(" #").unwrap_or((text, ""));

@@ -49,6 +49,8 @@ fn write(value: &Node, bytes: &mut Vec<u8>) -> Option<()> {
         Node::Bool(flag) => tag(b'b', u64::from(*flag)),
         Node::Number(number) => tag(b'n', number.to_bits()),
         Node::Text(text) => {
+            // TOML's strings of several lines keep the file's line endings.
+            let text = text.replace("\r\n", "\n");
             tag(b't', text.len() as u64);
             bytes.extend(text.as_bytes());
         }

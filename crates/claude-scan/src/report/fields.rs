@@ -30,6 +30,8 @@ struct Shown<'a> {
     program: Option<&'a Program>,
     origin: Option<&'a Origin>,
     package: Option<&'a Package>,
+    /// Of the URL among a launcher's arguments.
+    launcher_origin: Option<&'a Origin>,
     matcher: Option<&'a Label>,
 }
 
@@ -44,6 +46,10 @@ impl<'a> Shown<'a> {
             program: program.as_ref(),
             origin: origin.as_ref(),
             package: package.as_ref(),
+            launcher_origin: match details {
+                Details::Server(server) => server.launcher_origin.as_ref(),
+                _ => None,
+            },
             matcher: matcher.as_ref(),
         }
     }
@@ -102,7 +108,7 @@ impl<'a> Fields<'a> {
                 // Zed once kept the rest of the entry in there.
                 ("command", Node::Map(_)) => self.keys(value, dialect, shown),
                 ("command", _) => self.command(value, shown),
-                ("args", Node::List(arguments)) => self.arguments(arguments, shown.package),
+                ("args", Node::List(arguments)) => self.arguments(arguments, shown),
                 _ if address == Some(&key) => {
                     self.value(say!("url"), value, shown.origin.map(Origin::as_str));
                 }
@@ -124,7 +130,7 @@ impl<'a> Fields<'a> {
     fn command(&mut self, command: &Node, shown: Shown<'_>) {
         let (first, arguments) = command.one_or_many().split_first().unwrap_or((command, &[]));
         self.value(say!("command"), first, shown.program.map(Program::as_str));
-        self.arguments(arguments, shown.package);
+        self.arguments(arguments, shown);
     }
 
     /// The frontmatter, the body and the bundled files. What stands under `of_other_items` is
@@ -134,6 +140,9 @@ impl<'a> Fields<'a> {
             self.add(say!("frontmatter"), Some(hash), None, false);
         }
         for (key, value) in frontmatter.fields().filter(|(key, _)| !of_other_items.contains(key)) {
+            // YAML's `>` and `|` end a text with a line break.
+            let trimmed = value.text().map(|text| Node::Text(text.trim_end().into()));
+            let value = trimmed.as_ref().unwrap_or(value);
             match KeyName::header(key) {
                 _ if key == "description" => self.value(say!("description"), value, value.text()),
                 Some(name) => self.value(say!("frontmatter {}", name), value, None),
@@ -181,11 +190,14 @@ impl<'a> Fields<'a> {
     }
 
     /// The argument that names the package is called `package`, and the others keep their numbers.
-    fn arguments(&mut self, arguments: &[Node], mut package: Option<&Package>) {
+    fn arguments(&mut self, arguments: &[Node], shown: Shown<'_>) {
+        let Shown { mut package, launcher_origin: mut origin, .. } = shown;
         for (index, argument) in arguments.iter().enumerate() {
             let word = argument.text().unwrap_or_default();
             let Some(package) = package.take_if(|package| names_package(word, package)) else {
-                self.value(say!("argument {}", index + 1), argument, None);
+                let url = word.strip_prefix("git+").unwrap_or(word);
+                let origin = origin.take_if(|origin| Origin::new(url).as_ref() == Some(*origin));
+                self.value(say!("argument {}", index + 1), argument, origin.map(Origin::as_str));
                 continue;
             };
             let name = package.name.as_str();

@@ -224,8 +224,8 @@ impl Findings<'_> {
 /// What git has of one file. `None` stands for what could not be read.
 struct InGit {
     is_tracked: Option<bool>,
-    /// The places that hold a secret in the last commit.
-    committed: Option<HashSet<String>>,
+    /// The secrets in the last commit: the hashes of their values, and their places.
+    committed: Option<(HashSet<u64>, HashSet<String>)>,
 }
 
 impl InGit {
@@ -236,7 +236,7 @@ impl InGit {
         search: &Search,
     ) -> Self {
         if !is_in_checkout {
-            return Self { is_tracked: Some(false), committed: Some(HashSet::default()) };
+            return Self { is_tracked: Some(false), committed: Some(Default::default()) };
         }
         let Some((repository, path)) = repository.zip(path) else {
             return Self { is_tracked: None, committed: None };
@@ -245,13 +245,18 @@ impl InGit {
         let is_store = safe_fs::is_credential_store(path.as_ref());
         let bytes =
             if is_store { None } else { repository.committed(path, by_pattern::limit_for(path)) };
-        let committed =
-            bytes.map(|it| secrets::search(&it, search.kind).hits.iter().map(place_of).collect());
+        let hits = bytes.map(|bytes| secrets::search(&bytes, search.kind).hits);
+        let committed = hits.map(|hits| hits.iter().map(|hit| (hit.value, place_of(hit))).unzip());
         Self { is_tracked: Some(repository.index.contains_key(path)), committed }
     }
 
     fn has_committed(&self, hit: &Hit) -> Option<bool> {
-        Some(self.committed.as_ref()?.contains(&place_of(hit)))
+        let (values, places) = self.committed.as_ref()?;
+        if values.contains(&hit.value) {
+            return Some(true);
+        }
+        // Other text in the same place may hold the same secret, or the one that it replaced.
+        (!places.contains(&place_of(hit))).then_some(false)
     }
 }
 

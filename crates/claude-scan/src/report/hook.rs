@@ -72,7 +72,8 @@ fn words(hook: &Node) -> Vec<Node> {
         _ => return command.items().to_vec(),
     };
     // To a POSIX shell the backslashes of a Windows path are escapes.
-    let is_windows = line.trim_start_matches('"').get(1..3) == Some(":\\");
+    let path = line.trim_start_matches('"');
+    let is_windows = path.get(1..3) == Some(":\\") || path.starts_with(".\\");
     let words =
         if is_windows { shlex::split(&line.replace('\\', "/")) } else { shlex::split(line) };
     let words = words.unwrap_or_else(|| line.split_whitespace().map(String::from).collect());

@@ -138,7 +138,7 @@ fn is_a_clients(path: &str, patterns: &[(Client, Pattern)], repository: &Reposit
 fn credential_store(path: &Path) -> SearchedFile {
     let mut file = SearchedFile::of_bytes(b"", path);
     if let Some(search) = file.search.as_mut().and_then(Arc::get_mut) {
-        search.hits.push(Hit::unnamed(1, Place::CredentialStore));
+        search.hits.push(Hit::unnamed(1, Place::CredentialStore, ""));
     }
     file
 }

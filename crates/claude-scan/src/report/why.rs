@@ -47,7 +47,7 @@ pub fn why(
     let active = found.items.iter().any(|item| item.verdict.is_active());
     let mut certain = active || found.items.iter().all(|item| item.verdict.state != State::Unknown);
     // Whoever asks for a package wants to know of everyone who runs it.
-    let runs_it = |item: &Item| package(item) == Some(name.as_str());
+    let runs_it = |item: &Item| runs(item, name);
     if !active || found.items.iter().any(runs_it) {
         let may_hide_it = |it: &Skipped| it.may_hide_items() && may_bear_on(it, name);
         if !active && certain && found.skipped.iter().any(may_hide_it) {
@@ -114,7 +114,7 @@ fn keep_named(items: &mut Vec<Item>, name: &Label, all_names: &mut BTreeSet<Stri
     items.retain(|item| {
         let names = names(item);
         all_names.extend(names.iter().map(|name| (*name).to_owned()));
-        names.iter().any(is_name)
+        names.iter().any(is_name) || runs(item, name)
     });
 }
 
@@ -122,14 +122,13 @@ fn keep_named(items: &mut Vec<Item>, name: &Label, all_names: &mut BTreeSet<Stri
 fn names(item: &Item) -> Vec<&str> {
     let mut names = vec![item.name.as_str(), item.listed_as.as_str()];
     match &item.details {
-        Details::Server(_) => names.extend(package(item)),
+        Details::Server(_) => {}
         Details::Skill(skill) => {
             names.extend(skill.declared_name.as_ref().map(Label::as_str));
             names.push(last_name(&item.key.file));
         }
         Details::Hook(hook) => {
             names.extend(hook.program.as_ref().map(Program::as_str));
-            names.extend(package(item));
         }
         Details::Agent(_) => {
             let file = item.key.file.as_str().rsplit(['/', '\\']).next();
@@ -137,16 +136,24 @@ fn names(item: &Item) -> Vec<&str> {
         }
         Details::Plugin(_) => names.extend(item.name.as_str().split('@').next()),
     }
+    names.extend(package(item).map(|package| package.name.as_str()));
     names
 }
 
-fn package(item: &Item) -> Option<&str> {
-    let package = match &item.details {
+/// Whether `name` is the item's package, alone or with the version that it runs.
+fn runs(item: &Item, name: &Label) -> bool {
+    let Some(package) = package(item) else { return false };
+    let Some(rest) = name.as_str().strip_prefix(package.name.as_str()) else { return false };
+    let version = ["@", "==", ":"].iter().find_map(|mark| rest.strip_prefix(mark));
+    rest.is_empty() || package.version.as_ref().is_some_and(|it| Some(it.as_str()) == version)
+}
+
+fn package(item: &Item) -> Option<&claude_model::Package> {
+    match &item.details {
         Details::Server(server) => server.package.as_ref(),
         Details::Hook(hook) => hook.package.as_ref(),
         _ => None,
-    };
-    package.map(|package| package.name.as_str())
+    }
 }
 
 /// The name of the skill or command that a path would be.

@@ -3,7 +3,7 @@
 use claude_model::{FindingPlace, KeyName, Place, recognisable_secrets, say};
 
 use super::name::{self, Meaning};
-use super::text::Words;
+use super::text::{Words, has_login_after_program};
 use super::{reference, url, value};
 use crate::format::Node;
 use crate::format::outline::{self, Step};
@@ -54,7 +54,8 @@ pub(super) fn places_of_value(
         ("settings", [Step::Key(_), ..]) => pair(Place::Other, below, text),
         ("command", [] | [Step::Index(0), ..]) => {
             *arguments = Words::default();
-            holds_secret(below, text).then(|| unnamed(Place::Command))
+            let holds = holds_secret(below, text) || has_login_after_program(text);
+            holds.then(|| unnamed(Place::Command))
         }
         ("command", [Step::Index(number), rest @ ..]) => argument(*number, rest, text, arguments),
         ("args", [Step::Index(index), rest @ ..]) => argument(index + 1, rest, text, arguments),
@@ -76,7 +77,7 @@ pub(super) fn places_of_value(
         ("env_http_headers", _) => named(Place::Header, is_no_variable_name(text)),
         (
             "description" | "tools" | "autoApprove" | "alwaysAllow" | "enabled_tools"
-            | "disabled_tools",
+            | "disabled_tools" | "gallery" | "icon" | "_comment",
             _,
         ) => named(Place::Other, Words::in_prose().value(Meaning::Neutral, text)),
         _ => named(Place::Other, holds_secret(path, text)),
@@ -107,9 +108,12 @@ fn argument(
     holds.then(|| FindingPlace { part: Place::Argument, name: Some(say!("{}", number)) })
 }
 
-fn is_no_variable_name(text: &str) -> bool {
+pub(super) fn is_no_variable_name(text: &str) -> bool {
+    // `GitHub_Token` and `S3BUCKET` are withheld to be safe, and are still likelier to be names.
+    let most_digits = usize::from(!text.contains(char::is_lowercase));
+    let is_name = text.matches(|it: char| !it.is_alphabetic() && it != '_').count() <= most_digits;
     KeyName::referenced(text).is_none()
-        && !text.chars().all(char::is_alphabetic)
+        && (!is_name || value::is_credential(text))
         && Words::default().value(Meaning::Secret, text)
 }
 

@@ -11,7 +11,7 @@ use super::name::Meaning;
 use super::setting::{self, Input};
 use super::text::Words;
 use crate::format::outline::{self, Piece, Role, Step, Syntax};
-use crate::format::{bundle_manifest, decode, frontmatter};
+use crate::format::{bundle_manifest, decode};
 
 /// The keys under which some client keeps a map of servers.
 const SERVER_MAPS: [&str; 9] = [
@@ -90,8 +90,10 @@ pub(crate) struct Hit {
     pub(crate) project: Option<String>,
     pub(crate) place: FindingPlace,
     pub(super) form: Form,
-    /// A hash of the value, only to tell whether two variables may share a name.
-    pub(super) value: u64,
+    /// In TOML, whether the server's table has a line of its own.
+    pub(super) has_header: bool,
+    /// A hash of the value or the line, only to tell whether it is the same as another.
+    pub(crate) value: u64,
 }
 
 /// How a secret is written, as far as that changes the fix.
@@ -106,11 +108,16 @@ pub(super) enum Form {
     InComment,
     InPermissionRule,
     InCommand,
+    InHookHeader,
 }
 
 pub(crate) fn search(bytes: &[u8], kind: FileKind) -> Search {
     let manifest = if kind == FileKind::Bundle { bundle_manifest(bytes) } else { None };
-    let (text, _) = decode(manifest.as_deref().unwrap_or(bytes));
+    let (mut text, _) = decode(manifest.as_deref().unwrap_or(bytes));
+    // UTF-16 without a byte-order mark, and UTF-32.
+    if text.contains('\0') {
+        text = text.replace('\0', "").into();
+    }
     let mut searcher = Searcher::new(kind);
     let (structured, syntax) = match kind {
         FileKind::Markdown => (frontmatter_of(&text), Syntax::Yaml),
@@ -123,15 +130,35 @@ pub(crate) fn search(bytes: &[u8], kind: FileKind) -> Search {
     if !matches!(kind, FileKind::State | FileKind::Backup) {
         add_lines(&text, kind, &mut hits);
     }
+    if syntax == Syntax::Toml {
+        note_headers(&text, &mut hits);
+    }
     hits.sort();
     hits.dedup();
     Search { kind, hits, variables }
 }
 
-/// The start of the text, to the end of its frontmatter.
+/// The start of the text, to the end of its frontmatter. That may follow blank lines, or not end.
 fn frontmatter_of(text: &str) -> &str {
-    let Some(block) = frontmatter::block(text) else { return "" };
-    text.get(..text.find('\n').unwrap_or_default() + 1 + block.len()).unwrap_or_default()
+    let Some(rest) = text.trim_start().strip_prefix("---") else { return "" };
+    let after = rest.find("\n---").map_or(0, |end| rest.len() - end);
+    text.get(..text.len() - after).unwrap_or_default()
+}
+
+/// Notes which servers have a line such as `[mcp_servers.x]`, and not only braces or dotted keys.
+fn note_headers(text: &str, hits: &mut [Hit]) {
+    let header = |line: &str| {
+        let (inside, _) = line.trim().strip_prefix("[mcp_servers.")?.split_once(']')?;
+        Some(Label::new(inside.trim_matches(['"', '\'', ' '])))
+    };
+    let servers: BTreeSet<_> = text.lines().filter_map(header).collect();
+    for hit in hits {
+        hit.has_header = hit.server.as_ref().is_some_and(|server| servers.contains(server));
+    }
+}
+
+fn hash(text: &str) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(text)
 }
 
 /// Adds the lines on which no value was a secret and the text still holds one.
@@ -150,14 +177,25 @@ fn add_lines(text: &str, kind: FileKind, hits: &mut Vec<Hit>) {
     for hit in hits.iter() {
         lines.remove(&hit.line);
     }
-    hits.extend(lines.into_iter().map(|line| Hit::unnamed(line, Place::Text)));
+    if !lines.is_empty() {
+        let found = text.lines().zip(1..).filter(|(_, line)| lines.contains(line));
+        hits.extend(found.map(|(text, line)| Hit::unnamed(line, Place::Text, text)));
+    }
 }
 
 impl Hit {
-    pub(crate) fn unnamed(line: usize, part: Place) -> Self {
+    pub(crate) fn unnamed(line: usize, part: Place, text: &str) -> Self {
         let place = FindingPlace { part, name: None };
         let form = if part == Place::Comment { Form::InComment } else { Form::Plain };
-        Self { line, server: None, project: None, place, form, value: 0 }
+        Self {
+            line,
+            server: None,
+            project: None,
+            place,
+            form,
+            has_header: false,
+            value: hash(text),
+        }
     }
 }
 
@@ -190,8 +228,8 @@ impl Searcher {
                 .hits
                 .last()
                 .is_none_or(|hit| hit.line != line || hit.form != Form::InComment);
-            if is_new && Words::in_prose().value(Meaning::Neutral, text) {
-                self.found.hits.push(Hit::unnamed(line, Place::Comment));
+            if is_new && Words::in_script().value(Meaning::Neutral, text) {
+                self.found.hits.push(Hit::unnamed(line, Place::Comment, text));
             }
             return;
         }
@@ -240,6 +278,7 @@ impl Searcher {
                 Form::InPermissionRule
             }
             None if has_key(&["command", "apiKeyHelper"]) => Form::InCommand,
+            None if has_key(&["hooks"]) && place.part == Place::Header => Form::InHookHeader,
             _ if piece.text.contains(":-") && piece.text.contains("${") => Form::Default,
             _ if is_one_reference => Form::InReference,
             _ if piece.text.starts_with("Bearer ") => Form::AfterBearer,
@@ -253,8 +292,8 @@ impl Searcher {
         };
         let server =
             server.map(|name| Label::new(if name.is_empty() { &self.listed_name } else { name }));
-        let value = foldhash::quality::FixedState::default().hash_one(piece.text);
-        self.found.hits.push(Hit { line: piece.line, server, project, place, form, value });
+        let (line, value) = (piece.line, hash(piece.text));
+        self.found.hits.push(Hit { line, server, project, place, form, has_header: false, value });
     }
 
     /// Notes `${NAME}`, `{env:NAME}` and the names in Codex's fields for variables.

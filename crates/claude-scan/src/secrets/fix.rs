@@ -105,6 +105,26 @@ fn outside_server(client: Client, kind: FileKind, hit: &Hit, variable: &Sentence
             variable,
             variable
         ),
+        (Form::InHookHeader, ..) if client == Client::ClaudeCode => say!(
+            "Put ${} in place of the secret, add \"{}\" to the hook's `allowedEnvVars` list, and set it \
+             in your environment.",
+            variable,
+            variable
+        ),
+        (_, _, Some(name)) if name.as_str().ends_with(".experimental_bearer_token") => {
+            say!(
+                "Put `env_key = \"{}\"` in its place, and set {} in your environment.",
+                variable,
+                variable
+            )
+        }
+        (_, _, Some(name)) if name.as_str().ends_with(".env_key") => {
+            say!(
+                "Put \"{}\" in place of the secret, and set {} in your environment.",
+                variable,
+                variable
+            )
+        }
         (_, Place::Env, Some(name)) => {
             say!(
                 "Remove it, and set {} in the environment in which you start {}.",
@@ -163,17 +183,17 @@ fn in_server(
 fn for_codex(server: &Label, hit: &Hit, variable: &Sentence) -> Sentence {
     let is_bare =
         server.as_str().bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it));
-    let table = if is_bare {
-        say!("[mcp_servers.{}]", server)
-    } else {
-        say!("[mcp_servers.\"{}\"]", server)
+    let place = match (hit.has_header, is_bare) {
+        (true, true) => say!("directly below `[mcp_servers.{}]`", server),
+        (true, false) => say!("directly below `[mcp_servers.\"{}\"]`", server),
+        (false, _) => say!("written in the same way as its `command` or `url`"),
     };
     let put = |key: &'static str, value: Sentence, if_there: &'static str| {
         say!(
-            "Put `{} = {}` in the server's own table, directly below `{}`; if it has `{}` already, {}.",
+            "Put `{} = {}` in the server's own table, {}; if it has `{}` already, {}.",
             key,
             value,
-            table,
+            place,
             key,
             if_there
         )

@@ -12,34 +12,40 @@ pub(super) enum Meaning {
     Public,
     /// `--user`: no secret, unless it is `name:password`.
     Login,
-    /// `-p`, `-a`: a password for some programs, and a port or a package for others.
-    ShortFlag,
+    /// `-p`, `USE_PASSWORD`: only a value that looks like a password or a token is one.
+    Possible,
     #[default]
     Neutral,
 }
 
 /// Also as the end of a word, as in `PGPASSWORD` and `apikey`.
-const SECRET_ENDINGS: [&str; 9] = [
+const SECRET_ENDINGS: &[&str] = &[
     "token",
     "secret",
     "password",
     "passwd",
     "passphrase",
+    "passcode",
     "mnemonic",
     "apikey",
     "accesskey",
     "privatekey",
 ];
-const SECRET_WORDS: [&str; 7] = ["authorization", "bearer", "cookie", "pass", "pat", "pw", "pwd"];
-const LIKELY_WORDS: [&str; 8] =
-    ["auth", "credential", "credentials", "jwt", "key", "keys", "sig", "signature"];
+const SECRET_WORDS: &[&str] =
+    &["authorization", "bearer", "cookie", "pass", "pat", "psk", "psw", "pw", "pwd"];
+const LIKELY_WORDS: &[&str] = &["auth", "cred", "credential", "jwt", "key", "sig", "signature"];
+
+/// As a name's last word, these only tell one of several apart, as in `DB_PASSWORD_PROD`.
+const VARIANTS: &[&str] = &["dev", "local", "new", "old", "prod", "production", "staging", "test"];
 
 /// As a name's last word, these say that the value is about something, as in `TOKEN_FILE`.
 const ABOUT: &[&str] = &[
     "address",
+    "algo",
     "algorithm",
     "arn",
     "audience",
+    "backend",
     "budget",
     "count",
     "dir",
@@ -54,7 +60,9 @@ const ABOUT: &[&str] = &[
     "format",
     "host",
     "hostname",
+    "interval",
     "issuer",
+    "lifetime",
     "limit",
     "method",
     "mode",
@@ -64,13 +72,17 @@ const ABOUT: &[&str] = &[
     "port",
     "prefix",
     "provider",
+    "realm",
     "region",
     "scope",
     "scopes",
     "size",
+    "store",
+    "strategy",
     "timeout",
     "ttl",
     "type",
+    "vault",
     "version",
 ];
 
@@ -85,7 +97,6 @@ const IDENTIFIERS: &[&str] = &[
     "digest",
     "hash",
     "id",
-    "ids",
     "image",
     "org",
     "project",
@@ -114,16 +125,34 @@ const IDENTIFIERS: &[&str] = &[
     "uuid",
     "workspace",
     "zone",
+    "appid",
+    "assistant",
+    "build",
+    "checksum",
+    "clientid",
+    "contract",
+    "deployment",
+    "design",
+    "device",
+    "instance",
+    "parent",
+    "price",
+    "revision",
+    "serial",
+    "thumbprint",
 ];
 
 /// A key of these kinds is published, or is no key to a lock.
 const OPEN_KEYS: &[&str] = &[
     "cache",
+    "file",
+    "hot",
     "partition",
     "project",
     "public",
     "repo",
     "routing",
+    "site",
     "sort",
     "space",
     "team",
@@ -131,19 +160,31 @@ const OPEN_KEYS: &[&str] = &[
 ];
 
 /// `--no-auth` and `USE_TOKEN` are switches.
-const SWITCHES: [&str; 9] =
-    ["allow", "disable", "enable", "max", "no", "require", "skip", "use", "without"];
+const SWITCHES: &[&str] = &[
+    "allow", "ask", "disable", "enable", "max", "no", "prompt", "require", "show", "skip", "use",
+    "with", "without",
+];
 
 pub(super) fn meaning(name: &str) -> Meaning {
     let lower = name.to_ascii_lowercase();
-    let words: Vec<&str> = words_of(name).filter_map(|range| lower.get(range)).collect();
+    let mut words: Vec<&str> = words_of(name).filter_map(|range| lower.get(range)).collect();
+    words.pop_if(|last| VARIANTS.contains(last));
     let is_secret = |word: &&str| {
         SECRET_WORDS.contains(word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
     };
+    // Also in the plural, and as in `DBPASS`, which cannot be told from `BYPASS`.
+    let is_likely = |word: &&str| {
+        let one = singular(word);
+        LIKELY_WORDS.contains(&one)
+            || is_secret(&one)
+            || word.ends_with("pass")
+            || word.ends_with("pwd")
+    };
     match words.as_slice() {
         [] | [.., "var" | "command" | "cmd" | "helper" | "stdin"] => Meaning::Neutral,
+        [first, .., last] if SWITCHES.contains(first) && is_secret(last) => Meaning::Possible,
         [first, ..] if SWITCHES.contains(first) => Meaning::Neutral,
-        ["a" | "k" | "p"] if name.starts_with('-') => Meaning::ShortFlag,
+        ["a" | "k" | "p"] if name.starts_with('-') => Meaning::Possible,
         ["u"] | [.., "user" | "username" | "login"] => Meaning::Login,
         [
             ..,
@@ -151,23 +192,30 @@ pub(super) fn meaning(name: &str) -> Meaning {
             "key",
         ]
         | [.., "api", "hash"]
+        | [.., "basic" | "http", "auth"]
         | [.., "seed", "phrase"] => Meaning::Secret,
         [.., last] if is_secret(last) => Meaning::Secret,
         [.., last] if ABOUT.contains(last) => Meaning::Public,
         [.., kind, "key" | "keys"] if OPEN_KEYS.contains(kind) => Meaning::Public,
         [.., "session", "id"] => Meaning::Likely,
         all if all.iter().any(is_secret) => Meaning::Likely,
-        [.., last] if IDENTIFIERS.contains(last) => Meaning::Public,
-        all if all.iter().any(|word| LIKELY_WORDS.contains(word)) => Meaning::Likely,
+        [.., last] if IDENTIFIERS.contains(&singular(last)) => Meaning::Public,
+        all if all.iter().any(is_likely) => Meaning::Likely,
         _ => Meaning::Neutral,
     }
 }
 
-/// `GITHUB_TOKEN=github-token`: the value only says the name again.
+fn singular(word: &str) -> &str {
+    word.strip_suffix('s').unwrap_or(word)
+}
+
+/// `GITHUB_TOKEN=github-token` or `API_KEY=process.env.API_KEY`: the value only says the name again.
 pub(super) fn is_restated(name: &str, value: &str) -> bool {
-    let letters =
-        |text| str::bytes(text).filter(u8::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase());
-    letters(name).eq(letters(value))
+    let letters = |text: &str| text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
+    letters(value).strip_suffix(&letters(name)).is_some_and(|before| {
+        let is_word = before.len() <= 12 && before.chars().all(char::is_alphabetic);
+        before.is_empty() || (is_word && words_of(name).count() > 1)
+    })
 }
 
 /// `Authorization` or `X-Api-Key`.
@@ -178,6 +226,6 @@ pub(super) fn is_header(word: &str) -> bool {
 /// Whether what follows `word` in a URL's path is an identifier, as after `tenants` or `archive`.
 pub(super) fn leads_to_identifier(word: &str) -> bool {
     let word = word.to_ascii_lowercase();
-    IDENTIFIERS.contains(&word.strip_suffix('s').unwrap_or(&word))
-        || matches!(&*word, "archive" | "blob" | "raw" | "tarball" | "tree")
+    IDENTIFIERS.contains(&singular(&word))
+        || matches!(&*word, "archive" | "blob" | "d" | "folders" | "raw" | "tarball" | "tree")
 }

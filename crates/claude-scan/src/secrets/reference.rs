@@ -91,7 +91,9 @@ fn bare(text: &str) -> Option<(&str, &str)> {
     let is_name = name.len() > 2
         && name.starts_with(|first: char| first.is_ascii_uppercase())
         && !name.bytes().any(|byte| byte.is_ascii_lowercase());
-    (is_name && !looks_like_token(name)).then_some((name, after))
+    // PowerShell's `$env:NAME = …` sets the variable.
+    let is_set = text.starts_with("$env:") && after.trim_start_matches(' ').starts_with('=');
+    (is_name && !is_set && !looks_like_token(name)).then_some((name, after))
 }
 
 fn name_of(text: &str) -> (&str, &str) {

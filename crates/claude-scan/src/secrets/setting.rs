@@ -8,6 +8,18 @@ use super::text::Words;
 use super::{entry, value};
 use crate::format::outline::Step;
 
+/// The keys below which commands, and what is typed into them, stand.
+const SCRIPTS: [&str; 8] = [
+    "hooks",
+    "command",
+    "notify",
+    "apiKeyHelper",
+    "permissions",
+    "allowedTools",
+    "allowed-tools",
+    "inputs",
+];
+
 /// The secret in the value at `path`. `words` has read the values before it.
 pub(super) fn place_of_value(
     path: &[Step<'_>],
@@ -18,13 +30,22 @@ pub(super) fn place_of_value(
         return entry::pair(part, below, text);
     }
     let key = path.iter().rev().find_map(Step::key).unwrap_or_default();
-    if !matches!(path.last(), Some(Step::Index(1..))) || !matches!(key, "args" | "command") {
-        *words = Words::in_prose();
+    // Codex's model providers name the variable that holds their key.
+    if key == "env_key" {
+        return entry::is_no_variable_name(text).then(|| field(path));
+    }
+    let is_argument = matches!(key, "args" | "command" | "notify");
+    if !is_argument || !matches!(path.last(), Some(Step::Index(1..))) {
+        let is_script = path.iter().filter_map(Step::key).any(|key| SCRIPTS.contains(&key));
+        *words = if is_script { Words::in_script() } else { Words::in_prose() };
     }
     // Below these, a key is the name of a plugin, a skill or a tool, and its value a setting.
     let is_chosen_name = path.iter().rev().skip(1).filter_map(Step::key).any(|key| {
         matches!(key, "permission" | "skillOverrides" | "scripts" | "dependencies" | "tools")
     });
+    if key == "argument-hint" {
+        return None;
+    }
     let is_sentence = text.contains(' ') && !key.to_ascii_lowercase().contains("pass");
     let holds = match name::meaning(key) {
         Meaning::Secret if !is_chosen_name && !key.contains('*') && !is_sentence => {
@@ -39,7 +60,7 @@ pub(super) fn place_of_value(
 }
 
 /// The part and the rest of the path, if the value is in a map of variables or of headers.
-pub(super) fn pairs<'p, 'a>(path: &'p [Step<'a>]) -> Option<(Place, &'p [Step<'a>])> {
+fn pairs<'p, 'a>(path: &'p [Step<'a>]) -> Option<(Place, &'p [Step<'a>])> {
     let start = path.len().checked_sub(2)?;
     let part = match path.get(start)?.key()? {
         "env" | "environment" | "containerEnv" | "remoteEnv" | "set" => Place::Env,
@@ -83,7 +104,7 @@ impl Input {
         text: &str,
         line: usize,
     ) -> Option<(usize, FindingPlace)> {
-        let (last, parent) = path.split_last()?;
+        let (last, parent) = path.split_last().filter(|it| !it.1.is_empty())?;
         let (is_secret, is_literal) = match last.key()? {
             "password" | "sensitive" => (text == "true", false),
             "id" | "name" => (!text.contains(' ') && name::meaning(text) == Meaning::Secret, false),

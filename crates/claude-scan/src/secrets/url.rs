@@ -78,7 +78,7 @@ fn is_secret_parameter(key: &str, value: &str) -> bool {
 /// `user:password`, or a token as the user.
 pub(super) fn user_has_secret(user: &str) -> bool {
     let (name, password) = user.split_once(':').unwrap_or((user, ""));
-    value::is_credential(name) || value::is_secret(Meaning::Secret, password)
+    value::is_secret(Meaning::Neutral, name) || value::is_secret(Meaning::Secret, password)
 }
 
 /// A password with a `/`, `?`, `#` or `;` in it, which no parser takes for one.

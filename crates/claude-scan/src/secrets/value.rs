@@ -2,7 +2,7 @@
 
 use claude_model::{has_issuer_prefix, is_placeholder, looks_like_token};
 
-use super::name::Meaning;
+use super::name::{self, Meaning};
 
 /// Stands where a reference or a `<placeholder>` was.
 pub(super) const GAP: char = '\u{1}';
@@ -10,12 +10,17 @@ pub(super) const GAP: char = '\u{1}';
 /// How a value starts that only says where the secret is kept.
 const POINTERS: [&str; 6] = ["env:", "file:", "arn:", "vault:", "keychain:", "keyring:"];
 
-const SETTINGS: [&str; 7] =
-    ["auto", "default", "disabled", "enabled", "inherit", "oauth", "prompt"];
+/// The last two are what local model servers ask for in place of a key.
+const SETTINGS: [&str; 9] =
+    ["auto", "default", "disabled", "enabled", "inherit", "oauth", "prompt", "ollama", "lm-studio"];
+
+/// How public SSH keys and checksums start.
+const PUBLIC_PREFIXES: [&str; 4] = ["AAAAB3Nza", "AAAAC3Nza", "sha256-", "sha512-"];
 
 /// Whether `value`, under a name with that meaning, is a secret as a whole.
 pub(super) fn is_secret(meaning: Meaning, value: &str) -> bool {
     let shortest = match meaning {
+        Meaning::Secret if is_password_between_marks(value) => return true,
         Meaning::Secret => 4,
         Meaning::Likely => 8,
         Meaning::Login if value.contains(':') => {
@@ -24,8 +29,8 @@ pub(super) fn is_secret(meaning: Meaning, value: &str) -> bool {
         Meaning::Login | Meaning::Public => {
             return has_issuer_prefix(value) && !is_placeholder(value);
         }
-        Meaning::ShortFlag => return looks_like_password(value) || is_credential(value),
-        Meaning::Neutral => return is_credential(value),
+        Meaning::Possible => return looks_like_password(value) || is_credential(value),
+        Meaning::Neutral => return is_credential(value) || is_strong_password(value),
     };
     if POINTERS.iter().any(|start| value.starts_with(start)) {
         return false;
@@ -35,9 +40,13 @@ pub(super) fn is_secret(meaning: Meaning, value: &str) -> bool {
         || (is_number && (value.len() <= 5 || meaning == Meaning::Likely))
         || SETTINGS.iter().any(|word| word.eq_ignore_ascii_case(value))
         || is_colour(value)
+        || is_wallet(value)
+        || (name::is_header(value) && !value.contains(char::is_numeric))
         || is_name_in_a_store(value)
         || (meaning == Meaning::Likely && is_plain_words(value));
-    let stands_for_one = value.contains(GAP) || value.contains("://") || is_variable_name(value);
+    let is_variable = is_variable_name(value)
+        && !(value.ends_with(char::is_numeric) && name::meaning(value) == Meaning::Neutral);
+    let stands_for_one = value.contains(GAP) || value.contains("://") || is_variable;
     let is_literal = !is_setting && !stands_for_one && !is_path(value) && !is_placeholder(value);
     (value.len() >= shortest && is_literal) || is_credential(value)
 }
@@ -47,10 +56,11 @@ pub(super) fn is_credential(word: &str) -> bool {
     const SHORTEST: usize = 12;
     let is_generated = |run: &str| {
         let kinds = [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase];
-        // A container's id, a short commit and a wallet's address.
-        let digits = run.strip_prefix("0x").unwrap_or(run);
-        let is_identifier = digits.bytes().all(|byte| byte.is_ascii_hexdigit())
-            && (run.len() < 20 || (run.len(), digits.len()) == (42, 40));
+        // A container's id, a short commit and a time.
+        let is_identifier = (run.len() < 20 && run.bytes().all(|it| it.is_ascii_hexdigit()))
+            || (run.len() <= 16
+                && run.bytes().all(|it| it.is_ascii_digit() || b"TZ".contains(&it)))
+            || is_wallet(run);
         run.len() >= SHORTEST
             && !is_identifier
             && kinds.iter().filter(|kind| run.bytes().any(|byte| kind(&byte))).count() >= 2
@@ -61,7 +71,32 @@ pub(super) fn is_credential(word: &str) -> bool {
             || part.split(|it: char| !it.is_ascii_alphanumeric()).any(is_generated))
             && !is_placeholder(part)
     };
-    word.len() >= SHORTEST && !is_path(word) && word.split('/').any(is_token)
+    let is_public = PUBLIC_PREFIXES.iter().any(|start| word.starts_with(start)) || is_host(word);
+    word.len() >= SHORTEST && !is_public && !is_path(word) && word.split('/').any(is_token)
+}
+
+/// Too long and too mixed for a hash, or for most identifiers.
+pub(super) fn is_long_token(word: &str) -> bool {
+    word.split(|it: char| !it.is_ascii_alphanumeric()).any(|run| {
+        run.len() >= 24 && looks_like_password(run) && run.matches(char::is_numeric).count() > 1
+    }) && is_credential(word)
+}
+
+fn is_wallet(text: &str) -> bool {
+    let digits = text.strip_prefix("0x").unwrap_or_default();
+    digits.len() == 40 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// `shop.c9akciq32xyz.rds.test:5432`. Generated host names are common, and lower-case.
+fn is_host(text: &str) -> bool {
+    let host = text.trim_end_matches(|it: char| it.is_ascii_digit()).trim_end_matches(':');
+    let last = host.rsplit('.').next().unwrap_or_default();
+    host.matches('.').count() >= 2
+        && host
+            .bytes()
+            .all(|it| it.is_ascii_lowercase() || it.is_ascii_digit() || b".-".contains(&it))
+        && last.len() <= 8
+        && last.bytes().all(|byte| byte.is_ascii_lowercase())
 }
 
 /// `GITHUB_TOKEN`, but not `WINTER_2024`.
@@ -117,10 +152,26 @@ pub(super) fn looks_like_password(word: &str) -> bool {
         && !is_placeholder(word)
 }
 
+/// Both cases, a digit and a mark, as rules for passwords ask. No name is written so.
+fn is_strong_password(word: &str) -> bool {
+    let kinds = [char::is_uppercase, char::is_lowercase, char::is_numeric];
+    kinds.iter().all(|kind| word.contains(kind))
+        && word.contains(['!', '#', '$', '&'])
+        && !word.starts_with(['#', '$'])
+        && word.chars().all(|it| it.is_alphanumeric() || "!#$&@*_".contains(it))
+        && looks_like_password(word)
+}
+
+/// `/Winter24` or `{Winter24}`, which only start like a path or a placeholder.
+pub(super) fn is_password_between_marks(text: &str) -> bool {
+    let word = text.trim_start_matches(['/', '-', '[', '{']).trim_end_matches([']', '}']);
+    word.len() < text.len() && looks_like_password(word) && name::meaning(word) == Meaning::Neutral
+}
+
 fn is_path(text: &str) -> bool {
-    const EXTENSIONS: [&str; 16] = [
-        "json", "yaml", "yml", "toml", "txt", "pem", "key", "p12", "js", "ts", "py", "jar", "gz",
-        "tgz", "zip", "whl",
+    const EXTENSIONS: [&str; 17] = [
+        "json", "yaml", "yml", "toml", "txt", "pem", "crt", "key", "p12", "js", "ts", "py", "jar",
+        "gz", "tgz", "zip", "whl",
     ];
     // Base64 may start with a slash too, but then no folder's name follows.
     let top_folder =
@@ -130,7 +181,7 @@ fn is_path(text: &str) -> bool {
         });
     top_folder.is_some()
         || text.starts_with(['\\', GAP])
-        || ["~/", "./", "../", "~\\", ".\\"].iter().any(|start| text.starts_with(start))
+        || ["~/", ".ssh/", "./", "../", "~\\", ".\\"].iter().any(|start| text.starts_with(start))
         || matches!(text.as_bytes(), [_, b':', b'\\' | b'/', ..])
         || text.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
 }

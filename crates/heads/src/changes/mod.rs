@@ -76,9 +76,13 @@ impl Heads {
                  {uncovered} of these items. Take a new snapshot to cover them."
             ));
         }
-        if !changes.found.is_empty() {
-            next.push("If you expected all of this, `heads snapshot` saves it.".into());
-        }
+        next.push(if changes.found.is_empty() {
+            "Compared servers, skills, hooks, subagents and plugins' versions, and not other settings \
+             or the programs that servers and hooks start."
+                .into()
+        } else {
+            "If you expected all of this, `heads snapshot` saves it.".into()
+        });
         Ok(Diff {
             schema_version: SCHEMA_VERSION,
             ok: changes.found.is_empty() && changes.not_compared == 0 && !has_new_skips,

@@ -9,6 +9,9 @@ use super::compare::{self, Pairing, is_within, may_load};
 use super::record::{Item, Record};
 use crate::view::{AlsoIn, Change, ChangedField};
 
+/// In the names of variables that say which code runs, such as `PYTHONPATH` and `NODE_OPTIONS`.
+const CHOOSING_CODE: [&str; 5] = ["PATH", "OPTIONS", "PRELOAD", "REGISTRY", "INDEX"];
+
 pub(super) struct Changes {
     /// What makes something new run comes first.
     pub(super) found: Vec<Change>,
@@ -32,6 +35,12 @@ pub(super) fn changes(
     );
     let unread = Unread::new(old, new, accounts);
     let (mut found, mut not_compared) = (Vec::new(), 0);
+    // A plugin that is switched off is one change. What it brings has not been removed.
+    let switched_off: HashSet<_> = (pairing.pairs.iter())
+        .filter(|(before, now)| now.kind == ItemKind::Plugin.as_str() && before.state != now.state)
+        .filter(|(_, now)| !may_load(now.state()))
+        .map(|(_, now)| (&now.client, &now.account, Some(&now.key)))
+        .collect();
     for (before, now) in pairing.pairs {
         let mut fields = compare::changed_fields(before, now);
         if before.file != now.file && now.scope != Scope::Plugin.as_str() {
@@ -51,7 +60,7 @@ pub(super) fn changes(
     for item in pairing.only_old {
         if unread.may_hide(item) {
             not_compared += 1;
-        } else {
+        } else if !switched_off.contains(&(&item.client, &item.account, item.origin.as_ref())) {
             found.push((item, compare::whole(item, ChangeKind::Removed)));
         }
     }
@@ -126,8 +135,10 @@ impl<'a> Unread<'a> {
     /// Whether a field may differ only because something was not read.
     fn may_explain(&self, item: &Item, field: &ChangedField) -> bool {
         if is_state(field) {
-            let is_unknown = field.new.as_deref() == Some(State::Unknown.as_str());
-            return is_unknown && !self.newly_skipped.is_empty();
+            // A client that does not start with a broken file blocks all that it has.
+            let state = field.new.as_deref().and_then(State::from_word);
+            return matches!(state, Some(State::Unknown | State::Blocked))
+                && !self.newly_skipped.is_empty();
         }
         field.change == ChangeKind::Removed
             && self
@@ -180,8 +191,11 @@ fn runs_something_new(change: &Change) -> bool {
         |state: &Option<String>| state.as_deref().and_then(State::from_word).is_some_and(may_load);
     let counts = |field: &ChangedField| match field.name.split(' ').next().unwrap_or_default() {
         "state" => loads(&field.new) && !loads(&field.old),
-        // A new variable can load code, as `NODE_OPTIONS` does. A new value is mostly a new token.
-        "env" => field.change == ChangeKind::Added,
+        // Any new variable may load code. A new value is mostly a new token.
+        "env" => {
+            let name = field.name.to_ascii_uppercase();
+            field.change == ChangeKind::Added || CHOOSING_CODE.iter().any(|it| name.contains(it))
+        }
         "header" | "description" | "enabled" | "disabled" => false,
         name => !name.to_ascii_lowercase().contains("timeout"),
     };

@@ -13,8 +13,8 @@ use crate::facts::Hashes;
 use crate::format::frontmatter::{self, Frontmatter, Health};
 use crate::read::disk::{Disk, Folder};
 
-/// What git, Python and the Finder write into a folder by themselves.
-const PASSED_OVER: [&str; 3] = [".git", "__pycache__", ".DS_Store"];
+/// What git, Python, the Finder and Explorer write into a folder by themselves.
+const PASSED_OVER: [&str; 4] = [".git", "__pycache__", ".DS_Store", "Thumbs.db"];
 
 pub(super) fn of_text(text: &str, parsed: &Frontmatter) -> Hashes {
     let (block, body) = frontmatter::split_for_claude(text.trim_start_matches('\u{feff}'));
