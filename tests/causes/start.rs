@@ -32,6 +32,17 @@ fn each_fault_is_named_for_each_client_without_its_value() {
         ("npx -y files /path/to/SECRET", "placeholder", "Argument 3"),
         ("node /Users/YOUR_NAME/SECRET.js", "placeholder", "Argument 1"),
         ("npx files <project-dir>", "placeholder", "Argument 2"),
+        ("node {{PROJECT_DIR}}/SECRET.js", "placeholder", "Argument 1"),
+        ("node YOUR_PATH/SECRET.js", "placeholder", "Argument 1"),
+        ("node [PATH_TO_REPO]/SECRET.js", "placeholder", "Argument 1"),
+        ("docker run -v /path/to/SECRET:/data image", "placeholder", "Argument 3"),
+        (
+            "docker run --mount type=bind,src=/Users/username/a,dst=/a i",
+            "placeholder",
+            "Argument 3",
+        ),
+        ("npx -y @a/server-filesystem /data/SECRET", "path_not_found", "Argument 3"),
+        ("{{HOME}}/bin/npx -y a --manifest-path /SECRET", "path_not_found", "Argument 4"),
         ("python3 -u SECRET.py", "relative_path", "Argument 2"),
         ("./SECRET", "relative_path", "`command`"),
         ("cmd C:/ npx SECRET", "cmd_without_switch", "Git Bash"),
@@ -63,6 +74,11 @@ fn what_works_or_may_work_gets_no_warning() {
         "uv --directory {{HOME}}/app run serve.js",
         "uv run --with mcp.py demo --directory ~/app",
         "python3 -m demo other.py",
+        "npx -y memory {{HOME}}/.cache/new",
+        "uv run fastmcp run {{HOME}}/app/serve.js:app",
+        "npx -y demo --prefix /api --cwd=/var/remote",
+        "/usr/bin/env -C {{HOME}}/app node serve.js",
+        "npx -y server-filesystem ~/app --path /sse",
         "sh -lc ~/gone.sh",
         "docker run -v {{HOME}}/new:/data image node /app/index.js /home/node/data",
         "sh {{HOME}}/app/serve.js docker exec box /home/node/a.js",
@@ -85,6 +101,9 @@ fn what_is_expanded_depends_on_the_client() {
         ("node ~/app/serve.js", [tilde, tilde, tilde, tilde, None]),
         ("node ${HOME}/app/serve.js", [None, syntax, syntax, None, None]),
         ("node $HOME/app/serve.js", [syntax, syntax, syntax, None, None]),
+        ("npx files ${HOME}/app", [None, syntax, syntax, None, None]),
+        ("uvx git-mcp --repository $REPO", [syntax, syntax, syntax, None, None]),
+        ("node %APPDATA%/serve.js", [syntax, syntax, syntax, None, None]),
         (
             "node ${HOME}/a.js",
             [Some("path_not_found"), syntax, syntax, Some("path_not_found"), None],
@@ -114,6 +133,11 @@ fn command_is_not_split_or_trimmed() {
     for file in [CLAUDE, DESKTOP, CODEX] {
         assert_eq!(judge(file, &json!({"command": "npx -y a"})).0, ["command_has_arguments"]);
         assert_says(&judge(file, &json!({"command": "npx "})).1, &["a space"]);
+        let joined = json!({"command": "npx", "args": ["-y a"]});
+        assert_says(&judge(file, &joined).1, &["Argument 1 is never split"]);
+        assert_says(&judge(file, &entry("node '{{HOME}}/app/serve.js'")).1, &["quotes"]);
+        let spaced = json!({"command": "npx", "args": ["--title=a b", "a", "-x y"]});
+        assert_eq!(judge(file, &spaced).1, "");
     }
 }
 

@@ -173,6 +173,16 @@ impl Launch<'_> {
     }
 
     fn path(&mut self, place: Place, text: &str, role: Role) {
+        if role == Role::SeveralWords {
+            let message = say!(
+                "{} is never split on spaces. Make each of its words an argument of its own.",
+                place.subject()
+            );
+            if self.starter.is_literal {
+                self.warn(Code::CommandHasArguments, message);
+            }
+            return;
+        }
         let path = self.resolve(place, text, role);
         if role == Role::WorkingFolder {
             self.base = path.map_or(Base::Unknown, Base::Named);
@@ -190,7 +200,22 @@ impl Launch<'_> {
             self.warn(Code::PathNotFound, message);
             return None;
         }
-        if is_opened_as_is && let Some(warning) = self.not_expanded(place, written) {
+        if is_opened_as_is && written.starts_with(words::QUOTES) {
+            let message = say!(
+                "{} has quotes inside its text, which count as a part of the path. Remove them.",
+                place.subject()
+            );
+            if self.starter.is_literal {
+                self.warn(Code::PathNotFound, message);
+            }
+            return None;
+        }
+        // Many servers expand a `~` in a path themselves, but not a variable.
+        let is_in_home = written.starts_with("$HOME/") || written.starts_with("${HOME}/");
+        let needs_client = is_opened_as_is
+            || role == Role::Input && written.starts_with('$')
+            || role == Role::Operand && is_in_home;
+        if needs_client && let Some(warning) = self.not_expanded(place, written) {
             self.findings.warnings.push(warning);
             return None;
         }
@@ -198,7 +223,12 @@ impl Launch<'_> {
         if !is_opened_as_is && !is_placeholder && !words::is_anchored(written) {
             return None;
         }
-        let path = self.machine.expand_home(Path::new(&self.expand(written)?));
+        let expanded = if written.starts_with("{{") && is_placeholder {
+            written.into()
+        } else {
+            self.expand(written)?
+        };
+        let path = self.machine.expand_home(Path::new(&expanded));
         if is_placeholder {
             if path.is_absolute() && self.can_look_at(&path) {
                 self.need(Sought::Path(path.clone()), role, Absence::Placeholder, place);
@@ -271,6 +301,12 @@ impl Launch<'_> {
             ([b'$', b'A'..=b'Z', ..], References::Neither | References::WithBraces) => {
                 (Code::UnexpandedSyntax, "`$NAME`")
             }
+            // On Windows a `command` may pass through `cmd`, which expands it.
+            ([b'%', b'A'..=b'Z', ..], References::Neither | References::WithBraces)
+                if !matches!(place, Place::Command) =>
+            {
+                (Code::UnexpandedSyntax, "`%NAME%`")
+            }
             _ => return None,
         };
         let instead = match (references, code, place) {
@@ -321,12 +357,16 @@ impl Launch<'_> {
         !self.is_foreign || path.starts_with(&self.machine.home)
     }
 
-    /// Elsewhere it may be a part of an address, and with another ending a file to be created.
+    /// Elsewhere it may be a part of an address. With another ending, or in a hidden folder such as
+    /// `.cache`, it may be for the server to create.
     fn is_folder_or_script_in_a_home(&self, path: &Path, written: &str) -> bool {
         let homes = [self.machine.home.as_path(), Path::new("/home"), Path::new("/Users")];
-        homes.iter().any(|home| path.starts_with(home))
-            && (words::ending(written).is_none() && !written.contains([':', ','])
-                || words::is_script(written))
+        let Some(rest) = homes.iter().find_map(|home| path.strip_prefix(home).ok()) else {
+            return false;
+        };
+        let is_hidden = rest.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+        words::is_script(written)
+            || words::ending(written).is_none() && !written.contains([':', ',']) && !is_hidden
     }
 
     fn need(&mut self, sought: Sought, role: Role, absence: Absence, place: Place) {

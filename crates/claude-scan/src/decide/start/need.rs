@@ -10,7 +10,7 @@ use crate::facts::{Found, Sought};
 use crate::machine::{Machine, Platform};
 
 /// The folders of tools that add to `PATH` from a shell's start-up file.
-const VERSION_MANAGERS: [&str; 14] = [
+const VERSION_MANAGERS: [&str; 19] = [
     "nvm",
     "fnm",
     "fnm_multishells",
@@ -21,6 +21,11 @@ const VERSION_MANAGERS: [&str; 14] = [
     "mise",
     "pyenv",
     "rbenv",
+    "rvm",
+    "goenv",
+    "jenv",
+    "nvs",
+    "proto",
     "sdkman",
     "anaconda3",
     "miniconda3",

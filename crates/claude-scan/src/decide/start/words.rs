@@ -31,6 +31,8 @@ const SCRIPT_ENDINGS: [&str; 15] = [
     "ts",
 ];
 
+pub(super) const QUOTES: [char; 2] = ['"', '\''];
+
 fn last_part(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
@@ -59,7 +61,12 @@ pub(super) fn ending(path: &str) -> Option<&str> {
 pub(super) fn is_script(word: &str) -> bool {
     ending(word).is_some_and(|ending| SCRIPT_ENDINGS.contains(&ending))
         && !word.starts_with('@')
-        && (has_drive(word) || !word.contains(':'))
+        && !has_colon(word)
+}
+
+/// One that is not a drive's.
+pub(super) fn has_colon(word: &str) -> bool {
+    word.contains(':') && !has_drive(word)
 }
 
 pub(super) fn has_drive(path: &str) -> bool {
@@ -86,7 +93,9 @@ pub(super) fn is_for_macos(word: &str) -> bool {
 /// Whether it is written as guides write a path that the reader is to fill in.
 pub(super) fn is_placeholder(word: &str) -> bool {
     let is_path = is_anchored(word) || word.starts_with("path/");
-    let is_blank = word.starts_with('<')
+    let is_blank = ["<", "[PATH", "[path", "{{", "YOUR_", "REPLACE_"]
+        .iter()
+        .any(|start| word.starts_with(start))
         || word.starts_with(|first: char| first.is_ascii_uppercase()) && word.contains("PATH_TO");
     if !is_path && !is_blank {
         return false;
