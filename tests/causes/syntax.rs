@@ -44,6 +44,12 @@ fn json_error_names_its_cause() {
         ("\"mcpServers\": {\"a\": \"SECRET\"}", 1, "outer braces are missing"),
         ("{\nSECRET: 1}", 2, "not in double quotes"),
         ("[mcp_servers.SECRET]\n", 1, "TOML"),
+        ("Add this:\n```json\n{\"a\": \"SECRET\"}\n```", 1, "fence"),
+        ("now paste {\"a\": \"SECRET\"}", 1, "starts with text"),
+        ("{\\rtf1 SECRET}", 1, "rich text"),
+        ("{\n<<<<<<< SECRET\n}", 2, "merge conflict"),
+        ("{\"SECRET\":\nFalse}", 2, "lower case"),
+        ("{\"SECRET\": 1;}", 1, "semicolon"),
     ];
     check(&[CLAUDE, DESKTOP, CURSOR], &cases);
 }
@@ -60,6 +66,13 @@ fn toml_error_names_its_cause() {
         ("SECRET = 1\nSECRET = 2\n", 2, "duplicate key"),
         ("[a]\nb = [\"SECRET\" \"c\"]\n", 2, "comma is missing"),
         ("[a]\nb = SECRET\n", 2, "not in quotes"),
+        ("[SECRET]\nb = npx\n", 2, "not in quotes"),
+        ("[SECRET]\nb = tsx\n", 2, "not in quotes"),
+        ("[SECRET]\nb = True\n", 2, "lower case"),
+        ("[a]\nb = \"SECRET\",\n", 2, "comma too many"),
+        ("[a]\n// SECRET\n", 2, "starts with `#`"),
+        ("[a.my SECRET]\n", 1, "table's name"),
+        ("[a.@my/SECRET]\n", 1, "table's name"),
         ("[a]\nb = \"SECRET\n", 2, "not closed"),
         ("[a]\nb = [\"SECRET\"", 2, "closing bracket"),
         ("[a]\nb = { \"c\": \"SECRET\" }\n", 2, "without a colon"),

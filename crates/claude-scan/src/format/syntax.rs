@@ -9,6 +9,7 @@ const CURLY: &str = "That line has curly quotes. Retype them as straight ones.";
 const MISSING_COMMA: &str =
     "A comma is missing before that place. Add it after the value that comes before.";
 const OPEN_STRING: &str = "A string is not closed on that line. Add the missing quote.";
+const CAPITAL: &str = "`true` and `false` are written in lower case.";
 const BACKSLASH: &str =
     "A string has a single backslash. Double each backslash, or write a path with forward slashes.";
 
@@ -82,11 +83,21 @@ impl<'a> Spot<'a> {
             return Some(cause);
         }
         let next = self.rest.chars().next()?;
+        let start = self.before.chars().chain([next]).find(|it| !it.is_whitespace());
         let is_toml = self.before.trim() == "[" && next.is_ascii_alphabetic();
         Some(match next {
             '\'' => "It has single quotes. JSON takes only double quotes.",
             '#' => "It has a comment, which JSON does not allow. Remove it.",
             '.' | '…' => "It has the dots with which a guide leaves something out. Remove them.",
+            '\\' if self.rest.starts_with("\\rtf") => {
+                "It is saved as rich text. Save it as plain text."
+            }
+            _ if start.is_some_and(char::is_alphabetic) && self.rest.contains("```") => FENCE,
+            _ if start.is_some_and(char::is_alphabetic) => {
+                "It starts with text, where JSON needs `{`. Keep only the JSON object."
+            }
+            _ if self.has_capital_flag() => CAPITAL,
+            ';' => "It has a semicolon. Remove it, or write a comma between two values.",
             _ if is_toml => "This looks like TOML. Write it as a JSON object.",
             _ if is("trailing characters") => match next {
                 ':' => "Its outer braces are missing. Put `{` before it all and `}` after it.",
@@ -148,7 +159,18 @@ impl<'a> Spot<'a> {
         }
         Some(match () {
             () if has("missing comma") => MISSING_COMMA,
-            () if has("must be quoted") => "A text is not in quotes. Add them.",
+            () if self.has_capital_flag() => CAPITAL,
+            () if line.starts_with("//") => "A comment starts with `#` in TOML, not with `//`.",
+            () if line.starts_with('[') && line.ends_with(']') && line.len() > 2 => {
+                "A table's name has a space or another special character. Put that part in quotes, as in `[mcp_servers.\"my server\"]`."
+            }
+            () if self.rest.starts_with(',') && line.ends_with(',') => {
+                "That line ends with a comma too many. Remove it."
+            }
+            // The parser takes `npx` for a misspelt `nan`, and `tsx` for `true`.
+            () if has("must be quoted") || has("invalid float") || has("invalid boolean") => {
+                "A text is not in quotes. Add them."
+            }
             () if has("invalid basic string") || has("invalid literal string") => OPEN_STRING,
             () if has("unclosed") => "A closing bracket or brace is missing. Add it.",
             () if has("expected `=`") || has("no value") => {
@@ -158,7 +180,14 @@ impl<'a> Spot<'a> {
         })
     }
 
+    fn has_capital_flag(&self) -> bool {
+        ["True", "False", "TRUE", "FALSE"].iter().any(|word| self.rest.starts_with(word))
+    }
+
     fn foreign_character(&self) -> Option<&'static str> {
+        if self.line.starts_with("<<<<<<<") {
+            return Some("It has a merge conflict. Keep one side, and remove the markers.");
+        }
         if self.line.trim_start().starts_with("```") {
             return Some(FENCE);
         }
