@@ -23,6 +23,11 @@ fn ignored_field_is_named_with_the_one_that_was_meant() {
         (CLAUDE, local("env", json!({"A ": "b"})), "A name in `env` starts or ends with a space"),
         (CLAUDE, json!({"comand": "node"}), "Rename it to `command`"),
         (CODEX, remote("headers"), "ignores `headers`. Rename it to `http_headers`"),
+        (CODEX, local("startup_timeout", json!(9)), "Rename it to `startup_timeout_sec`"),
+        (CODEX, local("enabledTools", list()), "Rename it to `enabled_tools`"),
+        (CODEX, local("disabled", json!(true)), "Write `enabled = false`"),
+        (GEMINI, local("workingDirectory", json!("/")), "Rename it to `cwd`"),
+        (DESKTOP, local("workingDir", json!("/")), "has no key for a working folder"),
         (CLAUDE, remote("http_headers"), "Rename it to `headers`"),
     ] {
         assert_says(&warnings(&with_server(home(), file, &entry).json(&["list"])).1, &[says]);
@@ -31,6 +36,8 @@ fn ignored_field_is_named_with_the_one_that_was_meant() {
         (CLAUDE, local("tags", list())),
         (CLAUDE, local("autoApprove", list())),
         (CODEX, local("env_vars", list())),
+        (CODEX, local("startup_timeout_ms", json!(9))),
+        (CODEX, local("startup_readiness", json!("a"))),
         (CODEX, remote("http_headers")),
     ] {
         assert_eq!(warnings(&with_server(home(), file, &entry).json(&["list"])).1, "", "{entry}");
@@ -51,6 +58,19 @@ fn server_that_misses_the_map_of_servers_is_found() {
             let answer = printed(&home().file(file, &text), &["why", "x"]);
             assert_says(&answer, &["x does not load here", "ignored", says]);
         }
+    }
+    let inside = r#"{"mcpServers": {"a": {"command": "node", "x": {"command": "node"}}}}"#;
+    for file in [CLAUDE, DESKTOP, CURSOR] {
+        assert_says(&printed(&home().file(file, inside), &["why", "x"]), &["inside another"]);
+    }
+    let below = home().file(DESKTOP, format!(r#"{{"preferences": {{"mcpServers": {X}}}}}"#));
+    assert_says(&printed(&below, &["why", "x"]), &["move the entry into `mcpServers`"]);
+    for (text, says) in [
+        (format!(r#"{{"mcp": {X}, "mcp": {{}}}}"#), "`mcp` twice"),
+        (format!(r#"{{"mcp": {{"mcp": {X}}}}}"#), "too deep"),
+    ] {
+        let home = home().file(".config/opencode/opencode.json", text);
+        assert_says(&printed(&home, &["why", "x"]), &[says]);
     }
     let list = home().file(DESKTOP, json!({"mcp_servers": [{"name": "x"}]}));
     assert_says(&printed(&list, &["why", "x"]), &["`mcpServers`", "in a list"]);

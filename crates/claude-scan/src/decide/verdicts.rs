@@ -122,6 +122,10 @@ pub(crate) fn wrong_key(client: Client, key: &[&'static str], entry: &Entry) -> 
                 dotted
             ),
         ),
+        Some(Stray::InEntry) => (
+            say!("The entry is inside another server's, as when a closing brace is misplaced."),
+            say!("In {}, move the entry out of the other, directly into `{}`.", file, dotted),
+        ),
         Some(Stray::Replaced) => (
             say!("The file has `{}` twice, and only the last one counts.", dotted),
             say!("In {}, merge them into one `{}`.", file, dotted),
@@ -132,6 +136,13 @@ pub(crate) fn wrong_key(client: Client, key: &[&'static str], entry: &Entry) -> 
         ),
     };
     Verdict::new(State::Ignored, Code::WrongKey, reason).fix(fix)
+}
+
+/// For a plugin that is in a marketplace's catalogue, and nowhere else.
+pub(crate) fn only_offered(marketplace: &str, fix: Sentence) -> Verdict {
+    let marketplace = Label::new(marketplace);
+    let reason = say!("The marketplace {} has this plugin, but it is not installed.", marketplace);
+    Verdict::new(State::Ignored, Code::PluginNotInstalled, reason).fix(fix)
 }
 
 /// For what the plugin in the working folder would bring.

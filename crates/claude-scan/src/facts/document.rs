@@ -79,6 +79,8 @@ pub(crate) enum Stray {
     UnderKey(Option<KeyName>),
     /// It is in a second map of servers inside the right one.
     Nested,
+    /// It is inside another server's entry.
+    InEntry,
     /// Its map is replaced by a later one under the same key.
     Replaced,
     /// It is an item of a list.

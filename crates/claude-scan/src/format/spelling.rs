@@ -8,7 +8,7 @@ pub(crate) fn letters(key: &str) -> String {
 /// Whether `key` is some spelling of a key under which a client keeps its servers.
 pub(crate) fn is_key_for_servers(key: &str) -> bool {
     if !(7..=20).contains(&key.len()) || !key.contains(['v', 'V']) {
-        return false;
+        return key == "mcp";
     }
     let key = letters(key);
     key == "servers" || key == "contextservers" || strsim::osa_distance(&key, "mcpservers") <= 1

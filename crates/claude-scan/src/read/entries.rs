@@ -54,7 +54,13 @@ pub(crate) fn under_other_keys(
     };
     let is_used = |path: &[&str]| used.contains(&path);
     for (key, value) in document.root.fields() {
-        if (key == "mcp" || is_key_for_servers(key)) && !is_used(&[key]) {
+        if is_used(&[key]) {
+            continue;
+        }
+        if let Some(map) = value.get("mcpServers") {
+            add(like_servers(document, map, provenance), None);
+        }
+        if is_key_for_servers(key) {
             let stray = Stray::UnderKey(KeyName::header(key));
             add(like_servers(document, value, provenance), Some(stray));
             add(listed(document, key, value, provenance), Some(Stray::InList));
@@ -73,6 +79,11 @@ pub(crate) fn under_other_keys(
             if (*path, key) != (&["mcp"][..], "servers") {
                 add(like_servers(document, inner, provenance), Some(Stray::Nested));
             }
+        }
+        for (_, outer) in map.fields().filter(|(_, outer)| looks_like_server(outer)) {
+            let inner = outer.fields().filter(|(key, node)| is_second_server(key, node));
+            let inner = inner.map(|(name, node)| document.entry(name, node.clone(), provenance));
+            add(inner.collect(), Some(Stray::InEntry));
         }
         for (_, earlier) in document.file.replaced.iter().filter(|(key, _)| **path == [&**key]) {
             let mut lost = like_servers(document, earlier, provenance);
@@ -98,6 +109,14 @@ fn listed(document: &Document, key: &str, list: &Node, provenance: &Arc<Provenan
 
 fn like_servers(document: &Document, map: &Node, provenance: &Arc<Provenance>) -> Vec<Entry> {
     document.entries_where(map, provenance, looks_like_server)
+}
+
+/// Whether a field of a server's entry is itself a server. A map of variables may have a `url` too.
+fn is_second_server(key: &str, node: &Node) -> bool {
+    let has = |key| node.get(key).is_some();
+    looks_like_server(node)
+        && (has("command") || has("type"))
+        && !matches!(key, "transport" | "env" | "environment" | "settings" | "auth" | "oauth")
 }
 
 /// A hook and a status line also have a `command`, with that word as their `type`.

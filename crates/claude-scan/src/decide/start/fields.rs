@@ -2,6 +2,7 @@
 
 use claude_model::{Client, Code, KeyName, Note, Scope, say};
 
+use super::client::{Cwd, Starter};
 use crate::decide::server::Server;
 use crate::format::Node;
 use crate::format::spelling::letters;
@@ -11,6 +12,7 @@ const COMMAND: &[&str] = &["command", "cmd", "executable"];
 const ARGUMENTS: &[&str] = &["args", "arguments", "argv"];
 const VARIABLES: &[&str] =
     &["env", "envs", "envvars", "envvariables", "environment", "environmentvariables"];
+const FOLDER: &[&str] = &["cwd", "workdir", "workingdir", "workingdirectory"];
 const ADDRESS: &[&str] = &["url", "uri", "serverurl", "httpurl", "baseurl", "endpoint"];
 const HEADERS: &[&str] = &["headers", "httpheaders", "requestheaders"];
 
@@ -34,6 +36,11 @@ pub(crate) fn misnamed_fields(server: &Server) -> Vec<Note> {
         }
         let Some(meant) = meant(server, key, value) else { continue };
         let message = match KeyName::header(key) {
+            Some(key) if meant == "cwd" && Starter::of(source.client).cwd == Cwd::Ignored => say!(
+                "{} ignores `{}`, and has no key for a working folder. Remove it, and make each path absolute.",
+                client,
+                key
+            ),
             Some(key) if entry.get(meant).is_some() => {
                 say!("{} ignores `{}`. Move what it holds into `{}`.", client, key, meant)
             }
@@ -70,6 +77,7 @@ fn meant(server: &Server, key: &str, value: &Node) -> Option<&'static str> {
     match (command, address) {
         (None, None) if is_like(COMMAND) => Some("command"),
         (None, None) if is_like(ADDRESS) => dialect.addresses.first().copied(),
+        (Some(_), _) if value.is_text() && is_like(FOLDER) => Some("cwd"),
         _ if is_empty => None,
         (Some(command), _) if command.is_text() && is_like(ARGUMENTS) => Some("args"),
         (Some(_), _) if is_like(VARIABLES) => {

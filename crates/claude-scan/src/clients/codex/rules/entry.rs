@@ -8,6 +8,7 @@ use crate::clients::codex::schema::CHECKED;
 use crate::decide::Dialect;
 use crate::decide::schema::{self, Schema, Type};
 use crate::format::Node;
+use crate::format::spelling::letters;
 use crate::machine::Machine;
 
 /// A plugin's entries may use Claude's `headers`.
@@ -91,6 +92,11 @@ pub(super) fn warnings(entry: &Node, file: &Location, machine: &Machine) -> Vec<
     for fields in [COMMON, LOCAL, REMOTE] {
         warnings.extend(schema::warnings(entry, fields, file, CHECKED));
     }
+    if entry.flag_of("disabled") == Some(true) {
+        let message = say!("`disabled` switches nothing off in Codex. Write `enabled = false`.");
+        warnings.push(Note::new(Code::IgnoredField, message));
+    }
+    warnings.extend(entry.fields().filter_map(|(key, _)| misspelt(key)));
     if let Some(name) = entry.text_of("bearer_token_env_var")
         && machine.variable(name).is_none()
         && let Some(name) = KeyName::referenced(name)
@@ -106,4 +112,19 @@ pub(super) fn warnings(entry: &Node, file: &Location, machine: &Machine) -> Vec<
         warnings.push(Note::new(Code::UnexpandedSyntax, message));
     }
     warnings
+}
+
+/// The warning for one of Codex's long keys that is cut short or in another case.
+fn misspelt(key: &str) -> Option<Note> {
+    /// A shorter start may be that of any key.
+    const FEWEST_LETTERS: usize = 11;
+    let mut known = COMMON.iter().chain(REMOTE).map(|(known, _)| *known);
+    if key.len() < FEWEST_LETTERS || key == "bearer_token" || known.clone().any(|it| it == key) {
+        return None;
+    }
+    // The spellings of headers are the same for every client, and are judged with theirs.
+    let start = letters(key);
+    let meant = known.find(|it| !it.starts_with("http") && letters(it).starts_with(&start))?;
+    let message = say!("Codex ignores `{}`. Rename it to `{}`.", KeyName::header(key)?, meant);
+    (start.len() >= FEWEST_LETTERS).then(|| Note::new(Code::MisnamedField, message))
 }

@@ -103,7 +103,9 @@ pub(super) fn never_loaded(settings: &Settings<'_>, account: &Account) -> Vec<Ro
         let mut reason = say!("Codex reads servers only from `[mcp_servers.<name>]`.");
         match &entry.stray {
             Some(Stray::UnderKey(Some(key))) => reason = say!("{} It ignores `{}`.", reason, key),
-            Some(Stray::Nested) => reason = say!("{} This is nested one level too deep.", reason),
+            Some(Stray::Nested | Stray::InEntry) => {
+                reason = say!("{} This is nested one level too deep.", reason)
+            }
             _ => {}
         }
         let (file, name) = (&entry.file.location, Label::new(&entry.name));

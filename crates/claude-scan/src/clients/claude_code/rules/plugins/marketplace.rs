@@ -50,10 +50,9 @@ pub(super) fn check_install(settings: &Settings<'_>, plugin: &Plugin, listing: &
 }
 
 pub(super) fn only_offered(settings: &Settings<'_>, plugin: &Plugin) -> Verdict {
-    let (id, marketplace) = (Label::new(&plugin.id), Label::new(plugin.marketplace()));
-    let reason = say!("The marketplace {} has this plugin, but it is not installed.", marketplace);
+    let id = Label::new(&plugin.id);
     let fix = say!("Run `{} plugin install {}`.", settings.account.cli, Quoted(&id));
-    Verdict::new(State::Ignored, Code::PluginNotInstalled, reason).fix(fix)
+    verdicts::only_offered(plugin.marketplace(), fix)
 }
 
 pub(super) fn outdated(
