@@ -13,6 +13,17 @@ fn folder_without_its_file_is_no_skill() {
         let home = Home::new().file(&format!("{folder}/x/notes.txt"), "");
         assert_says(&printed(&home, &["why", "x"]), &["has no SKILL.md", "x/SKILL.md"]);
     }
+    let shared = Home::new().file(CURSOR, "{}").file(".claude/skills/x/notes.txt", "");
+    assert_says(&printed(&shared, &["why", "x"]), &["in Claude Code, Cursor"]);
+}
+
+#[test]
+fn file_of_another_name_is_named_in_the_fix() {
+    let home = Home::new().file(".claude/skills/x/README.md", skill("x"));
+    assert_says(
+        &printed(&home, &["why", "x"]),
+        &["Move its README.md to ~/.claude/skills/x/SKILL.md"],
+    );
 }
 
 #[test]
@@ -36,6 +47,15 @@ fn plugin_that_is_only_in_the_marketplace_can_be_installed() {
     assert_eq!(home.json(&["list"])["plugins"].as_array().unwrap().len(), 1);
     // A server has this name, and is what was meant.
     assert_eq!(home.json(&["why", "db"])["plugins"], json!([]));
+}
+
+#[test]
+fn plugin_that_is_only_in_a_marketplace_of_codex_can_be_added() {
+    let home = Home::new()
+        .file(CODEX, "[marketplaces.shop]\nsource_type = \"local\"\nsource = \"{{HOME}}/shop\"\n")
+        .file("shop/.agents/plugins/marketplace.json", json!({"plugins": [{"name": "x"}]}));
+    assert_says(&printed(&home, &["why", "x"]), &["not installed", "codex plugin add x@shop"]);
+    assert_eq!(home.json(&["list"])["plugins"], json!([]));
 }
 
 #[test]

@@ -114,8 +114,13 @@ fn check_layout(skill: &Skill) -> Check {
         _ => Label::new(&skill.path_name),
     };
     let wrong_layout = |fault: &'static str, right: &Location| {
+        let file = skill.file.real.file_name().map(|name| Label::new(&name.to_string_lossy()));
+        let what = match (&skill.layout, file) {
+            (Layout::OtherFileName(_), Some(file)) => say!("its {}", file),
+            _ => say!("it"),
+        };
         let reason = say!("A skill is read only from `<name>/SKILL.md`, and this one {}.", fault);
-        let fix = say!("Move it to {}/{}/SKILL.md.", right, name());
+        let fix = say!("Move {} to {}/{}/SKILL.md.", what, right, name());
         Err(Verdict::new(State::Ignored, Code::WrongLayout, reason).fix(fix))
     };
     match &skill.layout {

@@ -168,7 +168,15 @@ fn definitions(why: &Why) -> Vec<Definition<'_>> {
         warnings: &it.warnings,
     });
     let skills = why.skills.iter().map(|it| Definition {
-        identity: [it.same_file_as.as_ref().unwrap_or(&it.id), "", ""],
+        identity: [
+            &why.skills
+                .iter()
+                .find(|first| Some(&first.id) == it.same_file_as.as_ref())
+                .unwrap_or(it)
+                .path,
+            "",
+            "",
+        ],
         heading: format!("{} {} {}{}", it.source.scope, it.kind, it.listed_as, of(&it.origin)),
         details: vec![it.path.clone()],
         client: it.client,

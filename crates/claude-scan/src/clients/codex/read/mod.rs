@@ -72,7 +72,10 @@ pub(super) fn account(disk: &Disk, account: &AccountFolder, assume_in_use: bool)
     items.agents.extend(agents::in_folder(disk, &system, &admin));
     let hooks = hooks::of_account(disk, &files, &folder, &system);
     let layers = Layers::new(files.layers());
+    let wants_offers = disk.reach >= Reach::Misplaced;
+    let offered = if wants_offers { plugins::offered(disk, &files, &folder) } else { Vec::new() };
     let mut ids = plugin_ids(&layers);
+    ids.extend(offered.iter().map(String::as_str));
     ids.extend(files.cached.iter().flatten().map(String::as_str));
     for id in ids {
         let has_table = !matches!(layers.strongest(&["plugins", id]), Ok(None));

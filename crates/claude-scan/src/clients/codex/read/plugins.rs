@@ -1,6 +1,7 @@
 //! Codex's copies of plugins, in `plugins/cache/<marketplace>/<plugin>/<version>`.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use claude_model::{Client, Label, Provenance, Scope, Within};
@@ -19,6 +20,10 @@ const JSON: Format = Format::json(Client::Codex);
 pub(super) const MANIFESTS: [&str; 3] =
     [".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"];
 
+/// A marketplace's list of plugins. The first that exists counts.
+const CATALOGUES: [&str; 2] =
+    [".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"];
+
 /// Where an install puts the skills that it makes of a plugin's commands.
 const MIGRATED_COMMANDS: &str = ".codex-plugin/migrated-command-skills";
 
@@ -32,6 +37,26 @@ pub(super) fn cached(disk: &Disk, folder: &Folder) -> Result<BTreeSet<String>, U
         ids.extend(disk.subfolders(&plugins).map(|it| format!("{}@{marketplace}", it.name())));
     }
     Ok(ids)
+}
+
+/// The ids of the plugins that the configured marketplaces have.
+pub(super) fn offered(disk: &Disk, files: &AccountFiles, account: &Folder) -> Vec<String> {
+    let mut ids = Vec::new();
+    for (name, marketplace) in files.layers().flat_map(|it| it.loaded.fields_at(&["marketplaces"]))
+    {
+        let folder = match (marketplace.text_of("source_type"), marketplace.text_of("source")) {
+            (Some("local"), Some(path)) if Path::new(path).is_absolute() => {
+                disk.named(Path::new(path))
+            }
+            _ => disk.enter(&disk.confine(disk.enter(account, ".tmp/marketplaces")), name),
+        };
+        let mut catalogues = CATALOGUES.iter().map(|path| disk.load(&folder, path, JSON));
+        let catalogue = catalogues.find(Loaded::exists).unwrap_or_default();
+        let plugins = catalogue.valid().map_or(&[][..], |it| it.root.items_of("plugins"));
+        let plugins = plugins.iter().filter_map(|plugin| plugin.text_of("name"));
+        ids.extend(plugins.map(|plugin| format!("{plugin}@{name}")));
+    }
+    ids
 }
 
 pub(super) fn read(disk: &Disk, files: &AccountFiles, id: &str, with_contents: bool) -> Plugin {

@@ -27,6 +27,7 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
             version: plugin.version.clone().ok().flatten(),
         };
         let mut row = Row::new(item, plugin.id.clone());
+        row.apply(check_installed(settings, plugin));
         row.apply(check_switch(settings, plugin));
         if !plugin.is_of_chatgpt_account() || requirements::plugins_feature(settings).is_some() {
             row.apply(requirements::check_plugin(settings, plugin.marketplace()));
@@ -100,6 +101,17 @@ fn validate_portable(file: &Node, entry: &Node) -> Result<(), Sentence> {
 
 fn has_table(config: &Config, plugin: &Plugin) -> bool {
     matches!(config.layer.loaded.at(&["plugins", &plugin.id]), Ok(Some(_)))
+}
+
+/// With neither a table nor a copy, a plugin is known only from its marketplace.
+fn check_installed(settings: &Settings<'_>, plugin: &Plugin) -> Check {
+    if !matches!(plugin.version, Ok(None))
+        || settings.layers.strongest(&["plugins", &plugin.id])?.is_some()
+        || settings.untrusted.iter().any(|(config, _)| has_table(config, plugin))
+    {
+        return Ok(());
+    }
+    Err(verdicts::only_offered(plugin.marketplace(), add(settings, plugin)))
 }
 
 fn check_switch(settings: &Settings<'_>, plugin: &Plugin) -> Check {

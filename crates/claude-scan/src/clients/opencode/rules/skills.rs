@@ -33,7 +33,7 @@ pub(super) fn decide(
     for row in rows.iter_mut().filter(|row| row.may_load()) {
         let cause = match denied_in(configs, &row.listed_as) {
             Some(layer) => say!("`permission.skill` in {} denies it", layer.location),
-            None if row.item.frontmatter.get("description").is_none() => {
+            None if row.loads() && row.item.frontmatter.get("description").is_none() => {
                 say!("It has no description")
             }
             None => continue,
