@@ -58,7 +58,10 @@ fn in_a_trusted_folder_each_server_that_loads_is_left_to_mcp_get() {
 
     let run = home.run(&["check", "--in", "app"]);
     let fix = check["servers"][0]["fix"].as_str().unwrap();
-    assert!(fix.ends_with("`command` of local in ~/.claude.json."), "{fix}");
+    assert!(
+        fix.starts_with("Correct local in ~/.claude.json: The program") && !fix.contains("still"),
+        "{fix}"
+    );
     assert!(run.stdout.lines().all(|line| line.chars().count() <= 80), "{}", run.stdout);
     assert_eq!((run.status, home.run(&["check", "user", "--in", "app"]).status), (1, 0));
 }
@@ -200,7 +203,9 @@ fn failure_has_the_warnings_of_its_row() {
     assert!(lines(&checked["warnings"], &["code"]).contains(&"command_has_arguments".into()));
     assert_eq!(checked["warnings"], home.json(&["list", "--in", "."])["servers"][0]["warnings"]);
     let text = home.run(&["check"]).stdout;
-    assert!(text.contains("In the files:") && text.contains("First correct what"), "{text}");
+    assert_eq!(text.matches("`command` is never").count(), 1, "{text}");
+    let fix = checked["fix"].as_str().unwrap();
+    assert!(fix.starts_with("Correct db in ~/.claude.json: `command` is never split"), "{fix}");
 }
 
 #[test]

@@ -10,6 +10,8 @@ const PATTERNS: &[(Detail, &[&str])] = &[
     (Detail::ProgramNotFound, &["enoent", "executable not found", "no such file", "(os error 2)"]),
     (Detail::PermissionDenied, &["eacces", "(os error 13)"]),
     (Detail::TokenRejected, &["rejected the configured", "registration rejected", "auth required"]),
+    // After a 401, `mcp get` gives the status with which the search for a sign-in ended.
+    (Detail::TokenRejected, &["sign-in unavailable"]),
     (Detail::Http(Some(404)), &["endpoint not found"]),
     (Detail::Http(None), &["sdkhttperror"]),
     (Detail::ConnectionRefused, &["econnrefused", "connectionrefused", "connection refused"]),
@@ -18,6 +20,7 @@ const PATTERNS: &[(Detail, &[&str])] = &[
     (Detail::InvalidUrl, &["not a valid url", "invalid url", "relative url without a base"]),
     (Detail::Timeout, &["timed out", "connect_timeout", "etimedout"]),
     (Detail::HandshakeRefused, &["legacy initialize both failed", "mcp error -", "-32"]),
+    (Detail::HandshakeRefused, &["unexpected content type"]),
     (Detail::Closed, &["connection closed", "connection_closed", "broken pipe", "econnreset"]),
     (Detail::Unreachable, &["error sending request", "network_unreachable", "unable to connect"]),
 ];
@@ -136,6 +139,14 @@ mod tests {
         let forged = "HTTP 500: Environment variable SECRET for MCP server 'x' is not set";
         assert_eq!(failure(forged), Detail::Http(Some(500)));
         assert_eq!(failure("HTTP 4815162342 abc-32"), Detail::Unrecognized);
+    }
+
+    #[test]
+    fn missing_key_and_web_page_are_told_from_a_wrong_path() {
+        let no_key = "Sign-in unavailable (HTTP 404). Check this server's config";
+        assert_eq!(failure(no_key), Detail::TokenRejected);
+        let page = "error: Unexpected content type: Some(\"text/html; body: HTTP 500\")";
+        assert_eq!(failure(page), Detail::HandshakeRefused);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! What to change, and in which file, when a server does not connect.
 
 use claude_model::{
-    Client, Connection, Detail, Label, Location, ProbeError, Quoted, Runner, Scope, Sentence,
+    Client, Code, Connection, Detail, Label, Location, ProbeError, Quoted, Runner, Scope, Sentence,
     Transport, say,
 };
 use claude_scan::AccountFolder;
@@ -20,18 +20,31 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub(super) fn for_server(
-        &self,
-        state: Connection,
-        detail: Option<&Detail>,
-    ) -> Option<Sentence> {
+    /// A fault that the files show is the likelier cause of a failure, so it comes first.
+    pub(super) fn for_server(&self, state: Connection, detail: Option<&Detail>) -> Option<String> {
+        let advice = self.advice(state, detail)?;
+        let warnings = self.row.iter().flat_map(|row| &row.warnings);
+        let faults: Vec<_> = warnings.filter(|warning| warning.code.may_stop_server()).collect();
+        if state != Connection::Failed || faults.is_empty() {
+            return Some(advice.into());
+        }
+        let messages: Vec<_> = faults.iter().map(|fault| fault.message.as_str()).collect();
+        let fix = format!("Correct {}: {}", self.entry(), messages.join(" "));
+        // Why a program did not run, the files say more exactly. An ignored key is not the reason.
+        let is_explained =
+            matches!(detail, Some(Detail::ProgramNotFound | Detail::PermissionDenied))
+                && faults.iter().any(|fault| fault.code != Code::MisnamedField);
+        Some(if is_explained { fix } else { format!("{fix} If it still fails: {advice}") })
+    }
+
+    fn advice(&self, state: Connection, detail: Option<&Detail>) -> Option<Sentence> {
         match (state, detail) {
             (Connection::Connected | Connection::Disabled, _) => None,
             (Connection::NeedsAuth, _) => Some(self.sign_in()),
             (Connection::Failed, Some(Detail::RememberedFailure)) => {
                 Some(say!("Start `{}`, and reconnect it with /mcp.", self.cli()))
             }
-            (Connection::Failed, _) => Some(self.after_warnings(self.for_failure(detail))),
+            (Connection::Failed, _) => Some(self.for_failure(detail)),
             (_, Some(Detail::StillPending)) => Some(say!(
                 "A first start may have to download it, so give it longer: `{}`. If it stays \
                  silent, check {}.",
@@ -87,8 +100,21 @@ impl Context<'_> {
                 variable,
                 entry
             ),
-            Some(Detail::ProgramNotFound) => {
-                say!("Install {}, or put its full path in `command` of {}.", self.target(), entry)
+            Some(Detail::ProgramNotFound) => say!(
+                "If {} is a script, correct the interpreter in its first line. Otherwise install \
+                 it, or put its full path in `command` of {}.",
+                self.target(),
+                entry
+            ),
+            Some(Detail::Timeout) if self.runner == Runner::Codex => {
+                say!("If it is slow to start, raise `startup_timeout_sec`. Else check {}.", fields)
+            }
+            Some(Detail::Timeout) => say!(
+                "If it is slow to start, set MCP_TIMEOUT to more milliseconds. Else check {}.",
+                fields
+            ),
+            Some(Detail::HandshakeRefused | Detail::Http(Some(404 | 405))) if !self.is_local() => {
+                say!("Check {}. An MCP address often ends in `/mcp`.", fields)
             }
             Some(Detail::PermissionDenied) if cfg!(unix) => say!(
                 "Make {} executable with `chmod +x`, or correct `command` of {}.",
@@ -131,20 +157,6 @@ impl Context<'_> {
             return say!("{} Claude Code then skips it for 15 minutes; /mcp reconnects it.", fix);
         }
         fix
-    }
-
-    /// A fault that the files show is the likelier cause, so it comes before the usual advice.
-    fn after_warnings(&self, advice: Sentence) -> Sentence {
-        let mut warnings = self.row.iter().flat_map(|row| &row.warnings);
-        if warnings.any(|warning| warning.code.may_stop_server()) {
-            say!(
-                "First correct what the files show about {}. If it still fails: {}",
-                self.entry(),
-                advice
-            )
-        } else {
-            advice
-        }
     }
 
     fn sign_in(&self) -> Sentence {

@@ -136,7 +136,7 @@ impl<'a> Report<'a> {
         };
         server.detail = detail.as_ref().map(|detail| detail.sentence().into());
         server.detail_code = detail.as_ref().map(Detail::code);
-        server.fix = context.for_server(server.state, detail.as_ref()).map(String::from);
+        server.fix = context.for_server(server.state, detail.as_ref());
         self.servers.push(server);
     }
 

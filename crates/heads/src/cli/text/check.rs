@@ -59,6 +59,8 @@ fn server(server: &CheckedServer) -> Row {
     if mark != Mark::Good {
         // The table shows no program or host, so it needs no note that one is withheld.
         let warnings = server.warnings.iter().filter(|warning| warning.code != Code::Withheld);
+        let warnings =
+            warnings.filter(|it| !server.fix.iter().any(|fix| fix.contains(&it.message)));
         notes.extend(warnings.map(|it| format!("In the files: {}", it.message)));
     }
     if let Some(fix) = &server.fix {

@@ -95,6 +95,7 @@ fn server(server: &CheckedServer) -> Markup {
     let is_fine = is_connected && !needs_attention(&server.warnings);
     // The row shows no program or host, so it needs no note that one is withheld.
     let warnings = server.warnings.iter().filter(|it| !is_fine && it.code != Code::Withheld);
+    let warnings = warnings.filter(|it| !server.fix.iter().any(|fix| fix.contains(&it.message)));
     html! {
         li {
             div.line {
