@@ -364,7 +364,9 @@ impl Launch<'_> {
         let Some(rest) = homes.iter().find_map(|home| path.strip_prefix(home).ok()) else {
             return false;
         };
-        let is_hidden = rest.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+        // A plugin's own files are all in a hidden folder.
+        let is_hidden = self.server.entry.provenance.source.scope != Scope::Plugin
+            && rest.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
         words::is_script(written)
             || words::ending(written).is_none() && !written.contains([':', ',']) && !is_hidden
     }
