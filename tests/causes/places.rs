@@ -14,7 +14,7 @@ fn folder_without_its_file_is_no_skill() {
         assert_says(&printed(&home, &["why", "x"]), &["has no SKILL.md", "x/SKILL.md"]);
     }
     let shared = Home::new().file(CURSOR, "{}").file(".claude/skills/x/notes.txt", "");
-    assert_says(&printed(&shared, &["why", "x"]), &["in Claude Code, Cursor"]);
+    assert_says(&printed(&shared, &["why", "x"]), &["in Claude Code and Cursor"]);
 }
 
 #[test]
