@@ -297,6 +297,7 @@ def test_account_keeps_its_column_when_it_lacks_the_server(page, home):
         ["browser", "github", "postgres", "tickets"]
     )
     expect(page.locator("#grid tbody td:nth-of-type(2)")).to_have_text(["·"] * 4)
+    expect(page.locator("#results")).to_contain_text("no server, skill or plugin for claude-new")
     look_at(page, "new-account")
 
 

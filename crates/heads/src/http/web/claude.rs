@@ -176,6 +176,14 @@ fn results(
 }
 
 fn nothing(listing: &Listing, links: &Links, filter: &Filter) -> Markup {
+    let is_only_account = !Filter { account: String::new(), ..filter.clone() }.narrows();
+    if filter.narrows() && is_only_account {
+        return html! {
+            p.hint.where data-announce {
+                "heads found no server, skill or plugin for " code { (filter.account) } "."
+            }
+        };
+    }
     if filter.narrows() {
         let body = html! { p { "No row fits the search and the filters." } };
         return nothing_matches(listing.skipped.is_empty(), body, links);
