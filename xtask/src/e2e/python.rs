@@ -44,6 +44,8 @@ pub(super) fn wheel(heads: &Path) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     println!("  building the wheel");
     let mut build = pip(&tools, "wheel");
+    // Optimising it would take ten minutes, and change nothing that is tested here.
+    build.env("MATURIN_PEP517_ARGS", "--profile dev");
     workspace::run(build.arg("--wheel-dir").arg(scratch.path()).arg(package()))?;
     let wheel = fs::read_dir(scratch.path())?.next().context("pip built no wheel")??.path();
     anyhow::ensure!(wheel.to_string_lossy().contains("-abi3-"), "the wheel is not abi3");
