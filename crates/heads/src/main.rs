@@ -15,5 +15,5 @@
 )]
 
 fn main() -> std::process::ExitCode {
-    heads::cli::main(std::env::args_os().collect())
+    heads::cli::main(std::env::args_os().collect()).into()
 }

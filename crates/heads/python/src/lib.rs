@@ -9,7 +9,6 @@
 use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
@@ -37,9 +36,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
 /// Runs the `heads` program, and gives its exit status. It may also end or replace the process.
 #[pyfunction]
 fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    let status = py.detach(|| heads::cli::main(arguments));
-    // An `ExitCode` can only be compared.
-    (0..u8::MAX).find(|number| ExitCode::from(*number) == status).unwrap_or(u8::MAX)
+    py.detach(|| heads::cli::main(arguments))
 }
 
 /// Which computer to look at. Nothing is read until a method is called.

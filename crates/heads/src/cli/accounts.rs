@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::PathBuf;
-use std::process::{self, ExitCode};
+use std::process;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, Subcommand, ValueHint};
@@ -113,7 +113,7 @@ pub(super) fn accounts(arguments: Accounts, owner: &Owner, common: &Common) -> O
             });
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }
 
 pub(super) fn health(deep: bool, owner: &Owner, common: &Common) -> Outcome {
@@ -123,20 +123,20 @@ pub(super) fn health(deep: bool, owner: &Owner, common: &Common) -> Outcome {
     Ok(status(health.ok))
 }
 
-fn status(passed: bool) -> ExitCode {
-    if passed { ExitCode::SUCCESS } else { FOUND.into() }
+fn status(passed: bool) -> u8 {
+    if passed { 0 } else { FOUND }
 }
 
 /// The command replaces this process, so signals and the exit status need no forwarding.
 #[cfg(unix)]
 #[expect(clippy::disallowed_methods, reason = "`accounts exec` runs the command that you name")]
-fn exec(command: &mut process::Command) -> std::io::Result<ExitCode> {
+fn exec(command: &mut process::Command) -> std::io::Result<u8> {
     Err(std::os::unix::process::CommandExt::exec(command))
 }
 
 #[cfg(not(unix))]
 #[expect(clippy::disallowed_methods, reason = "`accounts exec` runs the command that you name")]
-fn exec(command: &mut process::Command) -> std::io::Result<ExitCode> {
+fn exec(command: &mut process::Command) -> std::io::Result<u8> {
     // Ctrl-C reaches the command too, which decides whether it ends.
     let ignored = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
     signal_hook::flag::register(signal_hook::consts::SIGINT, ignored)?;

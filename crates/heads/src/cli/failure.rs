@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use claude_model::Description;
 use serde_json::json;
@@ -25,13 +24,13 @@ impl Failure {
         Self::new("usage", message)
     }
 
-    pub(crate) fn report(&self, json: bool) -> ExitCode {
+    pub(crate) fn report(&self, json: bool) -> u8 {
         if json {
             to_stderr(json!({"code": self.code, "message": self.message}));
         } else {
             complain(&self.message);
         }
-        FAILED.into()
+        FAILED
     }
 }
 

@@ -15,7 +15,6 @@ mod text;
 use std::ffi::OsString;
 use std::io::Write;
 use std::mem::ManuallyDrop;
-use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches};
 use heads::Owner;
@@ -29,11 +28,13 @@ const FOUND: u8 = 1;
 /// heads could not do what was asked.
 const FAILED: u8 = 2;
 
-type Outcome = Result<ExitCode, Failure>;
+/// The exit status, or why there is no result.
+type Outcome = Result<u8, Failure>;
 
-/// The whole program, whose name is the first of `words`. It is public only for the binary and the
-/// Python wheel: it takes over the panic hook and the signals, and may end the process.
-pub fn main(words: Vec<OsString>) -> ExitCode {
+/// Runs the program, whose name is the first of `words`, and gives its exit status. It is public only
+/// for the binary and the Python wheel: it takes over the panic hook and the signals, and may end
+/// the process.
+pub fn main(words: Vec<OsString>) -> u8 {
     // For the errors that come before the command line is parsed, or in spite of it.
     let json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
     // A panic's own message may quote whatever was being read.
@@ -43,10 +44,10 @@ pub fn main(words: Vec<OsString>) -> ExitCode {
             format_args!("internal error{place}; its message is withheld, as it may hold a secret");
         Failure::new("internal", message).report(json);
     }));
-    std::panic::catch_unwind(|| run(words, json)).unwrap_or(FAILED.into())
+    std::panic::catch_unwind(|| run(words, json)).unwrap_or(FAILED)
 }
 
-fn run(words: Vec<OsString>, is_json_asked_for: bool) -> ExitCode {
+fn run(words: Vec<OsString>, is_json_asked_for: bool) -> u8 {
     let matches = help::grouped(Arguments::command()).try_get_matches_from(words);
     match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => {
@@ -134,7 +135,7 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
             show(&secrets, json, text::secrets)?;
             // A hook must not let through what it could not read.
             if (staged || !files.is_empty()) && !secrets.skipped.is_empty() {
-                return Ok(FAILED.into());
+                return Ok(FAILED);
             }
             secrets.findings.is_empty()
         }
@@ -171,5 +172,5 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
             true
         }
     };
-    Ok(if passed { ExitCode::SUCCESS } else { FOUND.into() })
+    Ok(if passed { 0 } else { FOUND })
 }

@@ -1,6 +1,5 @@
 //! The commands `serve` and `mcp`: the only ones that start a runtime, and run until stopped.
 
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -40,7 +39,7 @@ pub(super) fn serve(port: u16, allow_probe: bool, owner: &Owner, common: &Common
         server.port()
     ));
     server.run(probe)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }
 
 #[cfg(feature = "mcp")]
@@ -60,7 +59,7 @@ pub(super) fn mcp(allow_probe: bool, owner: &Owner, common: &Common) -> Outcome 
         );
     }
     heads::mcp::serve_stdio(counts, &stop)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }
 
 /// The options of probes, and the flag that a signal sets to end them and the server.
