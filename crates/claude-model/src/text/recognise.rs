@@ -16,6 +16,9 @@ const SHORTEST: usize = 16;
 /// Examples in manuals, such as `abc123def456`, are shorter.
 const SHORTEST_WITHOUT_PREFIX: usize = 20;
 
+/// The first line of a private key in PEM form has 64 characters or more.
+const SHORTEST_KEY: usize = 60;
+
 /// Issuers' prefixes with which names begin too, so that only a long generated rest counts.
 const COMMON_PREFIXES: &str = "apify_api_ dapi fc- nfp_ phx_ re_ secret_ sk_ xai-";
 
@@ -61,10 +64,10 @@ pub fn recognisable_secrets(text: &str) -> Vec<Range<usize>> {
     if text.contains('@') {
         found.extend(text.match_indices("://").filter_map(|(at, _)| password_after(text, at + 3)));
     }
-    if text.contains("://") {
+    if text.contains('=') && text.contains("://") {
         found.extend(text.match_indices('=').filter_map(|(at, _)| password_in_query(text, at)));
     }
-    if text.contains("-----") {
+    if text.len() > SHORTEST_KEY && text.contains("-----") {
         const OPENING: &str = "PRIVATE KEY-----";
         found.extend(
             text.match_indices(OPENING).filter_map(|it| key_after(text, it.0 + OPENING.len())),
@@ -80,7 +83,7 @@ fn key_after(text: &str, start: usize) -> Option<Range<usize>> {
     let end = start + text.get(start..)?.bytes().take_while(is_in_key).count();
     let first =
         text.get(start..end)?.split([' ', '\\', '\t', '\r', '\n']).find(|line| line.len() > 1)?;
-    (first.len() >= 60 && !is_placeholder(first)).then_some(start..end)
+    (first.len() >= SHORTEST_KEY && !is_placeholder(first)).then_some(start..end)
 }
 
 fn is_in_token(byte: u8) -> bool {
