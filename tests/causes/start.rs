@@ -197,3 +197,10 @@ fn plugins_script_needs_the_plugins_root() {
     assert_eq!(judge("${CLAUDE_PLUGIN_DATA}/a.js").1, "");
     assert_eq!(judge("${CLAUDE_PLUGIN_ROOT}/b.js").0, ["path_not_found"]);
 }
+
+#[test]
+fn empty_command_that_a_client_loads_is_named() {
+    let (codes, message) = judge(CODEX, &json!({"command": ""}));
+    assert_eq!(codes, ["program_not_found"]);
+    assert_says(&message, &["`command` is empty"]);
+}

@@ -51,7 +51,8 @@ impl Findings {
     pub(crate) fn of(server: &Server, folder: Option<&Path>, machine: &Machine) -> Self {
         let entry = &server.entry.node;
         let (Some(program), arguments) = command_line(entry) else { return Self::default() };
-        if program.is_empty() || !is_started_as_written(server) {
+        let is_remote = program.is_empty() && entry.get("url").is_some();
+        if is_remote || !is_started_as_written(server) {
             return Self::default();
         }
         let texts = arguments.iter().take(MOST_ARGUMENTS);
@@ -141,7 +142,9 @@ impl Launch<'_> {
             };
             self.warn(Code::CmdWithoutSwitch, message);
         }
-        if holds_arguments(program) || program.trim() != program {
+        if program.is_empty() {
+            self.warn(Code::ProgramNotFound, say!("`command` is empty. Put the program there."));
+        } else if holds_arguments(program) || program.trim() != program {
             if self.starter.is_literal && holds_arguments(program) {
                 let message = say!(
                     "`command` is never split on spaces. Keep the program there, and move the rest to `args`."
