@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::drive::{Recording, Shows};
 use super::world::Seeds;
@@ -76,8 +76,9 @@ fn owners_views(recording: &Recording) -> Result<Vec<String>> {
 
     for case in ["", " --in ~", " --in ~ --staged"] {
         let found = recording.json(&format!("heads --json secrets --home <root>/whole{case}"))?;
-        let lines =
-            rows(&found["findings"]).map(|it| format!("{}:{}", text(&it["file"]), it["line"]));
+        // The system's files go with any home.
+        let in_home = rows(&found["findings"]).filter(|it| text(&it["file"]).starts_with('~'));
+        let lines = in_home.map(|it| format!("{}:{}", text(&it["file"]), it["line"]));
         findings.extend(differences("secret", planted.lines.clone(), distinct(lines.collect())));
     }
 
@@ -140,12 +141,17 @@ fn counts(recording: &Recording) -> Result<Vec<String>> {
     let secrets = recording.json("heads --json secrets")?;
     let accounts = recording.json("heads --json accounts --mcp --timeout 120")?;
     let probed = rows(&accounts["accounts"]).flat_map(|it| column(&it["mcp"]["servers"], "state"));
+    // A file that several clients read has a finding for each, and counts once.
+    let place = |it: &Value| {
+        json!(["file", "line", "origin", "server", "place", "name"].map(|key| &it[key]))
+    };
+    let places = rows(&secrets["findings"]).map(|it| place(it).to_string()).collect();
     let summary = vec![
         ("servers", tally(column(&listing["servers"], "source"))),
         ("skills", tally(column(&listing["skills"], "source"))),
         ("states", tally(column(&listing["servers"], "state"))),
         ("skipped", rows(&listing["skipped"]).count().into()),
-        ("secrets", rows(&secrets["findings"]).count().into()),
+        ("secrets", distinct(places).count().into()),
     ];
     let doctor = vec![("skipped", tally(column(&listing["skipped"], "code")))];
     let runners = ("accounts", tally(column(&accounts["accounts"], "runner")));

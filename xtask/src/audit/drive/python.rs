@@ -28,6 +28,7 @@ const CASES: &[(&str, i32, Shows)] = &[
     ("doctor(trust='owner'", 0, Names),
     ("doctor(trust='anyone'", 0, NoNames),
     ("why('<name>-shared', trust='owner', folder='<name>-app'", 0, Names),
+    ("context(trust='owner', folder='<name>-app'", 0, Names),
     ("secrets(trust='owner'", 0, Names),
     ("secrets(trust='owner', folder='<root>/whole', staged=True", 0, Names),
     ("secrets(trust='owner', files=['<root>/whole/.mcp.json', '.env']", 0, Names),

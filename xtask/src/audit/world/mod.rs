@@ -31,7 +31,8 @@ pub(super) struct Seeds {
 
 impl Seeds {
     pub(super) const FIRST: Self = Self { secrets: 1, secret_length: 19, stem: "initech" };
-    pub(super) const OTHER_SECRETS: Self = Self { secrets: 2, secret_length: 25, ..Self::FIRST };
+    /// From 20 characters on, a word counts as a secret in more places, and that verdict is shown.
+    pub(super) const OTHER_SECRETS: Self = Self { secrets: 2, secret_length: 17, ..Self::FIRST };
     pub(super) const OTHER_NAMES: Self = Self { stem: "vandelay", ..Self::FIRST };
 }
 

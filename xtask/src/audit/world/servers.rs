@@ -72,6 +72,8 @@ pub(super) fn plant(world: &mut World) -> Result<()> {
         }
         *keys.split('|').fold(&mut documents[path], |node, key| &mut node[key]) = servers.into();
     }
+    // One entry of a wrong shape makes OpenCode refuse the file.
+    world.planted.skipped.push("~/.config/opencode/opencode.json".into());
     for (path, document) in documents.as_object().context("the documents are a map")? {
         match path.ends_with(".toml") {
             true => world.write(path, toml::to_string(document)?)?,

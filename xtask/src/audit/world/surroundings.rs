@@ -83,6 +83,7 @@ fn plugins(world: &mut World) -> Result<()> {
     let manifest = ".codex/plugins/cache/<name>/<name>-tool/1/.codex-plugin/plugin.json";
     world.planted.plugins =
         ["kit", "off", "tool"].map(|it| world.name(&format!("<name>-{it}@<name>"))).into();
+    world.planted.plugins.push(world.name("<name>-extra"));
     world.write(manifest, json!({"name": "<name>-tool"}))
 }
 
