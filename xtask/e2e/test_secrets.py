@@ -158,7 +158,8 @@ def put(text, fix):
 
 def test_codex_loads_its_file_after_each_fix(run, tmp_path):
     file = tmp_path / ".codex/config.toml"
-    file.write_text(CODEX.replace("TOKEN", TOKEN))
+    # Equal values may share a variable, so each is another.
+    file.write_text(re.sub("TOKEN", lambda match: f"{TOKEN}{match.start()}", CODEX))
     found = findings(run)
     assert len(found) == 6
     assert all(it["fix"].startswith("Remove it.") for it in found)

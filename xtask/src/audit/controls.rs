@@ -82,12 +82,18 @@ fn owners_views(recording: &Recording) -> Result<Vec<String>> {
         findings.extend(differences("secret", planted.lines.clone(), distinct(lines.collect())));
     }
 
-    let names = planted.servers.iter().map(|(_, name)| name).chain(&planted.skills);
-    for question in ["heads list", "heads serve: GET /api/list with the token"] {
+    let servers: Vec<_> = planted.servers.iter().map(|(_, name)| name.clone()).collect();
+    let page = "heads serve: GET /api/list with the token";
+    for (question, names) in [
+        ("heads list", &servers),
+        ("heads list skills", &planted.skills),
+        (page, &servers),
+        (page, &planted.skills),
+    ] {
         let data = &recording.answer(question)?.data;
         let words = data.split(|it: char| !it.is_alphanumeric() && it != '-');
         let words: std::collections::HashSet<_> = words.collect();
-        let missing = names.clone().find(|name| !words.contains(name.as_str()));
+        let missing = names.iter().find(|name| !words.contains(name.as_str()));
         findings.extend(missing.map(|name| format!("`{question}` lacks {name}")));
     }
     Ok(findings)
