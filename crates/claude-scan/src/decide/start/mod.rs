@@ -1,7 +1,7 @@
 //! Why a server that loads will not start, as far as its entry shows.
 //!
 //! The rules are pure, in two steps. [`Findings::of`] gives the warnings that the entry alone
-//! shows, and what the server needs on this computer. The caller looks each [`Need`] up, and has
+//! shows, and what the server needs on this computer. The caller looks each `Need` up, and has
 //! it judge the answer. Where a rule is unsure it says nothing. No message holds a value: an
 //! argument is named by its number.
 
