@@ -246,3 +246,14 @@ fn first_line_names_no_client_without_a_file_in_the_home() {
     let text = home.run(&["why", "sort", "--in", "app"]).stdout;
     assert!(text.starts_with("sort is known to load here only in a client with no file"), "{text}");
 }
+
+#[test]
+fn broken_file_comes_before_a_definition_elsewhere() {
+    let home = Home::new()
+        .file(".claude.json", r#"{"mcpServers": {"#)
+        .file(".codex/config.toml", "[mcp_servers.docs]\ncommand = 'demo'\n");
+    let why = home.json(&["why", "docs", "--client", "claude"]);
+    assert_eq!(why["servers"][0]["reason"]["code"], "other_client");
+    let step = why["next"].as_array().unwrap().last().unwrap().as_str().unwrap();
+    assert!(step.starts_with("It may be in ~/.claude.json."), "{step}");
+}

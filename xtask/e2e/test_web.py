@@ -271,7 +271,7 @@ def test_search_in_a_project_says_what_why_says(page, home, name, reason):
 def test_part_of_a_name_or_a_typo_leads_to_the_name(page, home):
     page.goto(home.serve() + "&client=codex")
     page.get_by_role("searchbox").fill("TICK")
-    expect(page.locator("#why")).to_contain_text("It was given to Claude Code, not to Codex")
+    expect(page.locator("#why")).to_contain_text("was given to Claude Code, not to Codex")
     page.get_by_role("searchbox").fill("tickest")
     expect(page.locator(".empty")).to_contain_text("Did you mean tickets?")
     page.get_by_role("searchbox").fill("claude-work")

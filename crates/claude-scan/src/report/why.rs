@@ -46,6 +46,7 @@ pub fn why(
     keep_named(&mut found.items, name, &mut all_names);
     let active = found.items.iter().any(|item| item.verdict.is_active());
     let mut certain = active || found.items.iter().all(|item| item.verdict.state != State::Unknown);
+    let is_broken_here = found.skipped.iter().any(|it| it.code.is_fault() && may_bear_on(it, name));
     // Whoever asks for a package wants to know of everyone who runs it.
     let runs_it = |item: &Item| runs(item, name);
     if !active || found.items.iter().any(runs_it) {
@@ -87,7 +88,7 @@ pub fn why(
     let next = if active {
         [corrections(&found), budget_fixes(&found)].concat()
     } else {
-        next_steps(&found, name, &all_names, &here_location)
+        next_steps(&found, name, &all_names, &here_location, is_broken_here)
     };
     Explanation { found, active, certain, next }
 }
@@ -207,7 +208,7 @@ impl Asked<'_> {
             self.accounts.iter().find(|it| self.request.account.as_ref() == Some(&it.account.name));
         let asked = self.request.client.or(named.map(|it| it.account.runner.client()));
         if let Some(asked) = asked.filter(|asked| *asked != client).map(Client::title) {
-            let reason = say!("It was given to {}, not to {}.", client.title(), asked);
+            let reason = say!("This one was given to {}, not to {}.", client.title(), asked);
             return (Code::OtherClient, reason, say!("Add it to {} as well.", asked));
         }
         let selected =
@@ -287,13 +288,17 @@ fn next_steps(
     name: &Label,
     names: &BTreeSet<String>,
     folder: &Location,
+    is_broken_here: bool,
 ) -> Vec<Sentence> {
     let nearest = found.items.iter().map(|item| &item.verdict).min_by_key(|verdict| rank(verdict));
     let is_here = nearest.is_some_and(|verdict| !is_elsewhere(verdict));
     if !is_here && let Some(skipped) = found.skipped.iter().find(|it| is_named(it, name)) {
         return vec![say!("{}: {}", skipped.path, skipped.reason)];
     }
-    if let Some(fix) = nearest.and_then(|verdict| verdict.fix.clone()) {
+    // A broken file may hold another definition than the one that was found elsewhere.
+    if let Some(fix) = nearest.and_then(|verdict| verdict.fix.clone())
+        && (is_here || !is_broken_here)
+    {
         return vec![fix];
     }
     let mut steps = vec![if found.skipped.is_empty() {
@@ -310,6 +315,10 @@ fn next_steps(
         )
     }];
     steps.extend(found.leads.iter().cloned());
+    // The name itself was found, so another spelling is not what was meant.
+    if nearest.is_some() && !is_here {
+        return steps;
+    }
     for near in near_spellings(name, names) {
         steps.push(say!("Did you mean {}? Run `heads why {}`.", near, Quoted(&near)));
     }
