@@ -83,8 +83,6 @@ words! {
         CommandHasArguments = "command_has_arguments",
         /// The entry has a field that does nothing in this client.
         IgnoredField = "ignored_field",
-        /// A setting has a value that the version which heads was checked against does not have.
-        UnknownValue = "unknown_value",
         /// One folder has several project records.
         DuplicateProject = "duplicate_project",
         /// Keys of the entry come from several files.
@@ -101,10 +99,12 @@ words! {
         NameNotUsed = "name_not_used",
         /// Only the user, or only the model, can call the skill.
         LimitedInvocation = "limited_invocation",
-        /// The list of skills is over its budget, so the model gets only this one's name, or nothing.
-        DescriptionDropped = "description_dropped",
         /// There are more bundled files than were counted.
         ManyFiles = "many_files",
+        /// A setting has a value that the version which heads was checked against does not have.
+        UnknownValue = "unknown_value",
+        /// The list of skills is over its budget, so the model gets only this one's name, or nothing.
+        DescriptionDropped = "description_dropped",
         /// The row has another state in some project than the one that is shown.
         DiffersByProject = "differs_by_project",
         /// The folder of the row's project does not exist.
