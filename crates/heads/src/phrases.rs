@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use heads::view::{Hook, Note, Package, Server};
+use heads::view::{Change, Hook, Note, Package, Server};
 use heads::{Client, Code, HookType, Registry, Transport};
 
 /// `1 server`, `2 servers`.
@@ -57,6 +57,13 @@ pub(crate) fn hook_runs(hook: &Hook) -> String {
         (_, None, 0) => target.into(),
         (_, None, arguments) => format!("{target} +{}", counted(arguments, "arg")),
     }
+}
+
+/// The clients and accounts that see a change, with commas between them.
+pub(crate) fn clients_of(change: &Change) -> String {
+    let mut clients = vec![client_title(change.client, change.account.as_deref())];
+    clients.extend(change.also_in.iter().map(|it| client_title(it.client, it.account.as_deref())));
+    clients.join(", ")
 }
 
 fn versioned(package: &Package) -> String {

@@ -3,7 +3,7 @@ use heads::{ChangeKind, ItemKind, Scope, State};
 
 use super::{doctor, grouped};
 use crate::cli::page::{DIM, Mark, PLAIN, Page};
-use crate::phrases::{client_title, counted};
+use crate::phrases::{clients_of, counted};
 
 /// An update can change every file of a skill. The JSON has them all.
 const MOST_FIELDS: usize = 8;
@@ -59,10 +59,7 @@ fn since(page: &mut Page, diff: &Diff) {
             let verb =
                 if change.change == ChangeKind::Changed { "" } else { change.change.as_str() };
             item(page, mark, &group, verb, |field| format!("{} {}", field.name, field.change));
-            let mut clients = vec![client_title(change.client, change.account.as_deref())];
-            let others = change.also_in.iter();
-            clients.extend(others.map(|it| client_title(it.client, it.account.as_deref())));
-            page.wrapped(4, DIM, &format!("{} · {}", clients.join(", "), place(&group)));
+            page.wrapped(4, DIM, &format!("{} · {}", clients_of(change), place(&group)));
         }
     }
 }

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::layout::{self, Links, Page};
 use super::parts::{self, Tone, prose};
 use super::skipped;
-use crate::phrases::{client_title, counted};
+use crate::phrases::{clients_of, counted};
 use crate::view::{Change, ChangedField, Diff};
 use crate::{ErrorKind, Heads, Owner, Query};
 
@@ -58,8 +58,6 @@ fn change(change: &Change) -> Markup {
         ChangeKind::Removed => Tone::Off,
         _ => Tone::Info,
     };
-    let mut clients = vec![client_title(change.client, change.account.as_deref())];
-    clients.extend(change.also_in.iter().map(|it| client_title(it.client, it.account.as_deref())));
     let is_whole = change.change != ChangeKind::Changed;
     html! {
         li {
@@ -72,7 +70,7 @@ fn change(change: &Change) -> Markup {
                     " · " code { (change.file) }
                 }
                 span.place {
-                    (clients.join(", "))
+                    (clients_of(change))
                     @if let Some(origin) = &change.origin { " " small { (origin) } }
                 }
             }

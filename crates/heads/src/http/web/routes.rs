@@ -208,9 +208,9 @@ async fn list(
     };
     Ok(state.scan(list).await?.unwrap_or_else(|error| {
         let code = match error.kind() {
-            ErrorKind::NoSuchFolder => "no_such_folder",
-            ErrorKind::NoSuchAccount => "no_such_account",
-            ErrorKind::NoSuchClient => "no_such_client",
+            kind @ (ErrorKind::NoSuchFolder
+            | ErrorKind::NoSuchAccount
+            | ErrorKind::NoSuchClient) => kind.as_str(),
             _ => "bad_arguments",
         };
         refuse(code, &error.to_string())
