@@ -1,4 +1,3 @@
-use alloc::format;
 use alloc::string::String;
 
 use super::clean;
@@ -21,7 +20,7 @@ impl Location {
             (rest.is_empty() || rest.starts_with(['/', '\\'])).then_some(rest)
         });
         Self(match below_home {
-            Some(rest) => clean::spaced(&format!("~{rest}"), LONGEST),
+            Some(rest) => clean::spaced(&["~", rest].concat(), LONGEST),
             None => clean::spaced(path, LONGEST),
         })
     }

@@ -5,6 +5,7 @@
 use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 use core::ops::Range;
 
 use super::placeholder::is_placeholder;
@@ -33,7 +34,7 @@ const LONGEST: usize = 512;
 
 /// `text` with `[withheld]` in place of each recognisable secret.
 pub fn withhold(text: &str) -> Cow<'_, str> {
-    let secrets = recognisable_secrets(text);
+    let secrets = find_all(text);
     if secrets.is_empty() {
         return text.into();
     }
@@ -49,17 +50,36 @@ pub fn withhold(text: &str) -> Cow<'_, str> {
     kept.into()
 }
 
-/// Where the recognisable secrets in `text` are, by their start. Two may overlap.
+/// Where the secrets in `text` are that are worth reporting, by their start. Two may overlap.
 pub fn recognisable_secrets(text: &str) -> Vec<Range<usize>> {
+    let mut found = find_all(text);
+    found.retain(|secret| !is_default_login(text, secret));
+    found
+}
+
+/// `postgres:postgres@localhost` is in every manual.
+fn is_default_login(text: &str, password: &Range<usize>) -> bool {
+    let part = |range| text.get(range).unwrap_or_default();
+    let user = part(0..password.start).strip_suffix(':').unwrap_or_default();
+    let host = part(password.end..text.len()).strip_prefix('@').unwrap_or_default();
+    let host = host.split(|it| !u8::try_from(it).is_ok_and(is_in_token)).next();
+    user.strip_suffix(part(password.clone())).is_some_and(|before| before.ends_with("://"))
+        && matches!(host, Some("localhost" | "127.0.0.1"))
+}
+
+fn find_all(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut start = 0;
-    for word in text.as_bytes().split(|byte| !is_in_token(*byte)) {
-        if word.len() >= SHORTEST {
-            found.extend(token_in(text, start..start + word.len()));
-        } else if matches!(text.as_bytes().get(start + word.len()), Some(b'/' | b'+')) {
-            found.extend(base64_at(text, start));
+    for (at, byte) in text.bytes().enumerate() {
+        let ends_word = !is_in_token(byte);
+        // One test that is rarely true is much quicker than a test at the end of each word.
+        if ends_word & ((at - start >= SHORTEST) | (byte == b'/') | (byte == b'+')) {
+            found.extend(secret_in_word(text, start..at));
         }
-        start += word.len() + 1;
+        start = select_unpredictable(ends_word, at + 1, start);
+    }
+    if text.len() - start >= SHORTEST {
+        found.extend(token_in(text, start..text.len()));
     }
     if text.contains('@') {
         found.extend(text.match_indices("://").filter_map(|(at, _)| password_after(text, at + 3)));
@@ -77,6 +97,11 @@ pub fn recognisable_secrets(text: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// A short word may be the start of a key in Base64.
+fn secret_in_word(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+    if word.len() >= SHORTEST { token_in(text, word) } else { base64_at(text, word.start) }
+}
+
 /// The Base64 of a private key in PEM form, whose line breaks may be escaped.
 fn key_after(text: &str, start: usize) -> Option<Range<usize>> {
     let is_in_key = |it: &u8| it.is_ascii_alphanumeric() || b"+/=\\ \t\r\n".contains(it);
@@ -87,7 +112,7 @@ fn key_after(text: &str, start: usize) -> Option<Range<usize>> {
 }
 
 fn is_in_token(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+    byte.is_ascii_alphanumeric() | matches!(byte, b'_' | b'-' | b'.')
 }
 
 /// The token in the word at `range`. It may start after a mark, as in `github-ghp_…`.
@@ -121,6 +146,9 @@ fn token_in(text: &str, range: Range<usize>) -> Option<Range<usize>> {
 }
 
 fn is_issued(word: &str) -> bool {
+    if word.len() <= SHORTEST {
+        return false;
+    }
     if let Some(rest) = after_issuer_prefix(word) {
         return rest.len() >= SHORTEST && is_generated(rest);
     }
@@ -201,14 +229,11 @@ fn password_after(text: &str, start: usize) -> Option<Range<usize>> {
     let first = after_user.find('@')?;
     let path =
         after_user.get(first..)?.find(['/', '?', ',']).map_or(after_user.len(), |it| first + it);
-    let (password, host) = after_user.get(..path)?.rsplit_once('@')?;
-    // `postgres:postgres@localhost` is in every manual.
-    let is_default =
-        user == password && (host.starts_with("localhost") || host.starts_with("127."));
+    let (password, _) = after_user.get(..path)?.rsplit_once('@')?;
     let after_port = password.trim_start_matches(|it: char| it.is_ascii_digit());
     let is_port = after_port.len() < password.len() && after_port.starts_with(['/', '?', '#', ',']);
     let is_path = user.contains(['/', '?', '[', '{']);
-    if is_path || is_port || is_default || !is_literal(password) {
+    if is_path || is_port || !is_literal(password) {
         return None;
     }
     let start = start + user.len() + 1;
@@ -264,6 +289,16 @@ mod tests {
     }
 
     #[test]
+    fn default_login_is_withheld_and_not_reported() {
+        let text = "postgres://postgres:postgres@localhost:5432/db";
+        assert_eq!(withhold(text), "postgres://postgres:[withheld]@localhost:5432/db");
+        assert!(recognisable_secrets(text).is_empty());
+        for other in ["a://root:root@localhost.corp.test", "a://chroot:root@localhost"] {
+            assert_eq!(recognisable_secrets(other).len(), 1, "{other}");
+        }
+    }
+
+    #[test]
     fn words_and_examples_are_kept() {
         for text in [
             "sk-learn-classification-pipeline, task-management-dashboard-v2, npm_config_registry_url",
@@ -271,7 +306,7 @@ mod tests {
             "Set ghp_xxxxxxxxxxxxxxxxxxxxxxxx, sk-your-api-key-goes-right-here or AKIAIOSFODNN7EXAMPLE",
             "postgres://user:password@localhost mysql://${USER}:${PASS}@db a://u:<pw>@h a://u:$PW@h",
             "http://localhost:3000/@owner/x https://host/a:b@c git@host:a/b https://host, jo@host",
-            "postgres://postgres:postgres@localhost/db a://db?password=${PW} re_export_everything_from_here",
+            "a://db?password=${PW} re_export_everything_from_here",
             "the token 0x71C7656EC7ab88b098defB751B7401B5f6d8976F, secret: projects/481516234/secrets/a",
             "commit 9fceb02d0ae598e95dc970b74767f19372d61af8, token: claude-sonnet-4-5",
         ] {
