@@ -1,3 +1,4 @@
+use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
@@ -86,7 +87,7 @@ words! {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Details {
     /// An MCP server.
-    Server(Server),
+    Server(Box<Server>),
     /// A skill or a command.
     Skill(Skill),
     /// A plugin. Its item is named `name@marketplace`, and is within a project if that project

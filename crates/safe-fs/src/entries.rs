@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
-use cap_std::fs::FileType;
+use cap_std::fs::{Dir, FileType};
 
 use crate::root::Anchor;
 use crate::{Limit, Refusal, Root};
@@ -50,7 +50,7 @@ impl Root {
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
             return self.resolve_folder(path).map(|_| Kind::Folder);
         };
-        Ok(Kind::of(self.resolve_folder(parent)?.dir.symlink_metadata(name)?.file_type()))
+        Ok(Kind::at(&self.resolve_folder(parent)?.dir, name)?)
     }
 }
 
@@ -99,6 +99,10 @@ fn list(folder: &Anchor) -> io::Result<Vec<Entry>> {
 }
 
 impl Kind {
+    pub(crate) fn at(dir: &Dir, path: impl AsRef<Path>) -> io::Result<Self> {
+        Ok(Self::of(dir.symlink_metadata(path)?.file_type()))
+    }
+
     fn of(file_type: FileType) -> Self {
         if file_type.is_file() {
             Self::File

@@ -1,3 +1,4 @@
+use std::ffi::OsStr;
 use std::fmt;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -5,7 +6,8 @@ use std::path::{Path, PathBuf};
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 
-use crate::{Limit, Refusal, Root, resolve};
+use crate::root::Anchor;
+use crate::{Entry, Kind, Limit, Refusal, Root, resolve};
 
 /// The bytes of a file. They may hold secrets, so `Debug` prints only their number.
 pub struct Contents {
@@ -22,19 +24,28 @@ impl Root {
             return Err(Refusal::NotRegular);
         };
         let folder = self.resolve_folder(parent)?;
-        let found = folder.dir.symlink_metadata(name)?;
-        if !found.is_symlink() {
-            return read_regular(
-                &folder.dir,
-                name.as_ref(),
-                &found,
-                resolve::joined(&folder.real, name),
-                limit,
-            );
+        self.read_in(&folder, name, Kind::at(&folder.dir, name)?, limit)
+    }
+
+    /// Like [`Self::read`], for one of this folder's [`entries`](Self::entries).
+    pub fn read_entry(&self, entry: &Entry, limit: Limit) -> Result<Contents, Refusal> {
+        self.read_in(&self.here, &entry.name, entry.kind, limit)
+    }
+
+    fn read_in(
+        &self,
+        folder: &Anchor,
+        name: &OsStr,
+        kind: Kind,
+        limit: Limit,
+    ) -> Result<Contents, Refusal> {
+        let path = resolve::joined(&folder.real, name);
+        if kind != Kind::Link {
+            return read_regular(&folder.dir, name.as_ref(), kind, path, limit);
         }
-        let real = resolve::real_path(&folder.real.join(name))?;
+        let real = resolve::real_path(&path)?;
         let (bound, rest) = self.bound_of(&real)?;
-        read_regular(&bound.dir, rest, &bound.dir.symlink_metadata(rest)?, real.clone(), limit)
+        read_regular(&bound.dir, rest, Kind::at(&bound.dir, rest)?, real.clone(), limit)
     }
 
     /// At most `length` bytes from `start` on, of a regular file that is no link. It is for git's
@@ -55,11 +66,11 @@ impl Root {
 fn read_regular(
     dir: &Dir,
     path: &Path,
-    found: &Metadata,
+    kind: Kind,
     real: PathBuf,
     limit: Limit,
 ) -> Result<Contents, Refusal> {
-    if !found.is_file() {
+    if kind != Kind::File {
         return Err(Refusal::NotRegular);
     }
     if !limit.admits(&real) {

@@ -15,7 +15,7 @@ const ALLOWED: &[(&str, &str)] = &[
     (
         "claude-scan",
         "claude-model safe-fs encoding_rs filetime foldhash gix-hash gix-index gix-object gix-pack gix-zlib \
-         percent-encoding indexmap json-strip-comments regex-lite \
+         percent-encoding indexmap json-strip-comments libm regex-lite \
          semver serde serde_json serde_yaml hex hmac sha2 shlex strsim toml zip",
     ),
     (
@@ -26,7 +26,7 @@ const ALLOWED: &[(&str, &str)] = &[
         "heads",
         "account-probe claude-model claude-scan safe-fs anstream anstyle clap clap_complete clap_mangen \
          jiff schemars serde serde_json signal-hook terminal_size textwrap thiserror \
-         axum getrandom hex hyper hyper-util maud rmcp serde_urlencoded subtle tokio",
+         axum foldhash getrandom hex hyper hyper-util maud rmcp serde_urlencoded subtle tokio",
     ),
     ("heads-py", "heads pyo3 serde serde_json"),
 ];

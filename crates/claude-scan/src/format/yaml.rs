@@ -1,6 +1,7 @@
 //! The fields of a YAML document. serde_yaml is archived and needs guards, so it is used
 //! nowhere else. The caller bounds the size; this module sees to it that no alias is expanded.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -17,23 +18,28 @@ const ESCAPE: char = '\u{f8f1}';
 /// The fields in the order of the text, duplicates included; `None` if `text` is not YAML.
 /// An alias is a [`Node::Unread`].
 pub(super) fn fields(text: &str) -> Option<Vec<(Arc<str>, Node)>> {
-    // Claude Code's parser lets control characters through, and libyaml does not.
-    let mut guarded = String::with_capacity(text.len());
-    for character in text.chars() {
-        guarded.push(match character {
-            '\u{1b}' => ESCAPE,
-            '\t' | '\r' | '\n' => character,
-            '\u{2028}' | '\u{2029}' | '\u{feff}' => ' ',
-            _ if character.is_control() => ' ',
-            _ => character,
-        });
-    }
+    let mut guarded = without_controls(text);
     if guarded.contains('*') {
         // Skipping a document does not follow its aliases, but does tell whether it is valid.
         serde_yaml::from_str::<IgnoredAny>(&guarded).ok()?;
-        guarded = guarded.replace('*', &STAR.to_string());
+        guarded = guarded.replace('*', &STAR.to_string()).into();
     }
     serde_yaml::Deserializer::from_str(&guarded).deserialize_map(Fields(Value { text })).ok()
+}
+
+/// Claude Code's parser lets control characters through, and libyaml does not.
+fn without_controls(text: &str) -> Cow<'_, str> {
+    if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n')) {
+        return text.into();
+    }
+    let replaced = |character| match character {
+        '\u{1b}' => ESCAPE,
+        '\t' | '\r' | '\n' => character,
+        '\u{2028}' | '\u{2029}' | '\u{feff}' => ' ',
+        _ if character.is_control() => ' ',
+        _ => character,
+    };
+    text.chars().map(replaced).collect()
 }
 
 /// The line, from 1, at which a strict parser gives up.

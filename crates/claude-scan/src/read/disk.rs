@@ -327,6 +327,14 @@ impl Disk {
         lock(&self.shared.read).len()
     }
 
+    /// Empties the caches. Another thread frees them, since the answer need not wait for that.
+    pub(crate) fn clear_caches(&self) {
+        let Shared { documents, skills, .. } = &*self.shared;
+        let caches = (std::mem::take(&mut *lock(documents)), std::mem::take(&mut *lock(skills)));
+        // If no thread starts, they are freed here.
+        let _ = std::thread::Builder::new().spawn(move || drop(caches));
+    }
+
     pub(super) fn record(&self, skipped: Skipped) -> Arc<Skipped> {
         let skipped = Arc::new(skipped);
         lock(&self.shared.skipped).insert(skipped.clone());
@@ -361,8 +369,23 @@ impl Disk {
         path: &Path,
         limit: Limit,
     ) -> Result<Contents, Option<Unread>> {
+        self.read_among(folder, &[], path, limit)
+    }
+
+    /// Like [`Self::read`], and quicker if `path` is one of the folder's `entries`.
+    pub(super) fn read_among(
+        &self,
+        folder: &Folder,
+        entries: &[Entry],
+        path: &Path,
+        limit: Limit,
+    ) -> Result<Contents, Option<Unread>> {
         let root = folder.root.as_ref().map_err(Clone::clone)?;
-        match self.activity.during(|| root.read(path, limit)) {
+        let read = || match entries.iter().find(|entry| entry.name == path.as_os_str()) {
+            Some(entry) => root.read_entry(entry, limit),
+            None => root.read(path, limit),
+        };
+        match self.activity.during(read) {
             Ok(contents) => {
                 lock(&self.shared.read).insert(contents.real_path().into());
                 if let Some(searched) = &self.searched {

@@ -23,5 +23,5 @@ pub use disk::existing_folder;
 pub(crate) use disk::{Disk, Folder, Reach, SkillFolders, lock};
 pub(crate) use documents::Format;
 pub(crate) use searched::{SearchedFile, SearchedFiles};
-pub(crate) use threads::{in_parallel, thread_count};
+pub(crate) use threads::{both, in_parallel, thread_count};
 pub(crate) use workspace::{ProjectDir, Projects, Workspace};

@@ -12,6 +12,18 @@ pub(crate) fn thread_count() -> usize {
     *COUNT
 }
 
+/// The results of both, which run at the same time if a thread can be started.
+pub(crate) fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+    thread::scope(|scope| {
+        let other = thread::Builder::new().spawn_scoped(scope, &second);
+        let first = first();
+        match other {
+            Ok(other) => (first, other.join().unwrap_or_else(|panic| resume_unwind(panic))),
+            Err(_) => (first, second()),
+        }
+    })
+}
+
 /// `read` of each item, in order. There is at most one thread for each `worth` items.
 pub(crate) fn in_parallel<T: Sync, R: Send>(
     items: &[T],

@@ -227,11 +227,14 @@ impl ProjectDir {
 
     /// Whether anything is seen to stand at `path`.
     pub(crate) fn has(&self, disk: &Disk, path: &'static str) -> bool {
-        // The file system may ignore case, so a name that is listed is still asked for.
-        let first = path.split('/').next().unwrap_or(path);
-        let is_first = |entry: &Entry| entry.name.eq_ignore_ascii_case(first);
-        if self.entries.as_ref().is_some_and(|entries| !entries.iter().any(is_first)) {
-            return false;
+        let first = path.split_once('/').map_or(path, |(first, _)| first);
+        if let Some(entries) = &self.entries {
+            // The file system may ignore case, so a name that is listed in another is asked for.
+            match entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(first)) {
+                None => return false,
+                Some(entry) if entry.name == path => return true,
+                Some(_) => {}
+            }
         }
         let asked = lock(&self.asked).iter().find(|(name, _)| *name == path).copied();
         if let Some((_, is_there)) = asked {

@@ -4,79 +4,61 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use claude_model::{
-    Code, Details, Item, ItemKey, ItemKind, Location, Note, State, Winner, Within, say,
-};
-use foldhash::HashMap;
+use claude_model::{Code, Details, Item, ItemKind, Location, Note, State, Winner, Within, say};
+use foldhash::{HashMap, HashMapExt};
 
-use super::order::order;
-use super::records::Records;
-use crate::facts::SkillFile;
+use super::records::{Record, Records};
 
 /// A warning names no more projects.
 const MOST_NAMED: usize = 3;
 
 struct Merged<'a> {
-    best: Item,
-    skill_file: Option<Arc<SkillFile>>,
+    best: Record,
     /// Its state in each folder that was judged with it; `None` stands for no project.
     states: Vec<(State, Option<&'a Location>)>,
 }
 
-/// The items that agree in all of their key but its number.
-#[derive(Default)]
-struct Namesakes {
-    /// Their indexes among all items, by number.
-    indexes: Vec<usize>,
-    last_job: usize,
-    seen_in_last_job: usize,
+pub(super) fn items(mut results: Vec<Records>) -> Vec<Item> {
+    let (count, indexes) = index_by_key(&results);
+    let (mut merged, mut indexes) = (Vec::<Merged<'_>>::with_capacity(count), indexes.into_iter());
+    for Records { folder, items, .. } in &mut results {
+        let folder = folder.as_ref();
+        for (record, index) in items.drain(..).zip(&mut indexes) {
+            match merged.get_mut(index) {
+                Some(earlier) => earlier.add(record, folder),
+                None => merged.push(Merged {
+                    states: vec![(record.item.verdict.state, folder)],
+                    best: record,
+                }),
+            }
+        }
+    }
+
+    let mut file_numbers = HashMap::with_capacity(count);
+    for (number, one) in merged.iter_mut().enumerate() {
+        one.warn_of_other_states();
+        let Record { item, skill_file, .. } = &mut one.best;
+        if let (Details::Skill(skill), Some(file)) = (&mut item.details, &*skill_file) {
+            let real = file.real.as_os_str();
+            skill.file_number =
+                if real.is_empty() { number } else { *file_numbers.entry(real).or_insert(number) };
+        }
+    }
+    merged.sort_by(|left, right| left.best.order.cmp(&right.best.order));
+    let mut items: Vec<_> = merged.into_iter().map(|one| *one.best.item).collect();
+    rename_winners(&mut items);
+    items
 }
 
-pub(super) fn items(mut results: Vec<Records>) -> Vec<Item> {
-    let mut merged = Vec::<Merged<'_>>::new();
-    let mut by_key = HashMap::<ItemKey, Namesakes>::default();
-    for (job, Records { folder, items, .. }) in results.iter_mut().enumerate() {
-        let folder = folder.as_ref();
-        for (mut item, skill_file) in items.drain(..) {
-            let namesakes = by_key.entry(item.key.clone()).or_default();
-            if namesakes.last_job != job {
-                (namesakes.last_job, namesakes.seen_in_last_job) = (job, 0);
-            }
-            item.key.number = namesakes.seen_in_last_job;
-            namesakes.seen_in_last_job += 1;
-            match namesakes.indexes.get(item.key.number).and_then(|index| merged.get_mut(*index)) {
-                Some(earlier) => earlier.add(item, folder),
-                None => {
-                    namesakes.indexes.push(merged.len());
-                    merged.push(Merged {
-                        states: vec![(item.verdict.state, folder)],
-                        best: item,
-                        skill_file,
-                    });
-                }
-            }
-        }
+/// How many different keys there are, and for each item the index of its key among them.
+fn index_by_key(results: &[Records]) -> (usize, Vec<usize>) {
+    let most = results.iter().map(|records| records.items.len()).sum();
+    let (mut by_key, mut indexes) = (HashMap::with_capacity(most), Vec::with_capacity(most));
+    for record in results.iter().flat_map(|records| &records.items) {
+        let next = by_key.len();
+        indexes.push(*by_key.entry(&record.item.key).or_insert(next));
     }
-
-    let mut file_numbers = HashMap::default();
-    let mut items = Vec::with_capacity(merged.len());
-    for (number, mut one) in merged.into_iter().enumerate() {
-        one.warn_of_other_states();
-        if let (Details::Skill(skill), Some(file)) = (&mut one.best.details, &one.skill_file) {
-            let real = file.real.as_os_str();
-            skill.file_number = if real.is_empty() {
-                number
-            } else {
-                *file_numbers.entry(real.to_owned()).or_insert(number)
-            };
-        }
-        items.push(one.best);
-    }
-    rename_winners(&mut items);
-    items.sort_by_cached_key(|it| {
-        (it.key.kind, order(&it.key.provenance, it.name.as_str(), it.key.file.as_str()))
-    });
-    items
+    (by_key.len(), indexes)
 }
 
 /// A skill can win under its folder's name, and then take the one in its frontmatter.
@@ -96,22 +78,23 @@ fn rename_winners(items: &mut [Item]) {
 }
 
 impl<'a> Merged<'a> {
-    fn add(&mut self, item: Item, folder: Option<&'a Location>) {
+    fn add(&mut self, record: Record, folder: Option<&'a Location>) {
+        let item = &record.item;
         self.states.push((item.verdict.state, folder));
         let is_own_folder = matches!(&item.key.provenance.within, Some(Within::Project(own)) if Some(own) == folder);
-        let (new, old) = (rank(item.verdict.state), rank(self.best.verdict.state));
+        let (new, old) = (rank(item.verdict.state), rank(self.best.item.verdict.state));
         if new < old || (new == old && is_own_folder) {
-            self.best = item;
+            self.best = record;
         }
     }
 
     fn warn_of_other_states(&mut self) {
         let mut others = BTreeMap::<_, Vec<_>>::new();
         for (state, folder) in &self.states {
-            if *state != self.best.verdict.state {
-                self.best.other_states.push((folder.cloned(), *state));
+            if *state != self.best.item.verdict.state {
+                self.best.item.other_states.push((folder.cloned(), *state));
             }
-            if *state != self.best.verdict.state && *state != State::Unknown {
+            if *state != self.best.item.verdict.state && *state != State::Unknown {
                 others.entry(*state).or_default().push(*folder);
             }
         }
@@ -129,7 +112,7 @@ impl<'a> Merged<'a> {
                 places.push(say!("and in {} more", folders.len() - MOST_NAMED));
             }
             let message = say!("It is {} {}.", state.as_str(), places);
-            self.best.warnings.push(Note::new(Code::DiffersByProject, message));
+            self.best.item.warnings.push(Note::new(Code::DiffersByProject, message));
         }
     }
 }

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use claude_model::{
-    Context, Description, Details, Field, Fingerprint, Item, ItemKey, Label, Location, Provenance,
-    say,
+    Context, Description, Details, Field, Fingerprint, Item, ItemKey, ItemKind, Label, Location,
+    Provenance, say,
 };
+use foldhash::{HashMap, HashMapExt};
 
 use super::context;
 use super::digest::DigestKey;
 use super::fields::Fields;
+use super::order::order;
 use super::{hook, locator, shape};
 use crate::decide::{NamedSkill, Plugin, Row, Rows, Server};
 use crate::facts::{Entry, Hook, SkillFile};
@@ -44,11 +46,19 @@ pub(super) struct Records {
     /// The project in which the items have these states, if any.
     pub(super) folder: Option<Location>,
     pub(super) folder_exists: bool,
-    /// A skill comes with its file.
-    pub(super) items: Vec<(Item, Option<Arc<SkillFile>>)>,
+    pub(super) items: Vec<Record>,
     /// In a scan for secrets, each server's entry as it is written.
     pub(super) entries: Vec<Entry>,
     pub(super) contexts: Vec<Context>,
+}
+
+/// An item, with what the merge needs of it. The jobs work that out, since they run side by side.
+pub(super) struct Record {
+    /// It is large, and would be moved many times without the box.
+    pub(super) item: Box<Item>,
+    /// Its place in a listing.
+    pub(super) order: (ItemKind, String),
+    pub(super) skill_file: Option<Arc<SkillFile>>,
 }
 
 impl Records {
@@ -56,7 +66,7 @@ impl Records {
         if matches!(wanted, Wanted::AllRows | Wanted::Context) {
             self.contexts.extend(context::reduce(&rows));
         }
-        let keeps_all = wanted == Wanted::AllRows;
+        let (keeps_all, first_new) = (wanted == Wanted::AllRows, self.items.len());
         for row in rows.servers {
             if wanted == Wanted::ListedAndFindings {
                 let Server { entry, parts, .. } = &row.item;
@@ -67,20 +77,41 @@ impl Records {
                 });
             }
             if row.is_listed || keeps_all {
-                self.items.push((server(row, wanted, machine), None));
+                self.push(server(row, wanted, machine), None);
             }
         }
         for row in rows.skills {
             if (row.is_listed || keeps_all) && !row.item.found.is_unread_folder() {
                 let file = row.item.found.file.clone();
-                self.items.push((skill(row, wanted), Some(file)));
+                self.push(skill(row, wanted), Some(file));
             }
         }
-        self.items.extend(rows.plugins.into_iter().map(|row| (plugin(row, wanted), None)));
-        let hooks = rows.hooks.into_iter().filter(|row| row.is_listed || keeps_all);
-        self.items.extend(hooks.map(|row| (hook(row, wanted), None)));
-        let agents = rows.agents.into_iter().filter(|row| row.is_listed || keeps_all);
-        self.items.extend(agents.map(|row| (agent(row, wanted), None)));
+        for row in rows.plugins {
+            self.push(plugin(row, wanted), None);
+        }
+        for row in rows.hooks.into_iter().filter(|row| row.is_listed || keeps_all) {
+            self.push(hook(row, wanted), None);
+        }
+        for row in rows.agents.into_iter().filter(|row| row.is_listed || keeps_all) {
+            self.push(agent(row, wanted), None);
+        }
+        number_namesakes(self.items.get_mut(first_new..).unwrap_or_default());
+    }
+
+    fn push(&mut self, item: Item, skill_file: Option<Arc<SkillFile>>) {
+        let order = order(&item.key.provenance, item.name.as_str(), item.key.file.as_str());
+        self.items.push(Record { order: (item.key.kind, order), item: item.into(), skill_file });
+    }
+}
+
+/// Tells apart the items that agree in all the rest of their key.
+fn number_namesakes(records: &mut [Record]) {
+    let mut counts = HashMap::with_capacity(records.len());
+    for record in records {
+        let ItemKey { kind, provenance, file, name, number } = &mut record.item.key;
+        let count = counts.entry((&*kind, &*provenance, &*file, &*name)).or_insert(0);
+        *number = *count;
+        *count += 1;
     }
 }
 
@@ -88,7 +119,7 @@ fn server(mut row: Row<Server>, wanted: Wanted, machine: &Machine) -> Item {
     let entry = &row.item.entry;
     let mut server = shape::reduce(&entry.node, row.item.dialect, &mut row.warnings);
     (server.locator, server.merged_from) = locator::of_server(&row.item, machine);
-    let details = Details::Server(server);
+    let details = Details::Server(server.into());
     let name = Label::new(&entry.name);
     let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
     let fields =

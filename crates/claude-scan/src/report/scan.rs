@@ -191,11 +191,11 @@ impl<'a> Scan<'a> {
         let folders: Vec<_> =
             targets.iter().map(|it| it.account.as_ref().map(|it| it.path.clone())).collect();
         let results = jobs::run(&self.disk, targets, move |disk, mut target| {
+            let overview = target.is_wanted.then(|| target.loader.overview(disk));
             if needs_projects {
                 target.known_projects =
                     target.loader.known_projects(disk).into_iter().map(OsString::from).collect();
             }
-            let overview = target.is_wanted.then(|| target.loader.overview(disk));
             (target, overview)
         });
         let mut plan = Plan {
@@ -288,6 +288,12 @@ impl<'a> Scan<'a> {
         inventory.folder = self.request.folder.as_ref().map(|folder| self.disk.locate(folder));
         inventory.files_read = self.disk.files_read();
         inventory
+    }
+}
+
+impl Drop for Scan<'_> {
+    fn drop(&mut self) {
+        self.disk.clear_caches();
     }
 }
 

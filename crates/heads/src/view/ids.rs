@@ -1,12 +1,11 @@
 //! The ids of a document's rows.
 
-use std::collections::HashMap;
-
 use claude_model::{Item, ItemKind, Label, Provenance, State, Winner};
+use foldhash::{HashMap, HashMapExt};
 
 /// For each item, its id and, if it is shadowed, its winner's.
 pub(super) fn with_winners(items: &[Item]) -> Vec<(String, Option<String>)> {
-    let mut taken = Taken::default();
+    let mut taken = Taken(HashMap::with_capacity(items.len()));
     let ids: Vec<_> = items.iter().map(|item| taken.next(item)).collect();
     let mut namesakes = HashMap::<_, Vec<_>>::new();
     if items.iter().any(|item| item.verdict.winner.is_some()) {
@@ -41,7 +40,6 @@ fn unnumbered(provenance: &Provenance, name: &Label) -> String {
 }
 
 /// How often each id has been asked for, for each kind of item.
-#[derive(Default)]
 struct Taken(HashMap<(ItemKind, String), usize>);
 
 impl Taken {

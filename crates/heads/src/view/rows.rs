@@ -1,9 +1,10 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use claude_model::{
-    Auth, BundleKind, Client, Code, Details, Fingerprint, HookType, Item, Provenance, Registry,
-    SkillKind, Source, State, Status, Transport,
+    Auth, BundleKind, Client, Code, Details, Fingerprint, HookType, Item, ItemKind, Provenance,
+    Registry, SkillKind, Source, State, Status, Transport,
 };
+use foldhash::HashMap;
 
 use super::{Locator, Spot, ids};
 
@@ -266,7 +267,10 @@ pub(super) struct Rows {
 impl Rows {
     pub(super) fn new(items: Vec<Item>) -> Self {
         let mut rows = Self::default();
-        let (ids, mut first_ids) = (ids::with_winners(&items), HashMap::new());
+        let count = |kind| items.iter().filter(|item| item.key.kind == kind).count();
+        rows.servers.reserve(count(ItemKind::Server));
+        rows.skills.reserve(count(ItemKind::Skill));
+        let (ids, mut first_rows) = (ids::with_winners(&items), HashMap::default());
         for (item, (id, shadowed_by)) in items.into_iter().zip(ids) {
             let Item { key, name, listed_as, verdict, warnings, details, .. } = item;
             let (source, client) = (key.provenance.source, key.provenance.source.client);
@@ -277,6 +281,7 @@ impl Rows {
             let warnings = warnings.iter().map(Note::new).collect();
             match details {
                 Details::Server(server) => {
+                    let server = *server;
                     let claude_model::Server { shape, auth, status, secrets, .. } = server;
                     rows.servers.push(Server {
                         id,
@@ -313,9 +318,9 @@ impl Rows {
                     });
                 }
                 Details::Skill(skill) => {
-                    let first = first_ids.entry(skill.file_number).or_insert_with(|| id.clone());
+                    let first = *first_rows.entry(skill.file_number).or_insert(rows.skills.len());
                     rows.skills.push(Skill {
-                        same_file_as: (*first != id).then(|| first.clone()),
+                        same_file_as: rows.skills.get(first).map(|first| first.id.clone()),
                         id,
                         name,
                         description: skill.description.into(),

@@ -31,7 +31,7 @@ impl SkillReader<'_> {
 
     /// The command in the file at `path` below `folder`.
     pub(crate) fn command(self, folder: &Folder, path: &Path, name: &str) -> Option<Skill> {
-        let file = Arc::new(self.read(folder, path)?);
+        let file = Arc::new(self.read(folder, &[], path)?);
         Some(self.found(
             name.into(),
             self.disk.locate(&folder.join(path)),
@@ -65,7 +65,7 @@ impl SkillReader<'_> {
         entries: &[Entry],
         name: &OsStr,
     ) -> Option<Skill> {
-        let mut file = self.read(folder, name.as_ref())?;
+        let mut file = self.read(folder, entries, name.as_ref())?;
         file.bundled = bundle::count(self.disk, folder, entries);
         if let Some(hashes) = file.hashes.as_mut().and_then(Arc::get_mut) {
             hashes.bundled = hashes::of_bundled(self.disk, folder, entries, name);
@@ -108,8 +108,8 @@ impl SkillReader<'_> {
         Some(Skill { layout: Layout::NoFile, ..skill })
     }
 
-    fn read(self, folder: &Folder, path: &Path) -> Option<SkillFile> {
-        let contents = match self.disk.read(folder, path, Limit::SKILL) {
+    fn read(self, folder: &Folder, entries: &[Entry], path: &Path) -> Option<SkillFile> {
+        let contents = match self.disk.read_among(folder, entries, path, Limit::SKILL) {
             Ok(contents) => contents,
             Err(unread) => return unread.map(SkillFile::not_read),
         };

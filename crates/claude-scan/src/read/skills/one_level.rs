@@ -13,8 +13,8 @@ use crate::read::threads::in_parallel;
 /// How far below a skills folder a misplaced skill is looked for.
 const DEEPEST_MISPLACED: usize = 3;
 
-/// Starting a thread takes about as long as reading two skills.
-const SKILLS_WORTH_A_THREAD: usize = 10;
+/// Until a new thread runs, a dozen skills can be read.
+const SKILLS_WORTH_A_THREAD: usize = 25;
 
 #[derive(Default)]
 pub(crate) struct SkillsDir {

@@ -6,12 +6,12 @@ use claude_model::{Provenance, Scope};
 
 use super::formats::{JSON, OUTRANKED_SETTINGS, POLICY, SETTINGS};
 use super::{agents, misplaced, plugins, skills, state};
-use crate::clients::claude_code::facts::{Account, AccountFiles};
+use crate::clients::claude_code::facts::{Account, AccountFiles, Misplaced};
 use crate::clients::claude_code::hook_entry;
 use crate::clients::claude_code::settings;
 use crate::decide::Layer;
-use crate::facts::{AccountFolder, Items, Loaded};
-use crate::read::{Disk, Folder, entries};
+use crate::facts::{AccountFolder, Entry, Items, Loaded};
+use crate::read::{Disk, Folder, both, entries};
 
 const MANAGED: [&str; 3] =
     ["/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode"];
@@ -21,9 +21,37 @@ pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
     let (user, admin) = (owner.at(Scope::User, None), owner.at(Scope::Managed, None));
     let (folder, managed) =
         (disk.account(account), disk.root(&disk.machine().system_path(MANAGED)));
-    let (state, unused_states) = state::read(disk, account, &folder);
-    let managed_settings = managed_settings(disk, &managed, &folder, &admin);
-    let managed_servers = disk.load(&managed, "managed-mcp.json", JSON);
+    let files_and_plugins = || {
+        let (files, servers, misplaced) = files(disk, account, &folder, &managed);
+        (plugins::of_account(disk, &files), files, servers, misplaced)
+    };
+    let ((mut plugins, files, servers, misplaced), own) =
+        both(files_and_plugins, || skills::in_folder(disk, &folder, &user));
+    plugins.extend(plugins::among_account_skills(disk, &files, &own.plugins));
+
+    let mut skills = skills::in_folder(disk, &disk.enter(&managed, ".claude"), &admin).skills;
+    skills.extend(own.skills);
+    skills.extend(skills::in_wrong_folders(disk, &disk.home(), &folder.join("skills"), &user));
+    let mut items = Items::new(servers, skills, plugins);
+    items.agents = agents::in_folder(disk, &disk.enter(&managed, ".claude"), &admin);
+    items.agents.extend(agents::in_folder(disk, &folder, &user));
+    items.hooks =
+        hook_entry::in_settings(files.user_settings.iter().chain(&files.managed_settings));
+    Account { files: Arc::new(files), items, misplaced }
+}
+
+/// The state file and the settings, with the servers in them and those that are misplaced.
+fn files(
+    disk: &Disk,
+    account: &AccountFolder,
+    folder: &Folder,
+    managed: &Folder,
+) -> (AccountFiles, Vec<Entry>, Vec<(Entry, Misplaced)>) {
+    let owner = account.client_account();
+    let (user, admin) = (owner.at(Scope::User, None), owner.at(Scope::Managed, None));
+    let (state, unused_states) = state::read(disk, account, folder);
+    let managed_settings = managed_settings(disk, managed, folder, &admin);
+    let managed_servers = disk.load(managed, "managed-mcp.json", JSON);
 
     let mut servers = Vec::new();
     if let Some(document) = managed_servers.document() {
@@ -37,9 +65,9 @@ pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
     if let Some(document) = state.loaded.document() {
         servers.extend(entries::at(disk, document, &["mcpServers"], &user));
     }
-    let misplaced = misplaced::in_account(disk, &folder, &state.loaded, &unused_states, &user);
+    let misplaced = misplaced::in_account(disk, folder, &state.loaded, &unused_states, &user);
 
-    let user_settings = Layer::new(disk.load(&folder, "settings.json", SETTINGS), &user);
+    let user_settings = Layer::new(disk.load(folder, "settings.json", SETTINGS), &user);
     let files = AccountFiles {
         folder: account.clone(),
         real_folder: folder.real_path().map(Into::into),
@@ -47,7 +75,7 @@ pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
         warnings: settings::warnings(user_settings.iter().chain(&managed_settings)),
         user_settings,
         managed_servers: disk
-            .has(&managed, "managed-mcp.json")
+            .has(managed, "managed-mcp.json")
             .then(|| disk.locate(&managed.join("managed-mcp.json"))),
         plugin_records: plugins::records(disk, account),
         skill_use: state::skill_use(&state.loaded),
@@ -55,17 +83,7 @@ pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
         state,
         managed_settings,
     };
-    let mut skills = skills::in_folder(disk, &disk.enter(&managed, ".claude"), &admin).skills;
-    let own = skills::in_folder(disk, &folder, &user);
-    skills.extend(own.skills);
-    skills.extend(skills::in_wrong_folders(disk, &disk.home(), &folder.join("skills"), &user));
-    let plugins = plugins::of_account(disk, &files, &own.plugins);
-    let mut items = Items::new(servers, skills, plugins);
-    items.agents = agents::in_folder(disk, &disk.enter(&managed, ".claude"), &admin);
-    items.agents.extend(agents::in_folder(disk, &folder, &user));
-    items.hooks =
-        hook_entry::in_settings(files.user_settings.iter().chain(&files.managed_settings));
-    Account { files: Arc::new(files), items, misplaced }
+    (files, servers, misplaced)
 }
 
 /// `managed-settings.json`, the drop-in files by name, and then the account's copy of its

@@ -134,7 +134,8 @@ pub(super) fn skill_use(state: &Loaded) -> HashMap<Arc<str>, u64> {
     for (name, record) in state.fields_at(&["skillUsage"]) {
         let number = |key| record.get(key).and_then(|it| it.number()).unwrap_or_default();
         let days = (now - number("lastUsedAt") / 1000.0) / DAY;
-        let weight = 0.5_f64.powf(days / HALF_LIFE).max(LEAST_WEIGHT);
+        // `powf` would have every start of heads load the system's library for mathematics.
+        let weight = libm::exp2(-days / HALF_LIFE).max(LEAST_WEIGHT);
         scores.insert(name.into(), (number("usageCount") * weight * 1e9) as u64);
     }
     scores

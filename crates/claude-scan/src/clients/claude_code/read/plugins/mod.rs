@@ -23,12 +23,8 @@ use crate::clients::claude_code::settings::Settings;
 use crate::read::skills::{open, open_in_project};
 use crate::read::{Disk, ProjectDir, Workspace};
 
-/// `among_skills` are the plugins' folders in the account's skills folder.
-pub(super) fn of_account(
-    disk: &Disk,
-    files: &AccountFiles,
-    among_skills: &[OsString],
-) -> Vec<Plugin> {
+/// All but those of [`among_account_skills`].
+pub(super) fn of_account(disk: &Disk, files: &AccountFiles) -> Vec<Plugin> {
     let settings = Settings::new(files, None);
     let mut ids = IndexSet::new();
     for layer in settings.all.iter() {
@@ -39,11 +35,20 @@ pub(super) fn of_account(
     let mut plugins = loose::named_by_variable(disk, &settings);
     plugins.extend(loose::synced(disk, &settings, &ids));
     plugins.extend(marketplace::plugins(disk, &settings, None, ids));
-    if !among_skills.is_empty() {
-        let folder = open(disk, &disk.account(&files.folder), "skills");
-        plugins.extend(loose::among_skills(disk, &settings, &folder, among_skills));
-    }
     plugins
+}
+
+/// The plugins in the folders of these `names`, in the account's skills folder.
+pub(super) fn among_account_skills(
+    disk: &Disk,
+    files: &AccountFiles,
+    names: &[OsString],
+) -> Vec<Plugin> {
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let folder = open(disk, &disk.account(&files.folder), "skills");
+    loose::among_skills(disk, &Settings::new(files, None), &folder, names)
 }
 
 /// The plugins that the project switches, installs or holds, or whose marketplace it names.
