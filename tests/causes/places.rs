@@ -90,6 +90,25 @@ fn reset_state_file_leads_to_its_backups() {
 }
 
 #[test]
+fn backup_is_named_only_if_it_has_a_server_that_is_gone() {
+    let why = |backup: Value| {
+        let home = Home::new().file(CLAUDE, servers(&["kept"]));
+        printed(&home.file(".claude/backups/.claude.json.backup.1", backup), &["why", "x"])
+    };
+    assert_says(&why(servers(&["kept", "x"])), &[".claude.json.backup.1", "lacks: x."]);
+    let same = why(servers(&["kept"]));
+    assert!(same.contains("No client has") && !same.contains("backup"), "{same}");
+}
+
+#[test]
+fn skill_in_codexs_folder_gets_codexs_fix() {
+    let home = Home::new().file(".codex/skills/x/README.md", skill("x")).file(CODEX, "");
+    let why = home.json(&["why", "x"]);
+    assert_eq!(why["skills"][0]["client"], "codex");
+    assert_eq!(why["next"], json!([why["skills"][0]["fix"]]));
+}
+
+#[test]
 fn desktops_other_file_is_named_and_not_read() {
     let home = Home::new().file(".config/Claude/config.json", servers(&["x"]));
     assert_says(

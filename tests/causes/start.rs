@@ -46,6 +46,11 @@ fn each_fault_is_named_for_each_client_without_its_value() {
         ("python3 -u SECRET.py", "relative_path", "Argument 2"),
         ("./SECRET", "relative_path", "`command`"),
         ("cmd C:/ npx SECRET", "cmd_without_switch", "Git Bash"),
+        ("cmd /c npx SECRET", "program_not_found", "written for Windows"),
+        ("C:\\SECRET\\demo.exe", "program_not_found", "written for Windows"),
+        ("node C:\\SECRET\\a.js", "path_not_found", "Argument 1 is a path of Windows"),
+        ("node {{HOME}}/app/SECRET", "path_not_found", "Argument 1"),
+        ("node --env-file={{HOME}}/app/serve.js /SECRET.js", "path_not_found", "Argument 2"),
         ("node C:\new\tSECRET.js", "path_not_found", "backslash"),
     ] {
         for file in [CLAUDE, DESKTOP, CODEX, GEMINI, CURSOR] {
@@ -82,10 +87,9 @@ fn what_works_or_may_work_gets_no_warning() {
         "sh -lc ~/gone.sh",
         "docker run -v {{HOME}}/new:/data image node /app/index.js /home/node/data",
         "sh {{HOME}}/app/serve.js docker exec box /home/node/a.js",
-        // Written for Windows.
-        "cmd /c npx demo",
-        "C:\\tools\\demo.exe",
-        "gone C:\\tools\\a.js",
+        // These work under WSL.
+        "cmd.exe /c npx demo",
+        "node.exe C:\\tools\\a.js",
     ] {
         for file in [CLAUDE, DESKTOP, CODEX, CURSOR] {
             assert_eq!(judge(file, &entry(line)).1, "", "{line} in {file}");
@@ -103,6 +107,11 @@ fn what_is_expanded_depends_on_the_client() {
         ("node $HOME/app/serve.js", [syntax, syntax, syntax, None, None]),
         ("npx files ${HOME}/app", [None, syntax, syntax, None, None]),
         ("uvx git-mcp --repository $REPO", [syntax, syntax, syntax, None, None]),
+        (
+            "node ${userHome}/a.js",
+            [Some("unset_variable"), syntax, syntax, None, Some("path_not_found")],
+        ),
+        ("node ${userHome}/app/serve.js", [Some("unset_variable"), syntax, syntax, None, None]),
         ("node %APPDATA%/serve.js", [syntax, syntax, syntax, None, None]),
         (
             "node ${HOME}/a.js",
@@ -125,7 +134,46 @@ fn cwd_counts_only_where_the_client_reads_it() {
         assert_eq!(judge(file, &starting_in("{{HOME}}/app")).1, "");
         assert_eq!(judge(file, &starting_in("{{HOME}}/gone")).0, ["path_not_found"]);
         assert_eq!(judge(file, &starting_in("~/app")).0, ["unexpanded_tilde"]);
+        assert_eq!(judge(file, &starting_in("<path-to-project>")).0, ["placeholder"]);
     }
+}
+
+#[test]
+fn editors_variables_are_expanded_only_for_the_editor() {
+    assert_eq!(judge(DESKTOP, &entry("node ${env:HOME}/app/serve.js")).0, ["unexpanded_syntax"]);
+    let in_project = |line| {
+        let home = with_server(home(), "app/.cursor/mcp.json", &entry(line));
+        warnings(&home.json(&["list", "--in", "app"])).0
+    };
+    assert_eq!(in_project("node ${workspaceFolder}/serve.js"), [""; 0]);
+    assert_eq!(in_project("node ${workspaceFolder}/gone.js"), ["path_not_found"]);
+}
+
+#[test]
+fn program_in_a_folder_with_a_dash_in_its_name_is_no_command_line() {
+    let codes = |command| {
+        let home = with_program(home(), "Drive - Acme/serve");
+        warnings(&with_server(home, CLAUDE, &json!({"command": command})).json(&["list"])).0
+    };
+    assert_eq!(codes("{{HOME}}/Drive - Acme/serve"), [""; 0]);
+    assert_eq!(codes("{{HOME}}/Drive - Acme/serve -v"), ["command_has_arguments"]);
+}
+
+#[test]
+fn variable_in_the_entrys_path_stays_as_it_is_written() {
+    let with_path = |path| json!({"command": "node", "env": {"PATH": path}});
+    for file in [CLAUDE, DESKTOP, CODEX] {
+        assert_says(&judge(file, &with_path("{{HOME}}/app:$PATH")).1, &["neither `$PATH`"]);
+        assert_eq!(judge(file, &with_path("{{HOME}}/bin:$PATH")).1, "");
+    }
+    assert_eq!(judge(CLAUDE, &with_path("{{HOME}}/app:${PATH}")).1, "");
+}
+
+#[test]
+fn opencode_takes_arguments_only_in_its_command() {
+    let entry = json!({"type": "local", "command": ["node"], "args": ["a.js"]});
+    let home = home().file(".config/opencode/opencode.json", json!({"mcp": {"x": entry}}));
+    assert_says(&warnings(&home.json(&["list"])).1, &["ignores `args`", "`command` list"]);
 }
 
 #[test]

@@ -7,6 +7,8 @@ use std::sync::Arc;
 pub(crate) enum Sought {
     /// An absolute path.
     Path(PathBuf),
+    /// An absolute path, to which Node.js or its like may add an ending.
+    Module(PathBuf),
     /// A program's name, to look for in this `PATH`, or else in the machine's.
     Program(String, Option<String>),
 }
@@ -24,6 +26,6 @@ pub(crate) enum Found {
 
 impl Sought {
     pub(crate) fn path(&self) -> Option<&Path> {
-        if let Self::Path(path) = self { Some(path) } else { None }
+        if let Self::Path(path) | Self::Module(path) = self { Some(path) } else { None }
     }
 }

@@ -157,7 +157,19 @@ impl<'a> Spot<'a> {
         {
             return Some(cause);
         }
+        let lines_above = self.before.rsplit_once('\n').map_or("", |(above, _)| above);
+        let starts_entry = line.starts_with('[')
+            || line.split_once('=').is_some_and(|it| !it.0.contains(['"', '\'', '{']));
+        let has_open_string = without_strings(line).ends_with('"');
         Some(match () {
+            () if starts_entry && has_open_list(lines_above) => {
+                "A list above that line is not closed. Add its `]`."
+            }
+            () if has_open_string && line.contains("\\\"") => BACKSLASH,
+            () if has_open_string => OPEN_STRING,
+            () if self.rest.starts_with(']') && self.before.ends_with(']') => {
+                "It has one closing bracket too many. Remove it."
+            }
             () if has("missing comma") => MISSING_COMMA,
             () if self.has_capital_flag() => CAPITAL,
             () if line.starts_with("//") => "A comment starts with `#` in TOML, not with `//`.",
@@ -193,6 +205,29 @@ impl<'a> Spot<'a> {
         }
         foreign(self.rest.chars().next()?)
     }
+}
+
+/// Whether these lines of TOML open more brackets than they close.
+fn has_open_list(lines: &str) -> bool {
+    let bare: String = lines.lines().map(without_strings).collect();
+    bare.matches('[').count() > bare.matches(']').count()
+}
+
+/// A line of TOML without its strings and its comment. It ends in `"` if a string stays open.
+fn without_strings(line: &str) -> String {
+    let (mut bare, mut open, mut characters) = (String::new(), None, line.chars());
+    while let Some(character) = characters.next() {
+        match (open, character) {
+            (None, '#') => break,
+            (None, '"' | '\'') => open = Some(character),
+            (None, _) => bare.push(character),
+            (Some('"'), '\\') => _ = characters.next(),
+            (Some(quote), _) if quote == character => open = None,
+            (Some(_), _) => {}
+        }
+    }
+    bare.extend(open.map(|_| '"'));
+    bare
 }
 
 /// The cause, for a character that an editor or a web page puts in place of the right one.

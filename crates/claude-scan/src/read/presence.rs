@@ -21,6 +21,7 @@ impl Disk {
         }
         let found = match sought {
             Sought::Path(path) => self.at_path(path),
+            Sought::Module(path) => self.module_at(path),
             Sought::Program(name, Some(search_path)) => self.on_path(name, search_path.as_ref()),
             Sought::Program(name, None) => match self.machine().variable("PATH") {
                 Some(search_path) => self.on_path(name, OsStr::new(&*search_path)),
@@ -29,6 +30,16 @@ impl Disk {
         };
         lock(&self.shared.found).insert(sought.clone(), found.clone());
         found
+    }
+
+    fn module_at(&self, path: &Path) -> Found {
+        for ending in ["", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"] {
+            let found = self.at_path(&path.with_added_extension(ending));
+            if !matches!(found, Found::Nothing) {
+                return found;
+            }
+        }
+        Found::Nothing
     }
 
     fn on_path(&self, name: &str, search_path: &OsStr) -> Found {

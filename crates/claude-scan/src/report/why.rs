@@ -171,6 +171,8 @@ fn rank(verdict: &Verdict) -> u8 {
         _ if is_elsewhere(verdict) => 4,
         State::Unknown => 3,
         State::Shadowed => 2,
+        // The client whose folder it is in has the better explanation.
+        _ if has_code(verdict, Code::WrongFolder) => 2,
         _ => 1,
     }
 }

@@ -26,8 +26,14 @@ pub(super) enum Role {
 }
 
 /// The launchers that change their folder first, and the option that says where to.
-const FOLDER_OPTIONS: [(&str, &str); 5] =
-    [("uv", "--directory"), ("bun", "--cwd"), ("env", "-C"), ("go", "-C"), ("poetry", "-C")];
+const FOLDER_OPTIONS: [(&str, &str); 6] = [
+    ("uv", "--directory"),
+    ("bun", "--cwd"),
+    ("env", "-C"),
+    ("go", "-C"),
+    ("poetry", "-C"),
+    ("poetry", "--directory"),
+];
 
 /// The values of these options are read, and never created.
 const INPUT_OPTIONS: [&str; 5] =
@@ -88,7 +94,7 @@ pub(super) fn roles<'a>(program: &str, arguments: &[&'a str]) -> Vec<(usize, &'a
             }
             Some(option) if is_input(option) => {
                 // From here on, it is not known which folder a relative path starts in.
-                expects_script &= runner == "uv";
+                expects_script &= runner == "uv" || option == "--env-file";
                 Role::Input
             }
             Some(option) if PACKAGE_OPTIONS.contains(&option) => Role::Other,

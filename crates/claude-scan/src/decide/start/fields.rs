@@ -23,6 +23,11 @@ pub(crate) fn misnamed_fields(server: &Server) -> Vec<Note> {
     let (entry, source) = (&server.entry.node, server.entry.provenance.source);
     let client = source.client.title();
     let mut warnings = Vec::new();
+    if source.client == Client::OpenCode && !entry.items_of("args").is_empty() {
+        let message =
+            say!("{} ignores `args`. Move them to the end of the `command` list.", client);
+        warnings.push(Note::new(Code::MisnamedField, message));
+    }
     for (key, value) in entry.fields().filter(|(key, _)| !SHARED.contains(key)) {
         if is_read(server, key, source.client, source.scope) {
             let mut names = value.fields().map(|(name, _)| name);

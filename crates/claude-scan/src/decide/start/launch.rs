@@ -33,6 +33,8 @@ struct Launch<'a> {
     starter: Starter,
     /// Whether the entry was written for another computer than this one.
     is_foreign: bool,
+    /// Whether it is used on this computer, where nothing that is written for Windows can work.
+    rules_out_windows: bool,
     base: Base<'a>,
     findings: Findings,
 }
@@ -65,6 +67,7 @@ impl Findings {
             client,
             starter,
             is_foreign: is_foreign(server, program, &arguments, machine),
+            rules_out_windows: rules_out_windows(server, program, machine),
             base: Base::Working(folder.filter(|_| !starter.is_desktop_app)),
             findings: Self::default(),
         };
@@ -115,6 +118,14 @@ fn is_foreign(server: &Server, program: &str, arguments: &[&str], machine: &Mach
     }
 }
 
+/// Under WSL, a program whose name ends in `.exe` does run, and takes Windows paths.
+fn rules_out_windows(server: &Server, program: &str, machine: &Machine) -> bool {
+    machine.is_own_home()
+        && machine.platform != Platform::Windows
+        && !server.entry.file.location.as_str().starts_with("~/AppData/")
+        && (words::has_drive(program) || words::ending(program) != Some("exe"))
+}
+
 impl Launch<'_> {
     fn cwd(&mut self, cwd: &str) {
         if self.starter.cwd == Cwd::Ignored {
@@ -123,7 +134,7 @@ impl Launch<'_> {
                 self.client.title()
             );
             self.warn(Code::IgnoredCwd, message);
-        } else if words::is_anchored(cwd) && !cwd.starts_with('.') {
+        } else if words::is_placeholder(cwd) || words::is_anchored(cwd) && !cwd.starts_with('.') {
             self.path(Place::Cwd, cwd, Role::WorkingFolder);
         } else {
             // Clients differ in where a relative one starts.
@@ -140,16 +151,26 @@ impl Launch<'_> {
                 ),
                 _ => say!("`cmd` runs nothing without `/c`. Make that argument 1."),
             };
-            self.warn(Code::CmdWithoutSwitch, message);
+            return self.warn(Code::CmdWithoutSwitch, message);
+        }
+        if self.rules_out_windows && words::is_for_windows(program) {
+            let message = say!(
+                "`command` is written for Windows. Name the program as this system has it, without any `cmd /c` before it."
+            );
+            return self.warn(Code::ProgramNotFound, message);
         }
         if program.is_empty() {
             self.warn(Code::ProgramNotFound, say!("`command` is empty. Put the program there."));
         } else if holds_arguments(program) || program.trim() != program {
             if self.starter.is_literal && holds_arguments(program) {
-                let message = say!(
-                    "`command` is never split on spaces. Keep the program there, and move the rest to `args`."
-                );
-                self.warn(Code::CommandHasArguments, message);
+                // A folder may have a name such as `OneDrive - Acme`.
+                let (path, absence) = (Path::new(program), Absence::HoldsArguments);
+                if path.is_absolute() && self.can_look_at(path) {
+                    self.need(Sought::Path(path.into()), Role::Program, absence, Place::Command);
+                } else {
+                    let warning = need::absent(Place::Command, &absence, self.client);
+                    self.findings.warnings.push(warning);
+                }
             } else if self.starter.is_literal {
                 let message = say!("`command` starts or ends with a space. Remove it.");
                 self.warn(Code::ProgramNotFound, message);
@@ -157,22 +178,26 @@ impl Launch<'_> {
         } else if program.contains(['/', '\\', '$', '%', '{', '<']) || words::has_drive(program) {
             self.path(Place::Command, program, Role::Program);
         } else if !self.is_foreign
-            && let Some(search_path) = self.search_path()
+            && let Some((search_path, absence)) = self.search_path()
         {
             let sought = Sought::Program(program.into(), search_path);
-            self.need(sought, Role::Program, Absence::Missing, Place::Command);
+            self.need(sought, Role::Program, absence, Place::Command);
         }
     }
 
     /// The `PATH` that replaces the machine's, if there is one. `None` if it is not known.
-    fn search_path(&self) -> Option<Option<String>> {
+    fn search_path(&self) -> Option<(Option<String>, Absence)> {
         let entry = &self.server.entry.node;
         let own = self.server.dialect.variables.iter().flat_map(|key| entry.fields_of(key));
         let mut variables = own.chain(self.server.settings_env.fields());
-        match variables.find(|(name, _)| name.eq_ignore_ascii_case("PATH")) {
-            Some((_, value)) => Some(Some(self.expand(value.text()?)?)),
-            None => Some(None),
-        }
+        let Some((_, value)) = variables.find(|(name, _)| name.eq_ignore_ascii_case("PATH")) else {
+            return Some((None, Absence::Missing));
+        };
+        let written = value.text()?;
+        let is_dead = |it: &&str| self.not_expanded(Place::Command, it).is_some();
+        let (dead, kept): (Vec<_>, Vec<_>) = written.split(':').partition(is_dead);
+        let absence = if dead.is_empty() { Absence::Missing } else { Absence::UnexpandedInPath };
+        Some((Some(self.expand(&kept.join(":"))?), absence))
     }
 
     fn path(&mut self, place: Place, text: &str, role: Role) {
@@ -198,6 +223,14 @@ impl Launch<'_> {
         if words::has_drive(written) && written.contains(char::is_control) {
             let message = say!(
                 "{} is a Windows path with single backslashes, of which `\\n`, `\\t` and the like were read as control characters. Double each backslash.",
+                place.subject()
+            );
+            self.warn(Code::PathNotFound, message);
+            return None;
+        }
+        if is_opened_as_is && self.rules_out_windows && words::has_drive(written) {
+            let message = say!(
+                "{} is a path of Windows. Write the path that it has on this system.",
                 place.subject()
             );
             self.warn(Code::PathNotFound, message);
@@ -250,11 +283,11 @@ impl Launch<'_> {
         let sought = match role {
             Role::Other => return None,
             Role::Operand if !self.is_folder_or_script_in_a_home(&path, written) => return None,
-            Role::Module => path.parent()?,
-            _ => &path,
+            Role::Module => Sought::Module(path.clone()),
+            _ => Sought::Path(path.clone()),
         };
-        if self.can_look_at(sought) {
-            self.need(Sought::Path(sought.into()), role, absence, place);
+        if self.can_look_at(&path) {
+            self.need(sought, role, absence, place);
         }
         Some(path)
     }
@@ -331,6 +364,9 @@ impl Launch<'_> {
     /// yet expand.
     fn expand(&self, text: &str) -> Option<String> {
         let (mut expanded, mut rest) = (String::new(), text);
+        if let Some((folder, after)) = self.editors_folder(text) {
+            (expanded, rest) = (folder.to_str()?.into(), after);
+        }
         while let Some((before, reference)) =
             self.server.dialect.reference.and_then(|it| rest.split_once(it))
         {
@@ -343,6 +379,22 @@ impl Launch<'_> {
         }
         expanded.push_str(rest);
         (!expanded.contains(['$', '%', '{', '*'])).then_some(expanded)
+    }
+
+    /// The folder for which the start of `text` stands in Cursor and VS Code, and the rest.
+    fn editors_folder<'t>(&self, text: &'t str) -> Option<(&Path, &'t str)> {
+        let (name, rest) = text.strip_prefix("${")?.split_once('}')?;
+        let entry = &self.server.entry;
+        match name {
+            _ if !matches!(self.client, Client::Cursor | Client::VsCode) => None,
+            "userHome" => Some((&self.machine.home, rest)),
+            "workspaceFolder" if entry.provenance.source.scope == Scope::Project => {
+                let folder = entry.file.real.parent()?;
+                let is_usual = folder.ends_with(".cursor") || folder.ends_with(".vscode");
+                Some((folder.parent().filter(|_| is_usual)?, rest))
+            }
+            _ => None,
+        }
     }
 
     fn variable(&self, name: &str) -> Option<Cow<'_, str>> {

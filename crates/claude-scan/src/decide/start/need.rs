@@ -44,6 +44,10 @@ pub(crate) struct Need {
 pub(super) enum Absence {
     Missing,
     Placeholder,
+    /// It is a `command` that looks like a whole command line.
+    HoldsArguments,
+    /// It was looked for on a `PATH` of which a part stays as it is written.
+    UnexpandedInPath,
     /// It was looked for in the working folder. This is the fix.
     Relative(&'static str),
 }
@@ -70,7 +74,9 @@ impl Place {
 impl Need {
     pub(crate) fn judge(&self, found: &Found, client: Client, machine: &Machine) -> Option<Note> {
         let (code, message) = match (found, &self.sought) {
-            (Found::Nothing, Sought::Program(name, search_path)) => {
+            (Found::Nothing, Sought::Program(name, search_path))
+                if matches!(self.absence, Absence::Missing) =>
+            {
                 let whose = if search_path.is_some() { "the `PATH` set for it" } else { "`PATH`" };
                 let message = say!(
                     "{} is not found on {}. Install it, or put its absolute path in `command`.",
@@ -79,7 +85,7 @@ impl Need {
                 );
                 (Code::ProgramNotFound, message)
             }
-            (Found::Nothing, Sought::Path(_)) => {
+            (Found::Nothing, _) => {
                 return Some(absent(self.place, &self.absence, client));
             }
             (Found::File, _) if self.role == Role::Program => (
@@ -111,6 +117,19 @@ pub(super) fn absent(place: Place, absence: &Absence, client: Client) -> Note {
             say!(
                 "{} looks like a placeholder from a guide. Put the real path in its place.",
                 subject
+            ),
+        ),
+        (Absence::HoldsArguments, _) => Note::new(
+            Code::CommandHasArguments,
+            say!(
+                "`command` is never split on spaces. Keep the program there, and move the rest to `args`."
+            ),
+        ),
+        (Absence::UnexpandedInPath, _) => Note::new(
+            Code::ProgramNotFound,
+            say!(
+                "The program is not found on the `PATH` set for it, in which {} expands neither `$PATH` nor `~`. Write out every folder there.",
+                client.title()
             ),
         ),
         (Absence::Relative(fix), _) => Note::new(

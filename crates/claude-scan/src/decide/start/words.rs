@@ -64,9 +64,9 @@ pub(super) fn is_script(word: &str) -> bool {
         && !has_colon(word)
 }
 
-/// One that is not a drive's.
+/// One that is not a drive's, nor that of `${env:HOME}`.
 pub(super) fn has_colon(word: &str) -> bool {
-    word.contains(':') && !has_drive(word)
+    word.trim_start_matches("${env:").contains(':') && !has_drive(word)
 }
 
 pub(super) fn has_drive(path: &str) -> bool {

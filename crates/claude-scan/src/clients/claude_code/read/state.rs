@@ -1,10 +1,11 @@
 //! `.claude.json`: where it is, and its records of projects.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
-use claude_model::say;
+use claude_model::{Label, say};
 use foldhash::HashMap;
 
 use super::formats::STATE;
@@ -42,8 +43,8 @@ pub(super) fn read(disk: &Disk, account: &AccountFolder, own: &Folder) -> (State
         }
         _ => None,
     };
-    if loaded.was_read().is_ok() && !has_servers(&loaded) {
-        point_to_copies(disk, own, &folder, name);
+    if loaded.was_read().is_ok() {
+        point_to_copies(disk, own, (&folder, name), &loaded);
     }
     let mut keys = HashMap::<_, Vec<_>>::default();
     if let Some(document) = loaded.document() {
@@ -82,36 +83,48 @@ fn places(disk: &Disk, account: &AccountFolder, own: &Folder) -> (Place, Vec<Pla
     (used, unused)
 }
 
-fn has_servers(state: &Loaded) -> bool {
-    let in_project = |(_, record): (_, &Node)| record.fields_of("mcpServers").next().is_some();
-    state.fields_at(&["mcpServers"]).next().is_some()
-        || state.fields_at(&["projects"]).any(in_project)
+/// The user's own servers, and those of each project's record.
+fn server_names(state: &Loaded) -> BTreeSet<&str> {
+    let records = state.fields_at(&["projects"]);
+    let local = records.flat_map(|(_, record)| record.fields_of("mcpServers"));
+    state.fields_at(&["mcpServers"]).chain(local).map(|(name, _)| name).collect()
 }
 
 /// Claude Code keeps copies of the state file in `backups`, and once kept them beside it. When it
-/// cannot parse the file it sets that aside as corrupted, and starts again from nothing. The
-/// copies are not opened.
-fn point_to_copies(disk: &Disk, own: &Folder, folder: &Folder, name: &str) {
-    let file = disk.locate(&folder.join(name));
+/// cannot parse the file it sets that aside as corrupted, and starts again from nothing.
+fn point_to_copies(disk: &Disk, own: &Folder, (folder, name): (&Folder, &str), state: &Loaded) {
+    /// It keeps no more.
+    const MOST_BACKUPS: usize = 5;
+    let (file, known) = (disk.locate(&folder.join(name)), server_names(state));
+    if !known.is_empty() && disk.reach < Reach::Misplaced {
+        return;
+    }
     for place in [&disk.enter(own, "backups"), folder] {
         let names = disk.names(place);
-        let has = |kind| {
-            names.iter().any(|it| it.strip_prefix(name).is_some_and(|rest| rest.starts_with(kind)))
+        let copies = |kind: &str| {
+            let start = format!("{name}.{kind}");
+            names.iter().rev().filter(move |it| it.starts_with(&start))
         };
-        let state = if has(".corrupted") {
-            "has no servers, and seems to have been reset: Claude Code set a copy aside as corrupted"
-        } else if has(".backup") && disk.reach >= Reach::Misplaced {
-            "has no servers, and may have been reset if it had some before"
-        } else {
-            continue;
-        };
-        disk.add_lead(say!(
-            "{} {}. Its backups are in {}: copy `mcpServers` back from the newest that has it, or remove the copies if you need none.",
-            file,
-            state,
-            disk.locate(&place.path)
-        ));
-        return;
+        if known.is_empty() && copies("corrupted").next().is_some() {
+            return disk.add_lead(say!(
+                "{} has no servers, and seems to have been reset: Claude Code set a copy aside as corrupted. Its backups are in {}: copy `mcpServers` back from the newest that has it, or remove the copies if you need none.",
+                file,
+                disk.locate(&place.path)
+            ));
+        }
+        for copy in copies("backup").take(MOST_BACKUPS).filter(|_| disk.reach >= Reach::Misplaced) {
+            let backup = disk.load(place, copy, STATE);
+            let lost: Vec<_> =
+                server_names(&backup).difference(&known).map(|it| Label::new(it)).collect();
+            if !lost.is_empty() {
+                return disk.add_lead(say!(
+                    "The backup {} has servers that {} lacks: {}. If the file was reset, copy them back from there.",
+                    disk.locate(&place.join(copy)),
+                    file,
+                    lost
+                ));
+            }
+        }
     }
 }
 
