@@ -196,6 +196,10 @@ impl Command {
 }
 
 impl Filter {
+    pub(super) fn has_folder(&self) -> bool {
+        self.folder.is_some()
+    }
+
     /// The first of these options that was given.
     pub(super) fn first_option(&self) -> Option<&'static str> {
         if self.folder.is_some() {

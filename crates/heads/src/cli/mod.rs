@@ -119,8 +119,9 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
             true
         }
         Command::Doctor(filter) => {
+            let is_of_folder = filter.has_folder() || before.has_folder();
             let doctor = common.heads()?.doctor(&owner, &filter.query(&before))?;
-            show(&doctor, json, text::doctor)?;
+            show(&doctor, json, |page, doctor| text::doctor(page, doctor, is_of_folder))?;
             doctor.ok
         }
         Command::Secrets { files, staged, filter } => {

@@ -1,9 +1,13 @@
 use heads::view::{Doctor, Skipped};
 
-use crate::cli::page::{Mark, PLAIN, Page};
+use crate::cli::page::{DIM, Mark, PLAIN, Page};
 use crate::phrases::counted;
 
-pub(crate) fn doctor(page: &mut Page, doctor: &Doctor) {
+/// A project is known once a client has been started in it.
+pub(super) const COVERED: &str = "This covers your home and the projects that a client has recorded. \
+    `heads doctor --in .` reads this folder's files.";
+
+pub(crate) fn doctor(page: &mut Page, doctor: &Doctor, is_of_folder: bool) {
     skipped(page, &doctor.skipped);
     page.gap();
     let read = counted(doctor.files_read, "file");
@@ -15,6 +19,9 @@ pub(crate) fn doctor(page: &mut Page, doctor: &Doctor) {
             &format!("Read {read}. Left {} alone, which is no fault.", counted(links, "link")),
         ),
         _ => page.item(Mark::Bad, &format!("Read {read}, and found {}.", counted(faults, "fault"))),
+    }
+    if !is_of_folder {
+        page.wrapped(0, DIM, COVERED);
     }
 }
 

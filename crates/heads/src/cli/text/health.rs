@@ -28,6 +28,7 @@ pub(crate) fn health(page: &mut Page, health: &Health, deep: bool) {
         mark(worst.unwrap_or(Level::Ok)),
         &format!("{} and {}.", counted(failures, "failure"), counted(warnings, "warning")),
     );
+    page.wrapped(0, DIM, super::doctor::COVERED);
     if !deep {
         page.wrapped(0, DIM, "`heads health --deep` starts the servers, to see which connect.");
     }
