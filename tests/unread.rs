@@ -158,3 +158,94 @@ fn file_of_tiny_values_is_skipped_within_300_mib() {
         ["~/.codex/config.toml too_large", "~/.cursor/mcp.json too_many"]
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn file_of_countless_hooks_or_servers_is_skipped_within_300_mib() {
+    let group = json!({"hooks": vec![json!({}); 49_000]});
+    let record = |number| {
+        let entries: serde_json::Map<_, _> =
+            (0..9000).map(|it| (format!("s{it}"), json!(0))).collect();
+        (format!("/p{number}"), json!({"mcpServers": entries}))
+    };
+    let home = Home::new()
+        .file(".claude/settings.json", json!({"hooks": {"Stop": vec![group; 9]}}))
+        .file(".claude.json", json!({"projects": (0..40).map(record).collect::<Value>()}));
+    let listing = limited(&home, &format!("-d {}", 300 * 1024), &["list"]);
+    assert_eq!(skipped(&listing), ["~/.claude.json too_many", "~/.claude/settings.json too_many"]);
+}
+
+#[test]
+fn why_cannot_tell_what_an_unread_folder_of_commands_or_skills_holds() {
+    for (folder, name) in [(".claude/commands/git", "git:push"), (".agents/skills/pack", "x")] {
+        let home = Home::new()
+            .file(".codex/config.toml", "")
+            .folder("dotfiles/linked")
+            .link(folder, "{{HOME}}/dotfiles/linked");
+        let answer = home.json(&["why", name]);
+        assert_eq!(answer["certain"], false, "{folder}");
+        assert_eq!(skipped(&answer), [format!("~/{folder} link_leaves")]);
+    }
+}
+
+#[test]
+fn deep_skill_is_found_or_its_folder_is_skipped() {
+    for top in [".config/opencode/skills", ".copilot/skills"] {
+        let listing = |depth| {
+            let path = format!("{top}/{}x/SKILL.md", "d/".repeat(depth));
+            Home::new().file(&path, skill("x")).json(&["list"])
+        };
+        assert_eq!(row(&listing(15)["skills"], "x")["state"], "active");
+        assert_eq!(skipped(&listing(16)), [format!("~/{top}/{}x too_many", "d/".repeat(16))]);
+    }
+}
+
+#[test]
+fn no_file_is_said_to_exist_in_a_folder_that_cannot_be_entered() {
+    let home = Home::new().file(".claude.json", servers(&["db"])).folder(".claude");
+    let listing = with_mode(&home, ".claude", 0o000, &["list"]);
+    assert_eq!(row(&listing["servers"], "db")["state"], "unknown");
+}
+
+#[test]
+fn rows_that_an_unread_record_may_switch_off_are_unknown() {
+    const RECORD: &str = ".gemini/extensions/e/.gemini-extension-install.json";
+    let home = Home::new()
+        .file(".gemini/extensions/e/gemini-extension.json", json!({"name": "e", "version": "1"}))
+        .file(RECORD, json!({"type": "git"}));
+    assert_eq!(home.json(&["list"])["plugins"][0]["state"], "active");
+    assert_eq!(with_mode(&home, RECORD, 0o000, &["list"])["plugins"][0]["state"], "unknown");
+
+    let home = Home::new()
+        .file(".copilot/skills/k/SKILL.md", skill("k"))
+        .file(".copilot/config.json", json!({"trustedFolders": ["{{HOME}}/app"]}))
+        .file("app/.github/copilot/settings.json", json!({"disabledSkills": ["k"]}));
+    let listing = with_mode(&home, ".copilot/config.json", 0o000, &["list", "--in", "app"]);
+    assert_eq!(row(&listing["skills"], "k")["state"], "unknown");
+}
+
+#[test]
+fn sides_that_cannot_be_read_are_not_the_same() {
+    let too_large = " ".repeat((16 << 20) + 1);
+    let home =
+        Home::new().file(".gemini/settings.json", &too_large[..]).file(".cursor/mcp.json", "{}");
+    assert_eq!(home.run(&["diff", "gemini", "cursor"]).status, 1);
+}
+
+#[test]
+fn many_folders_of_one_kind_need_few_file_handles() {
+    let (mut home, mut named) = (Home::new(), Vec::new());
+    for number in 0..300 {
+        named.push(format!("{{{{HOME}}}}/named/{number}"));
+        let manifest = format!(".claude/plugins/synced/a/p{number}/.claude-plugin/plugin.json");
+        home = home
+            .file(&manifest, json!({"name": format!("p{number}")}))
+            .file(&format!(".codex/agents/{number}/a.toml"), format!("name = 'a{number}'"))
+            .file(&format!("named/{number}/s/SKILL.md"), skill("s"));
+    }
+    let home = home.file(".copilot/settings.json", json!({"skillDirectories": named}));
+    let listing = limited(&home, "-n 256", &["list"]);
+    for kind in ["plugins", "agents", "skills"] {
+        assert_eq!(listing[kind].as_array().unwrap().len(), 300, "{kind}");
+    }
+}

@@ -241,6 +241,30 @@ fn unreadable_file_removes_nothing() {
 }
 
 #[test]
+fn unreadable_settings_of_a_project_make_nothing_new_run() {
+    const SETTINGS: &str = "app/.claude/settings.json";
+    let hook = json!({"hooks": [{"type": "command", "command": "demo"}]});
+    let home = Home::new()
+        .file(STATE, json!({"projects": {"{{HOME}}/app": {"hasTrustDialogAccepted": true}}}))
+        .file(".claude/settings.json", json!({"hooks": {"Stop": [hook]}}))
+        .file(SETTINGS, json!({"disableAllHooks": true}))
+        .with_snapshot();
+    let diff = home.file(SETTINGS, " ".repeat((16 << 20) + 1)).json(&["diff"]);
+    assert_eq!((changes(&diff), &diff["not_compared"]), (vec![], &json!(1)));
+}
+
+#[test]
+fn skill_that_broken_settings_lead_to_is_not_removed() {
+    const SETTINGS: &str = ".config/opencode/opencode.json";
+    let home = Home::new()
+        .file(SETTINGS, json!({"skills": {"paths": ["~/mine"]}}))
+        .file("mine/x/SKILL.md", crate::support::skill("x"))
+        .with_snapshot();
+    let diff = home.file(SETTINGS, "{").json(&["diff"]);
+    assert_eq!((changes(&diff), &diff["not_compared"]), (vec![], &json!(1)));
+}
+
+#[test]
 fn broken_state_file_is_no_change_of_each_state() {
     let diff = home().with_snapshot().file(STATE, "{").json(&["diff"]);
     assert_eq!((changes(&diff), &diff["ok"]), (vec![], &json!(false)));

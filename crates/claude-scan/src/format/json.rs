@@ -21,6 +21,9 @@ const DEEPEST: usize = 24;
 /// A state file with the most projects that are allowed stays below it.
 const MOST_VALUES: usize = 500_000;
 
+/// The servers and hooks of one file. Each takes about 3 KiB on its way to the result.
+const MOST_ITEMS: usize = 20_000;
+
 /// Comments are stripped from a copy of the text. No file that people edit by hand is larger.
 const LARGEST_WITH_COMMENTS: usize = 16 * 1024 * 1024;
 
@@ -93,6 +96,9 @@ fn parse_strictly(text: &str, keep: Keep) -> Parsed {
     match (Reader { keep, depth: 0, usage: &usage }).document(text) {
         Err(error) => Parsed { error: Some(error), ..Parsed::default() },
         Ok(_) if usage.is_used_up() => Parsed::over(Excess::Values(MOST_VALUES)),
+        Ok(root) if usage.values.get() > MOST_ITEMS && items_in(&root, false) > MOST_ITEMS => {
+            Parsed::over(Excess::Items(MOST_ITEMS))
+        }
         Ok(root) => Parsed {
             root: Some(root),
             excess: usage.excess.get(),
@@ -100,6 +106,19 @@ fn parse_strictly(text: &str, keep: Keep) -> Parsed {
             ..Parsed::default()
         },
     }
+}
+
+/// The servers and hooks in and below `node`. A group of hooks counts as one more.
+fn items_in(node: &Node, is_in_hooks: bool) -> usize {
+    let mut count = if is_in_hooks { node.items().len() } else { 0 };
+    count += node.items().iter().map(|item| items_in(item, is_in_hooks)).sum::<usize>();
+    for (key, value) in node.fields() {
+        if is_key_for_servers(key) || key == "hooks" {
+            count += value.fields().count();
+        }
+        count += items_in(value, is_in_hooks || key == "hooks");
+    }
+    count
 }
 
 /// How one file stands against the limits, and what is noted beside its values.

@@ -42,6 +42,8 @@ pub(crate) enum Excess {
     Depth(usize),
     /// Values in the whole file.
     Values(usize),
+    /// Servers and hooks in the whole file.
+    Items(usize),
     /// MiB of a bundle's manifest, once unpacked.
     Manifest(usize),
 }

@@ -98,8 +98,7 @@ fn walk(disk: &Disk, folder: &Folder, pattern: Pattern, depth: usize, seen: &mut
         return;
     }
     if depth > DEEPEST {
-        let reason = say!("It is more than {} folders deep, and was not searched.", DEEPEST);
-        disk.skip(disk.locate(&folder.path), SkipCode::TooMany, reason);
+        disk.too_deep(&folder.path, DEEPEST);
         return;
     }
     let entries = disk.entries(folder).unwrap_or_default();

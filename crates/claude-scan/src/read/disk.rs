@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use claude_model::{Client, Location, Sentence, SkipCode, Skipped, Within};
+use claude_model::{Client, Location, Sentence, SkipCode, Skipped, Within, say};
 use foldhash::{HashMap, HashSet};
 use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
 
@@ -256,10 +256,15 @@ impl Disk {
         self.open(folder.path, || self.confine_root(root))
     }
 
-    /// Whether anything, a dangling link included, is seen to stand at `path`.
+    /// Whether anything, a dangling link included, stands at `path` in an open folder, or may.
     pub(crate) fn has(&self, folder: &Folder, path: impl AsRef<Path>) -> bool {
         let Ok(root) = &folder.root else { return false };
         self.activity.during(|| root.kind(path)) != Err(Refusal::Absent)
+    }
+
+    /// Like [`Self::has`], for a rule that says that the file exists.
+    pub(crate) fn has_for_certain(&self, folder: &Folder, path: impl AsRef<Path>) -> bool {
+        folder.root.as_ref().is_ok_and(|root| self.activity.during(|| root.kind(path)).is_ok())
     }
 
     /// The names in a folder, sorted.
@@ -304,6 +309,12 @@ impl Disk {
     /// Writes down that something was not read, or that its client refuses it.
     pub(crate) fn skip(&self, path: Location, code: SkipCode, reason: Sentence) -> Arc<Skipped> {
         self.record(Skipped { path, code, reason, position: None })
+    }
+
+    /// Writes down that the folder at `path` lies below the last level that is searched.
+    pub(crate) fn too_deep(&self, path: &Path, deepest: usize) -> Unread {
+        let reason = say!("It is more than {} folders deep, and was not searched.", deepest);
+        Unread(self.skip(self.locate(path), SkipCode::TooMany, reason))
     }
 
     /// What was skipped so far, once for each path and kind of trouble.

@@ -65,6 +65,9 @@ pub(super) fn describe_excess(excess: Excess) -> (SkipCode, Sentence) {
             (SkipCode::TooMany, say!("A value in it is nested more than {} levels deep.", most))
         }
         Excess::Values(most) => (SkipCode::TooMany, say!("It holds more than {} values.", most)),
+        Excess::Items(most) => {
+            (SkipCode::TooMany, say!("It holds more than {} servers and hooks.", most))
+        }
         Excess::Manifest(most) => {
             (SkipCode::TooLarge, say!("Its manifest is over the limit of {} MiB.", most))
         }

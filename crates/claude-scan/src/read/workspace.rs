@@ -179,9 +179,7 @@ impl Workspace {
         for _ in 0..MOST_FOLDERS {
             let Some((path, depth)) = queue.pop_front() else { return };
             if depth > DEEPEST {
-                let reason =
-                    say!("It is more than {} folders deep, and was not searched.", DEEPEST);
-                disk.skip(disk.locate(&self.here.folder.join(path)), SkipCode::TooMany, reason);
+                disk.too_deep(&self.here.folder.join(path), DEEPEST);
                 continue;
             }
             let folder = disk.enter(&self.here.folder, &path);

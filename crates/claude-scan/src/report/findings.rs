@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use claude_model::{
-    Client, Finding, Inventory, Label, Location, Provenance, Scope, Source, Within, say,
+    Client, Finding, Inventory, Label, Location, Provenance, Scope, SkipCode, Source, Within, say,
 };
 use foldhash::{HashMap, HashSet};
 
@@ -17,6 +17,9 @@ use crate::facts::{AccountFolder, Entry, Pattern};
 use crate::read::git::{self, Repository};
 use crate::read::{Disk, SearchedFile, SearchedFiles, by_pattern};
 use crate::secrets::{self, Accepted, Hit, Search, Variables};
+
+/// Each takes about 1 KiB.
+const MOST_IN_A_FILE: usize = 20_000;
 
 /// The list of accepted findings, at the top of a repository.
 pub(super) const ACCEPTED: &str = ".heads-accepted";
@@ -83,7 +86,11 @@ impl Findings<'_> {
                 let git =
                     InGit::of(checkout.is_some(), repository.as_ref(), relative.as_deref(), search);
                 let reader = self.reader(file, &patterns);
-                for hit in &search.hits {
+                if search.hits.len() > MOST_IN_A_FILE {
+                    let reason = say!("Only its first {} findings are listed.", MOST_IN_A_FILE);
+                    self.disk.skip(self.disk.locate(real), SkipCode::TooMany, reason);
+                }
+                for hit in search.hits.iter().take(MOST_IN_A_FILE) {
                     let holders = self.holders(hit, entries.get(real), reader.as_ref());
                     let Some((_, server, _)) = holders.first() else { continue };
                     let variable = variables.name_for(hit, server);

@@ -262,10 +262,18 @@ fn is_named(skipped: &Skipped, name: &Label) -> bool {
     last_name(&skipped.path) == name.as_str()
 }
 
-/// Anything but one other skill may hold what was asked for.
+/// Anything but one other skill or command may hold what was asked for. Only Claude Code does not
+/// look for more skills in a skill's folder.
 fn may_bear_on(skipped: &Skipped, name: &Label) -> bool {
-    let mut parents = skipped.path.as_str().rsplit(['/', '\\']).skip(1);
-    is_named(skipped, name) || !parents.any(|part| part == "skills" || part == "commands")
+    let parts: Vec<_> = skipped.path.as_str().split(['/', '\\']).collect();
+    let is_one = match parts.as_slice() {
+        [.., owner, "skills", _] if owner.starts_with(".claude") => true,
+        [above @ .., last] => {
+            last.ends_with(".md") && above.iter().any(|it| matches!(*it, "skills" | "commands"))
+        }
+        [] => false,
+    };
+    !is_one || is_named(skipped, name)
 }
 
 /// The fix for each client that drops the description of one of the items.

@@ -138,9 +138,10 @@ impl Heads {
         let mut skipped = [left.inventory.skipped, right.inventory.skipped].concat();
         skipped.sort();
         skipped.dedup();
+        let may_be_more = skipped.iter().any(|it| it.may_hide_items());
         Ok(Diff {
             schema_version: SCHEMA_VERSION,
-            ok: changes.is_empty() && not_compared == 0,
+            ok: changes.is_empty() && not_compared == 0 && !may_be_more,
             snapshot: None,
             between: vec![from.into(), to.into()],
             taken_at: None,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use claude_model::{ChangeKind, ItemKind, Scope, State, Word};
+use claude_model::{ChangeKind, Client, ItemKind, Scope, State, Word};
 use claude_scan::AccountFolder;
 
 use super::compare::{self, Pairing, is_within, may_load};
@@ -11,6 +11,9 @@ use crate::view::{AlsoIn, Change, ChangedField};
 
 /// In the names of variables that say which code runs, such as `PYTHONPATH` and `NODE_OPTIONS`.
 const CHOOSING_CODE: [&str; 5] = ["PATH", "OPTIONS", "PRELOAD", "REGISTRY", "INDEX"];
+
+/// How the name of the field for an item's state in one project starts.
+const IN_PROJECT: &str = "state in ";
 
 pub(super) struct Changes {
     /// What makes something new run comes first.
@@ -80,7 +83,7 @@ fn changed_states(before: &Item, now: &Item, old: &Record, new: &Record) -> Vec<
         if was != is && old.projects.contains(project) == new.projects.contains(project) {
             let name = match project.as_str() {
                 "" => "state outside projects".into(),
-                project => format!("state in {project}"),
+                project => format!("{IN_PROJECT}{project}"),
             };
             changed.push(compare::replaced(&name, Some(was), Some(is)));
         }
@@ -101,12 +104,17 @@ struct Unread<'a> {
 impl<'a> Unread<'a> {
     fn new(old: &'a Record, now: &'a Record, accounts: &'a [AccountFolder]) -> Self {
         let plugins = now.items.iter().filter(|item| item.kind == ItemKind::Plugin.as_str());
-        let plugins = plugins.filter(|item| item.state() != State::Unknown);
+        let (unknown, known): (Vec<_>, Vec<_>) =
+            plugins.partition(|it| it.state() == State::Unknown);
+        let mut plugins: HashSet<_> = known.iter().map(|it| (&it.account, &it.key)).collect();
+        for plugin in unknown {
+            plugins.remove(&(&plugin.account, &plugin.key));
+        }
         Self {
             now,
             newly_skipped: now.skipped.difference(&old.skipped).collect(),
             accounts: accounts.iter().map(|folder| folder.account.name.as_str()).collect(),
-            plugins: plugins.map(|item| (&item.account, &item.key)).collect(),
+            plugins,
         }
     }
 
@@ -117,6 +125,14 @@ impl<'a> Unread<'a> {
             .skipped
             .iter()
             .any(|path| is_within(&item.file, path) || is_within(path, &item.file))
+        {
+            return true;
+        }
+        // Some clients' settings name further folders of skills.
+        let names_folders = [Client::OpenCode, Client::Copilot].map(Client::as_str);
+        if item.kind == ItemKind::Skill.as_str()
+            && names_folders.contains(&item.client.as_str())
+            && self.newly_skipped.iter().any(|path| path.contains(&item.client))
         {
             return true;
         }
@@ -137,8 +153,11 @@ impl<'a> Unread<'a> {
         if is_state(field) {
             // A client that does not start with a broken file blocks all that it has.
             let state = field.new.as_deref().and_then(State::from_word);
-            return matches!(state, Some(State::Unknown | State::Blocked))
-                && !self.newly_skipped.is_empty();
+            let project = field.name.strip_prefix(IN_PROJECT);
+            return self.newly_skipped.iter().any(|path| {
+                matches!(state, Some(State::Unknown | State::Blocked))
+                    || project.is_some_and(|it| is_within(path, it) || is_within(it, path))
+            });
         }
         field.change == ChangeKind::Removed
             && self

@@ -53,7 +53,7 @@ pub(super) fn account(disk: &Disk) -> Account {
         // That file is the app's own and may hold its login, so it is not opened.
         if disk.reach >= Reach::Misplaced
             && account.servers.is_empty()
-            && disk.has(data, "config.json")
+            && disk.has_for_certain(data, "config.json")
         {
             disk.add_lead(say!(
                 "Claude Desktop reads servers only from {}, and not from the config.json beside it.",
@@ -65,7 +65,8 @@ pub(super) fn account(disk: &Disk) -> Account {
         }
         cowork(disk, &disk.enter(data, "local-agent-mode-sessions"), &mut account);
     }
-    account.has_classic_install = !account.hidden.is_empty() && disk.has(&local, "AnthropicClaude");
+    account.has_classic_install =
+        !account.hidden.is_empty() && disk.has_for_certain(&local, "AnthropicClaude");
     account
 }
 
@@ -123,7 +124,8 @@ fn package_folders(disk: &Disk, local: &Folder) -> Vec<Folder> {
 
 /// The file that the package reads in place of the one in `data`, if that is in `%APPDATA%`.
 fn package_copy(disk: &Disk, data: &Folder, packaged: &[Folder]) -> Option<Location> {
-    let copy = packaged.iter().find(|it| it.name() == data.name() && disk.has(it, CONFIG))?;
+    let copy =
+        packaged.iter().find(|it| it.name() == data.name() && disk.has_for_certain(it, CONFIG))?;
     let is_roaming = data.path.parent() == Some(&disk.movable("APPDATA", "AppData/Roaming").path);
     is_roaming.then(|| disk.locate(&copy.join(CONFIG)))
 }

@@ -56,11 +56,15 @@ pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
     let mut from_git = Vec::new();
     for installed in disk.subfolders(&extensions) {
         let record = disk.load(&installed, ".gemini-extension-install.json", JSON);
+        let was_read = record.was_read();
         let record = record.valid().map_or(&Node::Null, |document| &document.root);
-        let extension = match (record.text_of("type"), record.text_of("source")) {
+        let mut extension = match (record.text_of("type"), record.text_of("source")) {
             (Some("link"), Some(source)) => extension(disk, &disk.root(&installed.join(source))),
             _ => extension(disk, &installed),
         };
+        if let Err(unread) = was_read {
+            extension.manifest = Loaded::Unread(unread);
+        }
         if matches!(record.text_of("type"), Some("git" | "github-release")) {
             from_git.push(extension.id.clone());
         }

@@ -23,7 +23,9 @@ pub(crate) fn misnamed_fields(server: &Server) -> Vec<Note> {
     let (entry, source) = (&server.entry.node, server.entry.provenance.source);
     let client = source.client.title();
     let mut warnings = Vec::new();
-    if source.client == Client::OpenCode && !entry.items_of("args").is_empty() {
+    if source.client == Client::OpenCode
+        && ["command", "args"].iter().all(|key| !entry.items_of(key).is_empty())
+    {
         let message =
             say!("{} ignores `args`. Move them to the end of the `command` list.", client);
         warnings.push(Note::new(Code::MisnamedField, message));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use claude_model::{SkillKind, SkipCode, say};
+use claude_model::SkillKind;
 use foldhash::HashSet;
 use safe_fs::{Entry, Kind};
 
@@ -39,8 +39,7 @@ fn walk(
         return;
     }
     if names.len() > DEEPEST && folder.exists() {
-        let reason = say!("It is more than {} folders deep, and was not searched.", DEEPEST);
-        disk.skip(disk.locate(&folder.path), SkipCode::TooMany, reason);
+        disk.too_deep(&folder.path, DEEPEST);
         return;
     }
     let entries = disk.entries(folder).unwrap_or_else(|unread| {

@@ -1,4 +1,4 @@
-//! A tree of skills: `SKILL.md` at any level down to six.
+//! A tree of skills: `SKILL.md` at any level.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,7 +11,11 @@ use super::file::SkillReader;
 use crate::facts::{Layout, Skill};
 use crate::read::disk::{Disk, Folder, Reach};
 
-const DEEPEST: usize = 6;
+/// Codex looks no deeper.
+const DEEPEST_FOR_CODEX: usize = 6;
+
+/// The other clients have no limit. Each level holds a folder open.
+const DEEPEST: usize = 16;
 
 /// The name of the plugin that a folder is, if it is one.
 type PluginName = fn(&Disk, &Folder) -> Option<Arc<str>>;
@@ -26,7 +30,7 @@ pub(crate) enum Search {
 }
 
 pub(crate) fn search(reader: SkillReader<'_>, folder: &Folder, search: Search) -> Vec<Skill> {
-    walk(reader, folder, search, |_, _| None)
+    walk(reader, folder, search, usize::MAX, |_, _| None)
 }
 
 /// As Codex walks it. A skill in or below a folder that has a `plugin_name` gets that as its prefix.
@@ -35,17 +39,24 @@ pub(crate) fn tree(
     folder: &Folder,
     plugin_name: PluginName,
 ) -> Vec<Skill> {
-    walk(reader, folder, Search::NotHidden, plugin_name)
+    walk(reader, folder, Search::NotHidden, DEEPEST_FOR_CODEX, plugin_name)
 }
 
 fn walk(
     reader: SkillReader<'_>,
     folder: &Folder,
     search: Search,
+    clients_depth: usize,
     plugin_name: PluginName,
 ) -> Vec<Skill> {
-    let mut walk =
-        Walk { reader, search, plugin_name, seen: HashSet::default(), found: Vec::new() };
+    let mut walk = Walk {
+        reader,
+        search,
+        clients_depth,
+        plugin_name,
+        seen: HashSet::default(),
+        found: Vec::new(),
+    };
     walk.folder(folder, 0, None);
     if walk.seen.len() > Limit::ENTRIES {
         reader.disk.refuse(&folder.path, Refusal::TooMany, Limit::CONFIG);
@@ -56,6 +67,8 @@ fn walk(
 struct Walk<'a> {
     reader: SkillReader<'a>,
     search: Search,
+    /// The last level at which the client looks.
+    clients_depth: usize,
     plugin_name: PluginName,
     seen: HashSet<PathBuf>,
     found: Vec<Skill>,
@@ -68,7 +81,12 @@ impl Walk<'_> {
         if is_seen || self.seen.len() > Limit::ENTRIES {
             return;
         }
-        let entries = disk.entries(folder).unwrap_or_else(|unread| {
+        let entries = if depth > DEEPEST && folder.exists() {
+            Err(disk.too_deep(&folder.path, DEEPEST))
+        } else {
+            disk.entries(folder)
+        };
+        let entries = entries.unwrap_or_else(|unread| {
             let name = if depth == 0 { "".into() } else { folder.name() };
             self.found.push(self.reader.unread(folder, &name, SkillKind::Skill, unread));
             Vec::new()
@@ -77,7 +95,7 @@ impl Walk<'_> {
             prefix = (self.plugin_name)(disk, folder).or(prefix);
         }
         let is_skill = || entries.iter().any(|entry| entry.name == "SKILL.md");
-        let ends_here = depth == DEEPEST
+        let ends_here = depth == self.clients_depth
             || (self.search == Search::NotHiddenNorInSkills && depth > 0 && is_skill());
         let found_before = self.found.len();
         for entry in &entries {

@@ -75,7 +75,7 @@ fn files(
         warnings: settings::warnings(user_settings.iter().chain(&managed_settings)),
         user_settings,
         managed_servers: disk
-            .has(managed, "managed-mcp.json")
+            .has_for_certain(managed, "managed-mcp.json")
             .then(|| disk.locate(&managed.join("managed-mcp.json"))),
         plugin_records: plugins::records(disk, account),
         skill_use: state::skill_use(&state.loaded),

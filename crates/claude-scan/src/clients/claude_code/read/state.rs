@@ -74,7 +74,7 @@ fn places(disk: &Disk, account: &AccountFolder, own: &Folder) -> (Place, Vec<Pla
     let (mut used, other) =
         if account.needs_variable { (inside, in_home) } else { (in_home, inside) };
     let mut unused = Vec::new();
-    if disk.has(own, ".config.json") {
+    if disk.has_for_certain(own, ".config.json") {
         unused.push(std::mem::replace(&mut used, (own.clone(), ".config.json")));
     }
     if account.account.own {

@@ -1,30 +1,30 @@
 //! Codex's subagents: each `.toml` file below an `agents` folder.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use claude_model::{Provenance, SkipCode, say};
+use claude_model::Provenance;
 
 use super::config::TOML;
 use crate::facts::Entry;
 use crate::read::{Disk, Folder};
 
-/// Each level holds folders open.
 const DEEPEST: usize = 4;
 
 /// Those in the `agents` folder of `folder`, each under the name that it gives.
 pub(super) fn in_folder(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) -> Vec<Entry> {
     let mut found = Vec::new();
     let mut seen = Vec::new();
-    let mut folders = vec![(disk.enter(folder, "agents"), 0)];
-    while let Some((folder, depth)) = folders.pop() {
+    let mut paths = vec![(PathBuf::from("agents"), 0)];
+    while let Some((path, depth)) = paths.pop() {
+        let folder = disk.enter(folder, &path);
         let Some(real) = folder.real_path().map(ToOwned::to_owned) else { continue };
         if seen.contains(&real) {
             continue;
         }
         seen.push(real);
         if depth > DEEPEST {
-            let reason = say!("It is more than {} folders deep, and was not searched.", DEEPEST);
-            disk.skip(disk.locate(&folder.path), SkipCode::TooMany, reason);
+            disk.too_deep(&folder.path, DEEPEST);
             continue;
         }
         for name in disk.names(&folder) {
@@ -35,7 +35,7 @@ pub(super) fn in_folder(disk: &Disk, folder: &Folder, provenance: &Arc<Provenanc
                 found.push(document.entry(name, document.root.clone(), provenance));
             }
         }
-        folders.extend(disk.subfolders(&folder).map(|inner| (inner, depth + 1)));
+        paths.extend(disk.subfolders(&folder).map(|inner| (path.join(&*inner.name()), depth + 1)));
     }
     found
 }

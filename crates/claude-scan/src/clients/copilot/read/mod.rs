@@ -61,9 +61,9 @@ pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
         if disk.machine().folder_from("COPILOT_HOME").is_none() {
             folders.push(skills::open(disk, &disk.home(), ".agents/skills"));
         }
-        folders.extend(absolute.iter().map(|path| skills::open_named(disk, path, None)));
-        for folder in &folders {
-            items.skills.extend(skills_in(SkillReader { disk, provenance: &user }, folder));
+        let named = absolute.iter().map(|path| skills::open_named(disk, path, None));
+        for folder in folders.into_iter().chain(named) {
+            items.skills.extend(skills_in(SkillReader { disk, provenance: &user }, &folder));
         }
     }
     items.plugins = plugins::of_user(disk, &state, &Layers::new(&settings));

@@ -45,6 +45,12 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
     rows.servers = servers::decide(account, project, rows.servers, &settings, trust);
     rows.skills = skills::decide(account, project, rows.skills, &settings);
 
+    // If the project is trusted, its settings may switch anything off.
+    if root_trust.as_ref().is_err_and(|verdict| verdict.state == State::Unknown)
+        && project.is_some_and(|project| !project.settings.is_empty())
+    {
+        rows.apply(&root_trust);
+    }
     if let Some(fault) = &files.fault {
         for row in &mut rows.servers {
             row.apply(Err(verdicts::cannot_start(Client::Copilot, fault)));

@@ -62,12 +62,15 @@ pub(super) fn synced(disk: &Disk, settings: &Settings<'_>, ids: &IndexSet<&str>)
     let top = disk.enter(&plugins_folder(disk, &settings.account.folder), SYNCED);
     let mut plugins = Vec::new();
     for account in disk.subfolders(&disk.confine(top)) {
-        let mut folders = vec![account.clone()];
-        if !disk.has(&account, MANIFEST) {
-            folders = disk.subfolders(&account).collect();
-            folders.retain(|folder| PARTS.iter().any(|part| disk.has(folder, part)));
+        if disk.has(&account, MANIFEST) {
+            plugins.push(read(disk, settings, &account, Origin::Synced));
+            continue;
         }
-        plugins.extend(folders.iter().map(|folder| read(disk, settings, folder, Origin::Synced)));
+        for folder in disk.subfolders(&account) {
+            if PARTS.iter().any(|part| disk.has(&folder, part)) {
+                plugins.push(read(disk, settings, &folder, Origin::Synced));
+            }
+        }
     }
     for &id in ids.iter().filter(|id| id.rsplit_once('@').is_some_and(|it| it.1 == SYNCED)) {
         if !plugins.iter().any(|plugin| *plugin.id == *id) {
