@@ -25,7 +25,7 @@ pub(super) fn describe(refusal: Refusal, limit: Limit) -> Option<(SkipCode, Sent
         ),
         Refusal::BrokenLink => (
             SkipCode::BrokenLink,
-            say!("It is a link to nothing. Point it at its target, or remove it."),
+            say!("It is a link to nothing. Make it again with the right path, or remove it."),
         ),
         Refusal::NotRegular => {
             (SkipCode::NotRegular, say!("It is a folder, pipe or device, not a regular file."))
@@ -91,7 +91,7 @@ pub(super) fn describe_link(
                 "It was probably meant for {}, but a relative link starts from where its folder really is. Make it again with that absolute path.",
                 locate(&meant)
             ),
-            None => say!("Point it at its target, or remove it."),
+            None => say!("Make it again with the right path, or remove it."),
         };
         return Some(say!("It is a link to nothing: it points to {}. {}", target, fix));
     }

@@ -135,7 +135,7 @@ fn is_called(row: &Server, name: &Label) -> bool {
 }
 
 /// An extension of Claude Desktop needs values that only the app has.
-fn has_cli(row: &Server) -> bool {
+pub(crate) fn has_cli(row: &Server) -> bool {
     match row.client {
         Client::ClaudeCode | Client::Codex => true,
         Client::ClaudeDesktop => row.source.scope == Scope::User && row.state == State::Active,

@@ -1,7 +1,7 @@
 //! One row for each server, hook, skill, subagent and plugin. A reason and a fix are always in
 //! sight; the rest opens on demand.
 
-use claude_model::{Client, Code, Scope, Source, State};
+use claude_model::{Code, Scope, Source, State};
 use maud::{Markup, html};
 
 use super::filter::{Filter, PROBLEM};
@@ -32,9 +32,7 @@ pub(super) fn servers(servers: &[&Server], links: &Links, filter: &Filter) -> Ma
 
 /// There is none for a server that does not load, or whose client has no CLI that could start it.
 fn check_link(server: &Server, links: &Links, project: &str) -> Option<String> {
-    let has_cli =
-        matches!(server.client, Client::ClaudeCode | Client::Codex | Client::ClaudeDesktop);
-    if !has_cli || !matches!(server.state, State::Active | State::Unknown) {
+    if !crate::check::has_cli(server) || !matches!(server.state, State::Active | State::Unknown) {
         return None;
     }
     let project = match (&server.origin, server.source.scope) {
