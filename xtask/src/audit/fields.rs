@@ -12,7 +12,7 @@ use super::{Report, Subject};
 const TEXT: &str =
     "Description KeyName Label Location Origin PackageName PackageVersion Program Sentence";
 /// What else a field may be made of, besides the model's own types.
-const PLAIN: &str = "bool u16 u64 usize Option Vec alloc sync Arc";
+const PLAIN: &str = "bool u16 u64 usize Box Option Vec alloc sync Arc";
 /// Fields that are neither: a hash of reduced fields, a keyed digest, and a wrapper around a part
 /// of a sentence.
 const SPECIAL: [(&str, &str); 3] =
