@@ -262,7 +262,7 @@ impl Disk {
         self.activity.during(|| root.kind(path)) != Err(Refusal::Absent)
     }
 
-    /// Like [`Self::has`], for a rule that says that the file exists.
+    /// Like [`Self::has`], but false if the file system does not say.
     pub(crate) fn has_for_certain(&self, folder: &Folder, path: impl AsRef<Path>) -> bool {
         folder.root.as_ref().is_ok_and(|root| self.activity.during(|| root.kind(path)).is_ok())
     }

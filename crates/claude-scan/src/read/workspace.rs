@@ -227,7 +227,7 @@ impl ProjectDir {
     pub(crate) fn has(&self, disk: &Disk, path: &'static str) -> bool {
         let first = path.split_once('/').map_or(path, |(first, _)| first);
         if let Some(entries) = &self.entries {
-            // The file system may ignore case, so a name that is listed in another is asked for.
+            // The file system may ignore case, so it is asked if only the case differs.
             match entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(first)) {
                 None => return false,
                 Some(entry) if entry.name == path => return true,

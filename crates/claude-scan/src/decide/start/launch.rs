@@ -194,9 +194,10 @@ impl Launch<'_> {
             return Some((None, Absence::Missing));
         };
         let written = value.text()?;
-        let is_dead = |it: &&str| self.not_expanded(Place::Command, it).is_some();
-        let (dead, kept): (Vec<_>, Vec<_>) = written.split(':').partition(is_dead);
-        let absence = if dead.is_empty() { Absence::Missing } else { Absence::UnexpandedInPath };
+        let is_unexpanded = |it: &&str| self.not_expanded(Place::Command, it).is_some();
+        let (unexpanded, kept): (Vec<_>, Vec<_>) = written.split(':').partition(is_unexpanded);
+        let absence =
+            if unexpanded.is_empty() { Absence::Missing } else { Absence::UnexpandedInPath };
         Some((Some(self.expand(&kept.join(":"))?), absence))
     }
 

@@ -84,21 +84,22 @@ fn places(disk: &Disk, account: &AccountFolder, own: &Folder) -> (Place, Vec<Pla
 }
 
 /// The user's own servers, and those of each project's record.
-fn server_names(state: &Loaded) -> BTreeSet<&str> {
+fn server_names(state: &Loaded) -> impl Iterator<Item = &str> {
     let records = state.fields_at(&["projects"]);
     let local = records.flat_map(|(_, record)| record.fields_of("mcpServers"));
-    state.fields_at(&["mcpServers"]).chain(local).map(|(name, _)| name).collect()
+    state.fields_at(&["mcpServers"]).chain(local).map(|(name, _)| name)
 }
 
 /// Claude Code keeps copies of the state file in `backups`, and once kept them beside it. When it
 /// cannot parse the file it sets that aside as corrupted, and starts again from nothing.
 fn point_to_copies(disk: &Disk, own: &Folder, (folder, name): (&Folder, &str), state: &Loaded) {
-    /// It keeps no more.
+    /// Claude Code keeps no more backups than this.
     const MOST_BACKUPS: usize = 5;
-    let (file, known) = (disk.locate(&folder.join(name)), server_names(state));
-    if !known.is_empty() && disk.reach < Reach::Misplaced {
+    if server_names(state).next().is_some() && disk.reach < Reach::Misplaced {
         return;
     }
+    let file = disk.locate(&folder.join(name));
+    let known: BTreeSet<_> = server_names(state).collect();
     for place in [&disk.enter(own, "backups"), folder] {
         let names = disk.names(place);
         let copies = |kind: &str| {
@@ -114,8 +115,8 @@ fn point_to_copies(disk: &Disk, own: &Folder, (folder, name): (&Folder, &str), s
         }
         for copy in copies("backup").take(MOST_BACKUPS).filter(|_| disk.reach >= Reach::Misplaced) {
             let backup = disk.load(place, copy, STATE);
-            let lost: Vec<_> =
-                server_names(&backup).difference(&known).map(|it| Label::new(it)).collect();
+            let in_backup: BTreeSet<_> = server_names(&backup).collect();
+            let lost: Vec<_> = in_backup.difference(&known).map(|it| Label::new(it)).collect();
             if !lost.is_empty() {
                 return disk.add_lead(say!(
                     "The backup {} has servers that {} lacks: {}. If the file was reset, copy them back from there.",
