@@ -14,6 +14,7 @@ use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
 use super::activity::Activity;
 use super::refusal;
 use super::searched::{SearchedFile, SearchedFiles};
+use super::workers::Workers;
 use crate::facts::{AccountFolder, Found, SkillFile, Sought, Unread};
 use crate::format::{Language, Parsed};
 use crate::machine::Machine;
@@ -53,6 +54,7 @@ pub(crate) struct SkillFolders {
 /// folder that holds the file without a link, and could have read it within any bounds.
 pub(super) struct Shared {
     machine: Machine,
+    workers: Arc<Workers>,
     /// Whether nothing of the user's or the system's is opened, only projects.
     pub(super) only_projects: bool,
     home: Result<Root, Refusal>,
@@ -129,6 +131,7 @@ impl Disk {
         let shared = Shared {
             home_spellings: [&machine.home, real_home].map(|it| it.to_string_lossy().into_owned()),
             machine: machine.clone(),
+            workers: Arc::default(),
             only_projects,
             home,
             allowed,
@@ -191,6 +194,10 @@ impl Disk {
 
     pub(crate) fn for_job(&self, activity: Arc<Activity>) -> Self {
         Self { activity, ..self.clone() }
+    }
+
+    pub(crate) fn workers(&self) -> &Arc<Workers> {
+        &self.shared.workers
     }
 
     pub(crate) fn machine(&self) -> &Machine {
@@ -338,12 +345,12 @@ impl Disk {
         lock(&self.shared.read).len()
     }
 
-    /// Empties the caches. Another thread frees them, since the answer need not wait for that.
-    pub(crate) fn clear_caches(&self) {
-        let Shared { documents, skills, .. } = &*self.shared;
+    /// Lets the threads end. One of them frees the caches, since the answer need not wait for that.
+    pub(crate) fn close(&self) {
+        let Shared { documents, skills, workers, .. } = &*self.shared;
         let caches = (std::mem::take(&mut *lock(documents)), std::mem::take(&mut *lock(skills)));
-        // If no thread starts, they are freed here.
-        let _ = std::thread::Builder::new().spawn(move || drop(caches));
+        workers.run(move || drop(caches));
+        workers.close();
     }
 
     pub(super) fn record(&self, skipped: Skipped) -> Arc<Skipped> {

@@ -3,6 +3,7 @@
 
 mod accounts;
 mod activity;
+mod batch;
 pub(crate) mod by_pattern;
 mod configs;
 mod disk;
@@ -14,14 +15,14 @@ mod presence;
 mod refusal;
 mod searched;
 pub(crate) mod skills;
-mod threads;
+mod workers;
 mod workspace;
 
 pub use accounts::{Registered, accounts};
 pub(crate) use activity::Activity;
+pub(crate) use batch::Batch;
 pub use disk::existing_folder;
 pub(crate) use disk::{Disk, Folder, Reach, SkillFolders, lock};
 pub(crate) use documents::Format;
 pub(crate) use searched::{SearchedFile, SearchedFiles};
-pub(crate) use threads::{both, in_parallel, thread_count};
 pub(crate) use workspace::{ProjectDir, Projects, Workspace};

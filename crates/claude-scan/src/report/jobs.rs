@@ -1,12 +1,12 @@
 //! Runs jobs on threads, and gives up on one whose file system does not answer.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use crate::read::{Activity, Disk, lock, thread_count};
+use crate::read::{Activity, Disk, lock};
 
 /// Time is counted in looks, not by the clock, so that a computer that was asleep blames no job.
 const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(250);
@@ -16,15 +16,15 @@ const MOST_LOOKS: usize = 16;
 pub(super) const SECONDS_TO_ANSWER: usize =
     MOST_LOOKS * TIME_BETWEEN_LOOKS.as_millis() as usize / 1000;
 
-struct Pool<J, R, W> {
+struct Jobs<R, W> {
     disk: Disk,
     work: W,
-    progress: Mutex<Progress<J, R>>,
+    progress: Mutex<Progress<R>>,
     all_done: Condvar,
 }
 
-struct Progress<J, R> {
-    waiting: VecDeque<(usize, J)>,
+struct Progress<R> {
+    waiting: usize,
     running: BTreeMap<usize, Watch>,
     done: BTreeMap<usize, thread::Result<R>>,
 }
@@ -46,38 +46,30 @@ where
     W: Fn(&Disk, J) -> R + Send + Sync + 'static,
 {
     let count = jobs.len();
-    let waiting = jobs.into_iter().enumerate().collect();
-    let progress =
-        Mutex::new(Progress { waiting, running: BTreeMap::new(), done: BTreeMap::new() });
-    let pool = Arc::new(Pool { disk: disk.clone(), work, progress, all_done: Condvar::new() });
-    let start = |threads| {
-        let mut started = false;
-        for _ in 0..threads {
-            let pool = pool.clone();
-            started |= thread::Builder::new().spawn(move || pool.work_until_done()).is_ok();
-        }
-        started
-    };
-    if !start(thread_count().min(count)) {
-        pool.work_until_done();
+    let progress = Progress { waiting: count, running: BTreeMap::new(), done: BTreeMap::new() };
+    let (progress, all_done) = (Mutex::new(progress), Condvar::new());
+    let shared = Arc::new(Jobs { disk: disk.clone(), work, progress, all_done });
+    for (number, job) in jobs.into_iter().enumerate() {
+        let shared = shared.clone();
+        disk.workers().run(move || shared.run(number, job));
     }
 
-    let mut progress = lock(&pool.progress);
+    let mut progress = lock(&shared.progress);
     loop {
         let waited =
-            pool.all_done.wait_timeout_while(progress, TIME_BETWEEN_LOOKS, |it| !it.is_done());
+            shared.all_done.wait_timeout_while(progress, TIME_BETWEEN_LOOKS, |it| !it.is_done());
         progress = waited.unwrap_or_else(PoisonError::into_inner).0;
         // Each stalled job gets another thread in its place, so that all projects on one dead
         // mount wait at the same time.
         let stalled = progress.look();
-        let started = start(
-            stalled.max(usize::from(progress.running.is_empty())).min(progress.waiting.len()),
-        );
+        let mut started = false;
+        for _ in 0..stalled.max(usize::from(progress.running.is_empty())).min(progress.waiting) {
+            started |= disk.workers().add_thread();
+        }
         if progress.running.is_empty() && !started {
             break;
         }
     }
-    progress.waiting.clear();
     let mut done = std::mem::take(&mut progress.done);
     drop(progress);
     (0..count)
@@ -85,18 +77,19 @@ where
         .collect()
 }
 
-impl<J, R, W: Fn(&Disk, J) -> R> Pool<J, R, W> {
-    fn work_until_done(&self) {
+impl<R, W> Jobs<R, W> {
+    fn run<J>(&self, number: usize, job: J)
+    where
+        W: Fn(&Disk, J) -> R,
+    {
         let mut progress = lock(&self.progress);
-        while let Some((number, job)) = progress.waiting.pop_front() {
-            let disk =
-                self.disk.for_job(progress.running.entry(number).or_default().activity.clone());
-            drop(progress);
-            let result = catch_unwind(AssertUnwindSafe(|| (self.work)(&disk, job)));
-            progress = lock(&self.progress);
-            if progress.running.remove(&number).is_some() {
-                progress.done.insert(number, result);
-            }
+        progress.waiting -= 1;
+        let disk = self.disk.for_job(progress.running.entry(number).or_default().activity.clone());
+        drop(progress);
+        let result = catch_unwind(AssertUnwindSafe(|| (self.work)(&disk, job)));
+        let mut progress = lock(&self.progress);
+        if progress.running.remove(&number).is_some() {
+            progress.done.insert(number, result);
         }
         if progress.is_done() {
             self.all_done.notify_one();
@@ -104,9 +97,9 @@ impl<J, R, W: Fn(&Disk, J) -> R> Pool<J, R, W> {
     }
 }
 
-impl<J, R> Progress<J, R> {
+impl<R> Progress<R> {
     fn is_done(&self) -> bool {
-        self.waiting.is_empty() && self.running.is_empty()
+        self.waiting == 0 && self.running.is_empty()
     }
 
     /// Gives up on the jobs that have waited too long, and counts those that are stalled.

@@ -261,7 +261,9 @@ impl<'a> Scan<'a> {
                 Job::Account(_) => again.push(job),
             }
         }
-        let mut again = jobs::run(&self.disk, again, work).into_iter();
+        let mut again = jobs::run(&self.disk, again, work.clone()).into_iter();
+        // The answer need not wait until the accounts' facts are freed.
+        self.disk.workers().run(move || drop(work));
         results
             .into_iter()
             .map(|it| it.or_else(|| again.next().flatten()).unwrap_or_default())
@@ -293,7 +295,7 @@ impl<'a> Scan<'a> {
 
 impl Drop for Scan<'_> {
     fn drop(&mut self) {
-        self.disk.clear_caches();
+        self.disk.close();
     }
 }
 

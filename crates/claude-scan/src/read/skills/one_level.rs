@@ -7,14 +7,11 @@ use safe_fs::{Entry, Kind};
 
 use super::file::SkillReader;
 use crate::facts::{Layout, Skill};
+use crate::read::batch::Batch;
 use crate::read::disk::{Folder, Reach};
-use crate::read::threads::in_parallel;
 
 /// How far below a skills folder a misplaced skill is looked for.
 const DEEPEST_MISPLACED: usize = 3;
-
-/// Until a new thread runs, a dozen skills can be read.
-const SKILLS_WORTH_A_THREAD: usize = 25;
 
 #[derive(Default)]
 pub(crate) struct SkillsDir {
@@ -29,11 +26,14 @@ pub(crate) fn one_level(reader: SkillReader<'_>, folder: &Folder) -> SkillsDir {
         found.skills.push(reader.unread(folder, "", SkillKind::Skill, unread));
         Vec::new()
     });
-    let read = in_parallel(&entries, SKILLS_WORTH_A_THREAD, |it| read_entry(reader, folder, it));
-    for (entry, (skills, is_plugin)) in entries.into_iter().zip(read) {
+    let (folder, provenance) = (folder.clone(), reader.provenance.clone());
+    let batch = Batch::start(reader.disk, entries, move |disk, entry| {
+        (read_entry(SkillReader { disk, provenance: &provenance }, &folder, &entry), entry.name)
+    });
+    for ((skills, is_plugin), name) in batch.finish() {
         found.skills.extend(skills);
         if is_plugin {
-            found.plugins.push(entry.name);
+            found.plugins.push(name);
         }
     }
     found

@@ -10,18 +10,19 @@ use super::contents::{self, Declarations};
 use super::loose;
 use super::records::{open_recorded, plugins_folder, project_of};
 use crate::clients::claude_code::facts::{
-    Catalogue, DECLARED_MARKETPLACES, Install, Listing, Origin, Plugin, is_folder_source,
+    AccountFiles, Catalogue, DECLARED_MARKETPLACES, Install, Listing, Origin, Plugin,
+    is_folder_source,
 };
 use crate::clients::claude_code::read::formats::{CATALOGUE, JSON};
 use crate::clients::claude_code::settings::Settings;
 use crate::facts::{Document, Loaded, Step};
 use crate::format::Node;
-use crate::read::{Disk, Folder, ProjectDir, Reach, in_parallel};
+use crate::read::{Batch, Disk, Folder, ProjectDir, Reach};
 
 const CATALOGUE_FILE: &str = ".claude-plugin/marketplace.json";
 
 /// The working folder, and the folder that the project is recorded under.
-type ProjectDirs<'a> = Option<[&'a ProjectDir; 2]>;
+type ProjectDirs = Option<[Arc<ProjectDir>; 2]>;
 
 struct Marketplace {
     source: Option<Node>,
@@ -30,10 +31,10 @@ struct Marketplace {
     catalogue: Loaded,
 }
 
-struct Reader<'a> {
-    disk: &'a Disk,
-    settings: &'a Settings<'a>,
-    project: ProjectDirs<'a>,
+struct Reader {
+    disk: Disk,
+    account: Arc<AccountFiles>,
+    project: ProjectDirs,
     plugins_folder: Folder,
     /// Read-only copies of a `plugins` folder, as in a container's image.
     seeds: Vec<Folder>,
@@ -41,20 +42,27 @@ struct Reader<'a> {
 
 pub(super) fn plugins(
     disk: &Disk,
+    account: &Arc<AccountFiles>,
     settings: &Settings<'_>,
-    project: ProjectDirs<'_>,
+    project: ProjectDirs,
     ids: IndexSet<&str>,
 ) -> Vec<Plugin> {
     let wants_offers = project.is_none() && disk.reach >= Reach::Misplaced;
     if ids.is_empty() && !wants_offers {
         return Vec::new();
     }
-    let plugins_folder = disk.confine(plugins_folder(disk, &settings.account.folder));
+    let plugins_folder = disk.confine(plugins_folder(disk, &account.folder));
     let seeds = loose::folders_in(disk, settings, "CLAUDE_CODE_PLUGIN_SEED_DIR");
-    let reader = Reader { disk, settings, project, plugins_folder, seeds };
+    let reader = Arc::new(Reader {
+        disk: disk.clone(),
+        account: account.clone(),
+        project,
+        plugins_folder,
+        seeds,
+    });
     let (mut plugins, mut by_marketplace) = (Vec::new(), IndexMap::<_, Vec<_>>::new());
     if wants_offers {
-        plugins.extend(reader.offered(&ids));
+        plugins.extend(reader.offered(settings, &ids));
     }
     for id in ids {
         let (name, marketplace) = id.rsplit_once('@').unwrap_or((id, ""));
@@ -66,20 +74,22 @@ pub(super) fn plugins(
         if marketplace == "builtin" || (is_off && disk.reach < Reach::SwitchedOff) {
             plugins.push(reader.recorded(id));
         } else {
-            by_marketplace.entry(marketplace).or_default().push((id, name));
+            by_marketplace.entry(marketplace).or_default().push((id.to_owned(), name.to_owned()));
         }
     }
     for (name, ids) in by_marketplace {
-        let marketplace = reader.marketplace(name);
-        plugins.extend(in_parallel(&ids, 2, |(id, name)| reader.plugin(id, name, &marketplace)));
+        let (marketplace, reader) = (reader.marketplace(settings, name), reader.clone());
+        let batch =
+            Batch::start(disk, ids, move |_, (id, name)| reader.plugin(&id, &name, &marketplace));
+        plugins.extend(batch.finish());
     }
     plugins
 }
 
-impl Reader<'_> {
+impl Reader {
     /// Format 1 has one record for each plugin, and format 2 a list.
     fn installs(&self, id: &str) -> &[Node] {
-        let records = self.settings.account.plugin_records.installs.at(&["plugins", id]);
+        let records = self.account.plugin_records.installs.at(&["plugins", id]);
         records.ok().flatten().map_or(&[], Node::one_or_many)
     }
 
@@ -94,14 +104,14 @@ impl Reader<'_> {
     /// A plugin as far as the records describe it.
     fn recorded(&self, id: &str) -> Plugin {
         let mut projects = self.installs(id).iter().map(project_of);
-        let is_for_projects = match self.project {
+        let is_for_projects = match &self.project {
             Some(dirs) => projects.flatten().any(|own| dirs.iter().any(|dir| dir.path() == own)),
             None => projects.len() > 0 && projects.all(|project| project.is_some()),
         };
         Plugin {
             id: id.into(),
             origin: Origin::Marketplace(None),
-            location: self.settings.account.plugin_records.location.clone(),
+            location: self.account.plugin_records.location.clone(),
             version: self.install(id).and_then(|record| record.text_of("version")).map(Label::new),
             is_for_projects,
             contents: None,
@@ -109,14 +119,14 @@ impl Reader<'_> {
     }
 
     /// The plugins of the known marketplaces, other than those with these `ids`.
-    fn offered(&self, ids: &IndexSet<&str>) -> Vec<Plugin> {
-        let records = &self.settings.account.plugin_records;
+    fn offered(&self, settings: &Settings<'_>, ids: &IndexSet<&str>) -> Vec<Plugin> {
+        let records = &self.account.plugin_records;
         let mut plugins = Vec::new();
         if records.installs.was_read().is_err() {
             return plugins;
         }
         for (marketplace, _) in records.marketplaces.fields_at(&[]) {
-            let offers = self.marketplace(marketplace);
+            let offers = self.marketplace(settings, marketplace);
             for (name, _) in offers.catalogue.fields_at(&["plugins"]).filter(|(_, it)| it.is_map())
             {
                 let id = format!("{name}@{marketplace}");
@@ -150,18 +160,18 @@ impl Reader<'_> {
         in_manifest.or(in_entry).filter(is_newer).map(Label::new)
     }
 
-    fn marketplace(&self, name: &str) -> Marketplace {
+    fn marketplace(&self, settings: &Settings<'_>, name: &str) -> Marketplace {
         let mut found = Marketplace {
             source: None,
             is_named_by_project: false,
             folder: Folder::absent(PathBuf::new()),
             catalogue: Loaded::Absent,
         };
-        let known = self.settings.account.plugin_records.marketplaces.at(&[name]);
+        let known = self.account.plugin_records.marketplaces.at(&[name]);
         let mut declared = Ok(None);
         for key in DECLARED_MARKETPLACES {
             if matches!(declared, Ok(None)) {
-                declared = self.settings.trusted.strongest(&[key, name, "source"]);
+                declared = settings.trusted.strongest(&[key, name, "source"]);
             }
         }
         let path = match (known, declared) {
@@ -189,14 +199,14 @@ impl Reader<'_> {
             Some(parts) if is_file && self.disk.real_folder(Path::new(path)).is_none() => parts,
             _ => (path, CATALOGUE_FILE),
         };
-        match self.project {
+        match &self.project {
             // What a project's file names is no root of the user's: it must be in the project.
             Some([_, key_dir]) if found.is_named_by_project => {
                 if Path::new(path).is_absolute() {
                     found.folder = self.disk.confine(self.disk.enter(&key_dir.folder, path));
                 }
             }
-            _ => found.folder = open_recorded(self.disk, &self.plugins_folder, path),
+            _ => found.folder = open_recorded(&self.disk, &self.plugins_folder, path),
         }
         found.catalogue = self.disk.load(&found.folder, file, CATALOGUE);
         // A fetched catalogue was checked when it was added; one in a folder is edited by hand.
@@ -220,7 +230,7 @@ impl Reader<'_> {
     }
 
     fn plugin(&self, id: &str, name: &str, marketplace: &Marketplace) -> Plugin {
-        let (disk, installs) = (self.disk, &self.settings.account.plugin_records.installs);
+        let (disk, installs) = (&self.disk, &self.account.plugin_records.installs);
         let (catalogue, entry) = look_up(&marketplace.catalogue, name);
         let mut declarations = Declarations::default();
 
@@ -262,7 +272,7 @@ impl Reader<'_> {
 
         let mut plugin = self.recorded(id);
         if folder.real_path().is_some() {
-            let owner = &self.settings.account.owner;
+            let owner = &self.account.owner;
             let contents = contents::read(disk, owner, id, name, &folder, &declarations);
             plugin.version =
                 plugin.version.or(contents.declared.text_of("version").map(Label::new));

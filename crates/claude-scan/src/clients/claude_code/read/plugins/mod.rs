@@ -9,6 +9,7 @@ mod records;
 mod skills;
 
 use std::ffi::OsString;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 
@@ -24,7 +25,7 @@ use crate::read::skills::{open, open_in_project};
 use crate::read::{Disk, ProjectDir, Workspace};
 
 /// All but those of [`among_account_skills`].
-pub(super) fn of_account(disk: &Disk, files: &AccountFiles) -> Vec<Plugin> {
+pub(super) fn of_account(disk: &Disk, files: &Arc<AccountFiles>) -> Vec<Plugin> {
     let settings = Settings::new(files, None);
     let mut ids = IndexSet::new();
     for layer in settings.all.iter() {
@@ -34,7 +35,7 @@ pub(super) fn of_account(disk: &Disk, files: &AccountFiles) -> Vec<Plugin> {
 
     let mut plugins = loose::named_by_variable(disk, &settings);
     plugins.extend(loose::synced(disk, &settings, &ids));
-    plugins.extend(marketplace::plugins(disk, &settings, None, ids));
+    plugins.extend(marketplace::plugins(disk, files, &settings, None, ids));
     plugins
 }
 
@@ -57,7 +58,7 @@ pub(super) fn of_project(
     account: &Account,
     project: &Project,
     at: &Workspace,
-    key_dir: &ProjectDir,
+    key_dir: &Arc<ProjectDir>,
     among_skills: &[OsString],
 ) -> Vec<Plugin> {
     let settings = Settings::new(&account.files, Some(project));
@@ -79,7 +80,8 @@ pub(super) fn of_project(
         ids.extend(records.by_project.get(folder).into_iter().flatten().map(|id| &**id));
     }
 
-    let mut plugins = marketplace::plugins(disk, &settings, Some([&at.here, key_dir]), ids);
+    let dirs = Some([at.here.clone(), key_dir.clone()]);
+    let mut plugins = marketplace::plugins(disk, &account.files, &settings, dirs, ids);
     if !among_skills.is_empty() {
         let folder = open_in_project(disk, &at.here, SKILLS);
         plugins.extend(loose::among_skills(disk, &settings, &folder, among_skills));

@@ -1,0 +1,103 @@
+//! The threads of one scan. Jobs and their parts share them, since more threads than cores would
+//! wait behind each other while a core is idle.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
+use std::thread;
+
+use super::disk::lock;
+
+/// Each thread holds folders open and may parse a large file, and more gain little.
+const MOST_THREADS: usize = 4;
+
+type Task = Box<dyn FnOnce() + Send>;
+
+#[derive(Default)]
+pub(crate) struct Workers {
+    queue: Mutex<Queue>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Queue {
+    tasks: VecDeque<Task>,
+    threads: usize,
+    idle: usize,
+    /// Whether a thread has been woken or started, and has yet to look at the tasks.
+    is_one_coming: bool,
+    is_closed: bool,
+}
+
+pub(super) fn thread_count() -> usize {
+    static COUNT: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS));
+    *COUNT
+}
+
+impl Workers {
+    /// Has the next free thread run `task`, or this one if no thread can be started at all.
+    pub(crate) fn run(self: &Arc<Self>, task: impl FnOnce() + Send + 'static) {
+        lock(&self.queue).tasks.push_back(Box::new(task));
+        self.call_one();
+        while let Some(task) = self.left_without_threads() {
+            task();
+        }
+    }
+
+    fn left_without_threads(&self) -> Option<Task> {
+        let mut queue = lock(&self.queue);
+        if queue.threads == 0 { queue.tasks.pop_front() } else { None }
+    }
+
+    /// Each thread calls the next. Linux puts threads that are woken together on one core, and may
+    /// leave them there for longer than a scan takes.
+    fn call_one(self: &Arc<Self>) {
+        let mut queue = lock(&self.queue);
+        if queue.tasks.is_empty() || queue.is_one_coming {
+            return;
+        }
+        if queue.idle > 0 {
+            queue.is_one_coming = true;
+            drop(queue);
+            self.changed.notify_one();
+        } else if queue.threads == 0 || queue.threads < thread_count() {
+            drop(queue);
+            self.add_thread();
+        }
+    }
+
+    /// Starts one more thread, and says whether that worked.
+    pub(crate) fn add_thread(self: &Arc<Self>) -> bool {
+        let (mut queue, workers) = (lock(&self.queue), self.clone());
+        let has_started = thread::Builder::new().spawn(move || workers.work()).is_ok();
+        queue.threads += usize::from(has_started);
+        queue.is_one_coming |= has_started;
+        has_started
+    }
+
+    /// Lets each thread end once no task is left.
+    pub(super) fn close(&self) {
+        lock(&self.queue).is_closed = true;
+        self.changed.notify_all();
+    }
+
+    fn work(self: &Arc<Self>) {
+        let mut queue = lock(&self.queue);
+        queue.is_one_coming = false;
+        loop {
+            if let Some(task) = queue.tasks.pop_front() {
+                drop(queue);
+                self.call_one();
+                task();
+                queue = lock(&self.queue);
+            } else if queue.is_closed {
+                return;
+            } else {
+                queue.idle += 1;
+                queue = self.changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
+                queue.idle -= 1;
+                queue.is_one_coming = false;
+            }
+        }
+    }
+}
