@@ -22,11 +22,12 @@ pub(super) struct Arguments {
     pub(super) common: Common,
 }
 
+// Only the command that is named is built, which shortens every start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(super) enum Command {
     /// One screen: who has which server, and what needs attention
-    #[command(mut_arg("folder", |it| it.help("Say what loads in DIR [default: the working folder]")))]
-    Status(Filter),
+    Status(Status),
     /// Every server, skill, plugin, hook and subagent, with its state
     List {
         /// Only this kind
@@ -38,50 +39,21 @@ pub(super) enum Command {
         filter: Filter,
     },
     /// Why one name does or does not load here, and the fix
-    #[command(mut_arg("folder", |it| it.help("For a client started in DIR [default: the working folder]")))]
-    Why {
-        /// A server, skill, plugin, hook or subagent, or a package that a server runs
-        name: String,
-        #[command(flatten)]
-        filter: Filter,
-    },
+    Why(Why),
     /// Start the servers that load here, and see whether each connects
     ///
     /// This starts servers, through the CLIs of Claude Code and Codex. It starts none that an
     /// interactive start of that client would not. Claude Desktop's are tried through Claude Code.
     /// It exits 1 when a server fails, needs a sign-in or does not answer.
-    #[command(mut_arg("folder", |it| it.help("Check what a client started in DIR gets [default: the working folder]")))]
-    Check {
-        /// Start only this server, and list its tools
-        name: Option<String>,
-        #[command(flatten)]
-        filter: Filter,
-    },
+    Check(Check),
     /// What skills and subagents put into the model's context
-    #[command(mut_arg("folder", |it| it.help("For a client started in DIR [default: the working folder]")))]
-    Context {
-        /// Show every row, and name each skill that is dropped
-        #[arg(long)]
-        all: bool,
-        #[command(flatten)]
-        filter: Filter,
-    },
+    Context(Context),
     /// Counts for each client and scope, without names
     Summary(Filter),
     /// Whether every file can be read
     Doctor(Filter),
     /// Where plain-text secrets sit, never what they are
-    #[command(mut_arg("folder", |it| it.help("Read only that project's own files")))]
-    Secrets {
-        /// Search these files, and no others
-        #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
-        files: Vec<PathBuf>,
-        /// Search what git would commit, as a pre-commit hook
-        #[arg(long, conflicts_with = "files")]
-        staged: bool,
-        #[command(flatten)]
-        filter: Filter,
-    },
+    Secrets(Secrets),
     /// Save what is configured now, for `heads diff`; no value is stored
     Snapshot {
         /// Keep it under this name, in place of an earlier one of that name
@@ -90,20 +62,7 @@ pub(super) enum Command {
     /// What changed since a snapshot, or how accounts or clients differ
     ///
     /// It exits 1 when something differs, or can no longer be read.
-    #[command(mut_arg("folder", |it| it.help("Compare what A and B get in DIR [default: the home]")))]
-    Diff {
-        /// An account's name, or else a client's id
-        #[arg(value_name = "A", requires = "to", conflicts_with = "since")]
-        from: Option<String>,
-        /// The account or client to compare it with
-        #[arg(value_name = "B")]
-        to: Option<String>,
-        /// Compare with this snapshot [default: the newest]
-        #[arg(long, value_name = "NAME")]
-        since: Option<String>,
-        #[command(flatten)]
-        filter: Filter,
-    },
+    Diff(Diff),
     /// The accounts of Claude Code and Codex
     Accounts(super::accounts::Accounts),
     /// Every problem in files, entries, secrets and accounts
@@ -136,6 +95,70 @@ pub(super) enum Command {
     },
     /// Print the manual page, as roff
     Man,
+}
+
+#[derive(Args)]
+#[command(mut_arg("folder", |it| it.help("Say what loads in DIR [default: the working folder]")))]
+pub(super) struct Status {
+    #[command(flatten)]
+    pub(super) filter: Filter,
+}
+
+#[derive(Args)]
+#[command(mut_arg("folder", |it| it.help("For a client started in DIR [default: the working folder]")))]
+pub(super) struct Why {
+    /// A server, skill, plugin, hook or subagent, or a package that a server runs
+    pub(super) name: String,
+    #[command(flatten)]
+    pub(super) filter: Filter,
+}
+
+#[derive(Args)]
+#[command(mut_arg("folder", |it| it.help("Check what a client started in DIR gets [default: the working folder]")))]
+pub(super) struct Check {
+    /// Start only this server, and list its tools
+    pub(super) name: Option<String>,
+    #[command(flatten)]
+    pub(super) filter: Filter,
+}
+
+#[derive(Args)]
+#[command(mut_arg("folder", |it| it.help("For a client started in DIR [default: the working folder]")))]
+pub(super) struct Context {
+    /// Show every row, and name each skill that is dropped
+    #[arg(long)]
+    pub(super) all: bool,
+    #[command(flatten)]
+    pub(super) filter: Filter,
+}
+
+#[derive(Args)]
+#[command(mut_arg("folder", |it| it.help("Read only that project's own files")))]
+pub(super) struct Secrets {
+    /// Search these files, and no others
+    #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(super) files: Vec<PathBuf>,
+    /// Search what git would commit, as a pre-commit hook
+    #[arg(long, conflicts_with = "files")]
+    pub(super) staged: bool,
+    #[command(flatten)]
+    pub(super) filter: Filter,
+}
+
+#[derive(Args)]
+#[command(mut_arg("folder", |it| it.help("Compare what A and B get in DIR [default: the home]")))]
+pub(super) struct Diff {
+    /// An account's name, or else a client's id
+    #[arg(value_name = "A", requires = "to", conflicts_with = "since")]
+    pub(super) from: Option<String>,
+    /// The account or client to compare it with
+    #[arg(value_name = "B")]
+    pub(super) to: Option<String>,
+    /// Compare with this snapshot [default: the newest]
+    #[arg(long, value_name = "NAME")]
+    pub(super) since: Option<String>,
+    #[command(flatten)]
+    pub(super) filter: Filter,
 }
 
 #[derive(Args, Clone)]
@@ -184,13 +207,13 @@ impl Command {
             self,
             Self::Status(_)
                 | Self::List { .. }
-                | Self::Why { .. }
-                | Self::Check { .. }
-                | Self::Diff { .. }
-                | Self::Context { .. }
+                | Self::Why(_)
+                | Self::Check(_)
+                | Self::Diff(_)
+                | Self::Context(_)
                 | Self::Summary(_)
                 | Self::Doctor(_)
-                | Self::Secrets { .. }
+                | Self::Secrets(_)
         )
     }
 }

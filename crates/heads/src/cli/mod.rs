@@ -19,7 +19,7 @@ use std::mem::ManuallyDrop;
 use clap::{CommandFactory, FromArgMatches};
 use heads::Owner;
 
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Check, Command, Context, Diff, Secrets, Status, Why};
 use failure::Failure;
 use output::{print, show};
 
@@ -63,7 +63,7 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
     let command = command.unwrap_or_else(|| {
         let is_plain = !common.json && before.first_option().is_none() && state.state.is_none();
         if is_plain && output::is_terminal() {
-            return Command::Status(before.clone());
+            return Command::Status(Status { filter: before.clone() });
         }
         Command::List { kind: None, state, filter: before.clone() }
     });
@@ -79,7 +79,7 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
     #[expect(clippy::disallowed_methods, reason = "whoever runs the program can read the files")]
     let (owner, json) = (Owner::local_process(), common.json);
     let passed = match command {
-        Command::Status(filter) => {
+        Command::Status(Status { filter }) => {
             show(&common.heads()?.status(&owner, &filter.query(&before))?, json, text::status)?;
             true
         }
@@ -96,12 +96,12 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
             show(&*listing, json, |page, listing| text::listing(page, listing, kind, state))?;
             true
         }
-        Command::Why { name, filter } => {
+        Command::Why(Why { name, filter }) => {
             let why = common.heads()?.why(&owner, &name, &filter.query(&before))?;
             show(&why, json, text::why)?;
             why.active
         }
-        Command::Check { name, filter } => {
+        Command::Check(Check { name, filter }) => {
             let (heads, query) = (common.heads()?, filter.query(&before));
             let check = probing::probe(&common, |probe| {
                 heads.check(&owner, name.as_deref(), &query, probe)
@@ -109,7 +109,7 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
             show(&check, json, text::check)?;
             check.ok
         }
-        Command::Context { all, filter } => {
+        Command::Context(Context { all, filter }) => {
             let context = common.heads()?.context(&owner, &filter.query(&before))?;
             show(&context, json, |page, context| text::context(page, context, all))?;
             true
@@ -124,7 +124,7 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
             show(&doctor, json, |page, doctor| text::doctor(page, doctor, is_of_folder))?;
             doctor.ok
         }
-        Command::Secrets { files, staged, filter } => {
+        Command::Secrets(Secrets { files, staged, filter }) => {
             let (heads, query) = (common.heads()?, filter.query(&before));
             let secrets = if staged {
                 heads.secrets_staged(&owner, &query)?
@@ -144,7 +144,7 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
             show(&common.heads()?.snapshot(&owner, name.as_deref())?, json, text::snapshot)?;
             true
         }
-        Command::Diff { from, to, since, filter } => {
+        Command::Diff(Diff { from, to, since, filter }) => {
             let (heads, query) = (common.heads()?, filter.query(&before));
             let diff = match from.zip(to) {
                 Some((from, to)) => heads.diff_between(&owner, &from, &to, &query)?,
