@@ -81,12 +81,14 @@ pub fn is_placeholder(text: &str) -> bool {
         let mut rests = SHORT_MARKS.iter().filter_map(|mark| word.strip_prefix(mark));
         rests.any(|rest| !has_digit || rest.is_empty() || WORDS.iter().any(|it| rest.ends_with(it)))
     };
+    // A search for a word costs far more than one for a letter.
+    let may_hold = |mark: &str| mark.bytes().take(3).all(|byte| lower.as_bytes().contains(&byte));
     let is_described =
         !has_digit && words().next().is_some() && words().all(|word| WORDS.contains(&word));
     is_described
         || (repeats && (tail.len() == lower.len() || tail.starts_with('x')))
         || tail == "here"
-        || MARKS.iter().any(|mark| lower.contains(mark))
+        || MARKS.iter().any(|mark| may_hold(mark) && lower.contains(mark))
         || words().any(is_marked)
 }
 

@@ -21,10 +21,25 @@ const SHORTEST_WITHOUT_PREFIX: usize = 20;
 const SHORTEST_KEY: usize = 60;
 
 /// Issuers' prefixes with which names begin too, so that only a long generated rest counts.
-const COMMON_PREFIXES: &str = "apify_api_ dapi fc- nfp_ phx_ re_ secret_ sk_ xai-";
+const COMMON_PREFIXES: [&str; 9] =
+    ["apify_api_", "dapi", "fc-", "nfp_", "phx_", "re_", "secret_", "sk_", "xai-"];
 
 /// How the text before a secret ends, apart from quotes, spaces, `=` and `:`.
-const NAMES_OF_SECRETS: &str = "token,secret,password,bearer,basic,apikey,api_key,api-key,api key,access_key,secret_key,?key,&key";
+const NAMES_OF_SECRETS: &[&str] = &[
+    "token",
+    "secret",
+    "password",
+    "bearer",
+    "basic",
+    "apikey",
+    "api_key",
+    "api-key",
+    "api key",
+    "access_key",
+    "secret_key",
+    "?key",
+    "&key",
+];
 
 /// In these addresses, the last part of the path is the key.
 const WEBHOOKS: [&str; 2] = ["hooks.slack.com/services/", "/api/webhooks/"];
@@ -69,6 +84,11 @@ fn is_default_login(text: &str, password: &Range<usize>) -> bool {
 
 fn find_all(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
+    // Only a URL's password fits in so short a text.
+    let has_colon = text.contains(':');
+    if text.len() < SHORTEST && !has_colon {
+        return found;
+    }
     let mut start = 0;
     for (at, byte) in text.bytes().enumerate() {
         let ends_word = !is_in_token(byte);
@@ -81,10 +101,10 @@ fn find_all(text: &str) -> Vec<Range<usize>> {
     if text.len() - start >= SHORTEST {
         found.extend(token_in(text, start..text.len()));
     }
-    if text.contains('@') {
+    if has_colon && text.contains('@') {
         found.extend(text.match_indices("://").filter_map(|(at, _)| password_after(text, at + 3)));
     }
-    if text.contains('=') && text.contains("://") {
+    if has_colon && text.contains('=') && text.contains("://") {
         found.extend(text.match_indices('=').filter_map(|(at, _)| password_in_query(text, at)));
     }
     if text.len() > SHORTEST_KEY && text.contains("-----") {
@@ -159,7 +179,7 @@ fn is_issued(word: &str) -> bool {
     let is_long = |run: &str| {
         run.len() >= 24 && !run.contains('-') && looks_like_token(run) && !is_placeholder(word)
     };
-    let mut rests = COMMON_PREFIXES.split(' ').filter_map(|prefix| word.strip_prefix(prefix));
+    let mut rests = COMMON_PREFIXES.iter().filter_map(|prefix| word.strip_prefix(prefix));
     word.len() > 24 && rests.any(|rest| rest.split('_').take(2).any(is_long))
 }
 
@@ -188,7 +208,7 @@ fn is_generated(word: &str) -> bool {
 /// `Bearer `, `--token `, `api_key=` or `"token": "`.
 fn ends_in_name_of_secret(before: &str) -> bool {
     let name = before.trim_end_matches(['"', '\'', '`', '\\', ' ', '=', ':']);
-    name.len() < before.len() && NAMES_OF_SECRETS.split(',').any(|it| ends_in(name, it))
+    name.len() < before.len() && NAMES_OF_SECRETS.iter().any(|it| ends_in(name, it))
 }
 
 fn ends_in(text: &str, end: &str) -> bool {

@@ -17,10 +17,10 @@ pub(crate) struct Row<T> {
     /// False for what only `why` and the search for secrets report, such as the contents of a
     /// refused file or of a plugin that is off.
     pub(crate) is_listed: bool,
-    objection: Option<Verdict>,
+    objection: Option<Box<Verdict>>,
     /// The first `unknown`. Later rules still run, since one of them may know for certain that
     /// the item does not load.
-    doubt: Option<Verdict>,
+    doubt: Option<Box<Verdict>>,
 }
 
 impl<T> Row<T> {
@@ -45,10 +45,10 @@ impl<T> Row<T> {
     pub(crate) fn apply(&mut self, check: Check) {
         match check {
             Err(verdict) if verdict.state == State::Unknown => {
-                self.doubt.get_or_insert(verdict);
+                self.doubt.get_or_insert_with(|| verdict.into());
             }
             Err(verdict) => {
-                self.objection.get_or_insert(verdict);
+                self.objection.get_or_insert_with(|| verdict.into());
             }
             Ok(()) => {}
         }
@@ -79,7 +79,7 @@ impl<T> Row<T> {
 
     /// The verdict so far, to pass on to what depends on this row.
     pub(crate) fn check(&self) -> Check {
-        match self.objection.as_ref().or(self.doubt.as_ref()) {
+        match self.objection.as_deref().or(self.doubt.as_deref()) {
             Some(verdict) => Err(verdict.clone()),
             None => Ok(()),
         }

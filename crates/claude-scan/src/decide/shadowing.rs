@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use claude_model::{Code, ItemKind, Label, Sentence, State, Verdict, Winner, say};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::row::{Check, Row};
 use super::server::Server;
@@ -59,7 +59,7 @@ pub(crate) fn first_wins<T: CanWin, K: Eq + Hash>(
     if rows.len() < 2 {
         return;
     }
-    let mut winners = HashMap::<K, &Row<T>>::default();
+    let mut winners = HashMap::<K, &Row<T>>::with_capacity(rows.len());
     for row in rows {
         let Some(claimed) = claim(row) else { continue };
         let Some(winner) = winners.get(&claimed) else {

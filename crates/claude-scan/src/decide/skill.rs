@@ -34,15 +34,13 @@ impl Row<NamedSkill> {
         let is_unread = frontmatter.health == Health::TooLarge
             || frontmatter.get("description") == Some(&Node::Unread)
             || found.file.unread.is_some();
-        let description = frontmatter.text("description");
+        let description = frontmatter.shared_text("description");
         let skill = NamedSkill {
             found: found.clone(),
             name: found.path_name.clone(),
             frontmatter: frontmatter.clone(),
             description: description
-                .as_deref()
-                .unwrap_or(if is_unread { "" } else { fallback })
-                .into(),
+                .unwrap_or_else(|| if is_unread { "" } else { fallback }.into()),
         };
         let mut row = Self::new(skill, found.prefixed(&found.path_name));
         row.warnings = warnings(frontmatter, fallback);

@@ -70,6 +70,7 @@ pub(crate) struct SkillFile {
     pub(crate) frontmatter: Frontmatter,
     /// What Claude Code shows for want of a description. Of the body, nothing else is kept.
     pub(crate) first_line: Option<Arc<str>>,
+    pub(crate) has_body: bool,
     /// Only for a snapshot or a diff.
     pub(crate) hashes: Option<Arc<Hashes>>,
     /// The frontmatter's text, as all other clients cut it out.
@@ -142,6 +143,7 @@ impl SkillFile {
     pub(crate) fn of_text(text: &str) -> Self {
         let unmarked = text.trim_start_matches('\u{feff}');
         let (block, body) = frontmatter::split_for_claude(unmarked);
+        let frontmatter = Frontmatter::for_claude(block);
         Self {
             real: PathBuf::new(),
             size: text.len(),
@@ -149,8 +151,13 @@ impl SkillFile {
             bundled: Bundled::default(),
             is_in_plugin_root: false,
             has_agents_folder: false,
-            frontmatter: Frontmatter::for_claude(block),
-            first_line: first_line(body),
+            first_line: if frontmatter.text("description").is_none() {
+                first_line(body)
+            } else {
+                None
+            },
+            has_body: !body.trim_start().is_empty(),
+            frontmatter,
             hashes: None,
             block: frontmatter::block(unmarked).map(Box::from),
             has_byte_order_mark: unmarked.len() < text.len(),

@@ -100,6 +100,14 @@ impl Frontmatter {
         self.get(key)?.printed().filter(|text| !text.trim().is_empty())
     }
 
+    /// [`Self::text`], without a copy of a string.
+    pub(crate) fn shared_text(&self, key: &str) -> Option<Arc<str>> {
+        match (self.text(key)?, self.get(key)?) {
+            (_, Node::Text(text)) => Some(text.clone()),
+            (printed, _) => Some(printed.into()),
+        }
+    }
+
     /// Whether it is valid YAML as it is written, which includes having no key twice.
     pub(crate) fn is_strict_yaml(&self) -> bool {
         self.health == Health::Valid && !self.repeats_a_key()
@@ -121,7 +129,7 @@ impl Frontmatter {
             Node::List(items) => {
                 Some(items.iter().filter_map(Node::printed).collect::<Vec<_>>().join(",").into())
             }
-            _ => self.text("name").map(Arc::from),
+            _ => self.shared_text("name"),
         }
     }
 

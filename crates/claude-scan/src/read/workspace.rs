@@ -22,6 +22,8 @@ const MOST_FOLDERS: usize = 20_000;
 /// Folders of dependencies and build output, in which nobody keeps their own configuration.
 const NOT_SEARCHED: [&str; 6] = ["node_modules", "target", "vendor", "venv", "__pycache__", "dist"];
 
+const CLAUDE: &str = ".claude";
+
 /// Each takes a file handle, of which macOS allows 256.
 const MOST_PARENTS_KEPT: usize = 32;
 
@@ -50,6 +52,8 @@ pub(crate) struct ProjectDir {
     asked: Mutex<Vec<(&'static str, bool)>>,
     /// What a working folder holds. One listing is quicker than asking for each client's names.
     entries: Option<Vec<Entry>>,
+    /// A working folder's `.claude`, kept open, since a dozen files are looked for in it.
+    claude: Option<Folder>,
 }
 
 /// Opens workspaces. It keeps some parents open, since neighbouring projects share them.
@@ -67,6 +71,10 @@ impl Projects {
         let mut here = self.open_dir(disk, path);
         if let Ok(root) = &here.folder.root {
             here.entries = disk.activity.during(|| root.entries()).ok();
+            let mut entries = here.entries.iter().flatten();
+            if entries.any(|entry| entry.name == CLAUDE && entry.kind == Kind::Folder) {
+                here.claude = Some(disk.enter(&here.folder, CLAUDE)).filter(|it| it.root.is_ok());
+            }
         }
         let here = Arc::new(here);
         let mut workspace = Workspace::alone(path, here.clone());
@@ -212,7 +220,7 @@ impl ProjectDir {
         let is_home =
             disk.open_home().is_some_and(|home| folder.real_path() == Some(home.real_path()));
         let location = disk.locate(&folder.path);
-        Self { folder, location, is_home, asked: Mutex::default(), entries: None }
+        Self { folder, location, is_home, asked: Mutex::default(), entries: None, claude: None }
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -239,7 +247,8 @@ impl ProjectDir {
             return is_there;
         }
         let has_parent = first == path || self.has(disk, first);
-        let is_there = has_parent && disk.has(&self.folder, path);
+        let (base, rest) = self.nearest(path);
+        let is_there = has_parent && disk.has(base, rest);
         lock(&self.asked).push((path, is_there));
         is_there
     }
@@ -258,14 +267,24 @@ impl ProjectDir {
         if !self.may_have(disk, path) {
             return Folder::absent(self.folder.join(path));
         }
-        disk.enter(&self.folder, path)
+        let (base, rest) = self.nearest(path);
+        disk.enter(base, rest)
     }
 
     pub(crate) fn load(&self, disk: &Disk, path: &'static str, format: Format) -> Loaded {
         if self.may_have(disk, path) {
-            disk.load(&self.folder, path, format)
+            let (base, rest) = self.nearest(path);
+            disk.load(base, rest, format)
         } else {
             Loaded::Absent
+        }
+    }
+
+    /// The nearest open folder on the way to `path`, and the rest of the way.
+    pub(super) fn nearest<'a>(&self, path: &'a str) -> (&Folder, &'a str) {
+        match (&self.claude, path.split_once('/').unwrap_or((path, ""))) {
+            (Some(folder), (CLAUDE, rest)) => (folder, rest),
+            _ => (&self.folder, path),
         }
     }
 }

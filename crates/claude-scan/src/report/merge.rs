@@ -14,9 +14,13 @@ const MOST_NAMED: usize = 3;
 
 struct Merged<'a> {
     best: Record,
-    /// Its state in each folder that was judged with it; `None` stands for no project.
-    states: Vec<(State, Option<&'a Location>)>,
+    first: StateIn<'a>,
+    /// Most items are judged in one folder only.
+    further: Vec<StateIn<'a>>,
 }
+
+/// An item's state in a folder that was judged with it; `None` stands for no project.
+type StateIn<'a> = (State, Option<&'a Location>);
 
 pub(super) fn items(mut results: Vec<Records>) -> Vec<Item> {
     let (count, indexes) = index_by_key(&results);
@@ -27,7 +31,8 @@ pub(super) fn items(mut results: Vec<Records>) -> Vec<Item> {
             match merged.get_mut(index) {
                 Some(earlier) => earlier.add(record, folder),
                 None => merged.push(Merged {
-                    states: vec![(record.item.verdict.state, folder)],
+                    first: (record.item.verdict.state, folder),
+                    further: Vec::new(),
                     best: record,
                 }),
             }
@@ -44,8 +49,9 @@ pub(super) fn items(mut results: Vec<Records>) -> Vec<Item> {
                 if real.is_empty() { number } else { *file_numbers.entry(real).or_insert(number) };
         }
     }
-    merged.sort_by(|left, right| left.best.order.cmp(&right.best.order));
-    let mut items: Vec<_> = merged.into_iter().map(|one| *one.best.item).collect();
+    let mut best: Vec<_> = merged.into_iter().map(|one| (one.best.order, one.best.item)).collect();
+    best.sort_by(|left, right| left.0.cmp(&right.0));
+    let mut items: Vec<_> = best.into_iter().map(|(_, item)| *item).collect();
     rename_winners(&mut items);
     items
 }
@@ -80,7 +86,7 @@ fn rename_winners(items: &mut [Item]) {
 impl<'a> Merged<'a> {
     fn add(&mut self, record: Record, folder: Option<&'a Location>) {
         let item = &record.item;
-        self.states.push((item.verdict.state, folder));
+        self.further.push((item.verdict.state, folder));
         let is_own_folder = matches!(&item.key.provenance.within, Some(Within::Project(own)) if Some(own) == folder);
         let (new, old) = (rank(item.verdict.state), rank(self.best.item.verdict.state));
         if new < old || (new == old && is_own_folder) {
@@ -90,7 +96,7 @@ impl<'a> Merged<'a> {
 
     fn warn_of_other_states(&mut self) {
         let mut others = BTreeMap::<_, Vec<_>>::new();
-        for (state, folder) in &self.states {
+        for (state, folder) in [&self.first].into_iter().chain(&self.further) {
             if *state != self.best.item.verdict.state {
                 self.best.item.other_states.push((folder.cloned(), *state));
             }

@@ -21,7 +21,8 @@ pub(crate) fn open_in_project(disk: &Disk, dir: &ProjectDir, path: &'static str)
     if !dir.may_have(disk, path) {
         return Folder::absent(dir.folder.join(path));
     }
-    open_beside(disk, &dir.folder, path, dir.folder.root.clone().ok())
+    let (base, rest) = dir.nearest(path);
+    open_beside(disk, base, rest, dir.folder.root.clone().ok())
 }
 
 /// The skills that `find` finds in the folder at `path` in a project. The home is no project.

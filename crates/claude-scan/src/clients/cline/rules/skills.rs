@@ -30,7 +30,7 @@ fn lacks(skill: &NamedSkill) -> Option<&'static str> {
     };
     if frontmatter.health != Health::Missing && !frontmatter.is_strict_yaml() {
         Some(skill_rules::VALID_YAML)
-    } else if skill.found.file.first_line.is_none() {
+    } else if !skill.found.file.has_body {
         Some("instructions after the frontmatter")
     } else if ["name", "description"].iter().any(|key| frontmatter.has_other_than_text(key)) {
         Some("text as its `name` and `description`: put the value in quotes")
