@@ -73,3 +73,25 @@ impl<T, R> Work<T, R> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::machine::Machine;
+    use crate::read::SkillFolders;
+
+    #[test]
+    fn results_keep_their_order_whether_the_other_threads_help_or_hang() {
+        let scratch = tempfile::tempdir().unwrap();
+        let disk = Disk::new(&Machine::new(scratch.path().into()), SkillFolders::default(), false);
+        let doubled = || Batch::start(&disk, (0..1000).collect(), |_, number| number * 2).finish();
+        let expected: Vec<usize> = (0..2000).step_by(2).collect();
+        assert_eq!(doubled(), expected);
+        for _ in 0..thread_count() {
+            disk.workers().run(|| thread::sleep(Duration::from_secs(3600)));
+        }
+        assert_eq!(doubled(), expected);
+    }
+}
