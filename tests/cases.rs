@@ -24,9 +24,8 @@ fn each_client_loads_what_heads_says_and_for_the_same_reasons_as_before() {
         let mut snapshot = Vec::new();
         for path in paths {
             let name = path.file_stem().unwrap().to_str().unwrap();
-            let case: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-            let folder = case["cwd"].as_str().unwrap_or(".");
-            let home = build(&case).folder(folder);
+            let case = read(&path);
+            let (home, folder) = build(&case);
             // The clients follow links anywhere, and heads only where it is allowed to.
             let list = ["list", "--client", &client, "--allow-links-into", "{{HOME}}"];
             let in_folder = home.json(&[&list[..], &["--in", folder]].concat());
@@ -198,7 +197,12 @@ fn compare_with_snapshot(client: &str, lines: &[String]) -> Option<String> {
     Some(report + "If that is intended, run `UPDATE_SNAPSHOTS=1 cargo test cases`.")
 }
 
-fn build(case: &Value) -> Home {
+pub(crate) fn read(path: &Path) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+/// The case's home, and the folder in which the client was started.
+pub(crate) fn build(case: &Value) -> (Home, &str) {
     let mut home = Home::new();
     for (prefix, key) in [("", "files"), ("../system/etc/", "etc")] {
         for (name, content) in entries(&case[key]) {
@@ -222,7 +226,8 @@ fn build(case: &Value) -> Home {
     for (name, value) in entries(&case["env"]) {
         home = home.variable(name, value.as_str().unwrap());
     }
-    home
+    let folder = case["cwd"].as_str().unwrap_or(".");
+    (home.folder(folder), folder)
 }
 
 fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {

@@ -1,14 +1,17 @@
 //! What heads could not read or search is named, within its budget, and is never taken for empty.
 #![cfg(unix)]
 
+use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{CANARY, Home, names, row, servers, skill};
+use crate::cases;
+use crate::support::{CANARY, Home, names, repository, row, servers, skill};
 
 fn with_token() -> Value {
     json!({"mcpServers": {"db": {"command": "demo", "env": {"API_TOKEN": CANARY}}}})
@@ -36,28 +39,119 @@ fn limited(home: &Home, limit: &str, arguments: &[&str]) -> Value {
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no JSON: {output:?}"))
 }
 
-/// The JSON of heads, for a user who has only those permissions on `folder`.
-fn with_mode(home: &Home, folder: &str, mode: u32, arguments: &[&str]) -> Value {
-    let (scratch, folder) = (home.path.parent().unwrap(), home.path.join(folder));
+/// The JSON of heads, for a user who has only those permissions on the file or folder at `path`.
+fn with_mode(home: &Home, path: impl AsRef<Path>, mode: u32, arguments: &[&str]) -> Value {
+    let (scratch, path) = (home.path.parent().unwrap(), home.path.join(path));
     let program = scratch.join("heads");
-    assert!(
-        Command::new("cp")
-            .arg(env!("CARGO_BIN_EXE_heads"))
-            .arg(&program)
-            .status()
-            .unwrap()
-            .success()
-    );
+    if !program.exists() {
+        let mut copy = Command::new("cp");
+        assert!(copy.arg(env!("CARGO_BIN_EXE_heads")).arg(&program).status().unwrap().success());
+    }
+    let before = path.metadata().unwrap().permissions();
     fs::set_permissions(scratch, Permissions::from_mode(0o755)).unwrap();
-    fs::set_permissions(&folder, Permissions::from_mode(mode)).unwrap();
+    fs::set_permissions(&path, Permissions::from_mode(mode)).unwrap();
     let mut command = home.command(&program);
     // Root may read anything.
     if scratch.metadata().unwrap().uid() == 0 {
         command.uid(65534);
     }
     let output = command.arg("--json").args(arguments).output().unwrap();
-    fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
+    fs::set_permissions(&path, before).unwrap();
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no JSON: {output:?}"))
+}
+
+/// The state of each row, by its kind and id. Skills in two folders of a project can share an id.
+fn states(listing: &Value) -> BTreeMap<String, &Value> {
+    let mut states = BTreeMap::new();
+    for kind in ["servers", "skills", "plugins", "hooks", "agents"] {
+        for row in listing[kind].as_array().unwrap() {
+            let place = if kind == "skills" { &row["path"] } else { &row["origin"] };
+            states.insert(format!("{kind} {} {place}", row["id"]), &row["state"]);
+        }
+    }
+    states
+}
+
+/// Every file and folder below `folder`, without links.
+fn all_below(folder: &Path) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for entry in folder.read_dir().into_iter().flatten().map(Result::unwrap) {
+        if !entry.path().is_symlink() {
+            paths.push(entry.path());
+            paths.extend(all_below(&entry.path()));
+        }
+    }
+    paths
+}
+
+/// In each of these recorded cases, one file decides the state of a row from another.
+const CASES: [&str; 15] = [
+    "claude-code/agent-servers",
+    "claude-code/plugin-dirs-in-project",
+    "claude-code/plugin-seed-dir",
+    "claude-code/plugin-user-config-forms",
+    "codex/etc-config",
+    "codex/etc-managed",
+    "codex/merge-by-key",
+    "codex/plugin-order",
+    "codex/requirements-features-on",
+    "codex/skill-other-product",
+    "copilot/clash-all",
+    "copilot/plugin",
+    "opencode/content-variable",
+    "opencode/project-switches",
+    "opencode/skills-clash",
+];
+
+#[test]
+fn row_keeps_its_state_or_is_unknown_whichever_file_or_folder_is_unread() {
+    let mut failures = Vec::new();
+    for name in CASES {
+        let case = cases::read(&repository(&format!("tests/cases/{name}.json")));
+        let (home, folder) = cases::build(&case);
+        let client = name.split_once('/').unwrap().0;
+        let list = ["list", "--client", client, "--in", folder];
+        let whole = home.json(&list);
+        let (whole, mut unknown) = (states(&whole), 0);
+        for path in [all_below(&home.path), all_below(&home.system)].concat() {
+            // heads does not start in a folder that it cannot open.
+            if home.path.join(folder).starts_with(&path) {
+                continue;
+            }
+            // A folder may also be listed but not entered, or the other way round.
+            for &mode in if path.is_dir() { &[0o000, 0o444, 0o111][..] } else { &[0o000] } {
+                for (row, state) in states(&with_mode(&home, &path, mode, &list)) {
+                    let Some(&before) = whole.get(&row).filter(|it| **it != state) else {
+                        continue;
+                    };
+                    if state == "unknown" {
+                        unknown += 1;
+                    } else {
+                        failures.push(format!(
+                            "{name}: {row}: {before} is {state} with {path:?} at {mode:o}"
+                        ));
+                    }
+                }
+            }
+        }
+        assert!(unknown > 0, "no row of {name} depends on an unread file");
+    }
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+#[test]
+fn server_is_unknown_if_an_earlier_extension_may_have_its_name() {
+    const FIRST: &str = ".gemini/extensions/a/gemini-extension.json";
+    let manifest =
+        |name| json!({"name": name, "version": "1", "mcpServers": {"db": {"command": "demo"}}});
+    let home = Home::new()
+        .file(FIRST, manifest("a"))
+        .file(".gemini/extensions/b/gemini-extension.json", manifest("b"));
+    assert_eq!(names(&home.json(&["list"])["servers"]), ["db", "db"]);
+    assert_eq!(
+        row(&with_mode(&home, FIRST, 0o000, &["list"])["servers"], "db")["state"],
+        "unknown"
+    );
 }
 
 #[test]
@@ -173,6 +267,15 @@ fn file_of_countless_hooks_or_servers_is_skipped_within_300_mib() {
         .file(".claude.json", json!({"projects": (0..40).map(record).collect::<Value>()}));
     let listing = limited(&home, &format!("-d {}", 300 * 1024), &["list"]);
     assert_eq!(skipped(&listing), ["~/.claude.json too_many", "~/.claude/settings.json too_many"]);
+}
+
+#[test]
+fn file_of_countless_secrets_has_its_first_findings_listed() {
+    let env: Value = (0..20_001).map(|number| (format!("T{number}_TOKEN"), CANARY)).collect();
+    let file = json!({"mcpServers": {"db": {"command": "demo", "env": env}}});
+    let found = Home::new().file(".cursor/mcp.json", format!("{file:#}")).json(&["secrets"]);
+    assert_eq!(found["findings"].as_array().unwrap().len(), 20_000);
+    assert_eq!(skipped(&found), ["~/.cursor/mcp.json too_many"]);
 }
 
 #[test]

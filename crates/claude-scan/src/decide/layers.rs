@@ -69,6 +69,12 @@ impl<'a> Layers<'a> {
         self.iter().try_for_each(|layer| layer.loaded.was_read())
     }
 
+    /// Fails if a file that can overrule `file` was not read.
+    pub(crate) fn stronger_were_read(&self, file: &Location) -> Result<(), Unread> {
+        let mut stronger = self.iter().rev().take_while(|layer| layer.location != *file);
+        stronger.try_for_each(|layer| layer.loaded.was_read())
+    }
+
     /// The value at `path` in the strongest layer that has one.
     pub(crate) fn strongest(&self, path: &[&str]) -> Lookup<(&'a Node, &'a Layer)> {
         for layer in self.iter().rev() {

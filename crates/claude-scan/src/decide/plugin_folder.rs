@@ -34,6 +34,14 @@ impl PluginFolder {
         rows
     }
 
+    /// What follows for a weaker server, of any name, when the plugin's own answer is `check`.
+    pub(crate) fn check_weaker_server(&self, check: &Check) -> Check {
+        if check.as_ref().is_err_and(|verdict| verdict.state != State::Unknown) {
+            return Ok(());
+        }
+        Ok(self.servers_were_read.clone()?)
+    }
+
     /// For a client that needs a manifest, of which `validate` must have no complaint.
     pub(crate) fn check_manifest(&self, validate: fn(&Node) -> Result<(), Sentence>) -> Check {
         let invalid = |reason| Verdict::new(State::Invalid, Code::InvalidManifest, reason);

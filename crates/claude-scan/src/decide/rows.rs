@@ -44,6 +44,13 @@ impl Rows {
         apply_to(&mut self.agents, check);
     }
 
+    /// Gives every server the answer of a rule.
+    pub(crate) fn apply_to_servers(&mut self, check: &Check) {
+        for row in &mut self.servers {
+            row.apply(check.clone());
+        }
+    }
+
     /// Gives warnings about the client's settings to each row that may load.
     pub(crate) fn warn(&mut self, warnings: &[Note]) {
         fn warn_in<T>(rows: &mut [Row<T>], warnings: &[Note]) {

@@ -85,8 +85,7 @@ pub(crate) fn first_server_wins(
     );
 }
 
-/// Of the skills that load under one `name`, the first wins. An unread folder may hold a skill
-/// of any name, so the skills after it are unknown, except those with another prefix.
+/// Of the skills that load under one `name`, the first wins.
 pub(crate) fn first_skill_wins<K: Eq + Hash>(
     rows: &mut [Row<NamedSkill>],
     name: impl Fn(&NamedSkill) -> K,
@@ -99,6 +98,12 @@ pub(crate) fn first_skill_wins<K: Eq + Hash>(
             Some(same_name(reason))
         },
     );
+    doubt_after_unread_folders(rows);
+}
+
+/// An unread folder may hold a skill of any name, so the skills after it are unknown, except those
+/// with another prefix.
+pub(crate) fn doubt_after_unread_folders(rows: &mut [Row<NamedSkill>]) {
     let mut unread = HashMap::default();
     for row in rows.iter_mut().filter(|row| row.may_load()) {
         let prefix = row.item.found.prefix.clone();

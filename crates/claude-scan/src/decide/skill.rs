@@ -155,6 +155,7 @@ fn check_layout(skill: &Skill) -> Check {
             let fix = say!("Add `codex` to that list in {}/agents/openai.yaml.", skill.location);
             Err(Verdict::new(State::Ignored, Code::OtherClient, reason).fix(fix))
         }
+        Layout::SettingsUnread(unread) => Err(unread.clone().into()),
         Layout::LeavesPlugin => {
             let reason =
                 say!("It is a link that leaves the plugin, which {} does not follow.", client);

@@ -21,7 +21,7 @@ pub(crate) enum Loaded {
 }
 
 /// A file or folder that heads did not read, and why.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Unread(pub(crate) Arc<Skipped>);
 
 #[derive(Clone)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use claude_model::{Location, Provenance};
 
-use super::document::{Entry, Loaded};
+use super::document::{Entry, Loaded, Unread};
 use super::items::{Items, Topic};
 use super::skill::Skill;
 use crate::format::frontmatter::Frontmatter;
@@ -20,6 +20,8 @@ pub(crate) struct PluginFolder {
     /// Unread also where heads did not read the way to the folder.
     pub(crate) manifest: Loaded,
     pub(crate) servers: Vec<Entry>,
+    /// Fails if it may have more servers, of any name.
+    pub(crate) servers_were_read: Result<(), Unread>,
     pub(crate) skills: Vec<Skill>,
 }
 
@@ -55,6 +57,7 @@ impl ItemsByName {
 
 fn plugin_topics(plugin: &PluginFolder) -> Vec<Topic> {
     let mut topics = vec![topic(&plugin.id)];
+    topics.extend(plugin.servers_were_read.is_err().then_some(Topic::EVERYTHING));
     for entry in &plugin.servers {
         topics.extend([topic(&entry.name), topic(&format!("{}.{}", plugin.id, entry.name))]);
     }

@@ -53,6 +53,8 @@ pub(crate) enum Layout {
     Synced,
     /// Its `agents/openai.yaml` names products, and Codex is not among them.
     ForOtherProduct,
+    /// That file was not read.
+    SettingsUnread(Unread),
 }
 
 /// The little that is kept of a skill's file, and of its folder.

@@ -286,10 +286,17 @@ impl Disk {
     }
 
     /// The folders in `folder`, each opened when it is reached.
+    pub(crate) fn list_folders(
+        &self,
+        folder: &Folder,
+    ) -> Result<impl Iterator<Item = Folder>, Unread> {
+        let others = self.entries(folder)?.into_iter().filter(|entry| entry.kind != Kind::File);
+        Ok(others.map(|entry| self.enter(folder, entry.name)).filter(Folder::exists))
+    }
+
+    /// Like [`Self::list_folders`], where no row's state depends on a folder that is missed.
     pub(crate) fn subfolders(&self, folder: &Folder) -> impl Iterator<Item = Folder> {
-        let entries = self.entries(folder).unwrap_or_default();
-        let others = entries.into_iter().filter(|entry| entry.kind != Kind::File);
-        others.map(|entry| self.enter(folder, entry.name)).filter(Folder::exists)
+        self.list_folders(folder).into_iter().flatten()
     }
 
     /// Where the folder at `path` really is, if it exists. Nothing in it is read.

@@ -22,6 +22,7 @@ impl Disk {
             provenance: owner.at(Scope::Plugin, None),
             location: self.locate(&folder.path),
             exists: folder.exists(),
+            servers_were_read: manifest.was_read(),
             manifest,
             servers: Vec::new(),
             skills: Vec::new(),

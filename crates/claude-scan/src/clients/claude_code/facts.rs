@@ -189,6 +189,9 @@ impl Plugin {
     }
 }
 
+/// The variable that names plugins' folders.
+pub(super) const PLUGIN_DIRS: &str = "CLAUDE_CODE_PLUGIN_DIRS";
+
 /// The two names of the setting that declares marketplaces. The second is used without the first.
 pub(super) const DECLARED_MARKETPLACES: [&str; 2] =
     ["extraKnownMarketplaces", "additionalMarketplaces"];

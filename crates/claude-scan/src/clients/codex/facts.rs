@@ -123,8 +123,10 @@ pub(super) struct Contents {
     pub(super) prefix: Arc<str>,
     pub(super) manifest: Loaded,
     pub(super) servers: Vec<Entry>,
-    /// The `mcp.json` that they are from, if the manifest is a top-level `plugin.json`.
-    pub(super) portable_servers: Option<Node>,
+    /// The file that they are from, unless the manifest holds them.
+    pub(super) server_file: Loaded,
+    /// Whether the manifest is a top-level `plugin.json`.
+    pub(super) is_portable: bool,
     pub(super) skills: Vec<Skill>,
     pub(super) hooks: Vec<HookFile>,
 }
@@ -132,6 +134,13 @@ pub(super) struct Contents {
 impl Plugin {
     pub(super) fn marketplace(&self) -> &str {
         self.id.rsplit_once('@').map_or("", |(_, marketplace)| marketplace)
+    }
+
+    /// Fails if it may have more servers, of any name.
+    pub(super) fn servers_were_read(&self) -> Result<(), Unread> {
+        self.version.as_ref().map_err(Unread::clone)?;
+        let Some(contents) = &self.contents else { return Ok(()) };
+        contents.manifest.was_read().and(contents.server_file.was_read())
     }
 
     pub(super) fn is_of_chatgpt_account(&self) -> bool {

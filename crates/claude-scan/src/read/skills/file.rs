@@ -52,10 +52,14 @@ impl SkillReader<'_> {
         folder: &Folder,
         skill: &Skill,
         path: &str,
-    ) -> Option<Frontmatter> {
-        let own = self.disk.enter(folder, skill.file.real.parent()?);
-        let contents = self.disk.read(&own, path.as_ref(), Limit::SKILL_SETTINGS).ok()?;
-        Some(Frontmatter::for_codex(Some(&String::from_utf8_lossy(contents.bytes()))))
+    ) -> Result<Option<Frontmatter>, Unread> {
+        let Some(own) = skill.file.real.parent() else { return Ok(None) };
+        match self.disk.read(&self.disk.enter(folder, own), path.as_ref(), Limit::SKILL_SETTINGS) {
+            Ok(contents) => {
+                Ok(Some(Frontmatter::for_codex(Some(&String::from_utf8_lossy(contents.bytes())))))
+            }
+            Err(unread) => unread.map_or(Ok(None), Err),
+        }
     }
 
     /// The skill in `folder`, whose `entries` are known, from the file `name`.

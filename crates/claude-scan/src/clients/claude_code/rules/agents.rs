@@ -79,6 +79,10 @@ pub(super) fn add_servers(
     servers: &mut Vec<Row<Server>>,
     machine: &Machine,
 ) {
+    let was_read = check_own_agent_was_read(settings, agents);
+    for row in servers.iter_mut().filter(|row| row.scope() != Scope::Managed) {
+        row.apply(was_read.clone());
+    }
     let (mut rows, mut owners) = (Vec::new(), Vec::new());
     for agent in agents {
         for (server, is_in_place) in agent.item.inline_servers() {
@@ -111,6 +115,17 @@ pub(super) fn add_servers(
         }
     }
     servers.extend(rows);
+}
+
+/// Unless the setting `agent` names a subagent that is known to load, an unread one may be meant.
+fn check_own_agent_was_read(settings: &Settings<'_>, agents: &[Row<Entry>]) -> Check {
+    let Some(unread) = agents.iter().find(|it| it.item.node == Node::Unread && it.may_load())
+    else {
+        return Ok(());
+    };
+    let Some((name, _)) = settings.all.strongest(&["agent"])? else { return Ok(()) };
+    let is_known = agents.iter().any(|it| it.loads() && name.text() == Some(&*it.listed_as));
+    if is_known { Ok(()) } else { unread.check() }
 }
 
 /// Whether what `key` holds in the subagent's frontmatter can run at all.

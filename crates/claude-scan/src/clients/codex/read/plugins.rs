@@ -33,8 +33,7 @@ pub(super) fn cached(disk: &Disk, folder: &Folder) -> Result<BTreeSet<String>, U
     let mut ids = BTreeSet::new();
     for marketplace in disk.list(&cache)? {
         let plugins = disk.enter(&cache, &marketplace);
-        disk.list(&plugins)?;
-        ids.extend(disk.subfolders(&plugins).map(|it| format!("{}@{marketplace}", it.name())));
+        ids.extend(disk.list_folders(&plugins)?.map(|it| format!("{}@{marketplace}", it.name())));
     }
     Ok(ids)
 }
@@ -111,10 +110,12 @@ fn contents(disk: &Disk, files: &AccountFiles, id: &str, folder: &Folder) -> Arc
 
 fn usual(reader: SkillReader<'_>, folder: &Folder) -> Contents {
     let manifest = manifest(reader.disk, folder);
+    let (servers, server_file) = servers(reader.disk, folder, &manifest, reader.provenance);
     Contents {
         prefix: name_in(&manifest, folder).unwrap_or_else(|| folder.name()),
-        servers: servers(reader.disk, folder, &manifest, reader.provenance),
-        portable_servers: None,
+        servers,
+        server_file,
+        is_portable: false,
         skills: skills(reader, folder, &manifest),
         hooks: Vec::new(),
         manifest,
@@ -134,7 +135,8 @@ fn portable(reader: SkillReader<'_>, folder: &Folder) -> Option<Contents> {
     Some(Contents {
         prefix: name_in(&manifest, folder).unwrap_or_else(|| folder.name()),
         servers: servers.unwrap_or_default(),
-        portable_servers: file.document().map(|document| document.root.clone()),
+        server_file: file,
+        is_portable: true,
         skills: skills::one_level(reader, &disk.enter(folder, "skills")).skills,
         hooks: Vec::new(),
         manifest,
@@ -163,8 +165,7 @@ fn cached_copy(disk: &Disk, files: &AccountFiles, id: &str) -> Result<Option<Fol
     };
     let cache = open_cache(disk, &disk.account(&files.folder));
     let versions = disk.enter(&cache, format!("{marketplace}/{name}"));
-    disk.list(&versions)?;
-    Ok(disk.subfolders(&versions).max_by_key(|folder| {
+    Ok(disk.list_folders(&versions)?.max_by_key(|folder| {
         let name = folder.name();
         (&*name == "local", semver::Version::parse(&name).ok(), name)
     }))
@@ -189,17 +190,16 @@ fn servers(
     folder: &Folder,
     manifest: &Loaded,
     provenance: &Arc<Provenance>,
-) -> Vec<Entry> {
+) -> (Vec<Entry>, Loaded) {
     if let Some(document) = manifest.valid()
         && let Some(map) = document.root.get("mcpServers").filter(|value| value.is_map())
     {
-        return document.entries(map, provenance);
+        return (document.entries(map, provenance), Loaded::Absent);
     }
     let path = paths(manifest, "mcpServers").pop().unwrap_or(".mcp.json");
-    match disk.load(folder, path, JSON).document() {
-        Some(document) => entries::wrapped_or_bare(disk, document, provenance),
-        None => Vec::new(),
-    }
+    let file = disk.load(folder, path, JSON);
+    let servers = file.document().map(|it| entries::wrapped_or_bare(disk, it, provenance));
+    (servers.unwrap_or_default(), file)
 }
 
 /// The manifest's paths replace `skills/`.

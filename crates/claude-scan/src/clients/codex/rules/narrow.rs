@@ -49,6 +49,7 @@ fn server_topics(entry: &Entry) -> Vec<Topic> {
 
 fn plugin_topics(plugin: &Plugin) -> Vec<Topic> {
     let mut topics = vec![Topic::of(&*plugin.id)];
+    topics.extend(plugin.servers_were_read().is_err().then_some(Topic::EVERYTHING));
     if let Some(contents) = &plugin.contents {
         topics.push(Topic::of_skill_name(&contents.prefix));
         topics.extend(contents.servers.iter().map(|entry| Topic::of(&*entry.name)));

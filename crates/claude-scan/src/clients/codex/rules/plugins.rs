@@ -16,7 +16,7 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
     let of_project = settings.project.map_or(&[][..], |project| &project.items.plugins);
     let plugins: BTreeMap<_, _> =
         of_account.iter().chain(of_project).map(|it| (&it.id, it)).collect();
-    let mut rows = Rows::default();
+    let (mut rows, mut earlier_were_read) = (Rows::default(), Ok(()));
     for plugin in plugins.into_values() {
         let mut configs = settings.project.iter().flat_map(|project| &project.configs).rev();
         let in_project = configs.find(|(config, _)| has_table(config, plugin));
@@ -42,6 +42,11 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
         }
         if !is_in_place {
             brought.unlist();
+        }
+        brought.apply_to_servers(&earlier_were_read);
+        if row.may_load() {
+            earlier_were_read =
+                earlier_were_read.and(plugin.servers_were_read().map_err(Verdict::from));
         }
         rows.append(brought);
         rows.plugins.push(row);
@@ -80,8 +85,8 @@ fn contents(plugin: &Plugin, of_plugin: &Check) -> Rows {
         let mut row = Row::server(entry, &DIALECT);
         row.overrule(of_plugin.clone());
         row.apply(schema::check_entry(entry, entry::validate));
-        if let Some(file) = &contents.portable_servers {
-            row.apply(schema::check_entry(entry, |entry| validate_portable(file, entry)));
+        if let Some(file) = contents.server_file.document().filter(|_| contents.is_portable) {
+            row.apply(schema::check_entry(entry, |entry| validate_portable(&file.root, entry)));
         }
         rows.servers.push(row);
     }
@@ -121,6 +126,7 @@ fn check_switch(settings: &Settings<'_>, plugin: &Plugin) -> Check {
     if let Some(layer) = layers.setting(&["features", "plugins"], false)?
         && requirements::plugins_feature(settings).is_none()
     {
+        settings.account.requirements.was_read()?;
         let reason =
             say!("`features.plugins = false` in {} switches every plugin off.", layer.location);
         return off(reason, say!("Remove that line."));

@@ -8,7 +8,7 @@ use super::requirements;
 use super::settings::Settings;
 use crate::clients::codex::facts::Account;
 use crate::decide::shadowing::{first_wins, same_name};
-use crate::decide::{Check, Row, Server, merging, schema, verdicts};
+use crate::decide::{Check, Layers, Row, Server, merging, schema, verdicts};
 use crate::facts::{Entry, Stray};
 use crate::format::Node;
 use crate::machine::Machine;
@@ -20,15 +20,21 @@ pub(super) fn merged(settings: &Settings<'_>, of_account: &[Entry]) -> Vec<Row<S
     for entry in of_account.iter().chain(stronger.flat_map(|config| &config.servers)) {
         by_name.entry(&entry.name).or_default().push(entry);
     }
-    by_name.values().flat_map(|parts| merge(parts)).collect()
+    by_name.values().flat_map(|parts| merge(parts, &settings.layers)).collect()
 }
 
 /// One name's tables, weakest first.
-fn merge(parts: &[&Entry]) -> Vec<Row<Server>> {
+fn merge(parts: &[&Entry], layers: &Layers<'_>) -> Vec<Row<Server>> {
     let mut rows = merging::key_by_key(parts, &DIALECT);
     if let Some(row) = rows.first_mut() {
-        row.apply(schema::check_entry(&row.item.entry, entry::validate));
-        if let Some(part) = parts.iter().rfind(|part| part.node.get("enabled").is_some()) {
+        // A file that was not read may complete the entry, or switch it on again.
+        row.apply(match layers.were_read() {
+            Ok(()) => schema::check_entry(&row.item.entry, entry::validate),
+            Err(unread) => Err(unread.into()),
+        });
+        if let Some(part) = parts.iter().rfind(|part| part.node.get("enabled").is_some())
+            && layers.stronger_were_read(&part.file.location).is_ok()
+        {
             row.apply(check_enabled(part.node.get("enabled"), &part.file.location));
         }
     }

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 
 use crate::clients::copilot::facts::id_of;
 use crate::decide::Layers;
-use crate::facts::{Entry, Loaded, PluginFolder, Skill};
+use crate::facts::{Entry, Loaded, PluginFolder, Skill, Unread};
 use crate::format::Node;
 use crate::read::skills::{self, Search, SkillReader};
 use crate::read::{Disk, Folder, Format, ProjectDir, entries};
@@ -101,7 +101,10 @@ fn manifest(disk: &Disk, folder: &Folder, name: &str) -> Loaded {
 fn read(disk: &Disk, id: &str, folder: &Folder) -> Arc<PluginFolder> {
     let manifest = manifest(disk, folder, "plugin.json");
     let (mut plugin, provenance) = disk.plugin_folder(Client::Copilot, id, folder, manifest);
-    plugin.servers = servers(disk, folder, &plugin.manifest, &provenance);
+    match servers(disk, folder, &plugin.manifest, &provenance) {
+        Ok(servers) => plugin.servers = servers,
+        Err(unread) => plugin.servers_were_read = Err(unread),
+    }
     let reader = SkillReader { disk, provenance: &provenance };
     for (key, find) in
         [("skills", skills_in as fn(SkillReader<'_>, &Folder) -> _), ("commands", commands_in)]
@@ -122,7 +125,7 @@ fn servers(
     folder: &Folder,
     manifest: &Loaded,
     provenance: &Arc<Provenance>,
-) -> Vec<Entry> {
+) -> Result<Vec<Entry>, Unread> {
     let fields = manifest.valid().map_or(&Node::Null, |document| &document.root);
     let is_agent_plugin =
         fields.text_of("$schema").is_some_and(|it| it.contains("agent-plugins.org"));
@@ -130,9 +133,10 @@ fn servers(
         if is_agent_plugin { vec!["mcp.json"] } else { vec![".mcp.json", ".github/mcp.json"] };
     paths.extend(fields.text_of("mcpServers"));
     let file = paths.into_iter().map(|path| disk.load(folder, path, JSON)).find(Loaded::exists);
-    match (file.as_ref().map(Loaded::document), manifest.valid(), fields.get("mcpServers")) {
+    file.as_ref().map_or(Ok(()), Loaded::was_read)?;
+    Ok(match (file.as_ref().map(Loaded::document), manifest.valid(), fields.get("mcpServers")) {
         (Some(Some(document)), ..) => entries::wrapped_or_bare(disk, document, provenance),
         (None, Some(manifest), Some(map)) => manifest.entries(map, provenance),
         _ => Vec::new(),
-    }
+    })
 }

@@ -30,19 +30,24 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
     let of_project = project.filter(|_| root_trust.is_ok()).map_or(&[][..], |it| &it.settings);
     let settings = Layers::new(files.settings.iter().chain(of_project));
 
-    let mut rows = Rows::default();
+    let (mut rows, mut plugins_were_read) = (Rows::default(), Ok(()));
     let of_account = account.items.plugins.iter().map(|plugin| (plugin, Ok(())));
     let of_project =
         project.iter().flat_map(|it| &it.items.plugins).map(|it| (it, root_trust.clone()));
     for (plugin, trust) in of_account.chain(of_project) {
         let check = trust.and_then(|()| check_plugin(plugin, files, &settings));
+        if let Err(unknown) = plugin.check_weaker_server(&check) {
+            plugins_were_read = Err(unknown);
+            rows.apply_to_servers(&plugins_were_read);
+        }
         let mut brought = plugin.rows(&check, servers::row, skills::row);
         if check.is_err_and(|verdict| verdict.state != State::Unknown) {
             brought.unlist();
         }
         rows.append(brought);
     }
-    rows.servers = servers::decide(account, project, rows.servers, &settings, trust);
+    rows.servers =
+        servers::decide(account, project, rows.servers, plugins_were_read, &settings, trust);
     rows.skills = skills::decide(account, project, rows.skills, &settings);
 
     // If the project is trusted, its settings may switch anything off.
@@ -52,9 +57,7 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
         rows.apply(&root_trust);
     }
     if let Some(fault) = &files.fault {
-        for row in &mut rows.servers {
-            row.apply(Err(verdicts::cannot_start(Client::Copilot, fault)));
-        }
+        rows.apply_to_servers(&Err(verdicts::cannot_start(Client::Copilot, fault)));
         // `copilot skill list` still lists the skills.
         let message = say!("No session of Copilot CLI starts. {}", verdicts::correct(fault));
         rows.warn(&[Note::new(Code::ClientCannotStart, message)]);

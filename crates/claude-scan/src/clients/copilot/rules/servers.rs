@@ -28,12 +28,14 @@ pub(super) fn decide(
     account: &Account,
     project: Option<&Project>,
     mut rows: Vec<Row<Server>>,
+    plugins_were_read: Check,
     settings: &Layers<'_>,
     trust: impl Fn(&Dir) -> Check,
 ) -> Vec<Row<Server>> {
     rows.reverse();
     // A file that was not read may replace any weaker entry.
-    let mut stronger_were_read = account.files.state.was_read().map_err(Verdict::from);
+    let mut stronger_were_read =
+        account.files.state.was_read().map_err(Verdict::from).and(plugins_were_read);
     for folder in project.iter().flat_map(|project| &project.folders) {
         let trust = trust(&folder.dir);
         for entry in &folder.servers {

@@ -36,10 +36,14 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
     let trust = project.map_or(Ok(()), |project| trust::check(files, project, machine));
     let settings = files.settings.around(if trust.is_ok() { of_project } else { &[] });
 
-    let mut rows = Rows::default();
+    let (mut rows, mut earlier_were_read) = (Rows::default(), Ok(()));
     for extension in &account.items.plugins {
         let check = extensions::check(extension, files, &settings, project);
-        rows.append(extension.rows(&check, |it| Row::server(it, &servers::DIALECT), skills::row));
+        let mut brought =
+            extension.rows(&check, |it| Row::server(it, &servers::DIALECT), skills::row);
+        brought.apply_to_servers(&earlier_were_read);
+        rows.append(brought);
+        earlier_were_read = earlier_were_read.and(extension.check_weaker_server(&check));
     }
     rows.servers = servers::decide(account, project, rows.servers, &settings, &trust);
     rows.skills = skills::decide(account, project, rows.skills, &settings, &trust);

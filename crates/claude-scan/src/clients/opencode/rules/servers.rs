@@ -72,7 +72,7 @@ pub(super) fn decide(entries: &[&Entry], configs: &Layers<'_>) -> (Vec<Row<Serve
             rows.push(row);
         }
     }
-    rows.extend(by_name.values().flat_map(merge));
+    rows.extend(by_name.values().flat_map(|namesakes| merge(namesakes, configs)));
     (rows, start)
 }
 
@@ -86,26 +86,30 @@ fn beside_servers_key<'a>(entry: &Entry, configs: &Layers<'a>) -> Option<&'a Nod
     layer.loaded.document()?.root.at(&["mcp", &entry.name])
 }
 
-fn merge(namesakes: &Namesakes<'_>) -> Vec<Row<Server>> {
+fn merge(namesakes: &Namesakes<'_>, configs: &Layers<'_>) -> Vec<Row<Server>> {
     let mut rows = merging::key_by_key(&namesakes.parts, &DIALECT);
     let Some(merged) = rows.first_mut() else {
         let complaint = say!("it has only `enabled`, and no file defines a server of this name");
-        let invalid = |entry: &&Entry| {
-            Row::misplaced(entry, &DIALECT, schema::invalid_entry(&complaint, &entry.file.location))
+        let without_server = |entry: &&Entry| {
+            let verdict = match configs.were_read() {
+                Ok(()) => schema::invalid_entry(&complaint, &entry.file.location),
+                Err(unread) => unread.into(),
+            };
+            Row::misplaced(entry, &DIALECT, verdict)
         };
-        return namesakes.bare_switches.iter().map(invalid).collect();
+        return namesakes.bare_switches.iter().map(without_server).collect();
     };
-    match namesakes.switch {
-        Some(entry) if entry.node.get("enabled").is_some() => {
-            merged.apply(
-                verdicts::check_switch(entry, "enabled", false)
-                    .map_err(|off| off.fix(say!("Set `\"enabled\": true` there."))),
-            );
-        }
-        Some(entry) => merged.apply(verdicts::check_switch(entry, "disabled", true)),
-        None => {}
-    }
+    merged.apply(namesakes.switch.map_or(Ok(()), |entry| check_switch(entry, configs)));
     rows
+}
+
+fn check_switch(entry: &Entry, configs: &Layers<'_>) -> Check {
+    configs.stronger_were_read(&entry.file.location)?;
+    if entry.node.get("enabled").is_none() {
+        return verdicts::check_switch(entry, "disabled", true);
+    }
+    verdicts::check_switch(entry, "enabled", false)
+        .map_err(|off| off.fix(say!("Set `\"enabled\": true` there.")))
 }
 
 fn validate(entry: &Node) -> Result<(), Sentence> {

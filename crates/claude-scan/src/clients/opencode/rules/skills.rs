@@ -4,7 +4,7 @@ use claude_model::{Code, Note, State, Verdict, say};
 use foldhash::HashMap;
 
 use crate::clients::opencode::facts::{Account, Project};
-use crate::decide::shadowing::{first_wins, same_name};
+use crate::decide::shadowing::{doubt_after_unread_folders, first_wins, same_name};
 use crate::decide::{Layer, Layers, NamedSkill, Row, glob, skill_rules};
 use crate::facts::Skill;
 use crate::format::Node;
@@ -30,6 +30,7 @@ pub(super) fn decide(
     rows.reverse();
     skill_rules::keep_one_per_file(&mut rows);
     keep_one_per_name(&mut rows);
+    doubt_after_unread_folders(&mut rows);
     for row in rows.iter_mut().filter(|row| row.may_load()) {
         let cause = match denied_in(configs, &row.listed_as) {
             Some(layer) => say!("`permission.skill` in {} denies it", layer.location),

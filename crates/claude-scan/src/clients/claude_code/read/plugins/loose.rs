@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 
 use super::contents::{self, Declarations, MANIFEST};
 use super::records::plugins_folder;
-use crate::clients::claude_code::facts::{AccountFiles, Origin, Plugin};
+use crate::clients::claude_code::facts::{AccountFiles, Origin, PLUGIN_DIRS, Plugin};
 use crate::clients::claude_code::read::formats::JSON;
 use crate::clients::claude_code::settings::Settings;
 use crate::format::Node;
@@ -30,13 +30,16 @@ pub(super) fn is_origin(marketplace: &str) -> bool {
 }
 
 pub(super) fn named_by_variable(disk: &Disk, settings: &Settings<'_>) -> Vec<Plugin> {
-    let list = folders_in(disk, settings, "CLAUDE_CODE_PLUGIN_DIRS");
+    let list = folders_in(disk, settings, PLUGIN_DIRS);
     let mut folders = Vec::new();
     for folder in list {
         let is_plugin = PARTS.iter().any(|part| disk.has(&folder, part));
         let before = folders.len();
         if !is_plugin {
-            folders.extend(disk.subfolders(&folder).filter(|inner| disk.has(inner, MANIFEST)));
+            match disk.list_folders(&folder) {
+                Ok(inner) => folders.extend(inner.filter(|inner| disk.has(inner, MANIFEST))),
+                Err(unread) => folders.push(Folder::not_read(folder.path.clone(), unread)),
+            }
         }
         if folders.len() == before {
             folders.push(folder);

@@ -225,7 +225,8 @@ impl Reader {
         let (name, marketplace) = id.rsplit_once('@')?;
         self.seeds.iter().find_map(|seed| {
             let versions = self.disk.enter(seed, format!("cache/{marketplace}/{name}"));
-            self.disk.subfolders(&versions).last()
+            let last = self.disk.list_folders(&versions).map(Iterator::last);
+            last.unwrap_or_else(|unread| Some(Folder::not_read(versions.path, unread)))
         })
     }
 

@@ -12,7 +12,7 @@ pub(super) use contents::server_name;
 pub(super) use options::variables;
 
 use super::policy;
-use crate::clients::claude_code::facts::{Contents, Origin, Plugin};
+use crate::clients::claude_code::facts::{Contents, Origin, PLUGIN_DIRS, Plugin};
 use crate::clients::claude_code::settings::Settings;
 use crate::decide::shadowing::{CanWin, first_wins};
 use crate::decide::{self, Check, Row, Rows, verdicts};
@@ -110,7 +110,7 @@ fn candidates<'a>(settings: &Settings<'a>, of_account: &'a [Plugin]) -> Vec<Row<
 fn check_in_place(row: &mut Row<Candidate<'_>>, settings: &Settings<'_>) {
     let plugin = row.item.plugin;
     match &plugin.origin {
-        Origin::Variable => {}
+        Origin::Variable => row.apply(check_variable(settings)),
         Origin::Synced => {
             row.apply(check_switch(settings, &plugin.id, true));
             row.apply(Err(verdicts::of_online_account(Client::ClaudeCode)));
@@ -166,6 +166,12 @@ fn check_switch(settings: &Settings<'_>, id: &str, is_on_by_default: bool) -> Ch
         say!("No settings file that applies here switches the plugin {} on.", label)
     };
     Err(Verdict::new(State::Disabled, Code::PluginDisabled, reason).fix(fix))
+}
+
+/// A settings file that was not read may name other folders.
+fn check_variable(settings: &Settings<'_>) -> Check {
+    settings.own_variable(PLUGIN_DIRS)?;
+    Ok(())
 }
 
 fn check_trust(settings: &Settings<'_>) -> Check {

@@ -56,6 +56,7 @@ pub(super) fn check(
             && (!matches!(origin, ServerOrigin::Bundle(_))
                 || value(settings, &of_bundle)?.is_none())
         {
+            contents.manifest.was_read()?;
             return Err(missing(id, key, option));
         }
     }
