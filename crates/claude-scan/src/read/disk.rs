@@ -1,18 +1,17 @@
 //! One scan's access to the file system. A root is opened here and nowhere else, and only for the
 //! home, a system folder, a project or its parents, or a folder that the user's own settings name.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use claude_model::{Client, Location, Sentence, SkipCode, Skipped, Within, say};
-use foldhash::{HashMap, HashSet};
+use claude_model::{Client, Location, Within};
+use foldhash::HashMap;
 use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
 
 use super::activity::Activity;
-use super::refusal;
+use super::notes::Notes;
 use super::searched::{SearchedFile, SearchedFiles};
 use super::workers::Workers;
 use crate::facts::{AccountFolder, Found, SkillFile, Sought, Unread};
@@ -67,9 +66,7 @@ pub(super) struct Shared {
     pub(super) found: Mutex<HashMap<Sought, Found>>,
     /// When each unanswered question about a path's existence was asked.
     pub(super) open_questions: Mutex<Vec<Instant>>,
-    leads: Mutex<BTreeSet<Sentence>>,
-    skipped: Mutex<BTreeSet<Arc<Skipped>>>,
-    read: Mutex<HashSet<OsString>>,
+    pub(super) notes: Notes,
 }
 
 pub(super) struct ParsedFile {
@@ -140,9 +137,7 @@ impl Disk {
             skills: Mutex::default(),
             found: Mutex::default(),
             open_questions: Mutex::default(),
-            leads: Mutex::default(),
-            skipped: Mutex::default(),
-            read: Mutex::default(),
+            notes: Notes::default(),
         };
         Self {
             reach: Reach::Loaded,
@@ -320,59 +315,12 @@ impl Disk {
         self.activity.during(|| real.ancestors().any(is_open))
     }
 
-    /// Writes down that something was not read, or that its client refuses it.
-    pub(crate) fn skip(&self, path: Location, code: SkipCode, reason: Sentence) -> Arc<Skipped> {
-        self.record(Skipped { path, code, reason, position: None })
-    }
-
-    /// Writes down that the folder at `path` lies below the last level that is searched.
-    pub(crate) fn too_deep(&self, path: &Path, deepest: usize) -> Unread {
-        let reason = say!("It is more than {} folders deep, and was not searched.", deepest);
-        Unread(self.skip(self.locate(path), SkipCode::TooMany, reason))
-    }
-
-    /// What was skipped so far, once for each path and kind of trouble.
-    pub(crate) fn skipped(&self) -> Vec<Skipped> {
-        let mut skipped: Vec<_> =
-            lock(&self.shared.skipped).iter().map(|it| Skipped::clone(it)).collect();
-        skipped.dedup_by(|next, first| next.path == first.path && next.code == first.code);
-        skipped
-    }
-
-    /// Writes down where something that is not found may be.
-    pub(crate) fn add_lead(&self, lead: Sentence) {
-        lock(&self.shared.leads).insert(lead);
-    }
-
-    pub(crate) fn leads(&self) -> Vec<Sentence> {
-        lock(&self.shared.leads).iter().cloned().collect()
-    }
-
-    pub(crate) fn files_read(&self) -> usize {
-        lock(&self.shared.read).len()
-    }
-
     /// Lets the threads end. One of them frees the caches, since the answer need not wait for that.
     pub(crate) fn close(&self) {
         let Shared { documents, skills, workers, .. } = &*self.shared;
         let caches = (std::mem::take(&mut *lock(documents)), std::mem::take(&mut *lock(skills)));
         workers.run(move || drop(caches));
         workers.close();
-    }
-
-    pub(super) fn record(&self, skipped: Skipped) -> Arc<Skipped> {
-        let skipped = Arc::new(skipped);
-        lock(&self.shared.skipped).insert(skipped.clone());
-        skipped
-    }
-
-    /// Writes a refusal down. `None` means that there is nothing for a client to read either.
-    pub(super) fn refuse(&self, path: &Path, refusal: Refusal, limit: Limit) -> Option<Unread> {
-        let (code, reason) = refusal::describe(refusal, limit)?;
-        let of_link =
-            self.activity.during(|| refusal::describe_link(refusal, path, |it| self.locate(it)));
-        let skipped = self.skip(self.locate(path), code, of_link.unwrap_or(reason));
-        skipped.may_hide_items().then_some(Unread(skipped))
     }
 
     /// An absent folder has no entries.
@@ -412,7 +360,7 @@ impl Disk {
         };
         match self.activity.during(read) {
             Ok(contents) => {
-                lock(&self.shared.read).insert(contents.real_path().into());
+                self.note_read(contents.real_path());
                 if let Some(searched) = &self.searched {
                     let file = SearchedFile::of(&contents, &folder.join(path));
                     lock(searched).add(contents.real_path(), file);

@@ -10,6 +10,7 @@ mod disk;
 mod documents;
 pub(crate) mod entries;
 pub(crate) mod git;
+mod notes;
 mod plugin_folder;
 mod presence;
 mod refusal;
