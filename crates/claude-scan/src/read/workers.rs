@@ -34,6 +34,15 @@ pub(super) fn thread_count() -> usize {
     *COUNT
 }
 
+/// glibc grows a thread's heap by one page and one system call at a time, and keeps a large file
+/// out of it. Once a block this large is freed, it takes the next one from the heap, in one step.
+fn grow_heap() {
+    const BYTES: usize = 2 * 1024 * 1024;
+    for _ in 0..2 {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(BYTES)));
+    }
+}
+
 impl Workers {
     /// Has the next free thread run `task`, or this one if no thread can be started at all.
     pub(crate) fn run(self: &Arc<Self>, task: impl FnOnce() + Send + 'static) {
@@ -82,6 +91,7 @@ impl Workers {
     }
 
     fn work(self: &Arc<Self>) {
+        grow_heap();
         let mut queue = lock(&self.queue);
         queue.is_one_coming = false;
         loop {
