@@ -42,6 +42,7 @@ pub(crate) enum Setting {
 }
 
 /// One line of the list.
+#[derive(Clone)]
 pub(crate) struct Line {
     /// The index of its skill's row, unless it is a line about a folder.
     pub(crate) row: Option<usize>,
@@ -93,8 +94,7 @@ pub(crate) fn model_name(model: &str, family: &str) -> Option<Label> {
 }
 
 impl AccountLines {
-    pub(crate) fn new(mut list: SkillList) -> Self {
-        list.sort();
+    pub(crate) fn new(list: &SkillList) -> Self {
         let mut all = Self { smallest: usize::MAX, ..Self::default() };
         for line in &list.lines {
             for sums in [&mut all.sums, all.by_source.entry(line.source).or_default()] {
@@ -102,10 +102,11 @@ impl AccountLines {
             }
             if line.optional > 0 {
                 all.smallest = all.smallest.min(line.optional);
+                all.lines.push(line.clone());
             }
         }
-        list.lines.retain(|line| line.optional > 0);
-        Self { lines: list.lines, ..all }
+        all.lines.sort_by(|left, right| compare(left, right, list.collate));
+        all
     }
 }
 
@@ -148,7 +149,7 @@ impl SkillList {
         others: &AccountLines,
         judged: &HashSet<Topic>,
     ) -> Vec<usize> {
-        self.sort();
+        self.lines.sort_by(|left, right| compare(left, right, self.collate));
         let mut waiting = others.lines.iter().peekable();
         let mut dropped = Vec::new();
         for line in &self.lines {
@@ -165,11 +166,6 @@ impl SkillList {
             }
         }
         dropped
-    }
-
-    fn sort(&mut self) {
-        let collate = self.collate;
-        self.lines.sort_by(|left, right| compare(left, right, collate));
     }
 
     fn warning(&self, needed: usize) -> Note {

@@ -3,7 +3,7 @@
 
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 
 use claude_model::{Client, Location, Within};
@@ -61,6 +61,7 @@ pub(super) struct Shared {
     /// The home as it was given, and as it really is.
     home_spellings: [String; 2],
     pub(super) skill_folders: SkillFolders,
+    application_folders: OnceLock<Vec<Folder>>,
     pub(super) documents: Mutex<HashMap<(OsString, Language), Arc<ParsedFile>>>,
     pub(super) skills: Mutex<HashMap<OsString, Arc<SkillFile>>>,
     pub(super) found: Mutex<HashMap<Sought, Found>>,
@@ -133,6 +134,7 @@ impl Disk {
             home,
             allowed,
             skill_folders,
+            application_folders: OnceLock::new(),
             documents: Mutex::default(),
             skills: Mutex::default(),
             found: Mutex::default(),
@@ -239,10 +241,15 @@ impl Disk {
     /// The folders in which applications keep their data. Those of all three platforms are tried,
     /// so that a home copied from another computer can be read.
     pub(crate) fn application_folders(&self) -> Vec<Folder> {
+        if let Some(folders) = self.shared.application_folders.get() {
+            return folders.clone();
+        }
+        // Opened without the lock, so that no job waits for another that hangs.
         let linux = self.movable("XDG_CONFIG_HOME", ".config");
         let mac = self.in_home("Library/Application Support");
         let windows = self.movable("APPDATA", "AppData/Roaming");
-        [linux, mac, windows].into_iter().filter(Folder::exists).collect()
+        let folders = [linux, mac, windows].into_iter().filter(Folder::exists).collect();
+        self.shared.application_folders.get_or_init(|| folders).clone()
     }
 
     pub(crate) fn enter(&self, folder: &Folder, path: impl AsRef<Path>) -> Folder {

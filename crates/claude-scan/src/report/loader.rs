@@ -84,6 +84,10 @@ impl<C: Client> Loader for ClientLoader<C> {
         let Some((account, project)) = self.facts(disk, at) else { return Rows::default() };
         let mut rows = C::decide(account, project.as_ref(), disk.machine());
         if let Some(list) = C::skill_list(account, project.as_ref(), &rows.skills, disk.machine()) {
+            if at.is_none() {
+                // This spares the first project from judging the whole account again.
+                self.lines.get_or_init(|| AccountLines::new(&list));
+            }
             let fitted = list.fit(&mut rows.skills, &AccountLines::default(), &HashSet::default());
             rows.skill_list = Some(fitted);
         }
@@ -102,7 +106,7 @@ impl<C: Client> Loader for ClientLoader<C> {
             let others = self.lines.get_or_init(|| {
                 let all = C::decide(account, None, machine).skills;
                 C::skill_list(account, None, &all, machine)
-                    .map(AccountLines::new)
+                    .map(|list| AccountLines::new(&list))
                     .unwrap_or_default()
             });
             let mut judged: HashSet<_> = list.lines.iter().map(|line| line.source).collect();
