@@ -48,7 +48,10 @@ pub fn main(words: Vec<OsString>) -> u8 {
 }
 
 fn run(words: Vec<OsString>, is_json_asked_for: bool) -> u8 {
-    let matches = help::grouped(Arguments::command()).try_get_matches_from(words);
+    // The help is an error to clap, and only then is it worth putting together.
+    let matches = Arguments::command()
+        .try_get_matches_from(&words)
+        .or_else(|_| help::grouped(Arguments::command()).try_get_matches_from(words));
     match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => {
             let json = arguments.common.json;
