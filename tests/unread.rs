@@ -140,6 +140,36 @@ fn row_keeps_its_state_or_is_unknown_whichever_file_or_folder_is_unread() {
 }
 
 #[test]
+fn entry_that_an_unread_extension_may_complete_is_unknown() {
+    const MANIFEST: &str = ".gemini/extensions/e/gemini-extension.json";
+    let manifest = json!({"name": "e", "version": "1", "mcpServers": {"db": {"command": "demo"}}});
+    let home = Home::new()
+        .file(MANIFEST, manifest)
+        .file(".gemini/settings.json", json!({"mcpServers": {"db": {"env": {"MODE": "quiet"}}}}));
+    assert!(home.json(&["list"])["servers"].to_string().contains("\"active\""));
+    let listing = with_mode(&home, MANIFEST, 0o000, &["list"]);
+    assert_eq!(row(&listing["servers"], "db")["state"], "unknown");
+}
+
+#[test]
+fn unread_subagent_leaves_servers_alone_if_the_setting_names_another() {
+    let record =
+        json!({"hasTrustDialogAccepted": true, "mcpServers": servers(&["db"])["mcpServers"]});
+    let home = Home::new()
+        .folder("app")
+        .file(".claude.json", json!({"projects": {"{{HOME}}/app": record}}))
+        .file(".claude/settings.json", json!({"agent": "main"}))
+        .file(".claude/agents/main.md", skill("main"))
+        .file(".claude/agents/other.md", skill("other"));
+    for list in [&["list"][..], &["list", "--in", "app"]] {
+        let state =
+            |unread| row(&with_mode(&home, unread, 0o000, list)["servers"], "db")["state"].clone();
+        assert_eq!(state(".claude/agents/other.md"), "active");
+        assert_eq!(state(".claude/agents/main.md"), "unknown");
+    }
+}
+
+#[test]
 fn server_is_unknown_if_an_earlier_extension_may_have_its_name() {
     const FIRST: &str = ".gemini/extensions/a/gemini-extension.json";
     let manifest =

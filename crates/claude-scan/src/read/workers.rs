@@ -70,14 +70,17 @@ impl Workers {
             drop(queue);
             self.changed.notify_one();
         } else if queue.threads == 0 || queue.threads < thread_count() {
-            drop(queue);
-            self.add_thread();
+            self.start_thread(&mut queue);
         }
     }
 
-    /// Starts one more thread, and says whether that worked.
+    /// Starts a thread beyond the usual number, and says whether that worked.
     pub(crate) fn add_thread(self: &Arc<Self>) -> bool {
-        let (mut queue, workers) = (lock(&self.queue), self.clone());
+        self.start_thread(&mut lock(&self.queue))
+    }
+
+    fn start_thread(self: &Arc<Self>, queue: &mut Queue) -> bool {
+        let workers = self.clone();
         let has_started = thread::Builder::new().spawn(move || workers.work()).is_ok();
         queue.threads += usize::from(has_started);
         queue.is_one_coming |= has_started;

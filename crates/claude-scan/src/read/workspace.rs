@@ -73,7 +73,10 @@ impl Projects {
             here.entries = disk.activity.during(|| root.entries()).ok();
             let mut entries = here.entries.iter().flatten();
             if entries.any(|entry| entry.name == CLAUDE && entry.kind == Kind::Folder) {
-                here.claude = Some(disk.enter(&here.folder, CLAUDE)).filter(|it| it.root.is_ok());
+                // A refusal is written down only when a client asks for the folder.
+                let root = disk.activity.during(|| root.enter(CLAUDE)).ok();
+                here.claude =
+                    root.map(|it| Folder { path: here.folder.join(CLAUDE), root: Ok(it) });
             }
         }
         let here = Arc::new(here);
@@ -88,6 +91,11 @@ impl Projects {
             workspace.main_checkout = main.map(|path| self.parent(disk, &path));
         }
         workspace
+    }
+
+    /// On Windows, nobody can rename or delete a folder that is open.
+    pub(crate) fn close_parents(&self) {
+        lock(&self.parents).clear();
     }
 
     fn parent(&self, disk: &Disk, path: &Path) -> Arc<ProjectDir> {

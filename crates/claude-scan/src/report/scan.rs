@@ -249,7 +249,8 @@ impl<'a> Scan<'a> {
 
     /// A project that does not answer is run again unopened, for the rows that its account holds.
     fn run(&self, plan: Arc<Plan>, jobs: Vec<Job>) -> Vec<Records> {
-        let work = move |disk: &Disk, job| plan.run(disk, job);
+        let of_jobs = plan.clone();
+        let work = move |disk: &Disk, job| of_jobs.run(disk, job);
         let results = jobs::run(&self.disk, jobs.clone(), work.clone());
         let mut again = Vec::new();
         for (job, result) in jobs.into_iter().zip(&results) {
@@ -261,9 +262,10 @@ impl<'a> Scan<'a> {
                 Job::Account(_) => again.push(job),
             }
         }
-        let mut again = jobs::run(&self.disk, again, work.clone()).into_iter();
+        let mut again = jobs::run(&self.disk, again, work).into_iter();
+        plan.projects.close_parents();
         // The answer need not wait until the accounts' facts are freed.
-        self.disk.workers().run(move || drop(work));
+        self.disk.workers().run(move || drop(plan));
         results
             .into_iter()
             .map(|it| it.or_else(|| again.next().flatten()).unwrap_or_default())

@@ -36,8 +36,10 @@ pub(crate) fn narrow(account: &Account, project: &Project, machine: &Machine) ->
         topics.extend(file.texts_of("disabledMcpServers").chain(denied).map(Topic::of));
         topics.extend(file.fields_of("skillOverrides").map(|(name, _)| Topic::of_skill_name(name)));
         topics.extend(file.fields_of("enabledPlugins").map(|(id, _)| plugin_name_topic(id)));
+    }
+    for layer in Settings::new(&account.files, Some(project)).all.iter() {
         // A plugin's subagent is named after the plugin.
-        let agent = file.text_of("agent");
+        let agent = layer.loaded.valid().and_then(|file| file.root.text_of("agent"));
         topics.extend(agent.into_iter().flat_map(|it| [Topic::of(it), Topic::of_skill_name(it)]));
     }
     let items = account.items.related_to(topics, || topics_in(&account.items, None));
