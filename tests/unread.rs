@@ -85,15 +85,18 @@ fn all_below(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// In each of these recorded cases, one file decides the state of a row from another.
-const CASES: [&str; 15] = [
+const CASES: [&str; 18] = [
     "claude-code/agent-servers",
+    "claude-code/approve-settings-worktree",
     "claude-code/plugin-dirs-in-project",
     "claude-code/plugin-seed-dir",
     "claude-code/plugin-user-config-forms",
+    "claude-code/source-local-worktree",
     "codex/etc-config",
     "codex/etc-managed",
     "codex/merge-by-key",
     "codex/plugin-order",
+    "codex/project-worktree",
     "codex/requirements-features-on",
     "codex/skill-other-product",
     "copilot/clash-all",

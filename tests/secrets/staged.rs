@@ -70,6 +70,15 @@ fn history_is_claimed_only_of_what_was_committed() {
 }
 
 #[test]
+fn unread_branch_is_not_taken_for_one_without_commits() {
+    let home = Home::new().file("app/.mcp.json", leaky());
+    let home = git(home, &["init -b main", "add .", "commit -m leak"]);
+    assert_eq!(staged(&home)["findings"][0]["committed"], true);
+    let home = home.bytes("app/.git/refs/heads/main", vec![b' '; (16 << 20) + 1]);
+    assert_eq!(staged(&home)["findings"][0].get("committed"), Some(&Value::Null));
+}
+
+#[test]
 fn packed_file_is_read_through_its_deltas() {
     let mut home = git(Home::new(), &["init"]);
     for count in (1..5).rev() {

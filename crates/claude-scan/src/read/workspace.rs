@@ -36,6 +36,8 @@ pub(crate) struct Workspace {
     pub(crate) git_root: Option<Arc<ProjectDir>>,
     /// For a linked worktree, the checkout that it was made from.
     pub(crate) main_checkout: Option<Arc<ProjectDir>>,
+    /// Why heads cannot tell whether there is such a checkout.
+    pub(crate) unread_worktree: Option<Unread>,
     /// The projects below the working folder, once they have been searched for.
     pub(crate) below: Vec<PathBuf>,
     /// Whether the scan is about this one folder, and not about all known projects.
@@ -87,8 +89,10 @@ impl Projects {
         if disk.shared.only_projects {
             workspace.dirs = workspace.up_to(workspace.git_root.as_ref()).to_vec();
         } else if let Some(Ok(root)) = workspace.git_root.as_ref().map(|dir| &dir.folder.root) {
-            let main = disk.activity.during(|| git::main_checkout(disk, root));
-            workspace.main_checkout = main.map(|path| self.parent(disk, &path));
+            match disk.activity.during(|| git::main_checkout(disk, root)) {
+                Ok(path) => workspace.main_checkout = Some(self.parent(disk, &path)),
+                Err(unread) => workspace.unread_worktree = unread,
+            }
         }
         workspace
     }
@@ -163,6 +167,7 @@ impl Workspace {
             here,
             git_root: None,
             main_checkout: None,
+            unread_worktree: None,
             below: Vec::new(),
             is_asked_about: false,
         }

@@ -65,7 +65,7 @@ pub(crate) struct Project {
     /// Each `.codex`, nearest first.
     pub(super) folders: Vec<ProjectFolder>,
     pub(super) root: TrustKey,
-    pub(super) main_checkout: Option<TrustKey>,
+    pub(super) main_checkout: Result<Option<TrustKey>, Unread>,
     /// Skills and plugins. The servers are in `configs`.
     pub(super) items: Items<Plugin>,
 }

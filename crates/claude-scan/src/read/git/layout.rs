@@ -1,40 +1,54 @@
-//! Where a checkout keeps its repository.
+//! Where a checkout keeps its repository. The error `None` means that there is no such thing.
 
 use std::path::{Path, PathBuf};
 
-use safe_fs::{Kind, Limit, Root};
+use safe_fs::{Kind, Limit, Refusal, Root};
 
+use crate::facts::Unread;
 use crate::read::disk::{Disk, existing_folder};
 
 /// The checkout that the linked worktree at `checkout` was made from.
-pub(crate) fn main_checkout(disk: &Disk, checkout: &Root) -> Option<PathBuf> {
+pub(crate) fn main_checkout(disk: &Disk, checkout: &Root) -> Result<PathBuf, Option<Unread>> {
     if checkout.kind(".git") != Ok(Kind::File) {
-        return None;
+        return Err(None);
     }
     let own = git_folder(disk, checkout)?;
     // The main checkout becomes a root, so it must know this worktree: any folder can claim one.
-    let back = own.real_path().join(line(&own, "gitdir")?);
-    if existing_folder(back.parent()?)? != checkout.real_path() {
-        return None;
+    let back = own.real_path().join(needed_line(disk, &own, "gitdir")?);
+    if back.parent().and_then(existing_folder).as_deref() != Some(checkout.real_path()) {
+        return Err(None);
     }
-    let common = existing_folder(&own.real_path().join(line(&own, "commondir")?))?;
+    let common = own.real_path().join(needed_line(disk, &own, "commondir")?);
+    let common = existing_folder(&common).ok_or(None)?;
     if own.real_path().parent() != Some(&common.join("worktrees")) {
-        return None;
+        return Err(None);
     }
     // A bare repository has no checkout, and stands for itself.
-    if common.ends_with(".git") { common.parent().map(Path::to_path_buf) } else { Some(common) }
+    if common.ends_with(".git") {
+        common.parent().map(Path::to_path_buf).ok_or(None)
+    } else {
+        Ok(common)
+    }
 }
 
 /// `.git` itself, or in a worktree or a submodule the folder that it names.
-pub(super) fn git_folder(disk: &Disk, checkout: &Root) -> Option<Root> {
+pub(super) fn git_folder(disk: &Disk, checkout: &Root) -> Result<Root, Option<Unread>> {
     if let Ok(folder) = checkout.enter(".git") {
-        return Some(folder);
+        return Ok(folder);
     }
-    let named = line(checkout, ".git")?;
-    disk.open_root(&checkout.real_path().join(named.strip_prefix("gitdir:")?.trim())).ok()
+    let named = needed_line(disk, checkout, ".git")?;
+    let path = checkout.real_path().join(named.strip_prefix("gitdir:").ok_or(None)?.trim());
+    disk.open_root(&path).map_err(|refusal| disk.refuse(&path, refusal, Limit::CONFIG))
 }
 
-pub(super) fn line(folder: &Root, name: &str) -> Option<String> {
-    let contents = folder.read(name, Limit::CONFIG).ok()?;
-    Some(String::from_utf8_lossy(contents.bytes()).lines().next()?.trim().into())
+/// The first line of a file.
+pub(super) fn line(folder: &Root, name: &str) -> Result<String, Refusal> {
+    let contents = folder.read(name, Limit::CONFIG)?;
+    let text = String::from_utf8_lossy(contents.bytes());
+    Ok(text.lines().next().ok_or(Refusal::Absent)?.trim().into())
+}
+
+/// Like [`line()`], with a refusal written down.
+fn needed_line(disk: &Disk, folder: &Root, name: &str) -> Result<String, Option<Unread>> {
+    line(folder, name).map_err(|it| disk.refuse(&folder.real_path().join(name), it, Limit::CONFIG))
 }

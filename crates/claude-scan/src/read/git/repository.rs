@@ -31,7 +31,8 @@ pub(crate) fn checkout_of<'a>(disk: &Disk, folder: &'a Path) -> Option<&'a Path>
 impl Repository {
     /// `None` if its index cannot be read.
     pub(crate) fn at(disk: &Disk, checkout: &Path) -> Option<Self> {
-        Self::open(disk, checkout.into(), git_folder(disk, &disk.open_root(checkout).ok()?)?, None)
+        let own = git_folder(disk, &disk.open_root(checkout).ok()?).ok()?;
+        Self::open(disk, checkout.into(), own, None)
     }
 
     /// The repository that git would use in `folder`. Git tells a hook through these variables,
@@ -42,7 +43,7 @@ impl Repository {
         };
         let folder = existing_folder(folder)?;
         let found = checkout_of(disk, &folder)
-            .and_then(|path| Some((path, git_folder(disk, &disk.open_root(path).ok()?)?)));
+            .and_then(|path| Some((path, git_folder(disk, &disk.open_root(path).ok()?).ok()?)));
         let (checkout, own) = match variable("GIT_DIR") {
             None => found?,
             Some(path) => {
@@ -71,8 +72,8 @@ impl Repository {
             _ => index::read(disk, &folder, name, &own, &checkout.join(".git"))?,
         };
         let common = match line(&own, "commondir") {
-            Some(path) => disk.open_root(&own.real_path().join(path)).ok()?,
-            None => own.clone(),
+            Ok(path) => disk.open_root(&own.real_path().join(path)).ok()?,
+            Err(_) => own.clone(),
         };
         let mut folders = Vec::from_iter(disk.open_root(&common.real_path().join("objects")).ok());
         if let Some(first) = folders.first().cloned()
@@ -114,20 +115,27 @@ impl Repository {
 
     /// The last commit, which a new branch does not have. References in a reftable are not read.
     fn head(&self) -> Option<Option<ObjectId>> {
-        let mut target = line(&self.own, "HEAD")?;
+        let mut target = line(&self.own, "HEAD").ok()?;
         if let Some(branch) = target.strip_prefix("ref: ") {
             if !branch.starts_with("refs/") || self.common.kind("reftable").is_ok() {
                 return None;
             }
             let packed = || {
-                let contents = self.common.read("packed-refs", Limit::GIT_INDEX).ok()?;
+                let contents = self.common.read("packed-refs", Limit::GIT_INDEX)?;
                 let text = String::from_utf8_lossy(contents.bytes());
                 text.lines()
                     .find_map(|it| it.strip_suffix(branch)?.strip_suffix(' '))
                     .map(String::from)
+                    .ok_or(Refusal::Absent)
             };
-            let Some(found) = line(&self.common, branch).or_else(packed) else { return Some(None) };
-            target = found;
+            let mut found = line(&self.common, branch);
+            if found == Err(Refusal::Absent) {
+                found = packed();
+            }
+            if found == Err(Refusal::Absent) {
+                return Some(None);
+            }
+            target = found.ok()?;
         }
         ObjectId::from_hex(target.as_bytes()).ok().map(Some)
     }

@@ -19,7 +19,8 @@ pub(crate) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Project
     let files = &*account.files;
     let key_dir = at.main_checkout.as_ref().or(at.git_root.as_ref()).unwrap_or(&at.here);
     let keys = keys::of(disk, &files.state, at, key_dir);
-    let record = record(files, &keys.used);
+    let record =
+        at.unread_worktree.clone().map_or_else(|| record(files, &keys.used), Loaded::Unread);
     let mut project = Project {
         key: key_dir.location.clone(),
         key_as_spelled: disk.locate(Path::new(&keys.used)),
@@ -101,6 +102,10 @@ fn settings(
         found.push((Scope::Local, key_dir, record.clone()));
     }
     found.push((Scope::Local, key_dir, local));
+    // It stands for the main checkout's local settings.
+    if let Some(unread) = &at.unread_worktree {
+        found.push((Scope::Local, key_dir, Loaded::Unread(unread.clone())));
+    }
     found.retain(|(.., loaded)| loaded.exists());
     let layer = |(scope, dir, loaded): (_, &Arc<ProjectDir>, _)| {
         Layer::new(loaded, &files.owner.at(scope, dir.within()))

@@ -153,7 +153,7 @@ pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Opti
         folders: project_folders,
         own_plugin,
         root: trust_key(dirs.last()?),
-        main_checkout,
+        main_checkout: at.unread_worktree.clone().map_or(Ok(main_checkout), Err),
         items,
     })
 }

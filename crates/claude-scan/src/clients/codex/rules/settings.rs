@@ -42,7 +42,9 @@ impl<'a> Settings<'a> {
 pub(super) fn check_trust(account: &AccountFiles, project: &Project, folder: &TrustKey) -> Check {
     let layers = Layers::new(account.layers());
     let (mut named, mut fault) = (&project.root, "has no trust entry");
-    for folder in [folder, &project.root].into_iter().chain(&project.main_checkout) {
+    let main_checkout = project.main_checkout.as_ref().map(Option::as_ref).map_err(Clone::clone);
+    for folder in [Ok(folder), Ok(&project.root)].into_iter().chain(main_checkout.transpose()) {
+        let folder = folder?;
         if let Some((level, _)) = layers.strongest(&["projects", &folder.key, "trust_level"])? {
             if level.text() == Some("trusted") {
                 return Ok(());
