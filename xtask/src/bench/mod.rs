@@ -13,6 +13,8 @@ use home::Home;
 pub(crate) use home::write;
 
 const ROUNDS: usize = 41;
+/// At scale 1, fewer would all fall within one busy second of the machine.
+const CAT_ROUNDS: usize = 301;
 /// hz takes over a second.
 const HZ_ROUNDS: usize = 7;
 const MIB: f64 = 1024.0 * 1024.0;
@@ -39,7 +41,7 @@ pub(crate) fn run(arguments: &[&str]) -> Result<()> {
     // The homes are 200 MB, and writing them out to the disk would disturb the times.
     crate::workspace::run(&mut Command::new("sync"))?;
     let [small, large] =
-        [&one, &ten].map(|home| medians(ROUNDS, [&mut bench.list(home), &mut cat(home)]));
+        [&one, &ten].map(|home| medians(CAT_ROUNDS, [&mut bench.list(home), &mut cat(home)]));
     let ([small, small_cat], [large, large_cat]) = (small?, large?);
     ratio("scale 1 against cat", small, small_cat, "at most 2.0");
     ratio("scale 10 against cat", large, large_cat, "at most 2.0");
