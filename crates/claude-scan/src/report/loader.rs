@@ -1,7 +1,7 @@
 //! One client and account in one scan: reads its facts once, and has its rules judge them.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashSet;
 
@@ -10,7 +10,7 @@ use crate::clients::{Client, Overview};
 use crate::decide::Rows;
 use crate::decide::budget::{AccountLines, source_of};
 use crate::facts::Topic;
-use crate::read::{Disk, Workspace};
+use crate::read::{Disk, Workspace, lock};
 
 /// [`Client`] without its types, so that all clients fit in one list.
 pub(super) trait Loader: Send + Sync {
@@ -32,7 +32,7 @@ pub(super) struct ClientLoader<C: Client> {
     /// For a client that only a project shows to be in use.
     account_assumed_in_use: OnceLock<C::Account>,
     /// The account's part of the list of skills, for the projects that have skills of their own.
-    lines: OnceLock<AccountLines>,
+    lines: Mutex<Option<Arc<AccountLines>>>,
 }
 
 impl<C: Client> ClientLoader<C> {
@@ -42,7 +42,7 @@ impl<C: Client> ClientLoader<C> {
             is_asked_for,
             account: OnceLock::new(),
             account_assumed_in_use: OnceLock::new(),
-            lines: OnceLock::new(),
+            lines: Mutex::default(),
         }
     }
 
@@ -84,9 +84,11 @@ impl<C: Client> Loader for ClientLoader<C> {
         let Some((account, project)) = self.facts(disk, at) else { return Rows::default() };
         let mut rows = C::decide(account, project.as_ref(), disk.machine());
         if let Some(list) = C::skill_list(account, project.as_ref(), &rows.skills, disk.machine()) {
-            if at.is_none() {
-                // This spares the first project from judging the whole account again.
-                self.lines.get_or_init(|| AccountLines::new(&list));
+            // This spares the first project from judging the whole account, unless it has begun.
+            if at.is_none()
+                && let Ok(mut lines) = self.lines.try_lock()
+            {
+                lines.get_or_insert_with(|| AccountLines::new(&list).into());
             }
             let fitted = list.fit(&mut rows.skills, &AccountLines::default(), &HashSet::default());
             rows.skill_list = Some(fitted);
@@ -103,16 +105,16 @@ impl<C: Client> Loader for ClientLoader<C> {
         if !rows.skills.is_empty()
             && let Some(list) = C::skill_list(account, Some(&project), &rows.skills, machine)
         {
-            let others = self.lines.get_or_init(|| {
+            let judge_account = || {
                 let all = C::decide(account, None, machine).skills;
-                C::skill_list(account, None, &all, machine)
-                    .map(|list| AccountLines::new(&list))
-                    .unwrap_or_default()
-            });
+                let list = C::skill_list(account, None, &all, machine);
+                list.map(|list| AccountLines::new(&list)).unwrap_or_default().into()
+            };
+            let others = lock(&self.lines).get_or_insert_with(judge_account).clone();
             let mut judged: HashSet<_> = list.lines.iter().map(|line| line.source).collect();
             judged.extend(rows.skills.iter().map(|row| source_of(&row.item)));
             judged.extend(rows.plugins.iter().map(|row| Topic::of(&*row.listed_as)));
-            list.fit(&mut rows.skills, others, &judged);
+            list.fit(&mut rows.skills, &others, &judged);
         }
         causes::add(disk, Some(at), rows)
     }
