@@ -31,6 +31,8 @@ fn scanning_commands_take_each_filter_before_or_after_them() {
         ("summary", "summary"),
         ("doctor", "doctor"),
         ("secrets", "secrets"),
+        ("status", "status"),
+        ("context", "context"),
     ] {
         check(&home, command, 0, document);
         check(&home, &format!("{command} {FILTERS}"), 0, document);
@@ -38,10 +40,33 @@ fn scanning_commands_take_each_filter_before_or_after_them() {
     }
     check(&home, "why absent", 1, "why");
     for id in
-        "claude-code claude-desktop codex cursor vscode windsurf gemini zed opencode copilot cline"
+        "claude-code claude-desktop codex cursor vscode windsurf gemini zed opencode copilot cline \
+         kiro roo amp antigravity"
             .split(' ')
     {
         check(&home, &format!("list --client {id}"), 0, "list");
+    }
+}
+
+#[test]
+fn commands_keep_their_own_arguments() {
+    let home = home().file("work/.mcp.json", servers(&["db"]));
+    for kind in ["servers", "skills", "plugins", "hooks", "agents"] {
+        check(&home, &format!("list {kind} --state active"), 0, "list");
+    }
+    for (line, status, document) in [
+        ("context --all", 0, "context"),
+        ("secrets work/.mcp.json .claude.json", 0, "secrets"),
+        ("snapshot", 0, "snapshot"),
+        ("snapshot before", 0, "snapshot"),
+        ("diff", 0, "diff"),
+        ("diff --since before", 0, "diff"),
+        ("diff claude cursor", 1, "diff"),
+        // Claude Code is not installed.
+        ("check", 1, "check"),
+        (&format!("check db {FILTERS}"), 1, "check"),
+    ] {
+        check(&home, line, status, document);
     }
 }
 

@@ -34,6 +34,9 @@ fn routes_keep_their_parameters_and_documents() {
     for path in ["/", "/computer/accounts", "/computer/accounts?mcp=1", "/computer/progress"] {
         assert_eq!(server.get_as_owner(path).status, 200, "{path}");
     }
+    for path in ["/computer/check", "/computer/budget", "/computer/changes"] {
+        assert_eq!(server.get_as_owner(path).status, 200, "{path}");
+    }
 }
 
 #[test]

@@ -23,19 +23,27 @@ fn enum_values_keep_their_spelling() {
             MissingSecret = "missing_secret", ProbeFailed = "probe_failed",
             NotLoggedIn = "not_logged_in", McpNeedsAuth = "mcp_needs_auth",
             McpFailed = "mcp_failed", McpNoAnswer = "mcp_no_answer", McpMissing = "mcp_missing",
+            LoginExpired = "login_expired",
         }
         Auth {
             Header = "header", Url = "url", Keychain = "keychain", Env = "env",
             NoneOrOauth = "none-or-oauth", None = "none",
         }
+        BudgetUnit {
+            Characters = "characters", Tokens = "tokens",
+        }
         BundleKind {
             Scripts = "scripts", References = "references", Resources = "resources",
             Assets = "assets", Templates = "templates",
+        }
+        ChangeKind {
+            Added = "added", Removed = "removed", Changed = "changed",
         }
         Client {
             ClaudeCode = "claude-code", ClaudeDesktop = "claude-desktop", Codex = "codex",
             Cursor = "cursor", VsCode = "vscode", Windsurf = "windsurf", Gemini = "gemini",
             Zed = "zed", OpenCode = "opencode", Copilot = "copilot", Cline = "cline",
+            Kiro = "kiro", Roo = "roo", Amp = "amp", Antigravity = "antigravity",
         }
         Code {
             InvalidEntry = "invalid_entry", InvalidFile = "invalid_file",
@@ -62,10 +70,47 @@ fn enum_values_keep_their_spelling() {
             BrokenFrontmatter = "broken_frontmatter", FrontmatterTooLarge = "frontmatter_too_large",
             AliasNotExpanded = "alias_not_expanded", NameNotUsed = "name_not_used",
             LimitedInvocation = "limited_invocation", ManyFiles = "many_files",
+            UnknownValue = "unknown_value", DescriptionDropped = "description_dropped",
+            DiffersByProject = "differs_by_project", ProjectGone = "project_gone",
+            InSubagent = "in_subagent", InSkill = "in_skill", InPluginFolder = "in_plugin_folder",
+            SwitchNotRead = "switch_not_read", ProgramNotFound = "program_not_found",
+            ProgramNotExecutable = "program_not_executable",
+            ProgramOnlyInShell = "program_only_in_shell", PathNotFound = "path_not_found",
+            Placeholder = "placeholder", UnexpandedTilde = "unexpanded_tilde",
+            RelativePath = "relative_path", IgnoredCwd = "ignored_cwd",
+            CmdWithoutSwitch = "cmd_without_switch", MisnamedField = "misnamed_field",
+            PluginOutdated = "plugin_outdated", Linked = "linked",
         }
         Connection {
             Connected = "connected", NeedsAuth = "needs_auth", Failed = "failed",
             Disabled = "disabled", Unknown = "unknown",
+        }
+        DetailCode {
+            MissingVariable = "missing_variable", WithheldVariable = "withheld_variable",
+            ProgramNotFound = "program_not_found", PermissionDenied = "permission_denied",
+            ConnectionClosed = "connection_closed", HandshakeRefused = "handshake_refused",
+            ConnectionRefused = "connection_refused", HostNotFound = "host_not_found",
+            Unreachable = "unreachable", CertificateRejected = "certificate_rejected",
+            TokenRejected = "token_rejected", HttpError = "http_error", InvalidUrl = "invalid_url",
+            TimedOut = "timed_out", FailedEarlier = "failed_earlier",
+            UnrecognizedError = "unrecognized_error", NoAnswer = "no_answer",
+            NotChecked = "not_checked", UnknownState = "unknown_state", NotListed = "not_listed",
+            FolderUntrusted = "folder_untrusted", CliNotInstalled = "cli_not_installed",
+            AccountFolderMissing = "account_folder_missing",
+            AccountTokenMissing = "account_token_missing",
+            NoTemporaryFolder = "no_temporary_folder", CliCannotStart = "cli_cannot_start",
+            CliExited = "cli_exited", CliRejectsConfiguration = "cli_rejects_configuration",
+            CliTooOld = "cli_too_old", CliError = "cli_error",
+            CliOutputUnreadable = "cli_output_unreadable",
+            CliOutputTooLarge = "cli_output_too_large", CliTimedOut = "cli_timed_out",
+            Cancelled = "cancelled",
+        }
+        HookType {
+            Command = "command", Http = "http", Prompt = "prompt", Agent = "agent",
+            McpTool = "mcp_tool", Unknown = "unknown",
+        }
+        ItemKind {
+            Server = "server", Skill = "skill", Plugin = "plugin", Hook = "hook", Agent = "agent",
         }
         Level {
             Ok = "ok", Info = "info", Warn = "warn", Fail = "fail",
@@ -73,6 +118,10 @@ fn enum_values_keep_their_spelling() {
         Place {
             Env = "env", Header = "header", Argument = "argument", Url = "url", Command = "command",
             Oauth = "oauth", Other = "other",
+            Comment = "comment", Text = "text", CredentialStore = "credential_store",
+        }
+        Registry {
+            Npm = "npm", Pypi = "pypi", Oci = "oci",
         }
         Runner {
             Claude = "claude", Codex = "codex",
@@ -92,6 +141,7 @@ fn enum_values_keep_their_spelling() {
             LinkLeaves = "link_leaves", BrokenLink = "broken_link", NotRegular = "not_regular",
             TooLarge = "too_large", TooMany = "too_many", Unreadable = "unreadable",
             Invalid = "invalid",
+            Protected = "protected",
         }
         State {
             Active = "active", Disabled = "disabled", Pending = "pending", Rejected = "rejected",
@@ -131,6 +181,10 @@ fn sources_keep_their_spelling() {
             Client::OpenCode,
             Client::Copilot,
             Client::Cline,
+            Client::Kiro,
+            Client::Roo,
+            Client::Amp,
+            Client::Antigravity,
         ] {
             check(client, scope, &format!("{client}-{scope}"));
         }

@@ -10,18 +10,38 @@ from heads import _documents
 PLACES = {"system_root": None, "allow_links_into": ()}
 FILTERS = {"folder": None, "client": None, "account": None}
 REQUIRED = Parameter.empty
+OWNER = {"trust": REQUIRED, **PLACES}
+SCAN = {**OWNER, **FILTERS}
 
 # For each function, the arguments that may be given by position, then the rest, with defaults.
 FUNCTIONS = {
-    "scan": ({"home": None}, {"trust": REQUIRED, **FILTERS, **PLACES}),
+    "scan": ({"home": None}, {"kind": None, "state": None, **SCAN}),
     "doctor": ({"home": None}, {"trust": REQUIRED, **FILTERS, **PLACES}),
     "why": ({"name": REQUIRED, "home": None}, {"trust": REQUIRED, **FILTERS, **PLACES}),
     "accounts": ({"home": None}, {"trust": REQUIRED, "mcp": False, "timeout": None, **PLACES}),
-    "scan_for_hz": ({"home": None}, {**FILTERS, **PLACES}),
+    "scan_for_hz": ({"home": None}, {"only_active": False, **FILTERS, **PLACES}),
+    "status": ({"home": None}, SCAN),
+    "summary": ({"home": None}, SCAN),
+    "context": ({"home": None}, SCAN),
+    "secrets": ({"home": None}, {"files": None, "staged": False, **SCAN}),
+    "check": ({"name": None, "home": None}, {"timeout": None, **SCAN}),
+    "snapshot": ({"name": None, "home": None}, OWNER),
+    "diff": ({"a": None, "b": None, "home": None}, {"since": None, **SCAN}),
+    "health": ({"home": None}, {"deep": False, "timeout": None, **OWNER}),
+    "account": ({"name": REQUIRED, "home": None}, {"mcp": False, "timeout": None, **OWNER}),
+    "add_account": (
+        {"name": REQUIRED, "home": None},
+        {"runner": REQUIRED, "dir": REQUIRED, "token_env": None, **OWNER},
+    ),
+    "remove_account": ({"name": REQUIRED, "home": None}, OWNER),
+    "run_as": ({"name": REQUIRED, "command": REQUIRED, "home": None}, OWNER),
 }
 
 TYPES = """Account AccountCounts Accounts Attention Doctor DoctorCounts Listing Mcp
-McpPlugin McpServer Note Plugin Row Server Skill Skipped Spot Summary Why"""
+McpPlugin McpServer Note Plugin Row Server Skill Skipped Spot Summary Why
+Agent AlsoIn Change ChangedField Check CheckedContext CheckedServer ClientContext Context
+ContextItem Diff Finding Grid GridCell GridColumn GridRow Health HealthRow Hook Loaded Locator
+Overview Package Problem Secrets Snapshot Tool Totals"""
 
 
 def test_types_keep_their_names():
