@@ -4,7 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::{iter, thread, vec};
 
-use super::disk::{Disk, lock};
+use super::disk::Disk;
+use super::lock::lock;
 use super::workers::thread_count;
 
 /// Items that are being read. It never waits for a thread to become free, since all may hang.

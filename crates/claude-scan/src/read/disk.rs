@@ -3,15 +3,17 @@
 
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use claude_model::{Client, Location, Within};
+use claude_model::{Client, Location, Sentence, SkipCode, Skipped, Within, say};
 use foldhash::HashMap;
 use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
 
 use super::activity::Activity;
+use super::lock::lock;
 use super::notes::Notes;
+use super::refusal;
 use super::searched::{SearchedFile, SearchedFiles};
 use super::workers::Workers;
 use crate::facts::{AccountFolder, Found, SkillFile, Sought, Unread};
@@ -67,7 +69,7 @@ pub(super) struct Shared {
     pub(super) found: Mutex<HashMap<Sought, Found>>,
     /// When each unanswered question about a path's existence was asked.
     pub(super) open_questions: Mutex<Vec<Instant>>,
-    pub(super) notes: Notes,
+    notes: Notes,
 }
 
 pub(super) struct ParsedFile {
@@ -197,6 +199,10 @@ impl Disk {
         &self.shared.workers
     }
 
+    pub(crate) fn notes(&self) -> &Notes {
+        &self.shared.notes
+    }
+
     pub(crate) fn machine(&self) -> &Machine {
         &self.shared.machine
     }
@@ -322,12 +328,32 @@ impl Disk {
         self.activity.during(|| real.ancestors().any(is_open))
     }
 
+    /// Writes down that something was not read, or that its client refuses it.
+    pub(crate) fn skip(&self, path: Location, code: SkipCode, reason: Sentence) -> Arc<Skipped> {
+        self.notes().record(Skipped { path, code, reason, position: None })
+    }
+
+    /// Writes down that the folder at `path` lies below the last level that is searched.
+    pub(crate) fn too_deep(&self, path: &Path, deepest: usize) -> Unread {
+        let reason = say!("It is more than {} folders deep, and was not searched.", deepest);
+        Unread(self.skip(self.locate(path), SkipCode::TooMany, reason))
+    }
+
     /// Lets the threads end. One of them frees the caches, since the answer need not wait for that.
     pub(crate) fn close(&self) {
         let Shared { documents, skills, workers, .. } = &*self.shared;
         let caches = (std::mem::take(&mut *lock(documents)), std::mem::take(&mut *lock(skills)));
         workers.run(move || drop(caches));
         workers.close();
+    }
+
+    /// Writes a refusal down. `None` means that there is nothing for a client to read either.
+    pub(super) fn refuse(&self, path: &Path, refusal: Refusal, limit: Limit) -> Option<Unread> {
+        let (code, reason) = refusal::describe(refusal, limit)?;
+        let of_link =
+            self.activity.during(|| refusal::describe_link(refusal, path, |it| self.locate(it)));
+        let skipped = self.skip(self.locate(path), code, of_link.unwrap_or(reason));
+        skipped.may_hide_items().then_some(Unread(skipped))
     }
 
     /// An absent folder has no entries.
@@ -367,7 +393,7 @@ impl Disk {
         };
         match self.activity.during(read) {
             Ok(contents) => {
-                self.note_read(contents.real_path());
+                self.notes().note_read(contents.real_path());
                 if let Some(searched) = &self.searched {
                     let file = SearchedFile::of(&contents, &folder.join(path));
                     lock(searched).add(contents.real_path(), file);
@@ -420,11 +446,6 @@ impl Disk {
         }
         self.open(path.into(), open)
     }
-}
-
-/// What the locks guard stays whole even if a thread panics.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Where the folder at `path` really is, or `None` if there is no folder that can be opened.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use claude_model::{Client, FileFormat, Location, Position, Sentence, SkipCode, Skipped, say};
 use safe_fs::Limit;
 
-use super::disk::{Disk, Folder, ParsedFile, lock};
+use super::disk::{Disk, Folder, ParsedFile};
+use super::lock::lock;
 use super::refusal;
 use crate::facts::{Document, File, Loaded, Unread};
 use crate::format::json::Keep;
@@ -157,7 +158,7 @@ impl Disk {
         }
         let fault = format.check(parsed).err().map(|(reason, position)| {
             let path = location.clone();
-            self.record(Skipped { path, code: SkipCode::Invalid, reason, position })
+            self.notes().record(Skipped { path, code: SkipCode::Invalid, reason, position })
         });
         let file = File {
             hashes: None,

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use safe_fs::Presence;
 
-use super::disk::{Disk, lock};
+use super::disk::Disk;
+use super::lock::lock;
 use crate::facts::{Found, Sought};
 use crate::machine::Platform;
 

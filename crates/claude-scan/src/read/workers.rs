@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
 use std::thread;
 
-use super::disk::lock;
+use super::lock::lock;
 
 /// Each thread holds folders open and may parse a large file, and more gain little.
 const MOST_THREADS: usize = 4;

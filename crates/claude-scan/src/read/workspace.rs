@@ -9,9 +9,10 @@ use claude_model::{Location, SkipCode, Within, say};
 use foldhash::HashMap;
 use safe_fs::{Entry, Kind, Refusal, Root};
 
-use super::disk::{Disk, Folder, lock};
+use super::disk::{Disk, Folder};
 use super::documents::Format;
 use super::git;
+use super::lock::lock;
 use crate::facts::{Loaded, Places, Unread};
 use crate::machine::Platform;
 

@@ -93,7 +93,7 @@ impl<'a> Scan<'a> {
         let plan = self.read_accounts(&mut inventory);
         let mut inventory = self.all_projects(plan.clone(), inventory, None);
         let here = merge::items(self.start_in(plan, folder, Vec::new(), Wanted::Listed));
-        inventory.skipped = self.disk.skipped();
+        inventory.skipped = self.disk.notes().skipped();
         (inventory, here)
     }
 
@@ -287,10 +287,10 @@ impl<'a> Scan<'a> {
         Findings { disk, accounts, request, entries, staged: None }
             .add_to(&mut inventory, &disk.take_searched());
         inventory.items = merge::items(results);
-        inventory.skipped = self.disk.skipped();
-        inventory.leads = self.disk.leads();
+        inventory.skipped = self.disk.notes().skipped();
+        inventory.leads = self.disk.notes().leads();
         inventory.folder = self.request.folder.as_ref().map(|folder| self.disk.locate(folder));
-        inventory.files_read = self.disk.files_read();
+        inventory.files_read = self.disk.notes().files_read();
         inventory
     }
 }

@@ -25,7 +25,7 @@ pub fn secrets_in_index(
 ) -> Option<Inventory> {
     let disk = &Disk::new(machine, clients::skill_folders(accounts), true);
     let Some(repository) = Repository::for_hook(disk, folder) else {
-        let skipped = disk.skipped();
+        let skipped = disk.notes().skipped();
         return (!skipped.is_empty()).then(|| Inventory { skipped, ..Inventory::default() });
     };
     let (patterns, mut searched) = (files::in_project(), SearchedFiles::default());
@@ -117,7 +117,7 @@ pub(super) fn read_project(disk: &Disk, dir: &ProjectDir, patterns: &[(Client, P
 fn inventory(findings: Findings<'_>, searched: &SearchedFiles) -> Inventory {
     let (disk, mut inventory) = (findings.disk, Inventory::default());
     findings.add_to(&mut inventory, searched);
-    Inventory { skipped: disk.skipped(), files_read: searched.count(), ..inventory }
+    Inventory { skipped: disk.notes().skipped(), files_read: searched.count(), ..inventory }
 }
 
 fn is_a_clients(path: &str, patterns: &[(Client, Pattern)], repository: &Repository) -> bool {

@@ -55,7 +55,7 @@ pub(super) fn account(disk: &Disk) -> Account {
             && account.servers.is_empty()
             && disk.has_for_certain(data, "config.json")
         {
-            disk.add_lead(say!(
+            disk.notes().add_lead(say!(
                 "Claude Desktop reads servers only from {}, and not from the config.json beside it.",
                 disk.locate(&data.join(CONFIG))
             ));

@@ -107,7 +107,7 @@ fn point_to_copies(disk: &Disk, own: &Folder, (folder, name): (&Folder, &str), s
             names.iter().rev().filter(move |it| it.starts_with(&start))
         };
         if known.is_empty() && copies("corrupted").next().is_some() {
-            return disk.add_lead(say!(
+            return disk.notes().add_lead(say!(
                 "{} has no servers, and seems to have been reset: Claude Code set a copy aside as corrupted. Its backups are in {}: copy `mcpServers` back from the newest that has it, or remove the copies if you need none.",
                 file,
                 disk.locate(&place.path)
@@ -118,7 +118,7 @@ fn point_to_copies(disk: &Disk, own: &Folder, (folder, name): (&Folder, &str), s
             let in_backup: BTreeSet<_> = server_names(&backup).collect();
             let lost: Vec<_> = in_backup.difference(&known).map(|it| Label::new(it)).collect();
             if !lost.is_empty() {
-                return disk.add_lead(say!(
+                return disk.notes().add_lead(say!(
                     "The backup {} has servers that {} lacks: {}. If the file was reset, copy them back from there.",
                     disk.locate(&place.join(copy)),
                     file,
