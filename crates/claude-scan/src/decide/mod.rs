@@ -22,7 +22,7 @@ pub(crate) mod verdicts;
 pub(crate) use configs::{AccountLayers, Configs, Misplaced};
 pub(crate) use glob::glob;
 pub(crate) use layers::{Layer, Layers, Lookup, Names, found_or_unread};
-pub(crate) use row::{Check, Row};
+pub(crate) use row::{Check, Row, is_objection};
 pub(crate) use rows::{Plugin, Rows};
 pub(crate) use server::{Dialect, Server, bundled_entry};
 pub(crate) use skill::NamedSkill;

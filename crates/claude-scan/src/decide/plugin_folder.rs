@@ -2,7 +2,7 @@
 
 use claude_model::{Code, Label, Sentence, State, Verdict, say};
 
-use super::row::{Check, Row};
+use super::row::{Check, Row, is_objection};
 use super::rows::{Plugin, Rows};
 use super::server::Server;
 use super::skill::NamedSkill;
@@ -36,10 +36,10 @@ impl PluginFolder {
 
     /// What follows for a weaker server, of any name, when the plugin's own answer is `check`.
     pub(crate) fn check_weaker_server(&self, check: &Check) -> Check {
-        if check.as_ref().is_err_and(|verdict| verdict.state != State::Unknown) {
+        if is_objection(check) {
             return Ok(());
         }
-        Ok(self.servers_were_read.clone()?)
+        Ok(self.servers_were_read()?)
     }
 
     /// For a client that needs a manifest, of which `validate` must have no complaint.

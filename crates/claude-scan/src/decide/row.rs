@@ -6,6 +6,11 @@ use claude_model::{Note, State, Verdict};
 /// file gives the verdict `unknown`.
 pub(crate) type Check = Result<(), Verdict>;
 
+/// Whether `check` fails for certain, and not only for an unread file.
+pub(crate) fn is_objection(check: &Check) -> bool {
+    check.as_ref().is_err_and(|verdict| verdict.state != State::Unknown)
+}
+
 /// An item on its way through a client's rules. It starts out loading, and the first rule that
 /// objects gives the verdict.
 #[derive(Clone)]
@@ -56,7 +61,7 @@ impl<T> Row<T> {
 
     /// Like [`Self::apply`], for an answer that matters more than an earlier objection.
     pub(crate) fn overrule(&mut self, check: Check) {
-        if check.as_ref().is_err_and(|verdict| verdict.state != State::Unknown) {
+        if is_objection(&check) {
             self.objection = None;
         }
         self.apply(check);

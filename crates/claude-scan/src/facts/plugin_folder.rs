@@ -20,9 +20,19 @@ pub(crate) struct PluginFolder {
     /// Unread also where heads did not read the way to the folder.
     pub(crate) manifest: Loaded,
     pub(crate) servers: Vec<Entry>,
-    /// Fails if it may have more servers, of any name.
-    pub(crate) servers_were_read: Result<(), Unread>,
+    /// A file of servers beside the manifest, if it was not read.
+    pub(crate) unread_servers: Option<Unread>,
     pub(crate) skills: Vec<Skill>,
+}
+
+impl PluginFolder {
+    /// Fails if it may have more servers, of any name.
+    pub(crate) fn servers_were_read(&self) -> Result<(), Unread> {
+        match &self.unread_servers {
+            Some(unread) => Err(unread.clone()),
+            None => self.manifest.was_read(),
+        }
+    }
 }
 
 pub(crate) type ItemsByName = Items<Arc<PluginFolder>>;
@@ -57,7 +67,7 @@ impl ItemsByName {
 
 fn plugin_topics(plugin: &PluginFolder) -> Vec<Topic> {
     let mut topics = vec![topic(&plugin.id)];
-    topics.extend(plugin.servers_were_read.is_err().then_some(Topic::EVERYTHING));
+    topics.extend(plugin.servers_were_read().is_err().then_some(Topic::EVERYTHING));
     for entry in &plugin.servers {
         topics.extend([topic(&entry.name), topic(&format!("{}.{}", plugin.id, entry.name))]);
     }

@@ -53,7 +53,7 @@ pub(crate) enum Layout {
     Synced,
     /// Its `agents/openai.yaml` names products, and Codex is not among them.
     ForOtherProduct,
-    /// That file was not read.
+    /// Its `agents/openai.yaml` was not read.
     SettingsUnread(Unread),
 }
 

@@ -22,7 +22,7 @@ impl Disk {
             provenance: owner.at(Scope::Plugin, None),
             location: self.locate(&folder.path),
             exists: folder.exists(),
-            servers_were_read: manifest.was_read(),
+            unread_servers: None,
             manifest,
             servers: Vec::new(),
             skills: Vec::new(),

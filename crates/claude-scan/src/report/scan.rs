@@ -249,8 +249,8 @@ impl<'a> Scan<'a> {
 
     /// A project that does not answer is run again unopened, for the rows that its account holds.
     fn run(&self, plan: Arc<Plan>, jobs: Vec<Job>) -> Vec<Records> {
-        let of_jobs = plan.clone();
-        let work = move |disk: &Disk, job| of_jobs.run(disk, job);
+        let shared = plan.clone();
+        let work = move |disk: &Disk, job| shared.run(disk, job);
         let results = jobs::run(&self.disk, jobs.clone(), work.clone());
         let mut again = Vec::new();
         for (job, result) in jobs.into_iter().zip(&results) {

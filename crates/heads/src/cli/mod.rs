@@ -48,7 +48,7 @@ pub fn main(words: Vec<OsString>) -> u8 {
 }
 
 fn run(words: Vec<OsString>, is_json_asked_for: bool) -> u8 {
-    // The help is an error to clap, and only then is it worth putting together.
+    // Building the help takes time. clap reports `--help` as an error, so only an error needs it.
     let matches = Arguments::command()
         .try_get_matches_from(&words)
         .or_else(|_| help::grouped(Arguments::command()).try_get_matches_from(words));

@@ -63,7 +63,6 @@ pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
             _ => extension(disk, &installed),
         };
         if let Err(unread) = was_read {
-            extension.servers_were_read = Err(unread.clone());
             extension.manifest = Loaded::Unread(unread);
         }
         if matches!(record.text_of("type"), Some("git" | "github-release")) {

@@ -20,15 +20,15 @@ pub(crate) fn narrow(account: &Account, project: &Project, machine: &Machine) ->
     {
         return account.clone();
     }
-    let topics_in = |items: &Items<Plugin>, project| {
-        let settings = Settings::new(&account.files, project);
-        let variables = Variables::new(machine, &settings);
+    let topics_in = |items: &Items<Plugin>, settings: &Settings<'_>| {
+        let variables = Variables::new(machine, settings);
         items.topics(
             |entry| server_topics(&entry.name, entry, &[], &variables).into(),
-            |plugin| plugin_topics(plugin, &settings, &variables),
+            |plugin| plugin_topics(plugin, settings, &variables),
         )
     };
-    let mut topics = topics_in(&project.items, Some(project)).concat();
+    let settings = Settings::new(&account.files, Some(project));
+    let mut topics = topics_in(&project.items, &settings).concat();
     for layer in &project.settings {
         let Some(file) = layer.loaded.valid().map(|document| &document.root) else { continue };
         let denied = file.items_of("deniedMcpServers").iter();
@@ -37,12 +37,13 @@ pub(crate) fn narrow(account: &Account, project: &Project, machine: &Machine) ->
         topics.extend(file.fields_of("skillOverrides").map(|(name, _)| Topic::of_skill_name(name)));
         topics.extend(file.fields_of("enabledPlugins").map(|(id, _)| plugin_name_topic(id)));
     }
-    for layer in Settings::new(&account.files, Some(project)).all.iter() {
+    for layer in settings.all.iter() {
         // A plugin's subagent is named after the plugin.
         let agent = layer.loaded.valid().and_then(|file| file.root.text_of("agent"));
         topics.extend(agent.into_iter().flat_map(|it| [Topic::of(it), Topic::of_skill_name(it)]));
     }
-    let items = account.items.related_to(topics, || topics_in(&account.items, None));
+    let of_account = || topics_in(&account.items, &Settings::new(&account.files, None));
+    let items = account.items.related_to(topics, of_account);
     Account { files: account.files.clone(), items, misplaced: Vec::new() }
 }
 

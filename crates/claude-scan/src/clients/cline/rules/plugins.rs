@@ -8,7 +8,7 @@ use crate::clients::cline::facts::Account;
 use crate::decide::shadowing::same_name;
 use crate::decide::skill_rules::{self, LONGEST_DESCRIPTION, LONGEST_NAME};
 use crate::decide::transport::{Types, is_url};
-use crate::decide::{Check, Dialect, NamedSkill, Row, Rows, Server, schema};
+use crate::decide::{Check, Dialect, NamedSkill, Row, Rows, Server, is_objection, schema};
 use crate::facts::{Entry, Loaded, PluginFolder, Skill};
 use crate::format::Node;
 
@@ -29,7 +29,7 @@ pub(super) fn decide(account: &Account) -> Rows {
             check_switch(plugin, &account.files.settings)
         });
         let mut brought = plugin.rows(&check, |entry| server(plugin, entry), skill);
-        if check.is_err_and(|verdict| verdict.state != State::Unknown) {
+        if is_objection(&check) {
             brought.unlist();
         }
         rows.append(brought);

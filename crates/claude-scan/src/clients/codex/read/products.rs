@@ -13,12 +13,12 @@ pub(super) fn apply_policies(reader: SkillReader<'_>, folder: &Folder, skills: &
         if !skill.file.has_agents_folder || skill.layout != Layout::Usual {
             continue;
         }
-        let settings =
-            reader.settings(folder, skill, "agents/openai.yaml").unwrap_or_else(|unread| {
-                skill.layout = Layout::SettingsUnread(unread);
-                None
-            });
-        if let Some(policy) = settings.as_ref().and_then(|settings| settings.get("policy")) {
+        let settings = reader.settings(folder, skill, "agents/openai.yaml");
+        if let Err(unread) = settings {
+            skill.layout = Layout::SettingsUnread(unread);
+        } else if let Ok(Some(settings)) = settings
+            && let Some(policy) = settings.get("policy")
+        {
             skill.is_only_by_name = policy.flag_of("allow_implicit_invocation") == Some(false);
             let is_other = |product: &str| OTHER_PRODUCTS.contains(&&*product.to_lowercase());
             if !policy.items_of("products").is_empty() && policy.texts_of("products").all(is_other)

@@ -41,18 +41,22 @@ impl<'a> Settings<'a> {
 /// The first of the folder, the project's root and the main checkout that has an entry decides.
 pub(super) fn check_trust(account: &AccountFiles, project: &Project, folder: &TrustKey) -> Check {
     let layers = Layers::new(account.layers());
-    let (mut named, mut fault) = (&project.root, "has no trust entry");
-    let main_checkout = project.main_checkout.as_ref().map(Option::as_ref).map_err(Clone::clone);
-    for folder in [Ok(folder), Ok(&project.root)].into_iter().chain(main_checkout.transpose()) {
-        let folder = folder?;
+    let main_checkout = project.main_checkout.iter().flatten();
+    let mut untrusted = None;
+    for folder in [folder, &project.root].into_iter().chain(main_checkout) {
         if let Some((level, _)) = layers.strongest(&["projects", &folder.key, "trust_level"])? {
             if level.text() == Some("trusted") {
                 return Ok(());
             }
-            (named, fault) = (folder, "is marked untrusted");
+            untrusted = Some(folder);
             break;
         }
     }
+    let (named, fault) = match (untrusted, &project.main_checkout) {
+        (Some(folder), _) => (folder, "is marked untrusted"),
+        (None, Ok(_)) => (&project.root, "has no trust entry"),
+        (None, Err(unread)) => return Err(unread.clone().into()),
+    };
     let reason = say!(
         "Codex reads a project's config.toml only when it is trusted, and {} {}.",
         named.location,

@@ -103,7 +103,7 @@ fn read(disk: &Disk, id: &str, folder: &Folder) -> Arc<PluginFolder> {
     let (mut plugin, provenance) = disk.plugin_folder(Client::Copilot, id, folder, manifest);
     match servers(disk, folder, &plugin.manifest, &provenance) {
         Ok(servers) => plugin.servers = servers,
-        Err(unread) => plugin.servers_were_read = Err(unread),
+        Err(unread) => plugin.unread_servers = Some(unread),
     }
     let reader = SkillReader { disk, provenance: &provenance };
     for (key, find) in

@@ -6,7 +6,7 @@ mod skills;
 use claude_model::{Client, Code, Label, Note, State, Verdict, say};
 
 use super::facts::{Account, AccountFiles, Dir, Project, id_of};
-use crate::decide::{Check, Layers, Rows, verdicts};
+use crate::decide::{Check, Layers, Rows, is_objection, verdicts};
 use crate::facts::PluginFolder;
 use crate::format::Node;
 use crate::machine::Machine;
@@ -41,7 +41,7 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
             rows.apply_to_servers(&plugins_were_read);
         }
         let mut brought = plugin.rows(&check, servers::row, skills::row);
-        if check.is_err_and(|verdict| verdict.state != State::Unknown) {
+        if is_objection(&check) {
             brought.unlist();
         }
         rows.append(brought);

@@ -46,7 +46,7 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
         earlier_were_read = earlier_were_read.and(extension.check_weaker_server(&check));
     }
     rows.servers =
-        servers::decide(account, project, (rows.servers, earlier_were_read), &settings, &trust);
+        servers::decide(account, project, rows.servers, &earlier_were_read, &settings, &trust);
     rows.skills = skills::decide(account, project, rows.skills, &settings, &trust);
 
     // A project's broken file stops it whether or not the project is trusted.

@@ -19,7 +19,8 @@ pub(super) const DIALECT: Dialect =
 pub(super) fn decide(
     account: &Account,
     project: Option<&Project>,
-    (mut of_extensions, extensions_were_read): (Vec<Row<Server>>, Check),
+    mut of_extensions: Vec<Row<Server>>,
+    extensions_were_read: &Check,
     settings: &Layers<'_>,
     trust: &Check,
 ) -> Vec<Row<Server>> {
@@ -40,18 +41,16 @@ pub(super) fn decide(
     let (excluded, allowed) =
         (settings.names(&["mcp", "excluded"], str::to_owned), Allowed::new(settings));
     for row in &mut rows {
-        let is_whole = schema::check_entry(&row.item.entry, |entry| {
+        let mut check = schema::check_entry(&row.item.entry, |entry| {
             let is_given = |key| entry.text_of(key).is_some_and(|text| !text.is_empty());
             let says_what_to_run = ["command", "url", "httpUrl"].into_iter().any(is_given);
             schema::require(says_what_to_run, "it has no `command`, `url` or `httpUrl`")
         });
         // An extension that was not read may have the rest of an entry in the settings.
-        let may_be_completed = is_whole.is_err() && row.scope() != Scope::Plugin;
-        row.apply(if may_be_completed {
-            extensions_were_read.clone().and(is_whole)
-        } else {
-            is_whole
-        });
+        if check.is_err() && row.scope() != Scope::Plugin && extensions_were_read.is_err() {
+            check = extensions_were_read.clone();
+        }
+        row.apply(check);
         row.apply(check_excluded(&excluded, &row.listed_as));
         row.apply(
             allowed
