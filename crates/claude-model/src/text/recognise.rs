@@ -132,7 +132,17 @@ fn key_after(text: &str, start: usize) -> Option<Range<usize>> {
 }
 
 fn is_in_token(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() | matches!(byte, b'_' | b'-' | b'.')
+    /// Every byte of every shown text is looked up, and a table halves the time for that.
+    static TABLE: [bool; 256] = {
+        let mut table = [false; 256];
+        let (mut rest, mut byte) = (table.as_mut_slice(), 0_u8);
+        while let [entry, later @ ..] = rest {
+            *entry = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+            (rest, byte) = (later, byte.wrapping_add(1));
+        }
+        table
+    };
+    TABLE.get(usize::from(byte)) == Some(&true)
 }
 
 /// The token in the word at `range`. It may start after a mark, as in `github-ghp_…`.

@@ -1,6 +1,6 @@
 //! Telling a generated token from a word that a person chose.
 
-/// How the tokens of well-known issuers begin.
+/// How the tokens of well-known issuers begin, sorted.
 const PREFIXES: &[&str] = &[
     "AGE-SECRET-KEY-",
     "AIza",
@@ -22,6 +22,7 @@ const PREFIXES: &[&str] = &[
     "ghr_",
     "ghs_",
     "ghu_",
+    "github_pat_",
     "glpat-",
     "glrt-",
     "glsa_",
@@ -60,7 +61,6 @@ const PREFIXES: &[&str] = &[
     "xoxp-",
     "xoxs-",
     "ya29.",
-    "github_pat_",
 ];
 
 /// Below this length a run of letters and digits is too short to judge, or to be worth stealing.
@@ -90,8 +90,9 @@ pub fn has_issuer_prefix(word: &str) -> bool {
 }
 
 pub(super) fn after_issuer_prefix(word: &str) -> Option<&str> {
-    let first = word.as_bytes().first();
-    let mut alike = PREFIXES.iter().filter(|prefix| prefix.as_bytes().first() == first);
+    let first = word.bytes().next();
+    let start = PREFIXES.partition_point(|prefix| prefix.bytes().next() < first);
+    let mut alike = PREFIXES.iter().skip(start).take_while(|prefix| prefix.bytes().next() == first);
     alike.find_map(|prefix| word.strip_prefix(prefix))
 }
 
@@ -180,7 +181,9 @@ impl Pieces {
                 (length, consonants) = (0, 0);
             }
             length += 1;
-            let is_consonant = byte.is_ascii_alphabetic() && !b"aeiouyAEIOUY".contains(&byte);
+            let is_vowel =
+                matches!(byte.to_ascii_lowercase(), b'a' | b'e' | b'i' | b'o' | b'u' | b'y');
+            let is_consonant = byte.is_ascii_alphabetic() && !is_vowel;
             consonants = if is_consonant { consonants + 1 } else { 0 };
             pieces.longest = pieces.longest.max(length);
             pieces.consonants = pieces.consonants.max(consonants);
@@ -196,6 +199,14 @@ impl Pieces {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_issuers_prefix_is_found() {
+        assert!(PREFIXES.is_sorted());
+        for prefix in PREFIXES {
+            assert_eq!(after_issuer_prefix(&[prefix, "rest"].concat()), Some("rest"), "{prefix}");
+        }
+    }
 
     #[test]
     fn generated_words_are_tokens() {

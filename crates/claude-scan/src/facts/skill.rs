@@ -95,7 +95,7 @@ impl Skill {
     /// `name` as the client shows it for this skill.
     pub(crate) fn prefixed(&self, name: &Arc<str>) -> Arc<str> {
         match &self.prefix {
-            Some(prefix) => format!("{prefix}:{name}").into(),
+            Some(prefix) => [prefix, ":", name].concat().into(),
             None => name.clone(),
         }
     }

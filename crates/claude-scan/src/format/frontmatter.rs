@@ -181,7 +181,7 @@ fn continues_quote_unindented(block: &str) -> bool {
         matches!(value.next(), Some(quote @ ('"' | '\'')) if !value.as_str().contains(quote))
     };
     let mut pairs = block.lines().zip(block.lines().skip(1));
-    block.contains(['"', '\''])
+    (block.contains('"') || block.contains('\''))
         && pairs.any(|(line, next)| is_unindented(line) && leaves_open(line) && is_unindented(next))
 }
 
