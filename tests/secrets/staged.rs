@@ -79,6 +79,17 @@ fn unread_branch_is_not_taken_for_one_without_commits() {
 }
 
 #[test]
+fn worktree_whose_main_checkout_cannot_be_told_is_skipped() {
+    let home = Home::new().file("app/.mcp.json", leaky());
+    let home = git(home, &["init", "add .", "commit -m leak", "worktree add ../other"]);
+    assert_eq!(home.json(&["secrets", "--in", "other"])["findings"][0]["git_tracked"], true);
+    let home = home.bytes("app/.git/worktrees/other/commondir", vec![b' '; (16 << 20) + 1]);
+    let run = home.run(&["secrets", "--staged", "--in", "other"]);
+    let said = run.stdout + &run.stderr;
+    assert!(run.status == 2 && said.contains("commondir"), "{said}");
+}
+
+#[test]
 fn packed_file_is_read_through_its_deltas() {
     let mut home = git(Home::new(), &["init"]);
     for count in (1..5).rev() {

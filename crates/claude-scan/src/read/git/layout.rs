@@ -41,6 +41,15 @@ pub(super) fn git_folder(disk: &Disk, checkout: &Root) -> Result<Root, Option<Un
     disk.open_root(&path).map_err(|refusal| disk.refuse(&path, refusal, Limit::CONFIG))
 }
 
+/// The git folder `own` itself, or in a linked worktree that of the main checkout.
+pub(super) fn common_folder(disk: &Disk, own: &Root) -> Result<Root, Option<Unread>> {
+    if own.kind("commondir") == Err(Refusal::Absent) {
+        return Ok(own.clone());
+    }
+    let path = own.real_path().join(needed_line(disk, own, "commondir")?);
+    disk.open_root(&path).map_err(|refusal| disk.refuse(&path, refusal, Limit::CONFIG))
+}
+
 /// The first line of a file.
 pub(super) fn line(folder: &Root, name: &str) -> Result<String, Refusal> {
     let contents = folder.read(name, Limit::CONFIG)?;

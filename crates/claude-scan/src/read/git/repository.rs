@@ -7,7 +7,7 @@ use gix_object::{CommitRefIter, TreeRefIter};
 use safe_fs::{Limit, Refusal, Root};
 
 use super::index::{self, Index};
-use super::layout::{git_folder, line};
+use super::layout::{common_folder, git_folder, line};
 use super::objects::Objects;
 use crate::read::disk::{Disk, existing_folder};
 
@@ -71,10 +71,7 @@ impl Repository {
             Err(Refusal::Absent) if name == "index" => Index::new(),
             _ => index::read(disk, &folder, name, &own, &checkout.join(".git"))?,
         };
-        let common = match line(&own, "commondir") {
-            Ok(path) => disk.open_root(&own.real_path().join(path)).ok()?,
-            Err(_) => own.clone(),
-        };
+        let common = common_folder(disk, &own).ok()?;
         let mut folders = Vec::from_iter(disk.open_root(&common.real_path().join("objects")).ok());
         if let Some(first) = folders.first().cloned()
             && let Ok(alternates) = first.read("info/alternates", Limit::CONFIG)
