@@ -7,7 +7,8 @@ use claude_model::{Account, KeyName, Label, Runner, Word};
 use foldhash::HashSet;
 use safe_fs::Kind;
 
-use super::disk::{Disk, Folder, SkillFolders, existing_folder};
+use super::disk::{Disk, SkillFolders, existing_folder};
+use super::folder::Folder;
 use crate::facts::AccountFolder;
 use crate::machine::Machine;
 

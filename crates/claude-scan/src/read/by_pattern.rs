@@ -6,7 +6,8 @@ use claude_model::{SkipCode, say};
 use foldhash::HashSet;
 use safe_fs::{Kind, Limit, Refusal};
 
-use super::disk::{Disk, Folder};
+use super::disk::Disk;
+use super::folder::Folder;
 use super::skills;
 use super::workspace::ProjectDir;
 use crate::facts::Pattern;

@@ -2,15 +2,16 @@
 //! home, a system folder, a project or its parents, or a folder that the user's own settings name.
 
 use std::ffi::OsString;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use claude_model::{Client, Location, Sentence, SkipCode, Skipped, Within, say};
+use claude_model::{Location, Sentence, SkipCode, Skipped, say};
 use foldhash::HashMap;
 use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
 
 use super::activity::Activity;
+use super::folder::Folder;
 use super::lock::lock;
 use super::notes::Notes;
 use super::refusal;
@@ -29,7 +30,7 @@ pub(crate) struct Disk {
     pub(crate) activity: Arc<Activity>,
     pub(super) shared: Arc<Shared>,
     /// Only a scan for secrets has this.
-    searched: Option<Arc<Mutex<SearchedFiles>>>,
+    pub(super) searched: Option<Arc<Mutex<SearchedFiles>>>,
 }
 
 /// How far to read beyond what a client loads. Each includes those before it.
@@ -59,6 +60,7 @@ pub(super) struct Shared {
     /// Whether nothing of the user's or the system's is opened, only projects.
     pub(super) only_projects: bool,
     home: Result<Root, Refusal>,
+    home_entries: Option<Arc<[Entry]>>,
     allowed: Vec<Root>,
     /// The home as it was given, and as it really is.
     home_spellings: [String; 2],
@@ -78,57 +80,14 @@ pub(super) struct ParsedFile {
     pub(super) parsed: Parsed,
 }
 
-/// A folder at the path by which a client knows it. It is open, absent or unread, and whatever is
-/// asked for in an absent or unread folder is so too.
-#[derive(Clone)]
-pub(crate) struct Folder {
-    pub(crate) path: PathBuf,
-    pub(super) root: Result<Root, Option<Unread>>,
-}
-
-impl Folder {
-    pub(crate) fn absent(path: PathBuf) -> Self {
-        Self { path, root: Err(None) }
-    }
-
-    pub(crate) fn not_read(path: PathBuf, unread: Unread) -> Self {
-        Self { path, root: Err(Some(unread)) }
-    }
-
-    pub(crate) fn exists(&self) -> bool {
-        !matches!(self.root, Err(None))
-    }
-
-    pub(crate) fn unread(&self) -> Option<&Unread> {
-        self.root.as_ref().err()?.as_ref()
-    }
-
-    /// Where it really is, if it is open.
-    pub(crate) fn real_path(&self) -> Option<&Path> {
-        self.root.as_ref().ok().map(Root::real_path)
-    }
-
-    pub(crate) fn name(&self) -> Arc<str> {
-        self.path.file_name().unwrap_or_default().to_string_lossy().into()
-    }
-
-    /// Joins without the `./` and the trailing slash that manifests write.
-    pub(crate) fn join(&self, path: impl AsRef<Path>) -> PathBuf {
-        let path = path.as_ref();
-        let mut joined =
-            PathBuf::with_capacity(self.path.as_os_str().len() + 1 + path.as_os_str().len());
-        joined.push(&self.path);
-        joined.extend(path.components().filter(|part| *part != Component::CurDir));
-        joined
-    }
-}
-
 impl Disk {
     pub(crate) fn new(machine: &Machine, skill_folders: SkillFolders, only_projects: bool) -> Self {
         let allowed: Vec<_> = machine.allow_links_into.iter().flat_map(|it| ambient(it)).collect();
         let home = ambient(&machine.home).map(|root| root.widen(&allowed));
         let real_home = home.as_ref().map_or(machine.home.as_path(), Root::real_path);
+        let listed_home = home.as_ref().ok().filter(|_| !only_projects);
         let shared = Shared {
+            home_entries: listed_home.and_then(|root| Some(root.entries().ok()?.into())),
             home_spellings: [&machine.home, real_home].map(|it| it.to_string_lossy().into_owned()),
             machine: machine.clone(),
             workers: Arc::default(),
@@ -156,41 +115,6 @@ impl Disk {
         Self { reach, ..self.clone() }
     }
 
-    /// A disk that searches each file for secrets as it is read.
-    pub(crate) fn searching(&self) -> Self {
-        Self { searched: Some(Arc::default()), ..self.clone() }
-    }
-
-    pub(crate) fn take_searched(&self) -> SearchedFiles {
-        self.searched.as_ref().map(|it| std::mem::take(&mut *lock(it))).unwrap_or_default()
-    }
-
-    pub(super) fn has_searched(&self, real: &Path) -> bool {
-        self.searched.as_ref().is_some_and(|it| lock(it).0.contains_key(real))
-    }
-
-    /// Notes that `client` reads a file, at which path, and for which project or plugin.
-    pub(super) fn note_reader(
-        &self,
-        real: &Path,
-        client: Client,
-        place: impl FnOnce() -> (PathBuf, Option<Within>),
-    ) {
-        if let Some(searched) = &self.searched {
-            let (path, within) = place();
-            lock(searched).add_reader(real, client, path, within);
-        }
-    }
-
-    /// A configuration that a variable holds is searched like a file without a real path.
-    pub(super) fn search_variable(&self, variable: &str, text: &str, client: Client) {
-        if let Some(searched) = &self.searched {
-            let (real, name) = (Path::new(""), PathBuf::from(format!("${variable}")));
-            lock(searched).add(real, SearchedFile::of_bytes(text.as_bytes(), &name));
-            lock(searched).add_reader(real, client, name, None);
-        }
-    }
-
     pub(crate) fn for_job(&self, activity: Arc<Activity>) -> Self {
         Self { activity, ..self.clone() }
     }
@@ -215,7 +139,8 @@ impl Disk {
     }
 
     pub(crate) fn home(&self) -> Folder {
-        self.beyond_projects(&self.machine().home, || self.shared.home.clone())
+        let home = self.beyond_projects(&self.machine().home, || self.shared.home.clone());
+        Folder { entries: self.shared.home_entries.clone(), ..home }
     }
 
     pub(crate) fn in_home(&self, path: impl AsRef<Path>) -> Folder {
@@ -259,9 +184,21 @@ impl Disk {
     }
 
     pub(crate) fn enter(&self, folder: &Folder, path: impl AsRef<Path>) -> Folder {
+        let path = path.as_ref();
+        if folder.is_among_entries(path) == Some(false) {
+            return Folder::absent(folder.join(path));
+        }
         match &folder.root {
-            Ok(root) => self.open(folder.join(&path), || root.enter(&path)),
-            Err(_) => Folder { path: folder.join(path), root: folder.root.clone() },
+            Ok(root) => self.open(folder.join(path), || root.enter(path)),
+            Err(_) => Folder::new(folder.join(path), folder.root.clone()),
+        }
+    }
+
+    /// Keeps the entries of a folder that is asked for many names. If it cannot be listed, the
+    /// file system is asked for each.
+    pub(super) fn keep_entries(&self, folder: &mut Folder) {
+        if let Ok(root) = &folder.root {
+            folder.entries = self.activity.during(|| root.entries()).ok().map(Arc::from);
         }
     }
 
@@ -274,7 +211,8 @@ impl Disk {
     /// Whether anything, a dangling link included, stands at `path` in an open folder, or may.
     pub(crate) fn has(&self, folder: &Folder, path: impl AsRef<Path>) -> bool {
         let Ok(root) = &folder.root else { return false };
-        self.activity.during(|| root.kind(path)) != Err(Refusal::Absent)
+        let ask = || self.activity.during(|| root.kind(&path)) != Err(Refusal::Absent);
+        folder.is_among_entries(path.as_ref()).unwrap_or_else(ask)
     }
 
     /// Like [`Self::has`], but false if the file system does not say.
@@ -358,6 +296,9 @@ impl Disk {
 
     /// An absent folder has no entries.
     pub(super) fn entries(&self, folder: &Folder) -> Result<Vec<Entry>, Unread> {
+        if let Some(entries) = &folder.entries {
+            return Ok(entries.to_vec());
+        }
         let unread = match &folder.root {
             Ok(root) => match self.activity.during(|| root.entries()) {
                 Ok(entries) => return Ok(entries),
@@ -375,7 +316,10 @@ impl Disk {
         path: &Path,
         limit: Limit,
     ) -> Result<Contents, Option<Unread>> {
-        self.read_among(folder, &[], path, limit)
+        if folder.is_among_entries(path) == Some(false) {
+            return Err(None);
+        }
+        self.read_among(folder, folder.entries.as_deref().unwrap_or_default(), path, limit)
     }
 
     /// Like [`Self::read`], and quicker if `path` is one of the folder's `entries`.
@@ -412,7 +356,8 @@ impl Disk {
         open: impl FnOnce() -> Result<Root, Refusal>,
     ) -> Folder {
         let root = self.activity.during(open);
-        Folder { root: root.map_err(|refusal| self.refuse(&path, refusal, Limit::CONFIG)), path }
+        let root = root.map_err(|refusal| self.refuse(&path, refusal, Limit::CONFIG));
+        Folder::new(path, root)
     }
 
     pub(super) fn open_home(&self) -> Option<&Root> {

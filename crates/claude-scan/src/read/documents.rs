@@ -6,7 +6,8 @@ use std::sync::Arc;
 use claude_model::{Client, FileFormat, Location, Position, Sentence, SkipCode, Skipped, say};
 use safe_fs::Limit;
 
-use super::disk::{Disk, Folder, ParsedFile};
+use super::disk::{Disk, ParsedFile};
+use super::folder::Folder;
 use super::lock::lock;
 use super::refusal;
 use crate::facts::{Document, File, Loaded, Unread};

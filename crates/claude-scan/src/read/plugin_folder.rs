@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use claude_model::{Client, Label, Provenance, Scope, Within};
 
-use super::disk::{Disk, Folder};
+use super::disk::Disk;
+use super::folder::Folder;
 use crate::facts::{ClientAccount, Loaded, PluginFolder};
 
 impl Disk {

@@ -7,10 +7,11 @@ use std::sync::{Arc, Mutex};
 
 use claude_model::{Location, SkipCode, Within, say};
 use foldhash::HashMap;
-use safe_fs::{Entry, Kind, Refusal, Root};
+use safe_fs::{Kind, Refusal, Root};
 
-use super::disk::{Disk, Folder};
+use super::disk::Disk;
 use super::documents::Format;
+use super::folder::Folder;
 use super::git;
 use super::lock::lock;
 use crate::facts::{Loaded, Places, Unread};
@@ -53,8 +54,6 @@ pub(crate) struct ProjectDir {
     pub(crate) is_home: bool,
     /// Projects share their parents, and each client asks for the same names.
     asked: Mutex<Vec<(&'static str, bool)>>,
-    /// What a working folder holds. One listing is quicker than asking for each client's names.
-    entries: Option<Vec<Entry>>,
     /// A working folder's `.claude`, kept open, since a dozen files are looked for in it.
     claude: Option<Folder>,
 }
@@ -72,15 +71,15 @@ impl Projects {
             return Workspace::of(disk, Folder::absent(path.into()));
         }
         let mut here = self.open_dir(disk, path);
-        if let Ok(root) = &here.folder.root {
-            here.entries = disk.activity.during(|| root.entries()).ok();
-            let mut entries = here.entries.iter().flatten();
-            if entries.any(|entry| entry.name == CLAUDE && entry.kind == Kind::Folder) {
-                // A refusal is written down only when a client asks for the folder.
-                let root = disk.activity.during(|| root.enter(CLAUDE)).ok();
-                here.claude =
-                    root.map(|it| Folder { path: here.folder.join(CLAUDE), root: Ok(it) });
-            }
+        disk.keep_entries(&mut here.folder);
+        if let (Ok(root), Some(entries)) = (&here.folder.root, &here.folder.entries)
+            && entries.iter().any(|entry| entry.name == CLAUDE && entry.kind == Kind::Folder)
+            // A refusal is written down only when a client asks for the folder.
+            && let Ok(root) = disk.activity.during(|| root.enter(CLAUDE))
+        {
+            let mut claude = Folder::new(here.folder.join(CLAUDE), Ok(root));
+            disk.keep_entries(&mut claude);
+            here.claude = Some(claude);
         }
         let here = Arc::new(here);
         let mut workspace = Workspace::alone(path, here.clone());
@@ -154,7 +153,7 @@ impl Projects {
 impl Workspace {
     /// A working folder that heads gave up on.
     pub(crate) fn unread(disk: &Disk, path: &Path, unread: Unread) -> Self {
-        Self::of(disk, Folder { path: path.into(), root: Err(Some(unread)) })
+        Self::of(disk, Folder::not_read(path.into(), unread))
     }
 
     fn of(disk: &Disk, folder: Folder) -> Self {
@@ -234,7 +233,7 @@ impl ProjectDir {
         let is_home =
             disk.open_home().is_some_and(|home| folder.real_path() == Some(home.real_path()));
         let location = disk.locate(&folder.path);
-        Self { folder, location, is_home, asked: Mutex::default(), entries: None, claude: None }
+        Self { folder, location, is_home, asked: Mutex::default(), claude: None }
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -247,21 +246,15 @@ impl ProjectDir {
 
     /// Whether anything is seen to stand at `path`.
     pub(crate) fn has(&self, disk: &Disk, path: &'static str) -> bool {
-        let first = path.split_once('/').map_or(path, |(first, _)| first);
-        if let Some(entries) = &self.entries {
-            // The file system may ignore case, so it is asked if only the case differs.
-            match entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(first)) {
-                None => return false,
-                Some(entry) if entry.name == path => return true,
-                Some(_) => {}
-            }
+        let (base, rest) = self.nearest(path);
+        if let Some(is_there) = base.is_among_entries(rest.as_ref()) {
+            return is_there;
         }
         let asked = lock(&self.asked).iter().find(|(name, _)| *name == path).copied();
         if let Some((_, is_there)) = asked {
             return is_there;
         }
-        let has_parent = first == path || self.has(disk, first);
-        let (base, rest) = self.nearest(path);
+        let has_parent = path.split_once('/').is_none_or(|(first, _)| self.has(disk, first));
         let is_there = has_parent && disk.has(base, rest);
         lock(&self.asked).push((path, is_there));
         is_there
@@ -281,8 +274,10 @@ impl ProjectDir {
         if !self.may_have(disk, path) {
             return Folder::absent(self.folder.join(path));
         }
-        let (base, rest) = self.nearest(path);
-        disk.enter(base, rest)
+        match self.nearest(path) {
+            (folder, "") => folder.clone(),
+            (base, rest) => disk.enter(base, rest),
+        }
     }
 
     pub(crate) fn load(&self, disk: &Disk, path: &'static str, format: Format) -> Loaded {
@@ -296,8 +291,9 @@ impl ProjectDir {
 
     /// The nearest open folder on the way to `path`, and the rest of the way.
     pub(super) fn nearest<'a>(&self, path: &'a str) -> (&Folder, &'a str) {
-        match (&self.claude, path.split_once('/').unwrap_or((path, ""))) {
-            (Some(folder), (CLAUDE, rest)) => (folder, rest),
+        match (&self.claude, path.strip_prefix(CLAUDE)) {
+            (Some(folder), Some("")) => (folder, ""),
+            (Some(folder), Some(rest)) if let Some(rest) = rest.strip_prefix('/') => (folder, rest),
             _ => (&self.folder, path),
         }
     }

@@ -4,7 +4,8 @@ use claude_model::{Bundle, BundleKind, Label};
 use safe_fs::{Entry, Kind};
 
 use crate::facts::Bundled;
-use crate::read::disk::{Disk, Folder};
+use crate::read::disk::Disk;
+use crate::read::folder::Folder;
 
 pub(super) fn count(disk: &Disk, skill: &Folder, entries: &[Entry]) -> Bundled {
     let mut bundled = Bundled::default();
@@ -23,7 +24,7 @@ pub(super) fn count(disk: &Disk, skill: &Folder, entries: &[Entry]) -> Bundled {
             }
             folders_left -= 1;
             for entry in disk.entries(&disk.enter(skill, &path)).unwrap_or_default() {
-                let name = format!("{path}/{}", entry.name.to_string_lossy());
+                let name = [&path, "/", &entry.name.to_string_lossy()].concat();
                 if entry.kind == Kind::Folder {
                     pending.push(name);
                 } else if bundled.names.len() < Bundle::MOST {

@@ -8,7 +8,7 @@ use safe_fs::{Entry, Kind};
 
 use super::file::SkillReader;
 use crate::facts::Skill;
-use crate::read::disk::Folder;
+use crate::read::folder::Folder;
 
 /// Each level holds a folder open, and nobody types a command with more colons.
 const DEEPEST: usize = 16;

@@ -10,7 +10,8 @@ use safe_fs::{Entry, Limit};
 use super::{bundle, hashes};
 use crate::facts::{Layout, Skill, SkillFile, Unread};
 use crate::format::frontmatter::Frontmatter;
-use crate::read::disk::{Disk, Folder};
+use crate::read::disk::Disk;
+use crate::read::folder::Folder;
 use crate::read::lock::lock;
 
 /// Reads skills for one client, account and scope.

@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 
 use crate::facts::Hashes;
 use crate::format::frontmatter::{self, Frontmatter, Health};
-use crate::read::disk::{Disk, Folder};
+use crate::read::disk::Disk;
+use crate::read::folder::Folder;
 
 /// What git, Python, the Finder and Explorer write into a folder by themselves.
 const PASSED_OVER: [&str; 4] = [".git", "__pycache__", ".DS_Store", "Thumbs.db"];

@@ -8,7 +8,8 @@ use safe_fs::{Entry, Kind};
 use super::file::SkillReader;
 use crate::facts::{Layout, Skill};
 use crate::read::batch::Batch;
-use crate::read::disk::{Folder, Reach};
+use crate::read::disk::Reach;
+use crate::read::folder::Folder;
 
 /// How far below a skills folder a misplaced skill is looked for.
 const DEEPEST_MISPLACED: usize = 3;

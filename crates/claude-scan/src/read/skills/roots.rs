@@ -8,7 +8,8 @@ use safe_fs::Root;
 
 use super::file::SkillReader;
 use crate::facts::{ClientAccount, Skill};
-use crate::read::disk::{Disk, Folder};
+use crate::read::disk::Disk;
+use crate::read::folder::Folder;
 use crate::read::workspace::ProjectDir;
 
 /// The skills or commands folder at `path` below `base`, as a root.

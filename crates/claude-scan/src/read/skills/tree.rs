@@ -9,7 +9,8 @@ use safe_fs::{Entry, Kind, Limit, Refusal};
 
 use super::file::SkillReader;
 use crate::facts::{Layout, Skill};
-use crate::read::disk::{Disk, Folder, Reach};
+use crate::read::disk::{Disk, Reach};
+use crate::read::folder::Folder;
 
 /// Codex looks no deeper.
 const DEEPEST_FOR_CODEX: usize = 6;

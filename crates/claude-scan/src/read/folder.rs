@@ -1,0 +1,90 @@
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use safe_fs::{Entry, Root};
+
+use crate::facts::Unread;
+
+/// A folder at the path by which a client knows it. It is open, absent or unread, and whatever is
+/// asked for in an absent or unread folder is so too.
+#[derive(Clone)]
+pub(crate) struct Folder {
+    pub(crate) path: PathBuf,
+    pub(super) root: Result<Root, Option<Unread>>,
+    /// Kept for a folder that is asked for many names, since one listing is quicker.
+    pub(super) entries: Option<Arc<[Entry]>>,
+}
+
+impl Folder {
+    pub(super) fn new(path: PathBuf, root: Result<Root, Option<Unread>>) -> Self {
+        Self { path, root, entries: None }
+    }
+
+    pub(crate) fn absent(path: PathBuf) -> Self {
+        Self::new(path, Err(None))
+    }
+
+    pub(crate) fn not_read(path: PathBuf, unread: Unread) -> Self {
+        Self::new(path, Err(Some(unread)))
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        !matches!(self.root, Err(None))
+    }
+
+    pub(crate) fn unread(&self) -> Option<&Unread> {
+        self.root.as_ref().err()?.as_ref()
+    }
+
+    /// Where it really is, if it is open.
+    pub(crate) fn real_path(&self) -> Option<&Path> {
+        self.root.as_ref().ok().map(Root::real_path)
+    }
+
+    pub(crate) fn name(&self) -> Arc<str> {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    /// Joins without the `./` and the trailing slash that manifests write.
+    pub(crate) fn join(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = path.as_ref();
+        let mut joined =
+            PathBuf::with_capacity(self.path.as_os_str().len() + 1 + path.as_os_str().len());
+        joined.push(&self.path);
+        joined.extend(path.components().filter(|part| *part != Component::CurDir));
+        joined
+    }
+
+    /// Whether anything stands at `path`, if the kept entries show that.
+    pub(super) fn is_among_entries(&self, path: &Path) -> Option<bool> {
+        let entries = self.entries.as_ref()?;
+        let Component::Normal(first) = path.components().next()? else { return None };
+        // The file system may ignore case, and may have other spellings of what is not ASCII.
+        match entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(first)) {
+            Some(entry) => (entry.name == path.as_os_str()).then_some(true),
+            None => first.is_ascii().then_some(false),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use safe_fs::Kind;
+
+    use super::*;
+
+    #[test]
+    fn entries_answer_only_where_every_file_system_would_agree() {
+        let mut folder = Folder::absent("/app".into());
+        assert_eq!(folder.is_among_entries("skills".as_ref()), None);
+        folder.entries = Some([Entry { name: "skills".into(), kind: Kind::Folder }].into());
+        let answer = |path: &str| folder.is_among_entries(path.as_ref());
+        assert_eq!(answer("skills"), Some(true));
+        for path in ["agents", "agents/a.md"] {
+            assert_eq!(answer(path), Some(false), "{path}");
+        }
+        for path in ["", "Skills", "skills/a", "./agents", "../agents", "/agents", "café"] {
+            assert_eq!(answer(path), None, "{path}");
+        }
+    }
+}
