@@ -5,7 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::{iter, thread, vec};
 
 use super::disk::Disk;
-use super::lock::lock;
+use super::lock::{lock, lock_when};
 use super::workers::thread_count;
 
 /// Items that are being read. It never waits for a thread to become free, since all may hang.
@@ -54,7 +54,8 @@ impl<T: Send + 'static, R: Send + 'static> Batch<T, R> {
     pub(crate) fn finish(self) -> Vec<R> {
         let work = &*self.0;
         work.read_waiting();
-        let results = work.all_read.wait_while(lock(&work.results), |it| it.len() < work.count);
+        let results = lock_when(&work.results, |it| it.len() == work.count);
+        let results = work.all_read.wait_while(results, |it| it.len() < work.count);
         let mut results = std::mem::take(&mut *results.unwrap_or_else(PoisonError::into_inner));
         results.sort_by_key(|(index, _)| *index);
         results.into_iter().map(|it| it.1.unwrap_or_else(|panic| resume_unwind(panic))).collect()
