@@ -1,3 +1,5 @@
+//! A folder that a reader asks for files, whether or not it could be opened.
+
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -55,16 +57,24 @@ impl Folder {
         joined
     }
 
-    /// Whether anything stands at `path`, if the kept entries show that.
+    /// Whether anything stands at `path`, by the kept entries. `None` means that the file system
+    /// must be asked: it may ignore case, or take a letter that is not ASCII for one that is.
     pub(super) fn is_among_entries(&self, path: &Path) -> Option<bool> {
         let entries = self.entries.as_ref()?;
-        let Component::Normal(first) = path.components().next()? else { return None };
-        // The file system may ignore case, and may have other spellings of what is not ASCII.
-        match entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(first)) {
+        let first = path.to_str()?.split('/').next()?;
+        let may_be_it =
+            |entry: &&Entry| entry.name.eq_ignore_ascii_case(first) || !entry.name.is_ascii();
+        match entries.iter().find(may_be_it) {
             Some(entry) => (entry.name == path.as_os_str()).then_some(true),
-            None => first.is_ascii().then_some(false),
+            None => path.to_str()?.split('/').all(is_plain_name).then_some(false),
         }
     }
+}
+
+/// Whether it means the same on every system. Windows also resolves `MARKET~1`, `a.` and `gone/..`.
+fn is_plain_name(name: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_');
+    !name.is_empty() && !name.ends_with('.') && name.bytes().all(is_plain)
 }
 
 #[cfg(test)]
@@ -86,5 +96,15 @@ mod tests {
         for path in ["", "Skills", "skills/a", "./agents", "../agents", "/agents", "café"] {
             assert_eq!(answer(path), None, "{path}");
         }
+        for path in ["SKILLS~1", "skills.", "skills ", "gone/../skills", "skills\\a", "skills:a"] {
+            assert_eq!(answer(path), None, "{path}");
+        }
+    }
+
+    #[test]
+    fn entry_that_is_not_ascii_may_stand_for_any_name() {
+        let mut folder = Folder::absent("/app".into());
+        folder.entries = Some([Entry { name: "\u{17f}kills".into(), kind: Kind::Folder }].into());
+        assert_eq!(folder.is_among_entries("skills".as_ref()), None);
     }
 }
