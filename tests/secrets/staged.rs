@@ -79,11 +79,13 @@ fn unread_branch_is_not_taken_for_one_without_commits() {
 }
 
 #[test]
-fn worktree_whose_main_checkout_cannot_be_told_is_skipped() {
+fn unread_commondir_is_reported_and_the_index_still_counts() {
     let home = Home::new().file("app/.mcp.json", leaky());
     let home = git(home, &["init", "add .", "commit -m leak", "worktree add ../other"]);
-    assert_eq!(home.json(&["secrets", "--in", "other"])["findings"][0]["git_tracked"], true);
     let home = home.bytes("app/.git/worktrees/other/commondir", vec![b' '; (16 << 20) + 1]);
+    let found = home.json(&["secrets", "--in", "other"]);
+    assert_eq!(found["findings"][0]["git_tracked"], true);
+    assert_eq!(found["findings"][0].get("committed"), Some(&Value::Null));
     let run = home.run(&["secrets", "--staged", "--in", "other"]);
     let said = run.stdout + &run.stderr;
     assert!(run.status == 2 && said.contains("commondir"), "{said}");

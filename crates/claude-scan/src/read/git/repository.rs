@@ -19,7 +19,7 @@ pub(crate) struct Repository {
     pub(crate) index: Index,
     own: Root,
     /// In a linked worktree, this is the main checkout's folder.
-    common: Root,
+    common: Option<Root>,
     objects: Vec<Objects>,
 }
 
@@ -71,8 +71,9 @@ impl Repository {
             Err(Refusal::Absent) if name == "index" => Index::new(),
             _ => index::read(disk, &folder, name, &own, &checkout.join(".git"))?,
         };
-        let common = common_folder(disk, &own).ok()?;
-        let mut folders = Vec::from_iter(disk.open_root(&common.real_path().join("objects")).ok());
+        let common = common_folder(disk, &own).ok();
+        let objects = common.as_ref().map(|common| common.real_path().join("objects"));
+        let mut folders = Vec::from_iter(objects.and_then(|path| disk.open_root(&path).ok()));
         if let Some(first) = folders.first().cloned()
             && let Ok(alternates) = first.read("info/alternates", Limit::CONFIG)
         {
@@ -112,20 +113,21 @@ impl Repository {
 
     /// The last commit, which a new branch does not have. References in a reftable are not read.
     fn head(&self) -> Option<Option<ObjectId>> {
+        let common = self.common.as_ref()?;
         let mut target = line(&self.own, "HEAD").ok()?;
         if let Some(branch) = target.strip_prefix("ref: ") {
-            if !branch.starts_with("refs/") || self.common.kind("reftable").is_ok() {
+            if !branch.starts_with("refs/") || common.kind("reftable").is_ok() {
                 return None;
             }
             let packed = || {
-                let contents = self.common.read("packed-refs", Limit::GIT_INDEX)?;
+                let contents = common.read("packed-refs", Limit::GIT_INDEX)?;
                 let text = String::from_utf8_lossy(contents.bytes());
                 text.lines()
                     .find_map(|it| it.strip_suffix(branch)?.strip_suffix(' '))
                     .map(String::from)
                     .ok_or(Refusal::Absent)
             };
-            let mut found = line(&self.common, branch);
+            let mut found = line(common, branch);
             if found == Err(Refusal::Absent) {
                 found = packed();
             }
