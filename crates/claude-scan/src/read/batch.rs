@@ -5,7 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::{iter, thread, vec};
 
 use super::disk::Disk;
-use super::lock::{lock, lock_when};
+use super::lock::{lock, spin_then_lock};
 use super::workers::thread_count;
 
 /// Items that are being read. It never waits for a thread to become free, since all may hang.
@@ -54,7 +54,7 @@ impl<T: Send + 'static, R: Send + 'static> Batch<T, R> {
     pub(crate) fn finish(self) -> Vec<R> {
         let work = &*self.0;
         work.read_waiting();
-        let results = lock_when(&work.results, |it| it.len() == work.count);
+        let results = spin_then_lock(&work.results, |it| it.len() == work.count);
         let results = work.all_read.wait_while(results, |it| it.len() < work.count);
         let mut results = std::mem::take(&mut *results.unwrap_or_else(PoisonError::into_inner));
         results.sort_by_key(|(index, _)| *index);

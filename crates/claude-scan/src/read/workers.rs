@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
 use std::thread;
 
-use super::lock::{lock, lock_when};
+use super::lock::{lock, spin_then_lock};
 
 /// Each thread holds folders open and may parse a large file, and more gain little.
 const MOST_THREADS: usize = 4;
@@ -102,7 +102,7 @@ impl Workers {
                 drop(queue);
                 self.call_one();
                 task();
-                queue = lock_when(&self.queue, |it| !it.tasks.is_empty() || it.is_closed);
+                queue = spin_then_lock(&self.queue, |it| !it.tasks.is_empty() || it.is_closed);
             } else if queue.is_closed {
                 return;
             } else {

@@ -254,8 +254,8 @@ impl ProjectDir {
         if let Some((_, is_there)) = asked {
             return is_there;
         }
-        let has_parent = path.split_once('/').is_none_or(|(first, _)| self.has(disk, first));
-        let is_there = has_parent && disk.has(base, rest);
+        let may_be_there = path.split_once('/').is_none_or(|(first, _)| self.has(disk, first));
+        let is_there = may_be_there && disk.has(base, rest);
         lock(&self.asked).push((path, is_there));
         is_there
     }

@@ -1,4 +1,4 @@
-//! What a scan for secrets notes beside the files: which client reads each, and at which path.
+//! The part of [`Disk`] for a scan for secrets: what was searched, and which client reads it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
