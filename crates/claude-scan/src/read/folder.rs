@@ -60,18 +60,18 @@ impl Folder {
     /// Whether anything stands at `path`, by the kept entries. `None` means that the file system
     /// must be asked: it may ignore case, or take a letter that is not ASCII for one that is.
     pub(super) fn is_among_entries(&self, path: &Path) -> Option<bool> {
-        let entries = self.entries.as_ref()?;
-        let first = path.to_str()?.split('/').next()?;
+        let (entries, path) = (self.entries.as_ref()?, path.to_str()?);
+        let first = path.split('/').next()?;
         let may_be_it =
             |entry: &&Entry| entry.name.eq_ignore_ascii_case(first) || !entry.name.is_ascii();
         match entries.iter().find(may_be_it) {
-            Some(entry) => (entry.name == path.as_os_str()).then_some(true),
-            None => path.to_str()?.split('/').all(is_plain_name).then_some(false),
+            Some(entry) => (entry.name == path).then_some(true),
+            None => path.split('/').all(is_plain_name).then_some(false),
         }
     }
 }
 
-/// Whether it means the same on every system. Windows also resolves `MARKET~1`, `a.` and `gone/..`.
+/// Whether a listing would show it as it is spelt. Windows also opens `MARKET~1`, `a.` and `gone/..`.
 fn is_plain_name(name: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_');
     !name.is_empty() && !name.ends_with('.') && name.bytes().all(is_plain)
@@ -84,7 +84,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn entries_answer_only_where_every_file_system_would_agree() {
+    fn entries_answer_only_for_plain_names() {
         let mut folder = Folder::absent("/app".into());
         assert_eq!(folder.is_among_entries("skills".as_ref()), None);
         folder.entries = Some([Entry { name: "skills".into(), kind: Kind::Folder }].into());

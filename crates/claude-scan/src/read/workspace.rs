@@ -291,9 +291,8 @@ impl ProjectDir {
 
     /// The nearest open folder on the way to `path`, and the rest of the way.
     pub(super) fn nearest<'a>(&self, path: &'a str) -> (&Folder, &'a str) {
-        match (&self.claude, path.strip_prefix(CLAUDE)) {
-            (Some(folder), Some("")) => (folder, ""),
-            (Some(folder), Some(rest)) if let Some(rest) = rest.strip_prefix('/') => (folder, rest),
+        match (&self.claude, path.split_once('/').unwrap_or((path, ""))) {
+            (Some(folder), (CLAUDE, rest)) => (folder, rest),
             _ => (&self.folder, path),
         }
     }

@@ -18,7 +18,7 @@ pub(crate) struct Repository {
     pub(crate) checkout: PathBuf,
     pub(crate) index: Index,
     own: Root,
-    /// In a linked worktree, this is the main checkout's folder.
+    /// In a linked worktree, this is the main checkout's folder, or `None` if that was not found.
     common: Option<Root>,
     objects: Vec<Objects>,
 }
