@@ -70,12 +70,31 @@ fn history_is_claimed_only_of_what_was_committed() {
 }
 
 #[test]
-fn unread_branch_is_not_taken_for_one_without_commits() {
-    let home = Home::new().file("app/.mcp.json", leaky());
-    let home = git(home, &["init -b main", "add .", "commit -m leak"]);
-    assert_eq!(staged(&home)["findings"][0]["committed"], true);
-    let home = home.bytes("app/.git/refs/heads/main", vec![b' '; (16 << 20) + 1]);
-    assert_eq!(staged(&home)["findings"][0].get("committed"), Some(&Value::Null));
+fn unread_last_commit_is_reported_and_not_taken_for_none() {
+    let committed = |last: &str| {
+        let home = Home::new().file("app/.mcp.json", leaky());
+        let home = git(home, &["init -b main", "add .", "commit -m leak", last]);
+        assert_eq!(staged(&home)["findings"][0]["committed"], true);
+        home
+    };
+    let skipped = |home: Home| {
+        let found = home.json(&["secrets", "--in", "app"]);
+        assert_eq!(found["findings"][0].get("committed"), Some(&Value::Null));
+        let skipped = found["skipped"].as_array().unwrap();
+        skipped.iter().map(|it| it["path"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    let branch = "app/.git/refs/heads/main";
+    for (last, file, limit) in [
+        ("status", "app/.git/HEAD", 16 << 20),
+        ("status", branch, 16 << 20),
+        ("pack-refs --all", "app/.git/packed-refs", 64 << 20),
+    ] {
+        let home = committed(last).bytes(file, vec![b' '; limit + 1]);
+        assert_eq!(skipped(home), [format!("~/{file}")]);
+    }
+    assert_eq!(skipped(committed("status").bytes(branch, "1".repeat(40))), ["~/app/.git"]);
+    // Git calls an empty reference broken. It was read, so nothing is skipped.
+    assert_eq!(skipped(committed("status").bytes(branch, "")), NONE);
 }
 
 #[test]

@@ -83,8 +83,13 @@ impl Findings<'_> {
             let by_project = Accepted::parse(&list.unwrap_or_default());
             for (real, file, search) in files {
                 let relative = base.as_ref().and_then(|base| relative(real, base));
-                let git =
-                    InGit::of(checkout.is_some(), repository.as_ref(), relative.as_deref(), search);
+                let git = InGit::of(
+                    self.disk,
+                    checkout.is_some(),
+                    repository.as_ref(),
+                    relative.as_deref(),
+                    search,
+                );
                 let reader = self.reader(file, &patterns);
                 if search.hits.len() > MOST_IN_A_FILE {
                     let reason = say!("Only its first {} findings are listed.", MOST_IN_A_FILE);
@@ -237,6 +242,7 @@ struct InGit {
 
 impl InGit {
     fn of(
+        disk: &Disk,
         is_in_checkout: bool,
         repository: Option<&Repository>,
         path: Option<&str>,
@@ -250,8 +256,8 @@ impl InGit {
         };
         // A credential store is a finding by its name, and is not opened in a commit either.
         let is_store = safe_fs::is_credential_store(path.as_ref());
-        let bytes =
-            if is_store { None } else { repository.committed(path, by_pattern::limit_for(path)) };
+        let limit = by_pattern::limit_for(path);
+        let bytes = if is_store { None } else { repository.committed(disk, path, limit) };
         let hits = bytes.map(|bytes| secrets::search(&bytes, search.kind).hits);
         let committed = hits.map(|hits| hits.iter().map(|hit| (hit.value, place_of(hit))).unzip());
         Self { is_tracked: Some(repository.index.contains_key(path)), committed }

@@ -14,11 +14,11 @@ pub(crate) fn main_checkout(disk: &Disk, checkout: &Root) -> Result<PathBuf, Opt
     }
     let own = git_folder(disk, checkout)?;
     // The main checkout becomes a root, so it must know this worktree: any folder can claim one.
-    let back = own.real_path().join(needed_line(disk, &own, "gitdir")?);
+    let back = own.real_path().join(line(disk, &own, "gitdir")?);
     if back.parent().and_then(existing_folder).as_deref() != Some(checkout.real_path()) {
         return Err(None);
     }
-    let common = own.real_path().join(needed_line(disk, &own, "commondir")?);
+    let common = own.real_path().join(line(disk, &own, "commondir")?);
     let common = existing_folder(&common).ok_or(None)?;
     if own.real_path().parent() != Some(&common.join("worktrees")) {
         return Err(None);
@@ -36,7 +36,7 @@ pub(super) fn git_folder(disk: &Disk, checkout: &Root) -> Result<Root, Option<Un
     if let Ok(folder) = checkout.enter(".git") {
         return Ok(folder);
     }
-    let named = needed_line(disk, checkout, ".git")?;
+    let named = line(disk, checkout, ".git")?;
     let path = checkout.real_path().join(named.strip_prefix("gitdir:").ok_or(None)?.trim());
     disk.open_root(&path).map_err(|refusal| disk.refuse(&path, refusal, Limit::CONFIG))
 }
@@ -46,18 +46,24 @@ pub(super) fn common_folder(disk: &Disk, own: &Root) -> Result<Root, Option<Unre
     if own.kind("commondir") == Err(Refusal::Absent) {
         return Ok(own.clone());
     }
-    let path = own.real_path().join(needed_line(disk, own, "commondir")?);
+    let path = own.real_path().join(line(disk, own, "commondir")?);
     disk.open_root(&path).map_err(|refusal| disk.refuse(&path, refusal, Limit::CONFIG))
 }
 
 /// The first line of a file.
-pub(super) fn line(folder: &Root, name: &str) -> Result<String, Refusal> {
-    let contents = folder.read(name, Limit::CONFIG)?;
-    let text = String::from_utf8_lossy(contents.bytes());
-    Ok(text.lines().next().ok_or(Refusal::Absent)?.trim().into())
+pub(super) fn line(disk: &Disk, folder: &Root, name: &str) -> Result<String, Option<Unread>> {
+    Ok(text(disk, folder, name, Limit::CONFIG)?.lines().next().ok_or(None)?.trim().into())
 }
 
-/// Like [`line()`], with a refusal written down.
-fn needed_line(disk: &Disk, folder: &Root, name: &str) -> Result<String, Option<Unread>> {
-    line(folder, name).map_err(|it| disk.refuse(&folder.real_path().join(name), it, Limit::CONFIG))
+/// A file's text, with a refusal written down.
+pub(super) fn text(
+    disk: &Disk,
+    folder: &Root,
+    name: &str,
+    limit: Limit,
+) -> Result<String, Option<Unread>> {
+    match folder.read(name, limit) {
+        Ok(contents) => Ok(String::from_utf8_lossy(contents.bytes()).into_owned()),
+        Err(refusal) => Err(disk.refuse(&folder.real_path().join(name), refusal, limit)),
+    }
 }

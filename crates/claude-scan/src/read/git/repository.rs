@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use claude_model::{SkipCode, say};
 use gix_hash::ObjectId;
 use gix_object::{CommitRefIter, TreeRefIter};
 use safe_fs::{Limit, Refusal, Root};
 
 use super::index::{self, Index};
-use super::layout::{common_folder, git_folder, line};
+use super::layout::{common_folder, git_folder, line, text};
 use super::objects::Objects;
 use crate::read::disk::{Disk, existing_folder};
 
@@ -96,10 +97,19 @@ impl Repository {
 
     /// The file at `path` in the last commit, which is empty if it is not in there. `None` if that
     /// cannot be told.
-    pub(crate) fn committed(&self, path: &str, limit: Limit) -> Option<Vec<u8>> {
-        let Some(head) = self.head()? else { return Some(Vec::new()) };
-        let commit = self.object(head, Limit::CONFIG)?;
-        let mut id = CommitRefIter::from_bytes(&commit, head.kind()).tree_id().ok()?;
+    pub(crate) fn committed(&self, disk: &Disk, path: &str, limit: Limit) -> Option<Vec<u8>> {
+        let Some(head) = self.head(disk)? else { return Some(Vec::new()) };
+        let file = self.file_in(head, path, limit);
+        if file.is_none() {
+            let reason = say!("A part of its last commit is missing, unreadable or too large.");
+            disk.skip(disk.locate(&self.checkout.join(".git")), SkipCode::Unreadable, reason);
+        }
+        file
+    }
+
+    fn file_in(&self, commit: ObjectId, path: &str, limit: Limit) -> Option<Vec<u8>> {
+        let bytes = self.object(commit, Limit::CONFIG)?;
+        let mut id = CommitRefIter::from_bytes(&bytes, commit.kind()).tree_id().ok()?;
         for name in path.split('/') {
             let tree = self.object(id, Limit::CONFIG)?;
             let entries = TreeRefIter::from_bytes(&tree, id.kind()).entries().ok()?;
@@ -112,30 +122,25 @@ impl Repository {
     }
 
     /// The last commit, which a new branch does not have. References in a reftable are not read.
-    fn head(&self) -> Option<Option<ObjectId>> {
+    fn head(&self, disk: &Disk) -> Option<Option<ObjectId>> {
         let common = self.common.as_ref()?;
-        let mut target = line(&self.own, "HEAD").ok()?;
-        if let Some(branch) = target.strip_prefix("ref: ") {
-            if !branch.starts_with("refs/") || common.kind("reftable").is_ok() {
-                return None;
-            }
-            let packed = || {
-                let contents = common.read("packed-refs", Limit::GIT_INDEX)?;
-                let text = String::from_utf8_lossy(contents.bytes());
-                text.lines()
-                    .find_map(|it| it.strip_suffix(branch)?.strip_suffix(' '))
-                    .map(String::from)
-                    .ok_or(Refusal::Absent)
-            };
-            let mut found = line(common, branch);
-            if found == Err(Refusal::Absent) {
-                found = packed();
-            }
-            if found == Err(Refusal::Absent) {
-                return Some(None);
-            }
-            target = found.ok()?;
+        let id = |hex: &str| ObjectId::from_hex(hex.as_bytes()).ok().map(Some);
+        let head = line(disk, &self.own, "HEAD").ok()?;
+        let Some(branch) = head.strip_prefix("ref: ") else { return id(&head) };
+        if !branch.starts_with("refs/") || common.kind("reftable").is_ok() {
+            return None;
         }
-        ObjectId::from_hex(target.as_bytes()).ok().map(Some)
+        let is_absent = |name| common.kind(name) == Err(Refusal::Absent);
+        if !is_absent(branch) {
+            return id(&line(disk, common, branch).ok()?);
+        }
+        if is_absent("packed-refs") {
+            return Some(None);
+        }
+        let packed = text(disk, common, "packed-refs", Limit::GIT_INDEX).ok()?;
+        match packed.lines().find_map(|it| it.strip_suffix(branch)?.strip_suffix(' ')) {
+            Some(hex) => id(hex),
+            None => Some(None),
+        }
     }
 }
