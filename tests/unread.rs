@@ -325,6 +325,20 @@ fn why_cannot_tell_what_an_unread_folder_of_commands_or_skills_holds() {
 }
 
 #[test]
+fn unread_folder_is_one_skill_only_if_no_client_looks_deeper() {
+    let home = Home::new()
+        .file("dotfiles/group/deep/SKILL.md", skill("deep"))
+        .link(".claude/skills/group", "{{HOME}}/dotfiles/group");
+    let certain = |home: &Home, name| home.json(&["why", name])["certain"].clone();
+    assert_eq!([certain(&home, "group"), certain(&home, "deep")], [false, true]);
+    let home = home.file(".config/opencode/opencode.json", "{}");
+    assert_eq!(certain(&home, "deep"), false);
+    let dotfiles = home.path.join("dotfiles");
+    let followed = home.json(&["why", "deep", "--allow-links-into", dotfiles.to_str().unwrap()]);
+    assert_eq!(followed["active"], true);
+}
+
+#[test]
 fn deep_skill_is_found_or_its_folder_is_skipped() {
     for top in [".config/opencode/skills", ".copilot/skills"] {
         let listing = |depth| {

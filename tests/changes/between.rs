@@ -78,6 +78,53 @@ fn side_that_cannot_be_read_lacks_nothing() {
 }
 
 #[test]
+fn name_of_the_folder_does_not_say_what_a_broken_file_holds() {
+    for folder in ["app", "agents", "commands", "skills/app"] {
+        let home = home(json!({}))
+            .file(".codex/config.toml", "[mcp_servers.db]\ncommand = 'db-mcp'")
+            .file(&format!("{folder}/.mcp.json"), "{");
+        let diff = home.json(&["diff", "claude", "codex", "--in", folder]);
+        assert_eq!(json!([diff["changes"], diff["not_compared"]]), json!([[], 1]), "{folder}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn unread_path_hides_only_what_its_client_looks_for_in_it() {
+    let (server, a, b) = ("server db removed", "skill a removed", "skill b removed");
+    for (other, path, expected) in [
+        ("claude-work", ".claude-work/skills", vec![server]),
+        ("claude-work", ".claude-work/skills/a", vec![server, b]),
+        ("claude-work", ".claude-work/skills/a/SKILL.md", vec![server, b]),
+        ("claude-work", ".claude-work/commands/a.md", vec![server, b]),
+        ("claude-work", ".claude-work/skills/own/a", vec![server, a, b]),
+        // A subagent can bring a server.
+        ("claude-work", ".claude-work/agents", vec![a, b]),
+        ("claude-work", ".claude-work/agents/a.md", vec![a, b]),
+        // Codex looks for skills at any depth.
+        ("codex", ".codex/skills/group", vec![server]),
+        ("codex", ".codex/skills/a/SKILL.md", vec![server, b]),
+    ] {
+        let mut home = home(json!({"db": {"command": "db-mcp"}}))
+            .file(".claude/skills/a/SKILL.md", skill("a"))
+            .file(".claude/skills/b/SKILL.md", skill("b"))
+            .file("../store/a.md", skill("a"));
+        if path.contains("/own/") {
+            home = home
+                .file(".claude/skills/own/SKILL.md", skill("own"))
+                .file(".claude-work/skills/own/SKILL.md", skill("own"));
+        }
+        let target = if path.ends_with(".md") { "store/a.md" } else { "store" };
+        let home = home.link(path, &format!("{{{{HOME}}}}/../{target}"));
+        let diff = home.json(&["diff", "claude", other]);
+        assert_eq!(diff["skipped"][0]["path"], format!("~/{path}"));
+        let mut removed = changes(&diff);
+        removed.retain(|it| it.ends_with("removed"));
+        assert_eq!(removed, expected, "{path}");
+    }
+}
+
+#[test]
 fn folder_adds_what_a_project_gives() {
     let home = home(json!({})).file("app/.mcp.json", servers(&["cart"]));
     assert_eq!(changes(&home.json(&["diff", "claude", "codex"])), [""; 0]);

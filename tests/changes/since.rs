@@ -255,13 +255,18 @@ fn unreadable_settings_of_a_project_make_nothing_new_run() {
 
 #[test]
 fn skill_that_broken_settings_lead_to_is_not_removed() {
-    const SETTINGS: &str = ".config/opencode/opencode.json";
-    let home = Home::new()
-        .file(SETTINGS, json!({"skills": {"paths": ["~/mine"]}}))
-        .file("mine/x/SKILL.md", crate::support::skill("x"))
-        .with_snapshot();
-    let diff = home.file(SETTINGS, "{").json(&["diff"]);
-    assert_eq!((changes(&diff), &diff["not_compared"]), (vec![], &json!(1)));
+    for (path, settings) in [
+        (".config/opencode/opencode.json", json!({"skills": {"paths": ["~/mine"]}})),
+        ("moved/settings.json", json!({"skillDirectories": ["{{HOME}}/mine"]})),
+    ] {
+        let home = Home::new()
+            .variable("COPILOT_HOME", "{{HOME}}/moved")
+            .file(path, settings)
+            .file("mine/x/SKILL.md", crate::support::skill("x"))
+            .with_snapshot();
+        let diff = home.file(path, "{").json(&["diff"]);
+        assert_eq!((changes(&diff), &diff["not_compared"]), (vec![], &json!(1)), "{path}");
+    }
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use crate::word::words;
-use crate::{KeyName, Label, Location, Provenance, Sentence};
+use crate::{ItemKind, KeyName, Label, Location, Provenance, Sentence};
 
 /// A file or folder that was not read, or that its client refuses.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,6 +12,51 @@ pub struct Skipped {
     pub reason: Sentence,
     /// Where a parser gave up.
     pub position: Option<Position>,
+    /// What its clients look for in it.
+    pub holds: Holds,
+}
+
+/// What a file or folder can hold. Its reader says so, since a path does not tell.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holds {
+    /// No item, as with the files that a skill bundles.
+    Nothing,
+    /// One skill or command, with the name that its path gives it, and its hooks.
+    Skill(Label),
+    /// Any skills or commands, and their hooks.
+    Skills,
+    /// Any subagents, and their servers and hooks.
+    Subagents,
+    /// Items of any kind.
+    Anything,
+}
+
+impl Holds {
+    /// What a path can hold that is read in both ways.
+    #[must_use]
+    pub fn or(&self, other: &Self) -> Self {
+        match (self.min(other), self.max(other)) {
+            (first, second) if first == second || *first == Self::Nothing => second.clone(),
+            (_, Self::Skill(_) | Self::Skills) => Self::Skills,
+            _ => Self::Anything,
+        }
+    }
+
+    /// Whether it can hold an item of that kind and name.
+    pub fn includes(&self, kind: ItemKind, name: &str) -> bool {
+        match (self, kind) {
+            (Self::Nothing, _) => false,
+            // A client puts the name of a plugin or a folder before a skill's own.
+            (Self::Skill(own), ItemKind::Skill) => {
+                own.as_str().rsplit(':').next() == name.rsplit([':', '/']).next()
+            }
+            (Self::Anything, _)
+            | (_, ItemKind::Hook)
+            | (Self::Skills, ItemKind::Skill)
+            | (Self::Subagents, ItemKind::Agent | ItemKind::Server) => true,
+            _ => false,
+        }
+    }
 }
 
 /// A place in a file, counted from 1.

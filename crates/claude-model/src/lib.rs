@@ -51,7 +51,7 @@ pub use code::Code;
 pub use context::{BudgetUnit, Context, Cost, TokenUse};
 pub use failure::{Detail, DetailCode, ProbeError};
 pub use field::{ChangeKind, Digest, Field};
-pub use finding::{Finding, FindingPlace, Place, Position, SkipCode, Skipped};
+pub use finding::{Finding, FindingPlace, Holds, Place, Position, SkipCode, Skipped};
 pub use fingerprint::Fingerprint;
 pub use hook::{Hook, HookType};
 pub use inventory::{ClientInUse, Inventory};

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use claude_model::{
-    Bundle, FileFormat, Label, Location, Provenance, SkillKind, SkipCode, Skipped, say, withhold,
+    Bundle, FileFormat, Holds, Label, Location, Provenance, SkillKind, SkipCode, Skipped, say,
+    withhold,
 };
 
 use super::document::{Document, File, Hashes, Unread};
@@ -119,7 +120,8 @@ impl Skill {
                 "Its frontmatter has a YAML alias, or is over 16 KiB or 128 opening brackets."
             );
             let path = location.clone();
-            Unread(Arc::new(Skipped { path, code: SkipCode::TooLarge, reason, position: None }))
+            let (code, holds) = (SkipCode::TooLarge, Holds::Anything);
+            Unread(Arc::new(Skipped { path, code, reason, position: None, holds }))
         };
         let file = File {
             replaced: Vec::new(),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use claude_model::{Location, Sentence, SkipCode, Skipped, say};
+use claude_model::{Holds, Location, Sentence, SkipCode, Skipped, say};
 use foldhash::HashMap;
 use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
 
@@ -28,6 +28,8 @@ pub(crate) struct Disk {
     /// Whether skills are hashed, for which their bundled files are read.
     pub(crate) hashes_skills: bool,
     pub(crate) activity: Arc<Activity>,
+    /// What is being looked for, which is written down with whatever is skipped.
+    pub(super) holds: Holds,
     pub(super) shared: Arc<Shared>,
     /// Only a scan for secrets has this.
     pub(super) searched: Option<Arc<Mutex<SearchedFiles>>>,
@@ -106,6 +108,7 @@ impl Disk {
             reach: Reach::Loaded,
             hashes_skills: false,
             activity: Arc::default(),
+            holds: Holds::Anything,
             shared: Arc::new(shared),
             searched: None,
         }
@@ -113,6 +116,14 @@ impl Disk {
 
     pub(crate) fn reaching(&self, reach: Reach) -> Self {
         Self { reach, ..self.clone() }
+    }
+
+    /// Subagents are read as commands are, and stay subagents.
+    pub(crate) fn looking_for(&self, holds: Holds) -> Self {
+        Self {
+            holds: if self.holds == Holds::Subagents { Holds::Subagents } else { holds },
+            ..self.clone()
+        }
     }
 
     pub(crate) fn for_job(&self, activity: Arc<Activity>) -> Self {
@@ -268,7 +279,13 @@ impl Disk {
 
     /// Writes down that something was not read, or that its client refuses it.
     pub(crate) fn skip(&self, path: Location, code: SkipCode, reason: Sentence) -> Arc<Skipped> {
-        self.notes().record(Skipped { path, code, reason, position: None })
+        self.notes().record(Skipped {
+            path,
+            code,
+            reason,
+            position: None,
+            holds: self.holds.clone(),
+        })
     }
 
     /// Writes down that the folder at `path` lies below the last level that is searched.

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Client, FileFormat, Location, Position, Sentence, SkipCode, Skipped, say};
+use claude_model::{
+    Client, FileFormat, Holds, Location, Position, Sentence, SkipCode, Skipped, say,
+};
 use safe_fs::Limit;
 
 use super::disk::{Disk, ParsedFile};
@@ -159,7 +161,13 @@ impl Disk {
         }
         let fault = format.check(parsed).err().map(|(reason, position)| {
             let path = location.clone();
-            self.notes().record(Skipped { path, code: SkipCode::Invalid, reason, position })
+            self.notes().record(Skipped {
+                path,
+                code: SkipCode::Invalid,
+                reason,
+                position,
+                holds: Holds::Anything,
+            })
         });
         let file = File {
             hashes: None,

@@ -21,7 +21,13 @@ impl Notes {
     /// What was skipped so far, once for each path and kind of trouble.
     pub(crate) fn skipped(&self) -> Vec<Skipped> {
         let mut skipped: Vec<_> = lock(&self.skipped).iter().map(|it| Skipped::clone(it)).collect();
-        skipped.dedup_by(|next, first| next.path == first.path && next.code == first.code);
+        skipped.dedup_by(|next, first| {
+            let is_same = next.path == first.path && next.code == first.code;
+            if is_same {
+                first.holds = first.holds.or(&next.holds);
+            }
+            is_same
+        });
         skipped
     }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use claude_model::{
-    Client, Code, Details, Inventory, Item, Label, Location, Program, Quoted, Sentence, Skipped,
-    State, Verdict, Within, say,
+    Client, Code, Details, Inventory, Item, ItemKind, Label, Location, Program, Quoted, Sentence,
+    Skipped, State, Verdict, Within, say,
 };
 use foldhash::HashSet;
 
@@ -262,18 +262,10 @@ fn is_named(skipped: &Skipped, name: &Label) -> bool {
     last_name(&skipped.path) == name.as_str()
 }
 
-/// Anything but one other skill or command may hold what was asked for. Only Claude Code does not
-/// look for more skills in a skill's folder.
+/// The hooks of another skill do not count, since they run only while it is in use.
 fn may_bear_on(skipped: &Skipped, name: &Label) -> bool {
-    let parts: Vec<_> = skipped.path.as_str().split(['/', '\\']).collect();
-    let is_one = match parts.as_slice() {
-        [.., owner, "skills", _] if owner.starts_with(".claude") => true,
-        [above @ .., last] => {
-            last.ends_with(".md") && above.iter().any(|it| matches!(*it, "skills" | "commands"))
-        }
-        [] => false,
-    };
-    !is_one || is_named(skipped, name)
+    let kinds = [ItemKind::Skill, ItemKind::Agent];
+    kinds.into_iter().any(|kind| skipped.holds.includes(kind, name.as_str()))
 }
 
 /// The fix for each client that drops the description of one of the items.

@@ -1,6 +1,6 @@
 //! How two accounts or clients differ.
 
-use claude_model::{ChangeKind, Client, Details, Inventory, ItemKind, Scope, Skipped, State};
+use claude_model::{ChangeKind, Client, Details, Inventory, ItemKind, Scope, Skipped, State, Word};
 use claude_scan::AccountFolder;
 
 use super::add_command;
@@ -74,15 +74,8 @@ pub(super) fn common_kinds(left: Client, right: Client) -> Option<&'static [Item
     }
 }
 
-/// What is skipped in a folder of skills, commands or agents can hide only the one that it names.
 fn may_hold(skipped: &Skipped, item: &Item) -> bool {
-    let parts = skipped.path.as_str().split(['/', '\\']);
-    let mut parts = parts.skip_while(|part| !["skills", "commands", "agents"].contains(part));
-    if parts.next().is_none() {
-        return true;
-    }
-    let is_named = |name: &str| name.trim_end_matches(".md") == item.key;
-    item.kind != ItemKind::Server.as_str() && parts.next().is_none_or(is_named)
+    ItemKind::from_word(&item.kind).is_none_or(|kind| skipped.holds.includes(kind, &item.key))
 }
 
 fn offer_command(change: &mut Change, has: &Side<'_>, lacks: &Side<'_>) {

@@ -137,7 +137,7 @@ impl Heads {
         ));
         let mut skipped = [left.inventory.skipped, right.inventory.skipped].concat();
         skipped.sort();
-        skipped.dedup();
+        skipped.dedup_by(|next, first| next.path == first.path && next.reason == first.reason);
         let may_be_more = skipped.iter().any(|it| it.may_hide_items());
         Ok(Diff {
             schema_version: SCHEMA_VERSION,

@@ -132,7 +132,7 @@ impl<'a> Unread<'a> {
         let names_folders = [Client::OpenCode, Client::Copilot].map(Client::as_str);
         if item.kind == ItemKind::Skill.as_str()
             && names_folders.contains(&item.client.as_str())
-            && self.newly_skipped.iter().any(|path| path.contains(&item.client))
+            && self.newly_skipped.iter().any(|path| self.now.skipped_settings.contains(*path))
         {
             return true;
         }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use claude_model::SkillKind;
+use claude_model::{Holds, SkillKind};
 use foldhash::HashSet;
 use safe_fs::{Entry, Kind};
 
@@ -14,6 +14,7 @@ use crate::read::folder::Folder;
 const DEEPEST: usize = 16;
 
 pub(crate) fn commands(reader: SkillReader<'_>, folder: &Folder) -> Vec<Skill> {
+    let reader = SkillReader { disk: &reader.disk.looking_for(Holds::Skills), ..reader };
     let mut found = Vec::new();
     walk(reader, folder, true, &[], &mut HashSet::default(), &mut found);
     found

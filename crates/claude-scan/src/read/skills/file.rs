@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Location, Provenance, SkillKind};
+use claude_model::{Holds, Label, Location, Provenance, SkillKind};
 use safe_fs::{Entry, Limit};
 
 use super::{bundle, hashes};
@@ -33,7 +33,7 @@ impl SkillReader<'_> {
 
     /// The command in the file at `path` below `folder`.
     pub(crate) fn command(self, folder: &Folder, path: &Path, name: &str) -> Option<Skill> {
-        let file = Arc::new(self.read(folder, &[], path)?);
+        let file = Arc::new(self.read(folder, &[], path, name)?);
         Some(self.found(
             name.into(),
             self.disk.locate(&folder.join(path)),
@@ -56,7 +56,8 @@ impl SkillReader<'_> {
         path: &str,
     ) -> Result<Option<Frontmatter>, Unread> {
         let Some(own) = skill.file.real.parent() else { return Ok(None) };
-        match self.disk.read(&self.disk.enter(folder, own), path.as_ref(), Limit::SKILL_SETTINGS) {
+        let disk = self.disk.looking_for(Holds::Nothing);
+        match disk.read(&disk.enter(folder, own), path.as_ref(), Limit::SKILL_SETTINGS) {
             Ok(contents) => {
                 Ok(Some(Frontmatter::for_codex(Some(&String::from_utf8_lossy(contents.bytes())))))
             }
@@ -71,16 +72,18 @@ impl SkillReader<'_> {
         entries: &[Entry],
         name: &OsStr,
     ) -> Option<Skill> {
-        let mut file = self.read(folder, entries, name.as_ref())?;
-        file.bundled = bundle::count(self.disk, folder, entries);
+        let skill_name = folder.name();
+        let mut file = self.read(folder, entries, name.as_ref(), &skill_name)?;
+        let disk = &self.disk.looking_for(Holds::Nothing);
+        file.bundled = bundle::count(disk, folder, entries);
         if let Some(hashes) = file.hashes.as_mut().and_then(Arc::get_mut) {
-            hashes.bundled = hashes::of_bundled(self.disk, folder, entries, name);
+            hashes.bundled = hashes::of_bundled(disk, folder, entries, name);
         }
         file.is_in_plugin_root = entries.iter().any(|entry| entry.name == ".claude-plugin");
         file.has_agents_folder = entries.iter().any(|entry| entry.name == "agents");
         let file = Arc::new(file);
         lock(&self.disk.shared.skills).insert(folder.join(name).into(), file.clone());
-        Some(self.found(folder.name(), self.disk.locate(&folder.path), SkillKind::Skill, file))
+        Some(self.found(skill_name, self.disk.locate(&folder.path), SkillKind::Skill, file))
     }
 
     /// The skill in the subfolder `name`, if it has been read before and no link leads to it.
@@ -114,8 +117,15 @@ impl SkillReader<'_> {
         Some(Skill { layout: Layout::NoFile, ..skill })
     }
 
-    fn read(self, folder: &Folder, entries: &[Entry], path: &Path) -> Option<SkillFile> {
-        let contents = match self.disk.read_among(folder, entries, path, Limit::SKILL) {
+    fn read(
+        self,
+        folder: &Folder,
+        entries: &[Entry],
+        path: &Path,
+        name: &str,
+    ) -> Option<SkillFile> {
+        let disk = self.disk.looking_for(Holds::Skill(Label::new(name)));
+        let contents = match disk.read_among(folder, entries, path, Limit::SKILL) {
             Ok(contents) => contents,
             Err(unread) => return unread.map(SkillFile::not_read),
         };

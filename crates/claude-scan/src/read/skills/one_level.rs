@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use claude_model::{Location, SkillKind};
+use claude_model::{Holds, Label, Location, SkillKind};
 use safe_fs::{Entry, Kind};
 
 use super::file::SkillReader;
@@ -23,7 +23,7 @@ pub(crate) struct SkillsDir {
 
 pub(crate) fn one_level(reader: SkillReader<'_>, folder: &Folder) -> SkillsDir {
     let mut found = SkillsDir::default();
-    let entries = reader.disk.entries(folder).unwrap_or_else(|unread| {
+    let entries = reader.disk.looking_for(Holds::Skills).entries(folder).unwrap_or_else(|unread| {
         found.skills.push(reader.unread(folder, "", SkillKind::Skill, unread));
         Vec::new()
     });
@@ -50,11 +50,12 @@ pub(crate) fn top_and_one_level(reader: SkillReader<'_>, folder: &Folder) -> Vec
 
 /// The skills that one name in the folder stands for, and whether it is a plugin.
 fn read_entry(reader: SkillReader<'_>, folder: &Folder, entry: &Entry) -> (Vec<Skill>, bool) {
-    let disk = reader.disk;
     if let Some(skill) = reader.cached(folder, &entry.name) {
         let is_plugin = skill.file.is_in_plugin_root;
         return (vec![skill], is_plugin);
     }
+    let disk = &reader.disk.looking_for(Holds::Skill(Label::new(&entry.name.to_string_lossy())));
+    let reader = SkillReader { disk, ..reader };
     let inner = disk.enter(folder, &entry.name);
     let entries = match disk.entries(&inner) {
         Ok(entries) => entries,

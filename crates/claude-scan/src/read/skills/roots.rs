@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use claude_model::{Client, Scope};
+use claude_model::{Client, Holds, Scope};
 use safe_fs::Root;
 
 use super::file::SkillReader;
@@ -55,7 +55,7 @@ fn open_beside(disk: &Disk, base: &Folder, path: &str, project: Option<Root>) ->
         let disk = disk.clone();
         move |real: &Path| skills_folder_that_holds(&disk, project.as_ref(), real)
     };
-    disk.open(base.join(path), || {
+    disk.looking_for(Holds::Skills).open(base.join(path), || {
         let folder = root.widen_on_demand(find.clone()).enter(path)?;
         Ok(disk.confine_root(&folder)?.widen_on_demand(find))
     })

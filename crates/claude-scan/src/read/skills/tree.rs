@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use claude_model::SkillKind;
+use claude_model::{Holds, SkillKind};
 use foldhash::HashSet;
 use safe_fs::{Entry, Kind, Limit, Refusal};
 
@@ -50,6 +50,7 @@ fn walk(
     clients_depth: usize,
     plugin_name: PluginName,
 ) -> Vec<Skill> {
+    let reader = SkillReader { disk: &reader.disk.looking_for(Holds::Skills), ..reader };
     let mut walk = Walk {
         reader,
         search,

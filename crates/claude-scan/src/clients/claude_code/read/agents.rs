@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use claude_model::{Provenance, Scope};
+use claude_model::{Holds, Provenance, Scope};
 
 use super::skills::dirs;
 use crate::facts::{ClientAccount, Entry, Skill};
@@ -14,6 +14,7 @@ const AGENTS: &str = ".claude/agents";
 
 /// The subagents of the user's or the administrator's folder.
 pub(super) fn in_folder(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) -> Vec<Entry> {
+    let disk = &disk.looking_for(Holds::Subagents);
     below(SkillReader { disk, provenance }, &skills::open(disk, folder, "agents"))
 }
 
@@ -22,6 +23,7 @@ pub(super) fn in_project(disk: &Disk, owner: &ClientAccount, at: &Workspace) -> 
     let mut found = Vec::new();
     for dir in dirs(disk, at, AGENTS).filter(|dir| dir.may_have(disk, AGENTS)) {
         let provenance = &owner.at(Scope::Project, dir.within());
+        let disk = &disk.looking_for(Holds::Subagents);
         let folder = skills::open_in_project(disk, dir, AGENTS);
         found.extend(below(SkillReader { disk, provenance }, &folder));
     }
@@ -30,6 +32,7 @@ pub(super) fn in_project(disk: &Disk, owner: &ClientAccount, at: &Workspace) -> 
 
 /// The subagents in the file or the folder at `path` in a plugin.
 pub(super) fn in_plugin(reader: SkillReader<'_>, plugin: &Folder, path: &str) -> Vec<Entry> {
+    let reader = SkillReader { disk: &reader.disk.looking_for(Holds::Subagents), ..reader };
     match path.strip_suffix(".md").and_then(|stem| stem.rsplit('/').next()) {
         Some(name) => reader.command(plugin, Path::new(path), name).iter().map(entry).collect(),
         None => below(reader, &reader.disk.enter(plugin, path)),
