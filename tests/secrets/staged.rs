@@ -69,6 +69,15 @@ fn history_is_claimed_only_of_what_was_committed() {
     assert_eq!(claim(&git(rotated, &["add ."])), (Value::Null, false));
 }
 
+#[cfg(unix)]
+#[test]
+fn folder_that_was_a_link_in_the_last_commit_held_no_secret() {
+    let home = Home::new().folder("app/shared").link("app/.cursor", "shared");
+    let home = git(home, &["init -b main", "add .", "commit -m link", "rm .cursor"]);
+    let found = staged(&git(home.file("app/.cursor/mcp.json", leaky()), &["add ."]));
+    assert_eq!(json!([found["findings"][0]["committed"], found["skipped"]]), json!([false, []]));
+}
+
 #[test]
 fn unread_last_commit_is_reported_and_not_taken_for_none() {
     let committed = |last: &str| {

@@ -110,12 +110,18 @@ impl Repository {
     fn file_in(&self, commit: ObjectId, path: &str, limit: Limit) -> Option<Vec<u8>> {
         let bytes = self.object(commit, Limit::CONFIG)?;
         let mut id = CommitRefIter::from_bytes(&bytes, commit.kind()).tree_id().ok()?;
-        for name in path.split('/') {
+        let mut names = path.split('/').peekable();
+        while let Some(name) = names.next() {
             let tree = self.object(id, Limit::CONFIG)?;
             let entries = TreeRefIter::from_bytes(&tree, id.kind()).entries().ok()?;
             match entries.iter().find(|entry| entry.filename == name) {
-                Some(entry) => id = entry.oid.into(),
-                None => return Some(Vec::new()),
+                Some(entry) if names.peek().is_some() && entry.mode.is_tree() => {
+                    id = entry.oid.into()
+                }
+                Some(entry) if names.peek().is_none() && entry.mode.is_blob() => {
+                    id = entry.oid.into()
+                }
+                _ => return Some(Vec::new()),
             }
         }
         self.object(id, limit)
