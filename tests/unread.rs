@@ -11,7 +11,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::cases;
-use crate::support::{CANARY, Home, names, repository, row, servers, skill};
+use crate::support::{CANARY, Home, names, repository, row, servers, skill, with_plugin};
 
 fn with_token() -> Value {
     json!({"mcpServers": {"db": {"command": "demo", "env": {"API_TOKEN": CANARY}}}})
@@ -336,6 +336,38 @@ fn unread_folder_is_one_skill_only_if_no_client_looks_deeper() {
     let dotfiles = home.path.join("dotfiles");
     let followed = home.json(&["why", "deep", "--allow-links-into", dotfiles.to_str().unwrap()]);
     assert_eq!(followed["active"], true);
+}
+
+#[test]
+fn subagent_with_unparsed_frontmatter_is_skipped() {
+    let agent = |note: String| {
+        let servers = "mcpServers: [{db: {command: demo}}]";
+        format!("---\nname: review\ndescription: d\n{servers}\nnote: {note}\n---\nText\n")
+    };
+    let home = Home::new().file(".claude/agents/review.md", agent("a".into()));
+    assert_eq!(names(&home.json(&["list"])["servers"]), ["db"]);
+    let home = home.file(".claude/agents/review.md", agent("a".repeat(17_000)));
+    let answer = home.json(&["why", "db"]);
+    assert_eq!(answer["certain"], false);
+    assert_eq!(skipped(&answer), ["~/.claude/agents/review.md too_large"]);
+}
+
+#[test]
+fn unread_part_of_a_plugin_is_named_for_what_it_may_hold() {
+    const PLUGIN: &str = ".claude/plugins/cache/shop/kit/1.0.0";
+    let with_unread = |part: &str| {
+        let home = with_plugin(Home::new(), true).file("../store/file", "");
+        fs::remove_dir_all(home.path.join(PLUGIN)).unwrap();
+        home.link(&format!("{PLUGIN}/{part}"), "{{HOME}}/../store/file")
+    };
+    for (part, name) in [("SKILL.md", "kit-help"), ("skills/next.js/SKILL.md", "kit:next-js")] {
+        let answer = with_unread(part).json(&["why", name]);
+        assert_eq!(answer["certain"], false, "{part}");
+        assert_eq!(skipped(&answer), [format!("~/{PLUGIN}/{part} link_leaves")]);
+    }
+    let has_all_servers =
+        |part| with_unread(part).json(&["status"])["grid"]["columns"][0]["complete"].clone();
+    assert_eq!([has_all_servers("SKILL.md"), has_all_servers(".mcp.json")], [true, false]);
 }
 
 #[test]

@@ -124,6 +124,27 @@ fn unread_path_hides_only_what_its_client_looks_for_in_it() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn link_to_nothing_hides_nothing() {
+    let home = home(json!({"db": {"command": "db-mcp"}}))
+        .file(".claude/skills/a/SKILL.md", skill("a"))
+        .link(".codex/skills/gone", "{{HOME}}/gone")
+        .link(".codex/agents/old.toml", "{{HOME}}/gone");
+    let diff = home.json(&["diff", "claude", "codex"]);
+    assert_eq!(changes(&diff), ["server db removed", "skill a removed"]);
+}
+
+#[test]
+fn broken_subagent_hides_no_skill() {
+    let home = home(json!({}))
+        .file(".claude/skills/a/SKILL.md", skill("a"))
+        .file(".codex/agents/review.toml", "name = ");
+    let diff = home.json(&["diff", "claude", "codex"]);
+    assert_eq!(diff["skipped"][0]["path"], "~/.codex/agents/review.toml");
+    assert_eq!(changes(&diff), ["skill a removed"]);
+}
+
 #[test]
 fn folder_adds_what_a_project_gives() {
     let home = home(json!({})).file("app/.mcp.json", servers(&["cart"]));

@@ -35,9 +35,10 @@ impl Holds {
     /// What a path can hold that is read in both ways.
     #[must_use]
     pub fn or(&self, other: &Self) -> Self {
-        match (self.min(other), self.max(other)) {
-            (first, second) if first == second || *first == Self::Nothing => second.clone(),
-            (_, Self::Skill(_) | Self::Skills) => Self::Skills,
+        match (self, other) {
+            (Self::Nothing, only) | (only, Self::Nothing) => only.clone(),
+            _ if self == other => self.clone(),
+            (Self::Skill(_) | Self::Skills, Self::Skill(_) | Self::Skills) => Self::Skills,
             _ => Self::Anything,
         }
     }
@@ -46,10 +47,7 @@ impl Holds {
     pub fn includes(&self, kind: ItemKind, name: &str) -> bool {
         match (self, kind) {
             (Self::Nothing, _) => false,
-            // A client puts the name of a plugin or a folder before a skill's own.
-            (Self::Skill(own), ItemKind::Skill) => {
-                own.as_str().rsplit(':').next() == name.rsplit([':', '/']).next()
-            }
+            (Self::Skill(own), ItemKind::Skill) => own_name(own.as_str()).eq(own_name(name)),
             (Self::Anything, _)
             | (_, ItemKind::Hook)
             | (Self::Skills, ItemKind::Skill)
@@ -57,6 +55,12 @@ impl Holds {
             _ => false,
         }
     }
+}
+
+/// A skill's name without what clients change: they put a plugin or a folder before it, and replace
+/// its punctuation.
+fn own_name(name: &str) -> impl Iterator<Item = char> {
+    name.rsplit(':').next().unwrap_or(name).chars().filter(char::is_ascii_alphanumeric)
 }
 
 /// A place in a file, counted from 1.

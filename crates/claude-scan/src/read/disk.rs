@@ -118,7 +118,8 @@ impl Disk {
         Self { reach, ..self.clone() }
     }
 
-    /// Subagents are read as commands are, and stay subagents.
+    /// A disk that says of whatever it skips that it `holds` that. One for subagents stays so, since
+    /// they are read by the code for commands.
     pub(crate) fn looking_for(&self, holds: Holds) -> Self {
         Self {
             holds: if self.holds == Holds::Subagents { Holds::Subagents } else { holds },

@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{
-    Client, FileFormat, Holds, Location, Position, Sentence, SkipCode, Skipped, say,
-};
+use claude_model::{Client, FileFormat, Location, Position, Sentence, SkipCode, Skipped, say};
 use safe_fs::Limit;
 
 use super::disk::{Disk, ParsedFile};
@@ -166,7 +164,7 @@ impl Disk {
                 code: SkipCode::Invalid,
                 reason,
                 position,
-                holds: Holds::Anything,
+                holds: self.holds.clone(),
             })
         });
         let file = File {

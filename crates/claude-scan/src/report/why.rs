@@ -262,7 +262,8 @@ fn is_named(skipped: &Skipped, name: &Label) -> bool {
     last_name(&skipped.path) == name.as_str()
 }
 
-/// The hooks of another skill do not count, since they run only while it is in use.
+/// Whatever can hold a server or a plugin can also hold a subagent. The hooks of another skill do
+/// not count, since they run only while it is in use.
 fn may_bear_on(skipped: &Skipped, name: &Label) -> bool {
     let kinds = [ItemKind::Skill, ItemKind::Agent];
     kinds.into_iter().any(|kind| skipped.holds.includes(kind, name.as_str()))

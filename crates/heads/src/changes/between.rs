@@ -1,6 +1,8 @@
 //! How two accounts or clients differ.
 
-use claude_model::{ChangeKind, Client, Details, Inventory, ItemKind, Scope, Skipped, State, Word};
+use claude_model::{
+    ChangeKind, Client, Details, Inventory, ItemKind, Scope, SkipCode, Skipped, State, Word,
+};
 use claude_scan::AccountFolder;
 
 use super::add_command;
@@ -75,7 +77,10 @@ pub(super) fn common_kinds(left: Client, right: Client) -> Option<&'static [Item
 }
 
 fn may_hold(skipped: &Skipped, item: &Item) -> bool {
-    ItemKind::from_word(&item.kind).is_none_or(|kind| skipped.holds.includes(kind, &item.key))
+    // Nobody reads a link to nothing.
+    skipped.code != SkipCode::BrokenLink
+        && ItemKind::from_word(&item.kind)
+            .is_none_or(|kind| skipped.holds.includes(kind, &item.key))
 }
 
 fn offer_command(change: &mut Change, has: &Side<'_>, lacks: &Side<'_>) {

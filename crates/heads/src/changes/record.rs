@@ -15,7 +15,7 @@ pub(super) struct Record {
     pub(super) clients: BTreeSet<String>,
     pub(super) projects: BTreeSet<String>,
     pub(super) skipped: BTreeSet<String>,
-    /// Those of `skipped` that may be or hold a client's settings.
+    /// Those of `skipped` that can hold anything, and so the settings of any client.
     #[serde(skip)]
     pub(super) skipped_settings: BTreeSet<String>,
     pub(super) items: Vec<Item>,

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use claude_model::{Client, ClientInUse, Code, Inventory, Scope, State};
+use claude_model::{Client, ClientInUse, Code, Inventory, ItemKind, Scope, State};
 
 use super::Server;
 
@@ -23,7 +24,7 @@ named! {
         pub account: Option<String>,
         /// Whether it has files outside projects.
         pub in_use: bool,
-        /// False if one of its main files was skipped. Then it may have servers that are not shown.
+        /// False if a file of its own was skipped that may have servers. Projects do not count.
         pub complete: bool,
     }
 
@@ -87,9 +88,9 @@ impl GridColumn {
         let column = |it: &ClientInUse| {
             let is_skipped = |place: &str| {
                 inventory.skipped.iter().any(|skipped| {
-                    let path = skipped.path.as_str();
-                    let folder = path.rsplit_once(['/', '\\']).map(|(folder, _)| folder);
-                    std::path::Path::new(place).starts_with(path) || folder == Some(place)
+                    let (path, place) = (Path::new(skipped.path.as_str()), Path::new(place));
+                    skipped.holds.includes(ItemKind::Server, "")
+                        && (place.starts_with(path) || path.starts_with(place))
                 })
             };
             Self {

@@ -22,18 +22,24 @@ pub(crate) struct SkillReader<'a> {
 }
 
 impl SkillReader<'_> {
-    /// The skill that `folder` is, if it has a `SKILL.md`.
+    /// The folder of skills or commands at `path` in a plugin.
+    pub(crate) fn enter(self, plugin: &Folder, path: &str) -> Folder {
+        self.disk.looking_for(Holds::Skills).enter(plugin, path)
+    }
+
+    /// The skill that `folder` is, if it has a `SKILL.md`. Such a folder may be named for a plugin's
+    /// version, so an unread file can have any name.
     pub(crate) fn skill(self, folder: &Folder) -> Option<Skill> {
         if !self.disk.has(folder, "SKILL.md") {
             return None;
         }
         let entries = self.disk.entries(folder).unwrap_or_default();
-        self.skill_from(folder, &entries, "SKILL.md".as_ref())
+        self.skill_that_holds(folder, &entries, "SKILL.md".as_ref(), Holds::Skills)
     }
 
     /// The command in the file at `path` below `folder`.
     pub(crate) fn command(self, folder: &Folder, path: &Path, name: &str) -> Option<Skill> {
-        let file = Arc::new(self.read(folder, &[], path, name)?);
+        let file = Arc::new(self.read(folder, &[], path, Holds::Skill(Label::new(name)))?);
         Some(self.found(
             name.into(),
             self.disk.locate(&folder.join(path)),
@@ -56,7 +62,7 @@ impl SkillReader<'_> {
         path: &str,
     ) -> Result<Option<Frontmatter>, Unread> {
         let Some(own) = skill.file.real.parent() else { return Ok(None) };
-        let disk = self.disk.looking_for(Holds::Nothing);
+        let disk = self.disk.looking_for(Holds::Skill(Label::new(&skill.path_name)));
         match disk.read(&disk.enter(folder, own), path.as_ref(), Limit::SKILL_SETTINGS) {
             Ok(contents) => {
                 Ok(Some(Frontmatter::for_codex(Some(&String::from_utf8_lossy(contents.bytes())))))
@@ -72,8 +78,17 @@ impl SkillReader<'_> {
         entries: &[Entry],
         name: &OsStr,
     ) -> Option<Skill> {
-        let skill_name = folder.name();
-        let mut file = self.read(folder, entries, name.as_ref(), &skill_name)?;
+        self.skill_that_holds(folder, entries, name, Holds::Skill(Label::new(&folder.name())))
+    }
+
+    fn skill_that_holds(
+        self,
+        folder: &Folder,
+        entries: &[Entry],
+        name: &OsStr,
+        holds: Holds,
+    ) -> Option<Skill> {
+        let mut file = self.read(folder, entries, name.as_ref(), holds)?;
         let disk = &self.disk.looking_for(Holds::Nothing);
         file.bundled = bundle::count(disk, folder, entries);
         if let Some(hashes) = file.hashes.as_mut().and_then(Arc::get_mut) {
@@ -83,7 +98,7 @@ impl SkillReader<'_> {
         file.has_agents_folder = entries.iter().any(|entry| entry.name == "agents");
         let file = Arc::new(file);
         lock(&self.disk.shared.skills).insert(folder.join(name).into(), file.clone());
-        Some(self.found(skill_name, self.disk.locate(&folder.path), SkillKind::Skill, file))
+        Some(self.found(folder.name(), self.disk.locate(&folder.path), SkillKind::Skill, file))
     }
 
     /// The skill in the subfolder `name`, if it has been read before and no link leads to it.
@@ -122,13 +137,13 @@ impl SkillReader<'_> {
         folder: &Folder,
         entries: &[Entry],
         path: &Path,
-        name: &str,
+        holds: Holds,
     ) -> Option<SkillFile> {
-        let disk = self.disk.looking_for(Holds::Skill(Label::new(name)));
-        let contents = match disk.read_among(folder, entries, path, Limit::SKILL) {
-            Ok(contents) => contents,
-            Err(unread) => return unread.map(SkillFile::not_read),
-        };
+        let contents =
+            match self.disk.looking_for(holds).read_among(folder, entries, path, Limit::SKILL) {
+                Ok(contents) => contents,
+                Err(unread) => return unread.map(SkillFile::not_read),
+            };
         // No client reads a skill that is saved as UTF-16.
         let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(contents.bytes());
         let mut file = self.file_of(&text);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use claude_model::Provenance;
+use claude_model::{Holds, Provenance};
 
 use super::config::TOML;
 use crate::facts::Entry;
@@ -13,6 +13,7 @@ const DEEPEST: usize = 4;
 
 /// Those in the `agents` folder of `folder`, each under the name that it gives.
 pub(super) fn in_folder(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) -> Vec<Entry> {
+    let disk = &disk.looking_for(Holds::Subagents);
     let mut found = Vec::new();
     let mut seen = Vec::new();
     let mut paths = vec![(PathBuf::from("agents"), 0)];

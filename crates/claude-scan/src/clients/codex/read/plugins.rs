@@ -137,7 +137,7 @@ fn portable(reader: SkillReader<'_>, folder: &Folder) -> Option<Contents> {
         servers: servers.unwrap_or_default(),
         server_file: file,
         is_portable: true,
-        skills: skills::one_level(reader, &disk.enter(folder, "skills")).skills,
+        skills: skills::one_level(reader, &reader.enter(folder, "skills")).skills,
         hooks: Vec::new(),
         manifest,
     })
@@ -209,6 +209,6 @@ fn skills(reader: SkillReader<'_>, folder: &Folder, manifest: &Loaded) -> Vec<Sk
         paths.push("skills");
     }
     paths.push(MIGRATED_COMMANDS);
-    let in_folder = |path| skills::tree(reader, &reader.disk.enter(folder, path), |_, _| None);
+    let in_folder = |path| skills::tree(reader, &reader.enter(folder, path), |_, _| None);
     paths.into_iter().flat_map(in_folder).collect()
 }

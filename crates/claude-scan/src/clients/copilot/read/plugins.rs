@@ -113,7 +113,7 @@ fn read(disk: &Disk, id: &str, folder: &Folder) -> Arc<PluginFolder> {
         let paths =
             plugin.manifest.at(&[key]).ok().flatten().cloned().unwrap_or(Node::Text(key.into()));
         for path in paths.one_or_many().iter().filter_map(Node::text) {
-            plugin.skills.extend(find(reader, &disk.enter(folder, path)));
+            plugin.skills.extend(find(reader, &reader.enter(folder, path)));
         }
     }
     Arc::new(plugin)

@@ -83,7 +83,7 @@ fn listed_as_file(reader: SkillReader<'_>, plugin: &Folder, path: &str) -> Optio
 
 /// A folder with a `SKILL.md` is one skill, which hides any folders beside that file.
 fn skills_at(reader: SkillReader<'_>, plugin: &Folder, path: &str) -> Vec<Skill> {
-    let folder = reader.disk.enter(plugin, path);
+    let folder = reader.enter(plugin, path);
     match reader.skill(&folder) {
         Some(skill) => vec![skill],
         None => skills::one_level(reader, &folder).skills,
@@ -110,7 +110,7 @@ fn declared_commands(reader: SkillReader<'_>, plugin: &Folder, declarer: &Docume
 fn commands_at(reader: SkillReader<'_>, plugin: &Folder, path: &str) -> Vec<Skill> {
     match path.strip_suffix(".md").and_then(|stem| stem.rsplit('/').next()) {
         Some(name) => Vec::from_iter(reader.command(plugin, Path::new(path), name)),
-        None => skills::commands(reader, &reader.disk.enter(plugin, path)),
+        None => skills::commands(reader, &reader.enter(plugin, path)),
     }
 }
 
