@@ -325,14 +325,25 @@ fn why_cannot_tell_what_an_unread_folder_of_commands_or_skills_holds() {
 }
 
 #[test]
+fn unread_skill_may_have_a_name_that_nothing_else_has() {
+    let home = Home::new()
+        .file("dotfiles/folder/SKILL.md", skill("named"))
+        .link(".claude/skills/folder", "{{HOME}}/dotfiles/folder")
+        .file(".claude/skills/off/SKILL.md", skill("off"))
+        .file(".claude/settings.json", json!({"skillOverrides": {"off": "off"}}));
+    let certain = |name| home.json(&["why", name])["certain"].clone();
+    assert_eq!(["folder", "named", "off"].map(certain), [false, false, true]);
+}
+
+#[test]
 fn unread_folder_is_one_skill_only_if_no_client_looks_deeper() {
     let home = Home::new()
         .file("dotfiles/group/deep/SKILL.md", skill("deep"))
-        .link(".claude/skills/group", "{{HOME}}/dotfiles/group");
-    let certain = |home: &Home, name| home.json(&["why", name])["certain"].clone();
-    assert_eq!([certain(&home, "group"), certain(&home, "deep")], [false, true]);
+        .link(".claude/skills/group", "{{HOME}}/dotfiles/group")
+        .file(".claude/skills/deep.md", skill("deep"));
+    assert_eq!(home.json(&["why", "deep"])["certain"], true);
     let home = home.file(".config/opencode/opencode.json", "{}");
-    assert_eq!(certain(&home, "deep"), false);
+    assert_eq!(home.json(&["why", "deep"])["certain"], false);
     let dotfiles = home.path.join("dotfiles");
     let followed = home.json(&["why", "deep", "--allow-links-into", dotfiles.to_str().unwrap()]);
     assert_eq!(followed["active"], true);

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use claude_model::{
-    Client, Code, Details, Inventory, Item, ItemKind, Label, Location, Program, Quoted, Sentence,
-    Skipped, State, Verdict, Within, say,
+    Client, Code, Details, Holds, Inventory, Item, ItemKind, Label, Location, Program, Quoted,
+    Sentence, Skipped, State, Verdict, Within, say,
 };
 use foldhash::HashSet;
 
@@ -46,16 +46,10 @@ pub fn why(
     keep_named(&mut found.items, name, &mut all_names);
     let active = found.items.iter().any(|item| item.verdict.is_active());
     let mut certain = active || found.items.iter().all(|item| item.verdict.state != State::Unknown);
-    let is_broken_here = found.skipped.iter().any(|it| it.code.is_fault() && may_bear_on(it, name));
+    let skipped_here = found.skipped.clone();
     // Whoever asks for a package wants to know of everyone who runs it.
     let runs_it = |item: &Item| runs(item, name);
     if !active || found.items.iter().any(runs_it) {
-        let may_hide_it = |it: &Skipped| it.may_hide_items() && may_bear_on(it, name);
-        if !active && certain && found.skipped.iter().any(may_hide_it) {
-            // Only what a client reads at its start can hide something that loads.
-            let loaded = Scan::new(machine, accounts, request, Reach::Loaded, Wanted::Listed);
-            certain = !loaded.in_folder(folder, false).skipped.iter().any(may_hide_it);
-        }
         let disk = here.disk.reaching(Reach::SwitchedOff);
         let mut others =
             Scan { disk, request: &Request::default(), ..here }.everywhere(Some(folder));
@@ -84,10 +78,19 @@ pub fn why(
         found.items.retain(|item| !is_only_offered(item));
     }
     found.items.sort_by_key(|item| (item.key.kind, rank(&item.verdict)));
-    found.skipped.retain(|it| is_named(it, name) || (!active && may_bear_on(it, name)));
+    let is_found = !found.items.is_empty();
+    let may_bear_on = |it: &Skipped| may_bear_on(it, name, is_found);
+    let may_hide_it = |it: &Skipped| it.may_hide_items() && may_bear_on(it);
+    if !active && certain && skipped_here.iter().any(may_hide_it) {
+        // Only what a client reads at its start can hide something that loads.
+        let loaded = Scan::new(machine, accounts, request, Reach::Loaded, Wanted::Listed);
+        certain = !loaded.in_folder(folder, false).skipped.iter().any(may_hide_it);
+    }
+    found.skipped.retain(|it| is_named(it, name) || (!active && may_bear_on(it)));
     let next = if active {
         [corrections(&found), budget_fixes(&found)].concat()
     } else {
+        let is_broken_here = skipped_here.iter().any(|it| it.code.is_fault() && may_bear_on(it));
         next_steps(&found, name, &all_names, &here_location, is_broken_here)
     };
     Explanation { found, active, certain, next }
@@ -262,11 +265,16 @@ fn is_named(skipped: &Skipped, name: &Label) -> bool {
     last_name(&skipped.path) == name.as_str()
 }
 
-/// Whatever can hold a server or a plugin can also hold a subagent. The hooks of another skill do
-/// not count, since they run only while it is in use.
-fn may_bear_on(skipped: &Skipped, name: &Label) -> bool {
-    let kinds = [ItemKind::Skill, ItemKind::Agent];
-    kinds.into_iter().any(|kind| skipped.holds.includes(kind, name.as_str()))
+/// A skill's frontmatter can give it any name, so a name that nothing else has may be an unread one's.
+fn may_bear_on(skipped: &Skipped, name: &Label, is_found: bool) -> bool {
+    match &skipped.holds {
+        Holds::Nothing => false,
+        holds @ Holds::Skill(_) => {
+            holds.includes(ItemKind::Skill, name.as_str())
+                || (!is_found && skipped.may_hide_items())
+        }
+        Holds::Skills | Holds::Subagents | Holds::Anything => true,
+    }
 }
 
 /// The fix for each client that drops the description of one of the items.

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use claude_model::{Client, Details, Holds, Inventory, ItemKind, State, Word};
+use claude_model::{Client, Details, Inventory, ItemKind, State, Word};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -15,9 +15,6 @@ pub(super) struct Record {
     pub(super) clients: BTreeSet<String>,
     pub(super) projects: BTreeSet<String>,
     pub(super) skipped: BTreeSet<String>,
-    /// Those of `skipped` that can hold anything, and so the settings of any client.
-    #[serde(skip)]
-    pub(super) skipped_settings: BTreeSet<String>,
     pub(super) items: Vec<Item>,
 }
 
@@ -53,14 +50,12 @@ pub(super) struct Field {
 
 impl Record {
     pub(super) fn new(inventory: &Inventory) -> Self {
-        let settings = inventory.skipped.iter().filter(|it| it.holds == Holds::Anything);
         Self {
             taken_at: format!("{:.0}", jiff::Timestamp::now()),
             kinds: ItemKind::ALL.iter().map(|kind| kind.as_str().into()).collect(),
             clients: Client::ALL.iter().map(|client| client.as_str().into()).collect(),
             projects: inventory.projects.iter().map(|path| path.as_str().into()).collect(),
             skipped: inventory.skipped.iter().map(|it| it.path.as_str().into()).collect(),
-            skipped_settings: settings.map(|it| it.path.as_str().into()).collect(),
             items: inventory.items.iter().map(Item::new).collect(),
         }
     }
