@@ -270,6 +270,27 @@ fn skill_that_broken_settings_lead_to_is_not_removed() {
 }
 
 #[test]
+fn plugin_that_broken_settings_switch_on_loses_nothing() {
+    const SETTINGS: &str = "app/.claude/settings.json";
+    let home = crate::support::with_plugin(Home::new(), false)
+        .file(STATE, json!({"projects": {"{{HOME}}/app": {"hasTrustDialogAccepted": true}}}))
+        .file(".claude/settings.json", "{}")
+        .file(SETTINGS, json!({"enabledPlugins": {"kit@shop": true}}))
+        .with_snapshot();
+    let diff = home.file(SETTINGS, " ".repeat((16 << 20) + 1)).json(&["diff"]);
+    assert_eq!((changes(&diff), &diff["not_compared"]), (vec![], &json!(3)));
+}
+
+#[test]
+fn broken_settings_of_another_client_hide_no_removed_skill() {
+    const SKILL: &str = ".config/opencode/skills/x/SKILL.md";
+    let home = Home::new().file(SKILL, crate::support::skill("x")).with_snapshot();
+    std::fs::remove_file(home.path.join(SKILL)).unwrap();
+    let diff = home.file(".cursor/mcp.json", "{").json(&["diff"]);
+    assert_eq!(changes(&diff), ["skill x removed"]);
+}
+
+#[test]
 fn broken_state_file_is_no_change_of_each_state() {
     let diff = home().with_snapshot().file(STATE, "{").json(&["diff"]);
     assert_eq!((changes(&diff), &diff["ok"]), (vec![], &json!(false)));

@@ -59,7 +59,7 @@ impl Heads {
             client.is_none_or(|client| client.as_str() == item.client)
                 && account.as_ref().is_none_or(|it| Some(it.as_str()) == item.account.as_deref())
         };
-        let changes = since::changes(&old, &new, &setup.accounts, is_wanted);
+        let changes = since::changes(&old, &new, &inventory, is_wanted);
 
         let mut next = Vec::new();
         let has_new_skips = !new.skipped.is_subset(&old.skipped);

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use claude_model::{ChangeKind, Client, ItemKind, Scope, State, Word};
-use claude_scan::AccountFolder;
+use claude_model::{ChangeKind, Holds, Inventory, ItemKind, Scope, Skipped, State, Word};
 
 use super::compare::{self, Pairing, is_within, may_load};
 use super::record::{Item, Record};
@@ -22,11 +21,11 @@ pub(super) struct Changes {
     pub(super) not_compared: usize,
 }
 
-/// `accounts` are those that are known now.
+/// `new` is the record of `inventory`.
 pub(super) fn changes(
     old: &Record,
     new: &Record,
-    accounts: &[AccountFolder],
+    inventory: &Inventory,
     is_wanted: impl Fn(&Item) -> bool,
 ) -> Changes {
     let wanted = |item: &&Item| old.covers(item) && new.covers(item) && is_wanted(item);
@@ -36,7 +35,7 @@ pub(super) fn changes(
         new.items.iter().filter(wanted).collect(),
         |it| (&it.kind, &it.client, &it.account, &it.scope, &it.origin, &it.key),
     );
-    let unread = Unread::new(old, new, accounts);
+    let unread = Unread::new(old, inventory);
     let (mut found, mut not_compared) = (Vec::new(), 0);
     // A plugin that is switched off is one change. What it brings has not been removed.
     let switched_off: HashSet<_> = (pairing.pairs.iter())
@@ -93,59 +92,50 @@ fn changed_states(before: &Item, now: &Item, old: &Record, new: &Record) -> Vec<
 
 /// What heads could not read now, which must not pass for something that was removed.
 struct Unread<'a> {
-    now: &'a Record,
-    /// The paths that were not skipped for the snapshot.
-    newly_skipped: Vec<&'a String>,
-    accounts: HashSet<&'a str>,
-    /// The plugins whose state is known, by account and id.
-    plugins: HashSet<(&'a Option<String>, &'a String)>,
+    now: &'a Inventory,
+    /// What was not skipped for the snapshot.
+    newly_skipped: Vec<&'a Skipped>,
 }
 
 impl<'a> Unread<'a> {
-    fn new(old: &'a Record, now: &'a Record, accounts: &'a [AccountFolder]) -> Self {
-        let plugins = now.items.iter().filter(|item| item.kind == ItemKind::Plugin.as_str());
-        let (unknown, known): (Vec<_>, Vec<_>) =
-            plugins.partition(|it| it.state() == State::Unknown);
-        let mut plugins: HashSet<_> = known.iter().map(|it| (&it.account, &it.key)).collect();
-        for plugin in unknown {
-            plugins.remove(&(&plugin.account, &plugin.key));
-        }
-        Self {
-            now,
-            newly_skipped: now.skipped.difference(&old.skipped).collect(),
-            accounts: accounts.iter().map(|folder| folder.account.name.as_str()).collect(),
-            plugins,
-        }
+    fn new(old: &Record, now: &'a Inventory) -> Self {
+        let is_new = |it: &&Skipped| !old.skipped.contains(it.path.as_str());
+        Self { now, newly_skipped: now.skipped.iter().filter(is_new).collect() }
     }
 
     /// Whether an item that was not found may still be there.
     fn may_hide(&self, item: &Item) -> bool {
-        if self
-            .now
-            .skipped
-            .iter()
-            .any(|path| is_within(&item.file, path) || is_within(path, &item.file))
-        {
-            return true;
-        }
-        // Some clients' settings name further folders of skills.
-        let names_folders = [Client::OpenCode, Client::Copilot].map(Client::as_str);
-        if item.kind == ItemKind::Skill.as_str()
-            && names_folders.contains(&item.client.as_str())
-            && self.newly_skipped.iter().any(|path| self.now.skipped_settings.contains(*path))
-        {
-            return true;
-        }
-        // An account, a project or a plugin is found through other files than its items' own.
-        let is_holder_found = match &item.origin {
-            _ if item.kind == ItemKind::Plugin.as_str() => false,
-            Some(id) if item.scope == Scope::Plugin.as_str() => {
-                self.plugins.contains(&(&item.account, id))
-            }
-            Some(project) => project == "~" || self.now.projects.contains(project),
-            None => item.account.as_deref().is_none_or(|name| self.accounts.contains(name)),
+        let may_lead_to_it = |it: &&Skipped| {
+            it.holds == Holds::Anything && !self.is_only_for_others(it.path.as_str(), item)
         };
-        !is_holder_found && !self.newly_skipped.is_empty()
+        self.now.skipped.iter().any(|it| overlap(it.path.as_str(), &item.file))
+            || self.newly_skipped.iter().any(may_lead_to_it)
+    }
+
+    /// Whether `path` is known to be another client's, account's or project's than the item's.
+    fn is_only_for_others(&self, path: &str, item: &Item) -> bool {
+        // Any project may switch a plugin on.
+        if item.kind == ItemKind::Plugin.as_str() || item.scope == Scope::Plugin.as_str() {
+            return false;
+        }
+        let projects = || self.now.projects.iter().map(|it| it.as_str()).filter(|it| *it != "~");
+        // Any client may be the one that knows a project.
+        if let Some(own) = item.origin.as_deref().filter(|it| *it != "~")
+            && (overlap(path, own) || !projects().any(|it| it == own))
+        {
+            return false;
+        }
+        let mut is_for_others = projects().any(|it| is_within(path, it));
+        for user in &self.now.clients {
+            if user.places.iter().any(|it| overlap(path, it.as_str())) {
+                let account = user.account.as_ref().map(|it| it.name.as_str());
+                if user.client.as_str() == item.client && account == item.account.as_deref() {
+                    return false;
+                }
+                is_for_others = true;
+            }
+        }
+        is_for_others
     }
 
     /// Whether a field may differ only because something was not read.
@@ -154,17 +144,21 @@ impl<'a> Unread<'a> {
             // A client that does not start with a broken file blocks all that it has.
             let state = field.new.as_deref().and_then(State::from_word);
             let project = field.name.strip_prefix(IN_PROJECT);
-            return self.newly_skipped.iter().any(|path| {
+            return self.newly_skipped.iter().any(|skipped| {
                 matches!(state, Some(State::Unknown | State::Blocked))
-                    || project.is_some_and(|it| is_within(path, it) || is_within(it, path))
+                    || project.is_some_and(|it| overlap(skipped.path.as_str(), it))
             });
         }
         field.change == ChangeKind::Removed
             && self
                 .newly_skipped
                 .iter()
-                .any(|path| is_within(path, &item.file) || item.state() == State::Unknown)
+                .any(|it| is_within(it.path.as_str(), &item.file) || item.state() == State::Unknown)
     }
+}
+
+fn overlap(path: &str, other: &str) -> bool {
+    is_within(path, other) || is_within(other, path)
 }
 
 /// Sorts the changes, and makes one of those that several clients or accounts see in one file.
