@@ -101,9 +101,9 @@ fn unread_last_commit_is_reported_and_not_taken_for_none() {
         let home = committed(last).bytes(file, vec![b' '; limit + 1]);
         assert_eq!(skipped(home), [format!("~/{file}")]);
     }
-    assert_eq!(skipped(committed("status").bytes(branch, "1".repeat(40))), ["~/app/.git"]);
-    // Git calls an empty reference broken. It was read, so nothing is skipped.
-    assert_eq!(skipped(committed("status").bytes(branch, "")), NONE);
+    for damaged in ["1".repeat(40), "garbage".into(), String::new()] {
+        assert_eq!(skipped(committed("status").bytes(branch, damaged)), ["~/app/.git"]);
+    }
 }
 
 #[test]

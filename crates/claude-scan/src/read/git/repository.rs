@@ -99,12 +99,13 @@ impl Repository {
     /// cannot be told.
     pub(crate) fn committed(&self, disk: &Disk, path: &str, limit: Limit) -> Option<Vec<u8>> {
         let Some(head) = self.head(disk)? else { return Some(Vec::new()) };
-        let file = self.file_in(head, path, limit);
-        if file.is_none() {
-            let reason = say!("A part of its last commit is missing, unreadable or too large.");
-            disk.skip(disk.locate(&self.checkout.join(".git")), SkipCode::Unreadable, reason);
-        }
-        file
+        self.file_in(head, path, limit).or_else(|| self.not_read(disk))
+    }
+
+    fn not_read<T>(&self, disk: &Disk) -> Option<T> {
+        let reason = say!("A part of its last commit is missing, damaged or too large.");
+        disk.skip(disk.locate(&self.checkout.join(".git")), SkipCode::Unreadable, reason);
+        None
     }
 
     fn file_in(&self, commit: ObjectId, path: &str, limit: Limit) -> Option<Vec<u8>> {
@@ -130,7 +131,9 @@ impl Repository {
     /// The last commit, which a new branch does not have. References in a reftable are not read.
     fn head(&self, disk: &Disk) -> Option<Option<ObjectId>> {
         let common = self.common.as_ref()?;
-        let id = |hex: &str| ObjectId::from_hex(hex.as_bytes()).ok().map(Some);
+        let id = |hex: &str| {
+            ObjectId::from_hex(hex.as_bytes()).ok().or_else(|| self.not_read(disk)).map(Some)
+        };
         let head = line(disk, &self.own, "HEAD").ok()?;
         let Some(branch) = head.strip_prefix("ref: ") else { return id(&head) };
         if !branch.starts_with("refs/") || common.kind("reftable").is_ok() {
@@ -138,7 +141,7 @@ impl Repository {
         }
         let is_absent = |name| common.kind(name) == Err(Refusal::Absent);
         if !is_absent(branch) {
-            return id(&line(disk, common, branch).ok()?);
+            return id(text(disk, common, branch, Limit::CONFIG).ok()?.trim());
         }
         if is_absent("packed-refs") {
             return Some(None);
