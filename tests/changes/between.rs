@@ -133,6 +133,24 @@ fn link_to_nothing_hides_nothing() {
         .link(".codex/agents/old.toml", "{{HOME}}/gone");
     let diff = home.json(&["diff", "claude", "codex"]);
     assert_eq!(changes(&diff), ["server db removed", "skill a removed"]);
+    assert_eq!(
+        home.json(&["status"])["grid"]["columns"].to_string().matches("\"complete\":true").count(),
+        3
+    );
+    assert_eq!(home.json(&["why", "other"])["skipped"], json!([]));
+}
+
+#[cfg(unix)]
+#[test]
+fn unread_skill_hides_neither_another_name_nor_a_hook_in_the_settings() {
+    let hook = json!({"hooks": [{"type": "command", "command": "demo"}]});
+    let home = home(json!({}))
+        .file(".claude/settings.json", json!({"hooks": {"Stop": [hook]}}))
+        .file(".claude/skills/翻译/SKILL.md", skill("翻译"))
+        .folder("../store")
+        .link(".claude-work/skills/日本語", "{{HOME}}/../store");
+    let diff = home.folder("app").json(&["diff", "claude", "claude-work", "--in", "app"]);
+    assert_eq!(changes(&diff), ["skill 翻译 removed", "hook Stop removed"]);
 }
 
 #[test]

@@ -291,6 +291,31 @@ fn broken_settings_of_another_client_hide_no_removed_skill() {
 }
 
 #[test]
+fn broken_file_hides_no_removal_that_it_did_not_lead_to() {
+    const PLUGIN: &str = ".claude/plugins/cache/shop/kit/1.0.0/.mcp.json";
+    for (broken, emptied) in
+        [(".claude/settings.local.json", STATE), (PLUGIN, STATE), (".cursor/mcp.json", PLUGIN)]
+    {
+        let home = crate::support::with_plugin(Home::new(), true);
+        let home = home.file(STATE, crate::support::servers(&["own"])).with_snapshot();
+        let diff = home.file(broken, "{").file(emptied, "{}").json(&["diff"]);
+        let name = if emptied == STATE { "own" } else { "db" };
+        assert_eq!(changes(&diff), [format!("server {name} removed")], "{broken}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn skill_that_may_have_moved_into_an_unread_folder_is_not_removed() {
+    let home =
+        Home::new().file(".codex/skills/x/SKILL.md", crate::support::skill("x")).with_snapshot();
+    std::fs::remove_dir_all(home.path.join(".codex/skills/x")).unwrap();
+    let diff =
+        home.folder("../store").link(".codex/skills/team", "{{HOME}}/../store").json(&["diff"]);
+    assert_eq!((changes(&diff), &diff["not_compared"]), (vec![], &json!(1)));
+}
+
+#[test]
 fn broken_state_file_is_no_change_of_each_state() {
     let diff = home().with_snapshot().file(STATE, "{").json(&["diff"]);
     assert_eq!((changes(&diff), &diff["ok"]), (vec![], &json!(false)));

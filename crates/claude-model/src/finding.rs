@@ -42,25 +42,6 @@ impl Holds {
             _ => Self::Anything,
         }
     }
-
-    /// Whether it can hold an item of that kind and name.
-    pub fn includes(&self, kind: ItemKind, name: &str) -> bool {
-        match (self, kind) {
-            (Self::Nothing, _) => false,
-            (Self::Skill(own), ItemKind::Skill) => own_name(own.as_str()).eq(own_name(name)),
-            (Self::Anything, _)
-            | (_, ItemKind::Hook)
-            | (Self::Skills, ItemKind::Skill)
-            | (Self::Subagents, ItemKind::Agent | ItemKind::Server) => true,
-            _ => false,
-        }
-    }
-}
-
-/// A skill's name without what clients change: they put a plugin or a folder before it, and replace
-/// its punctuation.
-fn own_name(name: &str) -> impl Iterator<Item = char> {
-    name.rsplit(':').next().unwrap_or(name).chars().filter(char::is_ascii_alphanumeric)
 }
 
 /// A place in a file, counted from 1.
@@ -108,6 +89,34 @@ impl Skipped {
     pub const fn may_hide_items(&self) -> bool {
         !matches!(self.code, SkipCode::BrokenLink | SkipCode::Invalid)
     }
+
+    /// Whether items of that kind may stand in it. Nothing stands in a link to nothing.
+    pub fn may_hold_kind(&self, kind: ItemKind) -> bool {
+        let kinds: &[ItemKind] = match self.holds {
+            Holds::Nothing => &[],
+            Holds::Skill(_) | Holds::Skills => &[ItemKind::Skill, ItemKind::Hook],
+            Holds::Subagents => &[ItemKind::Agent, ItemKind::Server, ItemKind::Hook],
+            Holds::Anything => ItemKind::ALL,
+        };
+        self.code != SkipCode::BrokenLink && kinds.contains(&kind)
+    }
+
+    /// Whether that item may stand in it.
+    pub fn may_hold(&self, kind: ItemKind, name: &str) -> bool {
+        let is_other_skill = match &self.holds {
+            Holds::Skill(own) => {
+                kind == ItemKind::Skill && own_name(own.as_str()).ne(own_name(name))
+            }
+            _ => false,
+        };
+        self.may_hold_kind(kind) && !is_other_skill
+    }
+}
+
+/// A skill's name without what clients change: they put a plugin or a folder before it, and replace
+/// its punctuation.
+fn own_name(name: &str) -> impl Iterator<Item = char> {
+    name.rsplit(':').next().unwrap_or(name).chars().filter(|it| it.is_alphanumeric())
 }
 
 words! {

@@ -79,18 +79,18 @@ pub fn why(
     }
     found.items.sort_by_key(|item| (item.key.kind, rank(&item.verdict)));
     let is_found = !found.items.is_empty();
-    let may_bear_on = |it: &Skipped| may_bear_on(it, name, is_found);
-    let may_hide_it = |it: &Skipped| it.may_hide_items() && may_bear_on(it);
+    let matters = |it: &Skipped| may_bear_on(it, name, is_found);
+    let may_hide_it = |it: &Skipped| it.may_hide_items() && matters(it);
     if !active && certain && skipped_here.iter().any(may_hide_it) {
         // Only what a client reads at its start can hide something that loads.
         let loaded = Scan::new(machine, accounts, request, Reach::Loaded, Wanted::Listed);
         certain = !loaded.in_folder(folder, false).skipped.iter().any(may_hide_it);
     }
-    found.skipped.retain(|it| is_named(it, name) || (!active && may_bear_on(it)));
+    found.skipped.retain(|it| is_named(it, name) || (!active && matters(it)));
     let next = if active {
         [corrections(&found), budget_fixes(&found)].concat()
     } else {
-        let is_broken_here = skipped_here.iter().any(|it| it.code.is_fault() && may_bear_on(it));
+        let is_broken_here = skipped_here.iter().any(|it| it.code.is_fault() && matters(it));
         next_steps(&found, name, &all_names, &here_location, is_broken_here)
     };
     Explanation { found, active, certain, next }
@@ -265,16 +265,15 @@ fn is_named(skipped: &Skipped, name: &Label) -> bool {
     last_name(&skipped.path) == name.as_str()
 }
 
-/// A skill's frontmatter can give it any name, so a name that nothing else has may be an unread one's.
+/// Whether `skipped` may hold something called `name`. The hooks of another skill do not count,
+/// since they run only while it is in use.
 fn may_bear_on(skipped: &Skipped, name: &Label, is_found: bool) -> bool {
-    match &skipped.holds {
-        Holds::Nothing => false,
-        holds @ Holds::Skill(_) => {
-            holds.includes(ItemKind::Skill, name.as_str())
-                || (!is_found && skipped.may_hide_items())
-        }
-        Holds::Skills | Holds::Subagents | Holds::Anything => true,
-    }
+    // A skill's frontmatter can give it any name, so one that nothing else has may be an unread skill's.
+    skipped.may_hold(ItemKind::Skill, name.as_str())
+        || (!is_found && skipped.may_hold_kind(ItemKind::Skill))
+        || skipped.may_hold_kind(ItemKind::Server)
+        // Settings that link to nothing are the likely reason why it is missing.
+        || skipped.holds == Holds::Anything
 }
 
 /// The fix for each client that drops the description of one of the items.

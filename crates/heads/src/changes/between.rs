@@ -1,8 +1,6 @@
 //! How two accounts or clients differ.
 
-use claude_model::{
-    ChangeKind, Client, Details, Inventory, ItemKind, Scope, SkipCode, Skipped, State, Word,
-};
+use claude_model::{ChangeKind, Client, Details, Inventory, ItemKind, Scope, State};
 use claude_scan::AccountFolder;
 
 use super::add_command;
@@ -52,7 +50,7 @@ pub(super) fn differences(left: &Side<'_>, right: &Side<'_>) -> (Vec<Change>, us
         (pairing.only_new, ChangeKind::Added, right, left),
     ] {
         for item in items {
-            if lacks.inventory.skipped.iter().any(|skipped| may_hold(skipped, item)) {
+            if lacks.inventory.skipped.iter().any(|skipped| item.may_be_in(skipped)) {
                 not_compared += 1;
             } else if let Some(mut change) = compare::whole(item, change) {
                 offer_command(&mut change, has, lacks);
@@ -74,13 +72,6 @@ pub(super) fn common_kinds(left: Client, right: Client) -> Option<&'static [Item
     } else {
         Some(&[ItemKind::Server, ItemKind::Skill])
     }
-}
-
-fn may_hold(skipped: &Skipped, item: &Item) -> bool {
-    // Nobody reads a link to nothing.
-    skipped.code != SkipCode::BrokenLink
-        && ItemKind::from_word(&item.kind)
-            .is_none_or(|kind| skipped.holds.includes(kind, &item.key))
 }
 
 fn offer_command(change: &mut Change, has: &Side<'_>, lacks: &Side<'_>) {

@@ -8,6 +8,9 @@ use claude_model::{ChangeKind, Client, ItemKind, Scope, Source, State, Word};
 use super::record::{Field, Item};
 use crate::view::{Change, ChangedField};
 
+/// How the name of the field for an item's state in one project starts.
+pub(super) const IN_PROJECT: &str = "state in ";
+
 /// Items of two sides, of which more are paired step by step.
 pub(super) struct Pairing<'a> {
     pub(super) pairs: Vec<(&'a Item, &'a Item)>,

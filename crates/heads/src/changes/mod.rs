@@ -6,6 +6,7 @@ mod compare;
 mod record;
 mod since;
 mod store;
+mod unread;
 
 use claude_model::{Client, Inventory, Word, say};
 use claude_scan::{AccountFolder, DigestKey, Request};

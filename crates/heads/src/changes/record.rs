@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use claude_model::{Client, Details, Inventory, ItemKind, State, Word};
+use claude_model::{Client, Details, Holds, Inventory, ItemKind, Skipped, State, Word};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -93,6 +93,17 @@ impl Item {
                 _ => None,
             },
         }
+    }
+
+    /// Whether it may stand in what was skipped. The hooks of skills and subagents are all in
+    /// `.md` files.
+    pub(super) fn may_be_in(&self, skipped: &Skipped) -> bool {
+        let Some(kind) = ItemKind::from_word(&self.kind) else { return true };
+        if kind == ItemKind::Hook && skipped.holds != Holds::Anything && !self.file.ends_with(".md")
+        {
+            return false;
+        }
+        skipped.may_hold(kind, &self.key)
     }
 
     pub(super) fn state(&self) -> State {

@@ -2,17 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use claude_model::{ChangeKind, Holds, Inventory, ItemKind, Scope, Skipped, State, Word};
+use claude_model::{ChangeKind, Inventory, ItemKind, Scope, State, Word};
 
-use super::compare::{self, Pairing, is_within, may_load};
+use super::compare::{self, IN_PROJECT, Pairing, may_load};
 use super::record::{Item, Record};
+use super::unread::Unread;
 use crate::view::{AlsoIn, Change, ChangedField};
 
 /// In the names of variables that say which code runs, such as `PYTHONPATH` and `NODE_OPTIONS`.
 const CHOOSING_CODE: [&str; 5] = ["PATH", "OPTIONS", "PRELOAD", "REGISTRY", "INDEX"];
-
-/// How the name of the field for an item's state in one project starts.
-const IN_PROJECT: &str = "state in ";
 
 pub(super) struct Changes {
     /// What makes something new run comes first.
@@ -90,77 +88,6 @@ fn changed_states(before: &Item, now: &Item, old: &Record, new: &Record) -> Vec<
     changed
 }
 
-/// What heads could not read now, which must not pass for something that was removed.
-struct Unread<'a> {
-    now: &'a Inventory,
-    /// What was not skipped for the snapshot.
-    newly_skipped: Vec<&'a Skipped>,
-}
-
-impl<'a> Unread<'a> {
-    fn new(old: &Record, now: &'a Inventory) -> Self {
-        let is_new = |it: &&Skipped| !old.skipped.contains(it.path.as_str());
-        Self { now, newly_skipped: now.skipped.iter().filter(is_new).collect() }
-    }
-
-    /// Whether an item that was not found may still be there.
-    fn may_hide(&self, item: &Item) -> bool {
-        let may_lead_to_it = |it: &&Skipped| {
-            it.holds == Holds::Anything && !self.is_only_for_others(it.path.as_str(), item)
-        };
-        self.now.skipped.iter().any(|it| overlap(it.path.as_str(), &item.file))
-            || self.newly_skipped.iter().any(may_lead_to_it)
-    }
-
-    /// Whether `path` is known to be another client's, account's or project's than the item's.
-    fn is_only_for_others(&self, path: &str, item: &Item) -> bool {
-        // Any project may switch a plugin on.
-        if item.kind == ItemKind::Plugin.as_str() || item.scope == Scope::Plugin.as_str() {
-            return false;
-        }
-        let projects = || self.now.projects.iter().map(|it| it.as_str()).filter(|it| *it != "~");
-        // Any client may be the one that knows a project.
-        if let Some(own) = item.origin.as_deref().filter(|it| *it != "~")
-            && (overlap(path, own) || !projects().any(|it| it == own))
-        {
-            return false;
-        }
-        let mut is_for_others = projects().any(|it| is_within(path, it));
-        for user in &self.now.clients {
-            if user.places.iter().any(|it| overlap(path, it.as_str())) {
-                let account = user.account.as_ref().map(|it| it.name.as_str());
-                if user.client.as_str() == item.client && account == item.account.as_deref() {
-                    return false;
-                }
-                is_for_others = true;
-            }
-        }
-        is_for_others
-    }
-
-    /// Whether a field may differ only because something was not read.
-    fn may_explain(&self, item: &Item, field: &ChangedField) -> bool {
-        if is_state(field) {
-            // A client that does not start with a broken file blocks all that it has.
-            let state = field.new.as_deref().and_then(State::from_word);
-            let project = field.name.strip_prefix(IN_PROJECT);
-            return self.newly_skipped.iter().any(|skipped| {
-                matches!(state, Some(State::Unknown | State::Blocked))
-                    || project.is_some_and(|it| overlap(skipped.path.as_str(), it))
-            });
-        }
-        field.change == ChangeKind::Removed
-            && self
-                .newly_skipped
-                .iter()
-                .any(|it| is_within(it.path.as_str(), &item.file) || item.state() == State::Unknown)
-    }
-}
-
-fn overlap(path: &str, other: &str) -> bool {
-    is_within(path, other) || is_within(other, path)
-}
-
 /// Sorts the changes, and makes one of those that several clients or accounts see in one file.
 fn in_order(mut changes: Vec<(&Item, Change)>) -> Vec<Change> {
     for (_, change) in &mut changes {
@@ -218,8 +145,4 @@ fn runs_something_new(change: &Change) -> bool {
             ChangeKind::Changed => change.fields.iter().any(counts),
             _ => false,
         }
-}
-
-fn is_state(field: &ChangedField) -> bool {
-    field.name.split(' ').next() == Some("state")
 }

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use claude_model::{Client, ClientInUse, Code, Inventory, ItemKind, Scope, State};
+use claude_model::{Client, ClientInUse, Code, Inventory, ItemKind, Location, Scope, State};
 
 use super::Server;
 
@@ -24,7 +24,7 @@ named! {
         pub account: Option<String>,
         /// Whether it has files outside projects.
         pub in_use: bool,
-        /// False if a file of its own was skipped that may have servers. Projects do not count.
+        /// False if something that may have servers was skipped in its main files and folders.
         pub complete: bool,
     }
 
@@ -89,8 +89,12 @@ impl GridColumn {
             let is_skipped = |place: &str| {
                 inventory.skipped.iter().any(|skipped| {
                     let (path, place) = (Path::new(skipped.path.as_str()), Path::new(place));
-                    skipped.holds.includes(ItemKind::Server, "")
+                    let is_in_project = |project: &Location| {
+                        path.starts_with(project.as_str()) && !place.starts_with(project.as_str())
+                    };
+                    skipped.may_hold_kind(ItemKind::Server)
                         && (place.starts_with(path) || path.starts_with(place))
+                        && !inventory.projects.iter().any(is_in_project)
                 })
             };
             Self {
