@@ -87,6 +87,9 @@ fn unread_last_commit_is_reported_and_not_taken_for_none() {
         home
     };
     let skipped = |home: Home| {
+        let in_index = ["secrets", "--staged", "--in", "app"];
+        assert_eq!(home.json(&in_index)["findings"][0].get("committed"), Some(&Value::Null));
+        assert_eq!(home.run(&in_index).status, 2);
         let found = home.json(&["secrets", "--in", "app"]);
         assert_eq!(found["findings"][0].get("committed"), Some(&Value::Null));
         let skipped = found["skipped"].as_array().unwrap();
