@@ -32,7 +32,7 @@ pub enum Holds {
 }
 
 impl Holds {
-    /// What a path can hold that is read in both ways.
+    /// For a path that two readers skipped: whatever either looked for.
     #[must_use]
     pub fn or(&self, other: &Self) -> Self {
         match (self, other) {
@@ -90,7 +90,7 @@ impl Skipped {
         !matches!(self.code, SkipCode::BrokenLink | SkipCode::Invalid)
     }
 
-    /// Whether items of that kind may stand in it. Nothing stands in a link to nothing.
+    /// Whether items of that kind may be in it. A broken link holds none.
     pub fn may_hold_kind(&self, kind: ItemKind) -> bool {
         let kinds: &[ItemKind] = match self.holds {
             Holds::Nothing => &[],
@@ -101,7 +101,7 @@ impl Skipped {
         self.code != SkipCode::BrokenLink && kinds.contains(&kind)
     }
 
-    /// Whether that item may stand in it.
+    /// Whether that item may be in it.
     pub fn may_hold(&self, kind: ItemKind, name: &str) -> bool {
         let is_other_skill = match &self.holds {
             Holds::Skill(own) => {

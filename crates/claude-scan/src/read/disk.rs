@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use claude_model::{Holds, Location, Sentence, SkipCode, Skipped, say};
+use claude_model::{Holds, Label, Location, Sentence, SkipCode, Skipped, say};
 use foldhash::HashMap;
 use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
 
@@ -118,13 +118,17 @@ impl Disk {
         Self { reach, ..self.clone() }
     }
 
-    /// A disk that says of whatever it skips that it `holds` that. One for subagents stays so, since
-    /// they are read by the code for commands.
+    /// Marks whatever is skipped with `holds`. Subagents are read by the code for commands, so a
+    /// disk that looks for subagents keeps that mark.
     pub(crate) fn looking_for(&self, holds: Holds) -> Self {
         Self {
             holds: if self.holds == Holds::Subagents { Holds::Subagents } else { holds },
             ..self.clone()
         }
+    }
+
+    pub(super) fn looking_for_skill(&self, name: &str) -> Self {
+        self.looking_for(Holds::Skill(Label::new(name)))
     }
 
     pub(crate) fn for_job(&self, activity: Arc<Activity>) -> Self {

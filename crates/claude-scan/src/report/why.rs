@@ -268,12 +268,16 @@ fn is_named(skipped: &Skipped, name: &Label) -> bool {
 /// Whether `skipped` may hold something called `name`. The hooks of another skill do not count,
 /// since they run only while it is in use.
 fn may_bear_on(skipped: &Skipped, name: &Label, is_found: bool) -> bool {
-    // A skill's frontmatter can give it any name, so one that nothing else has may be an unread skill's.
-    skipped.may_hold(ItemKind::Skill, name.as_str())
-        || (!is_found && skipped.may_hold_kind(ItemKind::Skill))
-        || skipped.may_hold_kind(ItemKind::Server)
-        // Settings that link to nothing are the likely reason why it is missing.
-        || skipped.holds == Holds::Anything
+    // Even a broken link counts here, since it is the likely reason why something is missing.
+    if skipped.holds == Holds::Anything || skipped.may_hold_kind(ItemKind::Agent) {
+        return true;
+    }
+    if is_found {
+        skipped.may_hold(ItemKind::Skill, name.as_str())
+    } else {
+        // An unread skill's frontmatter can give it any name.
+        skipped.may_hold_kind(ItemKind::Skill)
+    }
 }
 
 /// The fix for each client that drops the description of one of the items.

@@ -95,7 +95,7 @@ impl Item {
         }
     }
 
-    /// Whether it may stand in what was skipped. The hooks of skills and subagents are all in
+    /// Whether it may be in what was skipped. The hooks of skills and subagents are all in
     /// `.md` files.
     pub(super) fn may_be_in(&self, skipped: &Skipped) -> bool {
         let Some(kind) = ItemKind::from_word(&self.kind) else { return true };

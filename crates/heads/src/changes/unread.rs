@@ -25,14 +25,22 @@ impl<'a> Unread<'a> {
         if self.now.skipped.iter().any(|it| overlap(it.path.as_str(), &item.file)) {
             return true;
         }
-        self.newly_skipped.iter().any(|it| {
-            let is_settings = it.holds == Holds::Anything;
-            // A client does not read an invalid file, so such a file hides only what it led to.
-            let may_have_it = item.may_be_in(it)
-                && (!is_settings || it.may_hide_items() || is_named_by_settings(item));
-            (may_have_it && self.may_concern(it.path.as_str(), item))
-                || (is_settings && !self.has_owner_of(item))
-        })
+        for skipped in &self.newly_skipped {
+            if skipped.holds == Holds::Anything {
+                // It may be the file that named the item's project or account.
+                if !self.has_owner_of(item) {
+                    return true;
+                }
+                // No client reads an invalid file, so it hides only what it named.
+                if !skipped.may_hide_items() && !is_named_by_settings(item) {
+                    continue;
+                }
+            }
+            if item.may_be_in(skipped) && self.may_concern(skipped.path.as_str(), item) {
+                return true;
+            }
+        }
+        false
     }
 
     /// False if `path` is known to be only another client's, account's or project's.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use claude_model::{SkipCode, say};
 use gix_hash::ObjectId;
+use gix_object::tree::EntryMode;
 use gix_object::{CommitRefIter, TreeRefIter};
 use safe_fs::{Limit, Refusal, Root};
 
@@ -99,10 +100,11 @@ impl Repository {
     /// cannot be told.
     pub(crate) fn committed(&self, disk: &Disk, path: &str, limit: Limit) -> Option<Vec<u8>> {
         let Some(head) = self.head(disk)? else { return Some(Vec::new()) };
-        self.file_in(head, path, limit).or_else(|| self.not_read(disk))
+        self.file_in(head, path, limit).or_else(|| self.skip_last_commit(disk))
     }
 
-    fn not_read<T>(&self, disk: &Disk) -> Option<T> {
+    /// Writes down that the last commit was not read, and gives `None`.
+    fn skip_last_commit<T>(&self, disk: &Disk) -> Option<T> {
         let reason = say!("A part of its last commit is missing, damaged or too large.");
         disk.skip(disk.locate(&self.checkout.join(".git")), SkipCode::Unreadable, reason);
         None
@@ -115,13 +117,11 @@ impl Repository {
         while let Some(name) = names.next() {
             let tree = self.object(id, Limit::CONFIG)?;
             let entries = TreeRefIter::from_bytes(&tree, id.kind()).entries().ok()?;
+            let is_last = names.peek().is_none();
+            let is_right_kind =
+                |mode: EntryMode| if is_last { mode.is_blob() } else { mode.is_tree() };
             match entries.iter().find(|entry| entry.filename == name) {
-                Some(entry) if names.peek().is_some() && entry.mode.is_tree() => {
-                    id = entry.oid.into()
-                }
-                Some(entry) if names.peek().is_none() && entry.mode.is_blob() => {
-                    id = entry.oid.into()
-                }
+                Some(entry) if is_right_kind(entry.mode) => id = entry.oid.into(),
                 _ => return Some(Vec::new()),
             }
         }
@@ -132,7 +132,10 @@ impl Repository {
     fn head(&self, disk: &Disk) -> Option<Option<ObjectId>> {
         let common = self.common.as_ref()?;
         let id = |hex: &str| {
-            ObjectId::from_hex(hex.as_bytes()).ok().or_else(|| self.not_read(disk)).map(Some)
+            ObjectId::from_hex(hex.as_bytes())
+                .ok()
+                .or_else(|| self.skip_last_commit(disk))
+                .map(Some)
         };
         let head = line(disk, &self.own, "HEAD").ok()?;
         let Some(branch) = head.strip_prefix("ref: ") else { return id(&head) };

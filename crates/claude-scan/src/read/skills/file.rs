@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Holds, Label, Location, Provenance, SkillKind};
+use claude_model::{Holds, Location, Provenance, SkillKind};
 use safe_fs::{Entry, Limit};
 
 use super::{bundle, hashes};
@@ -34,12 +34,14 @@ impl SkillReader<'_> {
             return None;
         }
         let entries = self.disk.entries(folder).unwrap_or_default();
-        self.skill_that_holds(folder, &entries, "SKILL.md".as_ref(), Holds::Skills)
+        let disk = &self.disk.looking_for(Holds::Skills);
+        SkillReader { disk, ..self }.skill_from(folder, &entries, "SKILL.md".as_ref())
     }
 
     /// The command in the file at `path` below `folder`.
     pub(crate) fn command(self, folder: &Folder, path: &Path, name: &str) -> Option<Skill> {
-        let file = Arc::new(self.read(folder, &[], path, Holds::Skill(Label::new(name)))?);
+        let disk = &self.disk.looking_for_skill(name);
+        let file = Arc::new(SkillReader { disk, ..self }.read(folder, &[], path)?);
         Some(self.found(
             name.into(),
             self.disk.locate(&folder.join(path)),
@@ -62,7 +64,7 @@ impl SkillReader<'_> {
         path: &str,
     ) -> Result<Option<Frontmatter>, Unread> {
         let Some(own) = skill.file.real.parent() else { return Ok(None) };
-        let disk = self.disk.looking_for(Holds::Skill(Label::new(&skill.path_name)));
+        let disk = self.disk.looking_for_skill(&skill.path_name);
         match disk.read(&disk.enter(folder, own), path.as_ref(), Limit::SKILL_SETTINGS) {
             Ok(contents) => {
                 Ok(Some(Frontmatter::for_codex(Some(&String::from_utf8_lossy(contents.bytes())))))
@@ -78,17 +80,7 @@ impl SkillReader<'_> {
         entries: &[Entry],
         name: &OsStr,
     ) -> Option<Skill> {
-        self.skill_that_holds(folder, entries, name, Holds::Skill(Label::new(&folder.name())))
-    }
-
-    fn skill_that_holds(
-        self,
-        folder: &Folder,
-        entries: &[Entry],
-        name: &OsStr,
-        holds: Holds,
-    ) -> Option<Skill> {
-        let mut file = self.read(folder, entries, name.as_ref(), holds)?;
+        let mut file = self.read(folder, entries, name.as_ref())?;
         let disk = &self.disk.looking_for(Holds::Nothing);
         file.bundled = bundle::count(disk, folder, entries);
         if let Some(hashes) = file.hashes.as_mut().and_then(Arc::get_mut) {
@@ -132,18 +124,11 @@ impl SkillReader<'_> {
         Some(Skill { layout: Layout::NoFile, ..skill })
     }
 
-    fn read(
-        self,
-        folder: &Folder,
-        entries: &[Entry],
-        path: &Path,
-        holds: Holds,
-    ) -> Option<SkillFile> {
-        let contents =
-            match self.disk.looking_for(holds).read_among(folder, entries, path, Limit::SKILL) {
-                Ok(contents) => contents,
-                Err(unread) => return unread.map(SkillFile::not_read),
-            };
+    fn read(self, folder: &Folder, entries: &[Entry], path: &Path) -> Option<SkillFile> {
+        let contents = match self.disk.read_among(folder, entries, path, Limit::SKILL) {
+            Ok(contents) => contents,
+            Err(unread) => return unread.map(SkillFile::not_read),
+        };
         // No client reads a skill that is saved as UTF-16.
         let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(contents.bytes());
         let mut file = self.file_of(&text);

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use claude_model::{Holds, Label, Location, SkillKind};
+use claude_model::{Holds, Location, SkillKind};
 use safe_fs::{Entry, Kind};
 
 use super::file::SkillReader;
@@ -54,7 +54,7 @@ fn read_entry(reader: SkillReader<'_>, folder: &Folder, entry: &Entry) -> (Vec<S
         let is_plugin = skill.file.is_in_plugin_root;
         return (vec![skill], is_plugin);
     }
-    let disk = &reader.disk.looking_for(Holds::Skill(Label::new(&entry.name.to_string_lossy())));
+    let disk = &reader.disk.looking_for_skill(&entry.name.to_string_lossy());
     let reader = SkillReader { disk, ..reader };
     let inner = disk.enter(folder, &entry.name);
     let entries = match disk.entries(&inner) {
@@ -101,7 +101,8 @@ fn misplaced(
     };
     if let Some(entry) = entries.iter().find(is_meant_as_skill) {
         let layout = if depth == 1 { Layout::OtherFileName } else { Layout::TooDeep };
-        let skill = reader.skill_from(folder, &entries, &entry.name);
+        let disk = &reader.disk.looking_for_skill(&folder.name());
+        let skill = SkillReader { disk, ..reader }.skill_from(folder, &entries, &entry.name);
         found.extend(skill.map(|skill| Skill { layout: layout(right.clone()), ..skill }));
     } else if depth < DEEPEST_MISPLACED {
         for entry in entries.iter().filter(|entry| entry.kind == Kind::Folder) {

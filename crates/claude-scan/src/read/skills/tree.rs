@@ -102,7 +102,9 @@ impl Walk<'_> {
         let found_before = self.found.len();
         for entry in &entries {
             if let Some(layout) = layout(disk, folder, entry) {
-                let skill = self.reader.skill_from(folder, &entries, &entry.name);
+                let reader =
+                    SkillReader { disk: &disk.looking_for_skill(&folder.name()), ..self.reader };
+                let skill = reader.skill_from(folder, &entries, &entry.name);
                 self.found.extend(skill.map(|it| Skill { layout, prefix: prefix.clone(), ..it }));
             } else if !ends_here
                 && entry.kind != Kind::File
