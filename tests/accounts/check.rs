@@ -158,6 +158,27 @@ fn codex_switches_off_all_but_the_named_server_and_cannot_mark_the_folder_truste
 }
 
 #[test]
+fn codex_thread_saves_no_shell_snapshot_whatever_the_profile_says() {
+    let home = codex(json!({"profile": "work", "servers": [codex_server("a")]}));
+    for arguments in [&["check"][..], &["check", "a"], &["check", "--in", "app"]] {
+        assert_eq!(results(&home.clean(arguments))[0], "a | connected");
+        let config = &thread(&home)["config"];
+        assert_eq!(config["features"]["shell_snapshot"], false);
+        assert_eq!(config["profiles"]["work"]["features"]["shell_snapshot"], false);
+    }
+}
+
+#[test]
+fn codex_gets_no_thread_if_an_administrator_keeps_shell_snapshots_on() {
+    let on = json!({"shell_snapshot": true});
+    for script in [json!({"managed": {"features": on}}), json!({"required_features": on})] {
+        let home = codex(script);
+        assert_eq!(results(&home.clean(&["check", "a"])), ["a | unknown | would_save_environment"]);
+        assert!(!json!(home.logged("codex", "request")).to_string().contains("thread/start"));
+    }
+}
+
+#[test]
 fn codex_runs_no_server_in_a_repository_below_a_trusted_one() {
     let failed = json!({"name": "b", "toolsError": format!("connection closed: {CANARY}")});
     let home = codex(json!({"trusted": APP, "servers": [codex_server("a"), failed]}));

@@ -98,8 +98,8 @@ fn cli_runs_in_an_empty_folder_with_hooks_off_and_its_own_timeout() {
         assert!(!std::path::Path::new(run["folder"].as_str().unwrap()).exists());
     }
     let session = runs.iter().find(|run| run["arguments"][0] == "-p").unwrap();
-    let settings = json!({"disableAllHooks": true, "env": {"MCP_DISCOVERY_CACHE": "0"}});
-    assert_eq!(session["settings"], settings);
+    assert_eq!(session["settings"]["disableAllHooks"], true);
+    assert_eq!(session["settings"]["env"]["MCP_DISCOVERY_CACHE"], "0");
     let session = session["arguments"].to_string();
     for flag in ["--no-session-persistence", r#""--setting-sources","user""#] {
         assert!(session.contains(flag), "{session}");

@@ -125,3 +125,34 @@ fn token_in_the_other_runners_usual_variable_is_kept_from_an_account() {
     ]);
     assert_eq!(variables(&home, "codex", "codex", &["ANTHROPIC_API_KEY", "OTHER"]), ["OTHER=kept"]);
 }
+
+#[test]
+fn only_the_user_can_read_what_a_probe_creates_while_exec_keeps_the_umask() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    for runner in ["claude", "codex"] {
+        let home = machine().fake(runner, json!({})).variable("app.token", "kept");
+        let log = home.path.join(format!("../{runner}.log"));
+        home.probed(runner);
+        assert_eq!(mode(log.clone()), 0o600);
+        assert_eq!(home.logged(runner, "arguments")[0]["variables"]["app.token"], "kept");
+
+        fs::remove_file(&log).unwrap();
+        home.run(&["accounts", "exec", runner, "--", runner, "mcp", "list"]);
+        assert_eq!(mode(log), mode(home.path.join(format!(".{runner}/fake.json"))));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn claude_codes_logs_go_to_a_folder_that_is_removed_and_its_servers_keep_their_cache() {
+    let home = machine().fake("claude", json!({})).variable("XDG_CACHE_HOME", "{{HOME}}/cache");
+    home.probed("claude");
+    let runs = home.logged("claude", "settings");
+    for name in ["XDG_CACHE_HOME", "CLAUDE_CODE_DEBUG_LOGS_DIR"] {
+        let path = std::path::Path::new(runs[0]["variables"][name].as_str().unwrap());
+        assert!(path.starts_with(home.path.with_file_name("tmp")) && !path.exists(), "{path:?}");
+    }
+    assert_eq!(runs[0]["settings"]["env"]["XDG_CACHE_HOME"], home.fill("{{HOME}}/cache"));
+}

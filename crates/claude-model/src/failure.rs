@@ -147,6 +147,21 @@ pub enum ProbeError {
     ConnectorsLate,
     /// The user, or the calling program, stopped the probe.
     Cancelled,
+    /// Nothing was started, since an administrator makes the CLI save the environment in a file.
+    WouldSaveEnvironment,
+    /// The named server was not started, since other servers might have started with it.
+    NotAlone(Obstacle),
+}
+
+/// What keeps heads from switching off the servers that were not asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// An administrator's settings keep them on.
+    Administrator,
+    /// This version of the CLI starts them regardless.
+    OldVersion,
+    /// They are switched off by name, and heads could not read every name.
+    UnknownNames,
 }
 
 impl ProbeError {
@@ -166,6 +181,8 @@ impl ProbeError {
             Self::TooMuchOutput => DetailCode::CliOutputTooLarge,
             Self::Timeout | Self::ListingLate | Self::ConnectorsLate => DetailCode::CliTimedOut,
             Self::Cancelled => DetailCode::Cancelled,
+            Self::WouldSaveEnvironment => DetailCode::WouldSaveEnvironment,
+            Self::NotAlone(_) => DetailCode::CannotStartAlone,
         }
     }
 
@@ -208,6 +225,22 @@ impl ProbeError {
             }
             Self::ConnectorsLate => say!("the connectors had not arrived by the deadline"),
             Self::Cancelled => say!("the probe was cancelled"),
+            Self::WouldSaveEnvironment => say!(
+                "not started, since an administrator keeps `features.shell_snapshot` on, with which \
+                 {} would save all of your variables in a file",
+                cli
+            ),
+            Self::NotAlone(Obstacle::Administrator) => {
+                say!("not started, since an administrator makes {} start other servers too", cli)
+            }
+            Self::NotAlone(Obstacle::OldVersion) => {
+                say!("not started, since this version of {} would start other servers too", cli)
+            }
+            Self::NotAlone(Obstacle::UnknownNames) => say!(
+                "not started, since {} could start other servers too: they are switched off by \
+                 name, and heads had to skip a file or withhold a name",
+                cli
+            ),
         }
     }
 }
@@ -283,5 +316,9 @@ words! {
         CliTimedOut = "cli_timed_out",
         /// The probe was stopped.
         Cancelled = "cancelled",
+        /// Nothing was started, since the CLI would have saved the environment in a file.
+        WouldSaveEnvironment = "would_save_environment",
+        /// The named server was not started, since others might have started with it.
+        CannotStartAlone = "cannot_start_alone",
     }
 }

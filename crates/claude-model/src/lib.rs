@@ -49,7 +49,7 @@ pub use account::{Account, AccountKind, Runner};
 pub use attention::{Attention, AttentionCode, Checkup, Level};
 pub use code::Code;
 pub use context::{BudgetUnit, Context, Cost, TokenUse};
-pub use failure::{Detail, DetailCode, ProbeError};
+pub use failure::{Detail, DetailCode, Obstacle, ProbeError};
 pub use field::{ChangeKind, Digest, Field};
 pub use finding::{Finding, FindingPlace, Holds, Place, Position, SkipCode, Skipped};
 pub use fingerprint::Fingerprint;

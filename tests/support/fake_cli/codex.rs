@@ -17,7 +17,15 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
                 let on_windows = trusted.replace('/', r"\").to_lowercase();
                 let trusted = if cfg!(windows) { &on_windows } else { trusted };
                 let projects = json!({trusted: {"trust_level": "trusted"}});
-                json!({"config": {"mcp_servers": script["config"], "projects": projects}})
+                let config = json!({
+                    "mcp_servers": script["config"], "projects": projects,
+                    "profile": script["profile"], "plugins": script["configured_plugins"],
+                });
+                let managed = json!({"type": "legacyManagedConfigTomlFromFile"});
+                json!({"config": config, "layers": [{"name": managed, "config": script["managed"]}]})
+            }
+            Some("configRequirements/read") => {
+                json!({"requirements": {"featureRequirements": script["required_features"]}})
             }
             Some("thread/start") => json!({"thread": {"id": "thread-1"}}),
             Some("account/read") => {

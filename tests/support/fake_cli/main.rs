@@ -12,6 +12,8 @@
 //! | `get` | Claude Code: the output of `mcp get` for each name, or under `*` for any |
 //! | `status` | Claude Code: the answer to `get_status` |
 //! | `config`, `any_server` | Codex: the `mcp_servers` of `config/read`; a thread's entry for a name not in `servers` |
+//! | `profile`, `configured_plugins` | Codex: the `profile` and `plugins` of `config/read` |
+//! | `managed`, `required_features` | Codex: an administrator's `managed_config.toml`, and the `features` of `requirements.toml` |
 //! | `page_size` | Codex: the servers on one page |
 //! | `stdout`, `stderr` | A line that every run writes first |
 //! | `fault`, `session_fault` | How every run, or only the conversation, goes wrong: see [`act_up`] |

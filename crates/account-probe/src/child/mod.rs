@@ -1,8 +1,8 @@
 //! The one place that starts a process.
 //!
 //! A child gets an argument list, an explicit environment and no terminal. It runs in an empty
-//! folder unless it is given another. Its output is capped, and when it is dropped it is ended with
-//! everything that it started.
+//! folder unless it is given another, and only the user can read the files that it creates. Its
+//! output is capped, and when it is dropped it is ended with everything that it started.
 
 mod pipes;
 #[cfg(unix)]
@@ -12,8 +12,8 @@ mod tree;
 
 use std::collections::VecDeque;
 use std::ffi::OsStr;
-use std::path::Path;
-use std::process::{ExitStatus, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
@@ -65,20 +65,23 @@ enum Output {
 
 impl<'a> Child<'a> {
     pub(crate) fn start(job: &'a Job<'a>, arguments: &[&str]) -> Result<Self, ProbeError> {
-        Self::start_in(job, job.scratch_folder()?, None, arguments)
+        Self::start_in(job, job.scratch_folder()?, None, arguments, &[])
     }
 
     /// The empty `folder` marks the child's processes, and is also the default working folder.
+    /// `variables` are added to the job's.
     pub(crate) fn start_in(
         job: &'a Job<'a>,
         folder: Scratch,
         working_folder: Option<&Path>,
         arguments: &[impl AsRef<OsStr>],
+        variables: &[(&str, PathBuf)],
     ) -> Result<Self, ProbeError> {
         job.stop_if_cancelled()?;
-        let mut command = job.environment.command(job.program.as_os_str());
+        let mut command = private_command(job);
         let working_folder = working_folder.unwrap_or(folder.path());
         command.args(arguments).current_dir(working_folder).env("PWD", working_folder);
+        command.envs(variables.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         command.env("PATH", tree::marked_path(job.environment.value("PATH"), folder.path()));
@@ -263,6 +266,8 @@ impl<'a> Child<'a> {
         self.end_processes();
         match classify::complaint(&self.pipes.stderr(EXIT_WAIT)) {
             Some(error) if status != Some(0) => error,
+            // The shell's statuses for a program that it could not run.
+            _ if cfg!(unix) && matches!(status, Some(126 | 127)) => ProbeError::CannotStart,
             _ if self.wrote_garbage && status == Some(0) => ProbeError::Garbage,
             _ => ProbeError::Exited(status.and_then(|status| status.try_into().ok())),
         }
@@ -285,6 +290,28 @@ impl<'a> Child<'a> {
         let _ = self.process.kill();
         self.has_ended = true;
     }
+}
+
+/// The job's CLI, with the umask 077.
+///
+/// A shell sets the umask, and then becomes the CLI. heads' own umask must stay as it is, since it
+/// is shared with every thread of a program that embeds heads.
+#[cfg(unix)]
+fn private_command(job: &Job<'_>) -> Command {
+    use std::os::unix::process::CommandExt;
+
+    // Debian's `sh` drops the variables whose names it could not set itself, such as `app.token`.
+    let bash = safe_fs::find_program_ambient("bash", "/bin:/usr/bin".as_ref());
+    let mut command = job.environment.command(bash.unwrap_or_else(|| "/bin/sh".into()).as_os_str());
+    // Under the name `sh`, bash reads no start-up file.
+    command.arg0("sh").args(["-c", r#"umask 077 && exec "$0" "$@""#]).arg(&job.program);
+    command
+}
+
+/// On Windows a new file takes its permissions from its folder, and the user's profile is private.
+#[cfg(not(unix))]
+fn private_command(job: &Job<'_>) -> Command {
+    job.environment.command(job.program.as_os_str())
 }
 
 impl Drop for Child<'_> {

@@ -1,10 +1,10 @@
 //! The command line and the settings with which Claude Code is started.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use claude_model::{Label, ProbeError};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::child::Child;
 use crate::job::Job;
@@ -22,7 +22,9 @@ const SESSION: [&str; 7] = [
 /// One run of `claude`, not yet started.
 pub(super) struct Launch<'a> {
     arguments: Vec<OsString>,
-    settings: Value,
+    settings: Map<String, Value>,
+    /// The settings' `env`. A plain variable would lose to `env` in the user's own settings.
+    variables: Map<String, Value>,
     /// `None` is a new, empty folder.
     folder: Option<&'a Path>,
 }
@@ -30,10 +32,15 @@ pub(super) struct Launch<'a> {
 impl<'a> Launch<'a> {
     /// A command such as `mcp get`, with hooks off.
     pub(super) fn command(arguments: &[&str]) -> Self {
+        let launch = Self {
+            arguments: arguments.iter().map(OsString::from).collect(),
+            settings: Map::new(),
+            variables: Map::new(),
+            folder: None,
+        };
         // With its discovery cache on, Claude Code leaves a remote server that connected before
-        // pending, and never tries it. `env` in the user's settings would beat a plain variable.
-        let settings = json!({"disableAllHooks": true, "env": {"MCP_DISCOVERY_CACHE": "0"}});
-        Self { arguments: arguments.iter().map(OsString::from).collect(), settings, folder: None }
+        // pending, and never tries it.
+        launch.setting("disableAllHooks", true.into()).variable("MCP_DISCOVERY_CACHE", "0")
     }
 
     /// `claude -p`, for control requests. With `project` among its setting sources it starts the
@@ -58,27 +65,53 @@ impl<'a> Launch<'a> {
     /// Keeps these servers and all connectors from starting. No other setting weakens a deny list.
     pub(super) fn deny<'n>(self, names: impl Iterator<Item = &'n Label>) -> Self {
         let entries = names.map(|name| json!({"serverName": name.as_str()})).collect();
-        let env = json!({"MCP_DISCOVERY_CACHE": "0", "ENABLE_CLAUDEAI_MCP_SERVERS": "false"});
-        self.setting("deniedMcpServers", entries).setting("env", env)
+        self.setting("deniedMcpServers", entries).variable("ENABLE_CLAUDEAI_MCP_SERVERS", "false")
     }
 
     pub(super) fn setting(mut self, key: &str, value: Value) -> Self {
-        if let Some(settings) = self.settings.as_object_mut() {
-            settings.insert(key.into(), value);
-        }
+        self.settings.insert(key.into(), value);
+        self
+    }
+
+    fn variable(mut self, name: &str, value: &str) -> Self {
+        self.variables.insert(name.into(), value.into());
         self
     }
 
     /// The settings go in a file: a long deny list would not fit on a command line.
     pub(super) fn start<'j>(mut self, job: &'j Job<'j>) -> Result<Child<'j>, ProbeError> {
-        let settings_folder = job.scratch_folder()?;
-        let file = settings_folder.write("settings.json", &self.settings.to_string());
+        let own_folder = job.scratch_folder()?;
+        let variables = self.move_logs(job, own_folder.path());
+        self.settings.insert("env".into(), self.variables.into());
+        let file = own_folder.write("settings.json", &Value::from(self.settings).to_string());
         let file = file.map_err(|_| ProbeError::NoScratchFolder)?;
         // The option must come before a command's name.
         let at = usize::from(self.arguments.first().is_some_and(|first| first == "-p"));
         self.arguments.splice(at..at, ["--settings".into(), file.into()]);
-        let mut child = Child::start_in(job, job.scratch_folder()?, self.folder, &self.arguments)?;
-        child.keep(settings_folder);
+        let empty = job.scratch_folder()?;
+        let mut child = Child::start_in(job, empty, self.folder, &self.arguments, &variables)?;
+        child.keep(own_folder);
         Ok(child)
+    }
+
+    /// Has Claude Code write its logs in `folder`, which is removed after the run. They hold each
+    /// server's stderr, and its URL with the variables filled in. Returns the variables to start with.
+    fn move_logs(&mut self, job: &Job<'_>, folder: &Path) -> Vec<(&'static str, PathBuf)> {
+        // Despite its name it is a file. It is written only if the user has set `DEBUG`.
+        const DEBUG_LOG: &str = "CLAUDE_CODE_DEBUG_LOGS_DIR";
+        const CACHE: &str = "XDG_CACHE_HOME";
+        let debug_log = folder.join("debug.txt");
+        self.variables.insert(DEBUG_LOG.into(), debug_log.to_string_lossy().into());
+        let mut variables = vec![(DEBUG_LOG, debug_log)];
+
+        // Claude Code places the servers' logs before it applies `env`. So `env` can give the
+        // servers the real cache back, without which `uvx` would download them again.
+        let default = || Some(Path::new(job.environment.value("HOME")?).join(".cache"));
+        let real_cache = job.environment.value(CACHE).map(PathBuf::from).or_else(default);
+        if let Some(real_cache) = real_cache.filter(|_| cfg!(target_os = "linux")) {
+            self.variables.insert(CACHE.into(), real_cache.to_string_lossy().into());
+            variables.push((CACHE, folder.into()));
+        }
+        variables
     }
 }

@@ -45,7 +45,7 @@ pub(super) fn ask(job: &Job<'_>, probe: &mut Probe) -> Result<(), ProbeError> {
             return Err(ProbeError::ProjectAboveScratch);
         }
     }
-    let mut child = Child::start_in(job, folder, None, &["mcp", "list"])?;
+    let mut child = Child::start_in(job, folder, None, &["mcp", "list"], &[])?;
     let configured = (job.listed)();
     let (servers, outcome) = child.listing(|text| read(text, &configured, &job.environment));
     let Some(servers) = servers else { return outcome };

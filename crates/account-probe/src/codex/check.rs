@@ -6,9 +6,10 @@ use std::path::Path;
 
 use claude_model::{Connection, Detail, KeyName, Label, Probe, ProbeError, ProbedServer, Tool};
 use safe_fs::{Refusal, kind_ambient};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::app_server::{greeting, result};
+use super::overrides::{Overrides, required_features};
 use super::servers::state;
 use crate::check::{Selection, WorkingFolder};
 use crate::child::Child;
@@ -34,51 +35,25 @@ fn ask(
     codex.call("initialize", greeting(), |_| Some(()))?;
     codex.child.send(&json!({"method": "initialized"}));
 
-    let mut config = codex.read_config(&folder.path)?;
+    let mut config = codex.read_config(&folder.path, selection)?;
     // A user's server runs in the thread's folder, where `npx` or `python -m` would find the
     // project's code. An interactive start asks for trust first.
     probe.folder_untrusted = !config.is_trusted && !folder.is_home;
     let folder = if probe.folder_untrusted { empty.path() } else { &folder.path };
     if probe.folder_untrusted {
-        config = codex.read_config(folder)?;
+        config = codex.read_config(folder, selection)?;
     }
+    config.overrides.require(&codex.read_required_features()?);
     // With a sandbox that can write, `thread/start` marks the folder as trusted in `config.toml`.
     let parameters = json!({
         "cwd": folder.to_string_lossy(),
         "ephemeral": true,
         "sandbox": "read-only",
-        "config": overrides(&config.servers, selection),
+        "config": config.overrides.into_config()?,
     });
     let thread =
         codex.call("thread/start", parameters, |answer| answer.object("thread")?.text("id"))?;
     codex.read_statuses(&thread, selection, &mut probe.servers)
-}
-
-/// A thread starts every server. For a check by name, these settings switch the others off.
-fn overrides(configured: &[String], selection: &Selection) -> Value {
-    if !selection.is_by_name {
-        return json!({});
-    }
-    let off = json!({"enabled": false});
-    let mut servers = Map::new();
-    for name in configured {
-        if !selection.wants(&Label::new(name)) {
-            servers.insert(name.clone(), off.clone());
-        }
-    }
-    let mut plugins = Map::new();
-    for server in selection.others.iter().filter(|server| !selection.wants(&server.name)) {
-        let Some(id) = &server.plugin else { continue };
-        let plugin = plugins.entry(id.as_str()).or_insert_with(|| json!({"mcp_servers": {}}));
-        if let Some(Value::Object(servers)) = plugin.get_mut("mcp_servers") {
-            servers.insert(server.name.to_string(), off.clone());
-        }
-    }
-    let mut features = Map::from_iter([("apps".into(), false.into())]);
-    if selection.wanted.iter().all(|server| server.plugin.is_none()) {
-        features.insert("plugins".into(), false.into());
-    }
-    json!({"mcp_servers": servers, "plugins": plugins, "features": features})
 }
 
 struct Conversation<'a> {
@@ -90,26 +65,34 @@ struct Conversation<'a> {
 
 /// What Codex's own merged configuration says for a folder.
 struct Config {
-    servers: Vec<String>,
+    overrides: Overrides,
     is_trusted: bool,
 }
 
 impl Conversation<'_> {
-    fn read_config(&mut self, folder: &Path) -> Result<Config, ProbeError> {
+    fn read_config(&mut self, folder: &Path, selection: &Selection) -> Result<Config, ProbeError> {
         let parameters = json!({"cwd": folder.to_string_lossy(), "includeLayers": true});
         self.call("config/read", parameters, |answer| {
             let config = answer.object("config")?;
-            let servers = config.object("mcp_servers").unwrap_or_default();
             let has_project_layer = answer.list("layers").into_iter().flatten().any(|layer| {
                 layer.object("name").is_some_and(|name| name.is("type", "project"))
                     && !layer.has("disabledReason")
             });
             let projects = config.object("projects").unwrap_or_default();
             Some(Config {
-                servers: servers.keys().map(String::from).collect(),
+                overrides: Overrides::new(answer, selection),
                 is_trusted: has_project_layer || is_trusted(&projects, folder),
             })
         })
+    }
+
+    fn read_required_features(&mut self) -> Result<Vec<String>, ProbeError> {
+        let read = |answer: &Object<'_>| Some(required_features(answer).unwrap_or_default());
+        match self.call("configRequirements/read", Value::Null, read) {
+            // A version that does not know the request cannot require a feature either.
+            Err(ProbeError::Unsupported) => Ok(Vec::new()),
+            features => features,
+        }
     }
 
     /// Asks for each server by name, so that a slow one holds up no other.

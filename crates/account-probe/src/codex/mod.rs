@@ -2,6 +2,7 @@
 
 pub(crate) mod app_server;
 pub(crate) mod check;
+mod overrides;
 pub(crate) mod servers;
 
 use std::sync::OnceLock;

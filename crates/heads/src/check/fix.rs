@@ -79,6 +79,13 @@ impl Context<'_> {
                 say!("Set TEMP to a folder of your own.")
             }
             ProbeError::NoScratchFolder => say!("Set TMPDIR to a folder of your own."),
+            ProbeError::WouldSaveEnvironment => say!(
+                "Ask your administrator to remove that setting. Until then, `heads accounts --mcp` \
+                 checks the servers outside projects, and saves no variable."
+            ),
+            ProbeError::NotAlone(_) => {
+                say!("Check it together with the others: `heads check{}`", self.options)
+            }
             ProbeError::Timeout => say!("Give it longer: `{}`", self.check_for_longer()),
             _ => say!(
                 "`heads doctor{}` checks the files. Start `{}` in this folder for its own message.",
