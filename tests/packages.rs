@@ -48,6 +48,28 @@ fn each_launcher_shows_its_package() {
 }
 
 #[test]
+fn word_after_a_variables_name_is_the_image_only_if_it_cannot_be_the_value() {
+    let cases = [
+        ("-e TOKEN demo", Some("demo")),
+        ("-e TOKEN mcp/demo stdio", Some("mcp/demo")),
+        ("-e TOKEN mcp/demo --repo owner/name", Some("mcp/demo")),
+        ("-e TOKEN images.test/demo owner/name", Some("images.test/demo")),
+        ("-e TOKEN=a demo stdio", Some("demo")),
+        ("-e TOKEN hunter mcp/demo", None),
+        ("-e TOKEN= hunter demo", None),
+        ("--env=TOKEN hunter -e OTHER demo", None),
+        ("--env TOKEN hun/ter --rm mcp/demo", None),
+        ("-e TOKEN hun/ter -e OTHER mcp/demo", None),
+        ("-e TOKEN a/hunter24 demo", None),
+        ("-e TOKEN hunter24", None),
+    ];
+    let servers = listed(cases.map(|(line, _)| entry(&format!("docker run {line}"))));
+    for (server, (line, image)) in servers.iter().zip(cases) {
+        assert_eq!(server["package"]["name"].as_str(), image, "{line}");
+    }
+}
+
+#[test]
 fn no_other_word_is_taken_for_a_package() {
     let lines = [
         "npx --token hunter demo",

@@ -11,14 +11,21 @@ use serde_json::Value;
 use crate::changes::changes;
 use crate::support::{Home, repository};
 
-fn home() -> Home {
-    let folder = repository("tests/released/snapshot-format-1");
-    let read = |name: &str| fs::read_to_string(folder.join(name)).unwrap();
+fn read(name: &str) -> String {
+    fs::read_to_string(repository("tests/released/snapshot-format-1").join(name)).unwrap()
+}
+
+/// The home that `files` describes, with the key.
+fn home_of(files: &str) -> Home {
     let mut home = Home::new();
-    for (name, content) in read("home.json").parse::<Value>().unwrap().as_object().unwrap() {
+    for (name, content) in read(files).parse::<Value>().unwrap().as_object().unwrap() {
         home = home.file(name, content.as_str().map_or(content.to_string(), String::from));
     }
     home.file(".local/state/heads/key", read("key"))
+}
+
+fn home() -> Home {
+    home_of("home.json")
         .file(".local/state/heads/snapshots/2-whole.json", read("2-whole.json"))
         .file(".local/state/heads/snapshots/1-fewer-kinds.json", read("1-fewer-kinds.json"))
 }
@@ -28,6 +35,30 @@ fn home_of_format_1_shows_no_change() {
     let diff = home().json(&["diff"]);
     assert_eq!(changes(&diff), [""; 0]);
     assert_eq!((&diff["snapshot"], &diff["ok"]), (&"whole".into(), &true.into()));
+}
+
+#[test]
+fn snapshot_that_withheld_less_shows_no_change_and_no_secret() {
+    let snapshot = read("withheld-less/1-old.json");
+    assert!(snapshot.contains("PGPASSWORD=maple23"));
+    let home = home_of("withheld-less/home.json")
+        .file(".local/state/heads/snapshots/1-old.json", snapshot);
+    assert!(!home.json(&["list"]).to_string().contains("aple"));
+    let diff = home.json(&["diff"]);
+    assert_eq!((changes(&diff), &diff["ok"]), (Vec::new(), &true.into()));
+
+    let home = home
+        .edit(".claude.json", r#""A":"1""#, r#""A":"2""#)
+        .edit(".claude/agents/a.md", "psql", "pg_dump")
+        .file(".claude/settings.json", "{}");
+    let diff = home.json(&["diff"]);
+    let expected = [
+        "server db PASSWORD=[withheld] changed: env A",
+        "agent a changed: description",
+        "hook PreToolUse removed",
+    ];
+    assert_eq!(changes(&diff), expected);
+    assert!(!diff.to_string().contains("aple"), "{diff}");
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use alloc::vec::Vec;
 use core::fmt;
 
 use crate::word::words;
@@ -10,6 +11,9 @@ pub struct Field {
     pub name: Sentence,
     /// `None` if the value was not read.
     pub digest: Option<Digest>,
+    /// The digests that the field's values have under the names that they would get if nothing were
+    /// withheld. A snapshot from a release that withheld less holds these. They are never stored.
+    pub unwithheld_digests: Vec<Digest>,
     /// What a listing shows of the value.
     pub shown: Option<Description>,
     /// Whether that is all of the value, as it is of a program that is named without a folder.

@@ -63,8 +63,7 @@ pub use skill::{Bundle, BundleKind, Skill, SkillKind};
 pub use source::{Client, Provenance, Scope, Source, Within};
 pub use text::{
     Description, KeyName, Label, Location, Origin, Package, PackageName, PackageVersion, Part,
-    Program, Quoted, Registry, Sentence, has_issuer_prefix, is_placeholder, looks_like_token,
-    recognisable_secrets, shell, withhold, words_of,
+    Program, Quoted, Registry, Sentence, detect, looks_like_token, shell, withhold,
 };
 pub use verdict::{Note, State, Verdict, Winner};
 pub use word::{UnknownValue, Word};

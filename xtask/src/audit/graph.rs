@@ -11,11 +11,11 @@ use super::{Report, Subject};
 /// The direct dependencies of product code, on any platform and with any feature.
 const ALLOWED: &[(&str, &str)] = &[
     ("safe-fs", "cap-fs-ext cap-std dunce rustix tempfile thiserror"),
-    ("claude-model", "hex serde sha2"),
+    ("claude-model", "hex percent-encoding serde sha2"),
     (
         "claude-scan",
         "claude-model safe-fs encoding_rs filetime foldhash gix-hash gix-index gix-object gix-pack gix-zlib \
-         percent-encoding indexmap json-strip-comments libm regex-lite \
+         indexmap json-strip-comments libm regex-lite \
          semver serde serde_json serde_yaml hex hmac sha2 shlex strsim toml zip",
     ),
     (

@@ -1,15 +1,14 @@
 //! Making third-party text safe for a terminal, a page and a model's context.
 
+use alloc::borrow::Cow;
 use alloc::string::String;
 use core::iter::Peekable;
 use core::str::Chars;
 
-use super::recognise::withhold;
-
-/// `text` on one line, with single spaces, of at most `most` characters.
-pub(super) fn one_line(text: &str, most: usize) -> String {
+/// `text` on one line, with single spaces.
+pub(super) fn one_line(text: &str) -> Cow<'_, str> {
     if is_printable_ascii(text) && !text.contains("  ") {
-        return shown(text.trim(), most);
+        return text.trim().into();
     }
     let (mut line, mut gap) = (String::new(), false);
     for character in Visible(text.chars().peekable()) {
@@ -22,24 +21,23 @@ pub(super) fn one_line(text: &str, most: usize) -> String {
         }
         line.push(character);
     }
-    shown(&line, most)
+    line.into()
 }
 
 /// Like [`one_line`], but keeps each space, since a path is pasted back into a shell.
-pub(super) fn spaced(text: &str, most: usize) -> String {
+pub(super) fn spaced(text: &str) -> Cow<'_, str> {
     if is_printable_ascii(text) {
-        return shown(text, most);
+        return text.into();
     }
-    shown(&Visible(text.chars().peekable()).collect::<String>(), most)
+    Visible(text.chars().peekable()).collect()
 }
 
 fn is_printable_ascii(text: &str) -> bool {
     text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
-/// Secrets are withheld before the cut, since a piece of one cannot be recognised.
-fn shown(line: &str, most: usize) -> String {
-    let line = withhold(line);
+/// At most `most` characters. Withhold secrets first, since a piece of one cannot be recognised.
+pub(super) fn cut(line: Cow<'_, str>, most: usize) -> String {
     if line.len() <= most || line.chars().nth(most).is_none() {
         return line.into_owned();
     }
@@ -99,15 +97,15 @@ mod tests {
 
     #[test]
     fn hidden_characters_go_and_blanks_become_one_space() {
-        assert_eq!(one_line(" a\u{1b}[31;1mb\u{202e}c\u{e0041}\u{200b}\r\n\td ", 20), "abc d");
-        assert_eq!(one_line("größe 日本", 20), "größe 日本");
-        assert_eq!(spaced("a  b\nc", 20), "a  b c");
+        assert_eq!(one_line(" a\u{1b}[31;1mb\u{202e}c\u{e0041}\u{200b}\r\n\td "), "abc d");
+        assert_eq!(one_line("größe 日本"), "größe 日本");
+        assert_eq!(spaced("a  b\nc"), "a  b c");
     }
 
     #[test]
     fn text_is_cut_only_past_the_limit() {
-        assert_eq!(one_line("ééééé  ", 5), "ééééé");
-        assert_eq!(one_line("éééééé", 5), "éééé…");
-        assert_eq!(spaced("abcdef", 5), "abcd…");
+        assert_eq!(cut(one_line("ééééé  "), 5), "ééééé");
+        assert_eq!(cut(one_line("éééééé"), 5), "éééé…");
+        assert_eq!(cut(spaced("abcdef"), 5), "abcd…");
     }
 }

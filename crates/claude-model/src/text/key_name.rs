@@ -1,6 +1,6 @@
 use alloc::string::String;
 
-use super::looks_like_token;
+use super::detect::may_be_secret;
 
 const LONGEST: usize = 80;
 
@@ -48,7 +48,7 @@ impl KeyName {
         let fits = name.len() <= LONGEST
             && name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || marks.contains(&byte));
-        (fits && !name.split(['/', ':']).any(looks_like_token)).then(|| Self(name.into()))
+        (fits && !name.split(['/', ':']).any(may_be_secret)).then(|| Self(name.into()))
     }
 }
 

@@ -1,16 +1,17 @@
 use alloc::string::String;
 
-use super::clean;
+use super::clean::{cut, one_line};
+use super::detect::{withhold, withhold_in_name};
 
 /// A name that a person or a third party chose: cleaned, one line, at most 120 characters.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Label(String);
 
 impl Label {
-    /// Cleans and cuts `name`. Only a recognisable secret is withheld, so never pass a value from a
-    /// server's entry.
+    /// Cleans and cuts `name`. Only a secret that the text itself gives away is withheld, so never
+    /// pass a value from a server's entry.
     pub fn new(name: &str) -> Self {
-        Self(clean::one_line(name, 120))
+        Self(cut(withhold_in_name(&one_line(name)), 120))
     }
 }
 
@@ -19,9 +20,9 @@ impl Label {
 pub struct Description(String);
 
 impl Description {
-    /// Cleans and cuts `text`, and withholds any recognisable secret in it.
+    /// Cleans and cuts `text`, and withholds any secret in it.
     pub fn new(text: &str) -> Self {
-        Self(clean::one_line(text, 400))
+        Self(cut(withhold(&one_line(text)), 400))
     }
 }
 

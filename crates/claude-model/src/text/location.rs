@@ -1,6 +1,7 @@
 use alloc::string::String;
 
-use super::clean;
+use super::clean::{cut, spaced};
+use super::detect::withhold_in_path;
 
 /// Longer than any path that a person works with, and short enough to print.
 const LONGEST: usize = 1024;
@@ -19,10 +20,8 @@ impl Location {
             let rest = path.strip_prefix(home).filter(|_| !home.is_empty())?;
             (rest.is_empty() || rest.starts_with(['/', '\\'])).then_some(rest)
         });
-        Self(match below_home {
-            Some(rest) => clean::spaced(&["~", rest].concat(), LONGEST),
-            None => clean::spaced(path, LONGEST),
-        })
+        let from_home = below_home.map(|rest| ["~", rest].concat());
+        Self(cut(withhold_in_path(&spaced(from_home.as_deref().unwrap_or(path))), LONGEST))
     }
 }
 

@@ -25,25 +25,21 @@ macro_rules! readable {
 }
 
 mod clean;
+pub mod detect;
 mod key_name;
 mod label;
 mod location;
 mod origin;
 mod package;
-mod placeholder;
 mod program;
-mod recognise;
 mod sentence;
 pub mod shell;
-mod token;
 
+pub use detect::{looks_like_token, withhold};
 pub use key_name::KeyName;
 pub use label::{Description, Label};
 pub use location::Location;
 pub use origin::Origin;
 pub use package::{Package, PackageName, PackageVersion, Registry};
-pub use placeholder::{is_placeholder, words_of};
 pub use program::Program;
-pub use recognise::{recognisable_secrets, withhold};
 pub use sentence::{Part, Quoted, Sentence};
-pub use token::{has_issuer_prefix, looks_like_token};

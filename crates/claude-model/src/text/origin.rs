@@ -6,7 +6,8 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::net::{Ipv4Addr, Ipv6Addr};
 
-use super::{KeyName, looks_like_token};
+use super::KeyName;
+use super::detect::may_be_secret;
 
 const SCHEMES: [&str; 4] = ["http", "https", "ws", "wss"];
 const LONGEST_HOST: usize = 253;
@@ -110,7 +111,7 @@ fn shown_host(host: &str) -> Option<String> {
         return None;
     }
     let labels: Vec<_> =
-        host.split('.').map(|label| if looks_like_token(label) { "*" } else { label }).collect();
+        host.split('.').map(|label| if may_be_secret(label) { "*" } else { label }).collect();
     (labels.last() != Some(&"*")).then(|| labels.join(".").to_ascii_lowercase())
 }
 

@@ -2,7 +2,7 @@
 
 use alloc::string::String;
 
-use super::looks_like_token;
+use super::detect::may_be_secret;
 use crate::word::words;
 
 /// npm's limit, which the other registries' names stay within.
@@ -63,7 +63,7 @@ impl Package {
             Registry::Oci => oci(word)?,
         };
         let is_file = FILE_ENDINGS.iter().any(|ending| name.ends_with(ending));
-        if is_file || name.split(['@', '/', '.', ':']).any(looks_like_token) {
+        if is_file || name.split(['@', '/', '.', ':']).any(may_be_secret) {
             return None;
         }
         let is_shown = version == "latest" || numbers_in(version).is_some();

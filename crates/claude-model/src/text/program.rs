@@ -1,6 +1,6 @@
 use alloc::string::String;
 
-use super::looks_like_token;
+use super::detect::may_be_secret;
 
 const LONGEST: usize = 64;
 
@@ -28,8 +28,8 @@ impl Program {
         // Without an anchor, `a/b` may be a URL that lost its scheme, or a token with a slash.
         let doubtful = !is_anchored(path)
             && path != name
-            && (looks_like_token(path) || path.split(['/', '\\']).next()?.contains(['.', ':']));
-        (fits && !doubtful && !looks_like_token(name)).then(|| Self(name.into()))
+            && (may_be_secret(path) || path.split(['/', '\\']).next()?.contains(['.', ':']));
+        (fits && !doubtful && !may_be_secret(name)).then(|| Self(name.into()))
     }
 }
 
@@ -82,7 +82,7 @@ fn has_folders_with_spaces(command: &str, first_word: &str) -> bool {
     let is_plain = |word: &str| {
         (word == "-" || word.starts_with(|first: char| first.is_alphanumeric() || first == '('))
             && word.chars().all(|it| it.is_alphanumeric() || "-_.()'".contains(it))
-            && !looks_like_token(word)
+            && !may_be_secret(word)
     };
     command.rsplit(['/', '\\']).enumerate().all(|(below, name)| {
         let is_capitalised = name.split(' ').all(|word| !word.starts_with(char::is_lowercase));

@@ -25,6 +25,12 @@ impl Sentence {
         }
         Self(text)
     }
+
+    /// The sentence without the name of `program`, which it has between backticks.
+    #[must_use]
+    pub fn withholding(&self, program: &Program) -> Self {
+        Self(self.0.replace(&alloc::format!("`{program}`"), super::detect::WITHHELD))
+    }
 }
 
 readable!(Sentence);

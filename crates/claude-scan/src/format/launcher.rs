@@ -3,6 +3,7 @@
 //! Options are walked with closed lists. At one that is on no list nothing is shown, since the next
 //! word may be its value.
 
+use claude_model::detect::{Meaning, Words};
 use claude_model::{Origin, Package, Program, Registry};
 
 use super::node::Node;
@@ -99,20 +100,53 @@ const PNPM: Launcher = Launcher {
     with_package: "--package",
 };
 
-/// `is_secret` is asked about the argument that holds the package, by its index.
-pub(crate) fn read(command: &str, arguments: &[Node], is_secret: impl Fn(usize) -> bool) -> Launch {
+/// `is_secret` is asked about the argument that holds the package, by its index and its text.
+pub(crate) fn read(
+    command: &str,
+    arguments: &[Node],
+    is_secret: impl Fn(usize, &str) -> bool,
+) -> Launch {
     let word_at = |index: usize| arguments.get(index).and_then(Node::text);
     let Some((registry, index, word)) = find_package(command, &word_at) else {
         return Launch::default();
     };
+    if registry == Registry::Oci && may_be_variables_value(arguments, index) {
+        return Launch::default();
+    }
     if word.contains("://") {
         let origin = Origin::new(word.strip_prefix("git+").unwrap_or(word));
         return Launch { package: None, origin };
     }
-    let package = Package::new(registry, word).filter(|_| !is_secret(index));
+    let package = Package::new(registry, word).filter(|_| !is_secret(index, word));
     let is_bridge = package.as_ref().is_some_and(|it| it.name.as_str() == "mcp-remote");
     let origin = if is_bridge { word_at(index + 1).and_then(Origin::new) } else { None };
     Launch { package, origin }
+}
+
+/// People type `-e NAME VALUE` for `-e NAME=VALUE`, which puts the value in the image's place. But
+/// `-e NAME IMAGE` is the usual way to pass a variable on, so the word must look like the image.
+fn may_be_variables_value(arguments: &[Node], index: usize) -> bool {
+    let words: Vec<_> = arguments.iter().map(|it| it.text().unwrap_or_default()).collect();
+    let Some((before, [word, after @ ..])) = words.split_at_checked(index) else { return false };
+    let variable = match before {
+        [.., "-e" | "--env", variable] => Some(*variable),
+        [.., last] => last.strip_prefix("--env=").or(last.strip_prefix("-e=")),
+        [] => None,
+    };
+    if variable.is_none_or(|it| it.split_once('=').is_some_and(|(_, value)| !value.is_empty())) {
+        return false;
+    }
+    let has_owner = |word: &str| word.contains('/') && Package::new(Registry::Oci, word).is_some();
+    // An option's value, as in `--repo owner/name`, is no image.
+    let mut later = words.array_windows().skip(index).filter(|[before, _]| {
+        !before.starts_with('-') || LAUNCHERS.iter().any(|it| has(it.switches, before))
+    });
+    let untagged = word.split([':', '@']).next().unwrap_or(word);
+    let names_registry = word.split_once('/').is_some_and(|(host, _)| host.contains(['.', ':']));
+    let looks_like_image =
+        has_owner(word) && (names_registry || !later.any(|[_, word]| has_owner(word)));
+    let looks_like_password = !names_registry && Words::default().value(Meaning::Likely, untagged);
+    looks_like_password || !(after.is_empty() || looks_like_image)
 }
 
 /// The registry, the index of the argument, and the word in the package's place.

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use claude_model::detect::{WITHHELD, recognisable_secrets};
 use claude_model::{
     Description, Details, Digest, Field, KeyName, Label, Origin, Package, Program, Registry,
     Sentence, Transport, looks_like_token, say,
@@ -20,7 +21,7 @@ use crate::secrets;
 pub(super) struct Fields<'a> {
     key: DigestKey,
     /// It goes into each digest, so that a snapshot does not tell which items share a value.
-    item: &'a Label,
+    item: &'a str,
     by_name: BTreeMap<Sentence, Vec<Field>>,
 }
 
@@ -56,7 +57,12 @@ impl<'a> Shown<'a> {
 }
 
 impl<'a> Fields<'a> {
-    pub(super) fn new(key: DigestKey, item: &'a Label) -> Self {
+    /// `written` is the item's name before it became `label`.
+    pub(super) fn new(key: DigestKey, label: &'a Label, written: &'a str) -> Self {
+        // In format 1, the name that goes into a digest has only recognisable secrets withheld.
+        let is_withheld = label.as_str().contains(WITHHELD);
+        let has_other_secret = is_withheld && recognisable_secrets(written).is_empty();
+        let item = if has_other_secret { written } else { label.as_str() };
         Self { key, item, by_name: BTreeMap::new() }
     }
 
@@ -177,7 +183,10 @@ impl<'a> Fields<'a> {
                 digests.sort();
                 let parts: Vec<_> = digests.iter().map(|Digest(bytes)| &bytes[..]).collect();
                 let digest = Some(self.key.digest(&parts));
-                fields.extend(namesakes.pop().map(|last| Field { digest, ..last }));
+                let unwithheld_digests =
+                    namesakes.iter().flat_map(|it| &it.unwithheld_digests).copied().collect();
+                let last = namesakes.pop();
+                fields.extend(last.map(|last| Field { digest, unwithheld_digests, ..last }));
             } else {
                 fields.append(&mut namesakes);
             }
@@ -197,7 +206,9 @@ impl<'a> Fields<'a> {
             let Some(package) = package.take_if(|package| names_package(word, package)) else {
                 let url = word.strip_prefix("git+").unwrap_or(word);
                 let origin = origin.take_if(|origin| Origin::new(url).as_ref() == Some(*origin));
-                self.value(say!("argument {}", index + 1), argument, origin.map(Origin::as_str));
+                let name = say!("argument {}", index + 1);
+                self.value(name.clone(), argument, origin.map(Origin::as_str));
+                self.note_unwithheld(&name, "package", canonical(argument).as_deref());
                 continue;
             };
             let name = package.name.as_str();
@@ -231,16 +242,36 @@ impl<'a> Fields<'a> {
     /// A value under a name that may be a secret itself, and so goes into the digest.
     fn withheld(&mut self, what: &'static str, name: &str, value: Option<&[u8]>) {
         let both = value.map(|value| self.key.digest(&[name.as_bytes(), value]).0);
-        self.add(say!("{} (name withheld)", what), both.as_ref().map(|it| &it[..]), None, false);
+        let full_name = if what == "field" { name.into() } else { format!("{what} {name}") };
+        let field = say!("{} (name withheld)", what);
+        self.add(field.clone(), both.as_ref().map(|it| &it[..]), None, false);
+        self.note_unwithheld(&field, &full_name, value);
+    }
+
+    /// Notes the digest that the value just added to `field` would have under `full_name`.
+    fn note_unwithheld(&mut self, field: &Sentence, full_name: &str, value: Option<&[u8]>) {
+        let digest = self.digest(full_name, value);
+        if let Some(field) = self.by_name.get_mut(field).and_then(|all| all.last_mut()) {
+            field.unwithheld_digests.extend(digest);
+        }
     }
 
     /// `shown` must be text that a listing shows.
     fn add(&mut self, name: Sentence, value: Option<&[u8]>, shown: Option<&str>, is_whole: bool) {
-        let (item, field) = (self.item.as_str().as_bytes(), name.as_str().as_bytes());
-        let digest = value.map(|value| self.key.digest(&[item, field, value]));
+        let digest = self.digest(name.as_str(), value);
         let shown = shown.map(Description::new);
-        let field = Field { name: name.clone(), digest, shown, is_shown_whole: is_whole };
+        let field = Field {
+            name: name.clone(),
+            digest,
+            unwithheld_digests: Vec::new(),
+            shown,
+            is_shown_whole: is_whole,
+        };
         self.by_name.entry(name).or_default().push(field);
+    }
+
+    fn digest(&self, field: &str, value: Option<&[u8]>) -> Option<Digest> {
+        Some(self.key.digest(&[self.item.as_bytes(), field.as_bytes(), value?]))
     }
 }
 

@@ -1,12 +1,12 @@
 //! Reducing a hook, valid or not, to what may be shown of it.
 
-use claude_model::{
-    Code, Hook, HookType, KeyName, Label, Note, Origin, Program, Word, looks_like_token, say,
-};
+use claude_model::detect::may_be_secret;
+use claude_model::{Code, Hook, HookType, KeyName, Label, Note, Origin, Program, Word, say};
 
+use super::shape::unless_flagged;
 use crate::facts::{self, HookForm};
 use crate::format::{Node, launcher};
-use crate::secrets;
+use crate::secrets::Flagged;
 
 const WITHHELD: &str = "(withheld)";
 
@@ -22,11 +22,6 @@ pub(super) fn reduce(hook: &facts::Hook, warnings: &mut Vec<Note>) -> Hook {
         None if hook.form == HookForm::Setting => HookType::Command,
         None => HookType::Unknown,
     };
-    let mut withhold = |what: &'static str| {
-        let message = say!("{} is withheld: it may hold a secret.", what);
-        warnings.push(Note::new(Code::Withheld, message));
-    };
-
     let runs_command = matches!(kind, HookType::Command | HookType::Unknown);
     let words = if runs_command { words(node) } else { Vec::new() };
     let command = words.first().and_then(Node::text).unwrap_or_default();
@@ -35,20 +30,25 @@ pub(super) fn reduce(hook: &facts::Hook, warnings: &mut Vec<Note>) -> Hook {
     let has_space = command.contains(char::is_whitespace);
     let program =
         if has_space { Program::new(&format!("\"{command}\"")) } else { Program::new(command) };
+    let flagged = Flagged::in_entry(node);
+    let program = unless_flagged(program, &flagged, warnings);
+    let mut withhold = |what: &'static str| {
+        let message = say!("{} is withheld: it may hold a secret.", what);
+        warnings.push(Note::new(Code::Withheld, message));
+    };
     if program.is_none() && !words.is_empty() {
         withhold("The program's name");
     }
     let url = node.text_of("url").filter(|_| kind == HookType::Http);
-    let origin = url.and_then(Origin::new);
+    let origin = url.and_then(Origin::new).filter(|it| !flagged.is_repeated_in(it.as_str()));
     if url.is_some() && origin.is_none() {
         withhold("The host");
     }
 
-    let secrets = secrets::places(node);
     // The words of a `$(…)` are not the launcher's own.
-    let is_doubtful = |index| {
+    let is_doubtful = |index, _: &str| {
         let mut before = arguments.iter().take(index).filter_map(Node::text);
-        !secrets.is_empty() || before.any(|word| word.contains(['(', '`']))
+        !flagged.places.is_empty() || before.any(|word| word.contains(['(', '`']))
     };
     Hook {
         matcher: hook.matcher.as_ref().and_then(Node::text).and_then(matcher),
@@ -57,7 +57,7 @@ pub(super) fn reduce(hook: &facts::Hook, warnings: &mut Vec<Note>) -> Hook {
         kind,
         program,
         origin,
-        secrets,
+        secrets: flagged.places,
     }
 }
 
@@ -84,6 +84,6 @@ fn words(hook: &Node) -> Vec<Node> {
 fn matcher(text: &str) -> Option<Label> {
     let names = text.split(|it: char| !it.is_ascii_alphanumeric() && !"-_".contains(it));
     let is_doubtful =
-        text.contains(['=', '@']) || names.flat_map(|it| it.split("__")).any(looks_like_token);
+        text.contains(['=', '@']) || names.flat_map(|it| it.split("__")).any(may_be_secret);
     (!text.is_empty()).then(|| Label::new(if is_doubtful { WITHHELD } else { text }))
 }

@@ -31,10 +31,16 @@ pub(super) enum Wanted {
 }
 
 impl Wanted {
-    /// The fields that `add` gives the item of that key, if they are wanted.
-    fn fields(self, item: &ItemKey, add: impl FnOnce(&mut Fields<'_>)) -> Vec<Field> {
+    /// The fields that `add` gives the item of that key, if they are wanted. `written` is the
+    /// name from which the key was made.
+    fn fields(
+        self,
+        item: &ItemKey,
+        written: &str,
+        add: impl FnOnce(&mut Fields<'_>),
+    ) -> Vec<Field> {
         let Self::WithFields(key) = self else { return Vec::new() };
-        let mut fields = Fields::new(key, &item.name);
+        let mut fields = Fields::new(key, &item.name, written);
         add(&mut fields);
         fields.finish()
     }
@@ -122,8 +128,8 @@ fn server(mut row: Row<Server>, wanted: Wanted, machine: &Machine) -> Item {
     let details = Details::Server(server.into());
     let name = Label::new(&entry.name);
     let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
-    let fields =
-        wanted.fields(&key, |fields| fields.server(&entry.node, row.item.dialect, &details));
+    let fields = wanted
+        .fields(&key, &entry.name, |fields| fields.server(&entry.node, row.item.dialect, &details));
     Item { fields, ..item(row, key, name, details) }
 }
 
@@ -141,7 +147,7 @@ fn skill(row: Row<NamedSkill>, wanted: Wanted) -> Item {
         bundle: found.file.bundled.counts.clone(),
     });
     let key = key(&details, &found.provenance, &found.location, Label::new(&found.path_name));
-    let fields = wanted.fields(&key, |fields| fields.skill(&found.file));
+    let fields = wanted.fields(&key, &found.path_name, |fields| fields.skill(&found.file));
     Item { fields, ..item(row, key, name, details) }
 }
 
@@ -150,7 +156,8 @@ fn plugin(row: Row<Plugin>, wanted: Wanted) -> Item {
     let name = Label::new(&row.listed_as);
     let key = key(&details, &row.item.provenance, &row.item.location, name.clone());
     let version = row.item.version.as_ref().map(Label::as_str);
-    let fields = wanted.fields(&key, |fields| fields.listed(say!("version"), version));
+    let fields =
+        wanted.fields(&key, &row.listed_as, |fields| fields.listed(say!("version"), version));
     Item { fields, ..item(row, key, name, details) }
 }
 
@@ -159,7 +166,7 @@ fn hook(mut row: Row<Hook>, wanted: Wanted) -> Item {
     let (entry, event) = (&row.item.entry, hook::event(&row.item));
     let key = key(&details, &entry.provenance, &entry.file.location, event.clone());
     row.listed_as = event.as_str().into();
-    let fields = wanted.fields(&key, |fields| fields.hook(&row.item, &details));
+    let fields = wanted.fields(&key, event.as_str(), |fields| fields.hook(&row.item, &details));
     Item { fields, ..item(row, key, event, details) }
 }
 
@@ -169,7 +176,7 @@ fn agent(row: Row<Entry>, wanted: Wanted) -> Item {
     let details = Details::Agent(claude_model::Agent { description });
     let name = Label::new(&entry.name);
     let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
-    let fields = wanted.fields(&key, |fields| fields.agent(entry));
+    let fields = wanted.fields(&key, &entry.name, |fields| fields.agent(entry));
     Item { fields, ..item(row, key, name, details) }
 }
 

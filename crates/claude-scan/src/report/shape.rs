@@ -1,14 +1,15 @@
 //! Reducing an entry or a skill's frontmatter, valid or not, to what may be shown of it.
 
+use claude_model::detect::{may_be_secret, url_may_sign_in};
 use claude_model::{
-    Auth, Code, KeyName, Label, Note, Origin, Place, Program, Server, Shape, Status, Transport,
-    looks_like_token, say,
+    Auth, Code, FindingPlace, KeyName, Label, Note, Origin, Place, Program, Server, Shape, Status,
+    Transport, say,
 };
 
 use crate::decide::Dialect;
 use crate::format::frontmatter::Frontmatter;
 use crate::format::{Node, launcher};
-use crate::secrets;
+use crate::secrets::{self, Flagged};
 
 /// Whatever has to be withheld is named in `warnings`.
 pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) -> Server {
@@ -17,15 +18,16 @@ pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) 
     let (command, arguments) = if remote { (None, &[][..]) } else { launcher::command_line(entry) };
     let url = dialect.address(entry).and_then(Node::text).filter(|_| transport != Transport::Stdio);
 
+    let flagged = Flagged::in_entry(entry);
+    let program = unless_flagged(command.and_then(Program::new), &flagged, warnings);
     let mut withhold = |what: &'static str| {
         warnings
             .push(Note::new(Code::Withheld, say!("{} is withheld: it may hold a secret.", what)));
     };
-    let program = command.and_then(Program::new);
     if program.is_none() && command.is_some_and(|command| !command.trim().is_empty()) {
         withhold("The program's name");
     }
-    let origin = url.and_then(Origin::new);
+    let origin = url.and_then(Origin::new).filter(|it| !flagged.is_repeated_in(it.as_str()));
     if origin.as_ref().is_none_or(Origin::is_masked) && url.is_some_and(|url| !url.is_empty()) {
         withhold(if origin.is_some() { "A part of the host" } else { "The host" });
     }
@@ -53,23 +55,21 @@ pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) 
         ["headersHelper", "http_headers_helper"].iter().any(|key| entry.get(key).is_some());
     let ways = [
         (Auth::Header, !headers.is_empty() || has_helper),
-        (Auth::Url, url.is_some_and(secrets::url_may_sign_in)),
+        (Auth::Url, url.is_some_and(url_may_sign_in)),
         (Auth::Keychain, dialect.keychain),
         (Auth::Env, !variables.is_empty()),
         (Auth::NoneOrOauth, remote),
     ];
-    let secrets = secrets::places(entry);
-    let launch = launcher::read(command.unwrap_or_default(), arguments, |index| {
-        secrets
-            .iter()
-            .any(|it| it.part == Place::Argument && it.name == Some(say!("{}", index + 1)))
+    let launch = launcher::read(command.unwrap_or_default(), arguments, |index, word| {
+        let place = FindingPlace { part: Place::Argument, name: Some(say!("{}", index + 1)) };
+        flagged.places.contains(&place) || flagged.is_repeated_in(word)
     });
     Server {
-        secrets,
         locator: None,
         merged_from: Vec::new(),
         package: launch.package,
-        launcher_origin: launch.origin,
+        launcher_origin: launch.origin.filter(|it| !flagged.is_repeated_in(it.as_str())),
+        secrets: flagged.places,
         auth: ways.into_iter().find(|way| way.1).map_or(Auth::None, |way| way.0),
         status: status(program.as_ref(), arguments),
         shape: Shape {
@@ -83,10 +83,26 @@ pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) 
     }
 }
 
+/// A program whose name is one of the entry's secrets is taken out of the warnings too.
+pub(super) fn unless_flagged(
+    program: Option<Program>,
+    flagged: &Flagged,
+    warnings: &mut [Note],
+) -> Option<Program> {
+    let program = program?;
+    if !flagged.is_repeated_in(program.as_str()) {
+        return Some(program);
+    }
+    for warning in warnings {
+        warning.message = warning.message.withholding(&program);
+    }
+    None
+}
+
 pub(crate) fn frontmatter_keys(frontmatter: &Frontmatter) -> Vec<Label> {
     let mut keys = Vec::new();
     for (key, _) in frontmatter.fields.iter() {
-        if !key.contains('=') && !looks_like_token(key) {
+        if !key.contains('=') && !may_be_secret(key) {
             keys.push(Label::new(key));
         }
     }

@@ -1,6 +1,7 @@
 //! Findings that the user has accepted. A list names each by file and place, one on a line, and
 //! holds nothing that is made from the value.
 
+use claude_model::detect::withhold_in_name;
 use claude_model::{FindingPlace, Label, Location, Sentence, say};
 use foldhash::HashSet;
 
@@ -14,7 +15,10 @@ impl Accepted {
     pub(crate) fn parse(bytes: &[u8]) -> Self {
         let (text, _) = decode(bytes);
         let lines = text.lines().flat_map(|line| [line, line.split(" #").next().unwrap_or(line)]);
-        Self(lines.filter(|line| !line.starts_with('#')).map(comparable).collect())
+        let lines = lines.filter(|line| !line.starts_with('#'));
+        // A line from a release that withheld less may spell out a name that is now withheld.
+        let as_shown = |line| comparable(&withhold_in_name(line));
+        Self(lines.flat_map(|line| [comparable(line), as_shown(line)]).collect())
     }
 
     pub(crate) fn has(&self, line: &Sentence) -> bool {
@@ -43,5 +47,20 @@ pub(crate) fn accept_line(
         say!("{}: {}", file, place)
     } else {
         say!("{}: {} {}", file, server, place)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use claude_model::Place;
+
+    use super::*;
+
+    #[test]
+    fn line_that_spells_out_a_withheld_name_still_accepts() {
+        let (file, server) = (Location::new(".mcp.json", &[""]), Label::new("TOKEN=maple24"));
+        let line = accept_line(&file, &server, &FindingPlace { part: Place::Env, name: None }, 3);
+        assert_eq!(line.as_str(), ".mcp.json: TOKEN=[withheld] env line 3");
+        assert!(Accepted::parse(b".mcp.json: TOKEN=maple24 env line 3").has(&line));
     }
 }

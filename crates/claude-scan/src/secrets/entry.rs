@@ -1,22 +1,45 @@
 //! Secrets in a server's entry, judged one value at a time.
 
-use claude_model::{FindingPlace, KeyName, Place, recognisable_secrets, say};
+use claude_model::detect::{self, Meaning, Words, has_login_after_program, recognisable_secrets};
+use claude_model::{FindingPlace, KeyName, Place, say};
 
-use super::name::{self, Meaning};
-use super::text::{Words, has_login_after_program};
-use super::{reference, url, value};
 use crate::format::Node;
 use crate::format::outline::{self, Step};
 
-/// The places of a parsed entry, for its row in a listing.
-pub(crate) fn places(entry: &Node) -> Vec<FindingPlace> {
-    let (mut places, mut arguments) = (Vec::new(), Words::default());
-    outline::values(entry, &mut Vec::new(), &mut |path, text| {
-        places.extend(places_of_value(path, text, &mut arguments));
-    });
-    places.sort_by_key(|place| place.part);
-    places.dedup();
-    places
+/// The secrets of a parsed entry, for its row in a listing.
+#[derive(Default)]
+pub(crate) struct Flagged {
+    pub(crate) places: Vec<FindingPlace>,
+    /// In lower case: each value that holds a secret, and the secrets inside it.
+    values: Vec<String>,
+}
+
+impl Flagged {
+    pub(crate) fn in_entry(entry: &Node) -> Self {
+        let (mut flagged, mut arguments) = (Self::default(), Words::default());
+        outline::values(entry, &mut Vec::new(), &mut |path, text| {
+            let places = places_of_value(path, text, &mut arguments);
+            if !places.is_empty() {
+                let inside = Words::default().secrets(Meaning::Neutral, text);
+                flagged.values.extend(inside.iter().map(|secret| secret.to_lowercase()));
+                flagged.values.push(text.trim().to_lowercase());
+            }
+            flagged.places.extend(places);
+        });
+        flagged.places.sort_by_key(|place| place.part);
+        flagged.places.dedup();
+        flagged
+    }
+
+    /// Whether `shown`, a program, package or host of the entry, repeats one of its secrets. A plain
+    /// word counts only as the whole, so that the password `postgres` does not hide `mcp/postgres`.
+    pub(crate) fn is_repeated_in(&self, shown: &str) -> bool {
+        self.values.iter().any(|value| {
+            let shown = shown.to_lowercase();
+            shown == *value
+                || (detect::has_letter_and_digit_or_symbol(value) && shown.contains(value))
+        })
+    }
 }
 
 /// `{"hunter2": "API_KEY"}`: the value is plainly a name, and the key is not.
@@ -25,11 +48,11 @@ pub(crate) fn is_swapped(key: &str, value: &Node) -> bool {
 }
 
 fn is_name_of(value: &str, key: &str) -> bool {
-    (value::is_variable_name(value) || name::is_header(value))
-        && name::meaning(value) == Meaning::Secret
+    (detect::is_variable_name(value) || detect::is_header(value))
+        && detect::meaning(value) == Meaning::Secret
         && key.bytes().any(|byte| byte.is_ascii_lowercase())
         && !key.starts_with(['X', 'x'])
-        && name::meaning(key) == Meaning::Neutral
+        && detect::meaning(key) == Meaning::Neutral
 }
 
 /// The secrets in the value at `path` in an entry. `arguments` has read the values before it.
@@ -61,7 +84,7 @@ pub(super) fn places_of_value(
         ("args", [Step::Index(index), rest @ ..]) => argument(index + 1, rest, text, arguments),
         ("args", _) => argument(1, below, text, arguments),
         ("url" | "serverUrl" | "httpUrl" | "uri", []) => {
-            let mut parts = url::secret_parts(&reference::literal_part(text));
+            let mut parts = detect::secret_parts_of_url(text);
             if parts.is_empty() && !recognisable_secrets(text).is_empty() {
                 return vec![unnamed(Place::Url)];
             }
@@ -113,7 +136,7 @@ pub(super) fn is_no_variable_name(text: &str) -> bool {
     let most_digits = usize::from(!text.contains(char::is_lowercase));
     let is_name = text.matches(|it: char| !it.is_alphabetic() && it != '_').count() <= most_digits;
     KeyName::referenced(text).is_none()
-        && (!is_name || value::is_credential(text))
+        && (!is_name || detect::is_credential(text))
         && Words::default().value(Meaning::Secret, text)
 }
 
@@ -122,6 +145,6 @@ fn holds_secret(path: &[Step<'_>], text: &str) -> bool {
     let Some(key) = path.iter().rev().filter_map(Step::key).find(|key| *key != "value") else {
         return Words::default().value(Meaning::Neutral, text);
     };
-    (Words::default().value(name::meaning(key), text) && !name::is_restated(key, text))
+    (Words::default().value(detect::meaning(key), text) && !detect::is_restated(key, text))
         || (KeyName::header(key).is_none() && Words::default().argument(key))
 }

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::path::Path;
 
-use claude_model::{FindingPlace, KeyName, Label, Place, recognisable_secrets};
+use claude_model::detect::{Meaning, Words, recognisable_secrets};
+use claude_model::{FindingPlace, KeyName, Label, Place};
 
 use super::entry;
-use super::name::Meaning;
 use super::setting::{self, Input};
-use super::text::Words;
 use crate::format::outline::{self, Piece, Role, Step, Syntax};
 use crate::format::{bundle_manifest, decode};
 

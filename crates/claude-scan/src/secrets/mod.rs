@@ -7,18 +7,12 @@ mod accepted;
 mod entry;
 mod file;
 mod fix;
-mod name;
-mod reference;
 mod setting;
-mod text;
-mod url;
-mod value;
 
 pub(crate) use accepted::{Accepted, accept_line};
-pub(crate) use entry::{is_swapped, places};
+pub(crate) use entry::{Flagged, is_swapped};
 pub(crate) use file::{FileKind, Hit, Search, search};
 pub(crate) use fix::{Variables, fix};
-pub(crate) use url::url_may_sign_in;
 
 #[cfg(test)]
 mod tests;

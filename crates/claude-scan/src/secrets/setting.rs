@@ -1,11 +1,10 @@
 //! Secrets outside a server's entry: in settings, permission rules, hooks and inputs. Those are
 //! full of identifiers, so a word that only looks generated counts in a variable or a header alone.
 
+use claude_model::detect::{self, Meaning, Words};
 use claude_model::{FindingPlace, KeyName, Place, Sentence, say};
 
-use super::name::{self, Meaning};
-use super::text::Words;
-use super::{entry, value};
+use super::entry;
 use crate::format::outline::Step;
 
 /// The keys below which commands, and what is typed into them, stand.
@@ -47,11 +46,11 @@ pub(super) fn place_of_value(
         return None;
     }
     let is_sentence = text.contains(' ') && !key.to_ascii_lowercase().contains("pass");
-    let holds = match name::meaning(key) {
+    let holds = match detect::meaning(key) {
         Meaning::Secret if !is_chosen_name && !key.contains('*') && !is_sentence => {
-            Words::default().value(Meaning::Secret, text) && !name::is_restated(key, text)
+            Words::default().value(Meaning::Secret, text) && !detect::is_restated(key, text)
         }
-        Meaning::Secret | Meaning::Likely if value::is_credential(text) && !text.contains(' ') => {
+        Meaning::Secret | Meaning::Likely if detect::is_credential(text) && !text.contains(' ') => {
             true
         }
         _ => words.argument(text),
@@ -107,7 +106,9 @@ impl Input {
         let (last, parent) = path.split_last().filter(|it| !it.1.is_empty())?;
         let (is_secret, is_literal) = match last.key()? {
             "password" | "sensitive" => (text == "true", false),
-            "id" | "name" => (!text.contains(' ') && name::meaning(text) == Meaning::Secret, false),
+            "id" | "name" => {
+                (!text.contains(' ') && detect::meaning(text) == Meaning::Secret, false)
+            }
             "default" | "value" => (false, Words::default().value(Meaning::Secret, text)),
             _ => return None,
         };

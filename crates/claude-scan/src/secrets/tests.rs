@@ -8,7 +8,7 @@ fn found(entry: &str) -> Vec<String> {
     let show = |it: &FindingPlace| {
         format!("{} {}", it.part, it.name.as_ref().map_or("-", |name| name.as_str()))
     };
-    places(&entry).iter().map(show).collect()
+    Flagged::in_entry(&entry).places.iter().map(show).collect()
 }
 
 fn in_variable(name: &str, value: &str) -> bool {

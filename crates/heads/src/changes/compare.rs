@@ -63,9 +63,18 @@ pub(super) fn changed_fields(old: &Item, new: &Item) -> Vec<ChangedField> {
     }
     let before: HashMap<_, _> = old.fields.iter().map(|field| (&field.name, field)).collect();
     let names: HashSet<_> = new.fields.iter().map(|field| &field.name).collect();
-    let mut changed = Vec::new();
+    let gone: Vec<_> = old.fields.iter().filter(|field| !names.contains(&field.name)).collect();
+    let gone_digests: HashSet<_> = gone.iter().filter_map(|field| field.digest.as_ref()).collect();
+    let (mut changed, mut renamed) = (Vec::new(), HashSet::new());
     for field in &new.fields {
+        let unwithheld = new.unwithheld_digests.get(&field.name);
         match before.get(&field.name) {
+            // The value is the same, under a name that the snapshot did not withhold.
+            None if unwithheld
+                .is_some_and(|all| all.iter().all(|it| gone_digests.contains(it))) =>
+            {
+                renamed.extend(unwithheld.into_iter().flatten());
+            }
             None => changed.push(one_sided(field, ChangeKind::Added)),
             Some(earlier) if earlier.digest.is_none() || field.digest.is_none() => {}
             Some(earlier) if earlier.digest == field.digest => {}
@@ -74,7 +83,8 @@ pub(super) fn changed_fields(old: &Item, new: &Item) -> Vec<ChangedField> {
             }
         }
     }
-    let gone = old.fields.iter().filter(|field| !names.contains(&field.name));
+    let gone =
+        gone.into_iter().filter(|it| it.digest.as_ref().is_none_or(|it| !renamed.contains(it)));
     changed.extend(gone.map(|field| one_sided(field, ChangeKind::Removed)));
     changed
 }

@@ -3,7 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use claude_model::{Client, Details, Holds, Inventory, ItemKind, Skipped, State, Word};
+use claude_model::{
+    Client, Details, Holds, Inventory, ItemKind, Label, Location, Scope, Skipped, State, Word,
+    withhold,
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +40,9 @@ pub(super) struct Item {
     /// Equal for the skills of one scan that are the same real file.
     #[serde(skip)]
     pub(super) file_number: Option<usize>,
+    /// By a field's name, its [`claude_model::Field::unwithheld_digests`].
+    #[serde(skip)]
+    pub(super) unwithheld_digests: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -57,6 +63,31 @@ impl Record {
             projects: inventory.projects.iter().map(|path| path.as_str().into()).collect(),
             skipped: inventory.skipped.iter().map(|it| it.path.as_str().into()).collect(),
             items: inventory.items.iter().map(Item::new).collect(),
+        }
+    }
+
+    /// The release that took a snapshot may have withheld less. Reducing its texts again keeps them
+    /// out of a diff, and gives its items the names that they have today.
+    pub(super) fn withhold_secrets(&mut self) {
+        let path = |text: &str| String::from(Location::new(text, &[""]));
+        let label = |text: &str| String::from(Label::new(text));
+        self.projects = self.projects.iter().map(|it| path(it)).collect();
+        self.skipped = self.skipped.iter().map(|it| path(it)).collect();
+        for item in &mut self.items {
+            (item.key, item.name, item.file) =
+                (label(&item.key), label(&item.name), path(&item.file));
+            item.account = item.account.as_deref().map(label);
+            let is_plugin = item.scope == Scope::Plugin.as_str();
+            item.origin =
+                item.origin.as_ref().map(|it| if is_plugin { label(it) } else { path(it) });
+            let states = std::mem::take(&mut item.other_states).into_iter();
+            item.other_states = states.map(|(project, state)| (path(&project), state)).collect();
+            for field in &mut item.fields {
+                if let Some(file) = field.name.strip_prefix("file ") {
+                    field.name = format!("file {}", label(file));
+                }
+                field.shown = field.shown.as_deref().map(|shown| withhold(shown).into());
+            }
         }
     }
 
@@ -88,6 +119,13 @@ impl Item {
             state: item.verdict.state.as_str().into(),
             other_states: other_states.collect(),
             fields: fields.collect(),
+            unwithheld_digests: (item.fields.iter())
+                .filter(|field| !field.unwithheld_digests.is_empty())
+                .map(|field| {
+                    let digests = field.unwithheld_digests.iter().map(|it| hex::encode(it.0));
+                    (field.name.as_str().into(), digests.collect())
+                })
+                .collect(),
             file_number: match &item.details {
                 Details::Skill(skill) => Some(skill.file_number),
                 _ => None,

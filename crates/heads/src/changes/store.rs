@@ -109,7 +109,9 @@ impl<'a> Store<'a> {
         if file.checksum != checksum(key, file.record) {
             return Err(damaged());
         }
-        serde_json::from_str(file.record.get()).map_err(|_| damaged())
+        let mut record: Record = serde_json::from_str(file.record.get()).map_err(|_| damaged())?;
+        record.withhold_secrets();
+        Ok(record)
     }
 
     pub(super) fn key(&self) -> Result<DigestKey, Error> {

@@ -26,6 +26,7 @@ const WORDS: &[&str] = &[
     "access",
     "api",
     "apikey",
+    "argument",
     "auth",
     "basic",
     "bearer",
@@ -35,6 +36,7 @@ const WORDS: &[&str] = &[
     "fake",
     "false",
     "fill",
+    "flag",
     "goes",
     "here",
     "in",
@@ -46,7 +48,9 @@ const WORDS: &[&str] = &[
     "none",
     "not",
     "null",
+    "option",
     "optional",
+    "parameter",
     "pass",
     "passwd",
     "password",
@@ -70,7 +74,7 @@ const WORDS: &[&str] = &[
 ];
 
 /// Whether `text` only shows where a secret would go.
-pub fn is_placeholder(text: &str) -> bool {
+pub(super) fn is_placeholder(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     let words = || words_of(text).filter_map(|range| lower.get(range));
     let tail = lower.rsplit(['-', '_']).next().unwrap_or_default();
@@ -93,7 +97,7 @@ pub fn is_placeholder(text: &str) -> bool {
 }
 
 /// Where the words of `API_KEY2`, `x-api-key` or `apiKey` are.
-pub fn words_of(name: &str) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn words_of(name: &str) -> impl Iterator<Item = Range<usize>> {
     let bytes = name.as_bytes();
     let mut start = 0;
     core::iter::from_fn(move || {

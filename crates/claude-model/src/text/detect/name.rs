@@ -1,9 +1,12 @@
 //! What the name of a variable, header, flag or field says about its value.
 
-use claude_model::words_of;
+use alloc::vec::Vec;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Meaning {
+use super::placeholder::words_of;
+
+/// What a name says about its value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Meaning {
     /// `API_TOKEN`, `--password`: any literal value is a secret.
     Secret,
     /// `KEY`, `--auth`: often a secret, but also a mode or a short identifier.
@@ -14,6 +17,7 @@ pub(super) enum Meaning {
     Login,
     /// `-p`, `USE_PASSWORD`: only a value that looks like a password or a token is one.
     Possible,
+    /// The name says nothing, so the value is judged by its looks.
     #[default]
     Neutral,
 }
@@ -165,7 +169,8 @@ const SWITCHES: &[&str] = &[
     "with", "without",
 ];
 
-pub(super) fn meaning(name: &str) -> Meaning {
+/// What the name of a variable, header, flag or field says about its value.
+pub fn meaning(name: &str) -> Meaning {
     let lower = name.to_ascii_lowercase();
     let mut words: Vec<&str> = words_of(name).filter_map(|range| lower.get(range)).collect();
     words.pop_if(|last| VARIANTS.contains(last));
@@ -210,7 +215,7 @@ fn singular(word: &str) -> &str {
 }
 
 /// `GITHUB_TOKEN=github-token` or `API_KEY=process.env.API_KEY`: the value only says the name again.
-pub(super) fn is_restated(name: &str, value: &str) -> bool {
+pub fn is_restated(name: &str, value: &str) -> bool {
     let letters = |text: &str| text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
     letters(value).strip_suffix(&letters(name)).is_some_and(|before| {
         let is_word = before.len() <= 12 && before.chars().all(char::is_alphabetic);
@@ -219,7 +224,7 @@ pub(super) fn is_restated(name: &str, value: &str) -> bool {
 }
 
 /// `Authorization` or `X-Api-Key`.
-pub(super) fn is_header(word: &str) -> bool {
+pub fn is_header(word: &str) -> bool {
     word == "Authorization" || word.starts_with("X-")
 }
 

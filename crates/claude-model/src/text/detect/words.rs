@@ -1,17 +1,22 @@
 //! Secrets inside running text: a command line, a header line, a connection string, JSON.
 
-use std::borrow::Cow;
-
-use claude_model::recognisable_secrets;
+use alloc::borrow::Cow;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
 
 use super::name::{self, Meaning};
+use super::recognise::recognisable_secrets;
 use super::{reference, url, value};
 
 const AUTH_SCHEMES: [&str; 4] = ["bearer", "basic", "token", "apikey"];
 
+/// Besides a space, these end a word.
+pub(super) const SEPARATORS: [char; 8] = ['"', '\'', ',', ';', '{', '}', '[', ']'];
+
 /// Reads words in order, and remembers what the last one said of the next: `--token`, `"apiKey":`.
-#[derive(Default)]
-pub(super) struct Words {
+#[derive(Debug, Default)]
+pub struct Words {
     next: Meaning,
     is_prose: bool,
     is_script: bool,
@@ -20,28 +25,33 @@ pub(super) struct Words {
 impl Words {
     /// For sentences and settings. There a word that only looks generated is an identifier,
     /// and `token: required` is no secret.
-    pub(super) fn in_prose() -> Self {
+    pub fn in_prose() -> Self {
         Self { is_prose: true, ..Self::default() }
     }
 
     /// For hooks, permission rules and comments. They are prose in which a long token counts too.
-    pub(super) fn in_script() -> Self {
+    pub fn in_script() -> Self {
         Self { is_script: true, ..Self::in_prose() }
     }
 
-    /// One argument of a command. A flag at its end bears on the next argument.
-    pub(super) fn argument(&mut self, text: &str) -> bool {
-        let meaning = std::mem::take(&mut self.next);
+    /// Whether one argument of a command holds a secret. A flag at its end bears on the next argument.
+    pub fn argument(&mut self, text: &str) -> bool {
+        let meaning = core::mem::take(&mut self.next);
         let is_flag = text.starts_with('-') && !value::is_password_between_marks(text);
         self.value(if is_flag { Meaning::Neutral } else { meaning }, text)
     }
 
-    /// The whole value of something whose name has that meaning.
-    pub(super) fn value(&mut self, meaning: Meaning, text: &str) -> bool {
+    /// Whether the value of something whose name has that meaning holds a secret.
+    pub fn value(&mut self, meaning: Meaning, text: &str) -> bool {
         if !recognisable_secrets(text).is_empty() {
             self.next = Meaning::Neutral;
             return true;
         }
+        !self.secrets(meaning, text).is_empty()
+    }
+
+    /// The secrets that names and marks give away in such a value, without their references.
+    pub fn secrets(&mut self, meaning: Meaning, text: &str) -> Vec<String> {
         let text = reference::literal_part(text);
         let text = without_scheme(text.trim());
         let is_structured = text.starts_with(['{', '[']) && !value::is_password_between_marks(text);
@@ -49,7 +59,7 @@ impl Words {
             && !is_structured
             && self.is_secret(meaning, text)
         {
-            return true;
+            return [text.into()].into();
         }
         self.next = if matches!(meaning, Meaning::Public | Meaning::Login) {
             meaning
@@ -57,14 +67,20 @@ impl Words {
             Meaning::Neutral
         };
         let text = self.with_plain_assignments(text);
-        let words = text.split(|it: char| it.is_whitespace() || "\"',;{}[]".contains(it));
+        let words = text.split(|it: char| it.is_whitespace() || SEPARATORS.contains(&it));
         let mut previous = "";
-        let mut found = text.split([' ', '"']).any(url::has_unescaped_password);
+        let urls = text.contains("://").then(|| text.split([' ', '"'])).into_iter().flatten();
+        let mut found: Vec<_> = urls.filter_map(url::unescaped_password).map(Into::into).collect();
         for word in words.filter(|word| !word.is_empty()) {
             // In JSON the quotes part a key from its colon.
             let joined = word.starts_with(':').then(|| format!("{previous}{word}"));
             if !(previous.ends_with("mkdir") && word == "-p") {
-                found |= self.word(joined.as_deref().unwrap_or(word));
+                let word = joined.as_deref().unwrap_or(word);
+                if word.contains("://") {
+                    found.extend(self.url(word).into_iter().map(Into::into));
+                } else {
+                    found.extend(self.word(word).map(Into::into));
+                }
             }
             previous = word;
         }
@@ -87,63 +103,62 @@ impl Words {
         text
     }
 
-    fn word(&mut self, word: &str) -> bool {
-        let meaning = std::mem::take(&mut self.next);
+    fn url<'w>(&mut self, word: &'w str) -> Vec<&'w str> {
+        self.next = Meaning::Neutral;
+        // Links are full of identifiers. A webhook's address is its own key.
+        let may_be_key = word.contains("webhook")
+            || word.contains("://hook")
+            || (self.is_script && word.split('/').any(value::is_long_token));
+        let secrets = url::secrets(word).into_iter();
+        if self.is_prose && !may_be_key {
+            let in_user = secrets.filter(|(part, _)| *part == "user").map(|(_, secret)| secret);
+            return in_user.chain(url::named_secrets(word)).collect();
+        }
+        secrets.map(|(_, secret)| secret).collect()
+    }
+
+    /// The secret in `word`, if it has one.
+    fn word<'w>(&mut self, word: &'w str) -> Option<&'w str> {
+        let meaning = core::mem::take(&mut self.next);
         if word == "Bearer" || (meaning == Meaning::Secret && is_scheme(word)) {
             self.next = Meaning::Secret;
-            return false;
+            return None;
         }
         // "The password is …".
         if meaning == Meaning::Possible && matches!(word, "is" | "was") {
             self.next = meaning;
-            return false;
-        }
-        if word.contains("://") {
-            let parts = url::secret_parts(word);
-            // Links are full of identifiers. A webhook's address is its own key.
-            let may_be_key = word.contains("webhook")
-                || word.contains("://hook")
-                || (self.is_script && word.split('/').any(value::is_long_token));
-            return if self.is_prose && !may_be_key {
-                parts.contains(&"user") || url::has_named_secret(word)
-            } else {
-                !parts.is_empty()
-            };
+            return None;
         }
         if is_pinned(word) {
-            return false;
+            return None;
         }
-        if has_login(word)
-            && !(self.is_prose && word.rsplit_once('@').is_some_and(|it| !value::is_no_word(it.0)))
+        if let Some((login, host)) = word.rsplit_once('@')
+            && (!self.is_prose || value::has_letter_and_digit_or_symbol(login))
+            && let Some(password) = password_of_login(login, host)
         {
-            return true;
+            return Some(password);
         }
         if !word.starts_with('-') && meaning != Meaning::Neutral {
-            return self.is_secret(meaning, word);
+            return self.is_secret(meaning, word).then_some(word);
         }
         // MySQL's `-pPASSWORD`. A permission rule may have `:*` after it.
-        if word
-            .strip_prefix("-p")
-            .and_then(|it| it.split(':').next())
-            .is_some_and(value::looks_like_password)
-        {
-            return true;
+        let after_p = word.strip_prefix("-p").and_then(|it| it.split(':').next());
+        if after_p.is_some_and(value::looks_like_password) {
+            return after_p;
         }
-        match word.split_once(['=', ':']) {
-            Some((key, rest)) => self.assignment(key, rest, word.contains('=')),
-            None => {
-                if word.starts_with('-') || (name::is_header(word) && !self.is_prose) {
-                    self.next = name::meaning(word);
-                } else if word.eq_ignore_ascii_case("password") {
-                    self.next = Meaning::Possible;
-                }
-                self.is_secret(Meaning::Neutral, word)
-            }
+        if let Some((key, rest)) = word.split_once(['=', ':']) {
+            return self.assignment(word, key, rest);
         }
+        if word.starts_with('-') || (name::is_header(word) && !self.is_prose) {
+            self.next = name::meaning(word);
+        } else if word.eq_ignore_ascii_case("password") {
+            self.next = Meaning::Possible;
+        }
+        self.is_secret(Meaning::Neutral, word).then_some(word)
     }
 
     /// `KEY=value`, `Header: value`, `--env=KEY=value` and `$env:KEY=value`.
-    fn assignment(&mut self, key: &str, rest: &str, has_equals: bool) -> bool {
+    fn assignment<'w>(&mut self, word: &'w str, key: &'w str, rest: &'w str) -> Option<&'w str> {
         let (key, rest) = match rest.split_once(['=', ':']) {
             Some(inner)
                 if key.starts_with(['-', '$']) && name::meaning(key) == Meaning::Neutral =>
@@ -153,22 +168,23 @@ impl Words {
             _ => (key, rest),
         };
         if self.is_secret(Meaning::Neutral, key) {
-            return true;
+            return Some(if rest.is_empty() { key } else { word });
         }
         let meaning = name::meaning(key);
         if rest.is_empty() || is_scheme(rest) {
             self.next = meaning;
-            return false;
+            return None;
         }
-        if has_equals && meaning == Meaning::Secret {
+        if word.contains('=') && meaning == Meaning::Secret {
             let rest = rest.trim_end_matches([')', '`']).trim_end_matches(":*");
-            return !rest.starts_with("--") && value::is_secret(meaning, rest);
+            return (!rest.starts_with("--") && value::is_secret(meaning, rest)).then_some(rest);
         }
-        self.is_secret(meaning, rest)
+        self.is_secret(meaning, rest).then_some(rest)
     }
 
     fn is_secret(&self, meaning: Meaning, word: &str) -> bool {
-        let may_be = !self.is_prose || (meaning != Meaning::Neutral && value::is_no_word(word));
+        let may_be = !self.is_prose
+            || (meaning != Meaning::Neutral && value::has_letter_and_digit_or_symbol(word));
         let is_token = self.is_script && meaning == Meaning::Neutral && value::is_long_token(word);
         is_token || (may_be && value::is_secret(meaning, word))
     }
@@ -176,7 +192,7 @@ impl Words {
 
 /// A command line with `user/password` right after the program. Among a list of arguments, that
 /// cannot be told from a relative path.
-pub(super) fn has_login_after_program(line: &str) -> bool {
+pub fn has_login_after_program(line: &str) -> bool {
     let Some((program, login)) = line.rsplit_once(' ') else { return false };
     let Some((user, password)) = login.split_once('/') else { return false };
     (program.ends_with(".exe") || !program.contains(['/', '\\', ' ']))
@@ -185,24 +201,20 @@ pub(super) fn has_login_after_program(line: &str) -> bool {
         && value::looks_like_password(password)
 }
 
-/// `user:password@host`, or as Oracle writes it, `user/password@host:port`.
-fn has_login(word: &str) -> bool {
-    let Some((login, host)) = word.rsplit_once('@') else { return false };
+/// The password in `user:password@host`, or as Oracle writes it, `user/password@host:port`.
+fn password_of_login<'w>(login: &'w str, host: &str) -> Option<&'w str> {
     // JDBC puts `jdbc:oracle:thin:` before it.
-    match login.rsplit(':').next().and_then(|last| last.split_once('/')) {
-        Some((_, password)) if host.contains(':') => value::is_secret(Meaning::Likely, password),
-        Some((user, password)) => {
+    if let Some((user, password)) = login.rsplit(':').next()?.split_once('/') {
+        let is_password = if host.contains(':') {
+            value::is_secret(Meaning::Likely, password)
+        } else {
             !user.contains(['@', '.']) && value::looks_like_password(password)
-        }
-        // `npm:package@latest` has the same form.
-        None => {
-            login
-                .split_once(':')
-                .is_some_and(|(user, _)| !["npm", "jsr", "pipx", "sip"].contains(&user))
-                && !login.contains('/')
-                && url::user_has_secret(login)
-        }
+        };
+        return is_password.then_some(password);
     }
+    // `npm:package@latest` has the same form.
+    let is_package = ["npm", "jsr", "pipx", "sip"].contains(&login.split_once(':')?.0);
+    url::secret_in_login(login).filter(|_| !is_package && !login.contains('/'))
 }
 
 /// `image@sha256:…` or `owner/repo#…`: a package at a hash.

@@ -1,10 +1,11 @@
 //! Taking references, in the syntax of any client, out of a value.
 
-use std::borrow::Cow;
+use alloc::borrow::Cow;
+use alloc::string::String;
 
-use claude_model::looks_like_token;
-
+use super::token::looks_like_token;
 use super::value::{GAP, is_credential, looks_like_password};
+use super::withhold::WITHHELD;
 
 /// What opens and closes a reference.
 const BRACKETS: [(&str, &str); 8] = [
@@ -21,14 +22,17 @@ const BRACKETS: [(&str, &str); 8] = [
 /// `text` with each reference replaced by a gap. A default, and a token that was pasted between
 /// the braces, are on disk and so stay.
 pub(super) fn literal_part(text: &str) -> Cow<'_, str> {
-    if !text.contains(['$', '{', '<', '%', '`']) {
+    if !text.contains(['$', '{', '<', '%', '`', '[']) {
         return text.into();
     }
     let (mut literal, mut rest, mut open_defaults) = (String::new(), text, 0_usize);
     while let Some(first) = rest.chars().next() {
         // In the middle of a word, `$` is a character of a password.
         let starts_word = !literal.ends_with(|last: char| last.is_ascii_alphanumeric());
-        if let Some(default) = default_of(rest) {
+        if let Some(after) = rest.strip_prefix(WITHHELD) {
+            literal.push(GAP);
+            rest = after;
+        } else if let Some(default) = default_of(rest) {
             literal.extend(default.starts_with('}').then_some(GAP));
             (rest, open_defaults) = (default, open_defaults + 1);
         } else if let Some((inside, after)) = bracketed(rest)

@@ -1,5 +1,7 @@
 //! Telling a generated token from a word that a person chose.
 
+use super::placeholder::is_placeholder;
+
 /// How the tokens of well-known issuers begin, sorted.
 const PREFIXES: &[&str] = &[
     "AGE-SECRET-KEY-",
@@ -80,8 +82,24 @@ pub fn looks_like_token(word: &str) -> bool {
         || is_unlike_words(word)
 }
 
+/// Whether `run` is so plainly random that it is withheld even as the name of a server or a skill.
+/// A commit's hash is not, since plugins have one as their version.
+pub(super) fn is_surely_random(run: &str) -> bool {
+    const SHORTEST: usize = 16;
+    const SURELY_TOKEN: i32 = 20;
+    if run.len() < SHORTEST || !run.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return false;
+    }
+    let is_random = if is_hexadecimal(run) {
+        !matches!(run.len(), 40 | 64) && run.contains(char::is_alphabetic)
+    } else {
+        randomness(run) >= SURELY_TOKEN
+    };
+    is_random && !is_placeholder(run)
+}
+
 /// Whether `word` begins like the tokens of a well-known issuer.
-pub fn has_issuer_prefix(word: &str) -> bool {
+pub(super) fn has_issuer_prefix(word: &str) -> bool {
     // `sk-learn-server` and `ASIA_REGION_URL` are chosen: few letters at a time, and no digit.
     after_issuer_prefix(word).is_some_and(|rest| {
         let has_number = rest.len() >= SHORTEST && rest.bytes().any(|byte| byte.is_ascii_digit());
@@ -129,19 +147,28 @@ fn is_random_in_groups(word: &str) -> bool {
     jumbled.count() >= 3
 }
 
-/// A random token can fall into pieces as long as words. Its letters still give it away: each
-/// scores by how much likelier it is in a token than in a name, in half bits, and so does each
-/// change of case and each step between letters and digits.
+/// A random token can fall into pieces as long as words, and its letters still give it away.
 fn is_unlike_words(word: &str) -> bool {
-    const LETTERS: [i8; 26] =
-        [-2, 2, -1, 0, -4, 2, 1, 1, -2, 8, 3, 0, 0, -2, -2, 0, 8, -2, -2, -2, 1, 3, 3, 6, 2, 8];
     /// A shorter word has too few letters to go by.
     const SHORTEST: usize = 12;
     const TOKEN: i32 = 16;
+    /// Few names are one long run with several digits inside, so less is enough there.
+    const TOKEN_WITH_DIGITS: i32 = 4;
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
     if word.len() < SHORTEST || !word.bytes().all(is_plain) {
         return false;
     }
+    let digits_inside = word.trim_end_matches(char::is_numeric).matches(char::is_numeric).count();
+    let is_run_with_digits = digits_inside >= 2 && !word.contains(['-', '_']);
+    word.bytes().all(|byte| byte.is_ascii_hexdigit())
+        || randomness(word) >= if is_run_with_digits { TOKEN_WITH_DIGITS } else { TOKEN }
+}
+
+/// Each letter scores by how much likelier it is in a token than in a name, in half bits, and so
+/// does each change of case and each step between letters and digits.
+fn randomness(word: &str) -> i32 {
+    const LETTERS: [i8; 26] =
+        [-2, 2, -1, 0, -4, 2, 1, 1, -2, 8, 3, 0, 0, -2, -2, 0, 8, -2, -2, -2, 1, 3, 3, 6, 2, 8];
     let letters = word.bytes().filter_map(|byte| {
         LETTERS.get(usize::from(byte.to_ascii_lowercase().wrapping_sub(b'a'))).copied()
     });
@@ -152,7 +179,7 @@ fn is_unlike_words(word: &str) -> bool {
         | [_, b'a'..=b'z' | b'A'..=b'Z', b'0'..=b'9'] => 4,
         _ => 0,
     });
-    letters.chain(steps).map(i32::from).sum::<i32>() >= TOKEN
+    letters.chain(steps).map(i32::from).sum()
 }
 
 /// A run split as a reader would: `Context7ApiKey` is `Context`, `7`, `Api`, `Key`.
@@ -198,7 +225,11 @@ impl Pieces {
 
 #[cfg(test)]
 mod tests {
+    use alloc::string::String;
+    use alloc::vec::Vec;
+
     use super::*;
+    use crate::{KeyName, Label, Origin, Package, Program, Registry};
 
     #[test]
     fn every_issuers_prefix_is_found() {
@@ -218,20 +249,42 @@ mod tests {
         }
     }
 
-    /// `docs/guarantees.md` quotes these bounds.
+    /// `docs/guarantees.md` quotes these bounds, which are for 12, 16, 24 and 32 characters.
     #[test]
-    fn few_random_tokens_pass_for_words() {
-        const ALPHABET: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+    fn few_random_tokens_pass_for_names() {
+        const MIXED: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789abcdefghijklmnopqrstuvwxyz";
+        const TOKENS: usize = 10_000;
+        let (upper, lower, hex, letters) =
+            (&MIXED[..36], &MIXED[26..], &MIXED[26..42], &MIXED[36..]);
+        let places: [fn(&str) -> bool; 6] = [
+            |word| KeyName::variable(word).is_some(),
+            |word| KeyName::header(word).is_some(),
+            |word| Program::new(word).is_some(),
+            |word| Package::new(Registry::Npm, word).is_some(),
+            |word| Origin::new(&["https://", word].concat()).is_some(),
+            |word| Label::new(word).as_str() == word,
+        ];
         let mut state = 1_u64;
-        let mut draw = |_| {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            char::from(ALPHABET[(state >> 33) as usize % ALPHABET.len()])
-        };
-        for (length, most) in [(12, 400), (16, 100), (24, 10), (32, 1)] {
-            let tokens =
-                (0..10_000).map(|_| alloc::string::String::from_iter((0..length).map(&mut draw)));
-            let missed = tokens.filter(|token| !looks_like_token(token)).count();
-            assert!(missed <= most, "{missed} of 10,000 with {length} characters");
+        for (alphabet, as_key, as_label) in [
+            (MIXED, [400, 100, 10, 5], [TOKENS, 500, 30, 5]),
+            (lower, [700, 120, 10, 5], [TOKENS, 1300, 200, 30]),
+            (upper, [600, 100, 10, 5], [TOKENS, 1300, 200, 30]),
+            (hex, [0, 0, 0, 0], [TOKENS, 20, 5, 5]),
+            (letters, [5000, 3600, 1600, 0], [TOKENS, 6000, 3500, 2100]),
+        ] {
+            let mut draw = |_| {
+                state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+                char::from(alphabet.as_bytes()[(state >> 33) as usize % alphabet.len()])
+            };
+            for (index, length) in [12, 16, 24, 32].into_iter().enumerate() {
+                let tokens: Vec<String> =
+                    (0..TOKENS).map(|_| (0..length).map(&mut draw).collect()).collect();
+                for (place, is_shown) in places.iter().enumerate() {
+                    let most = if place == places.len() - 1 { as_label } else { as_key }[index];
+                    let shown = tokens.iter().filter(|token| is_shown(token)).count();
+                    assert!(shown <= most, "{shown} of {length} of {alphabet} in place {place}");
+                }
+            }
         }
     }
 
@@ -242,9 +295,10 @@ mod tests {
             Context7ApiKey ConnectionStrings__Default X-Api-Key x86_64-linux-gnu sk-learn-server \
             ASIA_REGION_URL modelcontextprotocol GITHUB_PERSONAL_ACCESS_TOKEN ec2-10-1-2-3 dynamics365crm \
             mcp-server-sqlite-npx AZURE_OPENAI_API_KEY XcodeBuildMCP JWT_EXPIRY_SECONDS quickbooks-proxy \
-            log4j2mcp i18n2json md2pdf2docx b2b2c-api K8S_S3_V4_URL I18N_L10N_DIR AUTH0_M2M_DOMAIN";
+            json2markdown log4j2mcp i18n2json md2pdf2docx b2b2c-api K8S_S3_V4_URL I18N_L10N_DIR AUTH0_M2M_DOMAIN";
         for word in words.split_whitespace() {
             assert!(!looks_like_token(word), "{word}");
+            assert_eq!(Label::new(word).as_str(), word);
         }
     }
 }

@@ -2,8 +2,6 @@
 //! the text itself calls a key, a private key, and a URL's password. This must rarely be wrong,
 //! since it takes words out of descriptions.
 
-use alloc::borrow::Cow;
-use alloc::string::String;
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 use core::ops::Range;
@@ -47,24 +45,6 @@ const WEBHOOKS: [&str; 2] = ["hooks.slack.com/services/", "/api/webhooks/"];
 /// No login, and no key in Base64, is longer. It keeps the search linear.
 const LONGEST: usize = 512;
 
-/// `text` with `[withheld]` in place of each recognisable secret.
-pub fn withhold(text: &str) -> Cow<'_, str> {
-    let secrets = find_all(text);
-    if secrets.is_empty() {
-        return text.into();
-    }
-    let (mut kept, mut start) = (String::new(), 0);
-    for secret in secrets {
-        if let Some(before) = text.get(start..secret.start) {
-            kept.push_str(before);
-            kept.push_str("[withheld]");
-        }
-        start = start.max(secret.end);
-    }
-    kept.push_str(text.get(start..).unwrap_or_default());
-    kept.into()
-}
-
 /// Where the secrets in `text` are that are worth reporting, by their start. Two may overlap.
 pub fn recognisable_secrets(text: &str) -> Vec<Range<usize>> {
     let mut found = find_all(text);
@@ -82,7 +62,8 @@ fn is_default_login(text: &str, password: &Range<usize>) -> bool {
         && matches!(host, Some("localhost" | "127.0.0.1"))
 }
 
-fn find_all(text: &str) -> Vec<Range<usize>> {
+/// Like [`recognisable_secrets`], but with the default logins, which are withheld all the same.
+pub(super) fn find_all(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     // Only a URL's password fits in so short a text.
     let has_colon = text.contains(':');
@@ -282,6 +263,7 @@ mod tests {
     use alloc::format;
 
     use super::*;
+    use crate::withhold;
 
     const RANDOM: &str = "r8Tq2Zc27Lm9Xv4Kd7Wz1Bn6Hy3Fs0Pj";
 
@@ -337,10 +319,14 @@ mod tests {
             "postgres://user:password@localhost mysql://${USER}:${PASS}@db a://u:<pw>@h a://u:$PW@h",
             "http://localhost:3000/@owner/x https://host/a:b@c git@host:a/b https://host, jo@host",
             "a://db?password=${PW} re_export_everything_from_here",
-            "the token 0x71C7656EC7ab88b098defB751B7401B5f6d8976F, secret: projects/481516234/secrets/a",
-            "commit 9fceb02d0ae598e95dc970b74767f19372d61af8, token: claude-sonnet-4-5",
+            "the token 0x71C7656EC7ab88b098defB751B7401B5f6d8976F, secret: prod/shop/db",
+            "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
         ] {
             assert_eq!(withhold(text), text);
         }
+        // Only the names before them make these count, so they are no finding in a skill's body.
+        assert!(
+            find_all("secret: projects/481516234/secrets/a, token: claude-sonnet-4-5").is_empty()
+        );
     }
 }

@@ -1,10 +1,10 @@
 //! Telling a secret from a placeholder, a path or a setting.
 
-use claude_model::{has_issuer_prefix, is_placeholder, looks_like_token};
-
 use super::name::{self, Meaning};
+use super::placeholder::is_placeholder;
+use super::token::{has_issuer_prefix, looks_like_token};
 
-/// Stands where a reference or a `<placeholder>` was.
+/// Stands where a reference, a `<placeholder>` or a withheld secret was.
 pub(super) const GAP: char = '\u{1}';
 
 /// How a value starts that only says where the secret is kept.
@@ -42,7 +42,7 @@ pub(super) fn is_secret(meaning: Meaning, value: &str) -> bool {
         || is_colour(value)
         || is_wallet(value)
         || (name::is_header(value) && !value.contains(char::is_numeric))
-        || is_name_in_a_store(value)
+        || is_secret_manager_path(value)
         || (meaning == Meaning::Likely && is_plain_words(value));
     let is_variable = is_variable_name(value)
         && !(value.ends_with(char::is_numeric) && name::meaning(value) == Meaning::Neutral);
@@ -51,8 +51,8 @@ pub(super) fn is_secret(meaning: Meaning, value: &str) -> bool {
     (value.len() >= shortest && is_literal) || is_credential(value)
 }
 
-/// Whether `word` is a secret by its looks alone. Unlike withholding, this must rarely be wrong.
-pub(super) fn is_credential(word: &str) -> bool {
+/// Whether `word` is a secret by its looks alone. This must rarely be wrong.
+pub fn is_credential(word: &str) -> bool {
     const SHORTEST: usize = 12;
     let is_generated = |run: &str| {
         let kinds = [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase];
@@ -100,7 +100,7 @@ fn is_host(text: &str) -> bool {
 }
 
 /// `GITHUB_TOKEN`, but not `WINTER_2024`.
-pub(super) fn is_variable_name(text: &str) -> bool {
+pub fn is_variable_name(text: &str) -> bool {
     text.contains('_')
         && text.bytes().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit() || it == b'_')
         && text
@@ -131,12 +131,12 @@ fn is_colour(text: &str) -> bool {
 }
 
 /// `prod/shop/db`, under which a secret manager keeps the secret.
-fn is_name_in_a_store(text: &str) -> bool {
+fn is_secret_manager_path(text: &str) -> bool {
     text.matches('/').count() >= 2 && !text.contains(char::is_uppercase) && is_plain_words(text)
 }
 
 /// Whether `word` is no word of a sentence: it has a letter, and a digit or an odd mark.
-pub(super) fn is_no_word(word: &str) -> bool {
+pub fn has_letter_and_digit_or_symbol(word: &str) -> bool {
     let inner = word.trim_end_matches(['.', '!', '?', ')', '*', ':']);
     word.contains(char::is_alphabetic)
         && inner.contains(|it: char| it.is_ascii_digit() || "!#$%^&".contains(it))
@@ -146,7 +146,7 @@ pub(super) fn is_no_word(word: &str) -> bool {
 pub(super) fn looks_like_password(word: &str) -> bool {
     let has_both_cases = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
     word.len() >= 8
-        && is_no_word(word)
+        && has_letter_and_digit_or_symbol(word)
         && (has_both_cases || word.contains(['!', '#', '$', '%', '^', '&']))
         && !word.contains(['/', '\\', '.', ':', '=', '-', ' ', GAP])
         && !is_placeholder(word)

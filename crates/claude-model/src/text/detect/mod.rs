@@ -1,0 +1,24 @@
+//! The one detector of secrets. `heads secrets` reports what it finds, and the text types withhold
+//! what it finds, so that heads never shows what it calls a secret.
+//!
+//! [`Words`] reads a text and finds the secrets in it. It asks `name` what the name before a value
+//! says, and `value`, `url` and `recognise` whether the value is a secret.
+
+mod name;
+mod placeholder;
+mod recognise;
+mod reference;
+mod token;
+mod url;
+mod value;
+mod withhold;
+mod words;
+
+pub use name::{Meaning, is_header, is_restated, meaning};
+pub use recognise::recognisable_secrets;
+pub use token::looks_like_token;
+pub use url::{secret_parts_of_url, url_may_sign_in};
+pub use value::{has_letter_and_digit_or_symbol, is_credential, is_variable_name};
+pub(super) use withhold::withhold_in_path;
+pub use withhold::{WITHHELD, may_be_secret, withhold, withhold_in_name};
+pub use words::{Words, has_login_after_program};
