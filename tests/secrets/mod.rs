@@ -242,3 +242,22 @@ fn two_secrets_of_one_server_get_two_variables() {
         assert!(found["findings"][index]["fix"].as_str().unwrap().contains(variable), "{found}");
     }
 }
+
+#[test]
+fn environment_that_codex_saved_is_found_until_the_file_is_deleted() {
+    let snapshot = format!(
+        "# Snapshot file\nlogin () \n{{\n    local token=$1\n}}\n\
+         declare -x PATH=\"/usr/bin:/bin\"\ndeclare -x PWD=\"/home/user/app2\"\n\
+         declare -x TEAM_TOKEN=\"{CANARY}\"\nexport PGPASSWORD='CANARY'\nexport OTHER={}\n",
+        token()
+    );
+    let path = ".codex/shell_snapshots/0198c0de.1.sh";
+    let home = Home::new().file(".codex/config.toml", "").file(path, snapshot);
+    let found = home.json(&["secrets"]);
+    let expected = [(8, "TEAM_TOKEN"), (9, "PGPASSWORD"), (10, "OTHER")];
+    assert_eq!(places(&found), expected.map(|(line, name)| format!("{line} ~/{path}: env {name}")));
+    assert!(found["findings"][0]["fix"].as_str().unwrap().starts_with("Delete this file."));
+
+    std::fs::remove_file(home.path.join(path)).unwrap();
+    assert_eq!(home.run(&["secrets"]).status, 0);
+}

@@ -41,6 +41,7 @@ const IN_PROJECT: &[(Client, &[&str])] = &[
             ".codex/agents/",
             ".codex/prompts/",
             ".codex/rules/",
+            ".codex/shell_snapshots/*",
             ".codex/skills/",
             ".agents/skills/",
             ".codex-plugin/plugin.json",

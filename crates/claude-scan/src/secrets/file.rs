@@ -37,6 +37,8 @@ pub(crate) enum FileKind {
     State,
     /// A copy that Claude Code made of that.
     Backup,
+    /// A shell script in which Codex saved the environment of one thread.
+    ShellSnapshot,
     Bundle,
     /// A skill, a command or a subagent.
     Markdown,
@@ -57,6 +59,9 @@ impl FileKind {
         let is = |ending: &str| name.split('.').skip(1).any(|it| it == ending);
         let is_json = is("json") || is("jsonc") || bytes.trim_ascii_start().starts_with(b"{");
         Some(match name.trim_start_matches('.') {
+            _ if path.parent().is_some_and(|it| it.ends_with("shell_snapshots")) => {
+                Self::ShellSnapshot
+            }
             "claude.json" => Self::State,
             _ if name == ".config.json" => Self::State,
             _ if name.starts_with(".claude.json.") => Self::Backup,
@@ -120,11 +125,17 @@ pub(crate) fn search(bytes: &[u8], kind: FileKind) -> Search {
     let mut searcher = Searcher::new(kind);
     let (structured, syntax) = match kind {
         FileKind::Markdown => (frontmatter_of(&text), Syntax::Yaml),
-        FileKind::Text => ("", Syntax::Json),
+        FileKind::Text | FileKind::ShellSnapshot => ("", Syntax::Json),
         FileKind::Settings(syntax) => (&*text, syntax),
         _ => (&*text, Syntax::Json),
     };
     outline::read(structured, syntax, &mut |piece| searcher.read(&piece));
+    if kind == FileKind::ShellSnapshot {
+        for (line, name, text) in exported_variables(&text) {
+            let path = &[Step::Key("env".into()), Step::Key(name.into())];
+            searcher.read(&Piece { role: Role::Value, path, text, line });
+        }
+    }
     let Search { mut hits, variables, .. } = searcher.found;
     if !matches!(kind, FileKind::State | FileKind::Backup) {
         add_lines(&text, kind, &mut hits);
@@ -135,6 +146,18 @@ pub(crate) fn search(bytes: &[u8], kind: FileKind) -> Search {
     hits.sort();
     hits.dedup();
     Search { kind, hits, variables }
+}
+
+/// The line, name and value of each variable that a snapshot of bash, zsh, sh or PowerShell sets.
+/// The code of its functions is indented, and so is left out.
+fn exported_variables(text: &str) -> impl Iterator<Item = (usize, &str, &str)> {
+    const STARTS: [&str; 4] = ["declare -", "export ", "typeset -", "$env:"];
+    text.lines().zip(1..).filter_map(|(line, number)| {
+        let (left, value) = line.split_once('=')?;
+        let name = left.trim_end().rsplit([' ', ':']).next()?;
+        let is_export = STARTS.iter().any(|start| line.starts_with(start));
+        is_export.then(|| (number, name, value.trim().trim_matches(['"', '\''])))
+    })
 }
 
 /// The start of the text, to the end of its frontmatter. That may follow blank lines, or not end.

@@ -17,8 +17,9 @@ pub(crate) struct Variables {
 
 impl Variables {
     pub(crate) fn new<'a>(searches: impl Iterator<Item = &'a Search>) -> Self {
+        let is_copy = |kind| matches!(kind, FileKind::Backup | FileKind::ShellSnapshot);
         let mut uses = BTreeMap::<String, BTreeSet<_>>::new();
-        for search in searches.filter(|search| search.kind != FileKind::Backup) {
+        for search in searches.filter(|search| !is_copy(search.kind)) {
             let live = search.hits.iter().filter(|hit| hit.form != Form::InComment);
             let own = live.filter_map(|hit| Some((own_name(hit)?, Some(hit.value))));
             for (name, value) in own.chain(search.variables.iter().map(|it| (it.clone(), None))) {
@@ -74,6 +75,10 @@ pub(crate) fn fix(
         }
         (FileKind::Backup, ..) => say!(
             "Delete this backup copy, once `.claude.json` itself holds no secret: Claude Code copies that file again."
+        ),
+        (FileKind::ShellSnapshot, ..) => say!(
+            "Delete this file. Codex saved all of your variables in it, in a session or during `heads check` \
+             of an earlier release. `codex features disable shell_snapshot` stops Codex from writing more."
         ),
         (_, Form::InComment, _) => say!("Delete it from the comment."),
         (_, _, None) => outside_server(client, kind, hit, variable),
