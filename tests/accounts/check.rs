@@ -6,7 +6,7 @@ use crate::support::servers;
 const APP: &str = "{{HOME}}/app";
 
 /// The output of `claude mcp get`.
-fn got(scope: &str, status: &str) -> String {
+pub(super) fn got(scope: &str, status: &str) -> String {
     format!("  Scope: {scope} config\n  Status: {status}\n  Args: {CANARY}\n  Status: ✔ Connected")
 }
 
@@ -20,13 +20,13 @@ fn claude(script: Value) -> Home {
         .file("app/.claude/settings.json", json!({"enabledMcpjsonServers": ["approved"]}))
 }
 
-fn codex(script: Value) -> Home {
+pub(super) fn codex(script: Value) -> Home {
     let config = "[mcp_servers.a]\ncommand = 'a'\n[mcp_servers.b]\ncommand = 'b'\n";
     let script = with(json!({"config": {"a": {}, "b": {}, "unseen": {}}}), script);
     machine().fake("codex", script).file(".codex/config.toml", config).folder("app")
 }
 
-fn results(check: &Value) -> Vec<String> {
+pub(super) fn results(check: &Value) -> Vec<String> {
     let mut results = lines(&check["servers"], &["name", "state", "detail_code"]);
     results.sort();
     results
@@ -37,7 +37,7 @@ fn runs_in_app(home: &Home) -> Vec<Value> {
     runs.filter(|run| run["folder"] == home.fill(APP)).collect()
 }
 
-fn thread(home: &Home) -> Value {
+pub(super) fn thread(home: &Home) -> Value {
     let mut requests = home.logged("codex", "request").into_iter();
     requests.rfind(|it| it["request"]["method"] == "thread/start").unwrap()["request"]["params"]
         .take()
@@ -85,14 +85,21 @@ fn claude_codes_own_token_figures_come_from_a_session_without_servers() {
 
 #[test]
 fn nothing_runs_in_a_folder_that_the_cli_does_not_call_trusted_whatever_the_files_say() {
-    for script in [json!({}), json!({"trusted": APP, "refuses": "set_cwd"})] {
+    for (script, code, fix) in [
+        (json!({}), "folder_untrusted", "accept the question"),
+        (json!({"trusted": APP, "does_not_know": "set_cwd"}), "cli_too_old", "npm install"),
+        (json!({"trusted": APP, "refuses": "set_cwd"}), "trust_unknown", "look at /mcp"),
+    ] {
         let home = claude(with(script, json!({"servers": [claude_server("user", "connected")]})));
         let check = home.clean(&["check", "--in", "app"]);
         let expected = [
-            "approved | unknown | folder_untrusted",
-            "local | unknown | folder_untrusted",
-            "user | connected",
+            format!("approved | unknown | {code}"),
+            format!("local | unknown | {code}"),
+            "user | connected".into(),
         ];
+        assert!(check["servers"][0]["fix"].as_str().unwrap().contains(fix), "{check}");
+        assert_eq!(check.to_string().contains("told to trust"), code == "folder_untrusted");
+        assert_eq!(check.to_string().contains("cannot be asked"), code == "cli_too_old");
         assert_eq!(results(&check), expected);
         assert_eq!((&check["ok"], runs_in_app(&home)), (&json!(false), Vec::new()));
     }
@@ -106,7 +113,7 @@ fn tools_are_listed_only_for_a_named_server_that_the_cli_has_approved() {
     let check = |get: String| {
         let home = claude(json!({"trusted": APP, "get": {"*": get}, "servers": [server]}));
         let row = home.clean(&["check", "approved", "--in", "app"])["servers"][0].take();
-        (row, runs_in_app(&home).into_iter().find(|run| run["arguments"][0] == "-p"))
+        (row, runs_in_app(&home).into_iter().rfind(|run| run["arguments"][0] == "-p"))
     };
 
     let (row, session) = check(got("Project", "✔ Connected"));
@@ -175,6 +182,21 @@ fn codex_gets_no_thread_if_an_administrator_keeps_shell_snapshots_on() {
         let home = codex(script);
         assert_eq!(results(&home.clean(&["check", "a"])), ["a | unknown | would_save_environment"]);
         assert!(!json!(home.logged("codex", "request")).to_string().contains("thread/start"));
+    }
+}
+
+#[test]
+fn old_codex_lists_every_server_and_each_gets_its_own_row() {
+    let failed = json!({"name": "b", "toolsError": "connection closed"});
+    for (version, requests) in [("0.158.0", 1), ("unknown", 2)] {
+        let servers = json!([codex_server("a"), failed]);
+        let home =
+            codex(json!({"version": version, "ignores_server_name": true, "servers": servers}));
+        let check = home.clean(&["check"]);
+        assert_eq!(results(&check), ["a | connected", "b | failed | connection_closed"]);
+        let sent = json!(home.logged("codex", "request")).to_string();
+        assert_eq!(sent.matches("mcpServerStatus/list").count(), requests);
+        assert_eq!(results(&home.clean(&["check", "b"])), ["b | failed | connection_closed"]);
     }
 }
 

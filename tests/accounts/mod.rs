@@ -1,6 +1,7 @@
 //! Accounts, probes and health, with the fake `claude` and `codex`.
 
 mod check;
+mod check_by_name;
 mod claude;
 mod codex;
 #[cfg(unix)]

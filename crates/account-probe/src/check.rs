@@ -45,7 +45,9 @@ pub struct Selection {
     pub wanted: Vec<KnownServer>,
     /// The other servers in the files, which are kept from starting.
     pub others: Vec<KnownServer>,
-    /// Whether the user named the server. Its tools are then listed.
+    /// Whether the user named the server, and `others` may lack a server or misspell its name.
+    pub may_lack_others: bool,
+    /// Whether the user named the server. It then starts alone, and its tools are listed.
     pub is_by_name: bool,
     /// Whether to ask Claude Code what its skills and subagents take of the context.
     pub counts_tokens: bool,
@@ -72,9 +74,11 @@ impl Selection {
         self.others.iter().map(|server| &server.name).filter(|name| !self.wants(name))
     }
 
-    /// Outside its project, a project's server would be taken for the user's of the same name.
-    pub(crate) fn unwanted_outside_project(&self) -> impl Iterator<Item = &Label> {
-        let in_project = self.wanted.iter().filter(|server| server.is_in_project);
-        self.unwanted().chain(in_project.map(|server| &server.name))
+    /// This selection, in which the wanted servers that fail the test are kept from starting.
+    pub(crate) fn only(&self, stays_wanted: impl Fn(&KnownServer) -> bool) -> Self {
+        let (wanted, mut others): (Vec<_>, Vec<_>) =
+            self.wanted.iter().cloned().partition(stays_wanted);
+        others.extend_from_slice(&self.others);
+        Self { wanted, others, ..*self }
     }
 }

@@ -87,6 +87,11 @@ pub(crate) fn name(entry: &Object<'_>, key: &str) -> Label {
     Label::new(entry.text(key).as_deref().unwrap_or("(unnamed)"))
 }
 
+/// The numbers at the start of a text such as `2.1.358-beta`. They compare as versions do.
+pub(crate) fn version(text: &str) -> Vec<u32> {
+    text.split(['.', '-', ' ']).map_while(|number| number.parse().ok()).collect()
+}
+
 /// Calls `work` for each item, on up to `at_once` threads, and gives the results in order.
 pub(crate) fn side_by_side<I: Sync, T: Send>(
     items: &[I],

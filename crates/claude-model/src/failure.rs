@@ -47,8 +47,12 @@ pub enum Detail {
     UnknownState,
     /// The files have the server, but the client's answer does not.
     NotListed,
-    /// It was not started, since the client does not say that it trusts the folder.
+    /// It was not started, since the client says that it does not trust the folder.
     FolderUntrusted,
+    /// It was not started, since this version of the client cannot be asked about trust.
+    TrustCannotBeAsked,
+    /// It was not started, since the client did not answer the question about trust.
+    TrustUnknown,
 }
 
 impl Detail {
@@ -76,6 +80,8 @@ impl Detail {
             Self::UnknownState => DetailCode::UnknownState,
             Self::NotListed => DetailCode::NotListed,
             Self::FolderUntrusted => DetailCode::FolderUntrusted,
+            Self::TrustCannotBeAsked => DetailCode::CliTooOld,
+            Self::TrustUnknown => DetailCode::TrustUnknown,
         }
     }
 
@@ -105,6 +111,13 @@ impl Detail {
             Self::UnknownState => say!("listed in a state that heads does not know"),
             Self::NotListed => say!("the CLI does not list it"),
             Self::FolderUntrusted => say!("not started, since this folder is not trusted"),
+            Self::TrustCannotBeAsked => say!(
+                "not started, since this version of the CLI cannot be asked whether it trusts \
+                 this folder"
+            ),
+            Self::TrustUnknown => {
+                say!("not started, since the CLI did not say whether it trusts this folder")
+            }
         }
     }
 }
@@ -320,5 +333,7 @@ words! {
         WouldSaveEnvironment = "would_save_environment",
         /// The named server was not started, since others might have started with it.
         CannotStartAlone = "cannot_start_alone",
+        /// It was not started, since the client did not say whether it trusts the folder.
+        TrustUnknown = "trust_unknown",
     }
 }

@@ -18,8 +18,8 @@ pub struct Probe {
     pub logged_in: Option<bool>,
     /// Whether the CLI says that this login has expired.
     pub login_expired: bool,
-    /// Whether the servers ran in an empty folder, since the client does not trust the one asked for.
-    pub folder_untrusted: bool,
+    /// Why the servers ran in an empty folder and not in the one asked for, if they did.
+    pub folder_avoided: Option<Detail>,
     /// The CLI's own count of what a start takes, where it was asked and gave one.
     pub tokens: Option<TokenUse>,
     /// When the probe ended, in seconds since 1970.

@@ -50,6 +50,6 @@ pub use facts::AccountFolder;
 pub use machine::{Machine, Platform};
 pub use read::{Registered, accounts, existing_folder};
 pub use report::{
-    DigestKey, Explanation, Request, context, list, secrets, secrets_in_files, secrets_in_index,
-    status, why, with_fields,
+    DigestKey, Explanation, Request, context, list, names_every_server, secrets, secrets_in_files,
+    secrets_in_index, status, why, with_fields, withhold_values_in_tools,
 };

@@ -18,6 +18,14 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
             _ if *subtype == script["refuses"] => {
                 json!({"subtype": "error", "error": "CANARY-error"})
             }
+            Some(name) if *subtype == script["does_not_know"] => {
+                let error = format!("Unsupported control request subtype: {name}");
+                json!({"subtype": "error", "error": error})
+            }
+            Some("get_settings") => {
+                let settings = crate::or(&script["settings"], json!({}));
+                json!({"subtype": "success", "response": {"effective": settings}})
+            }
             Some("initialize") => json!({"subtype": "success", "response": greeting}),
             Some("get_status") => json!({"subtype": "success", "response": script["status"]}),
             Some("get_context_usage") if request["request"]["detail"] == "summary" => {

@@ -11,7 +11,10 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
                 let code = crate::or(&script["error_code"], (-32600).into());
                 return Some(json!({"id": id, "error": {"code": code, "message": "CANARY-error"}}));
             }
-            Some("initialize") => json!({}),
+            Some("initialize") => {
+                let version = script["version"].as_str().unwrap_or("0.177.3");
+                json!({"userAgent": format!("heads/{version} (Debian 12.0.0; x86_64)")})
+            }
             Some("config/read") => {
                 let trusted = script["trusted"].as_str().unwrap_or_default();
                 let on_windows = trusted.replace('/', r"\").to_lowercase();
@@ -40,11 +43,14 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
 
 /// As with the real one, a page that holds a hanging server never comes.
 fn page(script: &Value, params: &Value) -> Option<Value> {
-    let name = &params["serverName"];
+    let name =
+        if script["ignores_server_name"] == true { &Value::Null } else { &params["serverName"] };
     let mut asked: Vec<_> =
         crate::servers(script).filter(|it| name.is_null() || it["name"] == *name).collect();
+    let mut any_server = script.get("any_server").cloned();
     if asked.is_empty() && params["threadId"].is_string() {
-        asked.extend(script.get("any_server"));
+        any_server.iter_mut().for_each(|server| server["name"] = name.clone());
+        asked.extend(&any_server);
     }
     let start = params["cursor"].as_str().map_or(0, |cursor| cursor.parse().unwrap());
     let size = script["page_size"].as_u64().map_or(asked.len(), |size| size as usize);

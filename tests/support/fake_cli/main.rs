@@ -11,6 +11,8 @@
 //! | `trusted` | The one folder that the CLI trusts |
 //! | `get` | Claude Code: the output of `mcp get` for each name, or under `*` for any |
 //! | `status` | Claude Code: the answer to `get_status` |
+//! | `settings`, `does_not_know` | Claude Code: its own merged settings; a request that this version lacks |
+//! | `version`, `ignores_server_name` | Codex: its version; whether it lists every server, as before 0.159.0 |
 //! | `config`, `any_server` | Codex: the `mcp_servers` of `config/read`; a thread's entry for a name not in `servers` |
 //! | `profile`, `configured_plugins` | Codex: the `profile` and `plugins` of `config/read` |
 //! | `managed`, `required_features` | Codex: an administrator's `managed_config.toml`, and the `features` of `requirements.toml` |

@@ -7,10 +7,9 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use claude_model::{Connection, Detail, Label, Probe, ProbeError, ProbedServer};
-use serde_json::json;
+use claude_model::{Connection, Detail, Label, Obstacle, Probe, ProbeError, ProbedServer};
 
-use super::launch::Launch;
+use super::launch::{Launch, WITH_PROJECT};
 use super::{control, list};
 use crate::check::{Selection, WorkingFolder};
 use crate::classify;
@@ -21,32 +20,63 @@ const AT_ONCE: usize = 8;
 
 /// Checks an account's servers for a start in `folder`.
 pub(crate) fn in_folder(job: &Job<'_>, folder: &WorkingFolder, selection: &Selection) -> Probe {
-    let is_trusted = folder.is_home || control::trusts(job, &folder.path);
-    let launch = if is_trusted {
-        Launch::session("user,project,local").in_folder(&folder.path)
+    let trust = if folder.is_home { Ok(()) } else { control::confirm_trust(job, &folder.path) };
+    let launch = if trust.is_ok() {
+        Launch::session(WITH_PROJECT).in_folder(&folder.path)
     } else {
         Launch::session("user")
     };
     let tokens = if selection.counts_tokens { control::token_use(job, launch) } else { None };
-    if is_trusted {
+    if trust.is_ok() {
         return Probe { tokens, ..in_trusted_folder(job, &folder.path, selection) };
     }
     let mut probe = Probe::default();
-    if selection.wanted.iter().any(|server| !server.is_in_project) {
-        probe = session(job, Launch::session("user").deny(selection.unwanted_outside_project()));
+    // Outside its project, a project's server would be taken for the user's of the same name.
+    let outside_project = selection.only(|server| !server.is_in_project);
+    if !outside_project.wanted.is_empty() {
+        probe = session(job, Launch::session("user"), None, &outside_project);
     }
-    Probe { folder_untrusted: true, tokens, ..probe }
+    Probe { folder_avoided: trust.err(), tokens, ..probe }
 }
 
 /// Checks the servers in a file of Claude Desktop. Claude Code reads it, so no value passes heads.
 pub(crate) fn desktop(job: &Job<'_>, file: &Path, selection: &Selection) -> Probe {
-    session(job, Launch::session("user").servers_from(Some(file)).deny(selection.unwanted()))
+    session(job, Launch::session("user"), Some(file), selection)
 }
 
-fn session(job: &Job<'_>, launch: Launch<'_>) -> Probe {
+/// Starts the wanted servers in a session, from `file` or else from the account.
+///
+/// A session starts every server that is not switched off. A deny list can name only the servers
+/// that heads knows of. An allow list covers the rest, but takes only plain names, and is joined
+/// with any other allow list. If neither is enough for a check by name, nothing is started.
+fn session(
+    job: &Job<'_>,
+    mut launch: Launch<'_>,
+    file: Option<&Path>,
+    selection: &Selection,
+) -> Probe {
     let mut probe = Probe::default();
-    probe.error = control::ask(job, launch, &mut probe).err();
+    let wanted = || selection.wanted.iter().map(|server| &server.name);
+    let allow_list_is_enough = selection.is_by_name
+        && wanted().all(fits_allow_list)
+        && control::has_no_allow_list(job, launch.clone());
+    if selection.may_lack_others && !allow_list_is_enough {
+        return Probe { error: Some(ProbeError::NotAlone(Obstacle::UnknownNames)), ..probe };
+    }
+    // A project's server gets a session only after `mcp get` has started it. So adding it to
+    // another allow list admits nothing new.
+    if allow_list_is_enough || launch.reads_project() {
+        launch = launch.allow(wanted());
+    }
+    if file.is_some() {
+        launch = launch.servers_from(file);
+    }
+    probe.error = control::ask(job, launch.deny(selection.unwanted()), &mut probe).err();
     probe
+}
+
+fn fits_allow_list(name: &Label) -> bool {
+    name.as_str().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
 
 fn in_trusted_folder(job: &Job<'_>, folder: &Path, selection: &Selection) -> Probe {
@@ -61,7 +91,14 @@ fn in_trusted_folder(job: &Job<'_>, folder: &Path, selection: &Selection) -> Pro
         match answer {
             Ok(Answer { mut server, is_from_project_file }) => {
                 if selection.is_by_name && server.state == Connection::Connected {
-                    add_tools(job, folder, selection, &mut server, is_from_project_file);
+                    let listed = list_tools(job, folder, selection, &server, is_from_project_file);
+                    for listed in listed {
+                        if listed.name == server.name {
+                            (server.tools, server.tool_list) = (listed.tools, listed.tool_list);
+                        } else {
+                            probe.servers.push(listed);
+                        }
+                    }
                 }
                 probe.servers.push(server);
             }
@@ -72,31 +109,22 @@ fn in_trusted_folder(job: &Job<'_>, folder: &Path, selection: &Selection) -> Pro
 }
 
 /// `mcp get` names no tools, so a server that it connected is started once more, in a session.
-fn add_tools(
+/// Returns every server that this session had.
+fn list_tools(
     job: &Job<'_>,
     folder: &Path,
     selection: &Selection,
-    server: &mut ProbedServer,
+    server: &ProbedServer,
     is_from_project_file: bool,
-) {
-    let name = server.name.as_str();
-    let fits_allow_list = name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it));
-    let sources = match (is_from_project_file, fits_allow_list) {
+) -> Vec<ProbedServer> {
+    let sources = match (is_from_project_file, fits_allow_list(&server.name)) {
         (false, _) => "user,local",
-        (true, true) => "user,project,local",
+        (true, true) => WITH_PROJECT,
         // Only an allow list keeps this session from starting the project's unapproved servers.
-        (true, false) => return,
+        (true, false) => return Vec::new(),
     };
-    let mut launch = Launch::session(sources).in_folder(folder).deny(selection.unwanted());
-    if fits_allow_list {
-        // Allow lists are joined, but this one admits only what `mcp get` has just started.
-        launch = launch.setting("allowedMcpServers", json!([{"serverName": name}]));
-    }
-    let listed = session(job, launch.setting("apiKeyHelper", "".into())).servers;
-    if let Some(listed) = listed.into_iter().find(|listed| listed.name == server.name) {
-        server.tools = listed.tools;
-        server.tool_list = listed.tool_list;
-    }
+    let launch = Launch::session(sources).in_folder(folder).setting("apiKeyHelper", "".into());
+    session(job, launch, None, &selection.only(|wanted| wanted.name == server.name)).servers
 }
 
 pub(crate) struct Answer {

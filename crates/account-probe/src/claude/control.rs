@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use claude_model::{Probe, ProbeError, TokenUse, Via};
-use serde_json::json;
+use claude_model::{Detail, Probe, ProbeError, TokenUse, Via};
+use serde_json::{Value, json};
 
 use super::launch::Launch;
 use super::status::Status;
 use crate::Environment;
 use crate::child::Child;
-use crate::job::Job;
+use crate::job::{self, Job};
 use crate::wire::Object;
 
 /// The first version that says when it is still fetching connectors.
@@ -70,31 +70,59 @@ pub(super) fn ask(job: &Job<'_>, launch: Launch<'_>, probe: &mut Probe) -> Resul
     Ok(())
 }
 
-/// Whether Claude Code says that an interactive start in `folder` would not ask for trust.
+/// Succeeds if Claude Code says that an interactive start in `folder` would not ask for trust.
 ///
-/// It answers that when it is asked to move there. This session has no servers, and reads no
-/// project's settings. A version that does not know the request confirms nothing.
-pub(super) fn trusts(job: &Job<'_>, folder: &Path) -> bool {
-    let (Some(path), Ok(mut child)) =
-        (folder.to_str(), Launch::session("user").servers_from(None).start(job))
-    else {
-        return false;
-    };
-    let request = json!({"subtype": "set_cwd", "path": path});
-    child.send(&json!({"type": "control_request", "request_id": "trust", "request": request}));
-    let until = job.started + job.timeout().mul_f64(START_SHARE);
-    let answer = child.receive(until, |message| Some(body(message, "trust")?.is("status", "ok")));
-    answer == Ok(Some(true))
+/// It answers that when it is asked to move there. This session reads no project's settings.
+pub(super) fn confirm_trust(job: &Job<'_>, folder: &Path) -> Result<(), Detail> {
+    let request =
+        json!({"subtype": "set_cwd", "path": folder.to_str().ok_or(Detail::TrustUnknown)?});
+    let answer = ask_once(job, Launch::session("user"), request, |body| body.text("status"));
+    match answer.as_ref().map(Option::as_deref) {
+        Ok(Some("ok")) => Ok(()),
+        Ok(Some("needs_trust")) => Err(Detail::FolderUntrusted),
+        Err(ProbeError::Unsupported) => Err(Detail::TrustCannotBeAsked),
+        _ => Err(Detail::TrustUnknown),
+    }
 }
 
-/// Claude Code's own count of what a start takes. This session has no servers.
+/// Whether Claude Code says that an allow list from heads would be the only one, and be obeyed.
+pub(super) fn has_no_allow_list(job: &Job<'_>, launch: Launch<'_>) -> bool {
+    let answer = ask_once(job, launch, json!({"subtype": "get_settings"}), |body| {
+        body.object("effective").is_some_and(|settings| {
+            !settings.has("allowedMcpServers")
+                && settings.flag("allowManagedMcpServersOnly") != Some(true)
+        })
+    });
+    answer == Ok(true)
+}
+
+/// Claude Code's own count of what a start takes.
 pub(super) fn token_use(job: &Job<'_>, launch: Launch<'_>) -> Option<TokenUse> {
-    let mut child = launch.servers_from(None).setting("apiKeyHelper", "".into()).start(job).ok()?;
     // Without `summary`, it would ask the provider to count.
     let request = json!({"subtype": "get_context_usage", "detail": "summary"});
-    child.send(&json!({"type": "control_request", "request_id": "tokens", "request": request}));
+    ask_once(job, launch, request, read_token_use).ok()?
+}
+
+/// Sends one request to a session without servers, and passes the body of the answer to `read`.
+fn ask_once<T>(
+    job: &Job<'_>,
+    launch: Launch<'_>,
+    request: Value,
+    read: impl Fn(&Object<'_>) -> T,
+) -> Result<T, ProbeError> {
+    const ID: &str = "once";
+    let mut child = launch.servers_from(None).setting("apiKeyHelper", "".into()).start(job)?;
+    child.send(&json!({"type": "control_request", "request_id": ID, "request": request}));
     let until = job.started + job.timeout().mul_f64(START_SHARE);
-    child.receive(until, |message| Some(read_token_use(&body(message, "tokens")?))).ok()??
+    let answer = child.receive(until, |message| {
+        let body = body(message, ID)?;
+        Some(match message.object("response")?.text("error") {
+            Some(error) if error.starts_with("Unsupported") => Err(ProbeError::Unsupported),
+            Some(_) => Err(ProbeError::Refused),
+            None => Ok(read(&body)),
+        })
+    })?;
+    answer.unwrap_or_else(|| Err(child.silence()))
 }
 
 fn read_token_use(body: &Object<'_>) -> Option<TokenUse> {
@@ -126,7 +154,7 @@ fn body<'a>(message: &Object<'a>, id: &str) -> Option<Object<'a>> {
     Some(response.object("response").unwrap_or_default())
 }
 
-fn request(id: &str, subtype: &str) -> serde_json::Value {
+fn request(id: &str, subtype: &str) -> Value {
     json!({"type": "control_request", "request_id": id, "request": {"subtype": subtype}})
 }
 
@@ -176,8 +204,7 @@ impl Greeting {
             || account.is("tokenSource", "claude.ai");
         let logged_in = (has_token || has_login || account.has("tokenSource"))
             .then_some(has_token || has_login);
-        let version = body.text("claude_code_version").unwrap_or_default();
-        let version: Vec<u32> = version.split(['.', '-']).map_while(|it| it.parse().ok()).collect();
+        let version = job::version(&body.text("claude_code_version").unwrap_or_default());
         Self {
             logged_in,
             tells_of_connectors: version.as_slice() >= TELLS_OF_CONNECTORS.as_slice(),

@@ -19,7 +19,11 @@ const SESSION: [&str; 7] = [
     "--no-session-persistence",
 ];
 
+/// The setting sources that include the project's own files.
+pub(super) const WITH_PROJECT: &str = "user,project,local";
+
 /// One run of `claude`, not yet started.
+#[derive(Clone)]
 pub(super) struct Launch<'a> {
     arguments: Vec<OsString>,
     settings: Map<String, Value>,
@@ -49,6 +53,10 @@ impl<'a> Launch<'a> {
         Self::command(&[&SESSION[..], &["--setting-sources", setting_sources]].concat())
     }
 
+    pub(super) fn reads_project(&self) -> bool {
+        self.arguments.iter().any(|argument| argument == WITH_PROJECT)
+    }
+
     pub(super) fn in_folder(self, folder: &'a Path) -> Self {
         Self { folder: Some(folder), ..self }
     }
@@ -64,8 +72,13 @@ impl<'a> Launch<'a> {
 
     /// Keeps these servers and all connectors from starting. No other setting weakens a deny list.
     pub(super) fn deny<'n>(self, names: impl Iterator<Item = &'n Label>) -> Self {
-        let entries = names.map(|name| json!({"serverName": name.as_str()})).collect();
-        self.setting("deniedMcpServers", entries).variable("ENABLE_CLAUDEAI_MCP_SERVERS", "false")
+        self.setting("deniedMcpServers", by_name(names))
+            .variable("ENABLE_CLAUDEAI_MCP_SERVERS", "false")
+    }
+
+    /// Allows only these servers, and those that another allow list or an administrator adds.
+    pub(super) fn allow<'n>(self, names: impl Iterator<Item = &'n Label>) -> Self {
+        self.setting("allowedMcpServers", by_name(names))
     }
 
     pub(super) fn setting(mut self, key: &str, value: Value) -> Self {
@@ -114,4 +127,8 @@ impl<'a> Launch<'a> {
         }
         variables
     }
+}
+
+fn by_name<'n>(names: impl Iterator<Item = &'n Label>) -> Value {
+    names.map(|name| json!({"serverName": name.as_str()})).collect()
 }

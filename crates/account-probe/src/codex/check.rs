@@ -1,10 +1,12 @@
 //! Checking servers through Codex. Only a thread has a project's servers, so one is started. It is
 //! not saved, and gets no prompt. Codex itself leaves out the servers of an untrusted project.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use claude_model::{Connection, Detail, KeyName, Label, Probe, ProbeError, ProbedServer, Tool};
+use claude_model::{
+    Connection, Detail, KeyName, Label, Obstacle, Probe, ProbeError, ProbedServer, Tool,
+};
 use safe_fs::{Refusal, kind_ambient};
 use serde_json::{Value, json};
 
@@ -13,8 +15,14 @@ use super::overrides::{Overrides, required_features};
 use super::servers::state;
 use crate::check::{Selection, WorkingFolder};
 use crate::child::Child;
-use crate::job::Job;
+use crate::job::{self, Job};
 use crate::wire::{MAX_ENTRIES, Object};
+
+/// From this version on, a status request uses the thread's settings. Before, it starts all of the
+/// user's servers.
+const OBEYS_THREAD: [u32; 3] = [0, 135, 0];
+/// From this version on, a status request is for one server. Before, it starts and lists them all.
+const TAKES_SERVER_NAME: [u32; 3] = [0, 159, 0];
 
 /// Checks an account's servers for a start in `folder`.
 pub(crate) fn in_folder(job: &Job<'_>, folder: &WorkingFolder, selection: &Selection) -> Probe {
@@ -32,15 +40,25 @@ fn ask(
     let empty = job.scratch_folder()?;
     let child = Child::start(job, &["app-server"])?;
     let mut codex = Conversation { job, child, starting: BTreeSet::new() };
-    codex.call("initialize", greeting(), |_| Some(()))?;
+    let version = codex.call("initialize", greeting(), |answer| Some(version(answer)))?;
+    let is_before = |first: [u32; 3]| !version.is_empty() && version.as_slice() < first.as_slice();
+    if selection.is_by_name && is_before(OBEYS_THREAD) {
+        return Err(ProbeError::NotAlone(Obstacle::OldVersion));
+    }
+    // The other servers of the named server's plugin are switched off by the names in the files.
+    let is_from_plugin = selection.wanted.iter().any(|server| server.plugin.is_some());
+    if is_from_plugin && selection.may_lack_others {
+        return Err(ProbeError::NotAlone(Obstacle::UnknownNames));
+    }
     codex.child.send(&json!({"method": "initialized"}));
 
     let mut config = codex.read_config(&folder.path, selection)?;
     // A user's server runs in the thread's folder, where `npx` or `python -m` would find the
     // project's code. An interactive start asks for trust first.
-    probe.folder_untrusted = !config.is_trusted && !folder.is_home;
-    let folder = if probe.folder_untrusted { empty.path() } else { &folder.path };
-    if probe.folder_untrusted {
+    let is_trusted = config.is_trusted || folder.is_home;
+    let folder = if is_trusted { &folder.path } else { empty.path() };
+    if !is_trusted {
+        probe.folder_avoided = Some(Detail::FolderUntrusted);
         config = codex.read_config(folder, selection)?;
     }
     config.overrides.require(&codex.read_required_features()?);
@@ -53,7 +71,15 @@ fn ask(
     });
     let thread =
         codex.call("thread/start", parameters, |answer| answer.object("thread")?.text("id"))?;
-    codex.read_statuses(&thread, selection, &mut probe.servers)
+    let per_request = if is_before(TAKES_SERVER_NAME) { usize::MAX } else { 1 };
+    codex.read_statuses(&thread, selection, per_request, &mut probe.servers)
+}
+
+/// The version in the answer to `initialize`, whose `userAgent` begins like `heads/0.157.0 (`.
+/// It is empty if the answer has none.
+fn version(answer: &Object<'_>) -> Vec<u32> {
+    let agent = answer.text("userAgent").unwrap_or_default();
+    job::version(agent.split_once('/').unwrap_or_default().1)
 }
 
 struct Conversation<'a> {
@@ -95,31 +121,37 @@ impl Conversation<'_> {
         }
     }
 
-    /// Asks for each server by name, so that a slow one holds up no other.
+    /// Asks for `per_request` servers at a time. With one, a slow server holds up no other.
     fn read_statuses(
         &mut self,
         thread: &str,
         selection: &Selection,
+        per_request: usize,
         servers: &mut Vec<ProbedServer>,
     ) -> Result<(), ProbeError> {
         self.starting.extend(selection.wanted.iter().map(|server| server.name.to_string()));
-        // A request's id is its server's place in `servers`.
         let mut asked = BTreeSet::new();
-        let mut unanswered = BTreeSet::new();
+        // The places in `servers` that each request is about. The first of them is its id.
+        let mut unanswered = BTreeMap::new();
         loop {
-            for name in std::mem::take(&mut self.starting) {
-                if asked.insert(name.clone()) {
-                    let parameters = json!({"threadId": thread, "serverName": name, "detail": "toolsAndAuthOnly"});
-                    self.send(servers.len().into(), "mcpServerStatus/list", parameters);
-                    unanswered.insert(servers.len());
-                    let server = ProbedServer::named(Label::new(&name));
-                    servers.push(ProbedServer { detail: Some(Detail::StillPending), ..server });
-                }
+            let mut names = Vec::from_iter(std::mem::take(&mut self.starting));
+            names.retain(|name| asked.insert(name.clone()));
+            for names in names.chunks(per_request) {
+                let name = if let [only] = names { Some(only) } else { None };
+                let parameters =
+                    json!({"threadId": thread, "serverName": name, "detail": "toolsAndAuthOnly"});
+                self.send(servers.len().into(), "mcpServerStatus/list", parameters);
+                unanswered.insert(servers.len(), servers.len()..servers.len() + names.len());
+                servers.extend(names.iter().map(|name| ProbedServer {
+                    detail: Some(Detail::StillPending),
+                    ..ProbedServer::named(Label::new(name))
+                }));
             }
             if servers.len() > MAX_ENTRIES {
                 return Err(ProbeError::TooMuchOutput);
             }
-            (self.job.progress)(servers.len() - unanswered.len(), servers.len());
+            let pending: usize = unanswered.values().map(ExactSizeIterator::len).sum();
+            (self.job.progress)(servers.len() - pending, servers.len());
             if unanswered.is_empty() {
                 return Ok(());
             }
@@ -127,8 +159,10 @@ impl Conversation<'_> {
                 if message.has("method") {
                     return note_start(message, &mut self.starting);
                 }
-                let place = unanswered.take(&message.integer("id")?.try_into().ok()?)?;
-                read_status(message, servers.get_mut(place)?, selection.is_by_name);
+                let places = unanswered.remove(&message.integer("id")?.try_into().ok()?)?;
+                for server in servers.get_mut(places)? {
+                    read_status(message, server, selection.is_by_name);
+                }
                 Some(())
             })?;
             if received.is_none() {
@@ -194,12 +228,14 @@ fn note_start(message: &Object<'_>, starting: &mut BTreeSet<String>) -> Option<(
     Some(())
 }
 
+/// Fills in `server` from the row with its name. The answer may have other servers' rows too.
 pub(crate) fn read_status(message: &Object<'_>, server: &mut ProbedServer, with_tools: bool) {
     let Ok(page) = result(message) else {
         server.detail = Some(Detail::NotChecked);
         return;
     };
-    let Some(entry) = page.list("data").into_iter().flatten().next() else {
+    let mut entries = page.list("data").into_iter().flatten();
+    let Some(entry) = entries.find(|entry| job::name(entry, "name") == server.name) else {
         server.detail = Some(Detail::NotListed);
         return;
     };

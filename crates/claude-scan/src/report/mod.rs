@@ -5,6 +5,7 @@ mod context;
 mod digest;
 mod fields;
 mod findings;
+mod for_check;
 mod hook;
 mod jobs;
 mod loader;
@@ -23,6 +24,7 @@ use std::path::Path;
 use claude_model::{Inventory, Item};
 
 pub use digest::DigestKey;
+pub use for_check::{names_every_server, withhold_values_in_tools};
 pub use request::Request;
 pub use search::{secrets_in_files, secrets_in_index};
 pub use why::{Explanation, why};

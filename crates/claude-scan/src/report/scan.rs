@@ -16,7 +16,7 @@ use super::records::{Records, Wanted};
 pub(super) use super::request::Request;
 use super::{jobs, merge, search};
 use crate::clients::{self, Visitor};
-use crate::decide::Rows;
+use crate::decide::{Row, Rows, Server};
 use crate::facts::{AccountFolder, Pattern, Unread};
 use crate::machine::Machine;
 use crate::read::{Disk, Projects, Reach, Workspace};
@@ -95,6 +95,21 @@ impl<'a> Scan<'a> {
         let here = merge::items(self.start_in(plan, folder, Vec::new(), Wanted::Listed));
         inventory.skipped = self.disk.notes().skipped();
         (inventory, here)
+    }
+
+    /// The servers that a client meets in `folder`, and those that it meets outside any project.
+    pub(super) fn servers_in_and_outside(&self, folder: &Path) -> Vec<Row<Server>> {
+        let plan = self.read_accounts(&mut Inventory::default());
+        let at = Arc::new(Workspace { is_asked_about: true, ..self.open(folder, Vec::new()) });
+        let results = jobs::run(&self.disk, vec![Some(at), None], move |disk, at| {
+            let wanted = plan.targets.iter().filter(|target| target.is_wanted);
+            let rows = wanted.map(|target| target.loader.all_rows(disk, at.as_deref()));
+            rows.flat_map(|rows| rows.servers).collect::<Vec<_>>()
+        });
+        if results.iter().any(Option::is_none) {
+            self.did_not_answer(folder);
+        }
+        results.into_iter().flatten().flatten().collect()
     }
 
     /// The rows of each client that is started in `folder`.

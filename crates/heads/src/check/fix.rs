@@ -55,6 +55,7 @@ impl Context<'_> {
                 "Start `{}` in this folder, and accept the question about trust.",
                 self.cli()
             )),
+            (_, Some(Detail::TrustCannotBeAsked)) => Some(self.for_cli(ProbeError::Unsupported)),
             _ if self.account.is_none() => Some(say!(
                 "Claude Code did not accept {}; a name that it reserves or its policy can be the \
                  cause. Look in Claude Desktop under Settings, Developer.",

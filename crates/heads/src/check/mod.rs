@@ -10,6 +10,7 @@ use std::path::Path;
 
 use account_probe::{KnownServer, Probing, Selection, Subject, WorkingFolder};
 use claude_model::{Client, Label, Scope, State};
+use claude_scan::Request;
 
 use crate::accounts::{cancelled, target};
 use crate::service::Setup;
@@ -72,13 +73,22 @@ impl Heads {
         }
 
         // A plugin that this project switches off has rows only outside it.
-        let everywhere = self.list(owner, &Query { folder: None, ..query.clone() })?;
+        let everywhere =
+            self.list(owner, &Query { folder: None, kind: None, state: None, ..query.clone() })?;
+        let (machine, accounts) = (&setup.machine, &setup.accounts);
         let mut checks = Vec::new();
         for (group, rows) in &groups {
             let all = listing.servers.iter().chain(&everywhere.servers);
             let selection = Selection {
                 wanted: rows.iter().copied().map(known).collect(),
                 others: all.filter(|row| group_of(row) == *group).map(known).collect(),
+                may_lack_others: name.is_some()
+                    && !claude_scan::names_every_server(
+                        machine,
+                        accounts,
+                        &group.request(),
+                        &folder,
+                    ),
                 is_by_name: name.is_some(),
                 counts_tokens: counted.is_some(),
             };
@@ -91,11 +101,17 @@ impl Heads {
             progress: &|progress| probe.report(progress),
             listed: &|_| Vec::new(),
         };
-        let answers = setup.prober().check(&checks, terms);
+        let mut answers = setup.prober().check(&checks, terms);
         if probe.is_cancelled() {
             return Err(cancelled());
         }
-        for ((group, rows), answer) in groups.iter().zip(&answers) {
+        for ((group, rows), answer) in groups.iter().zip(&mut answers) {
+            if name.is_some() {
+                let (request, servers) = (group.request(), &mut answer.servers);
+                claude_scan::withhold_values_in_tools(
+                    machine, accounts, &request, &folder, servers,
+                );
+            }
             report.add_answer(group, rows, answer);
         }
         Ok(report.finish(owner, &listing))
@@ -112,6 +128,10 @@ struct Group<'a> {
 }
 
 impl Group<'_> {
+    fn request(&self) -> Request {
+        Request { client: Some(self.client), account: self.account.map(Label::new), folder: None }
+    }
+
     fn subject(&self, setup: &Setup, folder: &Path) -> Result<Subject, Error> {
         if let Some(file) = self.file {
             return Ok(Subject::Desktop(setup.machine.expand_home(Path::new(file))));

@@ -67,7 +67,7 @@ impl<'a> Report<'a> {
     /// Adds each of `rows` with what the CLI said of it, and any other server that the CLI started.
     pub(super) fn add_answer(&mut self, group: &Group<'_>, rows: &[&Server], answer: &Probe) {
         if let Some(tokens) = answer.tokens {
-            let with_project = !answer.folder_untrusted;
+            let with_project = answer.folder_avoided.is_none();
             self.context.push(CheckedContext::new(
                 group.client,
                 group.account,
@@ -83,15 +83,20 @@ impl<'a> Report<'a> {
         }
         for said in &answer.servers {
             let is_new = rows.iter().all(|row| row.listed_as != said.name.as_str());
-            if is_new && self.name.is_none() && said.state != Connection::Disabled {
+            if is_new && said.state != Connection::Disabled {
                 self.add_server(group, &said.name, None, Some(said), answer);
             }
         }
-        if answer.folder_untrusted && any_ran {
-            self.next.push(format!(
-                "{} has not been told to trust this folder, so your own servers ran in an empty one.",
-                group.client.title()
-            ));
+        if let Some(reason) = answer.folder_avoided.as_ref().filter(|_| any_ran) {
+            let reason = match reason {
+                Detail::FolderUntrusted => "has not been told to trust this folder",
+                Detail::TrustCannotBeAsked => {
+                    "cannot be asked in this version whether it trusts this folder"
+                }
+                _ => "did not say whether it trusts this folder",
+            };
+            let client = group.client.title();
+            self.next.push(format!("{client} {reason}, so your own servers ran in an empty one."));
         }
     }
 
@@ -129,8 +134,8 @@ impl<'a> Report<'a> {
                 server.fix = Some(context.for_cli(error).into());
                 return self.servers.push(server);
             }
-            (None, None) if answer.folder_untrusted && is_the_projects => {
-                Some(Detail::FolderUntrusted)
+            (None, None) if answer.folder_avoided.is_some() && is_the_projects => {
+                answer.folder_avoided.clone()
             }
             (None, None) => Some(Detail::NotListed),
         };
