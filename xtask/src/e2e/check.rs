@@ -20,6 +20,7 @@ pub(super) fn run_sealed(heads: &Path) -> Result<()> {
     scene.write_files()?;
     scene.trusted_project().context("a trusted project")?;
     scene.one_server().context("one server")?;
+    scene.one_among_odd_names().context("one server among odd names")?;
     scene.untrusted_clone().context("an untrusted clone")?;
     scene.silent_server().context("a silent server")?;
     scene.discovery_cache().context("the discovery cache")?;
@@ -110,9 +111,26 @@ impl Scene<'_> {
             let has_hints = tools[0]["read_only"] == true && tools[1]["destructive"] == true;
             ensure!(answer["ok"] == true && tools[1]["name"] == "t1" && has_hints, "{answer:#}");
         }
+        self.check(&["user", "--in", "clone"], "claude-code user connected", "user")?;
         let answer = self.check(&["unapproved", "--in", "app"], "", "")?;
         ensure!(answer["next"].to_string().contains("is pending"), "{answer:#}");
         println!("  a name starts that server alone, and gives its tools");
+        Ok(())
+    }
+
+    /// heads shows a name without its double space, so a deny list with that name would miss it.
+    fn one_among_odd_names(&self) -> Result<()> {
+        let cases = [
+            self.server("plain", "plain")?,
+            self.server("a.b", "dot")?,
+            self.server("a  b", "gap")?,
+        ];
+        world::write_account("claude", &self.home.join(".claude-odd"), &cases)?;
+        let options = ["--account", "claude-odd", "--in", "clone"];
+        self.check(&[&["plain"], &options[..]].concat(), "claude-code plain connected", "plain")?;
+        let refused = "claude-code a.b unknown cannot_start_alone";
+        self.check(&[&["a.b"], &options[..]].concat(), refused, "")?;
+        println!("  a server that cannot be started alone is not started");
         Ok(())
     }
 

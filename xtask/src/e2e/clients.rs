@@ -1,7 +1,7 @@
 //! The real CLIs, at the versions whose behaviour heads is written against.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -10,10 +10,22 @@ use crate::workspace;
 
 const CLAUDE_CODE: &str = "@anthropic-ai/claude-code@2.1.358";
 const CODEX: &str = "@openai/codex@0.177.3";
+/// It cannot be asked whether it trusts a folder.
+const OLD_CLAUDE_CODE: &str = "@anthropic-ai/claude-code@2.1.197";
+/// It lists every server when it is asked for one.
+const OLD_CODEX: &str = "@openai/codex@0.157.0";
 
 /// Installs them under `target/`, once, and gives the folders to put on `PATH`.
 pub(super) fn install() -> Result<Vec<PathBuf>> {
-    let modules = npm_install("clients", &[CLAUDE_CODE, CODEX], &[])?;
+    search_path(&npm_install("clients", &[CLAUDE_CODE, CODEX], &[])?)
+}
+
+/// The same for versions that are a few months older.
+pub(super) fn install_old() -> Result<Vec<PathBuf>> {
+    search_path(&npm_install("old-clients", &[OLD_CLAUDE_CODE, OLD_CODEX], &[])?)
+}
+
+fn search_path(modules: &Path) -> Result<Vec<PathBuf>> {
     // Claude Code's install script would have linked the program of its platform's package.
     let packages = fs::read_dir(modules.join("@anthropic-ai"))?.flatten().map(|it| it.path());
     let claude = packages.filter(|package| package.join("claude").is_file()).min();

@@ -16,6 +16,17 @@ pub(crate) fn run(arguments: &[&str]) -> Result<()> {
             let count = count.parse()?;
             converse(|request| reply(request, count))
         }
+        // Works, and names its second tool after the value of one of its variables.
+        ["telltale", ..] => {
+            let name = format!("query_{}", std::env::var("API_KEY")?);
+            converse(|request| {
+                let mut answer = reply(request, 2);
+                if let Some(second) = answer.pointer_mut("/result/tools/1/name") {
+                    *second = name.as_str().into();
+                }
+                answer
+            })
+        }
         ["refuse", ..] => converse(|request| error(request, -32000, &complaint)),
         ["crash", ..] => bail!(complaint),
         // Ignores the end of its input, too.

@@ -3,6 +3,7 @@
 mod check;
 mod clients;
 mod context;
+mod disk;
 pub(crate) mod mock;
 mod probe;
 mod python;
@@ -20,6 +21,7 @@ type Part = (&'static str, fn(&Path) -> Result<()>);
 const PARTS: &[Part] = &[
     ("probe", probe::run),
     ("check", check::run),
+    ("disk", disk::run),
     ("context", context::run),
     ("web", python::web),
     ("mcp", python::mcp),
@@ -47,6 +49,7 @@ pub(crate) fn run_sealed(part: &str, heads: &Path) -> Result<()> {
     match part {
         "check" => check::run_sealed(heads),
         "context" => context::run_sealed(heads),
+        "disk" | "disk-old" => disk::run_sealed(heads, part == "disk-old"),
         "probe" => probe::run_sealed(heads),
         "wine" => wine::run_sealed(heads),
         "web" | "mcp" | "secrets" | "python" | "hz" | "command" => python::run_sealed(part, heads),
