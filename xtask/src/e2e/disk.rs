@@ -50,6 +50,8 @@ fn write_files(home: &Path) -> Result<()> {
     record["hasTrustDialogAccepted"] = true.into();
     state["projects"] = json!({app.to_string_lossy(): record});
     world::write_json(&home.join(".claude.json"), &state)?;
+    // Claude Code creates that file with this mode, and its backups take the file's mode.
+    workspace::run(Command::new("chmod").arg("600").arg(home.join(".claude.json")))?;
     world::write_json(&home.join(".claude/settings.json"), &json!({"env": {"DEBUG": "1"}}))?;
 
     let servers = [good()?, case("wrecked", world::local(&["crash"])?)];
