@@ -52,7 +52,6 @@ fn write_files(home: &Path) -> Result<()> {
     world::write_json(&home.join(".claude.json"), &state)?;
     // Claude Code creates that file with this mode, and its backups take the file's mode.
     workspace::run(Command::new("chmod").arg("600").arg(home.join(".claude.json")))?;
-    world::write_json(&home.join(".claude/settings.json"), &json!({"env": {"DEBUG": "1"}}))?;
 
     let servers = [good()?, case("wrecked", world::local(&["crash"])?)];
     world::write_account("codex", &home.join(".codex"), &servers)?;
@@ -204,7 +203,9 @@ impl Scene<'_> {
 
     fn heads(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(self.heads);
-        command.arg("--system-root").arg(&self.home).args(arguments).envs([SECRET]);
+        command.arg("--system-root").arg(&self.home).args(arguments);
+        // With `DEBUG`, Claude Code writes a further log.
+        command.envs([SECRET, ("DEBUG", "1")]);
         command
     }
 }
