@@ -48,6 +48,16 @@ fn claude_code_starts_nothing_if_neither_list_keeps_the_others_off() {
 }
 
 #[test]
+fn session_that_asks_about_trust_can_start_no_server() {
+    let home = claude(&["db", "other"], json!({}));
+    home.clean(&["check", "db", "--in", "app"]);
+    let first = &home.logged("claude", "settings")[0];
+    assert!(first["arguments"].to_string().contains(r#""--setting-sources","""#), "{first}");
+    let denied = lines(&first["settings"]["deniedMcpServers"], &["serverName"]);
+    assert!(denied.contains(&"db".into()) && denied.contains(&"other".into()), "{denied:?}");
+}
+
+#[test]
 fn server_that_started_all_the_same_is_reported() {
     let started = [claude_server("db", "connected"), claude_server("managed", "connected")];
     let get = json!({"*": got("User", "✔ Connected")});

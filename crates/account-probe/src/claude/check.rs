@@ -20,7 +20,8 @@ const AT_ONCE: usize = 8;
 
 /// Checks an account's servers for a start in `folder`.
 pub(crate) fn in_folder(job: &Job<'_>, folder: &WorkingFolder, selection: &Selection) -> Probe {
-    let trust = if folder.is_home { Ok(()) } else { control::confirm_trust(job, &folder.path) };
+    let trust =
+        if folder.is_home { Ok(()) } else { control::confirm_trust(job, &folder.path, selection) };
     let launch = if trust.is_ok() {
         Launch::session(WITH_PROJECT).in_folder(&folder.path)
     } else {

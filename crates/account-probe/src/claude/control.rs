@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::launch::Launch;
 use super::status::Status;
 use crate::Environment;
+use crate::check::Selection;
 use crate::child::Child;
 use crate::job::{self, Job};
 use crate::wire::Object;
@@ -72,11 +73,19 @@ pub(super) fn ask(job: &Job<'_>, launch: Launch<'_>, probe: &mut Probe) -> Resul
 
 /// Succeeds if Claude Code says that an interactive start in `folder` would not ask for trust.
 ///
-/// It answers that when it is asked to move there. This session reads no project's settings.
-pub(super) fn confirm_trust(job: &Job<'_>, folder: &Path) -> Result<(), Detail> {
+/// It answers that when it is asked to move there. After the move, 2.1.283 starts the account's
+/// servers despite `--strict-mcp-config`. So this session reads none of the user's or the project's
+/// settings, and denies every known server in case an administrator has added it.
+pub(super) fn confirm_trust(
+    job: &Job<'_>,
+    folder: &Path,
+    selection: &Selection,
+) -> Result<(), Detail> {
+    let known = selection.wanted.iter().chain(&selection.others);
+    let launch = Launch::session("").deny(known.map(|server| &server.name));
     let request =
         json!({"subtype": "set_cwd", "path": folder.to_str().ok_or(Detail::TrustUnknown)?});
-    let answer = ask_once(job, Launch::session("user"), request, |body| body.text("status"));
+    let answer = ask_once(job, launch, request, |body| body.text("status"));
     match answer.as_ref().map(Option::as_deref) {
         Ok(Some("ok")) => Ok(()),
         Ok(Some("needs_trust")) => Err(Detail::FolderUntrusted),
