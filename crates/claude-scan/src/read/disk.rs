@@ -16,7 +16,6 @@ use super::lock::lock;
 use super::notes::Notes;
 use super::refusal;
 use super::searched::{SearchedFile, SearchedFiles};
-use super::workers::Workers;
 use crate::facts::{AccountFolder, Found, SkillFile, Sought, Unread};
 use crate::format::{Language, Parsed};
 use crate::machine::Machine;
@@ -58,7 +57,6 @@ pub(crate) struct SkillFolders {
 /// folder that holds the file without a link, and could have read it within any bounds.
 pub(super) struct Shared {
     machine: Machine,
-    workers: Arc<Workers>,
     /// Whether nothing of the user's or the system's is opened, only projects.
     pub(super) only_projects: bool,
     home: Result<Root, Refusal>,
@@ -92,7 +90,6 @@ impl Disk {
             home_entries: listed_home.and_then(|root| Some(root.entries().ok()?.into())),
             home_spellings: [&machine.home, real_home].map(|it| it.to_string_lossy().into_owned()),
             machine: machine.clone(),
-            workers: Arc::default(),
             only_projects,
             home,
             allowed,
@@ -133,10 +130,6 @@ impl Disk {
 
     pub(crate) fn for_job(&self, activity: Arc<Activity>) -> Self {
         Self { activity, ..self.clone() }
-    }
-
-    pub(crate) fn workers(&self) -> &Arc<Workers> {
-        &self.shared.workers
     }
 
     pub(crate) fn notes(&self) -> &Notes {
@@ -297,14 +290,6 @@ impl Disk {
     pub(crate) fn too_deep(&self, path: &Path, deepest: usize) -> Unread {
         let reason = say!("It is more than {} folders deep, and was not searched.", deepest);
         Unread(self.skip(self.locate(path), SkipCode::TooMany, reason))
-    }
-
-    /// Lets the threads end. One of them frees the caches, since the answer need not wait for that.
-    pub(crate) fn close(&self) {
-        let Shared { documents, skills, workers, .. } = &*self.shared;
-        let caches = (std::mem::take(&mut *lock(documents)), std::mem::take(&mut *lock(skills)));
-        workers.run(move || drop(caches));
-        workers.close();
     }
 
     /// Writes a refusal down. `None` means that there is nothing for a client to read either.

@@ -3,7 +3,6 @@
 
 mod accounts;
 mod activity;
-mod batch;
 pub(crate) mod by_pattern;
 mod configs;
 mod disk;
@@ -19,12 +18,10 @@ mod refusal;
 mod searched;
 mod searching;
 pub(crate) mod skills;
-mod workers;
 mod workspace;
 
 pub use accounts::{Registered, accounts};
 pub(crate) use activity::Activity;
-pub(crate) use batch::Batch;
 pub use disk::existing_folder;
 pub(crate) use disk::{Disk, Reach, SkillFolders};
 pub(crate) use documents::Format;

@@ -1,12 +1,18 @@
-//! Runs jobs on threads, and gives up on one whose file system does not answer.
+//! Runs jobs on a few threads, and gives up on a job whose file system does not answer.
+//!
+//! A call to a dead network mount cannot be interrupted, so its thread must be left behind. Scoped
+//! threads and thread pools such as rayon wait for all their threads, and would hang with it.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::thread;
 use std::time::Duration;
+use std::{iter, thread, vec};
 
 use crate::read::{Activity, Disk, lock};
+
+/// Each thread holds folders open and may parse a large file, and more threads gain little.
+const MOST_THREADS: usize = 4;
 
 /// Time is counted in looks, not by the clock, so that a computer that was asleep blames no job.
 const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(250);
@@ -16,15 +22,15 @@ const MOST_LOOKS: usize = 16;
 pub(super) const SECONDS_TO_ANSWER: usize =
     MOST_LOOKS * TIME_BETWEEN_LOOKS.as_millis() as usize / 1000;
 
-struct Jobs<R, W> {
+struct Jobs<J, R, W> {
     disk: Disk,
     work: W,
-    progress: Mutex<Progress<R>>,
+    progress: Mutex<Progress<J, R>>,
     all_done: Condvar,
 }
 
-struct Progress<R> {
-    waiting: usize,
+struct Progress<J, R> {
+    waiting: iter::Enumerate<vec::IntoIter<J>>,
     running: BTreeMap<usize, Watch>,
     done: BTreeMap<usize, thread::Result<R>>,
 }
@@ -46,12 +52,21 @@ where
     W: Fn(&Disk, J) -> R + Send + Sync + 'static,
 {
     let count = jobs.len();
-    let progress = Progress { waiting: count, running: BTreeMap::new(), done: BTreeMap::new() };
+    let waiting = jobs.into_iter().enumerate();
+    let progress = Progress { waiting, running: BTreeMap::new(), done: BTreeMap::new() };
     let (progress, all_done) = (Mutex::new(progress), Condvar::new());
     let shared = Arc::new(Jobs { disk: disk.clone(), work, progress, all_done });
-    for (number, job) in jobs.into_iter().enumerate() {
-        let shared = shared.clone();
-        disk.workers().run(move || shared.run(number, job));
+    // Gives the number of threads that the system really started.
+    let start_threads = |wanted: usize| {
+        let started = (0..wanted).map(|_| {
+            let shared = shared.clone();
+            thread::Builder::new().spawn(move || shared.run_waiting())
+        });
+        started.flatten().count()
+    };
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    if start_threads(count.min(cores).min(MOST_THREADS)) == 0 {
+        shared.run_waiting();
     }
 
     let mut progress = lock(&shared.progress);
@@ -62,11 +77,9 @@ where
         // Each stalled job gets another thread in its place, so that all projects on one dead
         // mount wait at the same time.
         let stalled = progress.look();
-        let mut started = false;
-        for _ in 0..stalled.max(usize::from(progress.running.is_empty())).min(progress.waiting) {
-            started |= disk.workers().add_thread();
-        }
-        if progress.running.is_empty() && !started {
+        let wanted = stalled.max(usize::from(progress.running.is_empty()));
+        let started = start_threads(wanted.min(progress.waiting.len()));
+        if progress.running.is_empty() && started == 0 {
             break;
         }
     }
@@ -77,19 +90,20 @@ where
         .collect()
 }
 
-impl<R, W> Jobs<R, W> {
-    fn run<J>(&self, number: usize, job: J)
-    where
-        W: Fn(&Disk, J) -> R,
-    {
+impl<J, R, W: Fn(&Disk, J) -> R> Jobs<J, R, W> {
+    /// Runs one waiting job after another, until none is left.
+    fn run_waiting(&self) {
         let mut progress = lock(&self.progress);
-        progress.waiting -= 1;
-        let disk = self.disk.for_job(progress.running.entry(number).or_default().activity.clone());
-        drop(progress);
-        let result = catch_unwind(AssertUnwindSafe(|| (self.work)(&disk, job)));
-        let mut progress = lock(&self.progress);
-        if progress.running.remove(&number).is_some() {
-            progress.done.insert(number, result);
+        while let Some((number, job)) = progress.waiting.next() {
+            let activity = progress.running.entry(number).or_default().activity.clone();
+            drop(progress);
+            let disk = self.disk.for_job(activity);
+            let result = catch_unwind(AssertUnwindSafe(|| (self.work)(&disk, job)));
+            progress = lock(&self.progress);
+            // A job that was given up on is no longer among the running ones.
+            if progress.running.remove(&number).is_some() {
+                progress.done.insert(number, result);
+            }
         }
         if progress.is_done() {
             self.all_done.notify_one();
@@ -97,9 +111,9 @@ impl<R, W> Jobs<R, W> {
     }
 }
 
-impl<R> Progress<R> {
+impl<J, R> Progress<J, R> {
     fn is_done(&self) -> bool {
-        self.waiting == 0 && self.running.is_empty()
+        self.waiting.len() == 0 && self.running.is_empty()
     }
 
     /// Gives up on the jobs that have waited too long, and counts those that are stalled.

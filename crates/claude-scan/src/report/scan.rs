@@ -279,8 +279,6 @@ impl<'a> Scan<'a> {
         }
         let mut again = jobs::run(&self.disk, again, work).into_iter();
         plan.projects.close_parents();
-        // The answer need not wait until the accounts' facts are freed.
-        self.disk.workers().run(move || drop(plan));
         results
             .into_iter()
             .map(|it| it.or_else(|| again.next().flatten()).unwrap_or_default())
@@ -307,12 +305,6 @@ impl<'a> Scan<'a> {
         inventory.folder = self.request.folder.as_ref().map(|folder| self.disk.locate(folder));
         inventory.files_read = self.disk.notes().files_read();
         inventory
-    }
-}
-
-impl Drop for Scan<'_> {
-    fn drop(&mut self) {
-        self.disk.close();
     }
 }
 

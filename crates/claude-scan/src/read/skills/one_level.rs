@@ -7,7 +7,6 @@ use safe_fs::{Entry, Kind};
 
 use super::file::SkillReader;
 use crate::facts::{Layout, Skill};
-use crate::read::batch::Batch;
 use crate::read::disk::Reach;
 use crate::read::folder::Folder;
 
@@ -27,14 +26,11 @@ pub(crate) fn one_level(reader: SkillReader<'_>, folder: &Folder) -> SkillsDir {
         found.skills.push(reader.unread(folder, "", SkillKind::Skill, unread));
         Vec::new()
     });
-    let (folder, provenance) = (folder.clone(), reader.provenance.clone());
-    let batch = Batch::start(reader.disk, entries, move |disk, entry| {
-        (read_entry(SkillReader { disk, provenance: &provenance }, &folder, &entry), entry.name)
-    });
-    for ((skills, is_plugin), name) in batch.finish() {
+    for entry in entries {
+        let (skills, is_plugin) = read_entry(reader, folder, &entry);
         found.skills.extend(skills);
         if is_plugin {
-            found.plugins.push(name);
+            found.plugins.push(entry.name);
         }
     }
     found

@@ -11,7 +11,7 @@ use crate::clients::claude_code::hook_entry;
 use crate::clients::claude_code::settings;
 use crate::decide::Layer;
 use crate::facts::{AccountFolder, Entry, Items, Loaded};
-use crate::read::{Batch, Disk, Folder, entries};
+use crate::read::{Disk, Folder, entries};
 
 const MANAGED: [&str; 3] =
     ["/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode"];
@@ -21,19 +21,14 @@ pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
     let (user, admin) = (owner.at(Scope::User, None), owner.at(Scope::Managed, None));
     let (folder, managed) =
         (disk.account(account), disk.root(&disk.machine().system_path(MANAGED)));
-    let own_skills =
-        Batch::start(disk, vec![(folder.clone(), user.clone())], |disk, (folder, user)| {
-            skills::in_folder(disk, &folder, &user)
-        });
     let (files, servers, misplaced) = files(disk, account, &folder, &managed);
     let files = Arc::new(files);
     let mut plugins = plugins::of_account(disk, &files);
 
     let mut skills = skills::in_folder(disk, &disk.enter(&managed, ".claude"), &admin).skills;
-    for own in own_skills.finish() {
-        plugins.extend(plugins::among_account_skills(disk, &files, &own.plugins));
-        skills.extend(own.skills);
-    }
+    let own = skills::in_folder(disk, &folder, &user);
+    plugins.extend(plugins::among_account_skills(disk, &files, &own.plugins));
+    skills.extend(own.skills);
     skills.extend(skills::in_wrong_folders(disk, &disk.home(), &folder.join("skills"), &user));
     let mut items = Items::new(servers, skills, plugins);
     items.agents = agents::in_folder(disk, &disk.enter(&managed, ".claude"), &admin);

@@ -17,7 +17,7 @@ use crate::clients::claude_code::read::formats::{CATALOGUE, JSON};
 use crate::clients::claude_code::settings::Settings;
 use crate::facts::{Document, Loaded, Step};
 use crate::format::Node;
-use crate::read::{Batch, Disk, Folder, ProjectDir, Reach};
+use crate::read::{Disk, Folder, ProjectDir, Reach};
 
 const CATALOGUE_FILE: &str = ".claude-plugin/marketplace.json";
 
@@ -31,9 +31,9 @@ struct Marketplace {
     catalogue: Loaded,
 }
 
-struct Reader {
-    disk: Disk,
-    account: Arc<AccountFiles>,
+struct Reader<'a> {
+    disk: &'a Disk,
+    account: &'a AccountFiles,
     project: ProjectDirs,
     plugins_folder: Folder,
     /// Read-only copies of a `plugins` folder, as in a container's image.
@@ -42,7 +42,7 @@ struct Reader {
 
 pub(super) fn plugins(
     disk: &Disk,
-    account: &Arc<AccountFiles>,
+    account: &AccountFiles,
     settings: &Settings<'_>,
     project: ProjectDirs,
     ids: IndexSet<&str>,
@@ -53,13 +53,7 @@ pub(super) fn plugins(
     }
     let plugins_folder = disk.confine(plugins_folder(disk, &account.folder));
     let seeds = loose::folders_in(disk, settings, "CLAUDE_CODE_PLUGIN_SEED_DIR");
-    let reader = Arc::new(Reader {
-        disk: disk.clone(),
-        account: account.clone(),
-        project,
-        plugins_folder,
-        seeds,
-    });
+    let reader = Reader { disk, account, project, plugins_folder, seeds };
     let (mut plugins, mut by_marketplace) = (Vec::new(), IndexMap::<_, Vec<_>>::new());
     if wants_offers {
         plugins.extend(reader.offered(settings, &ids));
@@ -74,19 +68,17 @@ pub(super) fn plugins(
         if marketplace == "builtin" || (is_off && disk.reach < Reach::SwitchedOff) {
             plugins.push(reader.recorded(id));
         } else {
-            by_marketplace.entry(marketplace).or_default().push((id.to_owned(), name.to_owned()));
+            by_marketplace.entry(marketplace).or_default().push((id, name));
         }
     }
     for (name, ids) in by_marketplace {
-        let (marketplace, reader) = (reader.marketplace(settings, name), reader.clone());
-        let batch =
-            Batch::start(disk, ids, move |_, (id, name)| reader.plugin(&id, &name, &marketplace));
-        plugins.extend(batch.finish());
+        let marketplace = reader.marketplace(settings, name);
+        plugins.extend(ids.into_iter().map(|(id, name)| reader.plugin(id, name, &marketplace)));
     }
     plugins
 }
 
-impl Reader {
+impl Reader<'_> {
     /// Format 1 has one record for each plugin, and format 2 a list.
     fn installs(&self, id: &str) -> &[Node] {
         let records = self.account.plugin_records.installs.at(&["plugins", id]);
@@ -206,7 +198,7 @@ impl Reader {
                     found.folder = self.disk.confine(self.disk.enter(&key_dir.folder, path));
                 }
             }
-            _ => found.folder = open_recorded(&self.disk, &self.plugins_folder, path),
+            _ => found.folder = open_recorded(self.disk, &self.plugins_folder, path),
         }
         found.catalogue = self.disk.load(&found.folder, file, CATALOGUE);
         // A fetched catalogue was checked when it was added; one in a folder is edited by hand.
@@ -231,7 +223,7 @@ impl Reader {
     }
 
     fn plugin(&self, id: &str, name: &str, marketplace: &Marketplace) -> Plugin {
-        let (disk, installs) = (&self.disk, &self.account.plugin_records.installs);
+        let (disk, installs) = (self.disk, &self.account.plugin_records.installs);
         let (catalogue, entry) = look_up(&marketplace.catalogue, name);
         let mut declarations = Declarations::default();
 

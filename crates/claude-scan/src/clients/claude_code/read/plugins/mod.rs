@@ -25,7 +25,7 @@ use crate::read::skills::{open, open_in_project};
 use crate::read::{Disk, ProjectDir, Workspace};
 
 /// All but those of [`among_account_skills`].
-pub(super) fn of_account(disk: &Disk, files: &Arc<AccountFiles>) -> Vec<Plugin> {
+pub(super) fn of_account(disk: &Disk, files: &AccountFiles) -> Vec<Plugin> {
     let settings = Settings::new(files, None);
     let mut ids = IndexSet::new();
     for layer in settings.all.iter() {
