@@ -39,7 +39,7 @@ impl Root {
         kind: Kind,
         limit: Limit,
     ) -> Result<Contents, Refusal> {
-        let path = resolve::joined(&folder.real, name);
+        let path = folder.real.join(name);
         if kind != Kind::Link {
             return read_regular(&folder.dir, name.as_ref(), kind, path, limit);
         }

@@ -31,7 +31,7 @@ impl Root {
         }
         let mut here = self.here.clone();
         for part in path.components().filter(|part| *part != Component::CurDir) {
-            let real = joined(&here.real, part.as_os_str());
+            let real = here.real.join(part);
             here = match step(&here.dir, part.as_os_str()) {
                 Ok((dir, is_listable)) => Anchor::new(dir, real, is_listable),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -85,13 +85,6 @@ fn step(dir: &Dir, name: &OsStr) -> io::Result<(Dir, bool)> {
         }
     }
     dir.open_dir_nofollow(name).map(|dir| (dir, false))
-}
-
-/// Like `Path::join`, with one allocation in place of two.
-pub(crate) fn joined(folder: &Path, name: &OsStr) -> PathBuf {
-    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
-    path.extend([folder.as_os_str(), name]);
-    path
 }
 
 /// `path` without links, in the spelling that clients use for it.

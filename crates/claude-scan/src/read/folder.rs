@@ -49,11 +49,8 @@ impl Folder {
 
     /// Joins without the `./` and the trailing slash that manifests write.
     pub(crate) fn join(&self, path: impl AsRef<Path>) -> PathBuf {
-        let path = path.as_ref();
-        let mut joined =
-            PathBuf::with_capacity(self.path.as_os_str().len() + 1 + path.as_os_str().len());
-        joined.push(&self.path);
-        joined.extend(path.components().filter(|part| *part != Component::CurDir));
+        let mut joined = self.path.clone();
+        joined.extend(path.as_ref().components().filter(|part| *part != Component::CurDir));
         joined
     }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use claude_model::{Location, SkipCode, Within, say};
 use foldhash::HashMap;
-use safe_fs::{Kind, Refusal, Root};
+use safe_fs::{Kind, Refusal};
 
 use super::disk::Disk;
 use super::documents::Format;
@@ -118,14 +118,11 @@ impl Projects {
     fn open_dir(&self, disk: &Disk, path: &Path) -> ProjectDir {
         let mut has_git = false;
         let mut folder = disk.open(path.into(), || {
-            let root = match self.step_from_parent(disk, path) {
-                Some(root) => root,
-                // A project that was a link to a folder that is gone is just gone.
-                None => disk.open_root(path).map_err(|refusal| match refusal {
-                    Refusal::BrokenLink => Refusal::Absent,
-                    refusal => refusal,
-                })?,
-            };
+            // A project that was a link to a folder that is gone is just gone.
+            let root = disk.open_root(path).map_err(|refusal| match refusal {
+                Refusal::BrokenLink => Refusal::Absent,
+                refusal => refusal,
+            })?;
             // This also shows whether names can be looked up in it.
             match root.kind(".git") {
                 Ok(_) => has_git = true,
@@ -140,13 +137,6 @@ impl Projects {
         let dir = ProjectDir::new(disk, folder);
         lock(&dir.asked).push((".git", has_git));
         dir
-    }
-
-    /// One step from an open parent is quicker than resolving the whole path.
-    fn step_from_parent(&self, disk: &Disk, path: &Path) -> Option<Root> {
-        let parent = lock(&self.parents).get(path.parent()?.as_os_str())?.clone();
-        let root = parent.folder.root.as_ref().ok()?.enter(path.file_name()?).ok()?;
-        disk.confine_root(&root).ok()
     }
 }
 

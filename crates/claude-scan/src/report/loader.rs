@@ -1,7 +1,7 @@
 //! One client and account in one scan: reads its facts once, and has its rules judge them.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
@@ -10,7 +10,7 @@ use crate::clients::{Client, Overview};
 use crate::decide::Rows;
 use crate::decide::budget::{AccountLines, source_of};
 use crate::facts::Topic;
-use crate::read::{Disk, Workspace, lock};
+use crate::read::{Disk, Workspace};
 
 /// [`Client`] without its types, so that all clients fit in one list.
 pub(super) trait Loader: Send + Sync {
@@ -32,7 +32,7 @@ pub(super) struct ClientLoader<C: Client> {
     /// For a client that only a project shows to be in use.
     account_assumed_in_use: OnceLock<C::Account>,
     /// The account's part of the list of skills, for the projects that have skills of their own.
-    lines: Mutex<Option<Arc<AccountLines>>>,
+    lines: OnceLock<AccountLines>,
 }
 
 impl<C: Client> ClientLoader<C> {
@@ -42,7 +42,7 @@ impl<C: Client> ClientLoader<C> {
             is_asked_for,
             account: OnceLock::new(),
             account_assumed_in_use: OnceLock::new(),
-            lines: Mutex::default(),
+            lines: OnceLock::new(),
         }
     }
 
@@ -84,12 +84,6 @@ impl<C: Client> Loader for ClientLoader<C> {
         let Some((account, project)) = self.facts(disk, at) else { return Rows::default() };
         let mut rows = C::decide(account, project.as_ref(), disk.machine());
         if let Some(list) = C::skill_list(account, project.as_ref(), &rows.skills, disk.machine()) {
-            // This spares the first project from judging the whole account, unless it has begun.
-            if at.is_none()
-                && let Ok(mut lines) = self.lines.try_lock()
-            {
-                lines.get_or_insert_with(|| AccountLines::new(&list).into());
-            }
             let fitted = list.fit(&mut rows.skills, &AccountLines::default(), &HashSet::default());
             rows.skill_list = Some(fitted);
         }
@@ -108,13 +102,13 @@ impl<C: Client> Loader for ClientLoader<C> {
             let judge_account = || {
                 let all = C::decide(account, None, machine).skills;
                 let list = C::skill_list(account, None, &all, machine);
-                list.map(|list| AccountLines::new(&list)).unwrap_or_default().into()
+                list.map(|list| AccountLines::new(&list)).unwrap_or_default()
             };
-            let others = lock(&self.lines).get_or_insert_with(judge_account).clone();
+            let others = self.lines.get_or_init(judge_account);
             let mut judged: HashSet<_> = list.lines.iter().map(|line| line.source).collect();
             judged.extend(rows.skills.iter().map(|row| source_of(&row.item)));
             judged.extend(rows.plugins.iter().map(|row| Topic::of(&*row.listed_as)));
-            list.fit(&mut rows.skills, &others, &judged);
+            list.fit(&mut rows.skills, others, &judged);
         }
         causes::add(disk, Some(at), rows)
     }

@@ -4,8 +4,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use claude_model::{Code, Details, Item, ItemKind, Location, Note, State, Winner, Within, say};
-use foldhash::{HashMap, HashMapExt};
+use claude_model::{
+    Code, Details, Item, ItemKey, ItemKind, Location, Note, State, Winner, Within, say,
+};
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
 
 use super::records::{Record, Records};
 
@@ -14,33 +18,29 @@ const MOST_NAMED: usize = 3;
 
 struct Merged<'a> {
     best: Record,
-    first: StateIn<'a>,
-    /// Most items are judged in one folder only.
-    further: Vec<StateIn<'a>>,
+    states: Vec<StateIn<'a>>,
 }
 
 /// An item's state in a folder that was judged with it; `None` stands for no project.
 type StateIn<'a> = (State, Option<&'a Location>);
 
 pub(super) fn items(mut results: Vec<Records>) -> Vec<Item> {
-    let (count, indexes) = index_by_key(&results);
-    let (mut merged, mut indexes) = (Vec::<Merged<'_>>::with_capacity(count), indexes.into_iter());
+    let mut merged = IndexMap::<ItemKey, Merged<'_>>::new();
     for Records { folder, items, .. } in &mut results {
         let folder = folder.as_ref();
-        for (record, index) in items.drain(..).zip(&mut indexes) {
-            match merged.get_mut(index) {
-                Some(earlier) => earlier.add(record, folder),
-                None => merged.push(Merged {
-                    first: (record.item.verdict.state, folder),
-                    further: Vec::new(),
-                    best: record,
-                }),
+        for record in items.drain(..) {
+            match merged.entry(record.item.key.clone()) {
+                Entry::Occupied(earlier) => earlier.into_mut().add(record, folder),
+                Entry::Vacant(place) => {
+                    let states = vec![(record.item.verdict.state, folder)];
+                    place.insert(Merged { best: record, states });
+                }
             }
         }
     }
 
-    let mut file_numbers = HashMap::with_capacity(count);
-    for (number, one) in merged.iter_mut().enumerate() {
+    let mut file_numbers = HashMap::default();
+    for (number, one) in merged.values_mut().enumerate() {
         one.warn_of_other_states();
         let Record { item, skill_file, .. } = &mut one.best;
         if let (Details::Skill(skill), Some(file)) = (&mut item.details, &*skill_file) {
@@ -49,22 +49,11 @@ pub(super) fn items(mut results: Vec<Records>) -> Vec<Item> {
                 if real.is_empty() { number } else { *file_numbers.entry(real).or_insert(number) };
         }
     }
-    let mut best: Vec<_> = merged.into_iter().map(|one| (one.best.order, one.best.item)).collect();
-    best.sort_by(|left, right| left.0.cmp(&right.0));
-    let mut items: Vec<_> = best.into_iter().map(|(_, item)| *item).collect();
+    let mut best: Vec<_> = merged.into_values().map(|one| one.best).collect();
+    best.sort_by(|left, right| left.order.cmp(&right.order));
+    let mut items: Vec<_> = best.into_iter().map(|record| record.item).collect();
     rename_winners(&mut items);
     items
-}
-
-/// How many different keys there are, and for each item the index of its key among them.
-fn index_by_key(results: &[Records]) -> (usize, Vec<usize>) {
-    let most = results.iter().map(|records| records.items.len()).sum();
-    let (mut by_key, mut indexes) = (HashMap::with_capacity(most), Vec::with_capacity(most));
-    for record in results.iter().flat_map(|records| &records.items) {
-        let next = by_key.len();
-        indexes.push(*by_key.entry(&record.item.key).or_insert(next));
-    }
-    (by_key.len(), indexes)
 }
 
 /// A skill can win under its folder's name, and then take the one in its frontmatter.
@@ -86,7 +75,7 @@ fn rename_winners(items: &mut [Item]) {
 impl<'a> Merged<'a> {
     fn add(&mut self, record: Record, folder: Option<&'a Location>) {
         let item = &record.item;
-        self.further.push((item.verdict.state, folder));
+        self.states.push((item.verdict.state, folder));
         let is_own_folder = matches!(&item.key.provenance.within, Some(Within::Project(own)) if Some(own) == folder);
         let (new, old) = (rank(item.verdict.state), rank(self.best.item.verdict.state));
         if new < old || (new == old && is_own_folder) {
@@ -96,7 +85,7 @@ impl<'a> Merged<'a> {
 
     fn warn_of_other_states(&mut self) {
         let mut others = BTreeMap::<_, Vec<_>>::new();
-        for (state, folder) in [&self.first].into_iter().chain(&self.further) {
+        for (state, folder) in &self.states {
             if *state != self.best.item.verdict.state {
                 self.best.item.other_states.push((folder.cloned(), *state));
             }

@@ -60,8 +60,7 @@ pub(super) struct Records {
 
 /// An item, with what the merge needs of it. The jobs work that out, since they run side by side.
 pub(super) struct Record {
-    /// It is large, and would be moved many times without the box.
-    pub(super) item: Box<Item>,
+    pub(super) item: Item,
     /// Its place in a listing.
     pub(super) order: (ItemKind, String),
     pub(super) skill_file: Option<Arc<SkillFile>>,
@@ -106,7 +105,7 @@ impl Records {
 
     fn push(&mut self, item: Item, skill_file: Option<Arc<SkillFile>>) {
         let order = order(&item.key.provenance, item.name.as_str(), item.key.file.as_str());
-        self.items.push(Record { order: (item.key.kind, order), item: item.into(), skill_file });
+        self.items.push(Record { order: (item.key.kind, order), item, skill_file });
     }
 }
 

@@ -14,7 +14,6 @@ mod text;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::mem::ManuallyDrop;
 
 use clap::{CommandFactory, FromArgMatches};
 use heads::Owner;
@@ -48,10 +47,7 @@ pub fn main(words: Vec<OsString>) -> u8 {
 }
 
 fn run(words: Vec<OsString>, is_json_asked_for: bool) -> u8 {
-    // Building the help takes time. clap reports `--help` as an error, so only an error needs it.
-    let matches = Arguments::command()
-        .try_get_matches_from(&words)
-        .or_else(|_| help::grouped(Arguments::command()).try_get_matches_from(words));
+    let matches = help::grouped(Arguments::command()).try_get_matches_from(words);
     match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => {
             let json = arguments.common.json;
@@ -94,9 +90,8 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
             if let Some(state) = state {
                 query = query.state(state);
             }
-            // The process is about to end, which frees the listing faster than a drop would.
-            let listing = ManuallyDrop::new(common.heads()?.list(&owner, &query)?);
-            show(&*listing, json, |page, listing| text::listing(page, listing, kind, state))?;
+            let listing = common.heads()?.list(&owner, &query)?;
+            show(&listing, json, |page, listing| text::listing(page, listing, kind, state))?;
             true
         }
         Command::Why(Why { name, filter }) => {
