@@ -89,12 +89,12 @@ fn remote_server_in_desktops_file_is_sent_to_the_connectors() {
 }
 
 #[test]
-fn names_that_hold_no_secret_are_shown_and_keep_the_fingerprint() {
+fn names_that_hold_no_secret_are_shown_and_count_in_the_fingerprint() {
     let row = |entry| with_server(home(), CURSOR, &entry).json(&["list"])["servers"][0].take();
     let name = "NPM_CONFIG_//npm.example/:_authToken";
     let shown = row(json!({"command": "node", "env": {name: "${env:A}"}}));
     assert_eq!(shown["env_keys"], json!([name]));
-    assert_eq!(shown["fingerprint"], row(json!({"command": "node"}))["fingerprint"]);
+    assert_ne!(shown["fingerprint"], row(json!({"command": "node"}))["fingerprint"]);
     let with_path =
         row(json!({"command": "node", "env": {"NPM_CONFIG_//a.example/key/:_auth": ""}}));
     assert_eq!(with_path["env_keys"], json!([]));
@@ -102,5 +102,5 @@ fn names_that_hold_no_secret_are_shown_and_keep_the_fingerprint() {
     let shown = row(json!({"url": "https://${input:site}.notes.example/mcp"}));
     assert_eq!(shown["host"], "https://*.notes.example");
     assert!(!shown["warnings"].to_string().contains("withheld"));
-    assert_eq!(shown["fingerprint"], row(json!({"url": "${URL}"}))["fingerprint"]);
+    assert_ne!(shown["fingerprint"], row(json!({"url": "${URL}"}))["fingerprint"]);
 }

@@ -1,4 +1,3 @@
-use alloc::vec::Vec;
 use core::fmt;
 
 use sha2::{Digest, Sha256};
@@ -16,12 +15,8 @@ impl Fingerprint {
         hash.text(shape.transport.as_str());
         hash.text(shape.program.as_ref().map_or("", |program| program.as_str()));
         hash.number(shape.arguments);
-        // The first release withheld these hosts and names, and a fingerprint keeps its value.
-        let origin = shape.origin.as_ref().filter(|origin| !origin.has_reference());
-        let variables: Vec<_> =
-            shape.variables.iter().filter(|it| !it.is_for_npm_registry()).collect();
-        hash.text(origin.map_or("", |origin| origin.as_str()));
-        hash.list(variables.into_iter().map(KeyName::as_str));
+        hash.text(shape.origin.as_ref().map_or("", |origin| origin.as_str()));
+        hash.list(shape.variables.iter().map(KeyName::as_str));
         hash.list(shape.headers.iter().map(KeyName::as_str));
         hash.finish()
     }

@@ -39,11 +39,6 @@ impl KeyName {
         Self::of(name, b"_.-")
     }
 
-    /// Whether it is a name that the first release withheld, and left out of a fingerprint.
-    pub(crate) fn is_for_npm_registry(&self) -> bool {
-        is_for_npm_registry(&self.0)
-    }
-
     fn of(name: &str, marks: &[u8]) -> Option<Self> {
         let fits = name.len() <= LONGEST
             && name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')

@@ -51,11 +51,7 @@ impl Origin {
 
     /// Whether a label of the host was withheld.
     pub fn is_masked(&self) -> bool {
-        self.0.matches('*').count() > usize::from(self.has_reference())
-    }
-
-    pub(crate) fn has_reference(&self) -> bool {
-        self.1
+        self.0.matches('*').count() > usize::from(self.1)
     }
 }
 
