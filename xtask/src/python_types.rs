@@ -19,8 +19,6 @@ from __future__ import annotations
 
 from typing import TypedDict
 "#;
-/// The released type `Row` has no schema. It is the fields that these have in common.
-const ROWS: [&str; 5] = ["Server", "Skill", "Plugin", "Hook", "Agent"];
 
 #[derive(Clone, PartialEq)]
 struct Class {
@@ -60,9 +58,6 @@ fn classes() -> Result<BTreeMap<String, Class>> {
             ensure!(earlier.is_none_or(|it| it == class), "two schemas disagree about {name}");
         }
     }
-    let mut required = classes[ROWS[0]].required.clone();
-    required.retain(|field| ROWS.iter().all(|row| classes[*row].required.contains(field)));
-    classes.insert("Row".into(), Class { required, optional: Vec::new() });
     Ok(classes)
 }
 

@@ -389,18 +389,6 @@ class Problem(TypedDict):
     command: str
 
 
-class Row(TypedDict):
-    id: str
-    origin: str | None
-    client: str
-    account: str | None
-    state: str
-    reason: Note | None
-    fix: str | None
-    shadowed_by: str | None
-    warnings: list[Note]
-
-
 class Secrets(TypedDict):
     schema_version: int
     files_read: int
