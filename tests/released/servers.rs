@@ -31,7 +31,7 @@ fn routes_keep_their_parameters_and_documents() {
     {
         assert_eq!(paths[path]["get"]["operationId"], id);
     }
-    for path in ["/", "/computer/accounts", "/computer/accounts?mcp=1", "/computer/progress"] {
+    for path in ["/", "/computer/accounts", "/computer/progress"] {
         assert_eq!(server.get_as_owner(path).status, 200, "{path}");
     }
     for path in ["/computer/check", "/computer/budget", "/computer/changes"] {

@@ -34,15 +34,16 @@ fn without_the_flag_only_the_owner_can_start_anything() {
         assert!(refused.status == 403 && refused.body.contains("--allow-probe"));
     }
     assert_eq!(server.get("/api/accounts?mcp=1").status, 401);
-    assert_eq!(server.get("/computer/accounts?mcp=1").status, 401);
-    assert_eq!(server.get_as_owner("/computer/accounts").status, 200);
+    assert_eq!(server.get("/computer/accounts").status, 401);
+    // Loading a page starts nothing, whatever its address says.
+    assert_eq!(server.get_as_owner("/computer/accounts?mcp=1").status, 200);
     let refused = Mcp::start(&home, &[]).call("list_accounts", json!({"mcp": true}));
     assert!(refused["isError"] == true && refused.to_string().contains("--allow-probe"));
     assert_eq!(log(&home).len(), 0);
 
     let answer = server.get_as_owner("/api/accounts?mcp=1");
     assert_eq!(answer.json()["accounts"][0]["mcp"]["servers"][0]["name"], "acme-db");
-    let page = server.get_as_owner("/computer/accounts?mcp=1").body;
+    let page = server.get_as_owner("/computer/accounts").body;
     assert!(page.contains("acme-db") && !page.contains(CANARY) && !answer.body.contains(CANARY));
     assert_eq!(probes(&home), 1);
 }

@@ -40,7 +40,6 @@ const CASES: &[Case] = &[
     ("/computer/check?server=initech-0-0", 401, 200, Names),
     ("POST /computer/accounts", 401, 303, Little),
     ("/computer/accounts", 401, 200, Names),
-    ("/computer/accounts?mcp=1", 401, 200, Names),
     ("/computer/progress", 401, 200, Little),
     ("/api/list", 401, 200, Names),
     ("/api/list?in=~/initech-app&client=codex", 401, 200, Names),

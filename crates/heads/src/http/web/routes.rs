@@ -110,20 +110,7 @@ async fn changes_page(PageOwner(owner): PageOwner, State(state): State<Arc<WebSt
     Ok(page(StatusCode::OK, state.scan(move |heads| changes::page(heads, &owner, &links)).await?))
 }
 
-#[derive(Deserialize)]
-struct AccountsQuery {
-    mcp: Option<String>,
-}
-
-async fn accounts_page(
-    PageOwner(owner): PageOwner,
-    State(state): State<Arc<WebState>>,
-    query: Parsed<AccountsQuery>,
-) -> Answer {
-    let owner = Arc::new(owner);
-    if query.is_ok_and(|query| query.mcp.as_deref() == Some("1")) {
-        state.probes.accounts(owner.clone(), Reuse::Recent).await?;
-    }
+async fn accounts_page(PageOwner(owner): PageOwner, State(state): State<Arc<WebState>>) -> Answer {
     let (links, probed) = (state.links(&owner), state.probes.last_accounts(&owner));
     let render = move |heads: &Heads| accounts::page(heads, &owner, &links, probed.as_deref());
     Ok(page(StatusCode::OK, state.scan(render).await?))
