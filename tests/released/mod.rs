@@ -1,4 +1,5 @@
-//! What a release offered must stay. These records are only ever added to, and nothing rewrites them.
+//! What the newest release offers, and the files that any release has stored. Take something out
+//! of these records only together with an upgrade step in `CHANGELOG.md`.
 
 mod commands;
 mod configuration;

@@ -1,4 +1,4 @@
-//! `cargo xtask semver`: cargo-semver-checks compares the Rust API of `heads` with each release.
+//! `cargo xtask semver`: cargo-semver-checks compares the Rust API of `heads` with the newest release.
 //!
 //! That tool reads one crate's rustdoc JSON, and does not follow a re-export into another crate. So
 //! it is given a file into which the inner crates' items are merged. It then sees those that `heads`
@@ -14,9 +14,8 @@ use serde_json::{Map, Value};
 
 use crate::workspace;
 
-/// For each release, a commit with its API.
-const RELEASES: [&str; 2] =
-    ["462d4642135eeeb855bce61faf6f70d45dc109e9", "f6188df7fe89544ad4f9a4ae2635d5a4ec4121cf"];
+/// The commit of the newest release.
+const RELEASE: &str = "7f05a0a8241ac566f425795b1c5b74cc5af4b119";
 /// A version that reads the rustdoc JSON of the Rust in `rust-version`.
 const TOOL_VERSION: &str = "0.51.0";
 /// Released items whose removal the tool must report: a method of `heads`, a variant
@@ -24,20 +23,14 @@ const TOOL_VERSION: &str = "0.51.0";
 const CONTROLS: [&str; 4] = ["counts_only", "SameEndpoint", "folder_variable", "servers_done"];
 
 pub(crate) fn run() -> Result<()> {
-    RELEASES.into_iter().try_for_each(compare_with)
-}
-
-fn compare_with(release: &str) -> Result<()> {
-    if !has_release(release)? {
-        println!(
-            "NOT RUN: the released commit {release} is not here, and could not be fetched.\n\
-             `cargo test released` still checks the API against its record."
-        );
-        return Ok(());
-    }
+    ensure!(
+        has_release()?,
+        "the API was not compared: the released commit {RELEASE} is not in this repository, and \
+         could not be fetched from `origin`"
+    );
     let folder = workspace::target()?.join("semver");
     let (tool, tree) = (install(&folder)?, folder.join("tree"));
-    check_out(release, &tree)?;
+    check_out(&tree)?;
     fs::write(folder.join("released.json"), describe_api(&tree, &folder)?.to_string())?;
     workspace::copy_sources(&tree)?;
     let mut api = describe_api(&tree, &folder)?;
@@ -58,13 +51,13 @@ fn compare_with(release: &str) -> Result<()> {
 }
 
 /// A shallow clone lacks the commit, but can often fetch it.
-fn has_release(release: &str) -> Result<bool> {
+fn has_release() -> Result<bool> {
     let git = |arguments: &[&str]| -> Result<bool> {
         let mut git = Command::new("git");
         git.args(arguments).current_dir(workspace::root()).env("GIT_TERMINAL_PROMPT", "0");
         Ok(git.stderr(Stdio::null()).status().context("git could not be started")?.success())
     };
-    Ok(git(&["cat-file", "-e", release])? || git(&["fetch", "--no-tags", "origin", release])?)
+    Ok(git(&["cat-file", "-e", RELEASE])? || git(&["fetch", "--no-tags", "origin", RELEASE])?)
 }
 
 /// Builds the tool once. Optimising it would take far longer than all of its runs.
@@ -77,7 +70,7 @@ fn install(folder: &Path) -> Result<PathBuf> {
     Ok(folder.join("bin/cargo-semver-checks"))
 }
 
-fn check_out(release: &str, tree: &Path) -> Result<()> {
+fn check_out(tree: &Path) -> Result<()> {
     if tree.exists() {
         fs::remove_dir_all(tree)?;
     }
@@ -85,7 +78,7 @@ fn check_out(release: &str, tree: &Path) -> Result<()> {
     let archive = tree.with_extension("tar");
     let mut git = Command::new("git");
     workspace::run(
-        git.args(["archive", release, "-o"]).arg(&archive).current_dir(workspace::root()),
+        git.args(["archive", RELEASE, "-o"]).arg(&archive).current_dir(workspace::root()),
     )?;
     // `-m` gives the files a new time, so that cargo does not take an earlier build for theirs.
     workspace::run(Command::new("tar").arg("-xmf").arg(archive).current_dir(tree))
