@@ -9,7 +9,7 @@ use crate::bench::write;
 
 /// Runs `heads` with `arguments`, which by default lists, in the made-up project `~/code/shop`.
 pub(crate) fn run(arguments: &[&str]) -> Result<()> {
-    let heads = crate::workspace::build(&["--bin", "heads"])?;
+    let heads = crate::workspace::build(&[])?;
     let scratch = tempfile::tempdir()?;
     let home = scratch.path().canonicalize()?.join("home");
     let project = home.join("code/shop");

@@ -19,7 +19,7 @@ const GENERATED: [(&str, &[&str]); 6] = [
 ];
 
 pub(crate) fn run() -> Result<()> {
-    let heads = workspace::build(&["--locked", "--profile", "dist", "--bin", "heads"])?;
+    let heads = workspace::build(&["--locked", "--profile", "dist"])?;
     let name = format!("heads-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path().join(&name);

@@ -20,7 +20,7 @@ pub(crate) fn run() -> Result<()> {
 
     let mut cargo = workspace::cargo();
     // Optimising it would take three times as long, and `dist` already shows that it can be done.
-    cargo.args(["install", "--quiet", "--locked", "--debug"]);
+    cargo.args(["install", "--quiet", "--locked", "--debug", workspace::UNOPTIMISED]);
     cargo.args(["--git", &format!("file://{}", clone.display())]);
     // In the workspace's own target folder, cargo would take what is built there for the clone's.
     cargo.arg("heads").arg("--root").arg(&prefix).arg("--target-dir").arg(outside.join("target"));

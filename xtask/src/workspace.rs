@@ -7,6 +7,14 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+/// Also builds the fake client. An example turns on the features that only the tests ask of shared
+/// dependencies, so cargo reuses the libraries of `cargo test` and does not compile a second set.
+pub(crate) const AS_FOR_TESTS: [&str; 2] = ["--example", "fake-cli"];
+
+/// For a debug build that is run only a few times. The profile `dev` optimises the scanner for the
+/// tests, which makes it much slower to compile.
+pub(crate) const UNOPTIMISED: &str = "--config=profile.dev.package.claude-scan.opt-level=0";
+
 /// The workspace's top folder.
 pub(crate) fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
@@ -44,19 +52,20 @@ pub(crate) fn copy_sources(tree: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Builds one program of the `heads` package, such as `["--bin", "heads"]`, and gives its path.
-pub(crate) fn build(selection: &[&str]) -> Result<PathBuf> {
+/// Builds the `heads` program with these options of cargo, and gives its path.
+pub(crate) fn build(options: &[&str]) -> Result<PathBuf> {
     let output = cargo()
-        .args(["build", "--quiet", "--package", "heads"])
-        .args(selection)
+        .args(["build", "--quiet", "--package", "heads", "--bin", "heads"])
+        .args(options)
         .arg("--message-format=json-render-diagnostics")
         .current_dir(root())
         .stderr(Stdio::inherit())
         .output()?;
-    ensure!(output.status.success(), "cargo could not build {}", selection.join(" "));
+    ensure!(output.status.success(), "cargo could not build heads");
     let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
-    let programs = messages.flatten().filter_map(|it| it["executable"].as_str().map(PathBuf::from));
-    programs.last().context("cargo built no program")
+    let mut about_heads = messages.flatten().filter(|it| it["target"]["name"] == "heads");
+    let program = about_heads.find_map(|it| it["executable"].as_str().map(PathBuf::from));
+    program.context("cargo built no program")
 }
 
 /// Runs `command` with this process's output, and fails if it does.

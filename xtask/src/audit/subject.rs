@@ -67,6 +67,12 @@ impl Subject {
         Ok(messages)
     }
 
+    /// Builds `selection` and the fake client, with the libraries that the tests were built with.
+    fn build(&self, selection: &[&str]) -> Result<Vec<Value>> {
+        let command = ["build", "--message-format=json", "--package", "heads"];
+        self.cargo(&[&command, selection, &workspace::AS_FOR_TESTS].concat())
+    }
+
     pub(super) fn read(&self, path: &str) -> Result<String> {
         fs::read_to_string(self.root.join(path)).with_context(|| format!("reading {path}"))
     }
@@ -88,9 +94,7 @@ impl Subject {
     /// A new world. Each takes the place of the last, so that no path differs between two.
     pub(super) fn world(&self, seeds: Seeds) -> Result<World> {
         let programs = once(&self.programs, || {
-            let selection = ["--package", "heads", "--bin", "heads", "--example", "fake-cli"];
-            let built =
-                self.cargo(&[&["build", "--message-format=json"], &selection[..]].concat())?;
+            let built = self.build(&["--bin", "heads"])?;
             let program = |name: &str| {
                 let named = built.iter().filter(|it| it["target"]["name"] == name);
                 let path = named.filter_map(|it| it["executable"].as_str()).next();
@@ -106,10 +110,7 @@ impl Subject {
     /// A folder from which Python can import the built module.
     pub(super) fn python_package(&self) -> Result<&PathBuf> {
         once(&self.python_package, || {
-            // With `heads` selected too, the libraries that it was built with serve again.
-            let selection = ["--package", "heads", "--package", "heads-py", "--lib"];
-            let built =
-                self.cargo(&[&["build", "--message-format=json"], &selection[..]].concat())?;
+            let built = self.build(&["--package", "heads-py", "--lib"])?;
             let is_module = |it: &&Value| it["target"]["kind"][0] == "cdylib";
             let library = built.iter().filter(is_module).find_map(|it| it["filenames"][0].as_str());
             let folder = self.scratch.path().join("python");

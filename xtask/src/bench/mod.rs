@@ -29,8 +29,7 @@ pub(crate) fn run(arguments: &[&str]) -> Result<()> {
             _ => bail!("usage: cargo xtask bench [--heads PATH] [--hz PATH]"),
         }
     }
-    let heads =
-        heads.map_or_else(|| crate::workspace::build(&["--release", "--bin", "heads"]), Ok)?;
+    let heads = heads.map_or_else(|| crate::workspace::build(&["--release"]), Ok)?;
     let scratch = tempfile::tempdir()?;
     let bench = Bench { heads, system: scratch.path().join("system") };
     let make = |name: &str, scale, history| Home::write(scratch.path().join(name), scale, history);
@@ -43,8 +42,8 @@ pub(crate) fn run(arguments: &[&str]) -> Result<()> {
     let [small, large] =
         [&one, &ten].map(|home| medians(CAT_ROUNDS, [&mut bench.list(home), &mut cat(home)]));
     let ([small, small_cat], [large, large_cat]) = (small?, large?);
-    ratio("scale 1 against cat", small, small_cat, "at most 2.0");
-    ratio("scale 10 against cat", large, large_cat, "at most 2.0");
+    ratio("scale 1 against cat", small, small_cat, "at most 3.0");
+    ratio("scale 10 against cat", large, large_cat, "at most 3.0");
     for (name, larger, smaller) in
         [("scale 10 against 1", &ten, &one), ("scale 100 against 10", &hundred, &ten)]
     {

@@ -35,7 +35,7 @@ pub(crate) fn run(names: &[&str]) -> Result<()> {
     if let Some(name) = names.iter().find(|name| !known.contains(name)) {
         bail!("there is no part {name}; there are: {}", known.join(", "));
     }
-    let heads = crate::workspace::build(&["--bin", "heads"])?;
+    let heads = crate::workspace::build(&crate::workspace::AS_FOR_TESTS)?;
     for (name, part) in PARTS.iter().filter(|(name, _)| names.is_empty() || names.contains(name)) {
         println!("e2e {name}");
         part(&heads).with_context(|| format!("e2e {name}"))?;

@@ -22,7 +22,6 @@ const HZ: [&str; 2] = ["heinzel==0.7.19", "pytest==9.2.0"];
 
 pub(super) fn web(heads: &Path) -> Result<()> {
     let chromium = on_path("chromium").context("chromium is not on PATH")?;
-    workspace::build(&["--example", "fake-cli"])?;
     sealed::enter("web", heads, vec![environment("tools", "python3".as_ref(), &TOOLS)?, chromium])
 }
 
@@ -45,7 +44,7 @@ pub(super) fn wheel(heads: &Path) -> Result<()> {
     println!("  building the wheel");
     let mut build = pip(&tools, "wheel");
     // Optimising it would take ten minutes, and change nothing that is tested here.
-    build.env("MATURIN_PEP517_ARGS", "--profile dev");
+    build.env("MATURIN_PEP517_ARGS", format!("--profile dev {}", workspace::UNOPTIMISED));
     workspace::run(build.arg("--wheel-dir").arg(scratch.path()).arg(package()))?;
     let wheel = fs::read_dir(scratch.path())?.next().context("pip built no wheel")??.path();
     anyhow::ensure!(wheel.to_string_lossy().contains("-abi3-"), "the wheel is not abi3");

@@ -32,7 +32,7 @@ pub(super) fn heads() -> Result<PathBuf> {
     cargo.args(["build", "--quiet", "--locked", "--package=heads", "--bin=heads"]);
     cargo.args(["-Zbuild-std=std,panic_unwind", "--target", TARGET, "--target-dir"]).arg(&output);
     cargo.env("PATH", std::env::join_paths(search_path)?).env("RUSTC_BOOTSTRAP", "1");
-    cargo.env("CARGO_PROFILE_DEV_DEBUG", "false");
+    cargo.arg(workspace::UNOPTIMISED).env("CARGO_PROFILE_DEV_DEBUG", "false");
     workspace::run(cargo.current_dir(workspace::root()))?;
     Ok(output.join(TARGET).join("debug/heads.exe"))
 }
