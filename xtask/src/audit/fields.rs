@@ -17,8 +17,8 @@ const PLAIN: &str = "bool u16 u64 usize Box Option Vec alloc sync Arc";
 /// of a sentence.
 const SPECIAL: [(&str, &str); 3] =
     [("Digest", "[u8;16]"), ("Fingerprint", "[u8;8]"), ("Quoted", "T")];
-/// What may stand in a sentence.
-const PARTS: &str = "&'staticstr,u16,u64,usize,KeyName,Label,Location,Origin,Program,Sentence";
+/// What may stand in a sentence, besides another sentence.
+const PARTS: &str = "&'staticstr,u16,u64,usize,KeyName,Label,Location,Origin,Program";
 /// The model's macros. Any other could declare a type unseen.
 const MACROS: &str = "macro_rules parts readable words";
 /// The types that may be declared `NameFree`, and only in the file that declares that trait.
@@ -79,8 +79,10 @@ fn ways_in_and_out(model: &Items) -> Vec<String> {
             // `Source` is two enums, and `Copy`, so it cannot keep any text.
             "Serialize" | "Deserialize" | "FromStr" => kind != "Source" || !is_source_copy,
             "From" | "DerefMut" | "AsMut" => true,
-            "Write" => !["&T", "alloc::vec::Vec<T>", "Quoted<&Label>", "Quoted<&Location>"]
-                .contains(&kind.as_str()),
+            "Write" => {
+                !["&T", "Sentence", "alloc::vec::Vec<T>", "Quoted<&Label>", "Quoted<&Location>"]
+                    .contains(&kind.as_str())
+            }
             _ => false,
         };
         if is_refused {

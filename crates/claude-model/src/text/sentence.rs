@@ -4,13 +4,17 @@ use super::shell::quote;
 use super::{KeyName, Label, Location, Origin, Program};
 
 /// heads' own words around text that has already been reduced. Made by [`say!`](crate::say).
+///
+/// The second field is the first [`command!`](crate::command) that was put into the sentence, or
+/// is empty. It is kept as data, so that nobody has to find it in the text again.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Sentence(String);
+pub struct Sentence(String, String);
 
 impl Sentence {
     /// Puts each part in the place of a `{}`. As in `format!`, a doubled brace is a brace.
     pub fn new(template: &'static str, parts: &[&dyn Part]) -> Self {
         let mut text = String::with_capacity(template.len());
+        let command = parts.iter().find_map(|part| part.command()).unwrap_or_default().into();
         let mut parts = parts.iter();
         let mut characters = template.chars().peekable();
         while let Some(character) = characters.next() {
@@ -23,13 +27,27 @@ impl Sentence {
             }
             text.push(character);
         }
-        Self(text)
+        Self(text, command)
+    }
+
+    /// Marks the whole text as a command.
+    #[must_use]
+    pub fn into_command(self) -> Self {
+        Self(self.0.clone(), self.0)
+    }
+
+    /// The part of the text that can be pasted into a shell, if there is one.
+    pub fn command(&self) -> Option<&str> {
+        Some(self.1.as_str()).filter(|command| !command.is_empty())
     }
 
     /// The sentence without the name of `program`, which it has between backticks.
     #[must_use]
     pub fn withholding(&self, program: &Program) -> Self {
-        Self(self.0.replace(&alloc::format!("`{program}`"), super::detect::WITHHELD))
+        let text = self.0.replace(&alloc::format!("`{program}`"), super::detect::WITHHELD);
+        // The command must not keep what the text has lost.
+        let command = if text.contains(&self.1) { self.1.clone() } else { String::new() };
+        Self(text, command)
     }
 }
 
@@ -57,6 +75,23 @@ macro_rules! say {
     }};
 }
 
+/// Like [`say!`](crate::say), for a command that works when it is pasted into a shell as it is. A
+/// sentence that has it as a part remembers it.
+///
+/// ```
+/// use claude_model::{command, say};
+///
+/// let fix = say!("Run `{}`, and approve it.", command!("claude"));
+/// assert_eq!(fix.as_str(), "Run `claude`, and approve it.");
+/// assert_eq!(fix.command(), Some("claude"));
+/// ```
+#[macro_export]
+macro_rules! command {
+    ($template:literal $(, $part:expr)* $(,)?) => {
+        $crate::say!($template $(, $part)*).into_command()
+    };
+}
+
 /// What may stand in a [`Sentence`]: a literal, a number, reduced text, or a list of them.
 pub trait Part: sealed::Write {}
 
@@ -65,6 +100,10 @@ impl<T: sealed::Write + ?Sized> Part for T {}
 mod sealed {
     pub trait Write {
         fn write(&self, text: &mut alloc::string::String);
+
+        fn command(&self) -> Option<&str> {
+            None
+        }
     }
 }
 
@@ -78,11 +117,25 @@ macro_rules! parts {
     )+};
 }
 
-parts!(&'static str, u16, u64, usize, KeyName, Label, Location, Origin, Program, Sentence);
+parts!(&'static str, u16, u64, usize, KeyName, Label, Location, Origin, Program);
+
+impl sealed::Write for Sentence {
+    fn write(&self, text: &mut String) {
+        text.push_str(&self.0);
+    }
+
+    fn command(&self) -> Option<&str> {
+        Self::command(self)
+    }
+}
 
 impl<T: sealed::Write + ?Sized> sealed::Write for &T {
     fn write(&self, text: &mut String) {
         (**self).write(text);
+    }
+
+    fn command(&self) -> Option<&str> {
+        (**self).command()
     }
 }
 

@@ -7,14 +7,14 @@ use alloc::format;
 use alloc::string::String;
 
 use super::{Location, Quoted, Sentence};
-use crate::say;
+use crate::{command, say};
 
 /// To follow the word "Run". `command` is put in backticks.
 pub fn in_folder(folder: &Location, command: &Sentence) -> Sentence {
     if cfg!(windows) {
         say!("`{}` in {}", command, folder)
     } else {
-        say!("`cd {} && {}`", Quoted(folder), command)
+        say!("`{}`", command!("cd {} && {}", Quoted(folder), command))
     }
 }
 
