@@ -4,7 +4,9 @@ use claude_model::{Code, ItemKind, Label, State, Verdict, Winner, say};
 
 use super::layers::Layers;
 use super::row::{Check, Row};
-use crate::facts::{Entry, Hook};
+use super::schema;
+use crate::facts::{Entry, Hook, HookForm};
+use crate::format::spelling;
 
 impl Row<Hook> {
     pub(crate) fn hook(hook: &Hook) -> Self {
@@ -23,6 +25,25 @@ impl Row<Entry> {
 }
 
 impl Hook {
+    /// Objects to an event that is not among the client's `events`, and names the one that was
+    /// probably meant.
+    pub(crate) fn check_event(&self, events: impl Iterator<Item = &'static str> + Clone) -> Check {
+        let Entry { name, node, file, provenance, .. } = &self.entry;
+        if self.form == HookForm::Setting
+            || node.has_unread_part()
+            || events.clone().any(|event| event == &**name)
+        {
+            return Ok(());
+        }
+        let complaint = say!("{} has no event of this name", provenance.source.client.title());
+        let Some(meant) = spelling::nearest(name, events) else {
+            return Err(schema::invalid_entry(&complaint, &file.location));
+        };
+        let complaint = say!("{}, and `{}` was probably meant", complaint, meant);
+        let fix = say!("In {}, rename the event to `{}`.", file.location, meant);
+        Err(schema::invalid_entry(&complaint, &file.location).fix(fix))
+    }
+
     /// A setting holds one command, so the strongest file's replaces the others.
     pub(crate) fn check_is_strongest(&self, layers: &Layers<'_>) -> Check {
         let Some((_, layer)) = layers.strongest(&[&self.entry.name])? else { return Ok(()) };
@@ -30,7 +51,11 @@ impl Hook {
             return Ok(());
         }
         let reason = say!("{} sets it too, and wins.", layer.location);
-        let fix = say!("Remove it from one of the two files.");
+        let fix = say!(
+            "To use this one, remove `{}` from {}.",
+            Label::new(&self.entry.name),
+            layer.location
+        );
         let winner = Winner::Other {
             kind: ItemKind::Hook,
             provenance: layer.provenance.clone(),

@@ -4,7 +4,7 @@ use claude_model::{Code, ItemKind, Note, say};
 
 use super::row::Row;
 use super::server::{Dialect, Server};
-use super::shadowing::{same_name, winner};
+use super::shadowing::{same_server_name, winner};
 use crate::facts::Entry;
 use crate::format::Node;
 
@@ -32,7 +32,7 @@ pub(crate) fn key_by_key(parts: &[&Entry], dialect: &'static Dialect) -> Vec<Row
     for part in others.iter().filter(says_what_to_run) {
         let mut row = Row::server(part, dialect);
         let reason = say!("The entry in {} is laid over this one, key by key.", main.file.location);
-        row.apply(Err(same_name(reason).won_by(winner(ItemKind::Server, main))));
+        row.apply(Err(same_server_name(reason, main, part).won_by(winner(ItemKind::Server, main))));
         rows.push(row);
     }
     rows

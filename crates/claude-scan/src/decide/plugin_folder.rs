@@ -52,7 +52,7 @@ impl PluginFolder {
         }
         let Some(manifest) = self.manifest.valid() else {
             let reason = say!("{} has no manifest.", self.location);
-            return Err(invalid(reason).fix(say!("Install it again, or remove it.")));
+            return Err(invalid(reason).fix(say!("Install it again, or remove {}.", self.location)));
         };
         validate(&manifest.root).map_err(|complaint| {
             let reason = say!("Its manifest is invalid: {}.", complaint);

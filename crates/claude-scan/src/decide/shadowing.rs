@@ -2,13 +2,13 @@
 
 use std::hash::Hash;
 
-use claude_model::{Code, ItemKind, Label, Sentence, State, Verdict, Winner, say};
+use claude_model::{Code, ItemKind, Label, Scope, Sentence, State, Verdict, Winner, say};
 use foldhash::{HashMap, HashMapExt};
 
 use super::row::{Check, Row};
 use super::server::Server;
 use super::skill::NamedSkill;
-use crate::facts::Entry;
+use crate::facts::{Entry, Skill};
 
 /// The item of a row that can shadow another.
 pub(crate) trait CanWin {
@@ -81,7 +81,10 @@ pub(crate) fn first_server_wins(
     first_wins(
         rows,
         |row| takes_part(row).then(|| row.listed_as.clone()),
-        |winner, _| Some(same_name(say!("The entry of the same name in {} wins.", winner.file()))),
+        |winner, other| {
+            let reason = say!("The entry of the same name in {} wins.", winner.file());
+            Some(same_server_name(reason, &winner.item.entry, &other.item.entry))
+        },
     );
 }
 
@@ -93,12 +96,25 @@ pub(crate) fn first_skill_wins<K: Eq + Hash>(
     first_wins(
         rows,
         |row| (row.may_load() && !row.item.found.is_unread_folder()).then(|| name(&row.item)),
-        |winner, _| {
+        |winner, other| {
             let reason = say!("{} has the same name, and wins.", winner.item.found.location);
-            Some(same_name(reason))
+            Some(same_skill_name(reason, &winner.item.found, &other.item.found))
         },
     );
     doubt_after_unread_folders(rows);
+}
+
+/// Of the subagents that load under one name, the first wins.
+pub(crate) fn first_agent_wins(rows: &mut [Row<Entry>]) {
+    first_wins(
+        rows,
+        |row| row.may_load().then(|| row.listed_as.clone()),
+        |winner, other| {
+            let (winner, other) = (&winner.item.file.location, &other.item.file.location);
+            let fix = say!("Change the `name` in {}, or remove {}.", other, winner);
+            Some(same_name(say!("{} has the same name, and wins.", winner), fix))
+        },
+    );
 }
 
 /// An unread folder may hold a skill of any name, so the skills after it are unknown, except those
@@ -126,14 +142,40 @@ pub(crate) fn first_way_wins(rows: &mut [Row<NamedSkill>], counts: impl Fn(&Name
         |winner, _| {
             let first = &winner.item.found.location;
             let reason = say!("It is the same file as {}, which is listed.", first);
-            let fix = say!("Remove one of the two ways to it.");
+            let fix = say!("Nothing to do: it loads from {}.", first);
             Some(Verdict::new(State::Shadowed, Code::SameFile, reason).fix(fix))
         },
     );
 }
 
 /// The verdict on a row that loses its name.
-pub(crate) fn same_name(reason: Sentence) -> Verdict {
-    Verdict::new(State::Shadowed, Code::SameName, reason)
-        .fix(say!("Rename this one, or remove the other."))
+pub(crate) fn same_name(reason: Sentence, fix: Sentence) -> Verdict {
+    Verdict::new(State::Shadowed, Code::SameName, reason).fix(fix)
+}
+
+/// The verdict on the server `loser`, which loses its name to `winner`.
+pub(crate) fn same_server_name(reason: Sentence, winner: &Entry, loser: &Entry) -> Verdict {
+    let (kept, lost) = (&winner.file.location, &loser.file.location);
+    // A plugin's entry refers to the plugin's own folder, so the same text may run another program.
+    let is_in_plugin = [winner, loser].iter().any(|it| it.provenance.source.scope == Scope::Plugin);
+    let fix = if winner.node == loser.node && !is_in_plugin && !winner.node.has_unread_part() {
+        say!("Nothing to do while the entries in {} and {} stay the same.", lost, kept)
+    } else {
+        say!("Rename the entry in {}, or remove the one in {}.", lost, kept)
+    };
+    same_name(reason, fix)
+}
+
+/// The verdict on the skill `loser`, which loses its name to `winner`. People keep a copy of a skill
+/// in each client's folder, so removing a copy could take the skill from another client.
+pub(crate) fn same_skill_name(reason: Sentence, winner: &Skill, loser: &Skill) -> Verdict {
+    let (kept, lost) = (&winner.location, &loser.location);
+    if loser.is_copy_of(winner) {
+        let reason = say!("{} has the same name and the same text, and loads in its place.", kept);
+        return same_name(reason, say!("Nothing to do while {} and {} stay the same.", lost, kept));
+    }
+    same_name(
+        reason,
+        say!("Rename {} and any `name` in its frontmatter, or remove {}.", lost, kept),
+    )
 }

@@ -139,7 +139,8 @@ fn check_layout(skill: &Skill) -> Check {
                 "The plugin's `skills` lists this file, but each item must be a folder with a SKILL.md."
             );
             let fix = say!(
-                "Have the plugin's author save it as {}/SKILL.md, and list that folder.",
+                "Have the plugin's author save {} as {}/SKILL.md, and list that folder.",
+                skill.location,
                 name()
             );
             Err(Verdict::new(State::Ignored, Code::WrongLayout, reason).fix(fix))
@@ -159,7 +160,8 @@ fn check_layout(skill: &Skill) -> Check {
         Layout::LeavesPlugin => {
             let reason =
                 say!("It is a link that leaves the plugin, which {} does not follow.", client);
-            let fix = say!("Copy it into the plugin.");
+            let fix =
+                say!("Replace the link at {} with a copy of what it leads to.", skill.location);
             Err(Verdict::new(State::Ignored, Code::WrongLayout, reason).fix(fix))
         }
         Layout::BelowWorkingFolder => {

@@ -1,6 +1,6 @@
 //! Skills of the clients that name one by its frontmatter, and drop one whose file they dislike.
 
-use claude_model::{Code, SkillKind, State, Verdict, say};
+use claude_model::{Code, State, Verdict, say};
 use foldhash::HashSet;
 
 use super::row::Row;
@@ -32,14 +32,13 @@ pub(crate) fn row(
     if frontmatter.health == Health::TooLarge {
         let reason = say!("Its frontmatter is too large for heads to parse.");
         let unknown = Verdict::new(State::Unknown, Code::FrontmatterTooLarge, reason);
-        row.apply(Err(unknown.fix(say!("Shorten the frontmatter."))));
+        row.apply(Err(unknown.fix(say!("Shorten the frontmatter of {}.", found.own_file()))));
     } else if found.file.unread.is_none()
         && let Some(needed) = lacks(&row.item)
     {
         let client = found.provenance.source.client.title();
         let reason = say!("{} loads a skill only with {}.", client, needed);
-        let file = if found.kind == SkillKind::Skill { "/SKILL.md" } else { "" };
-        let fix = say!("Correct {}{}.", found.location, file);
+        let fix = say!("Correct {}.", found.own_file());
         row.apply(Err(Verdict::new(State::Invalid, Code::BrokenFrontmatter, reason).fix(fix)));
         // These say what a client that loads the skill makes of it.
         row.warnings

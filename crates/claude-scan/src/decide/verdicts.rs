@@ -71,17 +71,22 @@ pub(crate) fn check_switch(entry: &Entry, key: &'static str, off: bool) -> Resul
     }
     let value = if off { "true" } else { "false" };
     let reason = say!("`\"{}\": {}` in {} switches it off.", key, value, entry.file.location);
-    Err(switched_off(reason, say!("Remove `{}` from the entry there.", key)))
+    Err(switched_off(reason, say!("Remove `{}` from the entry in {}.", key, entry.file.location)))
 }
 
 /// For what the list at `key` in `file` switches off.
 pub(crate) fn on_disabled_list(key: &'static str, file: &Location) -> Verdict {
-    switched_off(say!("`{}` in {} names it.", key, file), say!("Take it off that list."))
+    switched_off(say!("`{}` in {} names it.", key, file), take_off_list(key, file))
 }
 
-/// For what a policy file rules out.
-pub(crate) fn blocked(code: Code, reason: Sentence) -> Verdict {
-    Verdict::new(State::Blocked, code, reason).fix(say!("Ask whoever keeps that file to allow it."))
+/// The fix for a name on the list at `key` in `file`.
+pub(crate) fn take_off_list(key: &'static str, file: &Location) -> Sentence {
+    say!("Remove its name from `{}` in {}.", key, file)
+}
+
+/// For what the policy in `file` rules out.
+pub(crate) fn blocked(code: Code, reason: Sentence, file: &Location) -> Verdict {
+    Verdict::new(State::Blocked, code, reason).fix(say!("Ask whoever keeps {} to allow it.", file))
 }
 
 pub(crate) fn switched_off(reason: Sentence, fix: Sentence) -> Verdict {

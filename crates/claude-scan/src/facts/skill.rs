@@ -1,5 +1,6 @@
 //! Skills and commands, as they were found.
 
+use std::hash::BuildHasher;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -63,6 +64,8 @@ pub(crate) struct SkillFile {
     /// Empty where there is no file, or it was not read.
     pub(crate) real: PathBuf,
     pub(crate) size: usize,
+    /// A hash of the whole text, by which copies are recognised.
+    pub(crate) text_hash: u64,
     pub(crate) unread: Option<Unread>,
     pub(crate) bundled: Bundled,
     /// Whether the skill's folder also has a `.claude-plugin`.
@@ -101,14 +104,19 @@ impl Skill {
         }
     }
 
+    /// A skill's `SKILL.md`, or a command's file.
+    pub(crate) fn own_file(&self) -> Location {
+        match self.kind {
+            SkillKind::Skill => Location::new(&format!("{}/SKILL.md", self.location), &[""]),
+            _ => self.location.clone(),
+        }
+    }
+
     /// The frontmatter as Claude Code reads it: [`Node::Null`] if there is none, and an empty map
     /// if it is broken.
     pub(crate) fn frontmatter_document(&self) -> Document {
         let SkillFile { frontmatter, unread, .. } = &*self.file;
-        let location = match self.kind {
-            SkillKind::Skill => Location::new(&format!("{}/SKILL.md", self.location), &[""]),
-            _ => self.location.clone(),
-        };
+        let location = self.own_file();
         let root = match frontmatter.health {
             _ if unread.is_some() => Node::Unread,
             Health::TooLarge => Node::Unread,
@@ -136,6 +144,15 @@ impl Skill {
         Document::new(Arc::new(file), root)
     }
 
+    /// Whether both were read, have the same text, and bundle files of the same names.
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        let (own, other) = (&self.file, &other.file);
+        own.unread.is_none()
+            && other.unread.is_none()
+            && own.text_hash == other.text_hash
+            && own.bundled.names == other.bundled.names
+    }
+
     /// Whether it stands for a folder that was not read.
     pub(crate) fn is_unread_folder(&self) -> bool {
         self.path_name.is_empty() && self.file.unread.is_some()
@@ -151,6 +168,7 @@ impl SkillFile {
         Self {
             real: PathBuf::new(),
             size: text.len(),
+            text_hash: foldhash::quality::FixedState::default().hash_one(text),
             unread: None,
             bundled: Bundled::default(),
             is_in_plugin_root: false,

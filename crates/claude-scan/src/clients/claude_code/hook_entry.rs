@@ -25,7 +25,7 @@ const COMMAND_SETTINGS: [&str; 8] = [
 ];
 
 /// The events of 2.1.358, from its own listing.
-const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch PermissionDenied \
+pub(super) const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch PermissionDenied \
     Notification UserPromptSubmit UserPromptExpansion SessionStart Stop StopFailure Interrupt \
     SubagentStart SubagentStop PreCompact PostCompact PreModelSwitch PostModelSwitch SessionEnd \
     PermissionRequest Setup TeammateIdle TaskCreated TaskCompleted Elicitation ElicitationResult \
@@ -43,12 +43,11 @@ const FIELDS: &Schema = &[
     ("headers", Type::TextMap),
 ];
 
-pub(super) fn validate((event, matcher, hook, form): WrittenHook<'_>) -> Result<(), Sentence> {
+pub(super) fn validate((_, matcher, hook, form): WrittenHook<'_>) -> Result<(), Sentence> {
     if form == HookForm::Setting || hook.has_unread_part() {
         return Ok(());
     }
-    let is_known = EVENTS.split_ascii_whitespace().any(|known| known == event);
-    schema::require(is_known, "Claude Code has no event of this name")?;
+
     let shape = "an event takes a list of groups, each with a list `hooks`";
     schema::require(form != HookForm::OutsideGroup, shape)?;
     schema::require(matcher.is_none_or(Node::is_text), "`matcher` must be a string")?;

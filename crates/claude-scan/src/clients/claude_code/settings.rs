@@ -72,14 +72,17 @@ impl<'a> Settings<'a> {
         is_trusted(self.project)
     }
 
-    /// For something of the project's. `it_runs` starts the reason.
-    pub(super) fn check_trust(&self, it_runs: Sentence) -> Check {
+    /// For something of the project's. All that waits for trust gets the same verdict.
+    pub(super) fn check_trust(&self) -> Check {
         let Some(project) = self.project else { return Ok(()) };
         if self.is_trusted()? {
             return Ok(());
         }
         let (folder, cli) = (&project.key, &self.account.cli);
-        let reason = say!("{} only once {} is trusted.", it_runs, folder);
+        let reason = say!(
+            "Until {} is trusted, Claude Code leaves out the project's hooks (except under `claude -p`), its plugins, what its subagents define, and the approvals in its own settings.",
+            folder
+        );
         let fix = say!("Run {}, and trust the folder.", shell::in_folder(folder, cli));
         Err(Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix))
     }

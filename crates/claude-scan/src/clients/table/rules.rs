@@ -92,7 +92,8 @@ fn check_main_switch(files: &AccountFiles, beside: Option<&File>) -> Check {
             && layer.loaded.at(&[key])?.and_then(Node::printed).is_some_and(|value| value == off)
         {
             let reason = say!("`{}` is {} in {}, which switches it off.", key, off, layer.location);
-            return Err(verdicts::switched_off(reason, say!("Remove that setting.")));
+            let fix = say!("Remove `{}` from {}.", key, layer.location);
+            return Err(verdicts::switched_off(reason, fix));
         }
     }
     Ok(())

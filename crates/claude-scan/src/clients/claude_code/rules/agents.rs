@@ -1,6 +1,6 @@
 //! Subagents, and the servers in their frontmatter. [agent-*]
 
-use claude_model::{Code, Label, Quoted, Scope, Sentence, State, Verdict, say};
+use claude_model::{Code, Label, Quoted, Scope, Sentence, State, Verdict, command, say};
 use foldhash::HashMap;
 
 use super::entry::{self, DIALECT};
@@ -8,7 +8,7 @@ use super::variables::Variables;
 use super::{approval, policy};
 use crate::clients::claude_code::hook_entry;
 use crate::clients::claude_code::settings::Settings;
-use crate::decide::shadowing::{CanWin, first_wins, same_name};
+use crate::decide::shadowing::{CanWin, first_agent_wins, same_server_name};
 use crate::decide::{Check, Row, Server, schema};
 use crate::facts::Entry;
 use crate::format::Node;
@@ -44,13 +44,7 @@ pub(super) fn decide(
         rows.push(row);
     }
     rows.extend(of_plugins);
-    first_wins(
-        &mut rows,
-        |row| row.may_load().then(|| row.listed_as.clone()),
-        |winner, _| {
-            Some(same_name(say!("{} has the same name, and wins.", winner.item.file.location)))
-        },
-    );
+    first_agent_wins(&mut rows);
     rows
 }
 
@@ -111,7 +105,8 @@ pub(super) fn add_servers(
     for row in servers.iter_mut().filter(|row| row.scope() != Scope::Managed) {
         if let Some(winner) = started.get(&row.listed_as) {
             let reason = say!("The server of the same name in {} wins.", winner.file());
-            row.apply(Err(same_name(reason).won_by(winner.item.as_winner())));
+            let verdict = same_server_name(reason, &winner.item.entry, &row.item.entry);
+            row.apply(Err(verdict.won_by(winner.item.as_winner())));
         }
     }
     servers.extend(rows);
@@ -138,10 +133,14 @@ pub(super) fn check_frontmatter_counts(
     match agent.item.provenance.source.scope {
         Scope::Plugin => {
             let reason = say!("Claude Code ignores `{}` in a plugin's subagent.", key);
-            let fix = say!("Copy {} to an `agents` folder of your own.", agent.item.file.location);
+            let fix = say!(
+                "Copy {} to {}/agents.",
+                agent.item.file.location,
+                settings.account.folder.account.dir
+            );
             Err(Verdict::new(State::Ignored, Code::IgnoredField, reason).fix(fix))
         }
-        Scope::Project => settings.check_trust(say!("What a project's subagent defines runs")),
+        Scope::Project => settings.check_trust(),
         _ => Ok(()),
     }
 }
@@ -154,7 +153,7 @@ pub(super) fn check_is_running(settings: &Settings<'_>, agent: &Row<Entry>) -> C
     }
     let name = Label::new(&agent.listed_as);
     let reason = say!("It belongs to the subagent {}, and runs only with that.", name);
-    let fix =
-        say!("Run `{} --agent {}` to have it from the start.", settings.account.cli, Quoted(&name));
+    let start = command!("{} --agent {}", settings.account.cli, Quoted(&name));
+    let fix = say!("Run `{}` to have it from the start.", start);
     Err(Verdict::new(State::OnDemand, Code::InSubagent, reason).fix(fix))
 }

@@ -54,13 +54,19 @@ pub(super) fn switch_off(rows: &mut [Row<Server>], settings: &Settings<'_>) {
     for row in rows {
         if let Err(unread) = &list {
             row.apply(Err(unread.clone().into()));
-        } else if names.contains(&*row.listed_as) {
+        } else if let Some(project) = settings.project
+            && names.contains(&*row.listed_as)
+        {
             row.apply(Err(verdicts::switched_off(
                 say!(
                     "It is disabled for this project, by `disabledMcpServers` in {}.",
                     state.location
                 ),
-                say!("Start Claude Code there, type `/mcp` and enable {}.", row.label()),
+                say!(
+                    "Run {}, type `/mcp` and enable {}.",
+                    shell::in_folder(&project.key, &settings.account.cli),
+                    row.label()
+                ),
             )));
         }
     }
@@ -79,7 +85,10 @@ impl Rules<'_> {
         let Some(layer) = self.rejected.find(name)? else { return Ok(()) };
         let reason =
             say!("It was turned down: `disabledMcpjsonServers` in {} names it.", layer.location);
-        let fix = say!("Remove it from that list, and approve it when Claude Code asks.");
+        let fix = say!(
+            "Remove it from `disabledMcpjsonServers` in {}, and approve it when Claude Code asks.",
+            layer.location
+        );
         Err(Verdict::new(State::Rejected, Code::ApprovalRefused, reason).fix(fix))
     }
 
@@ -98,16 +107,11 @@ impl Rules<'_> {
         if let Some(verdict) = self.settings.lost_with_file(State::Pending, approves) {
             return Err(verdict);
         }
-        let folder = &self.project.key;
-        let start = shell::in_folder(folder, &self.settings.account.cli);
+
         if self.approved_if_trusted.has(name).unwrap_or(false) {
-            let reason = say!(
-                "The project's own settings approve it, but they count only once {} is trusted.",
-                folder
-            );
-            let fix = say!("Run {}, and trust the folder.", start);
-            return Err(Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix));
+            self.settings.check_trust()?;
         }
+        let start = shell::in_folder(&self.project.key, &self.settings.account.cli);
         let reason = say!("A project's server must be approved, and this one has not been.");
         let fix = say!("Run {}, and approve it when asked.", start);
         Err(Verdict::new(State::Pending, Code::NeedsApproval, reason).fix(fix))

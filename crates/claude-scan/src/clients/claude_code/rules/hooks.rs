@@ -27,7 +27,7 @@ pub(super) fn decide(
             row.apply(safe_mode.clone());
         }
         if matches!(scope(hook), Scope::Project | Scope::Local) {
-            row.apply(settings.check_trust(say!("Except under `claude -p`, it runs")));
+            row.apply(settings.check_trust());
         }
         rows.hooks.push(row);
     }
@@ -53,7 +53,11 @@ pub(super) fn decide(
             row.apply(skill.check());
             let name = Label::new(&skill.listed_as);
             let reason = say!("It belongs to the skill {}, and runs once that is used.", name);
-            let fix = say!("Move it to a settings file to have it from the start.");
+            let fix = say!(
+                "To have it from the start, move it from {} to `hooks` in {}/settings.json.",
+                hook.entry.file.location,
+                settings.account.folder.account.dir
+            );
             row.apply(Err(Verdict::new(State::OnDemand, Code::InSkill, reason).fix(fix)));
             rows.hooks.push(row);
         }
@@ -62,6 +66,7 @@ pub(super) fn decide(
 
 fn apply_rules(row: &mut Row<Hook>, settings: &Settings<'_>) {
     let hook = row.item.clone();
+    row.apply(hook.check_event(hook_entry::EVENTS.split_ascii_whitespace()));
     row.apply(schema::check_entry(&hook.entry, |_| hook_entry::validate(hook.written())));
     if hook.form == HookForm::Setting {
         row.apply(hook.check_is_strongest(&settings.all));
@@ -99,7 +104,7 @@ fn check_policy(settings: &Settings<'_>, hook: &Hook) -> Check {
             "`allowManagedHooksOnly` in {} allows only the administrator's hooks.",
             layer.location
         );
-        return Err(blocked(Code::ManagedOnly, reason));
+        return Err(blocked(Code::ManagedOnly, reason, &layer.location));
     }
     if scope(hook) == Scope::Plugin || hook.form == HookForm::Setting {
         return Ok(());
@@ -118,5 +123,5 @@ fn check_switch(settings: &Settings<'_>, hook: &Hook) -> Check {
     });
     let Some(layer) = layers.setting(OFF, true)? else { return Ok(()) };
     let reason = say!("`disableAllHooks` in {} switches it off.", layer.location);
-    Err(switched_off(reason, say!("Remove `disableAllHooks` there.")))
+    Err(switched_off(reason, say!("Remove `disableAllHooks` from {}.", layer.location)))
 }

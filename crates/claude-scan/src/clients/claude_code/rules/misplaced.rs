@@ -68,8 +68,9 @@ fn verdict(settings: &Settings<'_>, entry: &Entry, place: Misplaced) -> Verdict 
                 project.key_as_spelled
             );
             let fix = say!(
-                "Where it is missing, add it again with `{} mcp add`, and keep this entry.",
-                settings.account.cli
+                "Where it is missing, add it again with `{} mcp add`, and keep this entry in {}.",
+                settings.account.cli,
+                state_file
             );
             Verdict::new(State::Unknown, Code::WrongProjectKey, reason).fix(fix)
         }

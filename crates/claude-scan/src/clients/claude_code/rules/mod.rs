@@ -17,7 +17,7 @@ mod skills;
 mod url_pattern;
 mod variables;
 
-use claude_model::{Client, Quoted, say};
+use claude_model::{Client, Quoted, command, say};
 
 pub(super) use narrow::narrow;
 pub(super) use skill_list::skill_list;
@@ -45,8 +45,8 @@ fn once_installed(account: &Account, plugin: &Plugin, machine: &Machine) -> Rows
     let alone = Account { files: account.files.clone(), items, misplaced: Vec::new() };
     let mut rows = judge(&alone, None, machine);
     rows.plugins.retain(|row| row.item.location == plugin.location);
-    let fix =
-        say!("Run `{} --plugin-dir {}` to try it.", account.files.cli, Quoted(&plugin.location));
+    let start = command!("{} --plugin-dir {}", account.files.cli, Quoted(&plugin.location));
+    let fix = say!("Run `{}` to try it.", start);
     rows.apply(&Err(verdicts::in_plugin_folder(fix)));
     rows
 }

@@ -20,7 +20,7 @@ pub(super) fn check_scope(settings: &Settings<'_>, scope: Scope) -> Check {
     }
     if let Some(file) = &settings.account.managed_servers {
         let reason = say!("While {} exists, only managed servers load.", file);
-        return Err(blocked(Code::ManagedOnly, reason));
+        return Err(blocked(Code::ManagedOnly, reason, file));
     }
     if scope == Scope::Plugin { Ok(()) } else { check_plugins_only(settings, "mcp") }
 }
@@ -31,7 +31,7 @@ pub(super) fn check_plugins_only(settings: &Settings<'_>, kind: &str) -> Check {
     let file = &layer.location;
     let reason =
         say!("`strictPluginOnlyCustomization` in {} allows only what plugins bring.", file);
-    Err(blocked(Code::PluginsOnly, reason))
+    Err(blocked(Code::PluginsOnly, reason, file))
 }
 
 /// The deny list and the allow list.
@@ -107,7 +107,7 @@ impl<'a> List<'a> {
     fn check_does_not_deny(&self, name: &str, endpoint: &Endpoint) -> Check {
         let file = self.names.get(name).copied().or_else(|| self.file_with(endpoint));
         let Some(file) = found_or_unread(file, self.unread.as_ref())? else { return Ok(()) };
-        Err(blocked(Code::DeniedByPolicy, say!("`deniedMcpServers` in {} forbids it.", file)))
+        Err(blocked(Code::DeniedByPolicy, say!("`deniedMcpServers` in {} forbids it.", file), file))
     }
 
     /// Once the list has an entry for a server's kind of endpoint, its name no longer admits it.
@@ -125,6 +125,7 @@ impl<'a> List<'a> {
         Err(blocked(
             Code::NotAllowedByPolicy,
             say!("It is not on `allowedMcpServers` in {}.", file),
+            file,
         ))
     }
 

@@ -5,7 +5,7 @@ use claude_model::{Code, Note, Scope, State, Verdict, say};
 use super::variables::Variables;
 use super::{approval, entry, misplaced, policy};
 use crate::clients::claude_code::settings::Settings;
-use crate::decide::shadowing::{first_wins, same_name};
+use crate::decide::shadowing::{first_wins, same_server_name};
 use crate::decide::{Row, Server};
 use crate::facts::Entry;
 use crate::machine::Machine;
@@ -55,19 +55,20 @@ pub(super) fn decide(
 /// The strongest definition of a name wins whole. An invalid, unapproved or rejected one shadows
 /// nothing, except that of two unapproved ones only the nearer could ever load. [clash-*]
 fn shadow_by_name(rows: &mut [Row<Server>]) {
-    let lose = |winner: &Row<Server>| {
+    let lose = |winner: &Row<Server>, other: &Row<Server>| {
         let scope = winner.scope().as_str();
-        same_name(say!("The {} server of the same name in {} wins.", scope, winner.file()))
+        let reason = say!("The {} server of the same name in {} wins.", scope, winner.file());
+        same_server_name(reason, &winner.item.entry, &other.item.entry)
     };
     first_wins(
         rows,
         |row| row.may_load().then(|| row.listed_as.clone()),
-        |winner, _| Some(lose(winner)),
+        |winner, other| Some(lose(winner, other)),
     );
     first_wins(
         rows,
         |row| row.may_load_if_approved().then(|| row.listed_as.clone()),
-        |winner, other| (!other.may_load()).then(|| lose(winner)),
+        |winner, other| (!other.may_load()).then(|| lose(winner, other)),
     );
 }
 
@@ -84,7 +85,11 @@ fn shadow_by_endpoint(rows: &mut [Row<Server>], variables: &Variables<'_>) {
             winner.label(),
             winner.file()
         );
-        let fix = say!("Use {}, or remove it to get the plugin's.", winner.label());
+        let fix = say!(
+            "Use {}, or remove it from {} to get the plugin's.",
+            winner.label(),
+            winner.file()
+        );
         Verdict::new(State::Shadowed, Code::SameEndpoint, reason).fix(fix)
     };
     let endpoint = |row: &Row<Server>| {

@@ -56,7 +56,7 @@ fn check_file(skill: &NamedSkill) -> Check {
     let found = &skill.found;
     if found.file.size > LARGEST {
         let reason = say!("Claude Code does not read a skill of more than 1,000,000 bytes.");
-        let fix = say!("Move most of its text to bundled files.");
+        let fix = say!("Move most of the text of {} to bundled files.", found.own_file());
         return Err(Verdict::new(State::Invalid, Code::InvalidFile, reason).fix(fix));
     }
     if found.prefix.is_some() || found.kind != SkillKind::Skill {
@@ -65,7 +65,7 @@ fn check_file(skill: &NamedSkill) -> Check {
     if found.path_name.eq_ignore_ascii_case("synced") {
         let reason =
             say!("Claude Code keeps the folder `synced` for the skills of a claude.ai account.");
-        let fix = say!("Put its SKILL.md in a folder of another name.");
+        let fix = say!("Put {} in a folder of another name.", found.own_file());
         return Err(Verdict::new(State::Ignored, Code::InvalidName, reason).fix(fix));
     }
     let narrows = |pattern: &str| !matches!(pattern.trim(), "" | "**" | "**/**");
@@ -78,7 +78,7 @@ fn check_file(skill: &NamedSkill) -> Check {
     };
     if is_conditional {
         let reason = say!("It has `paths`, so it loads once a matching file is touched.");
-        let fix = say!("Remove `paths` to have it from the start.");
+        let fix = say!("Remove `paths` from {} to have it from the start.", found.own_file());
         return Err(Verdict::new(State::OnDemand, Code::ConditionalSkill, reason).fix(fix));
     }
     Ok(())
@@ -94,7 +94,7 @@ fn check_switches(skill: &NamedSkill, settings: &Settings<'_>, warnings: &mut Ve
         if mode == Some("off") {
             return Err(verdicts::switched_off(
                 say!("`skillOverrides` in {} switches it off.", layer.location),
-                say!("Remove {} from `skillOverrides` there.", Label::new(name)),
+                say!("Remove {} from `skillOverrides` in {}.", Label::new(name), layer.location),
             ));
         }
     }
@@ -107,7 +107,7 @@ fn check_switches(skill: &NamedSkill, settings: &Settings<'_>, warnings: &mut Ve
         (false, false) => {
             return Err(verdicts::switched_off(
                 say!("It is hidden both from you and from the model."),
-                say!("Remove `user-invocable: false` from its frontmatter."),
+                say!("Remove `user-invocable: false` from {}.", skill.found.own_file()),
             ));
         }
     };

@@ -8,7 +8,9 @@ use crate::clients::cline::facts::Account;
 use crate::decide::shadowing::same_name;
 use crate::decide::skill_rules::{self, LONGEST_DESCRIPTION, LONGEST_NAME};
 use crate::decide::transport::{Types, is_url};
-use crate::decide::{Check, Dialect, NamedSkill, Row, Rows, Server, is_objection, schema};
+use crate::decide::{
+    Check, Dialect, NamedSkill, Row, Rows, Server, is_objection, schema, verdicts,
+};
 use crate::facts::{Entry, Loaded, PluginFolder, Skill};
 use crate::format::Node;
 
@@ -24,7 +26,8 @@ pub(super) fn decide(account: &Account) -> Rows {
             let first = *first_of_name.entry(&plugin.id).or_insert(&plugin.location);
             if *first != plugin.location {
                 let reason = say!("The plugin in {} has the same name, and wins.", first);
-                return Err(same_name(reason).won_by(Winner::Plugin(Label::new(&plugin.id))));
+                let fix = say!("Rename the plugin in {}, or remove {}.", plugin.location, first);
+                return Err(same_name(reason, fix).won_by(Winner::Plugin(Label::new(&plugin.id))));
             }
             check_switch(plugin, &account.files.settings)
         });
@@ -59,7 +62,7 @@ fn check_switch(plugin: &PluginFolder, settings: &Loaded) -> Check {
         Some(document) if disabled.iter().any(|name| name.text() == Some(&plugin.id)) => {
             let (file, name) = (&document.file.location, Label::new(&plugin.id));
             let reason = say!("`disabledAgentPlugins` in {} names {}.", file, name);
-            let fix = say!("Take it off that list.");
+            let fix = verdicts::take_off_list("disabledAgentPlugins", file);
             Err(Verdict::new(State::Disabled, Code::PluginDisabled, reason).fix(fix))
         }
         _ => Ok(()),

@@ -50,7 +50,7 @@ pub(super) fn of_old_extension(account: &Account) -> Vec<Row<Server>> {
             let reason =
                 say!("Cline now reads {}, which has an entry of this name.", newer.file.location);
             let fix = say!("Remove it from {}.", entry.file.location);
-            row.apply(Err(same_name(reason).fix(fix).won_by(winner(ItemKind::Server, newer))));
+            row.apply(Err(same_name(reason, fix).won_by(winner(ItemKind::Server, newer))));
         }
         row.apply(verdicts::check_switch(entry, "disabled", true));
         row.apply(Err(verdicts::not_established(Client::Cline, "server")));

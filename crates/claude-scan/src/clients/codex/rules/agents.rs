@@ -4,7 +4,7 @@ use claude_model::{Code, Label, Sentence, State, Verdict, say};
 
 use super::entry::DIALECT;
 use super::settings::{Settings, check_trust};
-use crate::decide::shadowing::{first_wins, same_name};
+use crate::decide::shadowing::first_agent_wins;
 use crate::decide::{Row, Rows, schema};
 use crate::facts::Entry;
 use crate::format::Node;
@@ -26,13 +26,7 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Entry], rows: &mut R
         let check = schema::check_entry(&row.item, validate);
         row.apply(check);
     }
-    first_wins(
-        &mut rows.agents,
-        |row| row.may_load().then(|| row.listed_as.clone()),
-        |winner, _| {
-            Some(same_name(say!("{} has the same name, and wins.", winner.item.file.location)))
-        },
-    );
+    first_agent_wins(&mut rows.agents);
 
     for agent in &rows.agents {
         for (name, node) in agent.item.node.fields_of("mcp_servers") {
@@ -42,7 +36,7 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Entry], rows: &mut R
                 "It belongs to the subagent {}. Some versions of Codex start it with that, and some ignore it.",
                 Label::new(&agent.listed_as)
             );
-            let fix = say!("Move it to config.toml to be sure that it loads.");
+            let fix = say!("Move it to {}/config.toml to be sure that it loads.", settings.account.folder.account.dir);
             row.apply(Err(Verdict::new(State::Unknown, Code::InSubagent, reason).fix(fix)));
             rows.servers.push(row);
         }

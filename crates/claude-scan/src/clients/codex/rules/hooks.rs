@@ -1,7 +1,7 @@
 //! Codex's hooks, which add up. Any but an administrator's runs only once the user has reviewed it,
 //! and until it changes. [hook-*]
 
-use claude_model::{Code, Label, Scope, Sentence, State, Verdict, say};
+use claude_model::{Code, Label, Scope, Sentence, State, Verdict, command, say};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -37,6 +37,7 @@ pub(super) fn rows(
             if hook.form == HookForm::Setting {
                 row.apply(check_notify(settings, hook));
             } else {
+                row.apply(hook.check_event(HOOK_EVENTS.iter().map(|event| event.0)));
                 row.apply(schema::check_entry(&hook.entry, |_| validate(hook)));
                 row.apply(of_files.clone());
                 row.apply(check_feature(settings));
@@ -63,7 +64,7 @@ fn check_notify(settings: &Settings<'_>, hook: &Hook) -> Check {
 /// The hooks that Codex passes over, in a file that it accepts.
 fn validate(hook: &Hook) -> Result<(), Sentence> {
     let node = &hook.entry.node;
-    schema::require(event_key(hook).is_some(), "Codex has no event of this name")?;
+
     let shape = "an event takes a list of groups, each with a list `hooks`";
     schema::require(hook.form != HookForm::OutsideGroup, shape)?;
     let is_supported = matches!(node.text_of("type"), Some("command" | "mcp_tool"));
@@ -82,7 +83,10 @@ fn check_feature(settings: &Settings<'_>) -> Check {
             }
             let reason =
                 say!("`features.{} = false` in {} switches hooks off.", name, layer.location);
-            return Err(switched_off(reason, say!("Remove that line.")));
+            return Err(switched_off(
+                reason,
+                say!("Remove `{}` from `[features]` in {}.", name, layer.location),
+            ));
         }
     }
     Ok(())
@@ -95,7 +99,7 @@ fn check_requirements(settings: &Settings<'_>) -> Check {
     let file = &document.file.location;
     let reason =
         say!("`allow_managed_hooks_only` in {} allows only the administrator's hooks.", file);
-    Err(blocked(Code::ManagedOnly, reason))
+    Err(blocked(Code::ManagedOnly, reason, file))
 }
 
 /// `[hooks.state]` in the user's own file has each reviewed hook's place, and a hash of it.
@@ -110,7 +114,7 @@ fn check_review(settings: &Settings<'_>, file: &HookFile, hook: &Hook) -> Check 
         let reason = say!("It is switched off under `[hooks.state]` in {}.", layer.location);
         return Err(switched_off(
             reason,
-            say!("Set `enabled = true` for {} there.", Label::new(&key)),
+            say!("Set `enabled = true` for {} in {}.", Label::new(&key), layer.location),
         ));
     }
     let reason = match user.strongest(&["hooks", "state", &key, "trusted_hash"])? {
@@ -118,7 +122,7 @@ fn check_review(settings: &Settings<'_>, file: &HookFile, hook: &Hook) -> Check 
         Some(_) => say!("It has changed since it was reviewed."),
         None => say!("Codex runs a hook only once you have reviewed it."),
     };
-    let fix = say!("Run `{}`, type `/hooks` and trust it.", cli);
+    let fix = say!("Run `{}`, type `/hooks` and trust it.", command!("{}", cli));
     Err(Verdict::new(State::Pending, Code::NeedsApproval, reason).fix(fix))
 }
 

@@ -11,7 +11,7 @@ mod settings;
 mod skill_list;
 mod skills;
 
-use claude_model::{Client, Code, Quoted, State, Verdict, say};
+use claude_model::{Client, Code, Quoted, State, Verdict, command, say};
 
 pub(super) use narrow::narrow;
 pub(super) use skill_list::skill_list;
@@ -56,9 +56,9 @@ fn check_start(settings: &Settings<'_>) -> Check {
         let dir = &folder.account.dir;
         let reason = say!("Codex does not start while its folder, {}, does not exist.", dir);
         let fix = if cfg!(windows) {
-            say!("Create that folder.")
+            say!("Create the folder {}.", dir)
         } else {
-            say!("Run `mkdir -p {}`.", Quoted(dir))
+            say!("Run `{}`.", command!("mkdir -p {}", Quoted(dir)))
         };
         return Err(Verdict::new(State::Blocked, Code::ClientCannotStart, reason).fix(fix));
     }

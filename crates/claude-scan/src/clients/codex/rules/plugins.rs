@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use claude_model::{Client, Code, Label, Quoted, Scope, Sentence, State, Verdict, say};
+use claude_model::{Client, Code, Label, Quoted, Scope, Sentence, State, Verdict, command, say};
 
 use super::entry::{self, DIALECT};
 use super::settings::Settings;
@@ -65,7 +65,8 @@ pub(super) fn once_installed(settings: &Settings<'_>, plugin: &Plugin) -> Rows {
     row.apply(check_manifest(settings, plugin));
     let mut rows = contents(plugin, &row.check());
     let fix = say!(
-        "Add it to a marketplace, and install it with `{} plugin add`.",
+        "Add {} to a marketplace, and install it with `{} plugin add`.",
+        plugin.location,
         settings.account.folder.cli()
     );
     let not_installed = Err(verdicts::in_plugin_folder(fix));
@@ -129,11 +130,14 @@ fn check_switch(settings: &Settings<'_>, plugin: &Plugin) -> Check {
         settings.account.requirements.was_read()?;
         let reason =
             say!("`features.plugins = false` in {} switches every plugin off.", layer.location);
-        return off(reason, say!("Remove that line."));
+        return off(reason, say!("Remove `plugins` from `[features]` in {}.", layer.location));
     }
     if let Some(layer) = layers.setting(&["plugins", id, "enabled"], false)? {
         let reason = say!("The plugin {} is switched off in {}.", label, layer.location);
-        return off(reason, say!("Set `enabled = true` under `[plugins.\"{}\"]` there.", label));
+        return off(
+            reason,
+            say!("Set `enabled = true` under `[plugins.\"{}\"]` in {}.", label, layer.location),
+        );
     }
     if layers.strongest(&["plugins", id])?.is_some() {
         return Ok(());
@@ -168,5 +172,6 @@ fn check_manifest(settings: &Settings<'_>, plugin: &Plugin) -> Check {
 }
 
 fn add(settings: &Settings<'_>, plugin: &Plugin) -> Sentence {
-    say!("Run `{} plugin add {}`.", settings.account.folder.cli(), Quoted(&Label::new(&plugin.id)))
+    let (cli, id) = (settings.account.folder.cli(), Label::new(&plugin.id));
+    say!("Run `{}`.", command!("{} plugin add {}", cli, Quoted(&id)))
 }

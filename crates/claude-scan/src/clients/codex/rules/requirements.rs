@@ -54,7 +54,7 @@ pub(super) fn check_plugin(settings: &Settings<'_>, marketplace: &str) -> Check 
 fn rule_out(settings: &Settings<'_>, what: Sentence) -> Check {
     let Some(document) = settings.account.requirements.valid() else { return Ok(()) };
     let reason = say!("{} does not allow {}.", document.file.location, what);
-    Err(verdicts::blocked(Code::NotAllowedByPolicy, reason))
+    Err(verdicts::blocked(Code::NotAllowedByPolicy, reason, &document.file.location))
 }
 
 /// A `command` that is a string allows any arguments; a table has a matcher for each.

@@ -1,13 +1,13 @@
 //! Merging the files' servers key by key, and judging the result.
 
-use claude_model::{Code, Label, Location, Quoted, Scope, State, Verdict, Within, say};
+use claude_model::{Code, Label, Location, Quoted, Scope, State, Verdict, Within, command, say};
 use indexmap::IndexMap;
 
 use super::entry::{self, DIALECT};
 use super::requirements;
 use super::settings::Settings;
 use crate::clients::codex::facts::Account;
-use crate::decide::shadowing::{first_wins, same_name};
+use crate::decide::shadowing::{first_wins, same_server_name};
 use crate::decide::{Check, Layers, Row, Server, merging, schema, verdicts};
 use crate::facts::{Entry, Stray};
 use crate::format::Node;
@@ -56,8 +56,9 @@ pub(super) fn apply_rules(rows: &mut [Row<Server>], settings: &Settings<'_>, mac
         rows,
         |row| (row.may_load() || !is_plugins(row)).then(|| row.listed_as.clone()),
         |winner, other| {
+            let reason = say!("The server of the same name in {} wins.", winner.file());
             is_plugins(other)
-                .then(|| same_name(say!("The server of the same name in {} wins.", winner.file())))
+                .then(|| same_server_name(reason, &winner.item.entry, &other.item.entry))
         },
     );
     for row in rows {
@@ -87,7 +88,7 @@ fn check_enabled(enabled: Option<&Node>, file: &Location) -> Check {
         return Ok(());
     }
     let reason = say!("`enabled = false` in {} switches it off.", file);
-    Err(verdicts::switched_off(reason, say!("Set `enabled = true` there.")))
+    Err(verdicts::switched_off(reason, say!("Set `enabled = true` for it in {}.", file)))
 }
 
 /// The servers of the files that do not count, and those under a key that Codex does not read.
@@ -95,7 +96,10 @@ pub(super) fn never_loaded(settings: &Settings<'_>, account: &Account) -> Vec<Ro
     let mut left_out = settings.untrusted.clone();
     for (name, config) in &account.profiles {
         let reason = say!("It is in the profile {}, which Codex reads only when asked to.", name);
-        let fix = say!("Run `{} --profile {}`.", account.files.folder.cli(), Quoted(name));
+        let fix = say!(
+            "Run `{}`.",
+            command!("{} --profile {}", account.files.folder.cli(), Quoted(name))
+        );
         left_out.push((config, Verdict::new(State::OnDemand, Code::InProfile, reason).fix(fix)));
     }
     let mut rows = Vec::new();

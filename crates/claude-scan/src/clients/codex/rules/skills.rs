@@ -36,7 +36,10 @@ pub(super) fn row(found: &Skill) -> Row<NamedSkill> {
     }
     if found.layout == Layout::LinkedFile {
         let reason = say!("Codex does not read a SKILL.md that is a link.");
-        let fix = say!("Link the skill's folder, not its file.");
+        let fix = say!(
+            "Make {} a link to the skill's folder, not its SKILL.md a link to the file.",
+            found.location
+        );
         row.apply(Err(Verdict::new(State::Ignored, Code::WrongLayout, reason).fix(fix)));
     }
     if found.file.unread.is_none() {
@@ -56,7 +59,7 @@ fn check_frontmatter(skill: &NamedSkill) -> Check {
             let reason = say!(
                 "Codex needs a description, and the frontmatter is too large for heads to parse."
             );
-            let fix = say!("Shorten the frontmatter.");
+            let fix = say!("Shorten the frontmatter of {}.", skill.found.own_file());
             return Err(Verdict::new(State::Unknown, Code::FrontmatterTooLarge, reason).fix(fix));
         }
         Health::Missing => "frontmatter at the very start of the file, without a byte-order mark",
@@ -88,7 +91,7 @@ fn check_switch(rules: &[SkillRule], row: &Row<NamedSkill>) -> Check {
     match rules.iter().rfind(is_about_it) {
         Some(rule) if rule.is_off => Err(verdicts::switched_off(
             say!("A `[[skills.config]]` rule in {} switches it off.", rule.file),
-            say!("Remove that rule."),
+            say!("Remove its `[[skills.config]]` rule from {}.", rule.file),
         )),
         _ => Ok(()),
     }

@@ -3,7 +3,7 @@
 mod servers;
 mod skills;
 
-use claude_model::{Client, Code, Label, Note, State, Verdict, say};
+use claude_model::{Client, Code, Label, Note, Quoted, State, Verdict, command, say};
 
 use super::facts::{Account, AccountFiles, Dir, Project, id_of};
 use crate::decide::{Check, Layers, Rows, is_objection, verdicts};
@@ -88,7 +88,7 @@ fn check_plugin(plugin: &PluginFolder, files: &AccountFiles, settings: &Layers<'
         files.state.at(&["installedPlugins"])?;
         let id = Label::new(&plugin.id);
         let reason = say!("{} is switched on, but is not installed.", id);
-        let fix = say!("Install it with `copilot plugin install`, or remove it.");
+        let fix = say!("Run `{}`.", command!("copilot plugin install {}", Quoted(&id)));
         return Err(Verdict::new(State::Invalid, Code::PluginNotInstalled, reason).fix(fix));
     }
     Ok(plugin.manifest.was_read()?)
@@ -104,17 +104,23 @@ fn check_switch(plugin: &PluginFolder, files: &AccountFiles, settings: &Layers<'
             return Ok(());
         }
         let reason = say!("`enabledPlugins` in {} switches {} off.", layer.location, id);
-        return off(reason, say!("Set it to true there."));
+        return off(
+            reason,
+            say!("Set {} to true under `enabledPlugins` in {}.", id, layer.location),
+        );
     }
     if let Some((_, layer)) = settings.strongest(&["enabledPlugins"])? {
         let reason = say!("`enabledPlugins` in {} does not name {}.", layer.location, id);
-        return off(reason, say!("Add `\"{}\": true` to it.", id));
+        return off(
+            reason,
+            say!("Add `\"{}\": true` to `enabledPlugins` in {}.", id, layer.location),
+        );
     }
     let records = files.state.at(&["installedPlugins"])?.map_or(&[][..], Node::items);
     let record = records.iter().find(|record| id_of(record).as_deref() == Some(&plugin.id));
     if record.and_then(|record| record.flag_of("enabled")) == Some(false) {
         let reason = say!("The record of {} in {}/config.json switches it off.", id, files.folder);
-        return off(reason, say!("Set its `enabled` to true there."));
+        return off(reason, say!("Set its `enabled` to true in {}/config.json.", files.folder));
     }
     Ok(())
 }

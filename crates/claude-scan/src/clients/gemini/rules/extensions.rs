@@ -1,8 +1,6 @@
 //! Which extensions load in a folder.
 
-use std::path::Path;
-
-use claude_model::{Client, Code, Label, Quoted, Sentence, State, Verdict, say};
+use claude_model::{Client, Code, Label, Quoted, Sentence, State, Verdict, say, shell};
 
 use crate::clients::gemini::facts::{AccountFiles, Project};
 use crate::decide::{Check, Layers, glob, schema, verdicts};
@@ -17,7 +15,7 @@ pub(super) fn check(
 ) -> Check {
     extension.check_manifest(validate)?;
     if let Some(project) = project {
-        check_switch(extension, files, &project.path)?;
+        check_switch(extension, files, project)?;
     }
     // These are JavaScript's regular expressions, matched against where it was installed from.
     if !settings.joined(&["security", "allowedExtensions"]).0.is_empty() {
@@ -27,7 +25,7 @@ pub(super) fn check(
         && let Some(layer) = settings.setting(&["security", "blockGitExtensions"], true)?
     {
         let reason = say!("`security.blockGitExtensions` in {} rules it out.", layer.location);
-        return Err(verdicts::blocked(Code::DeniedByPolicy, reason));
+        return Err(verdicts::blocked(Code::DeniedByPolicy, reason, &layer.location));
     }
     Ok(())
 }
@@ -43,14 +41,18 @@ fn validate(manifest: &Node) -> Result<(), Sentence> {
 }
 
 /// The last pattern that fits the working folder decides, and one that starts with `!` is off.
-fn check_switch(extension: &PluginFolder, files: &AccountFiles, folder: &Path) -> Check {
+pub(super) fn check_switch(
+    extension: &PluginFolder,
+    files: &AccountFiles,
+    project: &Project,
+) -> Check {
     let switches = &files.extension_switches;
     let (Some(patterns), Some(document)) =
         (switches.at(&[&extension.id, "overrides"])?, switches.valid())
     else {
         return Ok(());
     };
-    let folder = folder.to_string_lossy().replace('\\', "/");
+    let folder = project.path.to_string_lossy().replace('\\', "/");
     let folder = format!("/{}/", folder.trim_matches('/'));
     let mut patterns = patterns.items().iter().filter_map(Node::text);
     let last = patterns.rfind(|pattern| glob(pattern.trim_start_matches('!'), &folder));
@@ -59,7 +61,7 @@ fn check_switch(extension: &PluginFolder, files: &AccountFiles, folder: &Path) -
     }
     let (file, name) = (&document.file.location, Label::new(&extension.id));
     let reason = say!("{} switches the extension {} off in this folder.", file, name);
-    let fix =
-        say!("In this folder, run `gemini extensions enable {} --scope workspace`.", Quoted(&name));
+    let enable = say!("gemini extensions enable {} --scope workspace", Quoted(&name));
+    let fix = say!("Run {}.", shell::in_folder(&project.location, &enable));
     Err(Verdict::new(State::Disabled, Code::PluginDisabled, reason).fix(fix))
 }

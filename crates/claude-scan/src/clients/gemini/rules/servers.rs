@@ -98,7 +98,12 @@ fn lay_over_extensions(
 fn check_excluded(excluded: &Names<'_>, name: &str) -> Check {
     let Some(layer) = excluded.find(name)? else { return Ok(()) };
     let reason = say!("`mcp.excluded` in {} names it.", layer.location);
-    Err(blocked_by(layer, Code::DeniedByPolicy, reason, "Take it off that list."))
+    Err(blocked_by(
+        layer,
+        Code::DeniedByPolicy,
+        reason,
+        verdicts::take_off_list("mcp.excluded", &layer.location),
+    ))
 }
 
 /// The `mcp.allowed` lists, with each name in lower case and as it is written.
@@ -139,7 +144,7 @@ impl<'a> Allowed<'a> {
                     layer,
                     Code::NotAllowedByPolicy,
                     reason,
-                    "Add it to that list.",
+                    say!("Add its name to `mcp.allowed` in {}.", layer.location),
                 ));
             }
         }
@@ -147,9 +152,9 @@ impl<'a> Allowed<'a> {
     }
 }
 
-fn blocked_by(layer: &Layer, code: Code, reason: Sentence, fix: &'static str) -> Verdict {
-    let verdict = verdicts::blocked(code, reason);
-    if layer.scope() == Scope::Managed { verdict } else { verdict.fix(say!("{}", fix)) }
+fn blocked_by(layer: &Layer, code: Code, reason: Sentence, fix: Sentence) -> Verdict {
+    let verdict = verdicts::blocked(code, reason, &layer.location);
+    if layer.scope() == Scope::Managed { verdict } else { verdict.fix(fix) }
 }
 
 fn check_switch(switches: &Loaded, row: &Row<Server>) -> Check {
@@ -164,7 +169,7 @@ fn check_switch(switches: &Loaded, row: &Row<Server>) -> Check {
             Err(verdicts::switched_off(
                 say!("{} switches it off.", document.file.location),
                 // `gemini mcp enable` does not find every server that can be switched off.
-                say!("Remove its name from that file."),
+                say!("Remove its name from {}.", document.file.location),
             ))
         }
         _ => Ok(()),

@@ -70,7 +70,10 @@ fn frontmatter(found: &Skill) -> Frontmatter {
 fn check_switches(settings: &Layers<'_>, disabled: &Names<'_>, name: &str) -> Check {
     if let Some(layer) = settings.setting(&["skills", "enabled"], false)? {
         let reason = say!("`skills.enabled` in {} switches all skills off.", layer.location);
-        return Err(verdicts::switched_off(reason, say!("Set it to true.")));
+        return Err(verdicts::switched_off(
+            reason,
+            say!("Set `skills.enabled` to true in {}.", layer.location),
+        ));
     }
     match disabled.find(name)? {
         Some(layer) => Err(verdicts::on_disabled_list("skills.disabled", &layer.location)),

@@ -27,7 +27,7 @@ pub(super) fn check(files: &AccountFiles, project: &Project, machine: &Machine) 
     {
         if is(variable, value) {
             let reason = say!("Gemini CLI trusts no folder while {} is {}.", variable, value);
-            let fix = say!("Unset {}.", variable);
+            let fix = say!("Start Gemini CLI without the variable {}.", variable);
             return Err(Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix));
         }
     }

@@ -54,5 +54,5 @@ pub(super) fn decide(account: &Account, project: Option<&Project>) -> Rows {
 
 fn off_by(variable: &'static str) -> Verdict {
     let reason = say!("OpenCode passes it over while {} is set.", variable);
-    verdicts::switched_off(reason, say!("Unset {}.", variable))
+    verdicts::switched_off(reason, say!("Start OpenCode without the variable {}.", variable))
 }

@@ -45,8 +45,9 @@ pub(super) fn decide(entries: &[&Entry], configs: &Layers<'_>) -> (Vec<Row<Serve
         let is_nested = beside != Some(&entry.node);
         if is_nested && beside.is_some() {
             let reason = say!("The entry of the same name directly under `mcp` wins.");
+            let fix = say!("In {}, rename or remove one of the two entries.", entry.file.location);
             // That entry has the same name and file as this one.
-            row.apply(Err(same_name(reason).won_by(winner(ItemKind::Server, entry))));
+            row.apply(Err(same_name(reason, fix).won_by(winner(ItemKind::Server, entry))));
         }
         if !row.may_load() {
             rows.push(row);
@@ -109,7 +110,7 @@ fn check_switch(entry: &Entry, configs: &Layers<'_>) -> Check {
         return verdicts::check_switch(entry, "disabled", true);
     }
     verdicts::check_switch(entry, "enabled", false)
-        .map_err(|off| off.fix(say!("Set `\"enabled\": true` there.")))
+        .map_err(|off| off.fix(say!("Set `\"enabled\": true` for it in {}.", entry.file.location)))
 }
 
 fn validate(entry: &Node) -> Result<(), Sentence> {

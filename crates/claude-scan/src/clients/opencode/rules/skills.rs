@@ -1,10 +1,10 @@
 //! What OpenCode takes for a skill, and which it offers to the model.
 
 use claude_model::{Code, Note, State, Verdict, say};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::clients::opencode::facts::{Account, Project};
-use crate::decide::shadowing::{doubt_after_unread_folders, first_wins, same_name};
+use crate::decide::shadowing::{doubt_after_unread_folders, first_wins, same_skill_name};
 use crate::decide::{Layer, Layers, NamedSkill, Row, glob, skill_rules};
 use crate::facts::Skill;
 use crate::format::Node;
@@ -21,7 +21,7 @@ pub(super) fn decide(
             if account.files.by_skills_paths.contains(&row.item.found.location) {
                 let reason =
                     say!("`skills.paths` in {} replaces the list that has its folder.", file);
-                let fix = say!("Add its folder to that list.");
+                let fix = say!("Add its folder to `skills.paths` in {}.", file);
                 row.apply(Err(Verdict::new(State::Ignored, Code::WrongFolder, reason).fix(fix)));
             }
         }
@@ -71,15 +71,21 @@ pub(super) fn row(found: &Skill) -> Row<NamedSkill> {
 fn keep_one_per_name(rows: &mut [Row<NamedSkill>]) {
     const BY_CHANCE: &str = "OpenCode loads one of them, and which can change from run to run";
     let claim = |row: &Row<NamedSkill>| row.may_load().then(|| row.listed_as.clone());
-    let mut counts = HashMap::<_, usize>::default();
-    for name in rows.iter().filter_map(claim) {
-        *counts.entry(name).or_default() += 1;
+    // Among copies of one skill it makes no difference which is taken.
+    let (mut last_of_name, mut contested) = (HashMap::default(), HashSet::default());
+    for row in rows.iter().filter(|row| row.may_load()) {
+        if let Some(earlier) = last_of_name.insert(&row.listed_as, &row.item.found)
+            && !row.item.found.is_copy_of(earlier)
+        {
+            contested.insert(row.listed_as.clone());
+        }
     }
-    first_wins(rows, claim, |winner, _| {
-        Some(same_name(say!("{} has the same name. {}.", winner.item.found.location, BY_CHANCE)))
+    first_wins(rows, claim, |winner, other| {
+        let reason = say!("{} has the same name. {}.", winner.item.found.location, BY_CHANCE);
+        Some(same_skill_name(reason, &winner.item.found, &other.item.found))
     });
     for row in rows {
-        if row.may_load() && counts.get(&row.listed_as).is_some_and(|count| *count > 1) {
+        if row.may_load() && contested.contains(&row.listed_as) {
             let message = say!("Another skill has the same name. {}.", BY_CHANCE);
             row.warnings.push(Note::new(Code::SameName, message));
         }

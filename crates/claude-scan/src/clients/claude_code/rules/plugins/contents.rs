@@ -40,7 +40,7 @@ pub(super) fn rows(
         |row| row.may_load().then(|| row.listed_as.clone()),
         |winner, _| {
             let reason = say!("The plugin defines it again in {}, which wins.", winner.file());
-            let fix = say!("Nothing to do: the other loads.");
+            let fix = say!("Nothing to do: the one in {} loads.", winner.file());
             Some(Verdict::new(State::Shadowed, Code::SameName, reason).fix(fix))
         },
     );

@@ -32,7 +32,7 @@ pub(super) fn check(contents: &Contents) -> Check {
     let refuse = |file: &Location, complaint: Sentence| {
         let reason = say!("The whole plugin is refused because of {}: {}.", file, complaint);
         Verdict::new(State::Invalid, Code::InvalidManifest, reason)
-            .fix(say!("Update the plugin, or tell its author."))
+            .fix(say!("Update the plugin, or have its author correct {}.", file))
     };
     for hook in contents.hooks.iter().filter(|hook| hook.entry.file.fault.is_none()) {
         hook_entry::validate_guard(hook.written())

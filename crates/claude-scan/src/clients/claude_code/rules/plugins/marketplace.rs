@@ -1,9 +1,11 @@
 //! What a plugin needs of its marketplace: that policy allows it, its catalogue lists the plugin,
 //! and an install applies.
 
-use claude_model::{Code, Label, Note, Quoted, State, Verdict, say};
+use claude_model::{Code, Label, Note, Quoted, Sentence, State, Verdict, command, say, shell};
 
-use crate::clients::claude_code::facts::{Catalogue, Install, Listing, Plugin, is_folder_source};
+use crate::clients::claude_code::facts::{
+    Catalogue, DECLARED_MARKETPLACES, Install, Listing, Plugin, is_folder_source,
+};
 use crate::clients::claude_code::settings::Settings;
 use crate::decide::{Check, Layer, verdicts};
 use crate::format::{Node, git_url};
@@ -14,24 +16,72 @@ pub(super) fn check_catalogue(
     listing: &Listing,
 ) -> Check {
     let (marketplace, cli) = (Label::new(plugin.marketplace()), &settings.account.cli);
-    let update = || say!("Run `{} plugin marketplace update {}`.", cli, Quoted(&marketplace));
-    let (fault, fix) = match &listing.catalogue {
+    let update =
+        say!("Run `{}`.", command!("{} plugin marketplace update {}", cli, Quoted(&marketplace)));
+    // A fault of the marketplace is worded without the plugin's name, so that it is one problem.
+    let of_marketplace = |fault: &'static str| {
+        say!("The marketplace {} {}, so its plugins do not load.", marketplace, fault)
+    };
+    let (reason, fix) = match &listing.catalogue {
         Catalogue::ListsPlugin => return Ok(()),
         Catalogue::Unread(unread) => return Err(unread.clone().into()),
-        Catalogue::Broken(fault) => ("has a broken catalogue", verdicts::correct(fault)),
-        Catalogue::OmitsPlugin => ("does not list it", update()),
-        Catalogue::Absent if listing.source.is_some() => {
-            ("has no catalogue on this computer", update())
+        Catalogue::Broken(fault) => {
+            (of_marketplace("has a broken catalogue"), verdicts::correct(fault))
         }
-        Catalogue::Absent => (
-            "is not known here",
-            say!("Add the marketplace with `{} plugin marketplace add`.", cli),
-        ),
+        Catalogue::OmitsPlugin => {
+            let id = Label::new(&plugin.id);
+            (
+                say!(
+                    "The plugin {} does not load: its marketplace {} does not list it.",
+                    id,
+                    marketplace
+                ),
+                update,
+            )
+        }
+        Catalogue::Absent if listing.source.is_some() => {
+            (of_marketplace("has no catalogue on this computer"), update)
+        }
+        Catalogue::Absent => {
+            check_declared(settings, plugin.marketplace())?;
+            (
+                of_marketplace("is not known here"),
+                say!(
+                    "Add the marketplace with `{} plugin marketplace add`, followed by its repository or folder.",
+                    cli
+                ),
+            )
+        }
     };
-    let id = Label::new(&plugin.id);
-    let reason =
-        say!("The plugin {} does not load: its marketplace {} {}.", id, marketplace, fault);
     Err(Verdict::new(State::Invalid, Code::MarketplaceMissing, reason).fix(fix))
+}
+
+/// For a marketplace of which Claude Code has no record. If the settings declare it, Claude Code
+/// fetches it at its next start.
+fn check_declared(settings: &Settings<'_>, name: &str) -> Check {
+    for key in DECLARED_MARKETPLACES {
+        let path = [key, name, "source"];
+        let Some((source, layer)) = settings.trusted.strongest(&path)? else {
+            if settings.all.strongest(&path)?.is_some() {
+                settings.check_trust()?;
+            }
+            continue;
+        };
+        check_policy(settings, source, name)?;
+        let reason = say!(
+            "`{}` in {} declares the marketplace {}, but Claude Code has not fetched it yet.",
+            key,
+            layer.location,
+            Label::new(name)
+        );
+        let start = match settings.project.filter(|_| layer.is_in_project()) {
+            Some(project) => shell::in_folder(&project.key, &settings.account.cli),
+            None => say!("`{}`", command!("{}", settings.account.cli)),
+        };
+        let fix = say!("Run {}, which fetches the marketplace at its next start.", start);
+        return Err(Verdict::new(State::Invalid, Code::MarketplaceMissing, reason).fix(fix));
+    }
+    Ok(())
 }
 
 pub(super) fn check_install(settings: &Settings<'_>, plugin: &Plugin, listing: &Listing) -> Check {
@@ -44,15 +94,19 @@ pub(super) fn check_install(settings: &Settings<'_>, plugin: &Plugin, listing: &
         (Install::None(projects), _) => say!("is installed only for {}", projects),
     };
     let id = Label::new(&plugin.id);
-    let fix = say!("Run `{} plugin install {}`.", settings.account.cli, Quoted(&id));
+    let fix = install(settings, &id);
     let reason = say!("The plugin {} {}.", id, fault);
     Err(Verdict::new(State::Invalid, Code::PluginNotInstalled, reason).fix(fix))
 }
 
 pub(super) fn only_offered(settings: &Settings<'_>, plugin: &Plugin) -> Verdict {
     let id = Label::new(&plugin.id);
-    let fix = say!("Run `{} plugin install {}`.", settings.account.cli, Quoted(&id));
+    let fix = install(settings, &id);
     verdicts::only_offered(plugin.marketplace(), fix)
+}
+
+fn install(settings: &Settings<'_>, id: &Label) -> Sentence {
+    say!("Run `{}`.", command!("{} plugin install {}", settings.account.cli, Quoted(id)))
 }
 
 pub(super) fn outdated(
@@ -61,11 +115,10 @@ pub(super) fn outdated(
     listing: &Listing,
 ) -> Option<Note> {
     let message = say!(
-        "Version {} is installed, and its marketplace has the newer {}. Run `{} plugin update {}`.",
+        "Version {} is installed, and its marketplace has the newer {}. Run `{}`.",
         plugin.version.as_ref()?,
         listing.newer_version.as_ref()?,
-        settings.account.cli,
-        Quoted(&Label::new(&plugin.id))
+        command!("{} plugin update {}", settings.account.cli, Quoted(&Label::new(&plugin.id)))
     );
     Some(Note::new(Code::PluginOutdated, message))
 }
@@ -77,7 +130,7 @@ pub(super) fn check_policy(settings: &Settings<'_>, source: &Node, name: &str) -
     let rule_out = |code, key: &'static str, layer: &Layer| {
         let name = Label::new(name);
         let reason = say!("`{}` in {} rules out plugins from {}.", key, layer.location, name);
-        Err(verdicts::blocked(code, reason))
+        Err(verdicts::blocked(code, reason, &layer.location))
     };
     let managed = &settings.managed;
     if let Some(layer) = managed.find(&[BLOCKED], |rule| blocks(rule, source))? {

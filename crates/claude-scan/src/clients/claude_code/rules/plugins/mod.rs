@@ -5,7 +5,9 @@ mod manifest;
 mod marketplace;
 mod options;
 
-use claude_model::{Client, Code, Label, Quoted, Scope, State, Verdict, Winner, Within, say};
+use claude_model::{
+    Client, Code, Label, Quoted, Scope, State, Verdict, Winner, Within, command, say,
+};
 use foldhash::{HashMap, HashSet};
 
 pub(super) use contents::server_name;
@@ -120,7 +122,7 @@ fn check_in_place(row: &mut Row<Candidate<'_>>, settings: &Settings<'_>) {
             row.apply(check_switch(settings, &plugin.id, false));
             let Some(listing) = listing else { return };
             if listing.is_named_by_project {
-                row.apply(check_trust(settings));
+                row.apply(settings.check_trust());
             }
             if let Some(source) = &listing.source {
                 row.apply(marketplace::check_policy(settings, source, plugin.marketplace()));
@@ -140,7 +142,7 @@ fn check_in_place(row: &mut Row<Candidate<'_>>, settings: &Settings<'_>) {
             row.apply(marketplace::check_policy(settings, &source, plugin.marketplace()));
             row.apply(check_switch(settings, &plugin.id, is_on_by_default));
             if plugin.is_for_projects {
-                row.apply(check_trust(settings));
+                row.apply(settings.check_trust());
             }
         }
     }
@@ -152,10 +154,11 @@ fn check_switch(settings: &Settings<'_>, id: &str, is_on_by_default: bool) -> Ch
         return Ok(());
     }
     let label = Label::new(id);
-    let mut fix = say!("Run `{} plugin enable {}`.", settings.account.cli, Quoted(&label));
+    let mut fix =
+        say!("Run `{}`.", command!("{} plugin enable {}", settings.account.cli, Quoted(&label)));
     let reason = if let Some((_, layer)) = switch {
         if layer.scope() != Scope::User {
-            fix = say!("Set it to true under `enabledPlugins` in that file.");
+            fix = say!("Set {} to true under `enabledPlugins` in {}.", label, layer.location);
         }
         say!("The plugin {} is switched off in {}.", label, layer.location)
     } else {
@@ -174,10 +177,6 @@ fn check_variable(settings: &Settings<'_>) -> Check {
     Ok(())
 }
 
-fn check_trust(settings: &Settings<'_>) -> Check {
-    settings.check_trust(say!("A plugin that a project brings loads"))
-}
-
 /// Of two plugins with one name the first loads, unless both come from marketplaces.
 fn shadow<'a>(rows: &mut [Row<Candidate<'a>>]) {
     let from_marketplace =
@@ -192,8 +191,12 @@ fn shadow<'a>(rows: &mut [Row<Candidate<'a>>]) {
             let reason =
                 say!("Another plugin of this name, {}, wins.", Label::new(&winner.listed_as));
             let fix = match other.item.plugin.origin {
-                Origin::Synced => say!("Nothing to do: the other loads."),
-                _ => say!("Rename or remove one of the two plugins."),
+                Origin::Synced => say!("Nothing to do: {} loads.", Label::new(&winner.listed_as)),
+                _ => say!(
+                    "Rename or remove one of the two plugins, in {} or in {}.",
+                    other.item.plugin.location,
+                    winner.item.plugin.location
+                ),
             };
             Some(Verdict::new(State::Shadowed, Code::SameName, reason).fix(fix))
         },
@@ -236,7 +239,8 @@ fn require_dependencies(rows: &mut [Row<Candidate<'_>>], settings: &Settings<'_>
 fn missing_dependency(settings: &Settings<'_>, plugin: &Plugin, needed: &str) -> Verdict {
     let (id, needed, cli) = (Label::new(&plugin.id), Label::new(needed), &settings.account.cli);
     let reason = say!("The plugin {} needs {}, which does not load.", id, needed);
-    let fix = say!("Run `{} plugin install {}`, or enable it.", cli, Quoted(&needed));
+    let fix =
+        say!("Run `{}`, or enable it.", command!("{} plugin install {}", cli, Quoted(&needed)));
     Verdict::new(State::Invalid, Code::DependencyMissing, reason).fix(fix)
 }
 
