@@ -28,6 +28,7 @@ fn hook_is_reduced_to_its_event_and_program_or_host() {
         "command": "notify", "arguments": 2, "package": null, "host": null, "file": "~/.claude/settings.json",
         "secrets": [{"place": "command"}], "client": "claude-code", "account": "claude", "source": "code-user",
         "origin": null, "state": "active", "reason": null, "fix": null, "warnings": [], "shadowed_by": null,
+        "line": 1,
     });
     assert_eq!(listing["hooks"][0], expected);
     assert_eq!(listing["hooks"][1]["host"], "https://hooks.test");

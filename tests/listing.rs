@@ -56,6 +56,7 @@ fn server_is_reduced_to_its_shape() {
         "fix": null, "warnings": [], "secrets": [{"place": "env", "name": "A_KEY"}, {"place": "argument", "name": "2"}],
         "package": null, "launcher_host": null, "shadowed_by": null,
         "locator": {"file": "~/.claude.json", "format": "json", "keys": ["mcpServers", "db"]},
+        "line": 1,
     });
     assert_eq!(listing["servers"], json!([expected]));
 }

@@ -11,6 +11,7 @@ mod context;
 mod embedding;
 mod guarantees;
 mod hooks;
+mod lines;
 mod listing;
 mod manual;
 mod other_clients;

@@ -13,6 +13,8 @@ use crate::{
 pub struct Item {
     /// What tells it from every other item.
     pub key: ItemKey,
+    /// For a server or a hook, the line of its entry in the file of its key, from 1.
+    pub line: Option<usize>,
     /// The name that the client settles on, without a plugin's prefix.
     pub name: Label,
     /// The name as the client shows it.

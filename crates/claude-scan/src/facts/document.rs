@@ -68,6 +68,8 @@ pub(crate) struct Entry {
     pub(crate) file: Arc<File>,
     /// Where it is in the file.
     pub(crate) keys: KeyPath,
+    /// The line of its name, or of its first field if it has no name of its own.
+    pub(crate) line: Option<usize>,
     pub(crate) provenance: Arc<Provenance>,
     /// How it misses the client's map of servers, if it does and that can be told.
     pub(crate) stray: Option<Stray>,
@@ -96,16 +98,22 @@ impl Entry {
         for item in list.one_or_many() {
             let is_in_place = list.is_list() && item.fields().count() == 1;
             for (name, node) in item.fields() {
-                servers.push((self.inner(name, node), is_in_place));
+                servers.push((self.inner(item, name, node), is_in_place));
             }
         }
         servers
     }
 
-    /// A value in this entry, as an entry of its own.
-    pub(crate) fn inner(&self, name: &str, node: &Node) -> Self {
+    /// The field `name` of `map`, a map in this entry, as an entry of its own.
+    pub(crate) fn inner(&self, map: &Node, name: &str, node: &Node) -> Self {
         let keys = self.keys.down_to(&self.node, node);
-        Self { name: name.into(), node: node.clone(), keys, ..self.clone() }
+        Self {
+            name: name.into(),
+            node: node.clone(),
+            keys,
+            line: map.line_at(&[name]),
+            ..self.clone()
+        }
     }
 }
 
@@ -183,7 +191,7 @@ impl Document {
     ) -> Vec<Entry> {
         let (mut entries, mut of_map) = (Vec::new(), None);
         for (name, node) in map.fields().filter(|(_, node)| is_wanted(node)) {
-            let entry = self.entry(name, node.clone(), provenance);
+            let entry = self.entry_on(map.line_at(&[name]), name, node.clone(), provenance);
             let of_map = of_map.get_or_insert_with(|| self.keys.down_to(&self.root, map));
             entries.push(Entry { keys: of_map.join([Step::Key(entry.name.clone())]), ..entry });
         }
@@ -192,8 +200,20 @@ impl Document {
 
     /// This document as one entry, with the value `node`.
     pub(crate) fn entry(&self, name: &str, node: Node, provenance: &Arc<Provenance>) -> Entry {
+        self.entry_on(self.root.first_line(), name, node, provenance)
+    }
+
+    /// Like [`Self::entry`], for an entry that starts further down, on `line`.
+    pub(crate) fn entry_on(
+        &self,
+        line: Option<usize>,
+        name: &str,
+        node: Node,
+        provenance: &Arc<Provenance>,
+    ) -> Entry {
         Entry {
             name: name.into(),
+            line,
             node,
             file: self.file.clone(),
             keys: self.keys.clone(),

@@ -58,7 +58,8 @@ impl Document {
     pub(crate) fn hooks(&self, events: Option<&Node>, provenance: &Arc<Provenance>) -> Vec<Hook> {
         let mut hooks = Vec::new();
         for (event, matcher, node, form) in events.map(written_hooks).unwrap_or_default() {
-            let entry = self.entry(event, node.clone(), provenance);
+            let line = node.first_line().or_else(|| events?.line_at(&[event]));
+            let entry = self.entry_on(line, event, node.clone(), provenance);
             hooks.push(Hook { entry, matcher: matcher.cloned(), form });
         }
         hooks
@@ -73,7 +74,7 @@ impl Document {
         let mut hooks = self.hooks(self.root.get("hooks"), provenance);
         for key in settings {
             if let Some(node) = self.root.get(key) {
-                let entry = self.entry(key, node.clone(), provenance);
+                let entry = self.entry_on(self.root.line_at(&[key]), key, node.clone(), provenance);
                 hooks.push(Hook { entry, matcher: None, form: HookForm::Setting });
             }
         }

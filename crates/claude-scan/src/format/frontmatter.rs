@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::node::Node;
+use super::node::{Key, Node};
 use super::yaml;
 
 /// Past these, the YAML parser's time and memory are no longer small.
@@ -15,7 +15,7 @@ const MOST_BRACKETS: usize = 128;
 #[derive(Clone)]
 pub(crate) struct Frontmatter {
     /// In the order of the file, duplicates included.
-    pub(crate) fields: Arc<[(Arc<str>, Node)]>,
+    pub(crate) fields: Arc<[(Key, Node)]>,
     pub(crate) health: Health,
     /// The line of the file at which it stops being valid YAML.
     pub(crate) faulty_line: Option<usize>,
@@ -77,7 +77,7 @@ impl Frontmatter {
                 continue;
             }
             let value = value.trim_start_matches(['>', '|']).trim().trim_matches(['"', '\'']);
-            fields.push((key.into(), Node::Text(value.into())));
+            fields.push((key.as_str().into(), Node::Text(value.into())));
         }
         Self { fields: fields.into(), health: Health::Repaired, faulty_line: None }
     }
@@ -87,7 +87,7 @@ impl Frontmatter {
     }
 
     pub(crate) fn to_node(&self) -> Node {
-        Node::Map(Arc::new(self.fields.iter().cloned().collect()))
+        Node::of_fields(self.fields.iter().cloned())
     }
 
     /// The last field of that name.

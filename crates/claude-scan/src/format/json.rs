@@ -9,7 +9,8 @@ use claude_model::Position;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, Visitor};
 use serde_json::value::RawValue;
 
-use super::node::{Map, Node};
+use super::lines::Lines;
+use super::node::{self, Key, Map, Node};
 use super::parsed::{Excess, MOST_ENTRIES, Oddity, Parsed, decode};
 use super::spelling::is_key_for_servers;
 use super::syntax::SyntaxError;
@@ -53,7 +54,7 @@ pub(crate) fn parse(bytes: &[u8], keep: Keep) -> Parsed {
     if parsed.root.is_none() && text.len() <= LARGEST_WITH_COMMENTS {
         let mut stripped = text.to_string();
         if json_strip_comments::strip(&mut stripped).is_ok() {
-            let first_error = parsed.error;
+            let (stripped, first_error) = (with_line_breaks_of(&text, &stripped), parsed.error);
             parsed = parse_strictly(&stripped, keep);
             if parsed.root.is_some() {
                 // A client that allows comments must be told where the comma is.
@@ -66,6 +67,14 @@ pub(crate) fn parse(bytes: &[u8], keep: Keep) -> Parsed {
         }
     }
     Parsed { oddities, ..parsed }
+}
+
+/// Stripping also blanks the line breaks inside a comment, which would move every line after it.
+fn with_line_breaks_of(text: &str, stripped: &str) -> String {
+    let pairs = text.bytes().zip(stripped.bytes());
+    let bytes: Vec<_> =
+        pairs.map(|(before, after)| if before == b'\n' { before } else { after }).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// Whether there were comments, and where the first trailing comma was. Stripping puts blanks in
@@ -92,8 +101,8 @@ fn what_was_stripped(text: &str, stripped: &str) -> (bool, Option<Position>) {
 }
 
 fn parse_strictly(text: &str, keep: Keep) -> Parsed {
-    let usage = Usage::default();
-    match (Reader { keep, depth: 0, usage: &usage }).document(text) {
+    let (usage, lines) = (Usage::default(), Lines::new(text, 1));
+    match (Reader { keep, depth: 0, usage: &usage, lines: &lines }).document(text) {
         Err(error) => Parsed { error: Some(error), ..Parsed::default() },
         Ok(_) if usage.is_used_up() => Parsed::over(Excess::Values(MOST_VALUES)),
         Ok(root) if usage.values.get() > MOST_ITEMS && items_in(&root, false) > MOST_ITEMS => {
@@ -140,6 +149,7 @@ struct Reader<'a> {
     keep: Keep,
     depth: usize,
     usage: &'a Usage,
+    lines: &'a Lines<'a>,
 }
 
 impl Reader<'_> {
@@ -161,7 +171,7 @@ impl Reader<'_> {
         let built = match raw.as_bytes().first() {
             Some(b'{' | b'[') if self.depth < DEEPEST => deserializer.deserialize_any(self),
             Some(b'{' | b'[') => Ok(self.leave_out(Excess::Depth(DEEPEST))),
-            Some(b'"') => Lossy::deserialize(&mut deserializer).map(|it| Node::Text(it.0.into())),
+            Some(b'"') => Ok(Node::Text(unquoted(raw).into())),
             Some(b't' | b'f') => Ok(Node::Bool(raw == "true")),
             _ => Ok(raw.parse().map_or(Node::Null, Node::Number)),
         };
@@ -212,7 +222,7 @@ fn by_name(list: Node) -> Node {
     for (index, item) in list.items().iter().enumerate() {
         match item.text_of("name").filter(|name| !name.contains('\0') && !map.contains_key(*name)) {
             Some(name) => map.insert(name.into(), item.clone()),
-            None => map.insert(format!("\0{index}").into(), Node::Null),
+            None => map.insert(format!("\0{index}").as_str().into(), Node::Null),
         };
     }
     Node::Map(Arc::new(map))
@@ -227,7 +237,8 @@ impl<'de> Visitor<'de> for Reader<'_> {
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
         let mut map = Map::default();
-        while let Some(Lossy(key)) = access.next_key()? {
+        while let Some(written) = access.next_key::<&RawValue>()? {
+            let key = unquoted(written.get());
             let keep = match self.keep {
                 _ if self.is_full(map.len()) => None,
                 Keep::Each(keep) => Some(*keep),
@@ -239,7 +250,8 @@ impl<'de> Visitor<'de> for Reader<'_> {
             };
             if let Some(keep) = keep {
                 let value = access.next_value_seed(self.below(keep))?;
-                if let Some(earlier) = map.insert(Arc::from(&*key), value)
+                let line = self.lines.of(written.get());
+                if let Some(earlier) = node::insert(&mut map, Key::new(&key, line), value)
                     && self.depth == 0
                     && is_key_for_servers(&key)
                 {
@@ -295,6 +307,12 @@ impl<'de> Visitor<'de> for Reader<'_> {
     fn visit_unit<E>(self) -> Result<Node, E> {
         Ok(Node::Null)
     }
+}
+
+/// The text of a string that has already passed as JSON.
+fn unquoted(raw: &str) -> Cow<'_, str> {
+    let text = Lossy::deserialize(&mut serde_json::Deserializer::from_str(raw));
+    text.map(|text| text.0).unwrap_or_default()
 }
 
 /// A string in which a lone surrogate is replaced. serde_json lets one through only as bytes.

@@ -7,6 +7,7 @@ pub(crate) mod git_url;
 pub(crate) mod json;
 mod language;
 pub(crate) mod launcher;
+mod lines;
 mod node;
 pub(crate) mod outline;
 mod parsed;

@@ -1,10 +1,23 @@
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use indexmap::map::MutableKeys;
+
+use super::lines::Line;
 
 /// Keys keep the order of the file, on which some rules depend.
-pub(super) type Map = IndexMap<Arc<str>, Node, foldhash::fast::RandomState>;
+pub(super) type Map = IndexMap<Key, Node, foldhash::fast::RandomState>;
+
+/// A key of a map, with the line on which it is written. The line takes no part in comparing or
+/// hashing, so an entry that has only moved is unchanged.
+#[derive(Clone)]
+pub(crate) struct Key {
+    name: Arc<str>,
+    line: Option<Line>,
+}
 
 /// A value from a JSON, TOML or YAML file. It may be a secret, so it has no `Debug`, `Display` or
 /// `Serialize`, and never leaves the crate. Cloning is cheap.
@@ -22,6 +35,15 @@ pub(crate) enum Node {
 }
 
 impl Node {
+    /// A map in which the last field of a name counts.
+    pub(super) fn of_fields(fields: impl IntoIterator<Item = (Key, Self)>) -> Self {
+        let mut map = Map::default();
+        for (key, value) in fields {
+            insert(&mut map, key, value);
+        }
+        Self::Map(Arc::new(map))
+    }
+
     /// A map of texts.
     pub(crate) fn map_of(fields: &[(&str, &str)]) -> Self {
         let field = |(key, text): &(&str, &str)| ((*key).into(), Self::Text((*text).into()));
@@ -44,6 +66,19 @@ impl Node {
             }
         }
         Some(node)
+    }
+
+    /// The line, from 1, of the last key of `path`.
+    pub(crate) fn line_at(&self, path: &[&str]) -> Option<usize> {
+        let (last, parents) = path.split_last()?;
+        let Self::Map(map) = self.at(parents)? else { return None };
+        map.get_key_value(*last)?.0.line()
+    }
+
+    /// The line of a map's first key. An item of a list has no key of its own, and is found by this.
+    pub(crate) fn first_line(&self) -> Option<usize> {
+        let Self::Map(map) = self else { return None };
+        map.keys().filter_map(Key::line).min()
     }
 
     /// How many keys come before `key` in a map.
@@ -166,5 +201,59 @@ impl Node {
             map.insert(key.clone(), value);
         }
         Self::Map(Arc::new(map))
+    }
+}
+
+/// Like [`IndexMap::insert`], but a repeated key gets the line of the value that counts.
+pub(super) fn insert(map: &mut Map, key: Key, value: Node) -> Option<Node> {
+    let line = key.line;
+    let (index, earlier) = map.insert_full(key, value);
+    if let Some((key, _)) = map.get_index_mut2(index) {
+        key.line = line;
+    }
+    earlier
+}
+
+impl Key {
+    pub(super) fn new(name: &str, line: Option<Line>) -> Self {
+        Self { name: name.into(), line }
+    }
+
+    fn line(&self) -> Option<usize> {
+        self.line?.get().try_into().ok()
+    }
+}
+
+impl From<&str> for Key {
+    fn from(name: &str) -> Self {
+        Self::new(name, None)
+    }
+}
+
+impl Deref for Key {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.name
+    }
+}
+
+impl Borrow<str> for Key {
+    fn borrow(&self) -> &str {
+        &self.name
+    }
+}
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Key {}
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
     }
 }

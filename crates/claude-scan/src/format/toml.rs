@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use toml::de::{DeTable, DeValue};
 
-use super::node::Node;
+use super::lines::Lines;
+use super::node::{Key, Node};
 use super::parsed::{Excess, MOST_ENTRIES, Parsed, decode};
 use super::syntax::SyntaxError;
 
@@ -13,7 +14,8 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed {
     let mut parsed = Parsed { oddities, ..Parsed::default() };
     match DeTable::parse(&text) {
         Ok(table) => {
-            parsed.root = Some(convert(&DeValue::Table(table.into_inner()), &mut parsed.excess));
+            let (root, lines) = (DeValue::Table(table.into_inner()), Lines::new(&text, 1));
+            parsed.root = Some(convert(&root, &lines, &mut parsed.excess));
         }
         Err(error) => {
             parsed.error =
@@ -23,7 +25,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed {
     parsed
 }
 
-fn convert(value: &DeValue<'_>, excess: &mut Option<Excess>) -> Node {
+fn convert(value: &DeValue<'_>, lines: &Lines<'_>, excess: &mut Option<Excess>) -> Node {
     let length = value.as_table().map(|it| it.len()).or(value.as_array().map(|it| it.len()));
     if length > Some(MOST_ENTRIES) {
         *excess = Some(Excess::Entries(MOST_ENTRIES));
@@ -39,11 +41,14 @@ fn convert(value: &DeValue<'_>, excess: &mut Option<Excess>) -> Node {
         DeValue::Float(number) => number.as_str().parse().map_or(Node::Null, Node::Number),
         DeValue::Datetime(_) => Node::Null,
         DeValue::Array(items) => {
-            Node::List(items.iter().map(|item| convert(item.get_ref(), excess)).collect())
+            Node::List(items.iter().map(|item| convert(item.get_ref(), lines, excess)).collect())
         }
         DeValue::Table(table) => {
             let fields = table.iter().map(|(key, value)| {
-                (key.get_ref().as_ref().into(), convert(value.get_ref(), excess))
+                (
+                    Key::new(key.get_ref(), lines.at(key.span().start)),
+                    convert(value.get_ref(), lines, excess),
+                )
             });
             Node::Map(Arc::new(fields.collect()))
         }

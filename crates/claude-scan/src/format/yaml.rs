@@ -2,12 +2,13 @@
 //! nowhere else. The caller bounds the size; this module sees to it that no alias is expanded.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
-use std::sync::Arc;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, VariantAccess, Visitor};
 
-use super::node::Node;
+use super::lines::{Line, Lines};
+use super::node::{Key, Node};
 
 /// Stands in for `*` during a parse, which turns every alias into ordinary text.
 const STAR: char = '\u{f8f0}';
@@ -15,16 +16,21 @@ const STAR: char = '\u{f8f0}';
 /// Stands in for the escape character, so that a colour code is later removed whole.
 const ESCAPE: char = '\u{f8f1}';
 
+/// Frontmatter starts below the `---` on the first line of its file.
+const FIRST_LINE: u32 = 2;
+
 /// The fields in the order of the text, duplicates included; `None` if `text` is not YAML.
 /// An alias is a [`Node::Unread`].
-pub(super) fn fields(text: &str) -> Option<Vec<(Arc<str>, Node)>> {
+pub(super) fn fields(text: &str) -> Option<Vec<(Key, Node)>> {
     let mut guarded = without_controls(text);
     if guarded.contains('*') {
         // Skipping a document does not follow its aliases, but does tell whether it is valid.
         serde_yaml::from_str::<IgnoredAny>(&guarded).ok()?;
         guarded = guarded.replace('*', &STAR.to_string()).into();
     }
-    serde_yaml::Deserializer::from_str(&guarded).deserialize_map(Fields(Value { text })).ok()
+    let value =
+        Value { text, lines: &Lines::new(&guarded, FIRST_LINE), last_line: &Cell::default() };
+    serde_yaml::Deserializer::from_str(&guarded).deserialize_map(Fields(value)).ok()
 }
 
 /// Claude Code's parser lets control characters through, and libyaml does not.
@@ -51,7 +57,7 @@ pub(super) fn line_of_error(text: &str) -> Option<usize> {
 struct Fields<'a>(Value<'a>);
 
 impl<'de> Visitor<'de> for Fields<'_> {
-    type Value = Vec<(Arc<str>, Node)>;
+    type Value = Vec<(Key, Node)>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("a map")
@@ -59,9 +65,12 @@ impl<'de> Visitor<'de> for Fields<'_> {
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
         let mut fields = Vec::new();
-        while let Some((key, value)) = access.next_entry_seed(self.0, self.0)? {
+        while let Some(key) = access.next_key_seed(self.0)? {
+            let line = self.0.last_line.take();
+            let value = access.next_value_seed(self.0)?;
+            self.0.last_line.take();
             if let Some(key) = key.printed() {
-                fields.push((key.into(), value));
+                fields.push((Key::new(&key, line), value));
             }
         }
         Ok(fields)
@@ -72,6 +81,10 @@ impl<'de> Visitor<'de> for Fields<'_> {
 #[derive(Clone, Copy)]
 struct Value<'a> {
     text: &'a str,
+    lines: &'a Lines<'a>,
+    /// The line of the string that was just read. serde_yaml gives no positions, but it lends each
+    /// string that needs no unescaping from the text, which shows where it is.
+    last_line: &'a Cell<Option<Line>>,
 }
 
 impl<'de> DeserializeSeed<'de> for Value<'_> {
@@ -98,6 +111,11 @@ impl<'de> Visitor<'de> for Value<'_> {
     }
 
     numbers!(visit_f64: f64, visit_u64: u64, visit_i64: i64, visit_u128: u128, visit_i128: i128);
+
+    fn visit_borrowed_str<E: de::Error>(self, value: &'de str) -> Result<Node, E> {
+        self.last_line.set(self.lines.of(value));
+        self.visit_str(value)
+    }
 
     fn visit_str<E>(self, value: &str) -> Result<Node, E> {
         if value.is_ascii() {
@@ -127,7 +145,7 @@ impl<'de> Visitor<'de> for Value<'_> {
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, access: A) -> Result<Node, A::Error> {
-        Ok(Node::Map(Arc::new(Fields(self).visit_map(access)?.into_iter().collect())))
+        Ok(Node::of_fields(Fields(self).visit_map(access)?))
     }
 
     /// `!word text` is a tag and a value, of which the clients keep the value.

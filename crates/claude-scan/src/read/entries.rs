@@ -82,7 +82,9 @@ pub(crate) fn under_other_keys(
         }
         for (_, outer) in map.fields().filter(|(_, outer)| looks_like_server(outer)) {
             let inner = outer.fields().filter(|(key, node)| is_second_server(key, node));
-            let inner = inner.map(|(name, node)| document.entry(name, node.clone(), provenance));
+            let inner = inner.map(|(name, node)| {
+                document.entry_on(outer.line_at(&[name]), name, node.clone(), provenance)
+            });
             add(inner.collect(), Some(Stray::InEntry));
         }
         for (_, earlier) in document.file.replaced.iter().filter(|(key, _)| **path == [&**key]) {

@@ -63,9 +63,9 @@ fn write(value: &Node, bytes: &mut Vec<u8>) -> Option<()> {
         Node::Map(map) => {
             tag(b'm', map.len() as u64);
             let mut fields: Vec<_> = map.iter().collect();
-            fields.sort_by_key(|(key, _)| *key);
+            fields.sort_by_key(|(key, _)| -> &str { key });
             for (key, value) in fields {
-                write(&Node::Text(key.clone()), bytes)?;
+                write(&Node::Text((&**key).into()), bytes)?;
                 write(value, bytes)?;
             }
         }

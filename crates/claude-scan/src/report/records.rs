@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use claude_model::{
-    Context, Description, Details, Field, Fingerprint, Item, ItemKey, ItemKind, Label, Location,
-    Provenance, say,
+    Context, Description, Details, Field, FileFormat, Fingerprint, Item, ItemKey, ItemKind, Label,
+    Location, Provenance, say,
 };
 use foldhash::{HashMap, HashMapExt};
 
@@ -129,7 +129,7 @@ fn server(mut row: Row<Server>, wanted: Wanted, machine: &Machine) -> Item {
     let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
     let fields = wanted
         .fields(&key, &entry.name, |fields| fields.server(&entry.node, row.item.dialect, &details));
-    Item { fields, ..item(row, key, name, details) }
+    Item { fields, line: line(entry), ..item(row, key, name, details) }
 }
 
 fn skill(row: Row<NamedSkill>, wanted: Wanted) -> Item {
@@ -166,7 +166,7 @@ fn hook(mut row: Row<Hook>, wanted: Wanted) -> Item {
     let key = key(&details, &entry.provenance, &entry.file.location, event.clone());
     row.listed_as = event.as_str().into();
     let fields = wanted.fields(&key, event.as_str(), |fields| fields.hook(&row.item, &details));
-    Item { fields, ..item(row, key, event, details) }
+    Item { fields, line: line(entry), ..item(row, key, event, details) }
 }
 
 fn agent(row: Row<Entry>, wanted: Wanted) -> Item {
@@ -177,6 +177,13 @@ fn agent(row: Row<Entry>, wanted: Wanted) -> Item {
     let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
     let fields = wanted.fields(&key, &entry.name, |fields| fields.agent(entry));
     Item { fields, ..item(row, key, name, details) }
+}
+
+/// A line of a variable's value, or of a manifest inside an archive, is no line of the item's file.
+fn line(entry: &Entry) -> Option<usize> {
+    let is_text_file =
+        entry.file.format != FileFormat::Bundle && !entry.file.real.as_os_str().is_empty();
+    entry.line.filter(|_| is_text_file)
 }
 
 fn key(details: &Details, provenance: &Arc<Provenance>, file: &Location, name: Label) -> ItemKey {
@@ -193,6 +200,7 @@ fn item<T>(row: Row<T>, key: ItemKey, name: Label, details: Details) -> Item {
     let (listed_as, verdict) = (Label::new(&row.listed_as), row.verdict());
     Item {
         key,
+        line: None,
         name,
         listed_as,
         verdict,

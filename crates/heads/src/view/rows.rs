@@ -41,6 +41,8 @@ named! {
         pub status: Status,
         /// The file that defines it.
         pub file: String,
+        /// The line of its name in that file, from 1. Null if it is in a variable or an archive.
+        pub line: Option<usize>,
         /// A hash of its transport, program, argument count, host, and variable and header names.
         pub fingerprint: String,
         /// The client.
@@ -184,6 +186,8 @@ named! {
         pub host: Option<String>,
         /// The file that defines it.
         pub file: String,
+        /// The line of its first field in that file, or of the setting's key, from 1.
+        pub line: Option<usize>,
         /// Where it seems to hold a plain-text secret.
         pub secrets: Vec<Spot>,
         /// The client.
@@ -272,7 +276,7 @@ impl Rows {
         rows.skills.reserve(count(ItemKind::Skill));
         let (ids, mut first_rows) = (ids::with_winners(&items), HashMap::default());
         for (item, (id, shadowed_by)) in items.into_iter().zip(ids) {
-            let Item { key, name, listed_as, verdict, warnings, details, .. } = item;
+            let Item { key, line, name, listed_as, verdict, warnings, details, .. } = item;
             let (source, client) = (key.provenance.source, key.provenance.source.client);
             let (account, origin) = (account_of(&key.provenance), origin_of(&key.provenance));
             let (name, listed_as, file) = (name.into(), listed_as.into(), key.file.into());
@@ -301,6 +305,7 @@ impl Rows {
                             .collect(),
                         status,
                         file,
+                        line,
                         fingerprint: Fingerprint::of_server(&shape).to_string(),
                         client,
                         account,
@@ -355,6 +360,7 @@ impl Rows {
                     package: hook.package.map(Package::new),
                     host: hook.origin.map(String::from),
                     file,
+                    line,
                     secrets: hook.secrets.iter().map(Spot::new).collect(),
                     client,
                     account,

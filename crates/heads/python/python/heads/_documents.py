@@ -264,6 +264,7 @@ class Hook(TypedDict):
     package: Package | None
     host: str | None
     file: str
+    line: int | None
     secrets: list[Spot]
     client: str
     account: str | None
@@ -416,6 +417,7 @@ class Server(_ServerOptional):
     header_keys: list[str]
     status: str
     file: str
+    line: int | None
     fingerprint: str
     client: str
     account: str | None

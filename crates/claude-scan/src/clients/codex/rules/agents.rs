@@ -29,14 +29,18 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Entry], rows: &mut R
     first_agent_wins(&mut rows.agents);
 
     for agent in &rows.agents {
-        for (name, node) in agent.item.node.fields_of("mcp_servers") {
-            let mut row = Row::server(&agent.item.inner(name, node), &DIALECT);
+        let Some(servers) = agent.item.node.get("mcp_servers") else { continue };
+        for (name, node) in servers.fields() {
+            let mut row = Row::server(&agent.item.inner(servers, name, node), &DIALECT);
             row.apply(agent.check());
             let reason = say!(
                 "It belongs to the subagent {}. Some versions of Codex start it with that, and some ignore it.",
                 Label::new(&agent.listed_as)
             );
-            let fix = say!("Move it to {}/config.toml to be sure that it loads.", settings.account.folder.account.dir);
+            let fix = say!(
+                "Move it to {}/config.toml to be sure that it loads.",
+                settings.account.folder.account.dir
+            );
             row.apply(Err(Verdict::new(State::Unknown, Code::InSubagent, reason).fix(fix)));
             rows.servers.push(row);
         }
