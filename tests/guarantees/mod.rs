@@ -10,6 +10,8 @@ mod links;
 mod looking;
 mod names;
 #[cfg(unix)]
+mod narrowing;
+#[cfg(unix)]
 mod projects;
 mod secrets;
 mod silence;

@@ -1,15 +1,14 @@
-//! The listing of everything agrees with the listing in each folder, whatever the projects are
-//! called and in whichever order they are recorded.
+//! No state depends on what the projects are called, or on the order in which they are recorded.
 
 use std::collections::BTreeMap;
 
 use heads::view::Listing;
-use heads::{Code, Owner, Query, State};
+use heads::{Code, State};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use serde_json::{Value, json};
 
-use super::{library, list, seeded};
+use super::{list, seeded};
 use crate::support::{Home, servers, skill, with_plugin};
 
 /// Few names, so that they clash. The plugin has the server `db` and the skill `greet`.
@@ -110,24 +109,6 @@ fn rows(listing: &Listing) -> BTreeMap<String, Seen> {
 
 proptest! {
     #![proptest_config(seeded(48))]
-
-    #[test]
-    fn each_row_agrees_with_the_listing_in_its_folder(user in place(), a in place(), b in place()) {
-        let home = write(&user, &[("a", &a), ("b", &b)]);
-        let all = rows(&list(&home));
-        for folder in ["~/a", "~/b", "~"] {
-            let here = library(&home).list(&Owner::local_process(), &Query::new().folder(folder));
-            for (id, (state, origin, _)) in rows(&here.unwrap()) {
-                prop_assert!(all.contains_key(&id), "{id} is only in {folder}");
-                let (listed, _, differs) = all[&id];
-                if origin.as_deref() == Some(folder) {
-                    prop_assert_eq!(listed, state, "{}", id);
-                } else if listed != state {
-                    prop_assert!(state != State::Active && differs, "{id} is {listed}, but {state} in {folder}");
-                }
-            }
-        }
-    }
 
     #[test]
     fn renaming_or_reordering_projects_changes_no_state(user in place(), a in place(), b in place()) {

@@ -23,7 +23,7 @@ pub(crate) struct Items<P = ()> {
     pub(crate) skills: Vec<Skill>,
     pub(crate) plugins: Vec<P>,
     pub(crate) agents: Vec<Entry>,
-    /// No hook bears on another, so none is related to a project.
+    /// They have no topics. A client's `narrow` adds those that a project's settings bear on.
     pub(crate) hooks: Vec<Hook>,
     index: OnceLock<Index>,
 }

@@ -95,7 +95,9 @@ impl<C: Client> Loader for ClientLoader<C> {
             return Rows::default();
         };
         let machine = disk.machine();
-        let mut rows = C::decide(&C::narrow(account, &project, machine), Some(&project), machine);
+        // If only projects show a client to be in use, no other job lists the user's items for it.
+        let narrowed = self.overview(disk).is_in_use.then(|| C::narrow(account, &project, machine));
+        let mut rows = C::decide(narrowed.as_ref().unwrap_or(account), Some(&project), machine);
         if !rows.skills.is_empty()
             && let Some(list) = C::skill_list(account, Some(&project), &rows.skills, machine)
         {

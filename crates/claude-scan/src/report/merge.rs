@@ -1,11 +1,11 @@
 //! Merges the jobs' items. An item that several folders share gets its best state, so neither the
 //! names nor the order of the projects can change a state.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use claude_model::{
-    Code, Details, Item, ItemKey, ItemKind, Location, Note, State, Winner, Within, say,
+    Code, Details, Item, ItemKey, ItemKind, Location, Note, Sentence, State, Winner, Within, say,
 };
 use foldhash::HashMap;
 use indexmap::IndexMap;
@@ -93,23 +93,33 @@ impl<'a> Merged<'a> {
                 others.entry(*state).or_default().push(*folder);
             }
         }
-        for (state, mut folders) in others {
-            folders.sort();
-            folders.dedup();
-            let mut places: Vec<_> = folders
-                .iter()
-                .take(MOST_NAMED)
-                .map(|folder| {
-                    folder.map_or_else(|| say!("outside projects"), |it| say!("in {}", it))
-                })
-                .collect();
-            if folders.len() > MOST_NAMED {
-                places.push(say!("and in {} more", folders.len() - MOST_NAMED));
-            }
-            let message = say!("It is {} {}.", state.as_str(), places);
+        for (state, folders) in others {
+            let message = if folders.contains(&None) {
+                // A project that was not judged with the item has the state that it has outside projects.
+                let judged = self.states.iter();
+                let others =
+                    judged.filter(|(own, _)| *own != state).filter_map(|(_, folder)| *folder);
+                say!(
+                    "It is {} outside projects, and everywhere but {}.",
+                    state.as_str(),
+                    places(others)
+                )
+            } else {
+                say!("It is {} {}.", state.as_str(), places(folders.into_iter().flatten()))
+            };
             self.best.item.warnings.push(Note::new(Code::DiffersByProject, message));
         }
     }
+}
+
+/// "in" before each of the first few projects, in order.
+fn places<'a>(folders: impl Iterator<Item = &'a Location>) -> Vec<Sentence> {
+    let folders: BTreeSet<_> = folders.collect();
+    let mut places: Vec<_> = folders.iter().take(MOST_NAMED).map(|it| say!("in {}", it)).collect();
+    if folders.len() > MOST_NAMED {
+        places.push(say!("and in {} more", folders.len() - MOST_NAMED));
+    }
+    places
 }
 
 /// The nearer to loading, the lower.

@@ -30,8 +30,8 @@ impl Client for Gemini {
         Overview::of(account.files.is_in_use, &account.files.folder)
     }
 
-    fn narrow(account: &Account, project: &Project, _: &Machine) -> Account {
-        rules::narrow(account, project)
+    fn narrow(account: &Account, project: &Project, machine: &Machine) -> Account {
+        rules::narrow(account, project, machine)
     }
 
     fn decide(account: &Account, project: Option<&Project>, machine: &Machine) -> Rows {

@@ -7,7 +7,7 @@ use super::variables::{Variables, expanded_texts, references};
 use crate::clients::claude_code::facts::{Account, Plugin, Project};
 use crate::clients::claude_code::settings::Settings;
 use crate::decide::Layer;
-use crate::facts::{Entry, Items, Topic};
+use crate::facts::{Entry, Hook, HookForm, Items, Topic};
 use crate::format::Node;
 use crate::machine::Machine;
 
@@ -43,7 +43,13 @@ pub(crate) fn narrow(account: &Account, project: &Project, machine: &Machine) ->
         topics.extend(agent.into_iter().flat_map(|it| [Topic::of(it), Topic::of_skill_name(it)]));
     }
     let of_account = || topics_in(&account.items, &Settings::new(&account.files, None));
-    let items = account.items.related_to(topics, of_account);
+    let mut items = account.items.related_to(topics, of_account);
+    // Hooks add up, but a setting such as `statusLine` holds one command, which a project replaces.
+    let is_replaced = |hook: &&Hook| {
+        let sets_it = |layer: &Layer| matches!(layer.loaded.at(&[&hook.entry.name]), Ok(Some(_)));
+        hook.form == HookForm::Setting && project.settings.iter().any(sets_it)
+    };
+    items.hooks = account.items.hooks.iter().filter(is_replaced).cloned().collect();
     Account { files: account.files.clone(), items, misplaced: Vec::new() }
 }
 

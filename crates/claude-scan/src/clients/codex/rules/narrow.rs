@@ -1,6 +1,7 @@
 //! Which of an account's items can bear on a project.
 
 use claude_model::Scope;
+use foldhash::HashMap;
 
 use super::entry;
 use crate::clients::codex::facts::{Account, Plugin, Project};
@@ -29,6 +30,13 @@ pub(crate) fn narrow(account: &Account, project: &Project) -> Account {
     topics.extend(account.files.above.iter().flat_map(|it| &it.servers).flat_map(server_topics));
     let items =
         account.items.related_to(topics, || account.items.topics(server_topics, plugin_topics));
+    let mut by_name = HashMap::default();
+    let own_servers = project.configs.iter().flat_map(|(config, _)| &config.servers);
+    if items.servers.iter().chain(own_servers).any(|entry| {
+        by_name.insert(&entry.name, entry).is_some_and(|weaker| merge_decides_start(weaker, entry))
+    }) {
+        return account.clone();
+    }
     Account {
         files: account.files.clone(),
         items,
@@ -36,6 +44,13 @@ pub(crate) fn narrow(account: &Account, project: &Project) -> Account {
         misplaced: Vec::new(),
         profiles: Vec::new(),
     }
+}
+
+/// Whether two namesakes are merged into an invalid one, or the `stronger` completes an invalid one.
+/// Codex then starts only outside the project, or only in it.
+fn merge_decides_start(weaker: &Entry, stronger: &Entry) -> bool {
+    entry::validate(&weaker.node).is_err()
+        || entry::validate(&weaker.node.merged(&stronger.node)).is_err()
 }
 
 /// One invalid entry stops Codex, and an administrator's can become invalid once it is merged.

@@ -10,15 +10,30 @@ use claude_model::{Client, Verdict};
 pub(super) use trust::validate_trust_file;
 
 use super::facts::{Account, Project};
-use crate::decide::{Layers, Row, Rows, verdicts};
+use crate::decide::{Layers, Row, Rows, is_objection, verdicts};
 use crate::machine::Machine;
 
-pub(super) fn narrow(account: &Account, project: &Project) -> Account {
+pub(super) fn narrow(account: &Account, project: &Project, machine: &Machine) -> Account {
     let layers = Layers::new(&project.settings);
     let mut named = layers.joined(&["mcp", "excluded"]).0;
     named.extend(layers.joined(&["skills", "disabled"]).0);
-    let names = named.into_iter().filter_map(|(name, _)| name.text());
+    let mut names: Vec<_> = named.into_iter().filter_map(|(name, _)| name.text()).collect();
     let is_set = |path: &[&str]| matches!(layers.strongest(path), Ok(Some(_)));
+    // In a folder that is not trusted, the user's own servers do not start either. The home is
+    // judged whether or not anybody works in it, so its trust is not worth a note on every server.
+    let is_untrusted = project.path != machine.home
+        && is_objection(&trust::check(&account.files, project, machine));
+    if is_untrusted {
+        names.extend(account.items.servers.iter().map(|entry| &*entry.name));
+    }
+    for extension in &account.items.plugins {
+        if (is_untrusted && !extension.servers.is_empty())
+            || is_set(&["security"])
+            || is_objection(&extensions::check_switch(extension, &account.files, project))
+        {
+            names.push(&extension.id);
+        }
+    }
     let bears_on_all = layers.iter().any(|layer| layer.loaded.fault().is_some())
         || is_set(&["mcp", "allowed"])
         || is_set(&["skills", "enabled"]);
@@ -50,9 +65,16 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
     rows.skills = skills::decide(account, project, rows.skills, &settings, &trust);
 
     // A project's broken file stops it whether or not the project is trusted.
-    rows.apply(&files.settings.around(of_project).check_start(Client::Gemini));
-    if let Some(fault) = files.trust_file.fault().or(files.extension_clash.as_deref()) {
-        rows.apply(&Err(verdicts::cannot_start(Client::Gemini, fault)));
+    let of_settings = files.settings.around(of_project).check_start(Client::Gemini);
+    let fault = files.trust_file.fault().or(files.extension_clash.as_deref());
+    for start in
+        [of_settings, fault.map_or(Ok(()), |it| Err(verdicts::cannot_start(Client::Gemini, it)))]
+    {
+        // Trusting the folder would not help while Gemini CLI does not start.
+        for row in rows.servers.iter_mut().filter(|row| row.may_load_if_approved()) {
+            row.overrule(start.clone());
+        }
+        rows.apply(&start);
     }
     rows.apply(&files.trust_file.was_read().map_err(Verdict::from));
     rows.warn(&trust::warnings(files));
