@@ -71,6 +71,8 @@ pub(crate) fn project_marks() -> Vec<&'static str> {
     }
     let paths = places().flat_map(|places| places.project_marks);
     marks.extend(paths.filter_map(|path| path.split('/').next()));
+    marks.sort_unstable();
+    marks.dedup();
     marks
 }
 

@@ -4,6 +4,7 @@ pub(crate) struct Places {
     pub(crate) skills: &'static [&'static str],
     /// Skills folders in a project, weakest first.
     pub(crate) project_skills: &'static [&'static str],
-    /// Names in a project that only this client uses.
+    /// Paths in a project that only this client uses. A folder that it shares with another product,
+    /// such as its maker's reviewer of pull requests, is no mark: name what the client reads in it.
     pub(crate) project_marks: &'static [&'static str],
 }

@@ -17,7 +17,13 @@ use crate::read::{Disk, Folder, Format, Workspace, entries};
 pub(crate) const PLACES: Places = Places {
     skills: &[".gemini/skills", ".agents/skills"],
     project_skills: &[".gemini/skills", ".agents/skills"],
-    project_marks: &[".gemini"],
+    // Gemini Code Assist keeps the settings for its reviews in `.gemini` too.
+    project_marks: &[
+        ".gemini/settings.json",
+        ".gemini/skills",
+        ".gemini/commands",
+        ".gemini/agents",
+    ],
 };
 
 const OWNER: ClientAccount = ClientAccount::of(Client::Gemini);
@@ -37,7 +43,7 @@ pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
     let (user, admin) = (OWNER.at(Scope::User, None), OWNER.at(Scope::Managed, None));
     let [defaults, overrides] = system_files(disk);
     let is_in_use =
-        assume_in_use || folder.real_path().is_some() || defaults.exists() || overrides.exists();
+        assume_in_use || is_own_folder(disk, &folder) || defaults.exists() || overrides.exists();
 
     let mut configs = Configs::default();
     disk.add_config(&mut configs, defaults, SERVERS, &admin);
@@ -111,6 +117,13 @@ pub(super) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Option<
         items: Items::new(configs.servers, skills, Vec::new()),
         misplaced: configs.misplaced,
     })
+}
+
+/// Whether `~/.gemini` exists for Gemini CLI, and not only for Antigravity, which also uses it.
+fn is_own_folder(disk: &Disk, folder: &Folder) -> bool {
+    let own = ["settings.json", "trustedFolders.json", "extensions", "skills"];
+    folder.real_path().is_some()
+        && (!disk.has(folder, "antigravity") || own.iter().any(|name| disk.has(folder, name)))
 }
 
 /// The administrator's defaults and overrides. The first follows the second when that is moved.

@@ -104,7 +104,16 @@ pub(crate) const TABLE: &[Paths] = &[
                 ".agents/skills",
                 ".cursor/skills",
             ],
-            project_marks: &[".cursor"],
+            // `.cursor/BUGBOT.md` is for reviews of pull requests, and `environment.json` for cloud agents.
+            project_marks: &[
+                ".cursor/mcp.json",
+                ".cursor/skills",
+                ".cursor/rules",
+                ".cursor/commands",
+                ".cursor/agents",
+                ".cursor/hooks.json",
+                ".cursor/cli.json",
+            ],
         },
         dialect: Dialect { reference: Some("${env:"), ..Dialect::COMMON },
         known: Known::ServersButForDatabase,
@@ -164,7 +173,14 @@ pub(crate) const TABLE: &[Paths] = &[
                 ".windsurf/skills",
                 ".devin/skills",
             ],
-            project_marks: &[".windsurf", ".devin"],
+            // `.devin/wiki.json` is for DeepWiki.
+            project_marks: &[
+                ".windsurf",
+                ".devin/mcp_config.json",
+                ".devin/mcp_config.local.json",
+                ".devin/skills",
+                ".devin/rules",
+            ],
         },
         dialect: Dialect {
             addresses: &["serverUrl", "url"],
