@@ -176,7 +176,10 @@ fn server_given_to_another_client_only_is_found() {
         (&json!("cursor"), &json!("~/.cursor/mcp.json"))
     );
     let (code, step) = cause(home(), "db", &["--client", "claude-code"]);
-    assert_eq!((code.as_str(), step.as_str()), ("other_client", "Add it to Claude Code as well."));
+    assert_eq!(
+        (code.as_str(), step.as_str()),
+        ("other_client", "Add it to ~/.claude.json as well.")
+    );
 }
 
 #[test]

@@ -13,11 +13,13 @@ pub(crate) mod files;
 mod gemini;
 mod measured;
 mod opencode;
+mod places_to_add;
 mod table;
 
 use claude_model::Runner;
 
 pub(crate) use client::{Client, Overview};
+pub(crate) use places_to_add::where_to_add;
 
 use crate::facts::{AccountFolder, Places};
 use crate::read::SkillFolders;

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use claude_model::{
-    Client, Code, Details, Holds, Inventory, Item, ItemKind, Label, Location, Program, Quoted,
-    Sentence, Skipped, State, Verdict, Within, say,
+    Code, Details, Holds, Inventory, Item, ItemKind, Label, Location, Program, Quoted, Sentence,
+    Skipped, State, Verdict, Within, say,
 };
 use foldhash::HashSet;
 
 use super::records::Wanted;
 use super::scan::{Request, Scan};
+use crate::clients::where_to_add;
 use crate::facts::AccountFolder;
 use crate::machine::Machine;
 use crate::read::Reach;
@@ -212,15 +213,22 @@ impl Asked<'_> {
         let named =
             self.accounts.iter().find(|it| self.request.account.as_ref() == Some(&it.account.name));
         let asked = self.request.client.or(named.map(|it| it.account.runner.client()));
-        if let Some(asked) = asked.filter(|asked| *asked != client).map(Client::title) {
-            let reason = say!("This one was given to {}, not to {}.", client.title(), asked);
-            return (Code::OtherClient, reason, say!("Add it to {} as well.", asked));
+        if let Some(asked) = asked.filter(|asked| *asked != client) {
+            let reason =
+                say!("This one was given to {}, not to {}.", client.title(), asked.title());
+            let selected =
+                self.accounts.iter().find(|it| it.selected && it.account.runner.client() == asked);
+            let place =
+                where_to_add(asked, item.key.kind, named.or(selected).map(|it| &*it.account));
+            let place = place.unwrap_or_else(|| say!("{}", asked.title()));
+            return (Code::OtherClient, reason, say!("Add it to {} as well.", place));
         }
         let selected =
             self.accounts.iter().find(|it| it.selected && it.account.runner.client() == client);
         if let (Some(owner), Some(in_use)) = (&provenance.account, named.or(selected))
             && owner.name != in_use.account.name
         {
+            let place = where_to_add(client, item.key.kind, Some(&in_use.account));
             let in_use = &in_use.account.name;
             let reason = say!(
                 "It belongs to the account {} ({}), and the one in use is {}.",
@@ -232,7 +240,7 @@ impl Asked<'_> {
                 "Run `heads accounts exec {} -- {}`, or add it to {} as well.",
                 Quoted(&owner.name),
                 owner.runner.as_str(),
-                in_use
+                place.unwrap_or_else(|| say!("{}", in_use))
             );
             return (Code::OtherAccount, reason, fix);
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use claude_model::Client;
+use claude_model::{Client, Sentence, say};
 
 use crate::decide::Dialect;
 use crate::facts::Places;
@@ -57,6 +57,21 @@ pub(crate) struct File {
 }
 
 impl Paths {
+    /// The user's usual file of servers, given this system's folder for `applications`.
+    pub(crate) fn usual_user_file(&self, applications: &'static str) -> Option<Sentence> {
+        let is_for_windows = |home: &&Home| matches!(home.base, Base::Movable("APPDATA", _));
+        let for_windows = self.homes.iter().find(is_for_windows).filter(|_| cfg!(windows));
+        let home = for_windows.or(self.homes.first())?;
+        let base = match home.base {
+            Base::Home => say!("~"),
+            Base::Applications => say!("{}", applications),
+            Base::Movable(_, default) => say!("~/{}", default),
+            Base::Variable(_) => return None,
+        };
+        let strongest = home.files.iter().rfind(|file| !file.path.contains('*'))?;
+        Some(say!("{}/{}/{}", base, home.folder, strongest.path))
+    }
+
     /// Whether `path` ends like one of the user's files.
     pub(crate) fn has_user_file(&self, path: &Path) -> bool {
         let mut homes = self.homes.iter().filter(|home| !home.folder.is_empty());
