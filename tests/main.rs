@@ -9,6 +9,7 @@ mod changes;
 mod codes;
 mod context;
 mod embedding;
+mod fixes;
 mod guarantees;
 mod hooks;
 mod lines;
