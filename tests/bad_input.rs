@@ -185,7 +185,7 @@ mod links {
         };
         let skipped = only_skipped(home());
         assert_eq!(skipped["code"], "link_leaves");
-        assert!(skipped["reason"].as_str().unwrap().contains("--allow-links-into"));
+        assert!(skipped["fix"].as_str().unwrap().contains("--allow-links-into"));
         assert_eq!(names(&home().json(&["list", "--allow-links-into", "dot"])["skills"]), ["x"]);
         let configured =
             home().file(".config/heads/config.toml", "version = 1\nallow_links_into = ['~/dot']\n");

@@ -281,12 +281,12 @@ fn each_row_is_judged_in_its_own_project() {
 }
 
 #[test]
-fn disabled_plugin_is_listed_and_not_read() {
+fn disabled_plugin_brings_no_row_and_its_broken_file_is_no_clients() {
     let listing = with_plugin(Home::new(), false)
         .file(".claude/plugins/cache/shop/kit/1.0.0/.mcp.json", "{")
         .json(&["list"]);
     assert_eq!(listing["plugins"][0]["state"], "disabled");
-    assert_eq!((&listing["servers"], &listing["skipped"]), (&json!([]), &json!([])));
+    assert_eq!((&listing["servers"], &listing["skipped"][0]["clients"]), (&json!([]), &json!([])));
 }
 
 #[test]
@@ -366,7 +366,7 @@ fn kind_and_state_narrow_the_rows_in_text_and_json() {
     let listing = home.json(&["list", "servers"]);
     assert_eq!(names(&listing["servers"]), ["plugin:kit:db", "theirs"]);
     assert_eq!((&listing["skills"], &listing["plugins"]), (&json!([]), &json!([])));
-    assert_eq!(names(&home.json(&["--state", "pending"])["servers"]), ["theirs"]);
+    assert_eq!(names(&home.json(&["list", "--state", "pending"])["servers"]), ["theirs"]);
     let text = home.run(&["list", "plugins"]).stdout;
     assert!(text.contains("kit@shop") && !text.contains("theirs"), "{text}");
     let text = home.run(&["list", "skills", "--state", "pending"]).stdout;

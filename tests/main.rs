@@ -11,6 +11,7 @@ mod context;
 mod embedding;
 mod fixes;
 mod guarantees;
+mod health;
 mod hooks;
 mod lines;
 mod listing;

@@ -43,6 +43,7 @@ fn each_code_is_listed() {
     check::<Code>(&page);
     check::<DetailCode>(&page);
     check::<SkipCode>(&page);
+    check::<claude_model::HealthCode>(&page);
 }
 
 #[test]

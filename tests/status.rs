@@ -124,22 +124,10 @@ fn shared_skill_counts_once_in_every_text() {
 }
 
 #[test]
-#[cfg(unix)]
-fn plain_heads_is_the_status_only_on_a_terminal_and_without_a_filter() {
-    use std::io::Read;
-
+fn plain_heads_is_the_status_also_in_a_pipe_and_with_options() {
     let home = Home::new().file(".claude.json", servers(&["db"]));
-    let on_terminal = |arguments: &[&str]| {
-        let terminal = nix::pty::openpty(None, None).unwrap();
-        let mut command = home.command(env!("CARGO_BIN_EXE_heads").as_ref());
-        assert!(command.args(arguments).stdout(terminal.slave).status().unwrap().success());
-        let mut shown = [0; 4096];
-        let length = std::fs::File::from(terminal.master).read(&mut shown).unwrap();
-        String::from_utf8_lossy(&shown[..length]).into_owned()
-    };
-    assert!(on_terminal(&[]).starts_with("1 server"));
-    assert!(on_terminal(&["--client", "claude"]).starts_with("MCP servers (1)"));
-    assert!(on_terminal(&["--state", "active"]).starts_with("MCP servers (1)"));
-    assert!(on_terminal(&["--json", "--client", "codex"]).starts_with('{'));
-    assert!(home.run(&[]).stdout.starts_with("MCP servers (1)"));
+    assert!(home.run(&[]).stdout.starts_with("1 server"));
+    for options in [&[][..], &["--json"], &["--client", "claude"]] {
+        assert_eq!(home.run(options).stdout, home.run(&[&["status"], options].concat()).stdout);
+    }
 }

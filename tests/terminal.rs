@@ -49,7 +49,8 @@ fn names_hosts_and_variables_are_never_broken() {
             &name: {"type": "http", "url": host, "headers": {&variable: "", "X-Other": ""}},
             "short": {"command": "demo-mcp"},
         });
-        let text = Home::new().file(".claude.json", json!({"mcpServers": servers})).run(&[]).stdout;
+        let text =
+            Home::new().file(".claude.json", json!({"mcpServers": servers})).run(&["list"]).stdout;
         let words: Vec<_> = text.split([' ', '\n', ',']).collect();
         for whole in [&name, &host, &variable, "X-Other", "active"] {
             assert!(words.contains(&whole), "{whole} is broken in\n{text}");
@@ -79,7 +80,7 @@ Claude Code · project · ~/.mcp.json
 * Seems to be a secret in plain text. `heads secrets` has the fix for each.
 `heads why NAME` explains one name, and what would make it load.
 ";
-    assert_eq!(home.run(&[]).stdout, expected);
+    assert_eq!(home.run(&["list"]).stdout, expected);
 }
 
 #[test]
@@ -94,7 +95,7 @@ fn colour_is_only_for_those_who_want_it() {
 #[cfg_attr(windows, ignore = "it expects paths as they are shown on Unix")]
 fn empty_home_says_where_heads_looked() {
     Home::new()
-        .heads(&[])
+        .heads(&["list"])
         .assert()
         .success()
         .stdout(contains("Nothing found"))
@@ -132,7 +133,7 @@ fn what_cannot_be_done_names_its_cause_and_exits_with_two() {
 fn filter_before_a_command_that_cannot_use_it_is_an_error() {
     let home = Home::new().file(".claude.json", servers(&["db"]));
     for filter in [["--in", "."], ["--client", "codex"], ["--account", "claude"]] {
-        for command in [&["accounts"][..], &["accounts", "check"], &["health"], &["man"]] {
+        for command in [&["accounts"][..], &["accounts", "check"], &["snapshot"], &["man"]] {
             let arguments = [&filter, command].concat();
             let cause = format!("does not take {}", filter[0]);
             home.heads(&arguments).assert().code(2).stdout("").stderr(contains(cause));

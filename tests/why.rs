@@ -215,12 +215,7 @@ fn folders_that_no_account_lists_are_looked_into() {
     let cursor = Home::new().file("app/.cursor/mcp.json", servers(&["db"]));
     assert_eq!(cause(cursor, "db", &["--client", "claude-code"]).0, "other_client");
     let moved = json!({"projects": {"{{HOME}}/gone": servers(&["db"])}});
-    assert_cause(
-        Home::new().file(".claude.json", moved),
-        "db",
-        "other_project",
-        "Add it again here",
-    );
+    assert_cause(Home::new().file(".claude.json", moved), "db", "other_project", "Add it again in");
 }
 
 #[test]

@@ -134,7 +134,7 @@ fn tools_are_listed_only_for_a_named_server_that_the_cli_has_approved() {
 #[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn name_that_does_not_load_starts_nothing_and_says_why() {
     let home = claude(json!({"trusted": APP}));
-    for (name, reason) in [("unapproved", "is pending"), ("typo", "heads why --in ~/app typo")] {
+    for (name, reason) in [("unapproved", "is pending"), ("typo", "No server called typo")] {
         let check = home.clean(&["check", name, "--in", "app"]);
         assert_eq!((&check["ok"], &check["servers"]), (&json!(false), &json!([])));
         assert!(check["next"][0].as_str().unwrap().contains(reason), "{check}");

@@ -40,14 +40,28 @@ fn server_that_never_answers_is_unknown_and_hides_no_other() {
 }
 
 #[test]
-fn failed_server_points_to_check() {
+#[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
+fn name_is_cleaned_and_quoted_in_its_fix() {
+    let name = "-a'; rm\u{1b}[2J x";
+    let server = json!({"name": name, "toolsError": "Auth required", "authStatus": "notLoggedIn"});
+    let account = work(json!({"servers": [server]})).probed("codex-work");
+    let command = r"heads accounts exec codex-work -- codex mcp login -- '-a'\''; rm x'";
+    assert_eq!(account["attention"][0]["command"], command);
+}
+
+#[test]
+fn failed_server_gets_the_advice_of_check() {
     let error = format!("MCP startup failed: connection closed: {CANARY}");
     let failed = json!({"name": "db", "toolsError": error});
-    let account =
-        work(json!({"listing": [codex_entry("db")], "servers": [failed]})).probed("codex-work");
+    let account = work(json!({"listing": [codex_entry("db")], "servers": [failed]}))
+        .file(".codex-work/config.toml", "[mcp_servers.db]\ncommand = 'codex'\n")
+        .probed("codex-work");
     assert_eq!(states(&account), ["db | failed | server exited or closed the connection"]);
     let fix = account["attention"][0]["fix"].as_str().unwrap();
-    assert!(fix.ends_with("heads check --account codex-work -- db"), "{fix}");
+    assert!(
+        fix.contains("`command`, `args` and `env` of db in ~/.codex-work/config.toml"),
+        "{fix}"
+    );
 }
 
 #[test]
@@ -59,7 +73,7 @@ fn sign_ins_have_their_commands() {
         "not_logged_in | heads accounts exec codex-work -- codex login",
         "mcp_needs_auth | heads accounts exec codex-work -- codex mcp login docs",
     ];
-    assert_eq!(lines(&home.probed("codex-work")["attention"], &["code", "fix"]), expected);
+    assert_eq!(lines(&home.probed("codex-work")["attention"], &["code", "command"]), expected);
     let check = home.run(&["accounts", "check", "--mcp"]);
     assert!(check.status == 1 && check.stdout.contains("0/1 (1 need auth)"), "{}", check.stdout);
 }

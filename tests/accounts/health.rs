@@ -53,16 +53,19 @@ fn deep_adds_a_row_for_each_server_and_probes_each_folder_once() {
         "tools | account work mcp failed | warn",
         "tools | account work mcp needs-auth | warn",
     ];
-    assert_eq!(rows[rows.len() - 4..], expected);
+    let mut of_work =
+        Vec::from_iter(rows.iter().filter(|row| row.starts_with("tools | account work")));
+    of_work.sort();
+    assert_eq!(of_work, expected);
     assert_eq!((home.starts("claude", "-p"), home.starts("claude-work", "-p")), (1, 1));
 }
 
 #[test]
 #[cfg_attr(windows, ignore = "it expects a command for a Unix shell")]
 fn text_fits_80_columns_and_keeps_a_command_whole() {
-    let (account, server) = ("claude-with-a-long-name", "plugin:a-long-plugin:and-a-long-server");
-    let home = machine().fake(account, json!({"servers": [claude_server(server, "failed")]}));
-    let command = format!("heads check --account {account} -- \\\n      {server}\n");
+    let account = "claude-with-a-name-that-is-very-long-indeed";
+    let home = machine().fake(account, json!({"greeting": {"account": {"tokenSource": "none"}}}));
+    let command = format!("heads accounts exec {account} -- \\\n      claude auth login\n");
     for arguments in
         [&["health", "--deep"][..], &["accounts", "--mcp"], &["accounts", "show", account, "--mcp"]]
     {

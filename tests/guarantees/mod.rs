@@ -11,6 +11,8 @@ mod looking;
 mod names;
 #[cfg(unix)]
 mod narrowing;
+#[cfg(all(unix, feature = "http", feature = "mcp"))]
+mod one_answer;
 #[cfg(unix)]
 mod projects;
 mod secrets;

@@ -25,7 +25,7 @@ fn check(home: &Home, line: &str, status: i32, document: &str) {
 fn scanning_commands_take_each_filter_before_or_after_them() {
     let home = home();
     for (command, document) in [
-        ("", "list"),
+        ("", "status"),
         ("list", "list"),
         ("why db", "why"),
         ("summary", "summary"),

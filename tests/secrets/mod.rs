@@ -176,7 +176,7 @@ fn in_a_folder_only_that_projects_files_are_read() {
     let clean = home.run(&["secrets", "--in", "code/app"]);
     assert_eq!(
         (clean.status, clean.stdout.lines().next().unwrap()),
-        (0, "✓ Read 0 files, and found no plain-text secret.")
+        (0, "- Found no file to search.")
     );
 
     let home = home.file("code/app/.cursor/mcp.json", leaky()).folder("code/app/src");

@@ -6,11 +6,13 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
-use claude_model::{Account, Attention, Checkup, Detail, Label, Probe, ProbeError, Runner};
-use safe_fs::{Refusal, kind_ambient};
+use claude_model::{
+    Account, Checkup, Connection, Detail, Label, Probe, ProbeError, Runner, ServerSource,
+};
+use safe_fs::{Kind, Refusal, kind_ambient};
 
 use crate::job::{self, Job};
-use crate::{Check, Environment, Subject, attention, claude, codex, environment};
+use crate::{Check, Environment, Subject, claude, codex, environment};
 
 /// Each CLI takes about 120 MB, and starts all of its servers at once.
 const AT_ONCE: usize = 6;
@@ -80,8 +82,9 @@ impl Accounts {
     pub fn look(&self, wanted: impl Fn(&Account) -> bool) -> Vec<Checkup> {
         let checkup = |target: &Target| Checkup {
             account: target.account.clone(),
-            attention: self.obstacles(target).map(|it| attention::of_error(target, it)).collect(),
+            obstacles: self.obstacles(target).collect(),
             probe: None,
+            lacks: None,
         };
         self.targets.iter().filter(|target| wanted(&target.account)).map(checkup).collect()
     }
@@ -110,13 +113,14 @@ impl Accounts {
         let checkup = |(target, probe): (&&Target, &Probe)| {
             let Account { runner, own, .. } = target.account;
             let own_login = probed().find(|(it, _)| it.account.own && it.account.runner == runner);
-            let own_login = own_login.filter(|_| !own).map(|(it, probe)| (&it.account, probe));
-            let mut attention: Vec<_> =
-                self.obstacles(target).map(|it| attention::of_error(target, it)).collect();
-            if attention.is_empty() {
-                attention = attention::of_probe(target, probe, own_login);
+            Checkup {
+                account: target.account.clone(),
+                obstacles: self.obstacles(target).collect(),
+                probe: Some(probe.clone()),
+                lacks: own_login
+                    .filter(|_| !own)
+                    .and_then(|(it, has)| Some((it.account.name.clone(), lacking(has, probe)?))),
             }
-            Checkup { account: target.account.clone(), attention, probe: Some(probe.clone()) }
         };
         probed().filter(|(target, _)| wanted(&target.account)).map(checkup).collect()
     }
@@ -124,9 +128,9 @@ impl Accounts {
     /// `program` with the environment that a probe of `target` gets.
     ///
     /// A token account without its token is refused: it would run as the folder's login instead.
-    pub fn command(&self, target: &Target, program: &OsStr) -> Result<Command, Attention> {
+    pub fn command(&self, target: &Target, program: &OsStr) -> Result<Command, ProbeError> {
         if self.lacks_token(target) {
-            return Err(attention::of_error(target, ProbeError::MissingToken));
+            return Err(ProbeError::MissingToken);
         }
         // Windows itself would find `claude.exe`, but not the `claude.cmd` that npm installs.
         let found = program.to_str().filter(|_| cfg!(windows)).and_then(|name| self.find(name));
@@ -202,8 +206,11 @@ impl Accounts {
 
     /// What keeps an account from being probed. Claude Code would create a missing folder.
     fn obstacles(&self, target: &Target) -> impl Iterator<Item = ProbeError> {
+        let lacks_folder = !self.has_files(target);
+        let is_obstructed = lacks_folder && target.folder.ancestors().any(is_in_the_way);
         let obstacles = [
-            (!self.has_files(target), ProbeError::FolderMissing),
+            (is_obstructed, ProbeError::FolderObstructed),
+            (lacks_folder && !is_obstructed, ProbeError::FolderMissing),
             (self.find(target.account.runner.as_str()).is_none(), ProbeError::NotInstalled),
             (self.lacks_token(target), ProbeError::MissingToken),
         ];
@@ -225,6 +232,25 @@ impl Accounts {
     fn find(&self, program: &str) -> Option<PathBuf> {
         safe_fs::find_program_ambient(program, self.environment.value("PATH")?)
     }
+}
+
+/// Whether something stands at `path` that is no folder, and leads to none.
+fn is_in_the_way(path: &Path) -> bool {
+    let place = path.parent().zip(path.file_name().and_then(|name| name.to_str()));
+    place
+        .is_some_and(|(parent, name)| kind_ambient(parent, name).is_ok_and(|it| it != Kind::Folder))
+        && kind_ambient(path, ".").is_err()
+}
+
+/// The servers in `has` that `probe` lacks, if any. Only whole answers are compared, and connectors
+/// belong to a login.
+fn lacking(has: &Probe, probe: &Probe) -> Option<Vec<Label>> {
+    let compared = has.servers.iter().filter(|server| {
+        server.source != Some(ServerSource::Connector) && server.state != Connection::Disabled
+    });
+    let lacking = compared.filter(|it| probe.servers.iter().all(|other| other.name != it.name));
+    let names: Vec<_> = lacking.map(|server| server.name.clone()).collect();
+    (probe.error.is_none() && has.error.is_none() && !names.is_empty()).then_some(names)
 }
 
 /// Probes the items side by side, and adds up how far they have come.

@@ -16,7 +16,7 @@ use crate::wire::Object;
 const PLUGIN_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The variable that names the folder for temporary files.
-pub(crate) const TEMPORARY_FOLDER: &str = if cfg!(windows) { "TEMP" } else { "TMPDIR" };
+const TEMPORARY_FOLDER: &str = if cfg!(windows) { "TEMP" } else { "TMPDIR" };
 
 pub(crate) struct Job<'a> {
     pub(crate) program: PathBuf,

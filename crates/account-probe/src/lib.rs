@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use account_probe::{Accounts, Environment, Target};
-//! use claude_model::{Account, AttentionCode, Label, Location, Runner};
+//! use claude_model::{Account, Label, Location, ProbeError, Runner};
 //!
 //! let home = tempfile::tempdir()?;
 //! let account = Account {
@@ -16,8 +16,7 @@
 //! let accounts = Accounts::new(vec![work], home.path(), Environment::default());
 //!
 //! let checkups = accounts.look(|_| true);
-//! let codes: Vec<_> = checkups[0].attention.iter().map(|it| it.code).collect();
-//! assert_eq!(codes, [AttentionCode::DirMissing, AttentionCode::NotInstalled]);
+//! assert_eq!(checkups[0].obstacles, [ProbeError::FolderMissing, ProbeError::NotInstalled]);
 //! # Ok::<(), std::io::Error>(())
 //! ```
 //!
@@ -32,7 +31,6 @@
 #![cfg_attr(not(test), forbid(clippy::print_stdout, clippy::print_stderr))]
 
 mod accounts;
-mod attention;
 mod check;
 mod child;
 mod classify;

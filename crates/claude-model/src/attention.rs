@@ -1,30 +1,20 @@
 use alloc::vec::Vec;
 
 use crate::word::words;
-use crate::{Account, Label, Probe, Sentence};
+use crate::{Account, Label, Probe, ProbeError};
 
 /// How one account is doing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checkup {
     /// The account.
     pub account: Account,
-    /// What needs attention, worst first.
-    pub attention: Vec<Attention>,
+    /// What keeps its CLI from being started at all.
+    pub obstacles: Vec<ProbeError>,
     /// What its CLI said, if a probe was asked for.
     pub probe: Option<Probe>,
-}
-
-/// Something about an account that its owner should know.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Attention {
-    /// Stable, for programs.
-    pub code: AttentionCode,
-    /// The server that it is about, if it is about one.
-    pub server: Option<Label>,
-    /// For people; may be reworded.
-    pub message: Sentence,
-    /// What to do. A command in it comes last, so that it can be copied to the end of the line.
-    pub fix: Option<Sentence>,
+    /// After a probe, the name of the machine's own login, and those of its servers that this
+    /// account does not have.
+    pub lacks: Option<(Label, Vec<Label>)>,
 }
 
 words! {
@@ -67,6 +57,24 @@ impl AttentionCode {
             | Self::McpNoAnswer => Level::Warn,
             Self::McpMissing => Level::Info,
         }
+    }
+}
+
+words! {
+    /// The codes of problems that are neither a skipped file's, an item's nor an account's.
+    HealthCode {
+        /// A plain-text secret seems to sit in a file.
+        PlainTextSecret = "plain_text_secret",
+        /// The same, in a file that git tracks.
+        SecretInGit = "secret_in_git",
+        /// Claude Code set its state file aside as corrupted, and the new one has no servers.
+        StateFileReset = "state_file_reset",
+        /// Files were skipped, and none was read.
+        NothingRead = "nothing_read",
+        /// The CLI is an older one, and gives only its listing of servers.
+        ListingOnly = "listing_only",
+        /// No problem: the row says what was checked.
+        Checked = "checked",
     }
 }
 

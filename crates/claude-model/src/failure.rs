@@ -130,6 +130,8 @@ pub enum ProbeError {
     NotInstalled,
     /// The account's folder does not exist.
     FolderMissing,
+    /// A file or a broken link stands where the account's folder, or one above it, should be.
+    FolderObstructed,
     /// The variable that holds the account's token is not set.
     MissingToken,
     /// No empty folder could be made to start the CLI in.
@@ -182,7 +184,7 @@ impl ProbeError {
     pub fn code(self) -> DetailCode {
         match self {
             Self::NotInstalled => DetailCode::CliNotInstalled,
-            Self::FolderMissing => DetailCode::AccountFolderMissing,
+            Self::FolderMissing | Self::FolderObstructed => DetailCode::AccountFolderMissing,
             Self::MissingToken => DetailCode::AccountTokenMissing,
             Self::NoScratchFolder | Self::ProjectAboveScratch => DetailCode::NoTemporaryFolder,
             Self::CannotStart => DetailCode::CliCannotStart,
@@ -205,6 +207,9 @@ impl ProbeError {
         match self {
             Self::NotInstalled => say!("{} is not installed, or not on PATH", cli),
             Self::FolderMissing => say!("the account's folder does not exist"),
+            Self::FolderObstructed => {
+                say!("a file or a broken link is in the way of the account's folder")
+            }
             Self::MissingToken => say!("the account's token variable is not set"),
             Self::NoScratchFolder => say!("no temporary folder could be made to start {} in", cli),
             Self::ProjectAboveScratch => {

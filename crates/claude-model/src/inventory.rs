@@ -39,8 +39,6 @@ pub struct ClientInUse {
     pub client: Client,
     /// The account, for a client that has accounts.
     pub account: Option<Arc<Account>>,
-    /// Its main files and folders.
-    pub places: Vec<Location>,
 }
 
 impl Inventory {

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use crate::word::words;
 use crate::{
-    Description, Field, Hook, Label, Location, Note, Provenance, Sentence, Server, Skill, State,
-    Verdict, Within, say,
+    Client, Code, Description, Field, Hook, Label, Location, Mark, Note, Provenance, Sentence,
+    Server, Skill, State, Verdict, Within, say,
 };
 
 /// One server, skill, plugin, hook or subagent, as one client and account sees it.
@@ -21,6 +21,9 @@ pub struct Item {
     pub listed_as: Label,
     /// Whether it loads.
     pub verdict: Verdict,
+    /// False for what a listing leaves out, such as a misplaced skill or the contents of a plugin
+    /// that is off. Only `why` and the list of problems look at those.
+    pub is_listed: bool,
     /// What else is worth knowing.
     pub warnings: Vec<Note>,
     /// What is particular to its kind.
@@ -32,23 +35,33 @@ pub struct Item {
 }
 
 impl Item {
+    /// Its mark in every head.
+    pub fn mark(&self) -> Mark {
+        Mark::of_item(self.verdict.state, self.warnings.iter().map(|warning| warning.code))
+    }
+
+    /// Whether it has a warning with that code.
+    pub fn has_warning(&self, code: Code) -> bool {
+        self.warnings.iter().any(|warning| warning.code == code)
+    }
+
+    /// The client that has it.
+    pub fn client(&self) -> Client {
+        self.key.provenance.source.client
+    }
+
     /// For a server with a warning that may stop it: where to make the change that the warning
     /// asks for.
     pub fn correction(&self) -> Option<Sentence> {
         if !self.warnings.iter().any(|warning| warning.code.may_stop_server()) {
             return None;
         }
-        let client = self.key.provenance.source.client.title();
+        let fix = say!("Correct it in {}, then restart {}.", self.key.file, self.client().title());
         Some(match &self.key.provenance.within {
-            Some(Within::Plugin(plugin)) => say!(
-                "Correct that, then restart {}. The entry is in {}, which an update of {} replaces.",
-                client,
-                self.key.file,
-                plugin
-            ),
-            _ => {
-                say!("Correct that, then restart {}. The entry is in {}.", client, self.key.file)
+            Some(Within::Plugin(plugin)) => {
+                say!("{} An update of {} replaces that file.", fix, plugin)
             }
+            _ => fix,
         })
     }
 }

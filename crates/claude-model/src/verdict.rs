@@ -1,7 +1,7 @@
 use alloc::sync::Arc;
 
 use crate::word::words;
-use crate::{Code, ItemKind, Label, Location, Provenance, Sentence};
+use crate::{Code, ItemKind, Label, Location, Provenance, Sentence, Skipped};
 
 words! {
     /// Whether a client loads something.
@@ -26,6 +26,25 @@ words! {
         OnDemand = "on-demand",
         /// The files do not settle it.
         Unknown = "unknown",
+    }
+}
+
+impl State {
+    /// The one order of states: the nearer to loading, the lower. Where several rows have to be
+    /// shown as one, the lowest stands for them.
+    pub const fn distance(self) -> u8 {
+        match self {
+            Self::Active => 0,
+            Self::OnDemand => 1,
+            Self::Unknown => 2,
+            Self::Pending => 3,
+            Self::Disabled => 4,
+            Self::Rejected => 5,
+            Self::Blocked => 6,
+            Self::Invalid => 7,
+            Self::Ignored => 8,
+            Self::Shadowed => 9,
+        }
     }
 }
 
@@ -56,6 +75,8 @@ pub struct Verdict {
     pub fix: Option<Sentence>,
     /// What shadows it, if something does.
     pub winner: Option<Arc<Winner>>,
+    /// The skipped file that is the cause, if one is.
+    pub skipped_file: Option<Location>,
 }
 
 /// The item that shadows another.
@@ -78,11 +99,12 @@ pub enum Winner {
 
 impl Verdict {
     /// It loads.
-    pub const ACTIVE: Self = Self { state: State::Active, reason: None, fix: None, winner: None };
+    pub const ACTIVE: Self =
+        Self { state: State::Active, reason: None, fix: None, winner: None, skipped_file: None };
 
     /// It does not load, or may not.
     pub fn new(state: State, code: Code, message: Sentence) -> Self {
-        Self { state, reason: Some(Note::new(code, message)), fix: None, winner: None }
+        Self { state, reason: Some(Note::new(code, message)), ..Self::ACTIVE }
     }
 
     /// Adds the fix.
@@ -95,6 +117,17 @@ impl Verdict {
     #[must_use]
     pub fn won_by(self, winner: Winner) -> Self {
         Self { winner: Some(Arc::new(winner)), ..self }
+    }
+
+    /// Adds the skipped file that is the cause.
+    #[must_use]
+    pub fn caused_by(self, file: &Skipped) -> Self {
+        Self { skipped_file: Some(file.path.clone()), ..self }
+    }
+
+    /// The reason's code, unless it is active.
+    pub fn code(&self) -> Option<Code> {
+        self.reason.as_ref().map(|reason| reason.code)
     }
 
     /// Whether it loads.

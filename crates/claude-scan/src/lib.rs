@@ -3,7 +3,7 @@
 //!
 //! A scan has three stages. `read` turns files into facts. Each client's `rules`, which are pure
 //! and share `decide`, give every row its state in one folder. `report` runs those two for each
-//! account and project, and merges the rows. [`list`], [`why()`] and [`secrets()`] start a scan.
+//! account and project, and merges the rows. [`list`], [`why()`] and [`survey()`] start a scan.
 //!
 //! ```
 //! use claude_scan::{Machine, Request};
@@ -50,6 +50,6 @@ pub use facts::AccountFolder;
 pub use machine::{Machine, Platform};
 pub use read::{Registered, accounts, existing_folder};
 pub use report::{
-    DigestKey, Explanation, Request, context, list, names_every_server, secrets, secrets_in_files,
-    secrets_in_index, status, why, with_fields, withhold_values_in_tools,
+    DigestKey, Explanation, Request, Survey, context, list, names_every_server, secrets_in_files,
+    secrets_in_index, secrets_in_project, survey, why, with_fields, withhold_values_in_tools,
 };

@@ -31,12 +31,12 @@ impl CountsOnly {
 
     /// How many servers and skills each source has.
     pub fn summary(&self) -> Summary {
-        Summary::new(&self.heads.setup().list_with_secrets(&Request::default()))
+        Summary::new(&self.heads.setup().survey(&Request::default(), None).inventory)
     }
 
     /// Whether every file could be read, and how many could not for each reason.
     pub fn doctor(&self) -> DoctorCounts {
-        DoctorCounts::new(&self.heads.setup().scan(claude_scan::list, &Request::default()))
+        DoctorCounts::new(&self.heads.setup().survey(&Request::default(), None).inventory)
     }
 
     /// How many accounts there are, and what needs attention. It starts nothing.

@@ -39,13 +39,12 @@
 #[cfg(any(feature = "cli", feature = "http"))]
 extern crate self as heads;
 
-mod accounts;
 mod builder;
 mod changes;
-mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod commands;
 mod counts_only;
 mod error;
 #[cfg(feature = "http")]
@@ -56,8 +55,14 @@ mod name_free;
 #[cfg(any(feature = "cli", feature = "http"))]
 mod phrases;
 mod probe;
+mod problems;
 mod query;
-mod secrets;
+#[cfg(any(feature = "cli", feature = "http"))]
+#[cfg_attr(
+    not(all(feature = "cli", feature = "http")),
+    expect(dead_code, reason = "each head uses its own part of a row")
+)]
+mod rows;
 mod service;
 #[cfg(any(feature = "http", feature = "mcp"))]
 mod serving;
@@ -69,13 +74,13 @@ pub mod view;
 struct Manual;
 
 pub use account_probe::Progress;
-pub use accounts::{AccountCommand, NewAccount};
 pub use builder::Builder;
 pub use claude_model::{
     AccountKind, AttentionCode, Auth, BudgetUnit, BundleKind, ChangeKind, Client, Code, Connection,
-    DetailCode, FileFormat, HookType, ItemKind, Level, Place, Registry, Runner, Scope,
+    DetailCode, FileFormat, HookType, ItemKind, Level, Mark, Place, Registry, Runner, Scope,
     ServerSource, SkillKind, SkipCode, Source, State, Status, Transport, UnknownValue, Via,
 };
+pub use commands::accounts::{AccountCommand, NewAccount};
 pub use counts_only::CountsOnly;
 pub use error::{Error, ErrorKind};
 pub use name_free::NameFree;

@@ -1,9 +1,10 @@
 //! Phrases that the terminal and the web page have in common.
 
-use std::collections::BTreeSet;
+use std::hash::Hash;
 
-use heads::view::{Change, Hook, Note, Package, Server};
-use heads::{Client, Code, HookType, Registry, Transport};
+use heads::view::{Change, HealthRow, Hook, Note, Package, Server};
+use heads::{Client, Code, Connection, HookType, Registry, Transport};
+use indexmap::{IndexMap, IndexSet};
 
 /// `1 server`, `2 servers`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
@@ -16,6 +17,11 @@ pub(crate) fn client_title(client: Client, account: Option<&str>) -> String {
         Some(account) => format!("{} ({account})", client.title()),
         None => client.title().into(),
     }
+}
+
+/// `needs auth`.
+pub(crate) fn connection(state: Connection) -> String {
+    state.as_str().replace('_', " ")
 }
 
 /// `npx demo-mcp@1.2.0`, `node +2 args`, or a remote server's host.
@@ -74,20 +80,31 @@ fn versioned(package: &Package) -> String {
     }
 }
 
-/// Whether every server of a client has this warning, so that it is shown once, after the rows.
-pub(crate) fn is_shown_once(warning: &Note) -> bool {
-    warning.code == Code::SwitchNotRead
+/// The rows that have the same key, in the order of each group's first.
+pub(crate) fn grouped<'a, T, K: Eq + Hash>(
+    rows: impl IntoIterator<Item = &'a T>,
+    key: impl Fn(&'a T) -> K,
+) -> Vec<Vec<&'a T>> {
+    let mut groups = IndexMap::<K, Vec<_>>::new();
+    for row in rows {
+        groups.entry(key(row)).or_default().push(row);
+    }
+    groups.into_values().collect()
 }
 
-/// The messages of the warnings that are shown once.
-pub(crate) fn shown_once<'a>(servers: impl IntoIterator<Item = &'a Server>) -> BTreeSet<&'a str> {
-    let warnings = servers.into_iter().flat_map(|server| &server.warnings);
-    warnings.filter(|it| is_shown_once(it)).map(|it| it.message.as_str()).collect()
-}
-
-/// Whether a row with these warnings must not get a plain ✓.
-pub(crate) fn needs_attention(warnings: &[Note]) -> bool {
-    warnings.iter().any(|warning| warning.code.needs_attention())
+/// The different things that have a problem, each with its line. After a few, the rest is counted.
+pub(crate) fn subjects(rows: &[&HealthRow]) -> Vec<String> {
+    const MOST_NAMED: usize = 6;
+    let subject = |row: &&HealthRow| match row.line.filter(|_| row.group == "entries") {
+        Some(line) => format!("{}, line {line}", row.title),
+        None => row.title.clone(),
+    };
+    let mut subjects = Vec::from_iter(rows.iter().map(subject).collect::<IndexSet<_>>());
+    if subjects.len() > MOST_NAMED + 1 {
+        let more = subjects.split_off(MOST_NAMED).len();
+        subjects.push(format!("and {more} more, which `heads health --json` lists"));
+    }
+    subjects
 }
 
 /// The word in front of a warning.

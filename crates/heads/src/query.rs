@@ -11,6 +11,8 @@ pub struct Query {
     pub(crate) client: Option<Client>,
     pub(crate) account: Option<String>,
     pub(crate) folder: Option<PathBuf>,
+    /// Whether to leave out the project files of `folder`, for what loads in every folder.
+    pub(crate) is_outside_projects: bool,
     pub(crate) kind: Option<ItemKind>,
     pub(crate) state: Option<State>,
 }

@@ -1,13 +1,12 @@
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use account_probe::{Config, ConfigError, ConfigFile};
-use claude_model::{Inventory, Label, Skipped, say};
-use claude_scan::{AccountFolder, Machine, Registered, Request};
+use claude_model::{Inventory, Skipped, say};
+use claude_scan::{AccountFolder, Machine, Registered, Request, Survey};
 
-use crate::view::{Context, Doctor, Here, Listing, Overview, Summary, Why};
-use crate::{Builder, CountsOnly, Error, ErrorKind, Owner, Query, builder};
+use crate::{Builder, CountsOnly, Error, ErrorKind, Query, builder};
 
 /// One computer's clients. Each call reads the files afresh; nothing is cached.
 #[derive(Clone)]
@@ -23,76 +22,6 @@ impl Heads {
 
     pub(crate) fn new(machine: Machine) -> Self {
         Self { machine: Arc::new(machine) }
-    }
-
-    /// An overview: totals, who has which server, what needs attention, and what loads in the
-    /// query's folder, by default the working one. That folder narrows nothing else.
-    pub fn status(&self, owner: &Owner, query: &Query) -> Result<Overview, Error> {
-        let setup = self.setup();
-        let (machine, request) = (&setup.machine, setup.request(query)?);
-        let folder = builder::existing(machine, query.folder.as_deref().unwrap_or(Path::new(".")))?;
-        let (mut inventory, items) =
-            claude_scan::status(machine, &setup.accounts, &request, &folder);
-        inventory.skipped.extend(setup.config_faults());
-        let mut checkups = setup.check_all(None)?;
-        checkups.retain(|it| {
-            request.client.is_none_or(|client| client == it.account.runner.client())
-                && request.account.as_ref().is_none_or(|name| *name == it.account.name)
-        });
-        let here =
-            Here { folder: machine.locate(&folder), is_named: query.folder.is_some(), items };
-        Ok(Overview::new(owner, inventory, here, &checkups))
-    }
-
-    /// The servers, skills, plugins, hooks and subagents, each with its state.
-    pub fn list(&self, owner: &Owner, query: &Query) -> Result<Listing, Error> {
-        let setup = self.setup();
-        let request = setup.request(&Query { kind: None, state: None, ..query.clone() })?;
-        let listing = Listing::new(owner, setup.scan(claude_scan::list, &request));
-        Ok(listing.only(query.kind, query.state))
-    }
-
-    /// Why the server, skill or plugin called `name` does or does not load in the query's folder,
-    /// which by default is the working folder.
-    pub fn why(&self, owner: &Owner, name: &str, query: &Query) -> Result<Why, Error> {
-        let (setup, name) = (self.setup(), Label::new(name));
-        let folder =
-            builder::existing(&setup.machine, query.folder.as_deref().unwrap_or(Path::new(".")))?;
-        let mut answer = claude_scan::why(
-            &setup.machine,
-            &setup.accounts,
-            &setup.request(query)?,
-            &folder,
-            &name,
-        );
-        if !answer.active {
-            answer.found.skipped.extend(setup.config_faults());
-        }
-        Ok(Why::new(owner, &name, answer))
-    }
-
-    /// What the skills, subagents and plugins that load in the query's folder put into the model's
-    /// context. The default folder is the working one.
-    pub fn context(&self, owner: &Owner, query: &Query) -> Result<Context, Error> {
-        let setup = self.setup();
-        let (machine, request) = (&setup.machine, setup.request(query)?);
-        let folder = builder::existing(machine, query.folder.as_deref().unwrap_or(Path::new(".")))?;
-        let mut inventory = claude_scan::context(machine, &setup.accounts, &request, &folder);
-        inventory.skipped.extend(setup.config_faults());
-        Ok(Context::new(owner, machine.locate(&folder).into(), &inventory))
-    }
-
-    /// Whether every file could be read.
-    pub fn doctor(&self, owner: &Owner, query: &Query) -> Result<Doctor, Error> {
-        let setup = self.setup();
-        Ok(Doctor::new(owner, setup.scan(claude_scan::list, &setup.request(query)?)))
-    }
-
-    /// Counts. It takes an owner because a count for one account or folder confirms that name;
-    /// [`CountsOnly::summary`] is for anyone.
-    pub fn summary(&self, _: &Owner, query: &Query) -> Result<Summary, Error> {
-        let setup = self.setup();
-        Ok(Summary::new(&setup.list_with_secrets(&setup.request(query)?)))
     }
 
     /// The same computer for a caller who must not learn any name.
@@ -134,29 +63,33 @@ pub(crate) struct Setup {
     pub(crate) accounts: Vec<AccountFolder>,
 }
 
-type Scan = fn(&Machine, &[AccountFolder], &Request) -> Inventory;
-
 impl Setup {
     /// A broken configuration costs a scan its registry, and is listed like any other file.
-    pub(crate) fn scan(&self, scan: Scan, request: &Request) -> Inventory {
-        let mut inventory = scan(&self.machine, &self.accounts, request);
+    pub(crate) fn with_config_faults(&self, mut inventory: Inventory) -> Inventory {
         inventory.skipped.extend(self.config_faults());
         inventory
     }
 
-    /// The listing with its findings, from one scan. A search for secrets in one folder covers
-    /// other files than the listing there does, and so is a scan of its own.
-    pub(crate) fn list_with_secrets(&self, request: &Request) -> Inventory {
-        let searched = self.scan(claude_scan::secrets, request);
-        if request.folder.is_none() {
-            return searched;
-        }
-        let mut inventory = self.scan(claude_scan::list, request);
-        inventory.findings = searched.findings;
-        inventory.skipped.extend(searched.skipped);
-        inventory.skipped.sort();
-        inventory.skipped.dedup();
-        inventory
+    pub(crate) fn list(&self, request: &Request) -> Inventory {
+        self.with_config_faults(claude_scan::list(&self.machine, &self.accounts, request))
+    }
+
+    /// What the list of problems is made from.
+    pub(crate) fn survey(&self, request: &Request, working_folder: Option<&Path>) -> Survey {
+        let survey = claude_scan::survey(&self.machine, &self.accounts, request, working_folder);
+        Survey { inventory: self.with_config_faults(survey.inventory), ..survey }
+    }
+
+    /// The query's folder, or else the home, the recorded projects and the working folder.
+    pub(crate) fn survey_for(&self, query: &Query) -> Result<Survey, Error> {
+        // A shell can be in a folder that has been removed.
+        let working_folder = self.folder_of(&Query::new()).ok();
+        Ok(self.survey(&self.request(query)?, working_folder.as_deref()))
+    }
+
+    /// The query's folder, which by default is the working folder.
+    pub(crate) fn folder_of(&self, query: &Query) -> Result<PathBuf, Error> {
+        builder::existing(&self.machine, query.folder.as_deref().unwrap_or(Path::new(".")))
     }
 
     pub(crate) fn account(&self, name: &str) -> Result<&AccountFolder, Error> {
@@ -191,6 +124,7 @@ impl Setup {
             client: query.client,
             account: account.map(|it| it.account.name.clone()),
             folder,
+            is_outside_projects: query.is_outside_projects,
         })
     }
 

@@ -1,6 +1,6 @@
 use std::io;
 
-use claude_model::{Holds, Label, Location, Position, Sentence, SkipCode, Skipped, say};
+use claude_model::{Label, Location, Position, Sentence, SkipCode, Skipped, say};
 use safe_fs::Refusal;
 
 /// Why the configuration, or a part of it, was not used. It quotes nothing from the file.
@@ -19,7 +19,7 @@ impl ConfigError {
     }
 
     pub(super) fn invalid(path: Location, reason: Sentence, position: Option<Position>) -> Self {
-        Self(Skipped { path, code: SkipCode::Invalid, reason, position, holds: Holds::Anything })
+        Self(Skipped { position, ..Skipped::new(path, SkipCode::Invalid, reason) })
     }
 
     pub(super) fn refused(path: Location, refusal: Refusal) -> Self {
@@ -43,7 +43,7 @@ impl ConfigError {
                 (SkipCode::Unreadable, say!("it cannot be read; check its permissions"))
             }
         };
-        Self(Skipped { path, code, reason, position: None, holds: Holds::Anything })
+        Self(Skipped::new(path, code, reason))
     }
 }
 

@@ -23,6 +23,12 @@ impl Location {
         let from_home = below_home.map(|rest| ["~", rest].concat());
         Self(cut(withhold_in_path(&spaced(from_home.as_deref().unwrap_or(path))), LONGEST))
     }
+
+    /// Whether `path` is `folder`, or below it. Both are paths as they are shown.
+    pub fn is_within(path: &str, folder: &str) -> bool {
+        path.strip_prefix(folder)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']))
+    }
 }
 
 readable!(Location);

@@ -52,6 +52,7 @@ impl Row<NamedSkill> {
             row.is_listed = false;
             row.apply(Err(unread.clone().into()));
         }
+        row.is_listed &= !found.layout.is_passed_over();
         row.apply(check_layout(found));
         row
     }

@@ -8,11 +8,8 @@ use crate::facts::{Entry, Stray, Unread};
 impl From<Unread> for Verdict {
     fn from(Unread(file): Unread) -> Self {
         let reason = say!("It depends on {}, which heads did not read.", file.path);
-        Self::new(State::Unknown, Code::FileUnread, reason).fix(say!(
-            "{}: {}",
-            file.path,
-            file.reason
-        ))
+        let fix = say!("{}: {}", file.path, file.explanation());
+        Self::new(State::Unknown, Code::FileUnread, reason).fix(fix).caused_by(&file)
     }
 }
 
@@ -33,13 +30,15 @@ pub(crate) fn correct(fault: &Skipped) -> Sentence {
 /// For an entry in a file that its client does not accept.
 pub(crate) fn in_refused_file(client: Client, fault: &Skipped) -> Verdict {
     let reason = say!("{} does not accept {}, so nothing in it loads.", client.title(), fault.path);
-    Verdict::new(State::Invalid, Code::InvalidFile, reason).fix(correct(fault))
+    Verdict::new(State::Invalid, Code::InvalidFile, reason).fix(correct(fault)).caused_by(fault)
 }
 
 /// For everything that a client has, while it refuses to start on a file.
 pub(crate) fn cannot_start(client: Client, fault: &Skipped) -> Verdict {
     let reason = say!("{} does not start while {} is broken.", client.title(), fault.path);
-    Verdict::new(State::Blocked, Code::ClientCannotStart, reason).fix(correct(fault))
+    Verdict::new(State::Blocked, Code::ClientCannotStart, reason)
+        .fix(correct(fault))
+        .caused_by(fault)
 }
 
 /// For the rows that the invalid entry of `server` takes with it. `effect` says what the client

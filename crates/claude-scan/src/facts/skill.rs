@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use claude_model::{
-    Bundle, FileFormat, Holds, Label, Location, Provenance, SkillKind, SkipCode, Skipped, say,
-    withhold,
+    Bundle, FileFormat, Label, Location, Provenance, SkillKind, SkipCode, Skipped, say, withhold,
 };
 
 use super::document::{Document, File, Hashes, Unread};
@@ -57,6 +56,21 @@ pub(crate) enum Layout {
     ForOtherProduct,
     /// Its `agents/openai.yaml` was not read.
     SettingsUnread(Unread),
+}
+
+impl Layout {
+    /// Whether the client does not even see the skill. Only `why` and a survey look for those.
+    pub(crate) const fn is_passed_over(&self) -> bool {
+        matches!(
+            self,
+            Self::LooseFile(_)
+                | Self::OtherFileName(_)
+                | Self::TooDeep(_)
+                | Self::NoFile
+                | Self::ListedAsFile
+                | Self::WrongFolder(_)
+        )
+    }
 }
 
 /// The little that is kept of a skill's file, and of its folder.
@@ -127,9 +141,7 @@ impl Skill {
             let reason = say!(
                 "Its frontmatter has a YAML alias, or is over 16 KiB or 128 opening brackets."
             );
-            let path = location.clone();
-            let (code, holds) = (SkipCode::TooLarge, Holds::Anything);
-            Unread(Arc::new(Skipped { path, code, reason, position: None, holds }))
+            Unread(Arc::new(Skipped::new(location.clone(), SkipCode::TooLarge, reason)))
         };
         let file = File {
             replaced: Vec::new(),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use claude_model::{Holds, Label, Location, Sentence, SkipCode, Skipped, say};
+use claude_model::{Holds, Label, Location, Reader, Sentence, SkipCode, Skipped, say};
 use foldhash::HashMap;
 use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
 
@@ -14,8 +14,8 @@ use super::activity::Activity;
 use super::folder::Folder;
 use super::lock::lock;
 use super::notes::Notes;
-use super::refusal;
 use super::searched::{SearchedFile, SearchedFiles};
+use super::{links, refusal};
 use crate::facts::{AccountFolder, Found, SkillFile, Sought, Unread};
 use crate::format::{Language, Parsed};
 use crate::machine::Machine;
@@ -27,21 +27,25 @@ pub(crate) struct Disk {
     /// Whether skills are hashed, for which their bundled files are read.
     pub(crate) hashes_skills: bool,
     pub(crate) activity: Arc<Activity>,
-    /// What is being looked for, which is written down with whatever is skipped.
+    /// On whose behalf files are read, and what is looked for. Both are written down with whatever
+    /// is skipped.
+    pub(super) readers: Arc<[Reader]>,
     pub(super) holds: Holds,
+    /// False while heads looks where no client does. What cannot be read there hides nothing.
+    pub(super) notes_skips: bool,
     pub(super) shared: Arc<Shared>,
     /// Only a scan for secrets has this.
     pub(super) searched: Option<Arc<Mutex<SearchedFiles>>>,
 }
 
-/// How far to read beyond what a client loads. Each includes those before it.
+/// How far to look beyond the files that the clients read. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reach {
-    Loaded,
-    /// The contents of plugins that are off.
-    SwitchedOff,
-    /// Skills in a wrong folder or layout.
-    Misplaced,
+    Clients,
+    /// Skills in a layout that the client does not accept.
+    Mistakes,
+    /// Wherever else a missing name may be: other clients' folders, catalogues and backups.
+    Leads,
 }
 
 /// The folders, of any client, in which a skill's link may end.
@@ -102,10 +106,12 @@ impl Disk {
             notes: Notes::default(),
         };
         Self {
-            reach: Reach::Loaded,
+            reach: Reach::Clients,
             hashes_skills: false,
             activity: Arc::default(),
+            readers: Arc::default(),
             holds: Holds::Anything,
+            notes_skips: true,
             shared: Arc::new(shared),
             searched: None,
         }
@@ -113,6 +119,26 @@ impl Disk {
 
     pub(crate) fn reaching(&self, reach: Reach) -> Self {
         Self { reach, ..self.clone() }
+    }
+
+    /// The disk with which to look where no client does, if this scan reaches that far. It notes no
+    /// skipped file, so every command skips the same files however far it looks.
+    pub(crate) fn beyond_clients(&self, reach: Reach) -> Option<Self> {
+        (self.reach >= reach).then(|| Self { notes_skips: false, ..self.clone() })
+    }
+
+    pub(crate) fn read_by(&self, readers: impl IntoIterator<Item = Reader>) -> Self {
+        Self { readers: readers.into_iter().collect(), ..self.clone() }
+    }
+
+    /// For files from which no client loads anything now, such as those of a plugin that is off.
+    pub(crate) fn for_no_client(&self) -> Self {
+        self.read_by([])
+    }
+
+    /// For an account's own files, when a job for a project is the first to need them.
+    pub(crate) fn outside_projects(&self) -> Self {
+        self.read_by(self.readers.iter().map(|reader| Reader { project: None, ..reader.clone() }))
     }
 
     /// Marks whatever is skipped with `holds`. Subagents are read by the code for commands, so a
@@ -185,9 +211,10 @@ impl Disk {
             return folders.clone();
         }
         // Opened without the lock, so that no job waits for another that hangs.
-        let linux = self.movable("XDG_CONFIG_HOME", ".config");
-        let mac = self.in_home("Library/Application Support");
-        let windows = self.movable("APPDATA", "AppData/Roaming");
+        let disk = self.for_no_client();
+        let linux = disk.movable("XDG_CONFIG_HOME", ".config");
+        let mac = disk.in_home("Library/Application Support");
+        let windows = disk.movable("APPDATA", "AppData/Roaming");
         let folders = [linux, mac, windows].into_iter().filter(Folder::exists).collect();
         self.shared.application_folders.get_or_init(|| folders).clone()
     }
@@ -277,13 +304,21 @@ impl Disk {
 
     /// Writes down that something was not read, or that its client refuses it.
     pub(crate) fn skip(&self, path: Location, code: SkipCode, reason: Sentence) -> Arc<Skipped> {
-        self.notes().record(Skipped {
-            path,
-            code,
-            reason,
-            position: None,
-            holds: self.holds.clone(),
-        })
+        self.note(Skipped::new(path, code, reason).into())
+    }
+
+    /// Writes down that this disk's readers met a skipped file.
+    pub(super) fn note(&self, skipped: Arc<Skipped>) -> Arc<Skipped> {
+        if self.notes_skips {
+            let reader = |it: &Reader| Reader { holds: self.holds.clone(), ..it.clone() };
+            self.notes().record(&skipped, self.readers.iter().map(reader));
+        }
+        skipped
+    }
+
+    /// Clients share folders, so one that could not be opened is noted again for each that needs it.
+    fn meet(&self, unread: &Option<Unread>) -> Option<Unread> {
+        unread.as_ref().map(|Unread(skipped)| Unread(self.note(skipped.clone())))
     }
 
     /// Writes down that the folder at `path` lies below the last level that is searched.
@@ -295,10 +330,10 @@ impl Disk {
     /// Writes a refusal down. `None` means that there is nothing for a client to read either.
     pub(super) fn refuse(&self, path: &Path, refusal: Refusal, limit: Limit) -> Option<Unread> {
         let (code, reason) = refusal::describe(refusal, limit)?;
-        let of_link =
-            self.activity.during(|| refusal::describe_link(refusal, path, |it| self.locate(it)));
-        let skipped = self.skip(self.locate(path), code, of_link.unwrap_or(reason));
-        skipped.may_hide_items().then_some(Unread(skipped))
+        let mut skipped = Skipped::new(self.locate(path), code, reason);
+        self.activity.during(|| links::describe(self, refusal, path, &mut skipped));
+        let skipped = self.note(skipped.into());
+        skipped.client_may_read_it().then_some(Unread(skipped))
     }
 
     /// An absent folder has no entries.
@@ -311,7 +346,7 @@ impl Disk {
                 Ok(entries) => return Ok(entries),
                 Err(refusal) => self.refuse(&folder.path, refusal, Limit::CONFIG),
             },
-            Err(unread) => unread.clone(),
+            Err(unread) => self.meet(unread),
         };
         unread.map_or(Ok(Vec::new()), Err)
     }
@@ -337,7 +372,7 @@ impl Disk {
         path: &Path,
         limit: Limit,
     ) -> Result<Contents, Option<Unread>> {
-        let root = folder.root.as_ref().map_err(Clone::clone)?;
+        let root = folder.root.as_ref().map_err(|unread| self.meet(unread))?;
         let read = || match entries.iter().find(|entry| entry.name == path.as_os_str()) {
             Some(entry) => root.read_entry(entry, limit),
             None => root.read(path, limit),

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Client, FileFormat, Location, Position, Sentence, SkipCode, Skipped, say};
+use claude_model::{
+    Client, FileFormat, Holds, Location, Position, Sentence, SkipCode, Skipped, say,
+};
 use safe_fs::Limit;
 
 use super::disk::{Disk, ParsedFile};
@@ -21,6 +23,7 @@ pub(crate) struct Format {
     language: Language,
     limit: Limit,
     accepts: &'static [Oddity],
+    holds: &'static Holds,
     /// Says why the client refuses a well-formed file.
     schema: fn(&Node) -> Result<(), Sentence>,
 }
@@ -33,6 +36,7 @@ impl Format {
             language: Language::Json(Keep::All),
             limit: Limit::CONFIG,
             accepts: &[Oddity::ByteOrderMark, Oddity::NotUtf8],
+            holds: &Holds::Configuration,
             schema: |_| Ok(()),
         }
     }
@@ -59,6 +63,11 @@ impl Format {
 
     pub(crate) const fn accepting(self, accepts: &'static [Oddity]) -> Self {
         Self { accepts, ..self }
+    }
+
+    /// For a file that can hold less, or more, than servers, hooks and the switches of plugins.
+    pub(crate) const fn holding(self, holds: &'static Holds) -> Self {
+        Self { holds, ..self }
     }
 
     pub(crate) const fn keeping(self, keep: Keep) -> Self {
@@ -103,12 +112,20 @@ impl Format {
 
 impl Disk {
     pub(crate) fn load(&self, folder: &Folder, path: impl AsRef<Path>, format: Format) -> Loaded {
-        let found = match self.parse_once(folder, path.as_ref(), format) {
+        let disk = &self.for_file(format);
+        let found = match disk.parse_once(folder, path.as_ref(), format) {
             Ok(found) => found,
             Err(unread) => return unread.map_or(Loaded::Absent, Loaded::Unread),
         };
         self.note_reader(&found.real, format.client, || (folder.join(&path), None));
-        self.accept(&found, self.locate(&folder.join(path)), format)
+        disk.accept(&found, self.locate(&folder.join(path)), format)
+    }
+
+    /// The format says what a file can hold, unless the reader looks for something in particular.
+    fn for_file(&self, format: Format) -> Self {
+        self.looking_for(
+            if self.holds == Holds::Anything { format.holds } else { &self.holds }.clone(),
+        )
     }
 
     /// The configuration that `variable` holds as its value.
@@ -124,7 +141,7 @@ impl Disk {
             size: text.len(),
             parsed: format.language.parse(text.as_bytes()),
         };
-        self.accept(&found, self.locate(format!("${variable}").as_ref()), format)
+        self.for_file(format).accept(&found, self.locate(format!("${variable}").as_ref()), format)
     }
 
     /// The file at `path`, which the user has named in a variable.
@@ -158,14 +175,8 @@ impl Disk {
             return Loaded::Unread(unread.clone());
         }
         let fault = format.check(parsed).err().map(|(reason, position)| {
-            let path = location.clone();
-            self.notes().record(Skipped {
-                path,
-                code: SkipCode::Invalid,
-                reason,
-                position,
-                holds: self.holds.clone(),
-            })
+            let skipped = Skipped::new(location.clone(), SkipCode::Invalid, reason);
+            self.note(Skipped { position, ..skipped }.into())
         });
         let file = File {
             hashes: None,
@@ -191,7 +202,8 @@ impl Disk {
 
     /// Writes down that the client does not accept all or a part of a well-formed file.
     pub(crate) fn reject(&self, document: &Document, reason: Sentence) -> Arc<Skipped> {
-        self.skip(document.file.location.clone(), SkipCode::Invalid, reason)
+        let disk = self.looking_for(Holds::Configuration);
+        disk.skip(document.file.location.clone(), SkipCode::Invalid, reason)
     }
 
     fn parse_once(

@@ -10,6 +10,7 @@ mod documents;
 pub(crate) mod entries;
 mod folder;
 pub(crate) mod git;
+mod links;
 mod lock;
 mod notes;
 mod plugin_folder;

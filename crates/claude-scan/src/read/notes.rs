@@ -1,36 +1,44 @@
 //! What the jobs of a scan write down beside their facts: what was read, and what was not.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use claude_model::{Sentence, Skipped};
+use claude_model::{Location, Reader, Sentence, Skipped};
 use foldhash::HashSet;
 
+use super::disk::Disk;
+use super::links;
 use super::lock::lock;
 
 #[derive(Default)]
 pub(crate) struct Notes {
     leads: Mutex<BTreeSet<Sentence>>,
-    skipped: Mutex<BTreeSet<Arc<Skipped>>>,
+    skipped: Mutex<BTreeMap<Arc<Skipped>, BTreeSet<Reader>>>,
+    /// For each link that was not followed, the folder that the user would have to allow.
+    links: Mutex<BTreeMap<Location, PathBuf>>,
     read: Mutex<HashSet<OsString>>,
 }
 
-impl Notes {
-    /// What was skipped so far, once for each path and kind of trouble.
+impl Disk {
+    /// What was skipped so far, once for each path and kind of trouble, with all its readers.
     pub(crate) fn skipped(&self) -> Vec<Skipped> {
-        let mut skipped: Vec<_> = lock(&self.skipped).iter().map(|it| Skipped::clone(it)).collect();
-        skipped.dedup_by(|next, first| {
-            let is_same = next.path == first.path && next.code == first.code;
-            if is_same {
-                first.holds = first.holds.or(&next.holds);
+        let mut all = Vec::<Skipped>::new();
+        for (skipped, readers) in lock(&self.notes().skipped).iter() {
+            if all.last().is_none_or(|it| (&it.path, it.code) != (&skipped.path, skipped.code)) {
+                all.push(Skipped::clone(skipped));
             }
-            is_same
-        });
-        skipped
+            if let Some(last) = all.last_mut() {
+                last.readers.extend(readers.iter().cloned());
+            }
+        }
+        links::share_fixes(self, &mut all, &lock(&self.notes().links));
+        all
     }
+}
 
+impl Notes {
     /// Writes down where something that is not found may be.
     pub(crate) fn add_lead(&self, lead: Sentence) {
         lock(&self.leads).insert(lead);
@@ -44,10 +52,12 @@ impl Notes {
         lock(&self.read).len()
     }
 
-    pub(super) fn record(&self, skipped: Skipped) -> Arc<Skipped> {
-        let skipped = Arc::new(skipped);
-        lock(&self.skipped).insert(skipped.clone());
-        skipped
+    pub(super) fn record(&self, skipped: &Arc<Skipped>, readers: impl Iterator<Item = Reader>) {
+        lock(&self.skipped).entry(skipped.clone()).or_default().extend(readers);
+    }
+
+    pub(super) fn note_link(&self, link: Location, folder_to_allow: PathBuf) {
+        lock(&self.links).insert(link, folder_to_allow);
     }
 
     pub(super) fn note_read(&self, real: &Path) {

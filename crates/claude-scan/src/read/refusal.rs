@@ -1,8 +1,7 @@
 use std::io::ErrorKind;
-use std::path::Path;
 
-use claude_model::{Location, Quoted, Sentence, SkipCode, say};
-use safe_fs::{Limit, LinkTarget, Presence, Refusal};
+use claude_model::{Sentence, SkipCode, say};
+use safe_fs::{Limit, Refusal};
 
 use crate::format::Excess;
 
@@ -72,36 +71,4 @@ pub(super) fn describe_excess(excess: Excess) -> (SkipCode, Sentence) {
             (SkipCode::TooLarge, say!("Its manifest is over the limit of {} MiB.", most))
         }
     }
-}
-
-/// What to say of the link at `path`: where it points, and how to have it followed.
-pub(super) fn describe_link(
-    refusal: Refusal,
-    path: &Path,
-    locate: impl Fn(&Path) -> Location,
-) -> Option<Sentence> {
-    if !matches!(refusal, Refusal::LeavesRoot | Refusal::BrokenLink) {
-        return None;
-    }
-    let LinkTarget { path: real, presence, meant } = safe_fs::link_target_ambient(path)?;
-    let target = locate(&real);
-    if refusal == Refusal::BrokenLink {
-        let fix = match meant {
-            Some(meant) => say!(
-                "It was probably meant for {}, but a relative link starts from where its folder really is. Make it again with that absolute path.",
-                locate(&meant)
-            ),
-            None => say!("Make it again with the right path, or remove it."),
-        };
-        return Some(say!("It is a link to nothing: it points to {}. {}", target, fix));
-    }
-    // One permission for a folder of skills serves all the links into it.
-    let is_one_skill = real.parent().is_some_and(|parent| parent.ends_with("skills"));
-    let is_allowed_itself = presence == Presence::Folder && !is_one_skill;
-    let folder = locate(if is_allowed_itself { &real } else { real.parent()? });
-    Some(say!(
-        "It is a link that leaves its folder, for {}. To have it read, pass `--allow-links-into {}`, or add that folder to `allow_links_into` in heads' config.toml.",
-        target,
-        Quoted(&folder)
-    ))
 }

@@ -18,7 +18,7 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
         }
     }
     // Only `why` tells of links, which are too common to be worth a line in a listing.
-    if disk.reach >= Reach::Misplaced {
+    if disk.reach >= Reach::Leads {
         for row in &mut rows.skills {
             row.warnings.extend(link_of(disk, &row.item));
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use claude_model::{Holds, ProbedServer, Skipped};
+use claude_model::{Inventory, ItemKind, Missing, ProbedServer, Skipped};
 
 use super::records::Wanted;
 use super::request::Request;
@@ -12,7 +12,6 @@ use crate::decide::{Row, Server};
 use crate::facts::AccountFolder;
 use crate::format::Node;
 use crate::machine::Machine;
-use crate::read::Reach;
 
 /// Shorter values, such as `true` or `main`, match names by accident, so they are ignored.
 const SHORTEST_WORD: usize = 5;
@@ -30,9 +29,11 @@ pub fn names_every_server(
     folder: &Path,
 ) -> bool {
     let (servers, skipped) = servers(machine, accounts, request, folder);
-    let may_hide_server = |file: &Skipped| file.may_hide_items() && file.holds == Holds::Anything;
+    // Whatever can hold a plugin can bring a server that starts. A skill or subagent cannot.
+    let any_plugin = Missing { kind: Some(ItemKind::Plugin), ..Missing::default() };
+    let scanned = Inventory { skipped, ..Inventory::default() };
     servers.iter().all(|row| row.label().as_str() == &*row.listed_as)
-        && !skipped.iter().any(may_hide_server)
+        && !scanned.may_hide(any_plugin).any(Skipped::client_may_read_it)
 }
 
 /// Withholds the name of each tool that holds a value which its server was given.
@@ -64,8 +65,8 @@ fn servers(
     folder: &Path,
 ) -> (Vec<Row<Server>>, Vec<Skipped>) {
     let request = &Request { folder: Some(folder.into()), ..request.clone() };
-    let scan = Scan::new(machine, accounts, request, Reach::Loaded, Wanted::Listed);
-    (scan.servers_in_and_outside(folder), scan.disk.notes().skipped())
+    let scan = Scan::new(machine, accounts, request, Wanted::Listed);
+    (scan.servers_in_and_outside(folder), scan.disk.skipped())
 }
 
 /// The values that a tool's name must not hold, each [`comparable`].

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use claude_model::Holds;
 use foldhash::HashSet;
 
 use super::causes;
@@ -64,7 +65,7 @@ impl<C: Client> ClientLoader<C> {
         let project = project?;
         // Read without the lock, so that no job waits for another that hangs.
         if self.account_assumed_in_use.get().is_none() {
-            let account = self.client.read_account(disk, true);
+            let account = self.client.read_account(&disk.outside_projects(), true);
             self.account_assumed_in_use.get_or_init(|| account);
         }
         Some((self.account_assumed_in_use.get()?, Some(project)))
@@ -73,7 +74,7 @@ impl<C: Client> ClientLoader<C> {
 
 impl<C: Client> Loader for ClientLoader<C> {
     fn known_projects(&self, disk: &Disk) -> Vec<PathBuf> {
-        self.client.read_known_projects(disk)
+        self.client.read_known_projects(&disk.looking_for(Holds::Projects))
     }
 
     fn overview(&self, disk: &Disk) -> Overview {

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use claude_model::{
-    Code, Details, Item, ItemKey, ItemKind, Location, Note, Sentence, State, Winner, Within, say,
+    Code, Details, Item, ItemKey, ItemKind, Location, Note, Sentence, Skipped, State, Winner,
+    Within, say,
 };
 use foldhash::HashMap;
 use indexmap::IndexMap;
@@ -24,7 +25,7 @@ struct Merged<'a> {
 /// An item's state in a folder that was judged with it; `None` stands for no project.
 type StateIn<'a> = (State, Option<&'a Location>);
 
-pub(super) fn items(mut results: Vec<Records>) -> Vec<Item> {
+pub(super) fn items(mut results: Vec<Records>, skipped: &[Skipped]) -> Vec<Item> {
     let mut merged = IndexMap::<ItemKey, Merged<'_>>::new();
     for Records { folder, items, .. } in &mut results {
         let folder = folder.as_ref();
@@ -53,7 +54,19 @@ pub(super) fn items(mut results: Vec<Records>) -> Vec<Item> {
     best.sort_by(|left, right| left.order.cmp(&right.order));
     let mut items: Vec<_> = best.into_iter().map(|record| record.item).collect();
     rename_winners(&mut items);
+    use_shared_fixes(&mut items, skipped);
     items
+}
+
+/// The one fix for several links is known only once all of them have been met.
+fn use_shared_fixes(items: &mut [Item], skipped: &[Skipped]) {
+    let links: HashMap<_, _> =
+        skipped.iter().filter(|it| it.fix.is_some()).map(|it| (&it.path, it)).collect();
+    for Item { verdict, .. } in items {
+        if let Some(link) = verdict.skipped_file.as_ref().and_then(|file| links.get(file)) {
+            verdict.fix = Some(say!("{}: {}", link.path, link.explanation()));
+        }
+    }
 }
 
 /// A skill can win under its folder's name, and then take the one in its frontmatter.
@@ -75,9 +88,16 @@ fn rename_winners(items: &mut [Item]) {
 impl<'a> Merged<'a> {
     fn add(&mut self, record: Record, folder: Option<&'a Location>) {
         let item = &record.item;
+        // A plugin's contents are listed where it is on. Where it is off, they have no state.
+        match (self.best.item.is_listed, item.is_listed) {
+            (true, false) => return,
+            (false, true) => self.states.clear(),
+            _ => {}
+        }
         self.states.push((item.verdict.state, folder));
         let is_own_folder = matches!(&item.key.provenance.within, Some(Within::Project(own)) if Some(own) == folder);
-        let (new, old) = (rank(item.verdict.state), rank(self.best.item.verdict.state));
+        let rank = |item: &Item| (!item.is_listed, item.verdict.state.distance());
+        let (new, old) = (rank(item), rank(&self.best.item));
         if new < old || (new == old && is_own_folder) {
             self.best = record;
         }
@@ -120,15 +140,4 @@ fn places<'a>(folders: impl Iterator<Item = &'a Location>) -> Vec<Sentence> {
         places.push(say!("and in {} more", folders.len() - MOST_NAMED));
     }
     places
-}
-
-/// The nearer to loading, the lower.
-fn rank(state: State) -> (u8, State) {
-    match state {
-        State::Active => (0, state),
-        State::OnDemand => (1, state),
-        State::Unknown => (2, state),
-        State::Pending => (3, state),
-        _ => (4, state),
-    }
 }

@@ -21,7 +21,7 @@ mod why;
 
 use std::path::Path;
 
-use claude_model::{Inventory, Item};
+use claude_model::{Inventory, Item, Location};
 
 pub use digest::DigestKey;
 pub use for_check::{names_every_server, withhold_values_in_tools};
@@ -31,17 +31,12 @@ pub use why::{Explanation, why};
 
 use crate::facts::AccountFolder;
 use crate::machine::Machine;
-use crate::read::Reach;
 use records::Wanted;
 use scan::Scan;
 
 /// What is configured, each row with its state.
 pub fn list(machine: &Machine, accounts: &[AccountFolder], request: &Request) -> Inventory {
-    let scan = Scan::new(machine, accounts, request, Reach::Loaded, Wanted::Listed);
-    match &request.folder {
-        Some(folder) => scan.in_folder(folder, true),
-        None => scan.everywhere(None),
-    }
+    Scan::new(machine, accounts, request, Wanted::Listed).as_requested()
 }
 
 /// Like [`list`], with each item's [`fields`](claude_model::Item::fields) under `key`. It is the
@@ -52,35 +47,55 @@ pub fn with_fields(
     request: &Request,
     key: DigestKey,
 ) -> Inventory {
-    let mut scan = Scan::new(machine, accounts, request, Reach::Loaded, Wanted::WithFields(key));
+    let mut scan = Scan::new(machine, accounts, request, Wanted::WithFields(key));
     scan.disk.hashes_skills = true;
-    match &request.folder {
-        Some(folder) => scan.in_folder(folder, true),
-        None => scan.everywhere(None),
-    }
+    scan.as_requested()
 }
 
-/// Like [`list`], with [`Inventory::findings`], for which it also looks into disabled plugins and
-/// refused files. With a folder, it opens that project's own files and no others.
-pub fn secrets(machine: &Machine, accounts: &[AccountFolder], request: &Request) -> Inventory {
-    let scan = Scan::new(machine, accounts, request, Reach::SwitchedOff, Wanted::ListedAndFindings);
-    match &request.folder {
-        Some(folder) => scan.project_files(folder),
-        None => scan.everywhere(None),
-    }
-}
-
-/// What [`secrets`] gives for the whole computer, and the items that a client started in `folder`
-/// meets, from one reading of the files. The request's own folder is not used.
-pub fn status(
+/// The [findings](Inventory::findings) in the own files of the project in `folder`, and of the
+/// projects below it. No other file is opened.
+pub fn secrets_in_project(
     machine: &Machine,
     accounts: &[AccountFolder],
     request: &Request,
     folder: &Path,
-) -> (Inventory, Vec<Item>) {
-    let request = &Request { folder: None, ..request.clone() };
-    Scan::new(machine, accounts, request, Reach::SwitchedOff, Wanted::ListedAndFindings)
-        .everywhere_and_in(folder)
+) -> Inventory {
+    Scan::new(machine, accounts, request, Wanted::ProjectFindings).project_files(folder)
+}
+
+/// Everything that can be wrong, from one reading of the files.
+#[derive(Clone, Debug)]
+pub struct Survey {
+    /// What [`list`] gives, with the secrets in every file that was read.
+    pub inventory: Inventory,
+    /// The rows that a listing leaves out, such as misplaced skills.
+    pub unlisted: Vec<Item>,
+    /// The request's folder, or else the working folder.
+    pub folder: Option<Location>,
+    /// Every row that a client meets when it is started there, with the state that it has there.
+    pub here: Vec<Item>,
+}
+
+/// Surveys what the request covers. If it names no folder, `working_folder` is read as well, but
+/// its rows go only into [`Survey::here`].
+pub fn survey(
+    machine: &Machine,
+    accounts: &[AccountFolder],
+    request: &Request,
+    working_folder: Option<&Path>,
+) -> Survey {
+    let scan = Scan::new(machine, accounts, request, Wanted::Survey);
+    let (mut inventory, here) = match &request.folder {
+        Some(folder) => {
+            let inventory = scan.in_folder(folder, true);
+            let here = inventory.items.clone();
+            (inventory, here)
+        }
+        None => scan.everywhere_and_in(working_folder),
+    };
+    let unlisted = inventory.items.extract_if(.., |item| !item.is_listed).collect();
+    let folder = request.folder.as_deref().or(working_folder).map(|it| scan.disk.locate(it));
+    Survey { inventory, unlisted, folder, here }
 }
 
 /// What a client started in `folder` gets, with [`Inventory::contexts`].
@@ -91,5 +106,5 @@ pub fn context(
     folder: &Path,
 ) -> Inventory {
     let request = &Request { folder: Some(folder.into()), ..request.clone() };
-    Scan::new(machine, accounts, request, Reach::Loaded, Wanted::Context).in_folder(folder, false)
+    Scan::new(machine, accounts, request, Wanted::Context).in_folder(folder, false)
 }

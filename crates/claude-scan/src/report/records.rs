@@ -16,14 +16,18 @@ use super::{hook, locator, shape};
 use crate::decide::{NamedSkill, Plugin, Row, Rows, Server};
 use crate::facts::{Entry, Hook, SkillFile};
 use crate::machine::Machine;
+use crate::read::Reach;
 
 /// What a scan is to give.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Wanted {
     Listed,
-    ListedAndFindings,
-    /// Also the rows that a listing leaves out.
-    AllRows,
+    /// The secrets in one project's own files. Nothing of the user's is opened.
+    ProjectFindings,
+    /// All that the list of problems is made from: every row, and the secrets.
+    Survey,
+    /// Every row, and what the listed ones cost at start-up.
+    Explanation,
     /// What the listed rows cost at start-up.
     Context,
     /// What is listed, with the digests of its fields.
@@ -31,6 +35,18 @@ pub(super) enum Wanted {
 }
 
 impl Wanted {
+    pub(super) fn has_findings(self) -> bool {
+        matches!(self, Self::ProjectFindings | Self::Survey)
+    }
+
+    pub(super) fn reach(self) -> Reach {
+        match self {
+            Self::Explanation => Reach::Leads,
+            Self::Survey => Reach::Mistakes,
+            _ => Reach::Clients,
+        }
+    }
+
     /// The fields that `add` gives the item of that key, if they are wanted. `written` is the
     /// name from which the key was made.
     fn fields(
@@ -68,12 +84,12 @@ pub(super) struct Record {
 
 impl Records {
     pub(super) fn add(&mut self, rows: Rows, wanted: Wanted, machine: &Machine) {
-        if matches!(wanted, Wanted::AllRows | Wanted::Context) {
+        if matches!(wanted, Wanted::Explanation | Wanted::Context) {
             self.contexts.extend(context::reduce(&rows));
         }
-        let (keeps_all, first_new) = (wanted == Wanted::AllRows, self.items.len());
+        let (keeps_all, first_new) = (wanted.reach() > Reach::Clients, self.items.len());
         for row in rows.servers {
-            if wanted == Wanted::ListedAndFindings {
+            if wanted.has_findings() {
                 let Server { entry, parts, .. } = &row.item;
                 self.entries.extend_from_slice(if parts.is_empty() {
                     std::slice::from_ref(entry)
@@ -204,6 +220,7 @@ fn item<T>(row: Row<T>, key: ItemKey, name: Label, details: Details) -> Item {
         name,
         listed_as,
         verdict,
+        is_listed: row.is_listed,
         warnings: row.warnings,
         details,
         fields: Vec::new(),

@@ -11,4 +11,7 @@ pub struct Request {
     pub account: Option<Label>,
     /// What a client started in this folder gets, with the selected account of each runner.
     pub folder: Option<PathBuf>,
+    /// Whether to leave out what `folder` would add, and so get what loads in every folder. The
+    /// home cannot stand for that: to a second account, `~/.claude` is a project's folder.
+    pub is_outside_projects: bool,
 }

@@ -7,7 +7,9 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Client, ClientInUse, Code, Inventory, Item, Note, Scope, SkipCode, say};
+use claude_model::{
+    Client, ClientInUse, Code, Holds, Inventory, Item, Location, Note, Reader, Scope, SkipCode, say,
+};
 use foldhash::HashSet;
 
 use super::findings::Findings;
@@ -19,7 +21,7 @@ use crate::clients::{self, Visitor};
 use crate::decide::{Row, Rows, Server};
 use crate::facts::{AccountFolder, Pattern, Unread};
 use crate::machine::Machine;
-use crate::read::{Disk, Projects, Reach, Workspace};
+use crate::read::{Disk, Projects, Workspace};
 
 pub(super) struct Scan<'a> {
     pub(super) disk: Disk,
@@ -66,15 +68,22 @@ impl<'a> Scan<'a> {
         machine: &Machine,
         accounts: &'a [AccountFolder],
         request: &'a Request,
-        reach: Reach,
         wanted: Wanted,
     ) -> Self {
-        let only_projects = wanted == Wanted::ListedAndFindings && request.folder.is_some();
+        let only_projects = wanted == Wanted::ProjectFindings;
         let disk = Disk::new(machine, clients::skill_folders(accounts), only_projects);
-        let disk = if wanted == Wanted::ListedAndFindings { disk.searching() } else { disk };
+        let disk = if wanted.has_findings() { disk.searching() } else { disk };
         // Accounts are found by listing the home, so it counts as skipped if that fails.
         disk.names(&disk.home());
-        Self { disk: disk.reaching(reach), accounts, request, wanted }
+        Self { disk: disk.reaching(wanted.reach()), accounts, request, wanted }
+    }
+
+    /// The request's folder, or else everything.
+    pub(super) fn as_requested(&self) -> Inventory {
+        match &self.request.folder {
+            Some(folder) => self.in_folder(folder, true),
+            None => self.everywhere(None),
+        }
     }
 
     /// Every row that a client meets when it is started in `folder`.
@@ -82,56 +91,72 @@ impl<'a> Scan<'a> {
         let mut inventory = Inventory::default();
         let plan = self.read_accounts(&mut inventory);
         let has_claude = plan.targets.iter().any(|target| target.client == Client::ClaudeCode);
-        let marks = if with_nested_skills && has_claude { vec![".claude"] } else { Vec::new() };
+        let mut marks = if with_nested_skills && has_claude { vec![".claude"] } else { Vec::new() };
+        marks.extend(plan.marks_of_searched_files());
         inventory.looked_in.push(self.disk.locate(folder));
-        self.finish(inventory, self.start_in(plan, folder, marks, self.wanted))
+        self.finish(inventory, self.start_in(plan, folder, marks))
     }
 
     /// [`Self::everywhere`], and the items of [`Self::in_folder`]. No account is read twice.
-    pub(super) fn everywhere_and_in(&self, folder: &Path) -> (Inventory, Vec<Item>) {
+    pub(super) fn everywhere_and_in(&self, folder: Option<&Path>) -> (Inventory, Vec<Item>) {
         let mut inventory = Inventory::default();
         let plan = self.read_accounts(&mut inventory);
-        let mut inventory = self.all_projects(plan.clone(), inventory, None);
-        let here = merge::items(self.start_in(plan, folder, Vec::new(), Wanted::Listed));
-        inventory.skipped = self.disk.notes().skipped();
+        let mut here =
+            folder.map(|it| self.start_in(plan.clone(), it, Vec::new())).unwrap_or_default();
+        let mut results = self.all_projects(plan, &mut inventory, None);
+        // The folder's files were searched for secrets too, and its entries say whose those are.
+        let entries = here.iter_mut().flat_map(|it| std::mem::take(&mut it.entries)).collect();
+        results.push(Records { entries, ..Records::default() });
+        let inventory = self.finish(inventory, results);
+        let here = merge::items(here, &inventory.skipped);
         (inventory, here)
     }
 
     /// The servers that a client meets in `folder`, and those that it meets outside any project.
     pub(super) fn servers_in_and_outside(&self, folder: &Path) -> Vec<Row<Server>> {
         let plan = self.read_accounts(&mut Inventory::default());
-        let at = Arc::new(Workspace { is_asked_about: true, ..self.open(folder, Vec::new()) });
-        let results = jobs::run(&self.disk, vec![Some(at), None], move |disk, at| {
+        let wanted = plan.targets.iter().filter(|target| target.is_wanted);
+        let disk = &self.disk.read_by(wanted.map(|target| target.reader(None)));
+        let at = Workspace { is_asked_about: true, ..open(disk, folder, Vec::new()) };
+        let results = jobs::run(disk, vec![Some(at), None], move |disk, at| {
             let wanted = plan.targets.iter().filter(|target| target.is_wanted);
-            let rows = wanted.map(|target| target.loader.all_rows(disk, at.as_deref()));
+            let rows = wanted.map(|target| target.loader.all_rows(disk, at.as_ref()));
             rows.flat_map(|rows| rows.servers).collect::<Vec<_>>()
         });
         if results.iter().any(Option::is_none) {
-            self.did_not_answer(folder);
+            did_not_answer(disk, folder);
         }
         results.into_iter().flatten().flatten().collect()
     }
 
     /// The rows of each client that is started in `folder`.
-    fn start_in(
-        &self,
-        plan: Arc<Plan>,
-        folder: &Path,
-        marks: Vec<&'static str>,
-        wanted: Wanted,
-    ) -> Vec<Records> {
-        let at = Arc::new(Workspace { is_asked_about: true, ..self.open(folder, marks) });
+    fn start_in(&self, plan: Arc<Plan>, folder: &Path, marks: Vec<&'static str>) -> Vec<Records> {
+        let location = self.disk.locate(folder);
+        let is_started = |target: &&Target| target.is_wanted && target.is_selected;
+        let readers = plan.targets.iter().filter(is_started).map(|it| it.reader(Some(&location)));
+        let of_all = self.disk.read_by(readers);
+        let at = (!self.request.is_outside_projects)
+            .then(|| Workspace { is_asked_about: true, ..open(&of_all, folder, marks) });
+        // The job after the last target's searches the folder's other files for secrets.
         let results =
-            jobs::run(&self.disk, (0..plan.targets.len()).collect(), move |disk, number| {
+            jobs::run(&self.disk, (0..=plan.targets.len()).collect(), move |disk, number| {
                 let mut records = Records::default();
-                let target = plan.targets.get(number);
-                if let Some(target) = target.filter(|it| it.is_wanted && it.is_selected) {
-                    records.add(target.loader.all_rows(disk, Some(&at)), wanted, disk.machine());
+                match (plan.targets.get(number), &at) {
+                    (Some(target), _) if is_started(&target) => {
+                        let own = disk.read_by([target.reader(Some(&location))]);
+                        let rows = target.loader.all_rows(&own, at.as_ref());
+                        records.add(rows, plan.wanted, disk.machine());
+                        if let Some(account) = &target.account {
+                            search::read_account(disk, account, &plan.searched);
+                        }
+                    }
+                    (None, Some(at)) => search::read_workspace(disk, at, &plan.searched),
+                    _ => {}
                 }
                 records
             });
         if results.iter().any(Option::is_none) {
-            self.did_not_answer(folder);
+            did_not_answer(&of_all, folder);
         }
         results.into_iter().flatten().collect()
     }
@@ -141,19 +166,20 @@ impl<'a> Scan<'a> {
     pub(super) fn everywhere(&self, also: Option<&Path>) -> Inventory {
         let mut inventory = Inventory::default();
         let plan = self.read_accounts(&mut inventory);
-        self.all_projects(plan, inventory, also)
+        let results = self.all_projects(plan, &mut inventory, also);
+        self.finish(inventory, results)
     }
 
     fn all_projects(
         &self,
         plan: Arc<Plan>,
-        mut inventory: Inventory,
+        inventory: &mut Inventory,
         also: Option<&Path>,
-    ) -> Inventory {
+    ) -> Vec<Records> {
         let mut known: BTreeSet<OsString> =
             plan.targets.iter().flat_map(|target| target.known_projects.iter().cloned()).collect();
         if let Some(folder) = also {
-            let at = self.open(folder, clients::project_marks());
+            let at = open(&self.disk, folder, clients::project_marks());
             known.extend(at.below.into_iter().chain([folder.into()]).map(OsString::from));
         }
         let mut jobs: Vec<_> = (0..plan.targets.len()).map(Job::Account).collect();
@@ -174,7 +200,7 @@ impl<'a> Scan<'a> {
         for records in results.iter().skip(first_known).filter(|records| records.folder_exists) {
             inventory.projects.extend(records.folder.clone().filter(|it| seen.insert(it.clone())));
         }
-        self.finish(inventory, results)
+        results
     }
 
     /// The rows of the files in `folder`, in its parents up to the repository's root, and in the
@@ -182,9 +208,7 @@ impl<'a> Scan<'a> {
     pub(super) fn project_files(&self, folder: &Path) -> Inventory {
         let mut inventory = Inventory::default();
         let plan = self.read_accounts(&mut inventory);
-        let mut marks = clients::project_marks();
-        marks.extend(plan.searched.iter().filter_map(|(_, pattern)| pattern.0.split('/').next()));
-        let at = self.open(folder, marks);
+        let at = open(&self.disk, folder, plan.marks_of_searched_files());
         let open = at.dirs.iter().filter_map(|dir| dir.folder.real_path().map(PathBuf::from));
         let jobs = open.chain(at.below.clone()).map(|path| Job::Project(path, None)).collect();
         self.finish(inventory, self.run(plan, jobs))
@@ -203,9 +227,11 @@ impl<'a> Scan<'a> {
                 .any(|it| it.is_wanted && it.is_default && it.client != Client::ClaudeDesktop);
         targets.retain(|it| it.is_wanted || (borrows_projects && it.account.is_some()));
 
-        let folders: Vec<_> =
-            targets.iter().map(|it| it.account.as_ref().map(|it| it.path.clone())).collect();
+        let place_of =
+            |it: &Target| (it.reader(None), it.account.as_ref().map(|it| it.path.clone()));
+        let places: Vec<_> = targets.iter().map(place_of).collect();
         let results = jobs::run(&self.disk, targets, move |disk, mut target| {
+            let disk = &disk.read_by([target.reader(None)]);
             let overview = target.is_wanted.then(|| target.loader.overview(disk));
             if needs_projects {
                 target.known_projects =
@@ -217,15 +243,18 @@ impl<'a> Scan<'a> {
             targets: Vec::new(),
             known_to_claude: HashSet::default(),
             projects: Projects::default(),
-            searched: match self.wanted {
-                Wanted::ListedAndFindings => clients::files::in_project(),
-                _ => Vec::new(),
+            searched: if self.wanted.has_findings() {
+                clients::files::in_project()
+            } else {
+                Vec::new()
             },
             wanted: self.wanted,
         };
-        for (result, folder) in results.into_iter().zip(folders) {
+        for (result, (reader, folder)) in results.into_iter().zip(places) {
             let Some((target, overview)) = result else {
-                self.did_not_answer(folder.as_ref().unwrap_or(&self.disk.machine().home));
+                let (disk, home) = (self.disk.read_by([reader]), &self.disk.machine().home);
+                did_not_answer(&disk, folder.as_ref().unwrap_or(home));
+                did_not_answer(&disk.looking_for(Holds::Projects), folder.as_ref().unwrap_or(home));
                 continue;
             };
             if target.client == Client::ClaudeCode {
@@ -238,7 +267,6 @@ impl<'a> Scan<'a> {
                     inventory.clients.push(ClientInUse {
                         client: target.client,
                         account: account.map(|it| it.account.clone()),
-                        places: overview.looked_in.clone(),
                     });
                 }
                 inventory.looked_in.extend(overview.looked_in);
@@ -247,19 +275,6 @@ impl<'a> Scan<'a> {
             plan.targets.push(target);
         }
         Arc::new(plan)
-    }
-
-    /// Opens `folder`, and finds the folders below it that hold one of `marks`.
-    fn open(&self, folder: &Path, marks: Vec<&'static str>) -> Workspace {
-        let opened = jobs::run(&self.disk, vec![folder.to_owned()], move |disk, folder| {
-            let mut at = Projects::default().open(disk, &folder);
-            if !marks.is_empty() {
-                at.search_below(disk, &marks);
-            }
-            at
-        });
-        let opened = opened.into_iter().flatten().next();
-        opened.unwrap_or_else(|| Workspace::unread(&self.disk, folder, self.did_not_answer(folder)))
     }
 
     /// A project that does not answer is run again unopened, for the rows that its account holds.
@@ -272,7 +287,8 @@ impl<'a> Scan<'a> {
             match job {
                 _ if result.is_some() => {}
                 Job::Project(path, _) => {
-                    again.push(Job::Project(path.clone(), Some(self.did_not_answer(&path))))
+                    let unread = did_not_answer(&plan.disk_for_project(&self.disk, &path), &path);
+                    again.push(Job::Project(path, Some(unread)));
                 }
                 Job::Account(_) => again.push(job),
             }
@@ -285,26 +301,51 @@ impl<'a> Scan<'a> {
             .collect()
     }
 
-    fn did_not_answer(&self, folder: &Path) -> Unread {
-        let reason = say!(
-            "It, or a folder that it leads to, did not answer within {} seconds. A network mount may be down.",
-            jobs::SECONDS_TO_ANSWER
-        );
-        Unread(self.disk.skip(self.disk.locate(folder), SkipCode::Unreadable, reason))
-    }
-
     fn finish(&self, mut inventory: Inventory, mut results: Vec<Records>) -> Inventory {
         inventory.contexts = results.iter_mut().flat_map(|it| it.contexts.drain(..)).collect();
         let entries = results.iter_mut().flat_map(|it| std::mem::take(&mut it.entries)).collect();
         let Self { disk, accounts, request, .. } = self;
         Findings { disk, accounts, request, entries, staged: None }
             .add_to(&mut inventory, &disk.take_searched());
-        inventory.items = merge::items(results);
-        inventory.skipped = self.disk.notes().skipped();
+        inventory.skipped = self.disk.skipped();
+        inventory.items = merge::items(results, &inventory.skipped);
         inventory.leads = self.disk.notes().leads();
         inventory.folder = self.request.folder.as_ref().map(|folder| self.disk.locate(folder));
         inventory.files_read = self.disk.notes().files_read();
         inventory
+    }
+}
+
+/// Opens `folder`, and finds the folders below it that hold one of `marks`.
+fn open(disk: &Disk, folder: &Path, marks: Vec<&'static str>) -> Workspace {
+    let opened = jobs::run(disk, vec![folder.to_owned()], move |disk, folder| {
+        let mut at = Projects::default().open(disk, &folder);
+        if !marks.is_empty() {
+            // Nothing below the working folder loads when a client starts.
+            at.search_below(&disk.for_no_client(), &marks);
+        }
+        at
+    });
+    let opened = opened.into_iter().flatten().next();
+    opened.unwrap_or_else(|| Workspace::unread(disk, folder, did_not_answer(disk, folder)))
+}
+
+fn did_not_answer(disk: &Disk, folder: &Path) -> Unread {
+    let reason = say!(
+        "It, or a folder that it leads to, did not answer within {} seconds. A network mount may be down.",
+        jobs::SECONDS_TO_ANSWER
+    );
+    Unread(disk.skip(disk.locate(folder), SkipCode::Unreadable, reason))
+}
+
+impl Target {
+    fn reader(&self, project: Option<&Location>) -> Reader {
+        Reader {
+            client: self.client,
+            account: self.account.as_ref().map(|folder| folder.account.name.clone()),
+            project: project.cloned(),
+            holds: Holds::Anything,
+        }
     }
 }
 
@@ -314,7 +355,8 @@ impl Plan {
         match job {
             Job::Account(number) => {
                 if let Some(target) = self.targets.get(number).filter(|target| target.is_wanted) {
-                    records.add(target.loader.all_rows(disk, None), self.wanted, disk.machine());
+                    let rows = target.loader.all_rows(&disk.read_by([target.reader(None)]), None);
+                    records.add(rows, self.wanted, disk.machine());
                     if let Some(account) = &target.account {
                         search::read_account(disk, account, &self.searched);
                     }
@@ -323,12 +365,13 @@ impl Plan {
             Job::Project(path, unread) => {
                 let at = match unread {
                     Some(unread) => Workspace::unread(disk, &path, unread),
-                    None => self.projects.open(disk, &path),
+                    None => self.projects.open(&self.disk_for_project(disk, &path), &path),
                 };
                 records.folder = Some(at.here.location.clone());
                 records.folder_exists = at.here.folder.exists();
                 for target in self.targets.iter().filter(|target| self.is_for(target, &path)) {
-                    let rows = target.loader.project_rows(disk, &at);
+                    let own = disk.read_by([target.reader(Some(&at.here.location))]);
+                    let rows = target.loader.project_rows(&own, &at);
                     records.add(
                         if at.here.folder.real_path().is_some() {
                             rows
@@ -339,7 +382,7 @@ impl Plan {
                         disk.machine(),
                     );
                 }
-                if self.wanted == Wanted::ListedAndFindings
+                if self.wanted.has_findings()
                     && self.targets.iter().any(|it| self.is_for(it, &path))
                 {
                     search::read_project(disk, &at.here, &self.searched);
@@ -347,6 +390,23 @@ impl Plan {
             }
         }
         records
+    }
+
+    /// The disk with which to open a project, on behalf of all the clients that get it.
+    fn disk_for_project(&self, disk: &Disk, project: &Path) -> Disk {
+        let location = disk.locate(project);
+        let targets = self.targets.iter().filter(|target| self.is_for(target, project));
+        disk.read_by(targets.map(|target| target.reader(Some(&location))))
+    }
+
+    /// The names that show a folder to have files that are searched for secrets, if any are.
+    fn marks_of_searched_files(&self) -> Vec<&'static str> {
+        let mut marks =
+            Vec::from_iter(self.searched.iter().filter_map(|it| it.1.0.split('/').next()));
+        if !marks.is_empty() {
+            marks.extend(clients::project_marks());
+        }
+        marks
     }
 
     /// An account gets the projects that it knows. The default account stands in for the rest.

@@ -12,7 +12,7 @@ use crate::clients::{self, files};
 use crate::facts::{AccountFolder, Pattern};
 use crate::machine::Machine;
 use crate::read::git::Repository;
-use crate::read::{Disk, ProjectDir, SearchedFile, SearchedFiles, by_pattern};
+use crate::read::{Disk, ProjectDir, SearchedFile, SearchedFiles, Workspace, by_pattern};
 use crate::secrets::Hit;
 
 /// The secrets in the clients' files in the index of the repository that holds `folder`. `None` if
@@ -25,7 +25,7 @@ pub fn secrets_in_index(
 ) -> Option<Inventory> {
     let disk = &Disk::new(machine, clients::skill_folders(accounts), true);
     let Some(repository) = Repository::for_hook(disk, folder) else {
-        let skipped = disk.notes().skipped();
+        let skipped = disk.skipped();
         return (!skipped.is_empty()).then(|| Inventory { skipped, ..Inventory::default() });
     };
     let (patterns, mut searched) = (files::in_project(), SearchedFiles::default());
@@ -99,6 +99,19 @@ pub(super) fn read_account(disk: &Disk, account: &AccountFolder, patterns: &[(Cl
     }
 }
 
+/// The working folder, its parents in the repository, and the projects that were found below it.
+pub(super) fn read_workspace(disk: &Disk, at: &Workspace, patterns: &[(Client, Pattern)]) {
+    if patterns.is_empty() {
+        return;
+    }
+    for dir in at.up_to(at.git_root.as_ref()) {
+        read_project(disk, dir, patterns);
+    }
+    for path in &at.below {
+        read_project(disk, &at.open_below(disk, path), patterns);
+    }
+}
+
 pub(super) fn read_project(disk: &Disk, dir: &ProjectDir, patterns: &[(Client, Pattern)]) {
     for (_, pattern) in patterns {
         // In the home, these are an account's files and the user's skills.
@@ -117,7 +130,7 @@ pub(super) fn read_project(disk: &Disk, dir: &ProjectDir, patterns: &[(Client, P
 fn inventory(findings: Findings<'_>, searched: &SearchedFiles) -> Inventory {
     let (disk, mut inventory) = (findings.disk, Inventory::default());
     findings.add_to(&mut inventory, searched);
-    Inventory { skipped: disk.notes().skipped(), files_read: searched.count(), ..inventory }
+    Inventory { skipped: disk.skipped(), files_read: searched.count(), ..inventory }
 }
 
 fn is_a_clients(path: &str, patterns: &[(Client, Pattern)], repository: &Repository) -> bool {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use claude_model::{
-    Code, Details, Holds, Inventory, Item, ItemKind, Label, Location, Program, Quoted, Sentence,
-    Skipped, State, Verdict, Within, say,
+    Client, Code, Details, Inventory, Item, ItemKind, Label, Location, Missing, Program, Quoted,
+    Sentence, SkipCode, Skipped, State, Verdict, Within, command, say,
 };
 use foldhash::HashSet;
 
@@ -38,63 +38,53 @@ pub fn why(
     name: &Label,
 ) -> Explanation {
     let request = &Request { folder: Some(folder.into()), ..request.clone() };
-    let here = Scan::new(machine, accounts, request, Reach::Misplaced, Wanted::AllRows);
+    let here = Scan::new(machine, accounts, request, Wanted::Explanation);
     let mut found = here.in_folder(folder, true);
-    let here_location = here.disk.locate(folder);
+    let asked = Asked { request, accounts, folder: here.disk.locate(folder) };
     let mut all_names = BTreeSet::new();
     let outdated = outdated_plugins(&found.items);
     found.leads.extend(outdated);
     keep_named(&mut found.items, name, &mut all_names);
     let active = found.items.iter().any(|item| item.verdict.is_active());
-    let mut certain = active || found.items.iter().all(|item| item.verdict.state != State::Unknown);
-    let skipped_here = found.skipped.clone();
-    // Whoever asks for a package wants to know of everyone who runs it.
-    let runs_it = |item: &Item| runs(item, name);
-    if !active || found.items.iter().any(runs_it) {
-        let disk = here.disk.reaching(Reach::SwitchedOff);
-        let mut others =
-            Scan { disk, request: &Request::default(), ..here }.everywhere(Some(folder));
-        keep_named(&mut others.items, name, &mut all_names);
-        others.items.retain(|item| !active || runs_it(item));
-        let asked = Asked { request, accounts, folder: here_location.clone() };
-        let seen: HashSet<_> = found.items.iter().map(|item| item.key.clone()).collect();
-        // What a plugin's folder brings is, to the scan of all projects, a misplaced entry.
-        let of_plugin: HashSet<_> = found
-            .items
-            .iter()
-            .filter(|it| has_code(&it.verdict, Code::InPluginFolder))
-            .map(|it| it.key.file.clone())
-            .collect();
-        others.items.retain(|item| !of_plugin.contains(&item.key.file));
-        for mut item in others.items.into_iter().filter(|item| !seen.contains(&item.key)) {
-            item.verdict = asked.belongs_elsewhere(&item);
-            item.warnings
-                .retain(|it| !matches!(it.code, Code::ProjectGone | Code::DiffersByProject));
-            found.items.push(item);
-        }
-        found.skipped = others.skipped;
-    }
+
+    let disk = here.disk.reaching(Reach::Clients);
+    let mut others = Scan { disk, request: &Request::default(), ..here }.everywhere(Some(folder));
+    keep_named(&mut others.items, name, &mut all_names);
+    let elsewhere = asked.what_explains_a_lack(&found.items, others.items, name);
+    found.items.extend(elsewhere);
     // That a marketplace offers a plugin of this name matters only if nothing else has it.
     if !found.items.iter().all(is_only_offered) {
         found.items.retain(|item| !is_only_offered(item));
     }
     found.items.sort_by_key(|item| (item.key.kind, rank(&item.verdict)));
-    let is_found = !found.items.is_empty();
-    let matters = |it: &Skipped| may_bear_on(it, name, is_found);
-    let may_hide_it = |it: &Skipped| it.may_hide_items() && matters(it);
-    if !active && certain && skipped_here.iter().any(may_hide_it) {
-        // Only what a client reads at its start can hide something that loads.
-        let loaded = Scan::new(machine, accounts, request, Reach::Loaded, Wanted::Listed);
-        certain = !loaded.in_folder(folder, false).skipped.iter().any(may_hide_it);
+
+    // If nothing has the name, an unread skill may: its frontmatter can give it any.
+    let missing =
+        Missing { name: found.items.first().map(|_| name.as_str()), ..Missing::default() };
+    let is_settled = found.items.iter().all(|item| item.verdict.state != State::Unknown);
+    let certain =
+        active || (is_settled && !found.may_hide(missing).any(Skipped::client_may_read_it));
+    let is_broken_here = bearing_on(&found, missing).iter().any(|it| it.code.is_fault());
+    if !active {
+        found.skipped = others.skipped;
     }
-    found.skipped.retain(|it| is_named(it, name) || (!active && matters(it)));
+    let bearing: HashSet<_> =
+        bearing_on(&found, missing).iter().map(|it| it.path.clone()).collect();
+    found.skipped.retain(|it| is_named(it, name) || (!active && bearing.contains(&it.path)));
     let next = if active {
         [corrections(&found), budget_fixes(&found)].concat()
     } else {
-        let is_broken_here = skipped_here.iter().any(|it| it.code.is_fault() && matters(it));
-        next_steps(&found, name, &all_names, &here_location, is_broken_here)
+        next_steps(&found, name, &all_names, &asked.folder, is_broken_here)
     };
     Explanation { found, active, certain, next }
+}
+
+/// What may hide the item. A link to nothing hides no item, but if it stands in the place of a
+/// client's settings, it is the likely reason why one is missing.
+fn bearing_on<'a>(inventory: &'a Inventory, item: Missing<'a>) -> Vec<&'a Skipped> {
+    let settings = Missing { kind: Some(ItemKind::Plugin), ..item };
+    let links = inventory.skipped.iter().filter(|it| it.code == SkipCode::BrokenLink);
+    inventory.may_hide(item).chain(links.filter(|it| it.is_searched_for(settings))).collect()
 }
 
 fn outdated_plugins(items: &[Item]) -> Vec<Sentence> {
@@ -108,8 +98,7 @@ fn outdated_plugins(items: &[Item]) -> Vec<Sentence> {
 }
 
 fn is_only_offered(item: &Item) -> bool {
-    let code = item.verdict.reason.as_ref().map(|reason| reason.code);
-    (item.verdict.state, code) == (State::Ignored, Some(Code::PluginNotInstalled))
+    (item.verdict.state, item.verdict.code()) == (State::Ignored, Some(Code::PluginNotInstalled))
 }
 
 /// Keeps the items called `name`, and notes the names of all in `all_names`.
@@ -168,26 +157,17 @@ fn last_name(path: &Location) -> &str {
     last.strip_suffix(".md").unwrap_or(last)
 }
 
-/// The nearer a row is to loading here, the likelier it is the one that was meant.
-fn rank(verdict: &Verdict) -> u8 {
-    match verdict.state {
-        State::Active => 0,
-        _ if is_elsewhere(verdict) => 4,
-        State::Unknown => 3,
-        State::Shadowed => 2,
-        // The client whose folder it is in has the better explanation.
-        _ if has_code(verdict, Code::WrongFolder) => 2,
-        _ => 1,
-    }
-}
-
-fn has_code(verdict: &Verdict, code: Code) -> bool {
-    verdict.reason.as_ref().is_some_and(|reason| reason.code == code)
+/// The row that was most likely meant comes first: one that loads, then one that is kept from
+/// loading in this folder for a known reason, and last those that belong elsewhere.
+fn rank(verdict: &Verdict) -> (bool, bool, bool, u8) {
+    // The client whose folder a skill is in has the better explanation.
+    let explains_little = matches!(verdict.state, State::Unknown | State::Shadowed)
+        || verdict.code() == Some(Code::WrongFolder);
+    (!verdict.is_active(), is_elsewhere(verdict), explains_little, verdict.state.distance())
 }
 
 fn is_elsewhere(verdict: &Verdict) -> bool {
-    let code = verdict.reason.as_ref().map(|reason| reason.code);
-    matches!(code, Some(Code::OtherProject | Code::OtherAccount | Code::OtherClient))
+    matches!(verdict.code(), Some(Code::OtherProject | Code::OtherAccount | Code::OtherClient))
 }
 
 struct Asked<'a> {
@@ -197,6 +177,44 @@ struct Asked<'a> {
 }
 
 impl Asked<'_> {
+    /// Those of `others`, the namesakes on the whole computer, that say why a client lacks the name
+    /// here. Each client and kind is answered for by itself: that Cursor loads a server does not
+    /// explain why Claude Code does not.
+    fn what_explains_a_lack(
+        &self,
+        here: &[Item],
+        mut others: Vec<Item>,
+        name: &Label,
+    ) -> Vec<Item> {
+        let active = here.iter().filter(|item| item.verdict.is_active());
+        let answered: HashSet<_> = active.map(|item| (item.client(), item.key.kind)).collect();
+        let seen: HashSet<_> = here.iter().map(|item| &item.key).collect();
+        // What a plugin's folder brings is, to the scan of all projects, a misplaced entry.
+        let of_plugin = here.iter().filter(|it| it.verdict.code() == Some(Code::InPluginFolder));
+        let of_plugin: HashSet<_> = of_plugin.map(|item| &item.key.file).collect();
+        others.retain(|item| {
+            let is_lacking = self.client().is_none_or(|asked| asked == item.client())
+                && !answered.contains(&(item.client(), item.key.kind));
+            // Whoever asks for a package wants to know of everyone who runs it.
+            let is_wanted = answered.is_empty() || is_lacking || runs(item, name);
+            is_wanted && !seen.contains(&item.key) && !of_plugin.contains(&item.key.file)
+        });
+        for item in &mut others {
+            item.verdict = self.belongs_elsewhere(item);
+            item.warnings
+                .retain(|it| !matches!(it.code, Code::ProjectGone | Code::DiffersByProject));
+        }
+        others
+    }
+
+    fn account(&self) -> Option<&AccountFolder> {
+        self.accounts.iter().find(|it| self.request.account.as_ref() == Some(&it.account.name))
+    }
+
+    fn client(&self) -> Option<Client> {
+        self.request.client.or(self.account().map(|it| it.account.runner.client()))
+    }
+
     /// The verdict here on an item that was found elsewhere.
     fn belongs_elsewhere(&self, item: &Item) -> Verdict {
         let (code, mut reason, fix) = self.whose_it_is(item);
@@ -210,9 +228,7 @@ impl Asked<'_> {
 
     fn whose_it_is(&self, item: &Item) -> (Code, Sentence, Sentence) {
         let (provenance, client) = (&item.key.provenance, item.key.provenance.source.client);
-        let named =
-            self.accounts.iter().find(|it| self.request.account.as_ref() == Some(&it.account.name));
-        let asked = self.request.client.or(named.map(|it| it.account.runner.client()));
+        let (named, asked) = (self.account(), self.client());
         if let Some(asked) = asked.filter(|asked| *asked != client) {
             let reason =
                 say!("This one was given to {}, not to {}.", client.title(), asked.title());
@@ -237,32 +253,46 @@ impl Asked<'_> {
                 in_use
             );
             let fix = say!(
-                "Run `heads accounts exec {} -- {}`, or add it to {} as well.",
-                Quoted(&owner.name),
-                owner.runner.as_str(),
+                "Run `{}`, or add it to {} as well.",
+                command!(
+                    "heads accounts exec {} -- {}",
+                    Quoted(&owner.name),
+                    owner.runner.as_str()
+                ),
                 place.unwrap_or_else(|| say!("{}", in_use))
             );
             return (Code::OtherAccount, reason, fix);
         }
         let is_gone = item.warnings.iter().any(|warning| warning.code == Code::ProjectGone);
+        let for_all = where_to_add(client, item.key.kind, provenance.account.as_deref());
+        let for_all = for_all.unwrap_or_else(|| say!("your own settings of {}", client.title()));
         let (reason, fix) = match &provenance.within {
             Some(Within::Project(project)) if is_gone => (
                 say!(
                     "It belongs to the project {}, whose folder has been moved or removed.",
                     project
                 ),
-                say!("Add it again here, with `claude mcp add`."),
+                say!("Add it again in {}, with `claude mcp add`.", self.folder),
             ),
             Some(Within::Project(project)) => (
                 say!("It belongs to the project {}, not to {}.", project, self.folder),
                 say!(
-                    "Work there{}, or add it for this project or for all of yours.",
-                    if cfg!(windows) { say!("") } else { say!(" (`cd {}`)", Quoted(project)) }
+                    "Work there{}, or add it to {} for all your projects.",
+                    if cfg!(windows) {
+                        say!("")
+                    } else {
+                        say!(" (`{}`)", command!("cd {}", Quoted(project)))
+                    },
+                    for_all
                 ),
             ),
             _ => (
                 say!("Only another project switches it on."),
-                say!("Install or enable it for this project too."),
+                say!(
+                    "Start {} in {}, and install or enable its plugin there too.",
+                    client.title(),
+                    self.folder
+                ),
             ),
         };
         (Code::OtherProject, reason, fix)
@@ -271,21 +301,6 @@ impl Asked<'_> {
 
 fn is_named(skipped: &Skipped, name: &Label) -> bool {
     last_name(&skipped.path) == name.as_str()
-}
-
-/// Whether `skipped` may hold something called `name`. The hooks of another skill do not count,
-/// since they run only while it is in use.
-fn may_bear_on(skipped: &Skipped, name: &Label, is_found: bool) -> bool {
-    // Even a broken link counts here, since it is the likely reason why something is missing.
-    if skipped.holds == Holds::Anything || skipped.may_hold_kind(ItemKind::Agent) {
-        return true;
-    }
-    if is_found {
-        skipped.may_hold(ItemKind::Skill, name.as_str())
-    } else {
-        // An unread skill's frontmatter can give it any name.
-        skipped.may_hold_kind(ItemKind::Skill)
-    }
 }
 
 /// The fix for each client that drops the description of one of the items.

@@ -162,9 +162,17 @@ impl Computer {
         })
     }
 
-    fn health(&self, py: Python<'_>, deep: bool, timeout: Option<f64>) -> PyResult<String> {
+    fn health(
+        &self,
+        py: Python<'_>,
+        deep: bool,
+        filters: Filters,
+        timeout: Option<f64>,
+    ) -> PyResult<String> {
         interruptibly(py, timeout, |probe| {
-            self.for_owner(|heads, owner| heads.health(owner, deep.then_some(&probe)))
+            self.for_owner(|heads, owner| {
+                heads.health_of(owner, &filters.query()?, deep.then_some(&probe))
+            })
         })
     }
 

@@ -1,6 +1,8 @@
 //! How two accounts or clients differ.
 
-use claude_model::{ChangeKind, Client, Details, Inventory, ItemKind, Scope, State};
+use claude_model::{
+    ChangeKind, Client, Details, Inventory, ItemKind, Loads, Missing, Scope, State,
+};
 use claude_scan::AccountFolder;
 
 use super::add_command;
@@ -50,7 +52,10 @@ pub(super) fn differences(left: &Side<'_>, right: &Side<'_>) -> (Vec<Change>, us
         (pairing.only_new, ChangeKind::Added, right, left),
     ] {
         for item in items {
-            if lacks.inventory.skipped.iter().any(|skipped| item.may_be_in(skipped)) {
+            // The other side's scan is of one client, one account and one folder.
+            let missing =
+                Missing { owner: None, loads: Loads::Anywhere, file: None, ..item.as_missing() };
+            if lacks.inventory.may_hide(missing).next().is_some() {
                 not_compared += 1;
             } else if let Some(mut change) = compare::whole(item, change) {
                 offer_command(&mut change, has, lacks);

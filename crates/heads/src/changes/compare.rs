@@ -8,9 +8,6 @@ use claude_model::{ChangeKind, Client, ItemKind, Scope, Source, State, Word};
 use super::record::{Field, Item};
 use crate::view::{Change, ChangedField};
 
-/// How the name of the field for an item's state in one project starts.
-pub(super) const IN_PROJECT: &str = "state in ";
-
 /// Items of two sides, of which more are paired step by step.
 pub(super) struct Pairing<'a> {
     pub(super) pairs: Vec<(&'a Item, &'a Item)>,
@@ -135,9 +132,4 @@ pub(super) fn new_change(
 /// Whether a client loads an item in this state, or may without being asked again.
 pub(super) fn may_load(state: State) -> bool {
     matches!(state, State::Active | State::OnDemand | State::Unknown)
-}
-
-/// Whether `path` is `folder`, or below it.
-pub(super) fn is_within(path: &str, folder: &str) -> bool {
-    path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\']))
 }

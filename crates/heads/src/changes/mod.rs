@@ -6,7 +6,6 @@ mod compare;
 mod record;
 mod since;
 mod store;
-mod unread;
 
 use claude_model::{Client, Inventory, Word, say};
 use claude_scan::{AccountFolder, DigestKey, Request};
@@ -97,7 +96,7 @@ impl Heads {
         })
     }
 
-    /// How two accounts or clients differ, in the query's folder, which by default is the home.
+    /// How two accounts or clients differ, in the query's folder, or else outside projects.
     /// A name is an account's if there is one, and else a client's id. Nothing is stored.
     pub fn diff_between(
         &self,
@@ -117,8 +116,12 @@ impl Heads {
         let side = |name| -> Result<_, Error> {
             let (client, account) = named(&setup, name)?;
             let name = account.map(|folder| folder.account.name.clone());
-            let request =
-                Request { client: Some(client), account: name, folder: Some(folder.clone()) };
+            let request = Request {
+                client: Some(client),
+                account: name,
+                folder: Some(folder.clone()),
+                is_outside_projects: query.folder.is_none(),
+            };
             Ok(Side { client, account, inventory: scan(&setup, &request, key) })
         };
         let (left, right) = (side(from)?, side(to)?);
@@ -132,14 +135,21 @@ impl Heads {
             Some(kinds) => Vec::from_iter(kinds.iter().map(|it| format!("{it}s"))).join(" and "),
             None => "items".into(),
         };
-        next.push(format!(
-            "Compared the {kinds} that each gets in {}. `--in DIR` compares them in another folder.",
-            setup.machine.locate(&folder)
-        ));
+        next.push(match query.folder {
+            Some(_) => format!("Compared the {kinds} that each gets in {}.", setup.machine.locate(&folder)),
+            None => format!(
+                "Compared the {kinds} that each gets outside projects. `--in DIR` compares them in one."
+            ),
+        });
         let mut skipped = [left.inventory.skipped, right.inventory.skipped].concat();
         skipped.sort();
-        skipped.dedup_by(|next, first| next.path == first.path && next.reason == first.reason);
-        let may_be_more = skipped.iter().any(|it| it.may_hide_items());
+        skipped.dedup_by(|next, first| {
+            let is_same = next.path == first.path && next.reason == first.reason;
+            first.readers.extend(next.readers.iter().filter(|_| is_same).cloned());
+            is_same
+        });
+        let may_be_more =
+            skipped.iter().any(|it| it.client_may_read_it() && !it.readers.is_empty());
         Ok(Diff {
             schema_version: SCHEMA_VERSION,
             ok: changes.is_empty() && not_compared == 0 && !may_be_more,
@@ -155,9 +165,12 @@ impl Heads {
 }
 
 fn scan(setup: &Setup, request: &Request, key: DigestKey) -> Inventory {
-    let mut inventory = claude_scan::with_fields(&setup.machine, &setup.accounts, request, key);
-    inventory.skipped.extend(setup.config_faults());
-    inventory
+    setup.with_config_faults(claude_scan::with_fields(
+        &setup.machine,
+        &setup.accounts,
+        request,
+        key,
+    ))
 }
 
 /// The account of that name, or else the client of that id with the account that it would use.

@@ -4,8 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use claude_model::{
-    Client, Details, Holds, Inventory, ItemKind, Label, Location, Scope, Skipped, State, Word,
-    withhold,
+    Client, Code, Details, Inventory, ItemKind, Label, Loads, Location, Missing, Scope, State,
+    Word, withhold,
 };
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +43,9 @@ pub(super) struct Item {
     /// By a field's name, its [`claude_model::Field::unwithheld_digests`].
     #[serde(skip)]
     pub(super) unwithheld_digests: BTreeMap<String, Vec<String>>,
+    /// Why it is not active. Only the items of the present scan have this.
+    #[serde(skip)]
+    pub(super) reason: Option<Code>,
 }
 
 #[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -126,6 +129,7 @@ impl Item {
                     (field.name.as_str().into(), digests.collect())
                 })
                 .collect(),
+            reason: item.verdict.code(),
             file_number: match &item.details {
                 Details::Skill(skill) => Some(skill.file_number),
                 _ => None,
@@ -133,15 +137,25 @@ impl Item {
         }
     }
 
-    /// Whether it may be in what was skipped. The hooks of skills and subagents are all in
-    /// `.md` files.
-    pub(super) fn may_be_in(&self, skipped: &Skipped) -> bool {
-        let Some(kind) = ItemKind::from_word(&self.kind) else { return true };
-        if kind == ItemKind::Hook && skipped.holds != Holds::Anything && !self.file.ends_with(".md")
-        {
-            return false;
+    /// The item, to ask whether a skipped file hides it from a scan that did not find it.
+    pub(super) fn as_missing(&self) -> Missing<'_> {
+        let is_of_plugin =
+            self.kind == ItemKind::Plugin.as_str() || self.scope == Scope::Plugin.as_str();
+        Missing {
+            owner: Client::from_word(&self.client).map(|client| (client, self.account.as_deref())),
+            loads: match self.origin.as_deref() {
+                // Any project may switch a plugin on.
+                _ if self.scope == Scope::Plugin.as_str() => Loads::Anywhere,
+                Some(project) => Loads::InProject(project),
+                None if is_of_plugin => Loads::Anywhere,
+                None => Loads::OutsideProjects,
+            },
+            kind: ItemKind::from_word(&self.kind),
+            name: Some(&self.key),
+            file: Some(&self.file),
+            is_outside_plugins: !is_of_plugin,
+            is_outside_markdown: !self.file.ends_with(".md"),
         }
-        skipped.may_hold(kind, &self.key)
     }
 
     pub(super) fn state(&self) -> State {

@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use claude_model::{ChangeKind, Inventory, ItemKind, Scope, State, Word};
+use claude_model::{ChangeKind, Code, Inventory, ItemKind, Loads, Missing, Scope, State, Word};
 
-use super::compare::{self, IN_PROJECT, Pairing, may_load};
+use super::compare::{self, Pairing, may_load};
 use super::record::{Item, Record};
-use super::unread::Unread;
 use crate::view::{AlsoIn, Change, ChangedField};
 
 /// In the names of variables that say which code runs, such as `PYTHONPATH` and `NODE_OPTIONS`.
@@ -33,7 +32,10 @@ pub(super) fn changes(
         new.items.iter().filter(wanted).collect(),
         |it| (&it.kind, &it.client, &it.account, &it.scope, &it.origin, &it.key),
     );
-    let unread = Unread::new(old, inventory);
+    // A file that was skipped for the snapshot too did not hide the item then.
+    let is_hidden = |item: Missing<'_>| {
+        inventory.may_hide(item).any(|skipped| !old.skipped.contains(skipped.path.as_str()))
+    };
     let (mut found, mut not_compared) = (Vec::new(), 0);
     // A plugin that is switched off is one change. What it brings has not been removed.
     let switched_off: HashSet<_> = (pairing.pairs.iter())
@@ -46,10 +48,18 @@ pub(super) fn changes(
         if before.file != now.file && now.scope != Scope::Plugin.as_str() {
             fields.push(compare::replaced("file", Some(&before.file), Some(&now.file)));
         }
-        fields.extend(changed_states(before, now, old, new));
         let all = fields.len();
-        fields.retain(|field| !unread.may_explain(now, field));
-        not_compared += usize::from(fields.len() < all);
+        // A part of the item, such as a bundled file, may only seem to be gone.
+        fields.retain(|field| field.change != ChangeKind::Removed || !is_hidden(now.as_missing()));
+        let mut is_whole = fields.len() == all;
+        for (place, field) in changed_states(before, now, old, new) {
+            if state_depends_on(now, place).is_some_and(is_hidden) {
+                is_whole = false;
+            } else {
+                fields.push(field);
+            }
+        }
+        not_compared += usize::from(!is_whole);
         if !fields.is_empty() {
             found.push((now, compare::new_change(now, ChangeKind::Changed, fields)));
         }
@@ -58,7 +68,9 @@ pub(super) fn changes(
         found.push((item, compare::whole(item, ChangeKind::Added)));
     }
     for item in pairing.only_old {
-        if unread.may_hide(item) {
+        if is_hidden(item.as_missing())
+            || inventory.skipped.iter().any(|it| it.overlaps(&item.file))
+        {
             not_compared += 1;
         } else if !switched_off.contains(&(&item.client, &item.account, item.origin.as_ref())) {
             found.push((item, compare::whole(item, ChangeKind::Removed)));
@@ -69,23 +81,41 @@ pub(super) fn changes(
 }
 
 /// The item's best state, and its state in each project that differs from that.
-fn changed_states(before: &Item, now: &Item, old: &Record, new: &Record) -> Vec<ChangedField> {
+fn changed_states<'a>(
+    before: &'a Item,
+    now: &'a Item,
+    old: &Record,
+    new: &Record,
+) -> Vec<(Option<Loads<'a>>, ChangedField)> {
     let mut changed = Vec::new();
     if before.state != now.state {
-        changed.push(compare::replaced("state", Some(&before.state), Some(&now.state)));
+        changed.push((None, compare::replaced("state", Some(&before.state), Some(&now.state))));
     }
     let projects: BTreeSet<_> = before.other_states.keys().chain(now.other_states.keys()).collect();
     for project in projects {
         let [was, is] = [before, now].map(|it| it.other_states.get(project).unwrap_or(&it.state));
         if was != is && old.projects.contains(project) == new.projects.contains(project) {
-            let name = match project.as_str() {
-                "" => "state outside projects".into(),
-                project => format!("{IN_PROJECT}{project}"),
+            let (loads, name) = match project.as_str() {
+                "" => (Loads::OutsideProjects, "state outside projects".into()),
+                project => (Loads::InProject(project), format!("state in {project}")),
             };
-            changed.push(compare::replaced(&name, Some(was), Some(is)));
+            changed.push((Some(loads), compare::replaced(&name, Some(was), Some(is))));
         }
     }
     changed
+}
+
+/// What must have been read for a new state to count, or `None` if it counts in any case. The
+/// reason is known for the item's best state, and not for its state in one `place`.
+fn state_depends_on<'a>(item: &'a Item, place: Option<Loads<'a>>) -> Option<Missing<'a>> {
+    let Missing { owner, loads, file, .. } = item.as_missing();
+    let anything = Missing { owner, loads, file, ..Missing::default() };
+    match (place, item.reason) {
+        (None, Some(Code::FileUnread | Code::ClientCannotStart)) => Some(anything),
+        (None, _) => None,
+        // The files that switch plugins are the client's settings.
+        (Some(loads), _) => Some(Missing { loads, kind: Some(ItemKind::Plugin), ..anything }),
+    }
 }
 
 /// Sorts the changes, and makes one of those that several clients or accounts see in one file.

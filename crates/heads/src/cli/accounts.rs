@@ -1,4 +1,4 @@
-//! The commands `accounts` and `health`.
+//! The command `accounts`.
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -39,7 +39,7 @@ enum Action {
         #[command(flatten)]
         probe: Mcp,
     },
-    /// List the accounts, and fail if any needs attention; for cron and CI
+    /// List the accounts, and fail if a folder, CLI, token or login is missing; for cron and CI
     Check(Mcp),
     /// Register an account; its folder is not touched
     Add {
@@ -114,13 +114,6 @@ pub(super) fn accounts(arguments: Accounts, owner: &Owner, common: &Common) -> O
         }
     }
     Ok(0)
-}
-
-pub(super) fn health(deep: bool, owner: &Owner, common: &Common) -> Outcome {
-    let heads = common.heads()?;
-    let health = maybe_probe(deep, common, |probe| heads.health(owner, probe))?;
-    show(&health, common.json, |page, health| text::health(page, health, deep))?;
-    Ok(status(health.ok))
 }
 
 fn status(passed: bool) -> u8 {

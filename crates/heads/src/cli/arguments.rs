@@ -7,6 +7,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint};
 use heads::{Client, Heads, ItemKind, Probe, Query, State};
 
+use crate::rows::KINDS;
+
 /// Shows the MCP servers, skills and plugins of Claude, Codex and other clients: what loads, and
 /// why. It changes no client's file and never prints a secret
 #[derive(Parser)]
@@ -16,8 +18,6 @@ pub(super) struct Arguments {
     pub(super) command: Option<Command>,
     #[command(flatten)]
     pub(super) filter: Filter,
-    #[command(flatten)]
-    pub(super) state: StateFilter,
     #[command(flatten)]
     pub(super) common: Common,
 }
@@ -33,8 +33,9 @@ pub(super) enum Command {
         /// Only this kind
         #[arg(value_parser = kind_parser())]
         kind: Option<ItemKind>,
-        #[command(flatten)]
-        state: StateFilter,
+        /// List only what is in this state
+        #[arg(long, value_parser = state_parser())]
+        state: Option<State>,
         #[command(flatten)]
         filter: Filter,
     },
@@ -70,6 +71,8 @@ pub(super) enum Command {
         /// Also ask each account's CLI which servers connect; this starts them
         #[arg(long)]
         deep: bool,
+        #[command(flatten)]
+        filter: Filter,
     },
     /// Serve the web page, and counts over REST, on 127.0.0.1
     #[cfg(feature = "http")]
@@ -146,7 +149,7 @@ pub(super) struct Secrets {
 }
 
 #[derive(Args)]
-#[command(mut_arg("folder", |it| it.help("Compare what A and B get in DIR [default: the home]")))]
+#[command(mut_arg("folder", |it| it.help("Compare what A and B get in DIR [default: outside projects]")))]
 pub(super) struct Diff {
     /// An account's name, or else a client's id
     #[arg(value_name = "A", requires = "to", conflicts_with = "since")]
@@ -172,13 +175,6 @@ pub(super) struct Filter {
     /// Only this account
     #[arg(long, value_name = "NAME")]
     account: Option<String>,
-}
-
-#[derive(Args, Clone, Copy)]
-pub(super) struct StateFilter {
-    /// List only what is in this state
-    #[arg(long, value_parser = state_parser())]
-    pub(super) state: Option<State>,
 }
 
 #[derive(Args)]
@@ -213,6 +209,7 @@ impl Command {
                 | Self::Context(_)
                 | Self::Summary(_)
                 | Self::Doctor(_)
+                | Self::Health { .. }
                 | Self::Secrets(_)
         )
     }
@@ -283,13 +280,11 @@ fn client_parser() -> impl TypedValueParser<Value = Client> {
 }
 
 fn kind_parser() -> impl TypedValueParser<Value = ItemKind> {
-    one_of([
-        (PossibleValue::new("servers").alias("server"), ItemKind::Server),
-        (PossibleValue::new("skills").alias("skill"), ItemKind::Skill),
-        (PossibleValue::new("plugins").alias("plugin"), ItemKind::Plugin),
-        (PossibleValue::new("hooks").alias("hook"), ItemKind::Hook),
-        (PossibleValue::new("agents").aliases(["agent", "subagents"]), ItemKind::Agent),
-    ])
+    one_of(KINDS.iter().map(|it| {
+        let aliases =
+            [it.kind.as_str()].into_iter().chain((it.word == "agents").then_some("subagents"));
+        (PossibleValue::new(it.word).aliases(aliases), it.kind)
+    }))
 }
 
 fn state_parser() -> impl TypedValueParser<Value = State> {

@@ -7,7 +7,7 @@ use clap::Command;
 
 const QUESTIONS: [(&str, &[&str]); 4] = [
     ("What do I have?", &["status", "list", "summary", "accounts", "context"]),
-    ("Why does it not work?", &["why", "check", "doctor", "health"]),
+    ("Why does it not work?", &["health", "why", "check", "doctor"]),
     ("Is a secret lying around?", &["secrets"]),
     ("What changed?", &["snapshot", "diff"]),
 ];
@@ -17,11 +17,11 @@ const HEADING: Style = Style::new().bold().underline();
 const NAME: Style = Style::new().bold();
 
 const DIFFERENCE: &str = "\
-`doctor` says which files cannot be read. `health` adds what is wrong inside
-them. `check` starts the servers, to see which connect from this folder.";
+`health` has every problem that the files show, and `doctor` only the files that
+cannot be read. `check` starts the servers, to see which connect from here.";
 
 const EXAMPLES: &str = "  \
-  heads                               The overview; in a pipe, the list
+  heads                               The overview
   heads why github                    Why does it not load in this folder?
   heads list servers --state pending  Which servers wait for approval?
   heads list --in . --client claude   What does Claude Code get here?

@@ -58,22 +58,13 @@ fn run(words: Vec<OsString>, is_json_asked_for: bool) -> u8 {
     }
 }
 
-fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> Outcome {
-    let command = command.unwrap_or_else(|| {
-        let is_plain = !common.json && before.first_option().is_none() && state.state.is_none();
-        if is_plain && output::is_terminal() {
-            return Command::Status(Status { filter: before.clone() });
-        }
-        Command::List { kind: None, state, filter: before.clone() }
-    });
+fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome {
+    let command = command.unwrap_or_else(|| Command::Status(Status { filter: before.clone() }));
     if let Some(option) = before.first_option().filter(|_| !command.takes_filters()) {
         return Err(Failure::usage(format_args!(
             "this command does not take {option}; it goes with status, list, why, check, context, \
-             diff, summary, doctor and secrets"
+             diff, summary, health, doctor and secrets"
         )));
-    }
-    if state.state.is_some() && !matches!(command, Command::List { .. }) {
-        return Err(Failure::usage("this command does not take --state; it goes with list"));
     }
     #[expect(clippy::disallowed_methods, reason = "whoever runs the program can read the files")]
     let (owner, json) = (Owner::local_process(), common.json);
@@ -82,8 +73,8 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
             show(&common.heads()?.status(&owner, &filter.query(&before))?, json, text::status)?;
             true
         }
-        Command::List { kind, state: own, filter } => {
-            let (mut query, state) = (filter.query(&before), own.state.or(state.state));
+        Command::List { kind, state, filter } => {
+            let mut query = filter.query(&before);
             if let Some(kind) = kind {
                 query = query.kind(kind);
             }
@@ -152,7 +143,15 @@ fn dispatch(Arguments { command, filter: before, state, common }: Arguments) -> 
             diff.ok
         }
         Command::Accounts(arguments) => return accounts::accounts(arguments, &owner, &common),
-        Command::Health { deep } => return accounts::health(deep, &owner, &common),
+        Command::Health { deep, filter } => {
+            let is_of_folder = filter.has_folder() || before.has_folder();
+            let (heads, query) = (common.heads()?, filter.query(&before));
+            let health = probing::maybe_probe(deep, &common, |probe| {
+                heads.health_of(&owner, &query, probe)
+            })?;
+            show(&health, json, |page, health| text::health(page, health, deep, is_of_folder))?;
+            health.ok
+        }
         #[cfg(feature = "http")]
         Command::Serve { port, allow_probe } => {
             return serve::serve(port, allow_probe, &owner, &common);

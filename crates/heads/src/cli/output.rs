@@ -1,6 +1,6 @@
 //! Writing a result to stdout.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 
@@ -29,11 +29,6 @@ pub(super) fn print(
     #[expect(clippy::disallowed_methods, reason = "the program's own output")]
     let mut out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
     ignore_closed_pipe(write(&mut out).and_then(|()| out.flush()))
-}
-
-#[expect(clippy::disallowed_methods, reason = "nothing is written")]
-pub(super) fn is_terminal() -> bool {
-    io::stdout().is_terminal()
 }
 
 /// A reader such as `head` may close the pipe early, which is not an error.

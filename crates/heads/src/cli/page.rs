@@ -3,13 +3,9 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use heads::State;
-use heads::view::Note;
 use terminal_size::{Width, terminal_size_of};
 use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
-
-use crate::phrases::needs_attention;
 
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const BOLD: Style = Style::new().bold();
@@ -23,7 +19,7 @@ const NARROWEST: usize = 40;
 /// Stands for a space at which no line may end. Cleaned text has none of its own.
 pub(super) const JOINED: &str = "\u{a0}";
 
-/// A sign in front of a row. The row always says the same in words.
+/// A sign in front of a row: a [`heads::Mark`], the dot of an empty cell, or nothing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mark {
     Good,
@@ -35,18 +31,25 @@ pub(super) enum Mark {
     None,
 }
 
-impl Mark {
-    pub(super) fn of(state: State, warnings: &[Note]) -> Self {
-        match state {
-            State::Active if needs_attention(warnings) => Self::Warn,
-            State::Active => Self::Good,
-            State::Pending | State::Ignored => Self::Warn,
-            State::Invalid | State::Blocked | State::Rejected => Self::Bad,
-            State::Disabled | State::Shadowed | State::OnDemand => Self::Off,
+impl From<heads::Mark> for Mark {
+    fn from(mark: heads::Mark) -> Self {
+        match mark {
+            heads::Mark::Good => Self::Good,
+            heads::Mark::Warn => Self::Warn,
+            heads::Mark::Bad => Self::Bad,
+            heads::Mark::Off => Self::Off,
             _ => Self::Unknown,
         }
     }
+}
 
+impl From<heads::Level> for Mark {
+    fn from(level: heads::Level) -> Self {
+        heads::Mark::of_level(level).into()
+    }
+}
+
+impl Mark {
     pub(super) fn sign(self) -> char {
         let (sign, _) = self.sign_and_style();
         sign

@@ -1,11 +1,12 @@
 use claude_model::{
-    AccountKind, AttentionCode, Checkup, Connection, DetailCode, Level, Probe, Runner, Scope,
-    ServerSource, Transport, Via,
+    AccountKind, AttentionCode, Checkup, Connection, DetailCode, Inventory, ItemKind, Level, Probe,
+    Runner, Scope, ServerSource, Transport, Via,
 };
 
-use super::{SCHEMA_VERSION, Server, Skipped, Tally};
+use super::{HealthRow, SCHEMA_VERSION, Skipped, Tally};
 use crate::Owner;
 use crate::name_free::counts;
+use crate::problems::{Code, Group, Problem};
 
 named! {
     /// The accounts of one computer.
@@ -40,6 +41,8 @@ named! {
         /// For an account shown alone, what could not be read of heads' configuration.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub skipped: Vec<Skipped>,
+        /// The rows of `health` that are `warn` or `fail`, and about its own files and entries.
+        pub problems: Vec<HealthRow>,
     }
 
     /// Something about an account that its owner should know.
@@ -52,9 +55,12 @@ named! {
         pub level: Level,
         /// For people; may be reworded.
         pub message: String,
-        /// What to do. A command in it comes last.
+        /// What to do.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub fix: Option<String>,
+        /// The part of `fix` that can be pasted into a shell.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub command: Option<String>,
         /// The server that it is about, if it is about one.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub server: Option<String>,
@@ -146,68 +152,65 @@ counts! {
 }
 
 impl Accounts {
-    pub(crate) fn new(
-        owner: &Owner,
-        checkups: &[Checkup],
-        faults: Vec<claude_model::Skipped>,
-    ) -> Self {
-        Self {
-            schema_version: SCHEMA_VERSION,
-            accounts: checkups.iter().map(|checkup| Account::new(owner, checkup)).collect(),
-            skipped: Skipped::all(&faults),
-        }
+    pub(crate) fn new(accounts: Vec<Account>, faults: &[claude_model::Skipped]) -> Self {
+        Self { schema_version: SCHEMA_VERSION, accounts, skipped: Skipped::all(faults) }
     }
 
-    /// Whether the whole registry was read, and nothing is `warn` or `fail`.
+    /// Whether the whole registry was read, and no account's `attention` is `warn` or `fail`. Its
+    /// `problems` are for `health` to fail on.
     pub fn is_ok(&self) -> bool {
-        self.skipped.is_empty() && !self.accounts.iter().any(|it| it.level().is_problem())
+        let mut attention = self.accounts.iter().flat_map(|account| &account.attention);
+        self.skipped.is_empty() && !attention.any(|it| it.level.is_problem())
     }
 }
 
 impl Account {
-    pub(crate) fn new(_: &Owner, Checkup { account, attention, probe }: &Checkup) -> Self {
-        let view = |it: &claude_model::Attention| Attention {
-            code: it.code,
-            level: it.code.level(),
-            message: it.message.to_string(),
-            fix: it.fix.as_ref().map(ToString::to_string),
-            server: it.server.as_ref().map(ToString::to_string),
-        };
+    pub(crate) fn new(
+        _: &Owner,
+        Checkup { account, probe, .. }: &Checkup,
+        inventory: &Inventory,
+        problems: &[Problem],
+    ) -> Self {
+        let own = || problems.iter().filter(|problem| problem.is_of_account(&account.name));
+        let mut attention: Vec<_> = own().filter_map(Attention::new).collect();
+        attention.sort_by_key(|it| std::cmp::Reverse(it.level));
+        let in_files = own().filter(|it| it.level.is_problem() && it.group <= Group::Entries);
+        let in_projects = inventory.of_kind(ItemKind::Server).filter(|server| {
+            let provenance = &server.key.provenance;
+            provenance.account.as_deref() == Some(account)
+                && matches!(provenance.source.scope, Scope::Local | Scope::Project)
+        });
         Self {
             schema_version: SCHEMA_VERSION,
             name: account.name.to_string(),
             runner: account.runner,
             kind: account.kind(),
             dir: account.dir.to_string(),
-            attention: attention.iter().map(view).collect(),
-            mcp: probe.as_ref().map(|probe| Mcp::new(account.runner, probe)),
+            attention,
+            mcp: probe.as_ref().map(|probe| Mcp::new(account.runner, probe, in_projects.count())),
             skipped: Vec::new(),
+            problems: in_files.map(HealthRow::new).collect(),
         }
     }
 
-    pub(crate) fn with_faults(self, faults: Vec<claude_model::Skipped>) -> Self {
-        Self { skipped: Skipped::all(&faults), ..self }
-    }
-
-    /// After a probe, notes how many servers it left out because they belong to a project.
-    pub(crate) fn count_project_servers(&mut self, listed: &[Server]) {
-        let is_left_out = |server: &&Server| {
-            server.account.as_ref() == Some(&self.name)
-                && matches!(server.source.scope, Scope::Local | Scope::Project)
-        };
-        if let Some(mcp) = &mut self.mcp {
-            mcp.project_servers = listed.iter().filter(is_left_out).count();
-        }
-    }
-
-    /// The worst level of what needs attention.
+    /// The worst level of what needs attention, and of its problems.
     pub fn level(&self) -> Level {
-        self.attention.iter().map(|attention| attention.level).max().unwrap_or(Level::Ok)
+        let levels = self.attention.iter().map(|attention| attention.level);
+        levels.chain(self.problems.iter().map(|row| row.level)).max().unwrap_or(Level::Ok)
+    }
+}
+
+impl Attention {
+    fn new(problem: &Problem) -> Option<Self> {
+        let Code::Account(code) = problem.code else { return None };
+        let HealthRow { level, message, fix, command, .. } = HealthRow::new(problem);
+        let server = problem.subject.called.as_ref().map(ToString::to_string);
+        Some(Self { code, level, message, fix, command, server })
     }
 }
 
 impl Mcp {
-    fn new(runner: Runner, probe: &Probe) -> Self {
+    fn new(runner: Runner, probe: &Probe, project_servers: usize) -> Self {
         let server = |it: &claude_model::ProbedServer| McpServer {
             name: it.name.to_string(),
             target: it.target().map(String::from),
@@ -231,7 +234,7 @@ impl Mcp {
             via: probe.via,
             error: probe.error.map(|error| error.sentence(runner).to_string()),
             error_code: probe.error.map(claude_model::ProbeError::code),
-            project_servers: 0,
+            project_servers,
             checked_at: checked_at.unwrap_or_default().to_string(),
         }
     }
@@ -262,10 +265,12 @@ impl std::fmt::Display for Mcp {
 impl AccountCounts {
     pub(crate) fn new(checkups: &[Checkup], probed: bool, skipped: usize) -> Self {
         let servers = checkups.iter().flat_map(|it| &it.probe).flat_map(|probe| &probe.servers);
+        let problems =
+            checkups.iter().flat_map(|it| crate::problems::accounts::of_account(it, &[]));
         Self {
             schema_version: SCHEMA_VERSION,
             accounts: Tally::of(checkups.iter().map(|it| it.account.runner)),
-            attention: Tally::of(checkups.iter().flat_map(|it| &it.attention).map(|it| it.code)),
+            attention: Tally::of(problems.filter_map(|it| Some(Attention::new(&it)?.code))),
             mcp: probed.then(|| Tally::of(servers.map(|server| server.state))),
             skipped,
         }

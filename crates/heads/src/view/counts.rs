@@ -49,11 +49,6 @@ impl Summary {
     pub(crate) fn new(inventory: &Inventory) -> Self {
         let sources =
             |kind| Tally::of(inventory.of_kind(kind).map(|item| item.key.provenance.source));
-        // A file that several accounts or clients read still holds each secret once.
-        let secrets = inventory
-            .findings
-            .iter()
-            .map(|it| (&it.file, it.line, &it.provenance.within, &it.server, &it.place));
         let mut skills = BTreeSet::new();
         for item in &inventory.items {
             if let Details::Skill(skill) = &item.details {
@@ -70,7 +65,7 @@ impl Summary {
             plugins: inventory.of_kind(ItemKind::Plugin).count(),
             connectors: inventory.connectors,
             skipped: inventory.skipped.len(),
-            secrets: secrets.collect::<BTreeSet<_>>().len(),
+            secrets: crate::problems::distinct_findings(&inventory.findings).len(),
         }
     }
 }

@@ -1,4 +1,6 @@
-use claude_model::{Inventory, SkipCode};
+use std::collections::BTreeSet;
+
+use claude_model::{Client, Inventory, SkipCode};
 
 use super::DoctorCounts;
 use crate::Owner;
@@ -31,6 +33,13 @@ named! {
         /// The column at which a parser gave up, from 1.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub column: Option<usize>,
+        /// The clients that would read it. No client reads heads' own configuration, the files of
+        /// a plugin that is off, or a file that was only to be searched for secrets.
+        #[schemars(with = "Vec<String>")]
+        pub clients: Vec<Client>,
+        /// For a link that was not followed, how to have it followed.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub fix: Option<String>,
     }
 }
 
@@ -49,6 +58,8 @@ impl Skipped {
             code: it.code,
             line: it.position.map(|position| position.line),
             column: it.position.map(|position| position.column),
+            clients: Vec::from_iter(BTreeSet::from_iter(it.readers.iter().map(|it| it.client))),
+            fix: it.fix.as_ref().map(ToString::to_string),
         };
         skipped.iter().map(view).collect()
     }

@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use claude_model::{Client, ClientInUse, Code, Inventory, ItemKind, Location, Scope, State};
+use claude_model::{
+    Client, ClientInUse, Code, Inventory, ItemKind, Loads, Mark, Missing, Scope, State,
+};
 
 use super::Server;
 
@@ -24,7 +25,7 @@ named! {
         pub account: Option<String>,
         /// Whether it has files outside projects.
         pub in_use: bool,
-        /// False if something that may have servers was skipped in its main files and folders.
+        /// False if a skipped file may hide a server that it has outside projects.
         pub complete: bool,
     }
 
@@ -51,6 +52,9 @@ named! {
         pub certain: bool,
         /// The ids of all its definitions in the listing, the described one first.
         pub ids: Vec<String>,
+        /// `good`, `warn`, `bad`, `off` or `unknown`: the sign that every head shows for it.
+        #[schemars(with = "String")]
+        pub mark: Mark,
     }
 }
 
@@ -86,22 +90,18 @@ impl GridColumn {
     /// One for each client and account in use: by client, and its default account first.
     pub(crate) fn all(inventory: &Inventory) -> Vec<Self> {
         let column = |it: &ClientInUse| {
-            let is_skipped = |place: &str| {
-                inventory.skipped.iter().any(|skipped| {
-                    let (path, place) = (Path::new(skipped.path.as_str()), Path::new(place));
-                    let is_in_project = |project: &Location| {
-                        path.starts_with(project.as_str()) && !place.starts_with(project.as_str())
-                    };
-                    skipped.may_hold_kind(ItemKind::Server)
-                        && (place.starts_with(path) || path.starts_with(place))
-                        && !inventory.projects.iter().any(is_in_project)
-                })
+            let account = it.account.as_ref().map(|account| account.name.as_str());
+            let any_server = Missing {
+                owner: Some((it.client, account)),
+                loads: Loads::OutsideProjects,
+                kind: Some(ItemKind::Server),
+                ..Missing::default()
             };
             Self {
                 client: it.client,
-                account: it.account.as_ref().map(|account| account.name.as_str().into()),
+                account: account.map(String::from),
                 in_use: true,
-                complete: !it.places.iter().any(|place| is_skipped(place.as_str())),
+                complete: inventory.may_hide(any_server).next().is_none(),
             }
         };
         let mut columns: Vec<_> = inventory.clients.iter().map(column).collect();
@@ -112,19 +112,19 @@ impl GridColumn {
 
 impl GridCell {
     fn new(mut servers: Vec<&Server>) -> Option<Self> {
+        let mark = |it: &Server| Mark::of_item(it.state, it.warnings.iter().map(|it| it.code));
+        // Of the definitions in one state, one that needs attention stands for all.
         servers.sort_by_key(|it| {
-            let nearest = [State::Active, State::OnDemand, State::Unknown, State::Pending];
-            let rank = nearest.iter().position(|state| *state == it.state);
             let is_in_project = matches!(it.source.scope, Scope::Local | Scope::Project);
-            (rank.unwrap_or(nearest.len()), it.state == State::Shadowed, is_in_project)
+            (it.state.distance(), mark(it) != Mark::Warn, mark(it), is_in_project)
         });
         let best = servers.first()?;
-        let alike = servers.iter().filter(|it| it.state == best.state);
         Some(Self {
             state: best.state,
             scope: best.source.scope,
-            needs_attention: alike.flat_map(|it| &it.warnings).any(|it| it.code.needs_attention()),
+            needs_attention: best.warnings.iter().any(|it| it.code.needs_attention()),
             certain: !best.warnings.iter().any(|it| it.code == Code::SwitchNotRead),
+            mark: mark(best),
             ids: servers.iter().map(|it| it.id.clone()).collect(),
         })
     }

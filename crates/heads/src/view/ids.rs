@@ -4,7 +4,7 @@ use claude_model::{Item, ItemKind, Label, Provenance, State, Winner};
 use foldhash::{HashMap, HashMapExt};
 
 /// For each item, its id and, if it is shadowed, its winner's.
-pub(super) fn with_winners(items: &[Item]) -> Vec<(String, Option<String>)> {
+pub(crate) fn with_winners(items: &[Item]) -> Vec<(String, Option<String>)> {
     let mut taken = Taken(HashMap::with_capacity(items.len()));
     let ids: Vec<_> = items.iter().map(|item| taken.next(item)).collect();
     let mut namesakes = HashMap::<_, Vec<_>>::new();

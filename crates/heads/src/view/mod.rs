@@ -41,11 +41,11 @@ pub use counts::{DoctorCounts, Summary};
 pub use doctor::{Doctor, Skipped};
 pub use grid::{Grid, GridCell, GridColumn, GridRow};
 pub use health::{Health, HealthRow};
+pub(crate) use ids::with_winners as row_ids;
 pub use listing::{Listing, Why};
 pub use locator::{Key, Locator};
 pub use rows::{Agent, Hook, Note, Package, Plugin, Server, Skill};
 pub use secrets::{Finding, Secrets, Spot};
-pub(crate) use status::Here;
 pub use status::{Loaded, Overview, Problem, Totals};
 
 /// Fields are only ever added, so this has had no reason to change.

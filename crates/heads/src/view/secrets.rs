@@ -105,7 +105,7 @@ impl Finding {
 }
 
 impl Spot {
-    pub(super) fn new(place: &claude_model::FindingPlace) -> Self {
+    pub(crate) fn new(place: &claude_model::FindingPlace) -> Self {
         Self { place: place.part, name: place.name.as_ref().map(|name| name.as_str().into()) }
     }
 }

@@ -2,13 +2,15 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use claude_model::{
-    Checkup, Client, Code, Details, Inventory, Item, ItemKind, Level, Location, Quoted, Sentence,
-    State, Within, say,
+    Client, Code, Inventory, Item, ItemKind, Level, Location, Quoted, Sentence, State, say,
 };
+use claude_scan::Survey;
+use indexmap::IndexMap;
 
 use super::rows::{Rows, account_of};
-use super::{Grid, GridColumn, SCHEMA_VERSION, Skipped, Summary, health};
+use super::{Grid, GridColumn, SCHEMA_VERSION, Skipped, Summary};
 use crate::Owner;
+use crate::problems::{self, Group};
 
 named! {
     /// An overview of the computer, and of one folder. No server was started for it.
@@ -19,7 +21,7 @@ named! {
         pub totals: Totals,
         /// Who has which server.
         pub grid: Grid,
-        /// What needs attention, apart from `skipped`. The worst come first, then those in `folder`.
+        /// What needs attention, apart from `skipped`. Those in `folder` come first, then the worst.
         pub attention: Vec<Problem>,
         /// The folder that `here` describes.
         pub folder: String,
@@ -53,7 +55,8 @@ named! {
         pub files_read: usize,
     }
 
-    /// One thing to correct. A fault that several clients or accounts share is one problem.
+    /// One thing to correct. The rows of `health` that have one cause are one problem here, and so
+    /// are all the secrets.
     pub struct Problem {
         /// `warn` or `fail`.
         #[schemars(with = "String")]
@@ -64,6 +67,10 @@ named! {
         pub message: String,
         /// The command that says more, and how to fix it.
         pub command: String,
+        /// The code of its first row in `health`.
+        pub code: String,
+        /// How many other things than `name` have the problem.
+        pub more: usize,
     }
 
     /// What one client gets in a folder.
@@ -92,24 +99,30 @@ named! {
     }
 }
 
-/// The folder that was asked about, and what a client meets there.
-pub(crate) struct Here {
-    pub(crate) folder: Location,
+/// The folder that was asked about.
+struct Here<'a> {
+    folder: &'a Location,
     /// False for the working folder, which a suggested command need not name.
-    pub(crate) is_named: bool,
-    pub(crate) items: Vec<Item>,
+    is_named: bool,
 }
 
-impl Here {
+impl Here<'_> {
     /// `command`, for this folder.
     fn command(&self, command: Sentence) -> Sentence {
-        if self.is_named { say!("{} --in {}", command, Quoted(&self.folder)) } else { command }
+        if self.is_named { say!("{} --in {}", command, Quoted(self.folder)) } else { command }
     }
 }
 
 impl Overview {
-    pub(crate) fn new(_: &Owner, inventory: Inventory, here: Here, checkups: &[Checkup]) -> Self {
-        let summary = Summary::new(&inventory);
+    pub(crate) fn new(
+        _: &Owner,
+        survey: Survey,
+        (folder, is_named): (&Location, bool),
+        problems: &[problems::Problem],
+    ) -> Self {
+        let Survey { inventory, here: mut items, .. } = survey;
+        items.retain(|item| item.is_listed);
+        let (summary, here) = (Summary::new(&inventory), Here { folder, is_named });
         let totals = Totals {
             servers: summary.servers.total(),
             skills: summary.distinct_skills,
@@ -121,131 +134,96 @@ impl Overview {
             secrets: summary.secrets,
             files_read: inventory.files_read,
         };
-        let mut attention = secrets(&inventory, totals.secrets, &here);
-        attention.extend(accounts(checkups));
-        attention.extend(
-            inventory
-                .leads
-                .iter()
-                .map(|lead| Problem::new(Level::Warn, "files", lead, say!("heads health"))),
-        );
-        attention.extend(skill_budget(&here));
-        attention.extend(entries(&inventory, &here));
-        attention.sort_by_key(|problem| Reverse(problem.level));
-
+        let attention = attention(problems, &inventory, &here);
         let (columns, skipped) = (GridColumn::all(&inventory), Skipped::all(&inventory.skipped));
-        let next = hints(&inventory, &here, !attention.is_empty());
-        let (here, folder) = (loaded(&here.items, &inventory), here.folder.into());
+        let (next, loaded) =
+            (hints(&inventory, &items, &here, problems), loaded(&items, &inventory));
         let servers = inventory.items.into_iter().filter(|it| it.key.kind == ItemKind::Server);
-        let grid = Grid::new(columns, &Rows::new(servers.collect()).servers);
         Self {
             schema_version: SCHEMA_VERSION,
             totals,
-            grid,
+            grid: Grid::new(columns, &Rows::new(servers.collect()).servers),
             attention,
-            folder,
-            here,
+            folder: folder.to_string(),
+            here: loaded,
             skipped,
             next,
         }
     }
 }
 
-impl Problem {
-    fn new(level: Level, name: impl ToString, message: impl ToString, command: Sentence) -> Self {
-        let (name, message) = (name.to_string(), message.to_string());
-        Self { level, name, message, command: command.as_str().into() }
+/// One entry for each cause, and one for all secrets. Skipped files have a list of their own.
+fn attention(all: &[problems::Problem], inventory: &Inventory, here: &Here<'_>) -> Vec<Problem> {
+    let mut problems: Vec<_> = all.iter().filter(|it| it.level.is_problem()).collect();
+    problems.retain(|it| !matches!(it.code, problems::Code::Skipped(_)));
+    problems.sort_by_key(|it| (!it.is_here, Reverse(it.level), it.group == Group::Entries));
+    let mut causes = IndexMap::<_, Vec<_>>::new();
+    for problem in problems {
+        // `heads secrets` covers a folder that was named only if that is named again.
+        let key = match problem.group {
+            Group::Secrets => (None, problem.is_here && here.is_named),
+            _ => (Some(problem.cause), false),
+        };
+        causes.entry(key).or_default().push(problem);
     }
-}
-
-/// One problem for all findings, and one for a folder that is no known project and so has none.
-fn secrets(inventory: &Inventory, count: usize, here: &Here) -> Vec<Problem> {
-    let mut problems = Vec::new();
-    let files: BTreeSet<_> = inventory.findings.iter().map(|it| &it.file).collect();
-    let tracked = inventory.findings.iter().filter(|it| it.git_tracked == Some(true));
-    let tracked = tracked.map(|it| &it.file).collect::<BTreeSet<_>>().len();
-    if count > 0 {
-        let seem = if count == 1 { "seems" } else { "seem" };
-        let place = match files.first() {
-            Some(file) if files.len() == 1 => file.to_string(),
-            _ => format!("{} files", files.len()),
+    let entry = |alike: &Vec<&problems::Problem>| {
+        let first = *alike.first()?;
+        let names: BTreeSet<_> = alike.iter().map(|it| &it.subject.brief).collect();
+        let (name, message, more) = match first.group {
+            Group::Secrets => ("secrets".into(), summary_of_secrets(alike), 0),
+            _ => (first.subject.brief.clone(), first.message.to_string(), names.len() - 1),
         };
-        let (level, git) = match (tracked, files.len()) {
-            (0, _) => (Level::Warn, String::new()),
-            (_, 1) => (Level::Fail, ", which git tracks".into()),
-            _ => (Level::Fail, format!(", of which git tracks {tracked}")),
-        };
-        let message = format!("{count} {seem} to be in plain text, in {place}{git}.");
-        problems.push(Problem::new(level, "secrets", message, say!("heads secrets")));
-    }
-    let accepted: BTreeSet<_> = inventory.accepted.iter().map(|it| &it.file).collect();
-    let is_new = |item: &&Item| {
-        let has_secret = match &item.details {
-            Details::Server(server) => !server.secrets.is_empty(),
-            Details::Hook(hook) => !hook.secrets.is_empty(),
-            _ => false,
-        };
-        has_secret && !files.contains(&item.key.file) && !accepted.contains(&item.key.file)
+        let level = alike.iter().map(|it| it.level).max()?;
+        let command = command_for(first, inventory, here).into();
+        Some(Problem { level, name, message, command, code: first.code.as_str().into(), more })
     };
-    if let Some(item) = here.items.iter().find(is_new) {
-        let message = format!("{} seems to hold one in plain text.", item.key.file);
-        let command = say!("heads secrets --in {}", Quoted(&here.folder));
-        problems.push(Problem::new(Level::Warn, "secrets", message, command));
-    }
-    problems
+    causes.values().filter_map(entry).collect()
 }
 
-fn accounts(checkups: &[Checkup]) -> Vec<Problem> {
-    let mut problems = Vec::new();
-    for Checkup { account, attention, .. } in checkups {
-        for it in attention.iter().filter(|it| it.code.level().is_problem()) {
-            let command = say!("heads accounts show {}", Quoted(&account.name));
-            let name = format!("account {}", account.name);
-            problems.push(Problem::new(it.code.level(), name, &it.message, command));
-        }
-    }
-    problems
+fn summary_of_secrets(secrets: &[&problems::Problem]) -> String {
+    let files_from = |level| {
+        let secrets = secrets.iter().filter(|it| it.level >= level);
+        secrets.flat_map(|it| &it.at).map(|at| &at.file).collect::<BTreeSet<_>>()
+    };
+    let (files, tracked) = (files_from(Level::Warn), files_from(Level::Fail).len());
+    let place = match files.first() {
+        Some(file) if files.len() == 1 => file.to_string(),
+        _ => format!("{} files", files.len()),
+    };
+    let git = match (tracked, files.len()) {
+        (0, _) => String::new(),
+        (_, 1) => ", which git tracks".into(),
+        _ => format!(", of which git tracks {tracked}"),
+    };
+    let seem = if secrets.len() == 1 { "seems" } else { "seem" };
+    format!("{} {seem} to be in plain text, in {place}{git}.", secrets.len())
 }
 
-fn skill_budget(here: &Here) -> Option<Problem> {
-    let message = health::dropped_descriptions(&here.items)?.message;
-    let command = here.command(say!("heads context"));
-    Some(Problem::new(Level::Warn, "skill budget", message, command))
-}
-
-/// What `health` warns of, and what waits for approval in this folder.
-fn entries(inventory: &Inventory, here: &Here) -> Vec<Problem> {
-    let (mut problems, mut seen) = (Vec::new(), BTreeSet::new());
-    let items =
-        here.items.iter().map(|it| (it, true)).chain(inventory.items.iter().map(|it| (it, false)));
-    for (item, is_here) in items {
-        let waits = is_here && item.verdict.state == State::Pending;
-        let Some(row) = health::entry(item).into_iter().find(|it| waits || it.level.is_problem())
-        else {
-            continue;
-        };
-        let within = &item.key.provenance.within;
-        if !seen.insert((item.key.kind, &item.name, within, row.message.clone())) {
-            continue;
+/// The command of heads that says more about a problem.
+fn command_for(problem: &problems::Problem, inventory: &Inventory, here: &Here<'_>) -> Sentence {
+    let problems::Subject { called, project, items, owners, .. } = &problem.subject;
+    let command = match (problem.group, called, owners.first()) {
+        (Group::Secrets, ..) if problem.is_here => return here.command(say!("heads secrets")),
+        (Group::Secrets, ..) => return say!("heads secrets"),
+        (Group::Accounts, _, Some((_, Some(name)))) => {
+            return say!("heads accounts show {}", Quoted(name));
         }
-        let mut command = say!("heads why {}", Quoted(&item.name));
-        if is_here {
-            command = here.command(command);
-        } else if let Some(Within::Project(project)) = within
-            && inventory.projects.contains(project)
-        {
-            command = say!("{} --in {}", command, Quoted(project));
+        (Group::Entries, Some(name), _) => say!("heads why {}", Quoted(name)),
+        (Group::Entries, None, _) => say!("heads context"),
+        _ => return say!("heads health"),
+    };
+    let command = match project {
+        Some(project) if problem.is_here || project == here.folder => here.command(command),
+        Some(project) if inventory.projects.contains(project) => {
+            say!("{} --in {}", command, Quoted(project))
         }
-        if let Some(account) = item.key.provenance.account.as_ref().filter(|it| !it.own) {
-            command = say!("{} --account {}", command, Quoted(&account.name));
-        }
-        let name = format!("{} {}", health::noun(item), item.name);
-        // The reason says the state in its own words.
-        let state = format!("{}: ", item.verdict.state);
-        let message = row.message.strip_prefix(&state).unwrap_or(&row.message);
-        problems.push(Problem::new(Level::Warn, name, message, command));
+        Some(_) => command,
+        None => here.command(command),
+    };
+    match items.first().and_then(|key| key.provenance.account.as_ref()).filter(|it| !it.own) {
+        Some(account) => say!("{} --account {}", command, Quoted(&account.name)),
+        None => command,
     }
-    problems
 }
 
 fn loaded(here: &[Item], inventory: &Inventory) -> Vec<Loaded> {
@@ -276,12 +254,20 @@ fn loaded(here: &[Item], inventory: &Inventory) -> Vec<Loaded> {
 
 /// A server whose switch is kept where heads does not look is not known to load.
 fn known_state(item: &Item) -> State {
-    let is_unread = item.warnings.iter().any(|it| it.code == Code::SwitchNotRead);
-    if is_unread { State::Unknown } else { item.verdict.state }
+    if item.has_warning(Code::SwitchNotRead) { State::Unknown } else { item.verdict.state }
 }
 
-fn hints(inventory: &Inventory, here: &Here, has_problems: bool) -> Vec<String> {
-    if inventory.items.is_empty() && here.items.is_empty() && inventory.skipped.is_empty() {
+fn hints(
+    inventory: &Inventory,
+    items: &[Item],
+    here: &Here<'_>,
+    problems: &[problems::Problem],
+) -> Vec<String> {
+    if inventory.items.is_empty()
+        && items.is_empty()
+        && problems.is_empty()
+        && inventory.skipped.is_empty()
+    {
         return vec![super::listing::nothing_found(inventory)];
     }
     let mut hints = Vec::new();
@@ -291,11 +277,15 @@ fn hints(inventory: &Inventory, here: &Here, has_problems: bool) -> Vec<String> 
             && item.verdict.is_active()
             && matches!(client, Client::ClaudeCode | Client::ClaudeDesktop | Client::Codex)
     };
-    if here.items.iter().any(can_be_checked) {
+    if items.iter().any(can_be_checked) {
         let check = here.command(say!("heads check"));
         hints.push(format!("`{check}` starts the servers that load here, to see which connect."));
     }
-    if has_problems {
+    let mut problems = problems.iter().filter(|it| it.level.is_problem());
+    if here.is_named && problems.clone().any(|it| it.is_here) {
+        let health = here.command(say!("heads health"));
+        hints.push(format!("`{health}` has that folder's problems, and `heads health` the rest."));
+    } else if problems.next().is_some() {
         hints.push("`heads health` has every problem, with its fix.".into());
     }
     hints.push("`heads list` shows everything, and `heads why NAME` explains one name.".into());

@@ -23,6 +23,7 @@ const SCANS: &[Case] = &[
     ("list servers --state active", 0, Names),
     ("list --account <secret>", 2, Little),
     ("--client claude-desktop", 0, Names),
+    ("list --client claude-desktop", 0, Names),
     ("list --in <name>-app", 0, Names),
     ("list --account codex --system-root <root>/managed", 0, Names),
     (
@@ -50,6 +51,7 @@ const SCANS: &[Case] = &[
     ("accounts show <name>-token", 0, Names),
     ("accounts check", 0, Names),
     ("health", 1, Names),
+    ("health --in <name>-app", 1, Names),
     ("completions bash", 0, NoNames),
     ("man", 0, NoNames),
     ("--version", 0, NoNames),

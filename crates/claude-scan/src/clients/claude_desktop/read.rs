@@ -51,7 +51,7 @@ pub(super) fn account(disk: &Disk) -> Account {
             account.misplaced.extend(entries::at_top(document, &user));
         }
         // That file is the app's own and may hold its login, so it is not opened.
-        if disk.reach >= Reach::Misplaced
+        if disk.reach >= Reach::Leads
             && account.servers.is_empty()
             && disk.has_for_certain(data, "config.json")
         {

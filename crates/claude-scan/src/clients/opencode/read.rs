@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Client, Label, Provenance, Scope, Skipped, say};
+use claude_model::{Client, Holds, Label, Provenance, Scope, Skipped, say};
 use foldhash::HashSet;
 
 use super::facts::{Account, AccountFiles, LeftOut, Project};
@@ -26,7 +26,8 @@ pub(crate) const PLACES: Places = Places {
 };
 
 const OWNER: ClientAccount = ClientAccount::of(Client::OpenCode);
-const JSON: Format = Format::commented_json(Client::OpenCode);
+/// The configuration can name further folders of skills.
+const JSON: Format = Format::commented_json(Client::OpenCode).holding(&Holds::Anything);
 const FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 const SYSTEM: [&str; 3] =
     ["/etc/opencode", "/Library/Application Support/opencode", "C:/ProgramData/opencode"];

@@ -81,7 +81,7 @@ impl SkillReader<'_> {
         name: &OsStr,
     ) -> Option<Skill> {
         let mut file = self.read(folder, entries, name.as_ref())?;
-        let disk = &self.disk.looking_for(Holds::Nothing);
+        let disk = &self.disk.for_no_client();
         file.bundled = bundle::count(disk, folder, entries);
         if let Some(hashes) = file.hashes.as_mut().and_then(Arc::get_mut) {
             hashes.bundled = hashes::of_bundled(disk, folder, entries, name);
@@ -89,7 +89,10 @@ impl SkillReader<'_> {
         file.is_in_plugin_root = entries.iter().any(|entry| entry.name == ".claude-plugin");
         file.has_agents_folder = entries.iter().any(|entry| entry.name == "agents");
         let file = Arc::new(file);
-        lock(&self.disk.shared.skills).insert(folder.join(name).into(), file.clone());
+        // Whoever takes a skill from the cache relies on its bundled files having been noted.
+        if disk.notes_skips {
+            lock(&self.disk.shared.skills).insert(folder.join(name).into(), file.clone());
+        }
         Some(self.found(folder.name(), self.disk.locate(&folder.path), SkillKind::Skill, file))
     }
 

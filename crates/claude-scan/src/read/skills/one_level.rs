@@ -61,7 +61,11 @@ fn read_entry(reader: SkillReader<'_>, folder: &Folder, entry: &Entry) -> (Vec<S
     };
     let is_plugin = entries.iter().any(|entry| entry.name == ".claude-plugin");
     let mut skills = Vec::from_iter(reader.skill_from(&inner, &entries, "SKILL.md".as_ref()));
-    if skills.is_empty() && !is_plugin && disk.reach >= Reach::Misplaced {
+    if skills.is_empty()
+        && !is_plugin
+        && let Some(disk) = &disk.beyond_clients(Reach::Mistakes)
+    {
+        let reader = SkillReader { disk, ..reader };
         skills.extend(loose_file(reader, folder, entry));
         misplaced(reader, &inner, &disk.locate(&folder.path), 1, &mut skills);
         if skills.is_empty() {

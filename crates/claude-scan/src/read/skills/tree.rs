@@ -102,8 +102,9 @@ impl Walk<'_> {
         let found_before = self.found.len();
         for entry in &entries {
             if let Some(layout) = layout(disk, folder, entry) {
-                let reader =
-                    SkillReader { disk: &disk.looking_for_skill(&folder.name()), ..self.reader };
+                let mut disk = disk.looking_for_skill(&folder.name());
+                disk.notes_skips &= entry.name == "SKILL.md";
+                let reader = SkillReader { disk: &disk, ..self.reader };
                 let skill = reader.skill_from(folder, &entries, &entry.name);
                 self.found.extend(skill.map(|it| Skill { layout, prefix: prefix.clone(), ..it }));
             } else if !ends_here
@@ -113,7 +114,7 @@ impl Walk<'_> {
                 self.folder(&disk.enter(folder, &entry.name), depth + 1, prefix.clone());
             }
         }
-        if depth == 1 && self.found.len() == found_before && disk.reach >= Reach::Misplaced {
+        if depth == 1 && self.found.len() == found_before && disk.reach >= Reach::Mistakes {
             self.found.extend(self.reader.without_file(folder));
         }
     }
@@ -123,7 +124,7 @@ impl Walk<'_> {
 fn layout(disk: &Disk, folder: &Folder, entry: &Entry) -> Option<Layout> {
     if entry.name == "SKILL.md" {
         Some(if entry.kind == Kind::Link { Layout::LinkedFile } else { Layout::Usual })
-    } else if disk.reach >= Reach::Misplaced && entry.name.eq_ignore_ascii_case("SKILL.md") {
+    } else if disk.reach >= Reach::Mistakes && entry.name.eq_ignore_ascii_case("SKILL.md") {
         Some(Layout::OtherFileName(disk.locate(folder.path.parent()?)))
     } else {
         None

@@ -265,6 +265,9 @@ def health(
     home: _Path | None = None,
     *,
     trust: Literal["owner"],
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
     deep: bool = False,
     timeout: float | None = None,
     system_root: _Path | None = None,
@@ -273,7 +276,8 @@ def health(
     """Files, entries, secrets and accounts in one list. `deep=True` starts every server."""
     if not _is_owner(trust):
         raise PermissionError('health needs trust="owner": its rows name files and servers')
-    return _load(_Computer(home, system_root, allow_links_into).health(deep, timeout))
+    computer = _Computer(home, system_root, allow_links_into)
+    return _load(computer.health(deep, (folder, client, account), timeout))
 
 
 def account(

@@ -1,11 +1,10 @@
 use heads::view::{Account, Accounts, Attention, Mcp, McpServer};
-use heads::{AccountKind, AttentionCode, Connection, Level, ServerSource, Via};
-use textwrap::core::display_width;
+use heads::{AccountKind, AttentionCode, Connection, ServerSource, Via};
 
-use super::doctor;
+use super::{doctor, health};
 use crate::cli::page::{DIM, Mark, Page};
 use crate::cli::table::{Overflow, Row};
-use crate::phrases::counted;
+use crate::phrases::{connection, counted, grouped};
 
 const PROJECT_HINT: &str =
     "A project's servers were not started. `heads check --in DIR` does that.";
@@ -18,11 +17,12 @@ pub(crate) fn accounts(page: &mut Page, Accounts { accounts, skipped, .. }: &Acc
             let last = it.mcp.as_ref().map_or_else(|| it.dir.clone(), Mcp::to_string);
             let client = it.runner.client().title().into();
             let cells = vec![it.name.clone(), client, it.kind.to_string(), last];
-            Row::new(if it.level().is_problem() { mark(it.level()) } else { Mark::Good }, cells)
+            Row::new(if it.level().is_problem() { it.level().into() } else { Mark::Good }, cells)
         };
         page.table(&header, &accounts.iter().map(row).collect::<Vec<_>>(), Overflow::Wrap);
     }
-    for account in accounts.iter().filter(|it| !it.attention.is_empty() || is_listing_only(it)) {
+    for account in accounts.iter().filter(|it| it.level() > heads::Level::Ok || is_listing_only(it))
+    {
         page.title(&account.name);
         attention(page, account);
     }
@@ -68,7 +68,7 @@ pub(crate) fn account(page: &mut Page, account: &Account) {
         });
         page.table(&["NAME", "STATE", "VERSION"], &rows.collect::<Vec<_>>(), Overflow::Wrap);
     }
-    if !account.attention.is_empty() {
+    if account.level() > heads::Level::Ok {
         page.title("Attention");
     } else if account.skipped.is_empty() {
         page.gap();
@@ -107,23 +107,13 @@ fn description(Account { runner, kind, dir, .. }: &Account) -> String {
     format!("a {} {kind} in {dir}", runner.client().title())
 }
 
-pub(super) fn connection(state: Connection) -> (Mark, &'static str) {
-    match state {
-        Connection::Connected => (Mark::Good, "connected"),
-        Connection::NeedsAuth => (Mark::Warn, "needs auth"),
-        Connection::Failed => (Mark::Bad, "failed"),
-        Connection::Disabled => (Mark::Off, "disabled"),
-        state => (Mark::Unknown, state.as_str()),
-    }
-}
-
 fn server(server: &McpServer) -> Row {
-    let (mark, state) = connection(server.state);
+    let mark = heads::Mark::of_connection(server.state, [].into_iter()).into();
     let tools = server.tools.map(|tools| tools.to_string()).unwrap_or_default();
     let source = server.source.filter(|source| *source != ServerSource::User);
     let target = server.target.iter().cloned().chain(source.map(|source| format!("({source})")));
     let target = target.collect::<Vec<_>>().join(" ");
-    Row::new(mark, vec![server.name.clone(), state.into(), tools, target])
+    Row::new(mark, vec![server.name.clone(), connection(server.state), tools, target])
 }
 
 fn attention(page: &mut Page, account: &Account) {
@@ -131,12 +121,13 @@ fn attention(page: &mut Page, account: &Account) {
     for alike in account.attention.chunk_by(|left, right| left.fix == right.fix) {
         for Attention { level, code, message, .. } in alike {
             let no_answer = *code == AttentionCode::McpNoAnswer;
-            page.item(if no_answer { Mark::Unknown } else { mark(*level) }, message);
+            page.item(if no_answer { Mark::Unknown } else { (*level).into() }, message);
         }
-        if let Some(text) = alike.first().and_then(|it| it.fix.as_ref()) {
-            fix(page, text);
+        if let Some(Attention { fix: Some(fix), command, .. }) = alike.first() {
+            health::fix(page, fix, command.as_deref());
         }
     }
+    health::problems(page, &Vec::from_iter(&grouped(&account.problems, |row| row.cause)));
     if let Some(mcp) = &account.mcp
         && is_listing_only(account)
     {
@@ -152,47 +143,4 @@ fn attention(page: &mut Page, account: &Account) {
 
 fn is_listing_only(account: &Account) -> bool {
     account.mcp.as_ref().is_some_and(|mcp| mcp.via == Some(Via::List) && mcp.error.is_none())
-}
-
-pub(super) fn mark(level: Level) -> Mark {
-    match level {
-        Level::Ok => Mark::Good,
-        Level::Warn => Mark::Warn,
-        Level::Fail => Mark::Bad,
-        _ => Mark::Off,
-    }
-}
-
-/// Prints a fix. A command at its end stays whole, or is continued with `\`, so it can be pasted.
-pub(super) fn fix(page: &mut Page, fix: &str) {
-    const INDENT: usize = 4;
-    let room = page.width() - INDENT;
-    let (words, command) = split_command(fix);
-    if command.is_empty() || display_width(fix) <= room {
-        return page.wrapped(INDENT, DIM, fix);
-    }
-    if !words.is_empty() {
-        page.wrapped(INDENT, DIM, words);
-    }
-    let lines = match command.split_once(" -- ") {
-        Some((head, tail)) if display_width(command) > room => {
-            vec![format!("{head} -- \\"), format!("  {tail}")]
-        }
-        _ => vec![command.into()],
-    };
-    for line in lines {
-        page.line(&format!("{:INDENT$}{DIM}{line}{DIM:#}", ""));
-    }
-}
-
-/// The words of a fix, and the command that ends it. Either may be empty.
-fn split_command(fix: &str) -> (&str, &str) {
-    let start = ["heads accounts ", "heads check ", "heads list ", "mkdir -p "]
-        .iter()
-        .filter_map(|it| fix.find(it))
-        .min();
-    match start.and_then(|start| fix.split_at_checked(start)) {
-        Some((words, command)) if words.is_empty() || words.ends_with(": ") => (words, command),
-        _ => (fix, ""),
-    }
 }

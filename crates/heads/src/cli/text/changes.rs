@@ -1,9 +1,9 @@
 use heads::view::{Change, ChangedField, Diff, Snapshot};
 use heads::{ChangeKind, ItemKind, Scope, State};
 
-use super::{doctor, grouped};
+use super::doctor;
 use crate::cli::page::{DIM, Mark, PLAIN, Page};
-use crate::phrases::{clients_of, counted};
+use crate::phrases::{clients_of, counted, grouped};
 
 /// An update can change every file of a skill. The JSON has them all.
 const MOST_FIELDS: usize = 8;

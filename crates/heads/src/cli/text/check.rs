@@ -1,10 +1,10 @@
 use heads::view::{Check, CheckedServer, Tool};
 use heads::{Code, Connection};
 
-use super::{accounts, doctor};
+use super::doctor;
 use crate::cli::page::{DIM, Mark, Page};
 use crate::cli::table::{Overflow, Row};
-use crate::phrases::{client_title, counted};
+use crate::phrases::{client_title, connection, counted};
 
 pub(crate) fn check(page: &mut Page, check: &Check) {
     let connected = check.servers.iter().filter(|it| it.state == Connection::Connected).count();
@@ -43,14 +43,11 @@ pub(crate) fn check(page: &mut Page, check: &Check) {
 }
 
 fn server(server: &CheckedServer) -> Row {
-    let (mut mark, state) = accounts::connection(server.state);
+    let codes = server.warnings.iter().map(|warning| warning.code);
+    let mark = heads::Mark::of_connection(server.state, codes).into();
     let mut group = client_title(server.client, server.account.as_deref());
     if server.checked_with != server.client {
         group = format!("{group}, tried through {}", server.checked_with.title());
-    }
-    // A server may connect without its token, or only from this shell.
-    if mark == Mark::Good && server.warnings.iter().any(|it| it.code.needs_attention()) {
-        mark = Mark::Warn;
     }
     let mut notes = Vec::new();
     if let Some(detail) = &server.detail {
@@ -67,7 +64,7 @@ fn server(server: &CheckedServer) -> Row {
         notes.push(format!("Fix: {fix}"));
     }
     let tools = server.tools.map(|tools| tools.to_string()).unwrap_or_default();
-    Row { group, mark, cells: vec![server.name.clone(), state.into(), tools], notes }
+    Row { group, mark, cells: vec![server.name.clone(), connection(server.state), tools], notes }
 }
 
 fn tool(tool: &Tool) -> Row {

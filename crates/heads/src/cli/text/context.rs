@@ -67,7 +67,7 @@ fn client(page: &mut Page, context: &ClientContext, most: Option<usize>) {
 }
 
 fn row(item: &ContextItem) -> Row {
-    let mut what = vec![item.kind.as_str().replace("agent", "subagent")];
+    let mut what = vec![crate::rows::noun(item.kind).to_owned()];
     if item.path.is_none() {
         for (count, noun) in [(item.skills, "skill"), (item.agents, "subagent")] {
             what.extend((count > 0).then(|| counted(count, noun)));

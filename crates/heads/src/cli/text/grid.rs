@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt::Write;
 
 use heads::view::{Grid, GridCell, GridColumn, GridRow};
-use heads::{Client, Scope, State};
+use heads::{Client, Scope};
 use textwrap::core::display_width;
 
 use crate::cli::page::{DIM, Mark, Page};
@@ -43,8 +43,8 @@ pub(super) fn grid(page: &mut Page, grid: &Grid, rows: &[&GridRow]) {
         let mut cells = Vec::new();
         for Shown { index, column, .. } in &columns.shown {
             let cell = row.cells.get(*index).and_then(Option::as_ref);
-            let mark =
-                cell.map_or(if column.complete { Mark::Absent } else { Mark::Unknown }, mark);
+            let none = if column.complete { Mark::Absent } else { Mark::Unknown };
+            let mark = cell.map_or(none, |cell| cell.mark.into());
             let in_project = cell.is_some_and(is_in_project);
             signs.push((mark, in_project));
             cells.push(if in_project { format!("({})", mark.styled()) } else { mark.styled() });
@@ -144,14 +144,6 @@ fn heading(column: &GridColumn) -> String {
         (Some(account), _) => account.clone(),
         (None, Client::ClaudeDesktop) => "desktop".into(),
         (None, client) => client.to_string(),
-    }
-}
-
-fn mark(cell: &GridCell) -> Mark {
-    match cell.state {
-        State::Active if cell.needs_attention => Mark::Warn,
-        State::Active if !cell.certain => Mark::Unknown,
-        state => Mark::of(state, &[]),
     }
 }
 

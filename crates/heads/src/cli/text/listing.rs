@@ -1,12 +1,11 @@
-use heads::view::{Agent, Hook, Listing, Note, Plugin, Server};
-use heads::{Auth, Code, ItemKind, Place, Scope, State};
+use heads::view::Listing;
+use heads::{ItemKind, Scope, State};
 
-use super::{doctor, skills};
+use super::doctor;
 use crate::cli::page::{JOINED, Mark, Page};
-use crate::cli::table::{Overflow, Row};
-use crate::phrases::{
-    client_title, counted, heading_of, hook_runs, is_shown_once, runs, shown_once,
-};
+use crate::cli::table::{self, Overflow};
+use crate::phrases::{counted, grouped, heading_of};
+use crate::rows::{self, Entry, KINDS, Row};
 
 pub(super) const SECRET_FOOTNOTE: &str =
     "* Seems to be a secret in plain text. `heads secrets` has the fix for each.";
@@ -18,37 +17,34 @@ pub(crate) fn listing(
     kind: Option<ItemKind>,
     state: Option<State>,
 ) {
-    let mut servers: Vec<_> = listing.servers.iter().collect();
-    servers.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin, &it.file));
-    let (title, header) =
-        (("MCP servers", servers.len()), ["NAME", "STATE", "RUNS", "ENV / HEADERS"]);
-    section(page, title, &header, servers.into_iter().map(server).collect(), Overflow::Wrap);
-
-    let mut hooks: Vec<_> = listing.hooks.iter().collect();
-    hooks.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin, &it.file));
-    let (title, header) = (("Hooks", hooks.len()), ["EVENT", "STATE", "RUNS", "MATCHER"]);
-    section(page, title, &header, hooks.into_iter().map(hook).collect(), Overflow::Wrap);
-
-    let files = listing.skills.iter().filter(|skill| skill.same_file_as.is_none()).count();
-    let folds = kind != Some(ItemKind::Skill);
-    let (rows, header) = (skills::rows(listing, folds), ["NAME", "STATE", "DESCRIPTION"]);
-    let has_folded = rows.iter().any(|row| row.group.ends_with(skills::FOLDED));
-    section(page, ("Skills", files), &header, rows, Overflow::Cut);
-
-    let mut agents: Vec<_> = listing.agents.iter().collect();
-    agents.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin));
-    let title = ("Subagents", agents.len());
-    section(page, title, &header, agents.into_iter().map(agent).collect(), Overflow::Cut);
-
-    let mut plugins: Vec<_> = listing.plugins.iter().collect();
-    plugins.sort_by_key(|it| (it.client, &it.account, &it.origin));
-    let (title, header) = (("Plugins", plugins.len()), ["NAME", "STATE", "VERSION"]);
-    section(page, title, &header, plugins.into_iter().map(plugin).collect(), Overflow::Wrap);
+    let entries = rows::of_listing(listing);
+    // A plugin can have hundreds of skills, so they share one row unless skills were asked for.
+    let is_folded = |it: &Entry<'_>| {
+        (it.best.kind, it.best.scope) == (ItemKind::Skill, Some(Scope::Plugin)) && kind.is_none()
+    };
+    for section in KINDS {
+        let own: Vec<_> = entries.iter().filter(|it| it.best.kind == section.kind).collect();
+        let Some(first) = own.first() else { continue };
+        let mut rows = Vec::new();
+        for group in grouped(own.iter().copied(), |it| heading(it, listing)) {
+            let Some(first) = group.first() else { continue };
+            if is_folded(first) {
+                rows.extend(folded(&group, clients(first, listing)));
+                continue;
+            }
+            let mut group: Vec<_> = group.iter().map(|it| row(it, heading(it, listing))).collect();
+            // Rows with the same notes go together, and share them.
+            group.sort_by(|left, right| left.notes.cmp(&right.notes));
+            rows.extend(group);
+        }
+        page.title(&format!("{} ({})", section.title, own.len()));
+        let overflow = if first.best.is_prose { Overflow::Cut } else { Overflow::Wrap };
+        page.table(section.columns, &rows, overflow);
+    }
 
     if page.height() == 0 && (kind.is_some() || state.is_some()) {
-        let noun = kind.map_or("entry".into(), |kind| kind.as_str().replace("agent", "subagent"));
         let state = state.map(|state| format!(" that is {state}")).unwrap_or_default();
-        page.paragraph(&format!("Found no {noun}{state}."));
+        page.paragraph(&format!("Found no {}{state}.", kind.map_or("entry", rows::noun)));
     }
     doctor::skipped(page, &listing.skipped);
     page.gap();
@@ -58,22 +54,13 @@ pub(crate) fn listing(
             "{connectors}: files do not describe these. `heads accounts --mcp` asks."
         ));
     }
-    let mut reasons = listing
-        .servers
-        .iter()
-        .map(|it| &it.reason)
-        .chain(listing.skills.iter().map(|it| &it.reason));
-    if reasons.any(|reason| reason.as_ref().is_some_and(is_unknown_rule)) {
-        page.item(Mark::Unknown, "The files do not show whether that client loads it.");
+    for message in rows::said_once(&entries) {
+        page.item(Mark::Unknown, message);
     }
-    for message in shown_once(&listing.servers) {
-        page.paragraph(message);
-    }
-    let secrets = listing.servers.iter().flat_map(|server| &server.secrets);
-    if secrets.chain(listing.hooks.iter().flat_map(|hook| &hook.secrets)).next().is_some() {
+    if entries.iter().any(|entry| !entry.best.secrets.is_empty()) {
         page.paragraph(SECRET_FOOTNOTE);
     }
-    if has_folded {
+    if entries.iter().any(is_folded) {
         page.paragraph("`heads list skills` has a line for each skill of a plugin.");
     }
     for hint in &listing.next {
@@ -81,141 +68,78 @@ pub(crate) fn listing(
     }
 }
 
-fn section(
-    page: &mut Page,
-    (title, count): (&str, usize),
-    header: &[&str],
-    mut rows: Vec<Row>,
-    overflow: Overflow,
-) {
-    if rows.is_empty() {
-        return;
+/// Who has the entry, and where.
+fn heading(entry: &Entry<'_>, listing: &Listing) -> String {
+    let first = entry.rows.first().unwrap_or(&entry.best);
+    let mut file = first.file.unwrap_or_default();
+    if first.is_prose {
+        // A skill or subagent is a file of its own, so the folder is what several have in common.
+        file = file.rsplit_once(['/', '\\']).map_or(file, |(folder, _)| folder);
     }
-    // Rows with the same notes go together, and share them.
-    for group in rows.chunk_by_mut(|left, right| left.group == right.group) {
-        group.sort_by(|left, right| left.notes.cmp(&right.notes));
-    }
-    page.title(&format!("{title} ({count})"));
-    page.table(header, &rows, overflow);
-}
-
-fn server(server: &Server) -> Row {
-    let place = match (server.source.scope, &server.origin) {
-        (Scope::Plugin, Some(plugin)) => format!("plugin {plugin}"),
-        (Scope::Local, Some(project)) => format!("local to {project} · {}", server.file),
-        (Scope::Extension, _) => "extensions".into(),
-        (scope, _) => format!("{scope} · {}", server.file),
-    };
-    Row {
-        group: format!("{} · {place}", client_title(server.client, server.account.as_deref())),
-        mark: Mark::of(server.state, &server.warnings),
-        cells: vec![
-            server.name.clone(),
-            server.state.to_string(),
-            unbroken(&runs(server)),
-            env_and_headers(server).join(", "),
-        ],
-        notes: notes(server.reason.as_ref(), server.fix.as_deref(), &server.warnings),
-    }
-}
-
-/// The names of variables and headers, and the places of secrets, which get a star.
-pub(super) fn env_and_headers(server: &Server) -> Vec<String> {
-    let is_key = |place| matches!(place, Place::Env | Place::Header);
-    let is_secret = |name: &String| {
-        server.secrets.iter().any(|it| is_key(it.place) && it.name.as_ref() == Some(name))
-    };
-    let keys: Vec<_> = server.header_keys.iter().chain(&server.env_keys).collect();
-    let mut names: Vec<_> = keys
-        .iter()
-        .map(|name| format!("{name}{}", if is_secret(name) { "*" } else { "" }))
-        .collect();
-    for spot in server
-        .secrets
-        .iter()
-        .filter(|it| !it.name.as_ref().is_some_and(|name| is_key(it.place) && keys.contains(&name)))
-    {
-        names.push(match spot.place {
-            Place::Argument => format!("arg {}*", spot.name.as_deref().unwrap_or_default()),
-            Place::Url => "URL*".into(),
-            _ => format!("{spot}*"),
-        });
-    }
-    names.dedup();
-    match server.auth {
-        Auth::Keychain => names.push("keychain".into()),
-        Auth::Url if !names.iter().any(|it| it == "URL*") => names.push("URL query or user".into()),
-        _ => {}
-    }
-    names
-}
-
-fn hook(hook: &Hook) -> Row {
-    let place = match (hook.source.scope, &hook.origin) {
-        (Scope::Plugin, Some(plugin)) => format!("plugin {plugin}"),
-        (scope, _) => format!("{scope} · {}", hook.file),
-    };
-    let star = if hook.secrets.is_empty() { "" } else { "*" };
-    Row {
-        group: format!("{} · {place}", client_title(hook.client, hook.account.as_deref())),
-        mark: Mark::of(hook.state, &hook.warnings),
-        cells: vec![
-            hook.event.clone(),
-            hook.state.to_string(),
-            unbroken(&hook_runs(hook)) + star,
-            hook.matcher.clone().unwrap_or_default(),
-        ],
-        notes: notes(hook.reason.as_ref(), hook.fix.as_deref(), &hook.warnings),
-    }
-}
-
-fn agent(agent: &Agent) -> Row {
-    let origin = agent.origin.as_ref().map(|origin| format!(" {origin}")).unwrap_or_default();
-    let client = client_title(agent.client, agent.account.as_deref());
-    Row {
-        group: format!("{client} · {}{origin}", agent.source.scope),
-        mark: Mark::of(agent.state, &agent.warnings),
-        cells: vec![agent.listed_as.clone(), agent.state.to_string(), agent.description.clone()],
-        notes: notes(agent.reason.as_ref(), agent.fix.as_deref(), &agent.warnings),
-    }
-}
-
-fn plugin(plugin: &Plugin) -> Row {
-    let project = plugin.origin.as_ref().map(|project| format!(" · {project}")).unwrap_or_default();
-    Row {
-        group: client_title(plugin.client, plugin.account.as_deref()) + &project,
-        mark: Mark::of(plugin.state, &plugin.warnings),
-        cells: vec![
-            plugin.id.clone(),
-            plugin.state.to_string(),
-            plugin.version.clone().unwrap_or_default(),
-        ],
-        notes: notes(plugin.reason.as_ref(), plugin.fix.as_deref(), &plugin.warnings),
-    }
-}
-
-pub(super) fn notes(reason: Option<&Note>, fix: Option<&str>, warnings: &[Note]) -> Vec<String> {
-    let mut notes = Vec::new();
-    if let Some(reason) = reason
-        && !is_unknown_rule(reason)
-    {
-        notes.push(reason.message.clone());
-        if let Some(fix) = fix {
-            notes.push(format!("Fix: {fix}"));
+    let place = match (first.scope, first.origin) {
+        (None, None) => return clients(entry, listing),
+        (None, Some(project)) => project.into(),
+        (Some(Scope::Plugin), Some(plugin)) => format!("plugin {plugin}"),
+        (Some(Scope::Local), Some(project)) if first.kind == ItemKind::Server => {
+            format!("local to {project} · {file}")
         }
-    }
-    for warning in warnings.iter().filter(|it| !is_shown_once(it)) {
-        notes.push(format!("{}: {}", heading_of(warning), warning.message));
-    }
-    notes
+        (Some(Scope::Extension), _) => "extensions".into(),
+        (Some(scope), _) => format!("{scope} · {file}"),
+    };
+    format!("{} · {place}", clients(entry, listing))
 }
 
-/// Keeps `+2 args` on one line.
-fn unbroken(runs: &str) -> String {
-    runs.replace(" arg", &format!("{JOINED}arg"))
+fn clients(Entry { best, rows }: &Entry<'_>, listing: &Listing) -> String {
+    // A client that has only a project's files may not be installed at all.
+    let is_in_use = |row: &Row<'_>| listing.clients_in_use.contains(&row.client);
+    let titles = rows.iter().filter(|row| is_in_use(row) || !is_in_use(best)).map(|row| {
+        let is_in_doubt = row.state == State::Unknown && best.state != row.state;
+        row.client_title() + if is_in_doubt { "?" } else { "" }
+    });
+    titles.collect::<Vec<_>>().join(", ")
 }
 
-/// Every row of some clients has this reason, so it is printed once, at the end.
-pub(super) fn is_unknown_rule(reason: &Note) -> bool {
-    reason.code == Code::RulesNotEstablished
+fn row(Entry { best, rows }: &Entry<'_>, group: String) -> table::Row {
+    let mut notes = Vec::new();
+    if let Some(reason) = best.own_reason() {
+        notes.push(reason.message.clone());
+        notes.extend(best.fix.map(|fix| format!("Fix: {fix}")));
+    }
+    notes.extend(best.own_warnings().map(|it| format!("{}: {}", heading_of(it), it.message)));
+    for other in rows.iter().filter(|row| row.state != best.state) {
+        let (state, client) = (other.state, other.client_title());
+        notes.extend(other.own_reason().map(|it| format!("{state} in {client}: {}", it.message)));
+    }
+    // `+2 args` stays on one line.
+    let about = if best.is_prose {
+        best.about.clone()
+    } else {
+        best.about.replace(" arg", &format!("{JOINED}arg"))
+    };
+    // A server stands under its plugin, so it needs no prefix.
+    let name = if best.is_prose { best.listed_as } else { best.name };
+    let cells = vec![name.into(), best.state.to_string(), about, best.qualifier.1.clone()];
+    table::Row { group, mark: best.mark().into(), cells, notes }
+}
+
+/// One row for a plugin's skills. It has their best state, and counts those that differ.
+fn folded(entries: &[&Entry<'_>], clients: String) -> Option<table::Row> {
+    let skills = || entries.iter().map(|entry| &entry.best);
+    let best = skills().min_by_key(|skill| skill.state.distance())?;
+    let mut parts = vec![counted(entries.len(), "skill")];
+    for alike in grouped(skills().filter(|skill| skill.state != best.state), |skill| skill.state) {
+        parts.push(format!("{} {}", alike.len(), alike.first()?.state));
+    }
+    let warned =
+        skills().filter(|it| it.warnings.iter().any(|it| it.code.needs_attention())).count();
+    if warned > 0 {
+        parts.push(format!("{warned} with a warning"));
+    }
+    let is_fine = |skill: &Row<'_>| matches!(skill.mark().into(), Mark::Good | Mark::Off);
+    let mark = match best.mark().into() {
+        Mark::Good if !skills().all(is_fine) => Mark::Warn,
+        mark => mark,
+    };
+    let cells = vec![best.origin?.into(), best.state.to_string(), parts.join(", ")];
+    Some(table::Row { group: format!("{clients} · plugins"), ..table::Row::new(mark, cells) })
 }

@@ -29,6 +29,7 @@ pub(crate) fn secrets(page: &mut Page, secrets: &Secrets) {
     let read = counted(secrets.files_read, "file");
     let files = findings.iter().map(|finding| &finding.file).collect::<HashSet<_>>().len();
     let (mark, mut result) = match (findings.len(), secrets.skipped.len()) {
+        (0, 0) if secrets.files_read == 0 => (Mark::Off, "Found no file to search".into()),
         (0, 0) => (Mark::Good, format!("Read {read}, and found no plain-text secret")),
         (0, skipped) => (
             Mark::Warn,

@@ -3,7 +3,7 @@
 use heads::view::{GridRow, Loaded, Overview, Problem, Skipped};
 use textwrap::core::display_width;
 
-use super::{accounts, doctor, grid, grouped};
+use super::{doctor, grid};
 use crate::cli::page::{BOLD, DIM, Mark, Page};
 use crate::cli::table::{Overflow, Row};
 use crate::phrases::{client_title, counted};
@@ -72,7 +72,7 @@ fn skipped(page: &mut Page, skipped: &[Skipped], most: usize) {
     heading(page, &format!("Skipped ({})", files.len()), "there may be more: `heads doctor`");
     for file in files.into_iter().take(most) {
         let (mark, place) = doctor::place(file);
-        page.clipped(mark, &format!("{place}: {}", first_sentence(&file.reason)), 2);
+        page.clipped(mark, &format!("{place}: {}", file.reason), 2);
     }
 }
 
@@ -85,22 +85,14 @@ fn attention(page: &mut Page, status: &Overview, most: usize) {
         }
         return;
     }
-    let mut alike = grouped(problems, |problem| &problem.message);
-    alike.truncate(most);
-    let count = match (alike.iter().map(Vec::len).sum::<usize>(), problems.len()) {
-        (shown, all) if shown < all => format!("{shown} of {all}"),
-        (_, all) => all.to_string(),
+    let count = match problems.len() {
+        all if most < all => format!("{most} of {all}"),
+        all => all.to_string(),
     };
     page.title(&format!("Needs attention ({count})"));
-    for group in &alike {
-        let Some((Problem { level, name, message, command, .. }, rest)) = group.split_first()
-        else {
-            continue;
-        };
-        let more =
-            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-        let text = format!("{name}{more}: {}", first_sentence(message));
-        page.clipped(accounts::mark(*level), &text, 2);
+    for Problem { level, name, message, command, more, .. } in problems.iter().take(most) {
+        let more = if *more == 0 { String::new() } else { format!(" and {more} more") };
+        page.clipped((*level).into(), &format!("{name}{more}: {message}"), 2);
         // Half a command would do harm, and `heads health` has the fix too.
         if display_width(command) + 4 <= page.width() {
             page.line(&format!("    {DIM}{command}{DIM:#}"));
@@ -152,9 +144,4 @@ fn heading(page: &mut Page, title: &str, remark: &str) {
         page.title(title);
         page.wrapped(2, DIM, remark);
     }
-}
-
-/// A message names the cause first, and the fix after it.
-fn first_sentence(message: &str) -> &str {
-    message.find(". ").and_then(|end| message.get(..=end)).unwrap_or(message)
 }

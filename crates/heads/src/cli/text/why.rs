@@ -1,36 +1,24 @@
-use heads::view::{Note, Why};
-use heads::{Client, Code, State};
+use heads::view::Why;
+use heads::{Code, ItemKind, State};
 
-use super::{doctor, grouped, listing};
+use super::{doctor, listing};
 use crate::cli::page::{BOLD, DIM, Mark, PLAIN, Page};
-use crate::phrases::{
-    client_title, counted, heading_of, hook_runs, needs_attention, pinning, runs,
-};
+use crate::phrases::{counted, grouped, heading_of};
+use crate::rows::{self, Row};
 
 /// Of the definitions in other projects, no more get a block.
 const MOST_ELSEWHERE: usize = 2;
 
-/// What is said of each kind of row alike.
-struct Definition<'a> {
-    /// The same for the rows that several clients or accounts have for one entry or file.
-    identity: [&'a str; 3],
-    heading: String,
-    details: Vec<String>,
-    client: Client,
-    title: String,
-    state: State,
-    reason: Option<&'a Note>,
-    fix: Option<&'a str>,
-    warnings: &'a [Note],
-}
-
 pub(crate) fn why(page: &mut Page, why: &Why) {
-    let definitions = definitions(why);
+    let definitions = rows::of_why(why);
     page.title(&answer(why, &definitions));
+    if let Some(lacking) = lacking(why, &definitions) {
+        page.wrapped(0, BOLD, &lacking);
+    }
     // Whoever asks for a package wants to see everyone who runs it.
     let is_package = why.servers.iter().flat_map(|it| &it.package).any(|it| it.name == why.name);
     let mut elsewhere = 0;
-    for rows in grouped(&definitions, |row| row.identity) {
+    for rows in grouped(&definitions, |row| identity(row, why)) {
         let is_elsewhere = !is_package
             && rows.iter().all(|row| row.reason.is_some_and(|it| it.code == Code::OtherProject));
         elsewhere += usize::from(is_elsewhere);
@@ -43,7 +31,7 @@ pub(crate) fn why(page: &mut Page, why: &Why) {
         page.gap();
         page.wrapped(0, DIM, &format!("Other projects have {more}, which `--json` lists."));
     }
-    if why.servers.iter().any(|server| !server.secrets.is_empty()) {
+    if definitions.iter().any(|row| !row.secrets.is_empty()) {
         page.gap();
         page.wrapped(0, DIM, listing::SECRET_FOOTNOTE);
     }
@@ -56,15 +44,15 @@ pub(crate) fn why(page: &mut Page, why: &Why) {
 }
 
 /// The first line.
-fn answer(why: &Why, definitions: &[Definition<'_>]) -> String {
+fn answer(why: &Why, definitions: &[Row<'_>]) -> String {
     let name = &why.name;
     let state = if why.active { State::Active } else { State::Unknown };
     let rows = || definitions.iter().filter(|row| row.state == state);
     let warnings = || rows().flat_map(|row| row.warnings);
     // A client that has only a project's files may not be installed at all.
-    let is_in_use = |row: &&Definition<'_>| why.clients_in_use.contains(&row.client);
+    let is_in_use = |row: &&Row<'_>| why.clients_in_use.contains(&row.client);
     let all = clients(rows().filter(is_in_use));
-    let has_fault = |row: &&Definition<'_>| row.warnings.iter().any(|it| it.code.may_stop_server());
+    let has_fault = |row: &&Row<'_>| row.may_not_start();
     let may_stop = rows().any(|row| has_fault(&row));
     let stopped = clients(rows().filter(is_in_use).filter(has_fault));
     let within =
@@ -79,8 +67,10 @@ fn answer(why: &Why, definitions: &[Definition<'_>]) -> String {
         format!("{loads}, but may not start or work{only_in}.")
     } else if why.active && warnings().any(|it| it.code == Code::DescriptionDropped) {
         format!("{loads}, but is over the budget for skills.")
-    } else if why.active && rows().any(|row| needs_attention(row.warnings)) {
+    } else if why.active && rows().any(|row| row.mark() == heads::Mark::Warn) {
         format!("{loads}, but has a warning.")
+    } else if why.active && rows().all(|row| row.mark() == heads::Mark::Unknown) {
+        format!("{loads}, unless it is switched off where heads cannot see.")
     } else if why.active {
         format!("{loads}.")
     } else if why.certain {
@@ -96,23 +86,33 @@ fn answer(why: &Why, definitions: &[Definition<'_>]) -> String {
     }
 }
 
+/// For a name that loads in some clients, those that have it and do not load it here.
+fn lacking(why: &Why, definitions: &[Row<'_>]) -> Option<String> {
+    let may_load = |row: &&Row<'_>| matches!(row.state, State::Active | State::Unknown);
+    let served: Vec<_> = definitions.iter().filter(may_load).map(|row| row.client).collect();
+    let is_lacking =
+        |row: &&Row<'_>| why.clients_in_use.contains(&row.client) && !served.contains(&row.client);
+    let lacking = clients(definitions.iter().filter(is_lacking));
+    (why.active && !lacking.is_empty()).then(|| format!("It does not load here in {lacking}."))
+}
+
 /// One definition. Clients that agree about it share their lines, and nothing is said twice.
-fn block(page: &mut Page, rows: &[&Definition<'_>], next: &[String]) {
+fn block(page: &mut Page, rows: &[&Row<'_>], next: &[String]) {
     // Each of some clients has its own words for "the files do not show".
-    let is_unsettled = |row: &Definition<'_>| row.reason.is_some_and(listing::is_unknown_rule);
+    let is_unsettled = |row: &Row<'_>| row.reason != row.own_reason();
     let verdicts = grouped(rows.iter().copied(), |row| {
-        (row.state, row.reason.filter(|_| !is_unsettled(row)).map(|reason| &reason.message))
+        (row.state, row.own_reason().map(|reason| &reason.message))
     });
     let mut said = Vec::new();
     for (index, alike) in verdicts.iter().enumerate() {
         let Some(first) = alike.first() else { continue };
         let (state, titles) = (first.state, clients(alike.iter().copied()));
-        let worst = alike.iter().find(|row| needs_attention(row.warnings)).unwrap_or(first);
-        let mark = Mark::of(state, worst.warnings);
+        let worst = alike.iter().find(|row| row.mark() == heads::Mark::Warn).unwrap_or(first);
+        let mark = Mark::from(worst.mark());
         if index == 0 {
             page.gap();
-            page.item(mark, &format!("{state}: {} in {titles}", first.heading));
-            for detail in first.details.iter().filter(|it| !it.is_empty()) {
+            page.item(mark, &format!("{state}: {} in {titles}", heading(first)));
+            for detail in &details(first) {
                 page.wrapped(4, DIM, detail);
             }
         } else {
@@ -135,8 +135,8 @@ fn block(page: &mut Page, rows: &[&Definition<'_>], next: &[String]) {
     }
 }
 
-fn clients<'a, 'b: 'a>(rows: impl Iterator<Item = &'a Definition<'b>>) -> String {
-    let mut clients: Vec<_> = rows.map(|row| row.title.as_str()).collect();
+fn clients<'a, 'b: 'a>(rows: impl Iterator<Item = &'a Row<'b>>) -> String {
+    let mut clients: Vec<_> = rows.map(Row::client_title).collect();
     clients.sort_unstable();
     clients.dedup();
     match clients.split_last() {
@@ -145,86 +145,38 @@ fn clients<'a, 'b: 'a>(rows: impl Iterator<Item = &'a Definition<'b>>) -> String
     }
 }
 
-fn definitions(why: &Why) -> Vec<Definition<'_>> {
-    let of = |origin: &Option<String>| {
-        origin.as_ref().map(|origin| format!(" of {origin}")).unwrap_or_default()
+/// The same for the rows that several clients or accounts have for one entry or file.
+fn identity<'a>(row: &Row<'a>, why: &'a Why) -> (ItemKind, [Option<&'a str>; 3]) {
+    let parts = match row.kind {
+        ItemKind::Skill => {
+            let skill = |id: &str| why.skills.iter().find(|skill| skill.id == id);
+            let first = skill(row.id).and_then(|own| skill(own.same_file_as.as_deref()?));
+            [first.map(|first| first.path.as_str()).or(row.file), None, None]
+        }
+        // One file can have several hooks for an event.
+        ItemKind::Hook => [Some(row.id), None, None],
+        _ => [row.file.or(Some(row.client.as_str())), Some(row.name), row.origin],
     };
-    let servers = why.servers.iter().map(|it| Definition {
-        identity: [&it.file, &it.name, it.origin.as_deref().unwrap_or_default()],
-        heading: format!("{} server {}{}", it.source.scope, it.listed_as, of(&it.origin)),
-        details: vec![
-            it.file.clone(),
-            runs(it) + &pinning(it).map(|pinning| format!(" ({pinning})")).unwrap_or_default(),
-            match listing::env_and_headers(it).join(", ") {
-                names if names.is_empty() => names,
-                names => format!("with {names}"),
-            },
-        ],
-        client: it.client,
-        title: client_title(it.client, it.account.as_deref()),
-        state: it.state,
-        reason: it.reason.as_ref(),
-        fix: it.fix.as_deref(),
-        warnings: &it.warnings,
-    });
-    let skills = why.skills.iter().map(|it| Definition {
-        identity: [
-            &why.skills
-                .iter()
-                .find(|first| Some(&first.id) == it.same_file_as.as_ref())
-                .unwrap_or(it)
-                .path,
-            "",
-            "",
-        ],
-        heading: format!("{} {} {}{}", it.source.scope, it.kind, it.listed_as, of(&it.origin)),
-        details: vec![it.path.clone()],
-        client: it.client,
-        title: client_title(it.client, it.account.as_deref()),
-        state: it.state,
-        reason: it.reason.as_ref(),
-        fix: it.fix.as_deref(),
-        warnings: &it.warnings,
-    });
-    let plugins = why.plugins.iter().map(|it| Definition {
-        identity: [it.client.as_str(), &it.id, it.version.as_deref().unwrap_or_default()],
-        heading: format!("plugin {}{}", it.id, of(&it.origin)),
-        details: Vec::from_iter(it.version.as_ref().map(|version| format!("version {version}"))),
-        client: it.client,
-        title: client_title(it.client, it.account.as_deref()),
-        state: it.state,
-        reason: it.reason.as_ref(),
-        fix: it.fix.as_deref(),
-        warnings: &it.warnings,
-    });
-    let hooks = why.hooks.iter().map(|it| Definition {
-        identity: ["hook", &it.id, ""],
-        heading: format!("{} hook {}{}", it.source.scope, it.event, of(&it.origin)),
-        details: vec![
-            it.file.clone(),
-            hook_runs(it),
-            it.matcher.as_ref().map(|matcher| format!("for {matcher}")).unwrap_or_default(),
-        ],
-        client: it.client,
-        title: client_title(it.client, it.account.as_deref()),
-        state: it.state,
-        reason: it.reason.as_ref(),
-        fix: it.fix.as_deref(),
-        warnings: &it.warnings,
-    });
-    let agents = why.agents.iter().map(|it| Definition {
-        identity: ["subagent", &it.path, &it.name],
-        heading: format!("{} subagent {}{}", it.source.scope, it.listed_as, of(&it.origin)),
-        details: vec![it.path.clone()],
-        client: it.client,
-        title: client_title(it.client, it.account.as_deref()),
-        state: it.state,
-        reason: it.reason.as_ref(),
-        fix: it.fix.as_deref(),
-        warnings: &it.warnings,
-    });
-    let mut definitions: Vec<_> =
-        servers.chain(skills).chain(plugins).chain(hooks).chain(agents).collect();
-    definitions.sort_by_key(|definition| definition.state != State::Active);
-    definitions
+    (row.kind, parts)
+}
+
+/// `project server db of ~/app`.
+fn heading(row: &Row<'_>) -> String {
+    let scope = row.scope.map(|scope| format!("{scope} ")).unwrap_or_default();
+    let origin = row.origin.map(|origin| format!(" of {origin}")).unwrap_or_default();
+    format!("{scope}{} {}{origin}", row.noun, row.listed_as)
+}
+
+/// Its file, what it runs, and with what.
+fn details(row: &Row<'_>) -> Vec<String> {
+    let mut details = Vec::from_iter(row.file.map(String::from));
+    if !row.is_prose && !row.about.is_empty() {
+        let lead = if row.kind == ItemKind::Plugin { "version " } else { "" };
+        let runs = row.facts.iter().filter(|(heading, _)| *heading == "Runs");
+        let pinning: String = runs.flat_map(|(_, it)| it).map(|it| format!(" ({it})")).collect();
+        details.push(format!("{lead}{}{pinning}", row.about));
+    }
+    let (lead, qualifier) = &row.qualifier;
+    details.extend((!qualifier.is_empty()).then(|| format!("{lead} {qualifier}")));
+    details
 }

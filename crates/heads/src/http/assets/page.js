@@ -83,7 +83,16 @@ function filterAsTyped(form) {
     else history.pushState(null, "", address);
     lastField = field;
   };
+  // Half a path is no folder, so a typed one counts once it is whole. It then joins the menu.
+  const { folder, project } = form.elements;
+  folder.addEventListener("change", () => {
+    if (folder.value.trim() === "") return;
+    choose(project, folder.value.trim());
+    folder.value = "";
+    apply(project);
+  });
   form.addEventListener("input", ({ target }) => {
+    if (target === folder) return;
     clearTimeout(timer);
     timer = setTimeout(apply, target === search ? TYPING_PAUSE_MS : 0, target);
   });
@@ -119,13 +128,21 @@ function checkWithProgress(form) {
   const headers = { Authorization: `Bearer ${new URL(form.action).searchParams.get("token")}` };
   // A disabled button would lose the keyboard's focus.
   const isBusy = () => button.ariaDisabled === "true";
-  const watch = async () => {
-    while (isBusy()) {
+  const setBusy = (busy) => {
+    button.ariaDisabled = String(busy);
+    bar.removeAttribute("value");
+    bar.hidden = !busy;
+    words.textContent = busy ? "Starting…" : "";
+  };
+  /** Shows the progress for as long as `goesOn` says so. */
+  const watch = async (goesOn) => {
+    for (;;) {
       await new Promise((resolve) => setTimeout(resolve, PROGRESS_EVERY_MS));
       const now = await fetch("/computer/progress", { headers })
         .then((response) => response.json())
         .catch(() => ({}));
-      if (!isBusy() || !now.accounts) continue;
+      if (!goesOn(now)) return;
+      if (!now.accounts) continue;
       const servers = now.servers ? `, ${now.servers_done} of ${now.servers} servers` : "";
       words.textContent = `${now.accounts_done} of ${now.accounts} accounts${servers}`;
       bar.max = now.accounts + now.servers;
@@ -135,17 +152,19 @@ function checkWithProgress(form) {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (isBusy()) return;
-    button.ariaDisabled = "true";
-    bar.removeAttribute("value");
-    bar.hidden = false;
-    words.textContent = "Starting…";
-    watch();
+    setBusy(true);
+    watch(isBusy);
     const answer = await show(form.action, { method: "POST", body: new URLSearchParams(new FormData(form)) });
     if (answer) history.replaceState(null, "", answer.url);
-    button.ariaDisabled = "false";
-    bar.hidden = true;
-    words.textContent = "";
+    setBusy(false);
   });
+  // The page was loaded during a check that another load of it had started.
+  if (byId("running")) {
+    setBusy(true);
+    watch((now) => now.running)
+      .then(() => show(location.href, {}))
+      .then(() => setBusy(false));
+  }
 }
 
 showLocalTimes();

@@ -1,45 +1,46 @@
 //! The "Accounts" page: what needs attention and, once asked, which servers connect.
 
-use claude_model::{Connection, Level};
+use claude_model::{Connection, Level, Mark};
 use maud::{Markup, html};
 
 use super::layout::{self, Links, Page};
-use super::parts::{self, Tone, prose};
-use super::{form, skipped};
+use super::parts::{self, prose};
+use super::probes::{Last, Probed};
+use super::{form, problems, skipped};
 use crate::phrases::counted;
 use crate::view::{Account, Accounts, Attention, Mcp, McpServer, Skipped};
-use crate::{Heads, Owner, Query};
+use crate::{Heads, Owner};
 
 const WHAT_IT_STARTS: &str =
     "Runs each account's CLI, which starts its servers and may write to its folder.";
 
-/// `probed` is the answer of the last probe, however long ago that was.
-pub(super) fn page(
-    heads: &Heads,
-    owner: &Owner,
-    links: &Links,
-    probed: Option<&Accounts>,
-) -> Markup {
-    let (mut accounts, unread) =
-        match (heads.accounts(owner, None), heads.doctor(owner, &Query::new())) {
-            (Ok(accounts), Ok(doctor)) => (accounts.accounts, doctor.skipped),
-            (Err(error), _) | (_, Err(error)) => {
-                let failed = parts::failed("That cannot be shown", &error, html! {});
-                return layout::page(Page::Accounts, links, html! {}, failed);
-            }
-        };
-    if let Some(probed) = probed {
-        accounts.iter_mut().for_each(|account| add_answer(account, probed));
-    }
+pub(super) fn page(heads: &Heads, owner: &Owner, links: &Links, last: &Last<Probed>) -> Markup {
+    let Accounts { mut accounts, skipped: unread, .. } = match heads.accounts(owner, None) {
+        Ok(accounts) => accounts,
+        Err(error) => {
+            let failed = parts::failed("That cannot be shown", &error, html! {});
+            return layout::page(Page::Accounts, links, html! {}, failed);
+        }
+    };
+    let notice = match last {
+        Last::Never => html! {},
+        Last::Running => form::running(),
+        Last::Done(probed) if !probed.is_current(heads) => form::outdated(),
+        Last::Done(probed) => {
+            accounts.iter_mut().for_each(|account| add_answer(account, &probed.accounts));
+            html! {}
+        }
+    };
     let form = html! {
         @if !accounts.is_empty() {
             (form::start(Page::Accounts, links, html! {}, "Check connections", WHAT_IT_STARTS))
         }
     };
     let results = html! {
+        (notice)
         @if accounts.is_empty() { (nothing()) } @else { (overview(&accounts, &unread)) }
         (skipped::skipped(&unread))
-        @for it in &accounts { (account(it, &unread, links)) }
+        @for it in &accounts { (account(it, links)) }
     };
     layout::page(Page::Accounts, links, form, results)
 }
@@ -52,18 +53,6 @@ fn add_answer(account: &mut Account, probed: &Accounts) {
     account.attention.extend(earlier.attention.iter().cloned());
     account.attention.sort_by_key(|it| std::cmp::Reverse(it.level));
     account.mcp.clone_from(&earlier.mcp);
-}
-
-/// The account's own settings that have a fault.
-fn broken_files<'a>(account: &Account, unread: &'a [Skipped]) -> Vec<&'a Skipped> {
-    unread
-        .iter()
-        .filter(|it| it.code.is_fault() && skipped::is_of_account(it, &account.dir))
-        .collect()
-}
-
-fn level(account: &Account, unread: &[Skipped]) -> Level {
-    if broken_files(account, unread).is_empty() { account.level() } else { Level::Fail }
 }
 
 fn nothing() -> Markup {
@@ -79,7 +68,7 @@ fn overview(accounts: &[Account], unread: &[Skipped]) -> Markup {
     html! {
         p.hint.where data-announce {
             (counted(accounts.len(), "account"))
-            @match accounts.iter().filter(|it| level(it, unread).is_problem()).count() {
+            @match accounts.iter().filter(|it| it.level().is_problem()).count() {
                 0 if !unread.is_empty() => ", and heads could not read everything. ",
                 0 if checked_at.is_none() => ". ",
                 0 => ", and nothing needs attention. ",
@@ -95,12 +84,12 @@ fn overview(accounts: &[Account], unread: &[Skipped]) -> Markup {
     }
 }
 
-fn account(account: &Account, unread: &[Skipped], links: &Links) -> Markup {
-    let verdict = match (level(account, unread), &account.mcp) {
-        (Level::Fail, _) => Tone::Bad.badge("needs attention"),
-        (Level::Warn, _) => Tone::Warn.badge("needs attention"),
-        (_, Some(_)) => Tone::Good.badge("ok"),
-        (_, None) => Tone::Unknown.badge("not checked"),
+fn account(account: &Account, links: &Links) -> Markup {
+    let verdict = match (account.level(), &account.mcp) {
+        (Level::Fail, _) => parts::badge(Mark::Bad, "needs attention"),
+        (Level::Warn, _) => parts::badge(Mark::Warn, "needs attention"),
+        (_, Some(_)) => parts::badge(Mark::Good, "ok"),
+        (_, None) => parts::badge(Mark::Unknown, "not checked"),
     };
     html! {
         section.card.panel.account aria-label=(account.name) {
@@ -109,11 +98,11 @@ fn account(account: &Account, unread: &[Skipped], links: &Links) -> Markup {
                 span.about { (account.runner.client().title()) " · " (account.kind) " · " code { (account.dir) } }
                 (verdict)
             }
-            @for file in broken_files(account, unread) {
-                p { code { (file.path) } " could not be read. The cause and the fix are above." }
-            }
-            @if !account.attention.is_empty() {
-                ul.rows { @for it in &account.attention { (attention(it)) } }
+            @if account.level() > Level::Ok {
+                ul.rows {
+                    @for it in &account.attention { (attention(it)) }
+                    @for it in problems::causes(&account.problems) { (it) }
+                }
             }
             @if let Some(mcp) = &account.mcp { (answer(&account.name, mcp, links)) }
         }
@@ -127,19 +116,10 @@ fn attention(attention: &Attention) -> Markup {
                 span { (parts::level(attention.level)) }
                 div {
                     p { (attention.message) }
-                    @if let Some(fix) = &attention.fix { (command_last(fix)) }
+                    @if let Some(fix) = &attention.fix { (parts::fix_with_command(fix, attention.command.as_deref())) }
                 }
             }
         }
-    }
-}
-
-/// An account's fix ends in its command, if it has one. One click selects that, to be copied.
-fn command_last(fix: &str) -> Markup {
-    let starts = ["heads accounts ", "export ", "mkdir ", "npm "].map(|start| fix.find(start));
-    let (words, command) = fix.split_at(starts.into_iter().flatten().min().unwrap_or(fix.len()));
-    html! {
-        p.fix { b { "Fix" } " " span { (words) @if !command.is_empty() { code.command { (command) } } } }
     }
 }
 
@@ -184,7 +164,7 @@ fn answer(account: &str, mcp: &Mcp, links: &Links) -> Markup {
 fn server(server: &McpServer) -> Markup {
     html! {
         tr {
-            td { (parts::connection(server.state)) }
+            td { (parts::connection(server.state, &[])) }
             th scope="row" { (parts::name(&server.name)) }
             td.about {
                 code { (server.target.as_deref().unwrap_or("–")) }

@@ -2,13 +2,13 @@
 //!
 //! The bars are SVG, since the content security policy allows no `style` attribute.
 
-use claude_model::{Client, ItemKind};
+use claude_model::{Client, ItemKind, Mark};
 use maud::{Markup, html};
 
 use super::filter::{Filter, query_in};
 use super::form::{self, Choices};
 use super::layout::{self, Links, Page};
-use super::parts::{self, Tone};
+use super::parts;
 use super::skipped;
 use crate::phrases::{client_title, counted};
 use crate::view::{ClientContext, Context, ContextItem, Listing};
@@ -24,8 +24,7 @@ pub(super) fn page(
     filter: &Filter,
 ) -> Result<Markup, Markup> {
     let setup = heads.setup();
-    let listing =
-        Listing::new(owner, setup.scan(claude_scan::list, &claude_scan::Request::default()));
+    let listing = Listing::new(owner, setup.list(&claude_scan::Request::default()));
     let choices = Choices::new(&setup, &listing);
     let fields = html! {
         (choices.project("No project", &filter.project))
@@ -57,13 +56,13 @@ fn client(context: &ClientContext) -> Markup {
     let ClientContext { needed, budget, unit, basis, items, dropped, duplicates, .. } = context;
     let title = client_title(context.client, context.account.as_deref());
     let used = format!("{}% of the budget", needed.saturating_mul(100) / budget.max(&1));
-    let tone = if dropped.is_empty() && needed <= budget { Tone::Good } else { Tone::Warn };
+    let mark = if dropped.is_empty() && needed <= budget { Mark::Good } else { Mark::Warn };
     let largest = items.iter().map(|it| it.tokens).max().unwrap_or_default();
     let loss =
         if context.client == Client::Codex { "is not told of" } else { "sees only the name of" };
     html! {
         section.card.panel.budget aria-label=(title) {
-            div.title { h2 { (title) } (tone.badge(&used)) }
+            div.title { h2 { (title) } (parts::badge(mark, &used)) }
             div.picture {
                 (bar(context, &used))
                 p.about { (needed) " of " (budget) " " (unit) ", " (basis) "." }
@@ -124,8 +123,8 @@ fn item(item: &ContextItem, largest: usize) -> Markup {
                 }
                 @match item.dropped {
                     0 => {},
-                    _ if item.kind != ItemKind::Plugin => { " " (Tone::Warn.badge("does not fit")) },
-                    count => { " " (Tone::Warn.badge(&format!("{count} over the budget"))) },
+                    _ if item.kind != ItemKind::Plugin => { " " (parts::badge(Mark::Warn, "does not fit")) },
+                    count => { " " (parts::badge(Mark::Warn, &format!("{count} over the budget"))) },
                 }
             }
         } }

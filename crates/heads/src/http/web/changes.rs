@@ -1,10 +1,10 @@
 //! The "Changes" page: what `heads diff` says. It never takes a snapshot.
 
-use claude_model::{ChangeKind, ItemKind, State};
+use claude_model::{ChangeKind, Mark, State};
 use maud::{Markup, html};
 
 use super::layout::{self, Links, Page};
-use super::parts::{self, Tone, prose};
+use super::parts::{self, prose};
 use super::skipped;
 use crate::phrases::{clients_of, counted};
 use crate::view::{Change, ChangedField, Diff};
@@ -53,19 +53,20 @@ fn results(diff: &Diff) -> Markup {
 }
 
 fn change(change: &Change) -> Markup {
-    let tone = match change.change {
-        _ if change.runs_something_new => Tone::Warn,
-        ChangeKind::Removed => Tone::Off,
-        _ => Tone::Info,
+    let word = change.change.as_str();
+    let badge = match change.change {
+        _ if change.runs_something_new => parts::badge(Mark::Warn, word),
+        ChangeKind::Removed => parts::badge(Mark::Off, word),
+        _ => parts::info_badge(word),
     };
     let is_whole = change.change != ChangeKind::Changed;
     html! {
         li {
             div.line {
-                span { (tone.badge(change.change.as_str())) }
+                span { (badge) }
                 (parts::name(&change.name))
                 span.about {
-                    @if change.kind == ItemKind::Agent { "subagent" } @else { (change.kind) }
+                    (crate::rows::noun(change.kind))
                     @if change.state != State::Active { " · " (change.state) }
                     " · " code { (change.file) }
                 }

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use claude_model::{Code, Connection};
+use claude_model::{Code, Connection, Mark};
 use maud::{Markup, html};
 
 use super::form::{self, Choices};
 use super::layout::{self, Links, Page};
-use super::parts::{self, Tone, prose};
-use super::probes::{Checked, Subject};
+use super::parts::{self, prose};
+use super::probes::{Checked, Last, Subject};
 use super::skipped;
-use crate::phrases::{client_title, counted, needs_attention};
+use crate::phrases::{client_title, counted};
 use crate::view::{Check, CheckedServer, Listing, Tool};
 use crate::{Heads, Owner};
 
@@ -21,17 +21,16 @@ pub(super) fn page(
     owner: &Owner,
     links: &Links,
     subject: &Subject,
-    last: Option<&Checked>,
+    last: &Last<Checked>,
 ) -> Markup {
     let setup = heads.setup();
-    let listing =
-        Listing::new(owner, setup.scan(claude_scan::list, &claude_scan::Request::default()));
+    let listing = Listing::new(owner, setup.list(&claude_scan::Request::default()));
     let choices = Choices::new(&setup, &listing);
     let names: BTreeSet<_> = listing.servers.iter().map(|it| &it.listed_as).collect();
     // An address that asks for nothing gets the last check's form, ready to be sent again.
     let is_blank = subject.fields().iter().all(|(_, value)| value.is_empty());
     let subject = match last {
-        Some(last) if is_blank => &last.subject,
+        Last::Done(last) if is_blank => &last.subject,
         _ => subject,
     };
     let fields = html! {
@@ -45,11 +44,13 @@ pub(super) fn page(
         (choices.account("Default account", &subject.account))
     };
     let results = match last {
-        Some(Checked { subject, at, answer: Ok(check) }) => answer(subject, at, check),
-        Some(Checked { answer: Err(error), .. }) => {
-            parts::failed("Nothing was checked", error, html! {})
-        }
-        None => parts::empty(
+        Last::Running => form::running(),
+        Last::Done(last) if !last.is_current(heads) => form::outdated(),
+        Last::Done(last) => match &last.answer {
+            Ok(check) => answer(&last.subject, &last.at, check),
+            Err(error) => parts::failed("Nothing was checked", error, html! {}),
+        },
+        Last::Never => parts::empty(
             "No check yet",
             html! { p { "Nothing starts until you press the button." } },
         ),
@@ -90,18 +91,15 @@ fn answer(subject: &Subject, at: &str, check: &Check) -> Markup {
 }
 
 fn server(server: &CheckedServer) -> Markup {
-    let is_connected = server.state == Connection::Connected;
-    // A server may connect without its token, or only from this shell.
-    let is_fine = is_connected && !needs_attention(&server.warnings);
+    let codes = server.warnings.iter().map(|warning| warning.code);
+    let is_fine = Mark::of_connection(server.state, codes) == Mark::Good;
     // The row shows no program or host, so it needs no note that one is withheld.
     let warnings = server.warnings.iter().filter(|it| !is_fine && it.code != Code::Withheld);
     let warnings = warnings.filter(|it| !server.fix.iter().any(|fix| fix.contains(&it.message)));
     html! {
         li {
             div.line {
-                span {
-                    @if is_connected && !is_fine { (Tone::Warn.badge("connected")) } @else { (parts::connection(server.state)) }
-                }
+                span { (parts::connection(server.state, &server.warnings)) }
                 (parts::name(&server.name))
                 span.about {
                     @if let Some(file) = &server.file { code { (file) } }

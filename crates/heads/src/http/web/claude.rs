@@ -2,17 +2,23 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use claude_model::{Client, ItemKind};
+use claude_scan::Request;
 use maud::{Markup, html};
 
 use super::filter::{Filter, query_in};
 use super::form::{self, Choices};
 use super::layout::{self, Links, Page};
 use super::parts::{self, prose};
-use super::{grid, rows, secrets, skipped, tiles, why};
-use crate::phrases::{counted, shown_once};
+use super::{grid, problems, rows, secrets, skipped, tiles, why};
+use crate::phrases::{counted, grouped};
+use crate::problems::{Code, Group, Problem};
+use crate::rows::{Entry, KINDS, Row, of_listing, said_once};
 use crate::service::Setup;
-use crate::view::{Agent, Finding, GridColumn, Hook, Listing, Plugin, Server, Skill};
+use crate::view::{Finding, GridColumn, HealthRow, Listing, row_ids};
 use crate::{Error, Heads, Owner};
+
+const PROBLEMS_IN_SIGHT: usize = 3;
 
 /// Scans and renders. The error is that of a project or account that is not there; the page then
 /// says so, and keeps its form.
@@ -23,18 +29,13 @@ pub(super) fn page(
     filter: &Filter,
 ) -> Result<Markup, Markup> {
     let setup = heads.setup();
-    let everything = Scan::new(&setup, owner, &claude_scan::Request::default());
+    let everything = Scan::new(&setup, owner, &Request::default());
     let mut choices = Choices::new(&setup, &everything.listing);
-    let project =
-        (!filter.project.is_empty()).then(|| in_project(&setup, owner, filter, &everything));
+    let project = (!filter.project.is_empty()).then(|| in_project(&setup, owner, filter));
     if let Some(Ok(project)) = &project {
         choices.add_clients(&project.listing);
     }
-    let form = html! {
-        @if !choices.is_empty() || project.is_some() || filter.narrows() {
-            (form::filters(Page::Claude, links, choices.all(filter)))
-        }
-    };
+    let form = form::filters(Page::Claude, links, choices.all(filter));
     let frame = |results| layout::page(Page::Claude, links, form.clone(), results);
     let project = project.transpose().map_err(|error| {
         frame(parts::failed("That cannot be shown", &error, show_everything(links)))
@@ -43,7 +44,7 @@ pub(super) fn page(
     let scan = project.as_ref().unwrap_or(&everything);
     let shown = Shown::new(scan, filter);
     let explanation = why::explain(heads, owner, links, filter, &shown, &everything.listing);
-    let grid = grid::grid(&scan.columns, &scan.listing, &shown.servers, filter);
+    let grid = grid::grid(&scan.columns, &scan.listing, &shown.of_kind(ItemKind::Server), filter);
     Ok(frame(results(&scan.listing, &shown, explanation, grid, links, filter)))
 }
 
@@ -51,74 +52,96 @@ struct Scan {
     listing: Listing,
     findings: Vec<Finding>,
     columns: Vec<GridColumn>,
+    /// What `heads health` warns of. Skipped files and secrets have sections of their own.
+    problems: Vec<Problem>,
+    /// The rows that those are about: each one's kind, client, account and id.
+    with_problem: HashSet<(ItemKind, Client, Option<String>, String)>,
 }
 
 impl Scan {
-    fn new(setup: &Setup, owner: &Owner, request: &claude_scan::Request) -> Self {
-        let inventory = setup.list_with_secrets(request);
+    fn new(setup: &Setup, owner: &Owner, request: &Request) -> Self {
+        let survey = setup.survey(request, None);
+        let mut problems = crate::problems::list(&survey, &[]);
+        problems.retain(|it| {
+            it.level.is_problem()
+                && it.group != Group::Secrets
+                && !matches!(it.code, Code::Skipped(_))
+        });
+        let inventory = survey.inventory;
+        let keys: HashSet<_> = problems.iter().flat_map(|it| &it.subject.items).collect();
+        let mut with_problem = HashSet::new();
+        for (item, (id, _)) in inventory.items.iter().zip(row_ids(&inventory.items)) {
+            if keys.contains(&item.key) {
+                let account = item.key.provenance.account.as_ref().map(|it| it.name.to_string());
+                // A plugin's id is its name.
+                let id = if item.key.kind == ItemKind::Plugin { item.name.to_string() } else { id };
+                with_problem.insert((item.key.kind, item.client(), account, id));
+            }
+        }
         let findings = inventory.findings.iter().map(Finding::new).collect();
         let columns = GridColumn::all(&inventory);
-        Self { listing: Listing::new(owner, inventory), findings, columns }
+        Self { listing: Listing::new(owner, inventory), findings, columns, problems, with_problem }
+    }
+
+    fn has_problem(&self, row: &Row<'_>) -> bool {
+        let is_its_own = |it: &Finding| Some(it.file.as_str()) == row.file && it.server == row.name;
+        let key = (row.kind, row.client, row.account.map(String::from), row.id.to_owned());
+        self.with_problem.contains(&key)
+            || (!row.secrets.is_empty() && self.findings.iter().any(is_its_own))
     }
 }
 
-fn in_project(setup: &Setup, owner: &Owner, filter: &Filter, all: &Scan) -> Result<Scan, Error> {
+fn in_project(setup: &Setup, owner: &Owner, filter: &Filter) -> Result<Scan, Error> {
     let request = setup.request(&query_in(&filter.project, "", &filter.account)?)?;
-    let mut here = Scan::new(setup, owner, &request);
-    // That searched the project's own files. The servers that it gets from elsewhere count too.
-    let servers: HashSet<_> =
-        here.listing.servers.iter().map(|it| (&it.file, &it.origin, &it.name)).collect();
-    let others =
-        all.findings.iter().filter(|it| servers.contains(&(&it.file, &it.origin, &it.server)));
-    here.findings.extend(others.cloned());
-    here.findings.sort_by_key(|it| (it.git_tracked != Some(true), !it.readable_by_others));
-    Ok(here)
+    Ok(Scan::new(setup, owner, &request))
 }
 
-/// The rows that the filters let through.
+/// What the filters let through.
 pub(super) struct Shown<'a> {
-    pub(super) servers: Vec<&'a Server>,
-    /// For each file, the rows of the clients that see it.
-    pub(super) skills: Vec<Vec<&'a Skill>>,
-    pub(super) plugins: Vec<&'a Plugin>,
-    pub(super) hooks: Vec<&'a Hook>,
-    pub(super) agents: Vec<&'a Agent>,
+    entries: Vec<Entry<'a>>,
     pub(super) findings: Vec<&'a Finding>,
+    problems: Vec<HealthRow>,
 }
 
 impl<'a> Shown<'a> {
     fn new(scan: &'a Scan, filter: &Filter) -> Self {
-        let findings = secrets::distinct(scan.findings.iter().filter(|it| filter.finding(it)));
-        Self { findings, ..Self::of(&scan.listing, filter) }
+        let findings = scan.findings.iter().filter(|it| filter.finding(it));
+        // A file that several accounts or clients read still holds each secret once.
+        let secrets =
+            grouped(findings, |it| (&it.file, it.line, &it.origin, &it.server, it.place, &it.name));
+        Self {
+            entries: entries(&scan.listing, |row| filter.row(row, scan.has_problem(row))),
+            findings: secrets.iter().filter_map(|alike| alike.first().copied()).collect(),
+            problems: scan
+                .problems
+                .iter()
+                .filter(|it| filter.problem(it))
+                .map(HealthRow::new)
+                .collect(),
+        }
     }
 
-    pub(super) fn of(listing: &'a Listing, filter: &Filter) -> Self {
-        let mut servers: Vec<_> = listing.servers.iter().filter(|it| filter.server(it)).collect();
-        servers.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin));
-        let mut skills = listing.skills_by_file();
-        skills.retain_mut(|rows| {
-            rows.retain(|it| filter.skill(it));
-            !rows.is_empty()
-        });
-        let mut hooks: Vec<_> = listing.hooks.iter().filter(|it| filter.hook(it)).collect();
-        hooks.sort_by_key(|it| (it.client, &it.account, it.source.scope, &it.origin));
-        let plugins = listing.plugins.iter().filter(|it| filter.plugin(it)).collect();
-        let agents = listing.agents.iter().filter(|it| filter.agent(it)).collect();
-        Self { servers, skills, plugins, hooks, agents, findings: Vec::new() }
+    pub(super) fn of_kind(&self, kind: ItemKind) -> Vec<&Entry<'a>> {
+        self.entries.iter().filter(|entry| entry.best.kind == kind).collect()
     }
 
     pub(super) fn names(&self) -> BTreeSet<&'a str> {
-        let servers = self.servers.iter().map(|it| it.name.as_str());
-        let skills = self.skills.iter().flatten().map(|it| it.name.as_str());
-        let plugins = self.plugins.iter().map(|it| it.id.as_str());
-        let hooks = self.hooks.iter().map(|it| it.event.as_str());
-        let agents = self.agents.iter().map(|it| it.name.as_str());
-        servers.chain(skills).chain(plugins).chain(hooks).chain(agents).collect()
+        names(&self.entries)
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.findings.is_empty() && self.names().is_empty()
+        self.entries.is_empty() && self.findings.is_empty() && self.problems.is_empty()
     }
+}
+
+/// The listing's entries, with only the rows that are wanted.
+pub(super) fn entries(listing: &Listing, is_wanted: impl Fn(&Row<'_>) -> bool) -> Vec<Entry<'_>> {
+    let all = of_listing(listing).into_iter();
+    all.filter_map(|it| Entry::new(it.rows.into_iter().filter(&is_wanted).collect())).collect()
+}
+
+pub(super) fn names<'a>(entries: &[Entry<'a>]) -> BTreeSet<&'a str> {
+    entries.iter().flat_map(|entry| &entry.rows).map(|row| row.name).collect()
 }
 
 fn results(
@@ -129,16 +152,13 @@ fn results(
     links: &Links,
     filter: &Filter,
 ) -> Markup {
-    let Shown { servers, skills, plugins, hooks, agents, findings } = shown;
     // "None found" is for a whole search in which every file could be read.
     let none = match (filter.narrows(), listing.skipped.is_empty()) {
         (true, _) => "none match",
         (false, true) => "none found",
         (false, false) => "in what was read",
     };
-    let reasons =
-        servers.iter().map(|it| &it.reason).chain(skills.iter().flatten().map(|it| &it.reason));
-    let place = [("project", filter.project.as_str()), ("account", filter.account.as_str())];
+    let (place, causes) = (filter.place(), problems::causes(&shown.problems));
     html! {
         @if !filter.project.is_empty() {
             p.hint.where {
@@ -154,17 +174,11 @@ fn results(
         } @else if explanation.is_none() {
             (nothing(listing, links, filter))
         }
+        (parts::section("attention", "Needs attention", causes.len(), parts::short_list(causes, PROBLEMS_IN_SIGHT, "problem")))
         (grid)
-        (secrets::secrets(findings))
-        (rows::servers(servers, links, filter))
-        @for message in shown_once(servers.iter().copied()) { p.hint.last { (message) } }
-        (parts::section("hooks", "Hooks", hooks.len(), parts::list(hooks.iter().copied().map(rows::hook))))
-        (parts::section("plugins", "Plugins", plugins.len(), parts::list(plugins.iter().copied().map(rows::plugin))))
-        (parts::section("agents", "Subagents", agents.len(), parts::list(agents.iter().copied().map(rows::agent))))
-        (rows::skills(skills, &links.to(Page::Budget, &place)))
-        @if reasons.flatten().any(rows::is_unknown_rule) {
-            p.hint.last { "“Unknown” and “maybe” mean that the files do not show whether that client loads it." }
-        }
+        (secrets::secrets(&shown.findings))
+        @for kind in KINDS { (rows::section(kind, &shown.of_kind(kind.kind), links, filter)) }
+        @for message in said_once(&shown.entries) { p.hint.last { (message) } }
         @if listing.connectors > 0 {
             p.hint.last {
                 "Also " (counted(listing.connectors, "claude.ai connector"))
@@ -193,7 +207,7 @@ fn nothing(listing: &Listing, links: &Links, filter: &Filter) -> Markup {
         return parts::empty("Nothing could be listed", body);
     }
     let body = html! {
-        @for hint in &listing.next { p { (prose(hint.trim_start_matches("Nothing found. "))) } }
+        @for hint in &listing.next { p { (prose(hint)) } }
         p { (prose("Add a server with `claude mcp add` or `codex mcp add`, or put a skill in `~/.claude/skills`, and load this page again.")) }
     };
     parts::empty("No servers, skills or plugins yet", body)

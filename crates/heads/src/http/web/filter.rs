@@ -1,14 +1,15 @@
 //! The search and the filters, and what they let through.
 
-use claude_model::{Client, State};
+use claude_model::Client;
 use serde::Deserialize;
 
 use super::layout::{Links, Page};
-use crate::phrases::needs_attention;
-use crate::view::{Agent, Finding, Hook, Note, Plugin, Server, Skill};
+use crate::problems::Problem;
+use crate::rows::Row;
+use crate::view::Finding;
 use crate::{Error, Query};
 
-/// In place of a state: the rows that seem to be a mistake, and not somebody's choice.
+/// In place of a state: the rows that `heads health` warns of.
 pub(super) const PROBLEM: &str = "problem";
 
 /// The page's query. An empty field lets everything through.
@@ -19,12 +20,15 @@ pub(super) struct Filter {
     pub(super) client: String,
     pub(super) account: String,
     pub(super) project: String,
+    /// A folder that was typed, which takes the place of `project`.
+    pub(super) folder: String,
     pub(super) state: String,
 }
 
-/// What a client gets in a project, or without one in the home. An empty field is not asked for.
+/// What a client gets in a project, or without one in every folder. An empty field is not asked for.
 pub(super) fn query_in(project: &str, client: &str, account: &str) -> Result<Query, Error> {
     let mut query = Query::new().folder(if project.is_empty() { "~" } else { project });
+    query.is_outside_projects = project.is_empty();
     if !client.is_empty() {
         query = query.client_id(client)?;
     }
@@ -32,6 +36,13 @@ pub(super) fn query_in(project: &str, client: &str, account: &str) -> Result<Que
 }
 
 impl Filter {
+    pub(super) fn with_typed_folder(self) -> Self {
+        match self.folder.trim() {
+            "" => self,
+            folder => Self { project: folder.into(), ..self },
+        }
+    }
+
     /// Whether rows may be hidden. Choosing a project changes what is scanned, and hides no row.
     pub(super) fn narrows(&self) -> bool {
         [&self.search, &self.client, &self.account, &self.state].iter().any(|it| !it.is_empty())
@@ -39,7 +50,7 @@ impl Filter {
 
     /// The first page's address with these filters.
     pub(super) fn link(&self, links: &Links) -> String {
-        let Self { search, client, account, project, state } = self;
+        let Self { search, client, account, project, state, .. } = self;
         let fields: [(_, &str); 5] = [
             ("search", search),
             ("client", client),
@@ -50,74 +61,53 @@ impl Filter {
         links.to(Page::Claude, &fields)
     }
 
-    pub(super) fn server(&self, row: &Server) -> bool {
-        let optional = [&row.origin, &row.command, &row.host, &row.launcher_host];
-        let optional = optional.into_iter().flatten().chain(row.package.iter().map(|it| &it.name));
-        let keys = row.env_keys.iter().chain(&row.header_keys);
-        self.row(row.client, &row.account, row.state, &row.warnings)
-            && self.finds(
-                [&row.name, &row.listed_as, &row.file].into_iter().chain(optional).chain(keys),
-            )
+    /// The fields that make another page look where this one does.
+    pub(super) fn place(&self) -> [(&str, &str); 2] {
+        [("project", &self.project), ("account", &self.account)]
     }
 
-    pub(super) fn skill(&self, row: &Skill) -> bool {
-        let texts = [&row.listed_as, &row.description, &row.path];
-        self.row(row.client, &row.account, row.state, &row.warnings)
-            && self.finds(texts.into_iter().chain(&row.origin))
-    }
-
-    pub(super) fn plugin(&self, row: &Plugin) -> bool {
-        self.row(row.client, &row.account, row.state, &row.warnings)
-            && self.finds([&row.id].into_iter().chain(&row.origin))
-    }
-
-    pub(super) fn hook(&self, row: &Hook) -> bool {
-        let optional = [&row.origin, &row.matcher, &row.command, &row.host].into_iter().flatten();
-        let package = row.package.iter().map(|it| &it.name);
-        self.row(row.client, &row.account, row.state, &row.warnings)
-            && self.finds([&row.event, &row.file].into_iter().chain(optional).chain(package))
-    }
-
-    pub(super) fn agent(&self, row: &Agent) -> bool {
-        let texts = [&row.listed_as, &row.description, &row.path];
-        self.row(row.client, &row.account, row.state, &row.warnings)
-            && self.finds(texts.into_iter().chain(&row.origin))
-    }
-
-    /// A finding has no state, so asking for one hides it.
-    pub(super) fn finding(&self, row: &Finding) -> bool {
-        let optional = row.name.iter().chain(&row.origin);
-        self.state.is_empty()
-            && self.client_and_account(row.client, &row.account)
-            && self.finds([&row.server, &row.file].into_iter().chain(optional))
-    }
-
-    fn row(
-        &self,
-        client: Client,
-        account: &Option<String>,
-        state: State,
-        warnings: &[Note],
-    ) -> bool {
+    pub(super) fn row(&self, row: &Row<'_>, has_problem: bool) -> bool {
         let has_state = match self.state.as_str() {
             "" => true,
-            PROBLEM => match state {
-                State::Invalid | State::Ignored => true,
-                State::Disabled | State::Rejected | State::Shadowed => false,
-                _ => needs_attention(warnings),
-            },
-            wanted => wanted == state.as_str(),
+            PROBLEM => has_problem,
+            wanted => wanted == row.state.as_str(),
         };
-        has_state && self.client_and_account(client, account)
+        let texts = [row.name, row.listed_as, &row.about, &row.qualifier.1];
+        has_state
+            && self.client_and_account(row.client, row.account)
+            && self.finds(texts.into_iter().chain(row.file).chain(row.origin))
     }
 
-    fn client_and_account(&self, client: Client, account: &Option<String>) -> bool {
+    pub(super) fn finding(&self, row: &Finding) -> bool {
+        let texts = [&row.server, &row.file].into_iter().chain(&row.name).chain(&row.origin);
+        self.shows_problems()
+            && self.client_and_account(row.client, row.account.as_deref())
+            && self.finds(texts.map(String::as_str))
+    }
+
+    pub(super) fn problem(&self, problem: &Problem) -> bool {
+        let mut owners = problem.subject.owners.iter();
+        let is_anyones = self.client.is_empty() && self.account.is_empty();
+        let is_chosen = owners.any(|(client, account)| {
+            self.client_and_account(*client, account.as_ref().map(|name| name.as_str()))
+        });
+        self.shows_problems()
+            && (is_anyones || is_chosen)
+            && self.finds([problem.subject.title.as_str()])
+    }
+
+    /// A problem has no state, so asking for one hides it.
+    fn shows_problems(&self) -> bool {
+        self.state.is_empty() || self.state == PROBLEM
+    }
+
+    fn client_and_account(&self, client: Client, account: Option<&str>) -> bool {
         (self.client.is_empty() || self.client == client.as_str())
-            && (self.account.is_empty() || account.as_ref() == Some(&self.account))
+            && (self.account.is_empty() || account == Some(&self.account))
     }
 
     /// Each word must be in one of the texts, in either case.
-    fn finds<'a>(&self, texts: impl IntoIterator<Item = &'a String>) -> bool {
+    fn finds<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> bool {
         if self.search.is_empty() {
             return true;
         }

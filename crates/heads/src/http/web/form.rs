@@ -31,15 +31,8 @@ impl Choices {
     }
 
     pub(super) fn add_clients(&mut self, listing: &Listing) {
-        self.clients.extend(listing.servers.iter().map(|it| it.client));
-        self.clients.extend(listing.skills.iter().map(|it| it.client));
-        self.clients.extend(listing.plugins.iter().map(|it| it.client));
-        self.clients.extend(listing.hooks.iter().map(|it| it.client));
-        self.clients.extend(listing.agents.iter().map(|it| it.client));
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.clients.is_empty()
+        let entries = crate::rows::of_listing(listing);
+        self.clients.extend(entries.iter().flat_map(|entry| &entry.rows).map(|row| row.client));
     }
 
     pub(super) fn client(&self, chosen: &str) -> Markup {
@@ -55,8 +48,15 @@ impl Choices {
         menu("Account", none, chosen, self.accounts.iter().map(|it| (it.as_str(), it.as_str())))
     }
 
+    /// The recorded projects, and a field for any other folder, such as a new clone.
     pub(super) fn project(&self, none: &str, chosen: &str) -> Markup {
-        menu("Project", none, chosen, self.projects.iter().map(|it| (it.as_str(), it.as_str())))
+        html! {
+            (menu("Project", none, chosen, self.projects.iter().map(|it| (it.as_str(), it.as_str()))))
+            label {
+                span { "Other folder" }
+                input name="folder" placeholder="~/path" spellcheck="false";
+            }
+        }
     }
 
     /// The first page's search and menus.
@@ -99,6 +99,24 @@ pub(super) fn start(page: Page, links: &Links, fields: Markup, button: &str, not
             progress aria-label="Checking connections" hidden {}
             span #progress role="status" {}
             p { (note) }
+        }
+    }
+}
+
+/// What stands in place of the last answer while a new one is on its way. The script waits for it.
+pub(super) fn running() -> Markup {
+    html! {
+        p #running .hint.where data-announce {
+            "A check is running. " noscript { "Reload this page to see its result." }
+        }
+    }
+}
+
+/// What stands in place of an answer that no longer holds.
+pub(super) fn outdated() -> Markup {
+    html! {
+        p #outdated .hint.where data-announce {
+            "The servers' files have changed since the last check, so its result is not shown. Check again."
         }
     }
 }

@@ -5,26 +5,26 @@
 
 use std::collections::{HashMap, HashSet};
 
-use claude_model::Scope;
+use claude_model::{Mark, Scope};
 use maud::{Markup, html};
 
 use super::filter::Filter;
-use super::parts::{self, Tone, may_not_start};
-use crate::phrases::needs_attention;
+use super::{parts, rows};
+use crate::rows::{Entry, Row};
 use crate::view::{Grid, GridCell, GridColumn, Listing, Server};
 
 /// A cell links to its server's row, by its place in `shown`.
 pub(super) fn grid(
     columns: &[GridColumn],
     listing: &Listing,
-    shown: &[&Server],
+    shown: &[&Entry<'_>],
     filter: &Filter,
 ) -> Markup {
     let Grid { columns, mut rows } = Grid::new(columns.to_vec(), &listing.servers);
     let names = names(listing, shown, &columns, filter);
     rows.retain(|row| names.contains(row.name.as_str()));
     let servers = listing.servers.iter().map(|it| (&it.id, it)).collect();
-    let anchors = shown.iter().enumerate().map(|(index, it)| (&it.id, index)).collect();
+    let anchors = shown.iter().enumerate().map(|(index, it)| (it.best.id, index)).collect();
     let table = html! {
         div.card.scrolls.matrix role="region" aria-label="Servers by client and account" tabindex="0" {
             table {
@@ -41,7 +41,7 @@ pub(super) fn grid(
                             @match found {
                                 Some(found) => (cell(found, &servers, &anchors)),
                                 None if column.complete => span.absent role="img" aria-label="not configured" { "·" },
-                                None => (Tone::Unknown.badge("not read")),
+                                None => (parts::badge(Mark::Unknown, "not read")),
                             }
                         } }
                     } }
@@ -52,11 +52,11 @@ pub(super) fn grid(
             li { span.absent aria-hidden="true" { "·" } " not configured"
                 @if !listing.skipped.is_empty() { " in the files that could be read" }
             }
-            li { (Tone::Good.badge("")) " loads" }
-            li { (Tone::Warn.badge("")) " needs attention" }
-            li { (Tone::Bad.badge("")) " refused" }
-            li { (Tone::Off.badge("")) " not in use" }
-            li { (Tone::Unknown.badge("")) " heads cannot tell" }
+            li { (parts::badge(Mark::Good, "")) " loads" }
+            li { (parts::badge(Mark::Warn, "")) " needs attention" }
+            li { (parts::badge(Mark::Bad, "")) " refused" }
+            li { (parts::badge(Mark::Off, "")) " not in use" }
+            li { (parts::badge(Mark::Unknown, "")) " heads cannot tell" }
         }
     };
     parts::section("grid", "Who has which server", rows.len(), table)
@@ -66,33 +66,31 @@ pub(super) fn grid(
 /// other accounts have, since that is what it may lack.
 fn names<'a>(
     listing: &'a Listing,
-    shown: &[&'a Server],
+    shown: &[&Entry<'a>],
     columns: &[GridColumn],
     filter: &Filter,
 ) -> HashSet<&'a str> {
-    let mut servers = shown.to_vec();
+    let mut names: HashSet<_> = shown.iter().map(|it| it.best.name).collect();
     if let Some(chosen) = columns.iter().find(|it| it.account.as_ref() == Some(&filter.account)) {
         let any_account = Filter { account: String::new(), ..filter.clone() };
         let of_client = listing.servers.iter().filter(|it| it.client == chosen.client);
-        servers.extend(of_client.filter(|it| any_account.server(it)));
+        let rows = of_client.map(Row::server).filter(|row| any_account.row(row, false));
+        names.extend(rows.map(|row| row.name));
     }
-    servers.iter().map(|it| it.name.as_str()).collect()
+    names
 }
 
-/// Of several definitions in the cell's state, one with a problem stands for all.
 fn cell(
     cell: &GridCell,
     servers: &HashMap<&String, &Server>,
-    anchors: &HashMap<&String, usize>,
+    anchors: &HashMap<&str, usize>,
 ) -> Markup {
-    let alike =
-        cell.ids.iter().filter_map(|id| servers.get(id)).filter(|it| it.state == cell.state);
-    let worst = alike.min_by_key(|it| (!may_not_start(it), !needs_attention(&it.warnings)));
-    let anchor = worst.iter().map(|it| &it.id).chain(&cell.ids).find_map(|id| anchors.get(id));
+    let described = cell.ids.first().and_then(|id| servers.get(id));
+    let anchor = cell.ids.iter().find_map(|id| anchors.get(id.as_str()));
     html! {
         // Not a tab stop: the keyboard reaches the same servers in the rows below.
         a href=[anchor.map(|index| format!("#server-{index}"))] tabindex="-1" {
-            @if let Some(server) = worst { (parts::server_state(server)) }
+            @if let Some(server) = described { (rows::badge(&Row::server(server))) }
             @if cell.ids.len() > 1 {
                 small { (cell.ids.len()) " entries" }
             } @else if cell.scope != Scope::User {

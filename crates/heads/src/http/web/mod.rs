@@ -11,6 +11,7 @@ mod grid;
 mod layout;
 mod parts;
 mod probes;
+mod problems;
 mod routes;
 mod rows;
 mod secrets;

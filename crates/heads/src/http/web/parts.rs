@@ -1,84 +1,39 @@
 //! The small pieces that the pages are made of. maud escapes every value that is put in.
 
-use claude_model::{Connection, Level, State};
+use claude_model::{Connection, Level, Mark};
 use maud::{Markup, html};
 
 use crate::Error;
-use crate::phrases::{counted, needs_attention};
-use crate::view::{Note, Server};
+use crate::phrases::{self, counted};
+use crate::view::Note;
 
 /// About as many characters as fit on one line of a phone.
 const SHORT_NAME: usize = 36;
 
-/// How a state is drawn. Each tone has a sign and stands beside a word, so colour only repeats it.
-#[derive(Clone, Copy)]
-pub(super) enum Tone {
-    Good,
-    Warn,
-    Bad,
-    Off,
-    Info,
-    Unknown,
-}
-
-impl Tone {
-    pub(super) fn badge(self, word: &str) -> Markup {
-        let (class, sign) = match self {
-            Self::Good => ("good", "✓"),
-            Self::Warn => ("warn", "!"),
-            Self::Bad => ("bad", "✕"),
-            Self::Off => ("off", "–"),
-            Self::Info => ("info", "i"),
-            Self::Unknown => ("off", "?"),
-        };
-        html! { span.badge.(class) { i aria-hidden="true" { (sign) } span { (word) } } }
-    }
-}
-
-/// Whether the client may load the server, and the files show why it would then not start.
-pub(super) fn may_not_start(server: &Server) -> bool {
-    matches!(server.state, State::Active | State::Unknown)
-        && server.warnings.iter().any(|warning| warning.code.may_stop_server())
-}
-
-pub(super) fn server_state(server: &Server) -> Markup {
-    if may_not_start(server) {
-        return Tone::Warn.badge("may not start");
-    }
-    state(server.state, &server.warnings)
-}
-
-pub(super) fn state(state: State, warnings: &[Note]) -> Markup {
-    let tone = match state {
-        State::Active if needs_attention(warnings) => Tone::Warn,
-        State::Active => Tone::Good,
-        State::Pending | State::Ignored => Tone::Warn,
-        State::Invalid | State::Blocked | State::Rejected => Tone::Bad,
-        State::Disabled | State::Shadowed | State::OnDemand => Tone::Off,
-        _ => Tone::Unknown,
+/// A mark's sign beside a word, so that colour only repeats what is said.
+pub(super) fn badge(mark: Mark, word: &str) -> Markup {
+    let (class, sign) = match mark {
+        Mark::Good => ("good", "✓"),
+        Mark::Warn => ("warn", "!"),
+        Mark::Bad => ("bad", "✕"),
+        Mark::Off => ("off", "–"),
+        _ => ("off", "?"),
     };
-    tone.badge(state.as_str())
+    html! { span.badge.(class) { i aria-hidden="true" { (sign) } span { (word) } } }
 }
 
-pub(super) fn connection(connection: Connection) -> Markup {
-    let tone = match connection {
-        Connection::Connected => Tone::Good,
-        Connection::NeedsAuth => Tone::Warn,
-        Connection::Failed => Tone::Bad,
-        Connection::Disabled => Tone::Off,
-        _ => Tone::Unknown,
-    };
-    tone.badge(&connection.as_str().replace('_', " "))
+/// For news that is neither good nor bad.
+pub(super) fn info_badge(word: &str) -> Markup {
+    html! { span.badge.info { i aria-hidden="true" { "i" } span { (word) } } }
+}
+
+pub(super) fn connection(state: Connection, warnings: &[Note]) -> Markup {
+    let mark = Mark::of_connection(state, warnings.iter().map(|warning| warning.code));
+    badge(mark, &phrases::connection(state))
 }
 
 pub(super) fn level(level: Level) -> Markup {
-    let tone = match level {
-        Level::Ok => Tone::Good,
-        Level::Warn => Tone::Warn,
-        Level::Fail => Tone::Bad,
-        _ => Tone::Info,
-    };
-    tone.badge(level.as_str())
+    badge(Mark::of_level(level), level.as_str())
 }
 
 /// A name or a path. One that is too long for a line breaks between its parts.
@@ -114,6 +69,17 @@ pub(super) fn prose(text: &str) -> Markup {
 
 pub(super) fn fix(text: &str) -> Markup {
     labelled("Fix", text)
+}
+
+/// A fix whose command one click selects, to be copied.
+pub(super) fn fix_with_command(text: &str, command: Option<&str>) -> Markup {
+    let parts = command.and_then(|command| Some((command, text.split_once(command)?)));
+    let Some((command, (before, after))) = parts else { return fix(text) };
+    html! {
+        p.fix { b { "Fix" } " " span {
+            (prose(before.trim_end_matches('`'))) code.command { (command) } (prose(after.trim_start_matches('`')))
+        } }
+    }
 }
 
 pub(super) fn labelled(label: &str, text: &str) -> Markup {

@@ -90,7 +90,7 @@ async fn claude_page(
     State(state): State<Arc<WebState>>,
     filter: Parsed<Filter>,
 ) -> Answer {
-    let Query(filter) = filter.map_err(|_| Refusal::BadArguments)?;
+    let filter = filter.map_err(|_| Refusal::BadArguments)?.0.with_typed_folder();
     let links = state.links(&owner);
     state.scan(move |heads| claude::page(heads, &owner, &links, &filter)).await.map(found_or_not)
 }
@@ -100,7 +100,7 @@ async fn budget_page(
     State(state): State<Arc<WebState>>,
     filter: Parsed<Filter>,
 ) -> Answer {
-    let Query(filter) = filter.map_err(|_| Refusal::BadArguments)?;
+    let filter = filter.map_err(|_| Refusal::BadArguments)?.0.with_typed_folder();
     let links = state.links(&owner);
     state.scan(move |heads| budget::page(heads, &owner, &links, &filter)).await.map(found_or_not)
 }
@@ -112,7 +112,7 @@ async fn changes_page(PageOwner(owner): PageOwner, State(state): State<Arc<WebSt
 
 async fn accounts_page(PageOwner(owner): PageOwner, State(state): State<Arc<WebState>>) -> Answer {
     let (links, probed) = (state.links(&owner), state.probes.last_accounts(&owner));
-    let render = move |heads: &Heads| accounts::page(heads, &owner, &links, probed.as_deref());
+    let render = move |heads: &Heads| accounts::page(heads, &owner, &links, &probed);
     Ok(page(StatusCode::OK, state.scan(render).await?))
 }
 
@@ -130,7 +130,7 @@ async fn check_page(
 ) -> Answer {
     let Ok(Query(subject)) = subject else { return Ok(refuse_subject()) };
     let (links, last) = (state.links(&owner), state.probes.last_servers(&owner));
-    let render = move |heads: &Heads| check::page(heads, &owner, &links, &subject, last.as_deref());
+    let render = move |heads: &Heads| check::page(heads, &owner, &links, &subject, &last);
     Ok(page(StatusCode::OK, state.scan(render).await?))
 }
 
@@ -146,19 +146,24 @@ async fn check_servers(
     let Ok(subject) = serde_urlencoded::from_str::<Subject>(&fields) else {
         return Ok(refuse_subject());
     };
+    let subject = subject.with_typed_folder();
     let result = state.links(&owner).to(Page::Check, &subject.fields());
     state.probes.servers(owner, subject).await?;
     Ok(Redirect::to(&result).into_response())
 }
 
 fn refuse_subject() -> Response {
-    refuse("bad_arguments", "A check takes `server`, `project`, `client` and `account`, each once.")
+    refuse(
+        "bad_arguments",
+        "A check takes `server`, `project`, `folder`, `client` and `account`, each once.",
+    )
 }
 
 async fn progress(ApiOwner(owner): ApiOwner, State(state): State<Arc<WebState>>) -> Response {
     let Progress { accounts, accounts_done, servers, servers_done, .. } =
         state.probes.progress(&owner);
     let progress = json!({
+        "running": state.probes.is_running(),
         "accounts": accounts,
         "accounts_done": accounts_done,
         "servers": servers,

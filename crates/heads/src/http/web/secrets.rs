@@ -1,11 +1,10 @@
 //! Where plain-text secrets sit: a row for each file to fix, worst first.
 
-use std::collections::{HashMap, HashSet};
-
+use claude_model::Mark;
 use maud::{Markup, html};
 
-use super::parts::{self, Tone};
-use crate::phrases::counted;
+use super::parts;
+use crate::phrases::{counted, grouped};
 use crate::view::Finding;
 
 /// With no more than this many findings, every fix is in sight from the start.
@@ -14,23 +13,8 @@ const OPEN_UP_TO: usize = 3;
 /// The other files are folded, so that they do not push the servers out of reach.
 const FILES_IN_SIGHT: usize = 3;
 
-/// A file that several accounts or clients read still holds each secret once.
-pub(super) fn distinct<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<&'a Finding> {
-    let mut seen = HashSet::new();
-    findings
-        .filter(|it| seen.insert((&it.file, it.line, &it.origin, &it.server, it.place, &it.name)))
-        .collect()
-}
-
 pub(super) fn secrets(findings: &[&Finding]) -> Markup {
-    let (mut files, mut index_of) = (Vec::<Vec<&Finding>>::new(), HashMap::new());
-    for finding in findings {
-        let index = *index_of.entry(&finding.file).or_insert(files.len());
-        match files.get_mut(index) {
-            Some(file) => file.push(finding),
-            None => files.push(vec![finding]),
-        }
-    }
+    let files = grouped(findings.iter().copied(), |finding| &finding.file);
     let rows = files.iter().filter_map(|it| file(it, findings.len() <= OPEN_UP_TO));
     let body = html! {
         p.hint { "These places seem to hold a secret. heads shows where, and never the value." }
@@ -41,11 +25,11 @@ pub(super) fn secrets(findings: &[&Finding]) -> Markup {
 
 fn file(findings: &[&Finding], open: bool) -> Option<Markup> {
     let first = findings.first()?;
-    let tone = if first.git_tracked == Some(true) { Tone::Bad } else { Tone::Warn };
+    let mark = if first.git_tracked == Some(true) { Mark::Bad } else { Mark::Warn };
     Some(html! {
         li { details open[open] {
             summary.wide {
-                span { (tone.badge(&counted(findings.len(), "secret"))) }
+                span { (parts::badge(mark, &counted(findings.len(), "secret"))) }
                 span {
                     (parts::name(&first.file))
                     @match first.git_tracked {

@@ -1,9 +1,11 @@
 //! The files that could not be read. No filter hides them: what was searched for may be in one.
 
-use claude_model::SkipCode;
+use std::collections::BTreeSet;
+
+use claude_model::{Mark, SkipCode};
 use maud::{Markup, html};
 
-use super::parts::{self, Tone, prose};
+use super::parts::{self, prose};
 use crate::view::Skipped;
 
 const FAULTS_IN_SIGHT: usize = 3;
@@ -14,16 +16,20 @@ pub(super) fn skipped(skipped: &[Skipped]) -> Markup {
     files.sort_by_key(|it| (!it.code.is_fault(), it.path.matches(['/', '\\']).count()));
     let faults = files.iter().filter(|it| it.code.is_fault()).count();
     let rows = files.into_iter().map(file).collect();
-    let list = parts::short_list(rows, faults.clamp(1, FAULTS_IN_SIGHT), "file");
+    let fixes: BTreeSet<_> = skipped.iter().flat_map(|file| &file.fix).collect();
+    let list = html! {
+        (parts::short_list(rows, faults.clamp(1, FAULTS_IN_SIGHT), "file"))
+        @for fix in fixes { div.hint.last { (parts::fix(fix)) } }
+    };
     parts::section("skipped", "Files that could not be read", skipped.len(), list)
 }
 
 fn file(file: &Skipped) -> Markup {
-    let tone = if file.code.is_fault() { Tone::Bad } else { Tone::Warn };
+    let mark = if file.code.is_fault() { Mark::Bad } else { Mark::Unknown };
     html! {
         li {
             div.line.wide {
-                span { (tone.badge(&file.code.as_str().replace('_', " "))) }
+                span { (parts::badge(mark, &file.code.as_str().replace('_', " "))) }
                 span {
                     (parts::name(&file.path))
                     @if let (Some(line), Some(column)) = (file.line, file.column) {
@@ -39,12 +45,4 @@ fn file(file: &Skipped) -> Markup {
             }
         }
     }
-}
-
-/// Whether it is the account's folder, a settings file in it, or the `.claude.json` beside it.
-pub(super) fn is_of_account(file: &Skipped, folder: &str) -> bool {
-    let is_settings = file.path.ends_with(".json") || file.path.ends_with(".toml");
-    let parent = file.path.rsplit_once(['/', '\\']).map(|(parent, _)| parent);
-    (is_settings && parent == Some(folder))
-        || matches!(file.path.strip_prefix(folder), Some("" | ".json"))
 }

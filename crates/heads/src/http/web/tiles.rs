@@ -1,39 +1,40 @@
 //! The totals at the top of the first page. Each links to its section.
 
-use claude_model::State;
+use claude_model::Mark;
 use maud::{Markup, html};
 
 use super::claude::Shown;
-use super::parts::may_not_start;
+use super::rows::is_dropped;
+use crate::rows::{KINDS, Kind};
 
 /// `none` is what a tile says when it counts nothing.
 pub(super) fn tiles(shown: &Shown<'_>, none: &str) -> Markup {
-    let Shown { servers, skills, plugins, hooks, agents, findings } = shown;
-    let stopped = servers.iter().filter(|it| may_not_start(it)).count();
-    let dropped =
-        skills.iter().filter(|rows| rows.iter().any(|it| super::rows::is_dropped(it))).count();
-    let tracked = findings.iter().filter(|it| it.git_tracked == Some(true)).count();
-    let warning = |count: usize, words: &str| (count > 0).then(|| format!("{count} {words}"));
-    let in_plain_text = (!findings.is_empty()).then(|| "in plain text".to_owned());
-    let best_states = skills.iter().filter_map(|rows| rows.iter().map(|it| it.state).min());
-    let of_rows = |section: &str, noun: &str, states: Vec<State>, warning: Option<String>| {
-        let note = match states.iter().filter(|state| **state == State::Active).count() {
-            _ if states.is_empty() => none.to_owned(),
-            active if active == states.len() => "all active".to_owned(),
-            active => format!("{active} active"),
-        };
-        tile(section, noun, states.len(), &note, warning)
-    };
+    let tracked = shown.findings.iter().filter(|it| it.git_tracked == Some(true)).count();
+    let in_plain_text = (!shown.findings.is_empty()).then(|| "in plain text".to_owned());
+    let of_secrets = warning(tracked, "tracked by git").or(in_plain_text);
     html! {
         ul.tiles data-announce {
-            (of_rows("servers", "server", servers.iter().map(|it| it.state).collect(), warning(stopped, "may not start")))
-            (of_rows("skills", "skill", best_states.collect(), warning(dropped, "over the budget")))
-            (of_rows("plugins", "plugin", plugins.iter().map(|it| it.state).collect(), None))
-            (of_rows("hooks", "hook", hooks.iter().map(|it| it.state).collect(), None))
-            (of_rows("agents", "subagent", agents.iter().map(|it| it.state).collect(), None))
-            (tile("secrets", "secret", findings.len(), none, warning(tracked, "tracked by git").or(in_plain_text)))
+            @for kind in KINDS { (of_kind(kind, shown, none)) }
+            (tile("secrets", "secret", shown.findings.len(), none, of_secrets))
         }
     }
+}
+
+fn of_kind(kind: &Kind, shown: &Shown<'_>, none: &str) -> Markup {
+    let entries = shown.of_kind(kind.kind);
+    let note = match entries.iter().filter(|it| it.best.mark() == Mark::Good).count() {
+        _ if entries.is_empty() => none.to_owned(),
+        active if active == entries.len() => "all active".to_owned(),
+        active => format!("{active} active"),
+    };
+    let stopped = entries.iter().filter(|it| it.best.may_not_start()).count();
+    let dropped = entries.iter().filter(|it| is_dropped(it)).count();
+    let warning = warning(stopped, "may not start").or(warning(dropped, "over the budget"));
+    tile(kind.word, kind.noun, entries.len(), &note, warning)
+}
+
+fn warning(count: usize, words: &str) -> Option<String> {
+    (count > 0).then(|| format!("{count} {words}"))
 }
 
 /// A warning takes the place of the note.

@@ -2,11 +2,12 @@
 
 use maud::{Markup, html};
 
-use super::claude::{Shown, nothing_matches, show_everything};
+use super::claude::{self, Shown, nothing_matches, show_everything};
 use super::filter::{Filter, query_in};
 use super::layout::Links;
 use super::parts::{self, prose};
 use super::rows;
+use crate::rows::{Entry, of_why};
 use crate::view::{Listing, Why};
 use crate::{Heads, Owner};
 
@@ -32,7 +33,8 @@ pub(super) fn explain(
     }
     // `why` takes a whole name, and a search may be a part of one.
     let only_search = Filter { search: search.into(), ..Filter::default() };
-    let elsewhere = Vec::from_iter(&Shown::of(everything, &only_search).names() - &names);
+    let anywhere = claude::entries(everything, |row| only_search.row(row, false));
+    let elsewhere = Vec::from_iter(&claude::names(&anywhere) - &names);
     let name = match elsewhere[..] {
         [only] if names.is_empty() => only,
         _ => elsewhere.iter().copied().find(is_named).unwrap_or(search),
@@ -63,12 +65,8 @@ pub(super) fn explain(
 }
 
 fn definitions(why: &Why) -> Vec<Markup> {
-    let mut found = Vec::from_iter(why.servers.iter().map(|it| rows::server(it, None, None)));
-    found.extend(why.skills.iter().filter_map(|it| rows::skill(&[it])));
-    found.extend(why.plugins.iter().map(rows::plugin));
-    found.extend(why.hooks.iter().map(rows::hook));
-    found.extend(why.agents.iter().map(rows::agent));
-    found
+    let entries = of_why(why).into_iter().filter_map(|row| Entry::new(vec![row]));
+    entries.map(|entry| rows::entry(&entry, None, None)).collect()
 }
 
 /// Each row has its own reason and fix, so `next` would only repeat one.

@@ -1,6 +1,6 @@
 //! How Claude Code reads each kind of file.
 
-use claude_model::Client;
+use claude_model::{Client, Holds};
 
 use crate::clients::claude_code::settings;
 use crate::format::Oddity::{ByteOrderMark, Comments, NotUtf8, Utf16};
@@ -9,10 +9,13 @@ use crate::read::Format;
 
 pub(super) const JSON: Format = Format::json(Client::ClaudeCode);
 
-pub(super) const MANAGED_SETTINGS: Format = JSON.accepting(&[ByteOrderMark, NotUtf8, Utf16]);
+pub(super) const MANAGED_SETTINGS: Format =
+    JSON.accepting(&[ByteOrderMark, NotUtf8, Utf16]).holding(&Holds::Settings);
 pub(super) const OUTRANKED_SETTINGS: Format =
     MANAGED_SETTINGS.keeping(Keep::Fields(&[("deniedMcpServers", Keep::All)]));
-pub(super) const POLICY: Format = MANAGED_SETTINGS.checked_by(settings::check_managed);
+/// Only the administrator's settings can hold servers.
+pub(super) const POLICY: Format =
+    MANAGED_SETTINGS.checked_by(settings::check_managed).holding(&Holds::Configuration);
 pub(super) const SETTINGS: Format = MANAGED_SETTINGS.checked_by(settings::check);
 
 /// Unlike a project's, a plugin's server file may not start with a byte-order mark.

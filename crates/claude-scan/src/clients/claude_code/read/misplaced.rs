@@ -8,7 +8,7 @@ use super::formats::{MANAGED_SETTINGS, STATE, TOLERANT};
 use crate::clients::claude_code::facts::{AccountFiles, Misplaced, is_remote};
 use crate::facts::{Document, Entry, Loaded};
 use crate::format::Node;
-use crate::read::{Disk, Folder, ProjectDir, Reach, entries};
+use crate::read::{Disk, Folder, ProjectDir, entries};
 
 const WRAPPER: &[&str] = &["mcpServers"];
 
@@ -41,9 +41,7 @@ pub(super) fn in_project(
     let provenance = &files.owner.at(Scope::Project, dir.within());
     let mut search = Search { disk, provenance, found: Vec::new() };
     search.server_file(&dir.load(disk, "mcp.json", TOLERANT));
-    if disk.reach >= Reach::SwitchedOff {
-        search.plugin_source(dir);
-    }
+    search.plugin_source(dir);
     // In the home, these are an account's files.
     if !dir.is_home && Some(dir.path()) != files.real_folder.as_deref() {
         search.unused_state(&dir.load(disk, ".claude.json", STATE));
@@ -103,12 +101,13 @@ impl Search<'_> {
 
     /// A plugin's own repository has servers that load only once it is installed.
     fn plugin_source(&mut self, dir: &ProjectDir) {
+        let disk = &self.disk.for_no_client();
         for name in [
             ".claude-plugin/plugin.json",
             ".claude-plugin/marketplace.json",
             ".codex-plugin/plugin.json",
         ] {
-            let Loaded::Valid(document) = dir.load(self.disk, name, TOLERANT) else { continue };
+            let Loaded::Valid(document) = dir.load(disk, name, TOLERANT) else { continue };
             let declarers = document.root.items_of("plugins").iter().chain([&document.root]);
             for map in declarers.filter_map(|it| it.get("mcpServers")).flat_map(Node::one_or_many) {
                 self.add(document.entries(map, self.provenance), Misplaced::InPluginSource);

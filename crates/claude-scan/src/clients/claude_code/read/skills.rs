@@ -44,13 +44,13 @@ fn of_online_accounts(reader: SkillReader<'_>, synced: &Folder) -> Vec<Skill> {
 /// Plugins count only in the working folder's own skills folder, not in its parents'.
 pub(super) fn in_project(disk: &Disk, owner: &ClientAccount, at: &Workspace) -> SkillsDir {
     let mut found = SkillsDir::default();
-    let of_dir = |dir: &ProjectDir| {
+    let of_dir = |disk: &Disk, dir: &ProjectDir| {
         let provenance = &owner.at(Scope::Project, dir.within());
         let folder = skills::open_in_project(disk, dir, SKILLS);
         skills::one_level(SkillReader { disk, provenance }, &folder)
     };
     for dir in dirs(disk, at, SKILLS).filter(|dir| dir.may_have(disk, SKILLS)) {
-        let SkillsDir { skills, plugins } = of_dir(dir);
+        let SkillsDir { skills, plugins } = of_dir(disk, dir);
         found.skills.extend(skills);
         if Arc::ptr_eq(dir, &at.here) {
             found.plugins = plugins;
@@ -61,15 +61,17 @@ pub(super) fn in_project(disk: &Disk, owner: &ClientAccount, at: &Workspace) -> 
         let folder = skills::open_in_project(disk, dir, COMMANDS);
         found.skills.extend(skills::commands(SkillReader { disk, provenance }, &folder));
     }
+    // These skills do not load at the start, so an unread one hides nothing that does.
+    let later = &disk.for_no_client();
     for path in &at.below {
-        for mut skill in of_dir(&at.open_below(disk, path)).skills {
+        for mut skill in of_dir(later, &at.open_below(later, path)).skills {
             if skill.layout == Layout::Usual {
                 skill.layout = Layout::BelowWorkingFolder;
             }
             found.skills.push(skill);
         }
     }
-    if disk.reach >= Reach::Misplaced {
+    if disk.reach >= Reach::Leads {
         for dir in dirs(disk, at, SKILLS) {
             let (right, provenance) =
                 (dir.folder.join(SKILLS), owner.at(Scope::Project, dir.within()));
@@ -87,9 +89,7 @@ pub(super) fn in_wrong_folders(
     provenance: &Arc<Provenance>,
 ) -> Vec<Skill> {
     let mut found = Vec::new();
-    if disk.reach < Reach::Misplaced {
-        return found;
-    }
+    let Some(disk) = &disk.beyond_clients(Reach::Leads) else { return found };
     for path in WRONG_FOLDERS {
         let folder = skills::open(disk, base, path);
         for skill in skills::one_level(SkillReader { disk, provenance }, &folder).skills {

@@ -95,9 +95,10 @@ fn server_names(state: &Loaded) -> impl Iterator<Item = &str> {
 fn point_to_copies(disk: &Disk, own: &Folder, (folder, name): (&Folder, &str), state: &Loaded) {
     /// Claude Code keeps no more backups than this.
     const MOST_BACKUPS: usize = 5;
-    if server_names(state).next().is_some() && disk.reach < Reach::Misplaced {
+    if server_names(state).next().is_some() && disk.reach < Reach::Leads {
         return;
     }
+    let Some(disk) = &disk.beyond_clients(Reach::Clients) else { return };
     let file = disk.locate(&folder.join(name));
     let known: BTreeSet<_> = server_names(state).collect();
     for place in [&disk.enter(own, "backups"), folder] {
@@ -113,7 +114,7 @@ fn point_to_copies(disk: &Disk, own: &Folder, (folder, name): (&Folder, &str), s
                 disk.locate(&place.path)
             ));
         }
-        for copy in copies("backup").take(MOST_BACKUPS).filter(|_| disk.reach >= Reach::Misplaced) {
+        for copy in copies("backup").take(MOST_BACKUPS).filter(|_| disk.reach >= Reach::Leads) {
             let backup = disk.load(place, copy, STATE);
             let in_backup: BTreeSet<_> = server_names(&backup).collect();
             let lost: Vec<_> = in_backup.difference(&known).map(|it| Label::new(it)).collect();

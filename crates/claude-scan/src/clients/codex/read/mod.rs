@@ -72,8 +72,8 @@ pub(super) fn account(disk: &Disk, account: &AccountFolder, assume_in_use: bool)
     items.agents.extend(agents::in_folder(disk, &system, &admin));
     let hooks = hooks::of_account(disk, &files, &folder, &system);
     let layers = Layers::new(files.layers());
-    let wants_offers = disk.reach >= Reach::Misplaced;
-    let offered = if wants_offers { plugins::offered(disk, &files, &folder) } else { Vec::new() };
+    let for_offers = disk.beyond_clients(Reach::Leads);
+    let offered = for_offers.map(|it| plugins::offered(&it, &files, &folder)).unwrap_or_default();
     let mut ids = plugin_ids(&layers);
     ids.extend(offered.iter().map(String::as_str));
     ids.extend(files.cached.iter().flatten().map(String::as_str));
@@ -81,8 +81,8 @@ pub(super) fn account(disk: &Disk, account: &AccountFolder, assume_in_use: bool)
         let has_table = !matches!(layers.strongest(&["plugins", id]), Ok(None));
         let is_off = matches!(layers.setting(&["plugins", id, "enabled"], false), Ok(Some(_)));
         let may_be_on = has_table || is_of_chatgpt_account(id);
-        let is_wanted = (may_be_on && !is_off) || disk.reach >= Reach::SwitchedOff;
-        items.plugins.push(plugins::read(disk, &files, id, is_wanted));
+        let disk = if may_be_on && !is_off { disk } else { &disk.for_no_client() };
+        items.plugins.push(plugins::read(disk, &files, id));
     }
     Account {
         profiles: profiles(disk, &folder, &user),
@@ -145,7 +145,7 @@ pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Opti
         }
     }
     for id in plugin_ids(&Layers::new(configs.iter().map(|(config, _)| &config.layer))) {
-        items.plugins.push(plugins::read(disk, files, id, true));
+        items.plugins.push(plugins::read(disk, files, id));
     }
     let main_checkout = at.main_checkout.as_ref().or(repository).map(|dir| trust_key(dir));
     Some(Project {

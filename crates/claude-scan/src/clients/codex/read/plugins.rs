@@ -58,7 +58,7 @@ pub(super) fn offered(disk: &Disk, files: &AccountFiles, account: &Folder) -> Ve
     ids
 }
 
-pub(super) fn read(disk: &Disk, files: &AccountFiles, id: &str, with_contents: bool) -> Plugin {
+pub(super) fn read(disk: &Disk, files: &AccountFiles, id: &str) -> Plugin {
     let copy = cached_copy(disk, files, id);
     let mut plugin = Plugin {
         id: id.into(),
@@ -66,7 +66,7 @@ pub(super) fn read(disk: &Disk, files: &AccountFiles, id: &str, with_contents: b
         version: copy.clone().map(|copy| copy.map(|folder| Label::new(&folder.name()))),
         contents: None,
     };
-    if with_contents && let Ok(Some(folder)) = &copy {
+    if let Ok(Some(folder)) = &copy {
         plugin.contents = Some(contents(disk, files, id, folder));
     }
     plugin

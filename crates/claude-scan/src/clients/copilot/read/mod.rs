@@ -5,7 +5,7 @@ mod plugins;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use claude_model::{Client, Scope, say};
+use claude_model::{Client, Holds, Scope, say};
 
 use super::facts::{Account, AccountFiles, Dir, Project, ServerFolder};
 use crate::decide::{Configs, Layer, Layers};
@@ -23,7 +23,8 @@ pub(crate) const PLACES: Places = Places {
 };
 
 const OWNER: ClientAccount = ClientAccount::of(Client::Copilot);
-const USERS_JSON: Format = Format::commented_json(Client::Copilot);
+/// The settings can name further folders of skills.
+const USERS_JSON: Format = Format::commented_json(Client::Copilot).holding(&Holds::Anything);
 const PROJECTS_JSON: Format = Format::strict_json(Client::Copilot);
 
 /// The rest of `config.json` can hold sign-in data.

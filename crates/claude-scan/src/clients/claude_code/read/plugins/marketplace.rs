@@ -31,6 +31,7 @@ struct Marketplace {
     catalogue: Loaded,
 }
 
+#[derive(Clone)]
 struct Reader<'a> {
     disk: &'a Disk,
     account: &'a AccountFiles,
@@ -47,16 +48,16 @@ pub(super) fn plugins(
     project: ProjectDirs,
     ids: IndexSet<&str>,
 ) -> Vec<Plugin> {
-    let wants_offers = project.is_none() && disk.reach >= Reach::Misplaced;
-    if ids.is_empty() && !wants_offers {
+    let for_offers = disk.beyond_clients(Reach::Leads).filter(|_| project.is_none());
+    if ids.is_empty() && for_offers.is_none() {
         return Vec::new();
     }
     let plugins_folder = disk.confine(plugins_folder(disk, &account.folder));
     let seeds = loose::folders_in(disk, settings, "CLAUDE_CODE_PLUGIN_SEED_DIR");
     let reader = Reader { disk, account, project, plugins_folder, seeds };
     let (mut plugins, mut by_marketplace) = (Vec::new(), IndexMap::<_, Vec<_>>::new());
-    if wants_offers {
-        plugins.extend(reader.offered(settings, &ids));
+    if let Some(disk) = &for_offers {
+        plugins.extend(Reader { disk, ..reader.clone() }.offered(settings, &ids));
     }
     for id in ids {
         let (name, marketplace) = id.rsplit_once('@').unwrap_or((id, ""));
@@ -65,15 +66,20 @@ pub(super) fn plugins(
         }
         let is_off = matches!(settings.plugin_switch(id), Ok(None | Some((false, _))));
         // Built-in plugins come with Claude Code, and have no files.
-        if marketplace == "builtin" || (is_off && disk.reach < Reach::SwitchedOff) {
+        if marketplace == "builtin" {
             plugins.push(reader.recorded(id));
         } else {
-            by_marketplace.entry(marketplace).or_default().push((id, name));
+            by_marketplace.entry((marketplace, is_off)).or_default().push((id, name));
         }
     }
-    for (name, ids) in by_marketplace {
+    let disk = &disk.for_no_client();
+    let of_switched_off = Reader { disk, ..reader.clone() };
+    for ((name, is_off), ids) in by_marketplace {
+        let reader = if is_off { &of_switched_off } else { &reader };
         let marketplace = reader.marketplace(settings, name);
-        plugins.extend(ids.into_iter().map(|(id, name)| reader.plugin(id, name, &marketplace)));
+        for (id, name) in ids {
+            plugins.push(reader.plugin(id, name, &marketplace, is_off));
+        }
     }
     plugins
 }
@@ -130,8 +136,7 @@ impl Reader<'_> {
         plugins
     }
 
-    /// The plugin's own manifest overrules its entry. To spare a listing that file, it is read only
-    /// where the entry has a later version, and for `why`.
+    /// The plugin's own manifest overrules its entry.
     fn newer_version(
         &self,
         id: &str,
@@ -143,10 +148,10 @@ impl Reader<'_> {
             |version: &&str| semver::Version::parse(version).is_ok_and(|it| it > installed);
         let in_entry = entry.root.text_of("version").filter(is_newer);
         let mut manifest = Loaded::Absent;
-        if (in_entry.is_some() || self.disk.reach >= Reach::Misplaced)
+        if let Some(disk) = self.disk.beyond_clients(Reach::Clients)
             && let Some(path) = live_path(&marketplace.catalogue, entry)
         {
-            manifest = self.disk.load(&marketplace.folder, path.join(contents::MANIFEST), JSON);
+            manifest = disk.load(&marketplace.folder, path.join(contents::MANIFEST), JSON);
         }
         let in_manifest = manifest.at(&["version"]).ok()?.and_then(Node::text);
         in_manifest.or(in_entry).filter(is_newer).map(Label::new)
@@ -222,7 +227,7 @@ impl Reader<'_> {
         })
     }
 
-    fn plugin(&self, id: &str, name: &str, marketplace: &Marketplace) -> Plugin {
+    fn plugin(&self, id: &str, name: &str, marketplace: &Marketplace, is_off: bool) -> Plugin {
         let (disk, installs) = (self.disk, &self.account.plugin_records.installs);
         let (catalogue, entry) = look_up(&marketplace.catalogue, name);
         let mut declarations = Declarations::default();
@@ -248,9 +253,8 @@ impl Reader<'_> {
                     Ok(_) => Install::None(projects.map(|path| disk.locate(path)).collect()),
                     Err(unread) => Install::Unread(unread),
                 };
-                if disk.reach >= Reach::SwitchedOff {
-                    record = self.installs(id).first();
-                }
+                // Another project's install still shows what the plugin would bring.
+                record = self.installs(id).first();
             }
             if let Some(path) = record.and_then(|record| record.text_of("installPath")) {
                 folder = open_recorded(disk, &self.plugins_folder, path);
@@ -267,8 +271,10 @@ impl Reader<'_> {
         if folder.real_path().is_some() {
             let owner = &self.account.owner;
             let contents = contents::read(disk, owner, id, name, &folder, &declarations);
-            plugin.version =
-                plugin.version.or(contents.declared.text_of("version").map(Label::new));
+            if !is_off && matches!(install, Install::Found) {
+                let declared = contents.declared.text_of("version");
+                plugin.version = plugin.version.or(declared.map(Label::new));
+            }
             plugin.contents = Some(Arc::new(contents));
         }
         let Marketplace { source, is_named_by_project, .. } = marketplace;

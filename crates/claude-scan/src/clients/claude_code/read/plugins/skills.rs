@@ -65,8 +65,8 @@ fn skills_of(reader: SkillReader<'_>, plugin: &Folder, by: &Declarers<'_>) -> Ve
     }
     for path in declared {
         found.extend(skills_at(reader, plugin, path));
-        if reader.disk.reach >= Reach::Misplaced
-            && let Some(skill) = listed_as_file(reader, plugin, path)
+        if let Some(disk) = &reader.disk.beyond_clients(Reach::Mistakes)
+            && let Some(skill) = listed_as_file(SkillReader { disk, ..reader }, plugin, path)
             && found.iter().all(|other| other.file.real != skill.file.real)
         {
             found.push(skill);

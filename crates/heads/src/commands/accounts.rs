@@ -8,12 +8,13 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use account_probe::{EditError, Probing, Target};
-use claude_model::{Checkup, Client, Details, Item, ItemKind, Runner, Within, say};
+use claude_model::{Checkup, Client, Details, Item, Runner, say};
 use claude_scan::{AccountFolder, Request};
 
+use crate::problems::accounts::{describe, entry_of, is_own_server};
 use crate::service::Setup;
-use crate::view::{Account, Accounts, Health};
-use crate::{Error, ErrorKind, Heads, Owner, Probe, Query, builder};
+use crate::view::{Account, Accounts, Skipped};
+use crate::{Error, ErrorKind, Heads, Owner, Probe, builder, problems};
 
 /// As long as both CLIs themselves wait for a server.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -22,15 +23,8 @@ impl Heads {
     /// Every account, and what needs attention. With a probe, also which servers connect.
     pub fn accounts(&self, owner: &Owner, probe: Option<&Probe>) -> Result<Accounts, Error> {
         let setup = self.setup();
-        let mut all =
-            Accounts::new(owner, &setup.check_all(probe)?, setup.config_faults().collect());
-        if probe.is_some() {
-            let listed = self.list(owner, &Query::new())?.servers;
-            for account in &mut all.accounts {
-                account.count_project_servers(&listed);
-            }
-        }
-        Ok(all)
+        let accounts = setup.views(owner, &setup.check_all(probe)?);
+        Ok(Accounts::new(accounts, &Vec::from_iter(setup.config_faults())))
     }
 
     /// One account. A probe of it also probes the machine's own login, to compare them.
@@ -50,11 +44,8 @@ impl Heads {
             setup.whole_registry()?;
         }
         let checkups = setup.check(|it| it.account == found.account, probe)?;
-        let mut account = Account::new(owner, checkups.first().ok_or_else(no_such_account)?);
-        if probe.is_some() {
-            account.count_project_servers(&self.list(owner, &Query::new())?.servers);
-        }
-        Ok(account.with_faults(setup.config_faults().collect()))
+        let account = setup.views(owner, &checkups).pop().ok_or_else(no_such_account)?;
+        Ok(Account { skipped: Skipped::all(&Vec::from_iter(setup.config_faults())), ..account })
     }
 
     /// The name of the account that `runner` would use if it were started from this process.
@@ -103,17 +94,11 @@ impl Heads {
         let setup = self.setup();
         // If an entry could not be read, a token account could be taken for a login of the same name.
         setup.whole_registry()?;
-        let command = setup.prober().command(&target(setup.account(name)?), program.as_ref());
+        let target = target(setup.account(name)?);
+        let command = setup.prober().command(&target, program.as_ref());
         command
             .map(AccountCommand)
-            .map_err(|attention| Error::new(ErrorKind::MissingSecret, attention.message))
-    }
-
-    /// Rows for files, entries, secrets and accounts. With a probe, also one for each server.
-    pub fn health(&self, owner: &Owner, probe: Option<&Probe>) -> Result<Health, Error> {
-        let setup = self.setup();
-        let inventory = setup.list_with_secrets(&Request::default());
-        Ok(Health::new(owner, &inventory, &setup.check_all(probe)?))
+            .map_err(|error| Error::new(ErrorKind::MissingSecret, describe(&target.account, error)))
     }
 }
 
@@ -166,7 +151,30 @@ impl fmt::Debug for AccountCommand {
 impl Setup {
     /// The machine's own login for a CLI that has never run here is left out.
     pub(crate) fn check_all(&self, probe: Option<&Probe>) -> Result<Vec<Checkup>, Error> {
-        self.check(|it| it.exists || it.configured || !it.account.own, probe)
+        self.check_wanted(&Request::default(), probe)
+    }
+
+    /// The accounts that a scan for `request` covers.
+    pub(crate) fn check_wanted(
+        &self,
+        request: &Request,
+        probe: Option<&Probe>,
+    ) -> Result<Vec<Checkup>, Error> {
+        let is_wanted = |it: &AccountFolder| match &request.account {
+            Some(name) => *name == it.account.name,
+            None => {
+                (it.exists || it.configured || !it.account.own)
+                    && request.client.is_none_or(|client| client == it.account.runner.client())
+                    && (it.selected || request.folder.is_none())
+            }
+        };
+        self.check(is_wanted, probe)
+    }
+
+    fn views(&self, owner: &Owner, checkups: &[Checkup]) -> Vec<Account> {
+        let survey = self.survey(&Request::default(), None);
+        let problems = problems::list(&survey, checkups);
+        checkups.iter().map(|it| Account::new(owner, it, &survey.inventory, &problems)).collect()
     }
 
     fn check(
@@ -181,7 +189,10 @@ impl Setup {
         let (machine, accounts) = (&self.machine, &self.accounts);
         let listed = LazyLock::new(|| claude_scan::list(machine, accounts, &request).items);
         let terms = Probing {
-            listed: &|account| written(&listed, account).map(|it| it.listed_as.clone()).collect(),
+            listed: &|account| {
+                let own = listed.iter().filter(|it| is_own_server(it, account));
+                own.map(|it| it.listed_as.clone()).collect()
+            },
             timeout: self.timeout(probe),
             cancel: &probe.cancel,
             progress: &|progress| probe.report(progress),
@@ -215,25 +226,12 @@ impl Setup {
     }
 }
 
-/// The servers that the files give an account outside any project.
-fn written<'a>(
-    listed: &'a [Item],
-    account: &'a claude_model::Account,
-) -> impl Iterator<Item = &'a Item> {
-    listed.iter().filter(move |it| {
-        it.key.kind == ItemKind::Server
-            && it.key.provenance.account.as_deref() == Some(account)
-            && !matches!(it.key.provenance.within, Some(Within::Project(_)))
-    })
-}
-
 /// Takes each server's program or host from its file. Claude Code reports them with variables
 /// expanded, which may reveal a value from its settings, and for some servers not at all.
 fn show_targets_as_written(Checkup { account, probe, .. }: &mut Checkup, listed: &[Item]) {
     for server in probe.iter_mut().flat_map(|probe| &mut probe.servers) {
-        let entries = written(listed, account).filter(|it| it.listed_as == server.name);
         if let Some(Item { details: Details::Server(entry), .. }) =
-            entries.min_by_key(|it| !it.verdict.is_active())
+            entry_of(listed, account, &server.name)
         {
             server.program = entry.shape.program.clone();
             server.origin = entry.shape.origin.clone();

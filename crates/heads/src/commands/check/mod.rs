@@ -2,20 +2,19 @@
 //!
 //! The listing picks the servers to ask about, and explains a failure. The CLI decides what starts.
 
-mod fix;
 mod report;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use account_probe::{KnownServer, Probing, Selection, Subject, WorkingFolder};
-use claude_model::{Client, Label, Scope, State};
+use claude_model::{Client, ItemKind, Label, Scope, State};
 use claude_scan::Request;
 
-use crate::accounts::{cancelled, target};
+use super::accounts::{cancelled, target};
 use crate::service::Setup;
-use crate::view::{Check, Server};
-use crate::{Error, Heads, Owner, Probe, Query, builder};
+use crate::view::{Check, Listing, Server};
+use crate::{Error, Heads, Owner, Probe, Query};
 use report::Report;
 
 impl Heads {
@@ -34,21 +33,24 @@ impl Heads {
         let setup = self.setup();
         // If an entry could not be read, a token account could be run as a login.
         setup.whole_registry()?;
-        let folder = query.folder.as_deref().unwrap_or(Path::new("."));
-        let folder = builder::existing(&setup.machine, folder)?;
-        let listing = self.list(owner, &query.clone().folder(&folder))?;
+        let folder = setup.folder_of(query)?;
+        // A CLI is started in some folder, so that folder's project files always count.
+        let query = &Query { is_outside_projects: false, ..query.clone() };
+        let inventory = setup.list(&setup.request(&query.clone().folder(&folder))?);
+        let items: Vec<_> = inventory.of_kind(ItemKind::Server).cloned().collect();
+        let listing = Listing::new(owner, inventory);
         let name = name.map(Label::new);
         let mut report = Report::new(&setup, query, &folder, name.as_ref());
+        report.items = listing.servers.iter().map(|row| row.id.as_str()).zip(&items).collect();
 
         let mut groups: BTreeMap<_, Vec<&Server>> = BTreeMap::new();
         for row in &listing.servers {
             if !name.as_ref().is_none_or(|name| is_called(row, name)) {
                 continue;
             }
-            // Where the files do not settle whether it loads, the CLI does.
             if !matches!(row.state, State::Active | State::Unknown) {
                 report.add_not_loading(row);
-            } else if !has_cli(row) {
+            } else if !can_be_started(row.client, row.source.scope, row.state) {
                 report.add_without_cli(row);
             } else {
                 let group = groups.entry(group_of(row)).or_default();
@@ -114,6 +116,9 @@ impl Heads {
             }
             report.add_answer(group, rows, answer);
         }
+        if let Some(name) = name.as_ref().filter(|_| report.has_found_nothing()) {
+            report.add_explanation(&self.why(owner, name.as_str(), query)?);
+        }
         Ok(report.finish(owner, &listing))
     }
 }
@@ -129,7 +134,11 @@ struct Group<'a> {
 
 impl Group<'_> {
     fn request(&self) -> Request {
-        Request { client: Some(self.client), account: self.account.map(Label::new), folder: None }
+        Request {
+            client: Some(self.client),
+            account: self.account.map(Label::new),
+            ..Request::default()
+        }
     }
 
     fn subject(&self, setup: &Setup, folder: &Path) -> Result<Subject, Error> {
@@ -154,11 +163,12 @@ fn is_called(row: &Server, name: &Label) -> bool {
     row.name == name.as_str() || row.listed_as == name.as_str()
 }
 
-/// An extension of Claude Desktop needs values that only the app has.
-pub(crate) fn has_cli(row: &Server) -> bool {
-    match row.client {
-        Client::ClaudeCode | Client::Codex => true,
-        Client::ClaudeDesktop => row.source.scope == Scope::User && row.state == State::Active,
+/// Whether a CLI can try such a server. Where the files do not settle whether it loads, the CLI
+/// does. An extension of Claude Desktop needs values that only the app has.
+pub(crate) fn can_be_started(client: Client, scope: Scope, state: State) -> bool {
+    match client {
+        Client::ClaudeCode | Client::Codex => matches!(state, State::Active | State::Unknown),
+        Client::ClaudeDesktop => scope == Scope::User && state == State::Active,
         _ => false,
     }
 }

@@ -4,17 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use claude_model::{
-    Client, Connection, Detail, Label, Probe, ProbedServer, Quoted, Runner, Scope, Sentence, say,
+    Client, Connection, Detail, Item, Label, Probe, ProbedServer, Quoted, Runner, Scope, Sentence,
+    command, say,
 };
 
-use super::{Group, fix};
+use super::Group;
+use crate::problems::advice::{Asking, Tried, argument, exec};
 use crate::service::Setup;
-use crate::view::{Check, CheckedContext, CheckedServer, Listing, Server, Tool};
+use crate::view::{Check, CheckedContext, CheckedServer, Listing, Server, Tool, Why};
 use crate::{Owner, Query};
 
 pub(super) struct Report<'a> {
     setup: &'a Setup,
     name: Option<&'a Label>,
+    /// The item of each row of the listing, by its id.
+    pub(super) items: BTreeMap<&'a str, &'a Item>,
     /// The options that make another command of heads look where this one did.
     options: Sentence,
     folder: String,
@@ -46,6 +50,7 @@ impl<'a> Report<'a> {
         Self {
             setup,
             name,
+            items: BTreeMap::new(),
             options,
             folder: folder.into(),
             servers: Vec::new(),
@@ -110,7 +115,25 @@ impl<'a> Report<'a> {
     ) {
         let runner = if group.client == Client::Codex { Runner::Codex } else { Runner::Claude };
         let account = group.account.and_then(|name| self.setup.account(name).ok());
-        let context = fix::Context { name, row, runner, account, options: &self.options };
+        let only = row.map_or_else(|| say!(""), |_| say!(" {}", argument(name)));
+        let asking = &Asking {
+            runner,
+            account: account.map(|folder| &*folder.account),
+            cli: match account {
+                Some(it) if !it.selected || it.account.token_variable.is_some() => {
+                    exec(&it.account)
+                }
+                _ => command!("{}", runner.as_str()),
+            },
+            for_longer: command!("heads check --timeout 120{}{}", self.options, only),
+            check_all: command!("heads check{}", self.options),
+        };
+        let tried = Tried {
+            asking,
+            name,
+            row: row.and_then(|row| self.items.get(row.id.as_str()).copied()),
+            said,
+        };
         let is_the_projects = row.is_some_and(|row| {
             matches!(row.source.scope, Scope::Local | Scope::Project | Scope::Plugin)
         });
@@ -131,7 +154,7 @@ impl<'a> Report<'a> {
             (None, Some(error)) => {
                 server.detail = Some(error.sentence(runner).into());
                 server.detail_code = Some(error.code());
-                server.fix = Some(context.for_cli(error).into());
+                server.fix = Some(asking.for_cli(error).into());
                 return self.servers.push(server);
             }
             (None, None) if answer.folder_avoided.is_some() && is_the_projects => {
@@ -141,7 +164,7 @@ impl<'a> Report<'a> {
         };
         server.detail = detail.as_ref().map(|detail| detail.sentence().into());
         server.detail_code = detail.as_ref().map(Detail::code);
-        server.fix = context.for_server(server.state, detail.as_ref());
+        server.fix = tried.fix(server.state, detail.as_ref()).map(String::from);
         self.servers.push(server);
     }
 
@@ -204,10 +227,24 @@ impl<'a> Report<'a> {
             }
             self.next.push(hint);
         }
-        if self.servers.is_empty() && self.not_loading.is_empty() && self.without_cli.is_empty() {
-            let why = fix::command("why", &self.options, name);
-            let hint = say!("No server called {} was found here. To look further: `{}`", name, why);
-            self.next.push(hint.into());
+    }
+
+    pub(super) fn has_found_nothing(&self) -> bool {
+        self.servers.is_empty() && self.not_loading.is_empty() && self.without_cli.is_empty()
+    }
+
+    /// For a name that no server has here: what `why` knows of it.
+    pub(super) fn add_explanation(&mut self, why: &Why) {
+        let name = &why.name;
+        for server in &why.servers {
+            let texts = server.reason.iter().map(|reason| &reason.message).chain(&server.fix);
+            let texts: Vec<_> = texts.map(String::as_str).collect();
+            let start = format!("{} in {} was not started.", server.listed_as, server.file);
+            self.next.push(format!("{start} {}", texts.join(" ")));
+        }
+        if why.servers.is_empty() {
+            self.next.push(format!("No server called {name} was found."));
+            self.next.extend(why.next.iter().cloned());
         }
     }
 }

@@ -8,22 +8,23 @@ use crate::view::Secrets;
 use crate::{Error, ErrorKind, Heads, Owner, Query, builder};
 
 impl Heads {
-    /// Where plain-text secrets seem to sit. With a folder, only that project's own files are read.
+    /// Where plain-text secrets seem to sit, in the files that [`Self::health`] covers. With a
+    /// folder, only that project's own files are read.
     pub fn secrets(&self, owner: &Owner, query: &Query) -> Result<Secrets, Error> {
         let setup = self.setup();
-        let mut inventory =
-            claude_scan::secrets(&setup.machine, &setup.accounts, &setup.request(query)?);
-        let covered = if query.folder.is_some() {
-            // Such a file has been searched all the same. Outside a project it may name others.
-            inventory.skipped.retain(|it| it.code != SkipCode::Invalid);
-            "Searched this project's configuration files, skills, commands and subagents in the working \
-             tree, and not its other files or credential stores."
-        } else {
-            "Searched the clients' configuration files, skills, commands, subagents and backup copies, \
-             and not chat history or credential stores."
+        let request = setup.request(query)?;
+        let Some(folder) = &request.folder else {
+            let covered = "Searched the clients' configuration files, skills, commands, subagents and backup copies, \
+                           and not chat history or credential stores.";
+            return Ok(Secrets::new(owner, &setup.survey_for(query)?.inventory, covered));
         };
-        inventory.skipped.extend(setup.config_faults());
-        Ok(Secrets::new(owner, &inventory, covered))
+        let mut inventory =
+            claude_scan::secrets_in_project(&setup.machine, &setup.accounts, &request, folder);
+        // Such a file has been searched all the same. Outside a project it may name others.
+        inventory.skipped.retain(|it| it.code != SkipCode::Invalid);
+        let covered = "Searched this project's configuration files, skills, commands and subagents in the working \
+                       tree, and not its other files or credential stores.";
+        Ok(Secrets::new(owner, &setup.with_config_faults(inventory), covered))
     }
 
     /// The secrets in the clients' files in git's index, which is what the next commit will hold.
@@ -31,8 +32,7 @@ impl Heads {
     /// `GIT_DIR` or `GIT_INDEX_FILE` names another, as git does for a hook.
     pub fn secrets_staged(&self, owner: &Owner, query: &Query) -> Result<Secrets, Error> {
         let setup = self.setup();
-        let folder =
-            builder::existing(&setup.machine, query.folder.as_deref().unwrap_or(Path::new(".")))?;
+        let folder = setup.folder_of(query)?;
         let found = claude_scan::secrets_in_index(
             &setup.machine,
             &setup.accounts,

@@ -1,0 +1,103 @@
+//! What to tell the user about a link that was not followed: where it points, and the one line of
+//! configuration that has all such links followed.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use claude_model::{Location, Quoted, Sentence, Skipped, say};
+use safe_fs::{LinkTarget, Presence, Refusal};
+
+use super::disk::Disk;
+use super::git;
+
+/// Adds where the link at `path` points to the reason, and notes the folder that it would need.
+pub(super) fn describe(disk: &Disk, refusal: Refusal, path: &Path, skipped: &mut Skipped) {
+    if !matches!(refusal, Refusal::LeavesRoot | Refusal::BrokenLink) {
+        return;
+    }
+    let Some(LinkTarget { path: real, presence, meant }) = safe_fs::link_target_ambient(path)
+    else {
+        return;
+    };
+    let target = disk.locate(&real);
+    if refusal == Refusal::BrokenLink {
+        let fix = match meant {
+            Some(meant) => say!(
+                "It was probably meant for {}, but a relative link starts from where its folder really is. Make it again with that absolute path.",
+                disk.locate(&meant)
+            ),
+            None => say!("Make it again with the right path, or remove it."),
+        };
+        skipped.reason = say!("It is a link to nothing: it points to {}. {}", target, fix);
+    } else if let Some(folder) = folder_to_allow(disk, &real, presence) {
+        skipped.reason = say!("It is a link that leaves its folder, for {}.", target);
+        skipped.fix = Some(fix(disk, std::slice::from_ref(&folder)));
+        disk.notes().note_link(skipped.path.clone(), folder);
+    }
+}
+
+/// A folder that also covers the links which the next rebuild or the next skill will bring.
+fn folder_to_allow(disk: &Disk, target: &Path, presence: Presence) -> Option<PathBuf> {
+    // Nix and Guix keep each build in a new folder of their `store`.
+    let store = target.ancestors().skip(1).filter(|it| it.ends_with("store")).last();
+    let whole = store.or_else(|| git::checkout_of(disk, target));
+    if let Some(whole) = whole.filter(|it| !real_home(disk).starts_with(it)) {
+        return Some(whole.into());
+    }
+    let is_one_skill = target.parent().is_some_and(|parent| parent.ends_with("skills"));
+    let is_allowed_itself = presence == Presence::Folder && !is_one_skill;
+    Some(if is_allowed_itself { target } else { target.parent()? }.into())
+}
+
+/// Gives the user's own links one fix, and each project's links another: a cloned repository must
+/// not add a folder to the line that the user is about to paste for their dotfiles.
+pub(super) fn share_fixes(
+    disk: &Disk,
+    skipped: &mut [Skipped],
+    needs: &BTreeMap<Location, PathBuf>,
+) {
+    let mut by_project = BTreeMap::<_, Vec<&mut Skipped>>::new();
+    for link in skipped.iter_mut().filter(|it| it.fix.is_some()) {
+        let project = link.readers.iter().map(|reader| reader.project.clone()).min();
+        by_project.entry(project).or_default().push(link);
+    }
+    for links in by_project.into_values() {
+        let folders = links.iter().filter_map(|link| needs.get(&link.path));
+        let shared = fix(disk, &covering(folders, real_home(disk)));
+        for link in links {
+            link.fix = Some(shared.clone());
+        }
+    }
+}
+
+/// Replaces folders by their nearest common parent, unless that is the home or a folder above it.
+fn covering<'a>(folders: impl Iterator<Item = &'a PathBuf>, home: &Path) -> Vec<PathBuf> {
+    let mut by_top = BTreeMap::<_, &Path>::new();
+    for folder in folders {
+        let top = folder.ancestors().filter(|it| !home.starts_with(it)).last().unwrap_or(folder);
+        let common = by_top.entry(top).or_insert(folder);
+        *common = common.ancestors().find(|it| folder.starts_with(it)).unwrap_or(top);
+    }
+    by_top.into_values().map(PathBuf::from).collect()
+}
+
+fn fix(disk: &Disk, folders: &[PathBuf]) -> Sentence {
+    let allowed = &disk.machine().allow_links_into;
+    let in_toml = |folder: &PathBuf| {
+        let escaped = disk.locate(folder).as_str().replace('\\', "\\\\").replace('"', "\\\"");
+        say!("\"{}\"", Location::new(&escaped, &[""]))
+    };
+    let list = allowed.iter().chain(folders).map(in_toml).reduce(|all, it| say!("{}, {}", all, it));
+    let options = folders.iter().map(|it| say!("--allow-links-into {}", Quoted(&disk.locate(it))));
+    say!(
+        "To have such links read, put the line `allow_links_into = [{}]` at the top of {}{}. For one run, pass `{}`.",
+        list.unwrap_or_else(|| say!("")),
+        disk.locate(&disk.machine().configuration_folder().join("config.toml")),
+        if allowed.is_empty() { "" } else { ", in place of any such line that is there" },
+        options.reduce(|all, it| say!("{} {}", all, it)).unwrap_or_else(|| say!(""))
+    )
+}
+
+fn real_home(disk: &Disk) -> &Path {
+    disk.open_home().map_or(&disk.machine().home, |home| home.real_path())
+}

@@ -1,0 +1,44 @@
+//! Is it OK? `status`, `health` and `doctor` make the same survey, and so cover the same files.
+
+use claude_scan::Request;
+
+use crate::view::{Doctor, Health, Overview};
+use crate::{Error, Heads, Owner, Probe, Query, problems};
+
+impl Heads {
+    /// An overview: totals, who has which server, what needs attention, and what loads in the
+    /// query's folder, by default the working one. That folder narrows nothing else.
+    pub fn status(&self, owner: &Owner, query: &Query) -> Result<Overview, Error> {
+        let setup = self.setup();
+        let (request, folder) = (setup.request(query)?, setup.folder_of(query)?);
+        let request = Request { folder: None, ..request };
+        let survey = setup.survey(&request, Some(&folder));
+        let problems = problems::list(&survey, &setup.check_wanted(&request, None)?);
+        let folder = survey.folder.clone().unwrap_or_else(|| setup.machine.locate(&folder));
+        Ok(Overview::new(owner, survey, (&folder, query.folder.is_some()), &problems))
+    }
+
+    /// Every problem in the home, the recorded projects and the working folder. With a probe, it
+    /// also has a row for each server.
+    pub fn health(&self, owner: &Owner, probe: Option<&Probe>) -> Result<Health, Error> {
+        self.health_of(owner, &Query::new(), probe)
+    }
+
+    /// Like [`Self::health`], for one client, one account, or what a client gets in one folder.
+    pub fn health_of(
+        &self,
+        owner: &Owner,
+        query: &Query,
+        probe: Option<&Probe>,
+    ) -> Result<Health, Error> {
+        let setup = self.setup();
+        let survey = setup.survey_for(query)?;
+        let checkups = setup.check_wanted(&setup.request(query)?, probe)?;
+        Ok(Health::new(owner, &survey, &checkups, &problems::list(&survey, &checkups)))
+    }
+
+    /// Whether every file that [`Self::health_of`] covers could be read.
+    pub fn doctor(&self, owner: &Owner, query: &Query) -> Result<Doctor, Error> {
+        Ok(Doctor::new(owner, self.setup().survey_for(query)?.inventory))
+    }
+}

@@ -1,0 +1,166 @@
+//! The one list of problems. Every command and page that says whether something is OK filters and
+//! prints this list, and decides nothing itself.
+//!
+//! Each source of problems has a file here. [`causes`] then finds those that have one cause.
+
+pub(crate) mod accounts;
+pub(crate) mod advice;
+mod causes;
+mod entries;
+mod files;
+mod secrets;
+
+use std::cmp::Reverse;
+
+use claude_model::{
+    AttentionCode, Checkup, Client, HealthCode, ItemKey, Label, Level, Location, Provenance,
+    Sentence, SkipCode,
+};
+use claude_scan::Survey;
+
+pub(crate) use secrets::distinct_findings;
+
+/// Something that is wrong, or worth knowing, about one subject.
+#[derive(Clone)]
+pub(crate) struct Problem {
+    pub(crate) code: Code,
+    pub(crate) level: Level,
+    pub(crate) group: Group,
+    pub(crate) subject: Subject,
+    pub(crate) at: Option<FileLine>,
+    pub(crate) message: Sentence,
+    /// What to do. Its command is [`Sentence::command`].
+    pub(crate) fix: Option<Sentence>,
+    /// Whether it is in the own files of the folder that was asked about.
+    pub(crate) is_here: bool,
+    /// The skipped file that it is about, or that causes it.
+    skipped_file: Option<Location>,
+    /// The same number for all problems that have one cause.
+    pub(crate) cause: usize,
+}
+
+/// The stable part of a problem.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Code {
+    Skipped(SkipCode),
+    Item(claude_model::Code),
+    Account(AttentionCode),
+    Other(HealthCode),
+}
+
+/// Where problems come from, in the order in which they are listed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Group {
+    Files,
+    Entries,
+    Secrets,
+    Accounts,
+    /// What an account's CLI said of its servers.
+    Tools,
+}
+
+/// What a problem is about.
+#[derive(Clone, Default)]
+pub(crate) struct Subject {
+    /// For programs, such as `server db (code-user)`.
+    pub(crate) name: String,
+    /// For people, such as `server db in Claude Code`.
+    pub(crate) title: String,
+    /// Where there is little room, such as `server db`.
+    pub(crate) brief: String,
+    /// The clients and accounts that have the problem.
+    pub(crate) owners: Vec<Owner>,
+    /// The project in which alone they have it.
+    pub(crate) project: Option<Location>,
+    /// The rows of the listing that it is about.
+    pub(crate) items: Vec<ItemKey>,
+    /// The name by which `why` or `check` finds it.
+    pub(crate) called: Option<Label>,
+}
+
+/// A client, with the account's name if it has accounts.
+pub(crate) type Owner = (Client, Option<Label>);
+
+#[derive(Clone)]
+pub(crate) struct FileLine {
+    pub(crate) file: Location,
+    /// From 1.
+    pub(crate) line: Option<usize>,
+}
+
+/// Every problem, by group. In each, this folder's come first, and then the worst.
+pub(crate) fn list(survey: &Survey, checkups: &[Checkup]) -> Vec<Problem> {
+    let mut problems = files::problems(survey);
+    problems.extend(entries::problems(survey));
+    problems.extend(secrets::problems(survey));
+    problems
+        .extend(checkups.iter().flat_map(|it| accounts::of_account(it, &survey.inventory.items)));
+    problems.sort_by_key(|it| (it.group, !it.is_here, Reverse(it.level)));
+    causes::number(&mut problems);
+    problems
+}
+
+impl Problem {
+    fn new(group: Group, code: Code, level: Level, subject: Subject, message: Sentence) -> Self {
+        Self {
+            code,
+            level,
+            group,
+            subject,
+            at: None,
+            message,
+            fix: None,
+            is_here: false,
+            skipped_file: None,
+            cause: 0,
+        }
+    }
+
+    /// Whether that account has it in every folder.
+    pub(crate) fn is_of_account(&self, name: &Label) -> bool {
+        self.subject.project.is_none()
+            && self.subject.owners.iter().any(|(_, account)| account.as_ref() == Some(name))
+    }
+}
+
+impl Subject {
+    /// A subject that has one name for all purposes.
+    fn named(name: impl ToString) -> Self {
+        let name = name.to_string();
+        Self { title: name.clone(), brief: name.clone(), name, ..Self::default() }
+    }
+}
+
+impl Code {
+    pub(crate) const fn as_str(self) -> &'static str {
+        match self {
+            Self::Skipped(code) => code.as_str(),
+            Self::Item(code) => code.as_str(),
+            Self::Account(code) => code.as_str(),
+            Self::Other(code) => code.as_str(),
+        }
+    }
+}
+
+impl Group {
+    pub(crate) const fn as_str(self) -> &'static str {
+        match self {
+            Self::Files => "files",
+            Self::Entries => "entries",
+            Self::Secrets => "secrets",
+            Self::Accounts => "accounts",
+            Self::Tools => "tools",
+        }
+    }
+}
+
+fn owner_of(provenance: &Provenance) -> Owner {
+    (provenance.source.client, provenance.account.as_ref().map(|account| account.name.clone()))
+}
+
+/// Whether `file` is in the folder that was asked about. Everything is in the home, so the home has
+/// no files of its own in this sense.
+fn is_here(survey: &Survey, file: &Location) -> bool {
+    let folder = survey.folder.as_ref().map(Location::as_str).filter(|folder| *folder != "~");
+    folder.is_some_and(|folder| Location::is_within(file.as_str(), folder))
+}
