@@ -518,3 +518,120 @@ def test_changes_since_the_snapshot_are_shown_and_none_is_taken(page, home):
 def test_openapi_document_is_valid(empty):
     with urlopen(urljoin(empty.serve(), "/openapi.json")) as answer:
         validate(json.load(answer))
+
+
+def test_checked_account_names_its_invalid_entries(page, empty):
+    untyped = {"url": "https://docs.example/mcp"}
+    servers = {"db": {"command": "npx"}, "docs": untyped, "wiki": untyped}
+    empty.write(".claude.json", {"mcpServers": servers})
+    empty.write(".claude/fake.json", {"servers": [{"name": "db", "status": "connected"}]})
+    page.goto(empty.serve())
+    go_to(page, "Accounts")
+    press(page, "Check connections")
+    card = page.get_by_role("region", name="claude", exact=True)
+    expect(card).to_contain_text("1/1 connected")
+    expect(card.locator(".title .badge")).to_contain_text("needs attention")
+    for name in ("docs", "wiki"):
+        expect(card).to_contain_text(f"server {name} in Claude Code")
+    look_at(page, "accounts-invalid-entries")
+
+
+def test_project_has_the_secrets_of_the_users_settings(page, empty):
+    empty.write(".claude.json", {"projects": {str(empty.path / "app"): {}}})
+    empty.write(".claude/settings.json", {"env": {"API_TOKEN": SECRET}})
+    empty.skill("app/.claude/skills/tidy", "Tidies.")
+    page.goto(empty.serve())
+    menu(page, "project").select_option("~/app")
+    expect(page.locator(".where")).to_contain_text("~/app")
+    names(page, "secrets").to_have_text(["~/.claude/settings.json"])
+    assert "CANARY" not in page.content()
+
+
+def test_has_a_problem_keeps_secrets_and_blocked_rows(page, home):
+    home.write(".codex/config.toml", "=")
+    home.write(".claude/settings.json", {"deniedMcpServers": [{"serverName": "browser"}]})
+    page.goto(home.serve())
+    menu(page, "state").select_option("problem")
+    names(page, "skills").to_have_text(["review"])
+    expect(page.locator("#skills")).to_contain_text("blocked")
+    expect(page.locator("#servers li", has_text="blocked")).to_contain_text("browser")
+    expect(page.locator("#servers li", has_text="github")).to_have_count(0)
+    expect(page.locator("#secrets")).to_contain_text("tracked by git")
+    look_at(page, "problems")
+
+
+def test_result_is_not_shown_once_the_file_is_repaired(page, empty):
+    script = {"servers": [{"name": "db", "status": "failed"}], "get": {"db": FAILED}}
+    empty.write(".claude/fake.json", script)
+    page.goto(empty.serve())
+    for title, button in (("Accounts", "Check connections"), ("Check", "Start and check")):
+        empty.write(".claude.json", {"mcpServers": {"db": {"command": "npx", "args": ["old"]}}})
+        go_to(page, title)
+        press(page, button)
+        expect(page.locator("#results")).to_contain_text("✕failed")
+        empty.write(".claude.json", {"mcpServers": {"db": {"command": "npx", "args": ["new"]}}})
+        page.reload()
+        expect(page.locator("#results")).to_contain_text("changed since the last check")
+        expect(page.locator("#results")).not_to_contain_text("failed")
+
+
+def test_budget_of_a_second_account_is_its_own(page, empty):
+    empty.write(".claude/settings.json", {"skillListingBudgetFraction": 0.5})
+    empty.write(".claude-work/.claude.json", {})
+    for number in range(60):
+        empty.skill(f".claude-work/skills/step-{number}", f"Step {number} of a release. " * 40)
+    (empty.path / "elsewhere").mkdir()
+    arguments = ("context", "--account", "claude-work", "--in")
+    assert not empty.run(*arguments, "~")["clients"][0]["dropped"]
+    dropped = empty.run(*arguments, "elsewhere")["clients"][0]["dropped"]
+    assert dropped
+    page.goto(empty.serve())
+    go_to(page, "Skill budget")
+    menu(page, "account").select_option("claude-work")
+    expect(page.locator("#results")).to_contain_text(f"only the name of {len(dropped)} skills")
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [("blog-db", "belongs to the project ~/blog"), ("work-db", "belongs to the account")],
+)
+def test_check_says_where_a_server_is_that_does_not_load_here(page, empty, name, reason):
+    blog = {"mcpServers": {"blog-db": {"command": "npx"}}}
+    empty.write("blog/notes.txt", "")
+    empty.write(".claude.json", {"projects": {str(empty.path / "blog"): blog}})
+    empty.write(".claude-work/.claude.json", {"mcpServers": {"work-db": {"command": "npx"}}})
+    page.goto(empty.serve())
+    go_to(page, "Check")
+    page.get_by_label("Server").fill(name)
+    press(page, "Start and check")
+    expect(page.locator("#checked")).to_contain_text(reason)
+
+
+def test_any_folder_can_be_entered(page, empty):
+    empty.write("clone/.cursor/mcp.json", {"mcpServers": {"fresh": {"command": "npx"}}})
+    page.goto(empty.serve())
+    page.get_by_label("Other folder").fill("~/clone")
+    page.get_by_label("Other folder").press("Enter")
+    names(page, "servers").to_have_text(["fresh"])
+    expect(menu(page, "project")).to_have_value("~/clone")
+    go_to(page, "Check")
+    page.get_by_label("Other folder").fill("~/clone")
+    press(page, "Start and check")
+    expect(page.locator("#checked")).to_contain_text("in ~/clone")
+
+
+def test_reload_during_a_check_says_so_and_then_shows_its_result(page, empty):
+    empty.write(".claude.json", {"mcpServers": {"db": {"command": "npx"}}})
+    empty.write(".claude/fake.json", {"servers": [{"name": "db", "status": "failed"}]})
+    page.goto(empty.serve())
+    go_to(page, "Accounts")
+    press(page, "Check connections")
+    slow = {"name": "db", "status": "connected", "absent_ms": 4000}
+    empty.write(".claude/fake.json", {"servers": [slow]})
+    page.get_by_role("button", name="Check connections").click()
+    expect(page.locator("#progress")).to_contain_text("accounts")
+    page.reload()
+    expect(page.locator("#results")).to_contain_text("A check is running")
+    expect(page.locator("#results")).not_to_contain_text("failed")
+    expect(page.locator("tbody .badge")).to_contain_text("connected")
+    expect(page.get_by_role("progressbar")).to_be_hidden()
