@@ -3,7 +3,6 @@
 //! since it takes words out of descriptions.
 
 use alloc::vec::Vec;
-use core::hint::select_unpredictable;
 use core::ops::Range;
 
 use super::placeholder::is_placeholder;
@@ -71,13 +70,11 @@ pub(super) fn find_all(text: &str) -> Vec<Range<usize>> {
         return found;
     }
     let mut start = 0;
-    for (at, byte) in text.bytes().enumerate() {
-        let ends_word = !is_in_token(byte);
-        // One test that is rarely true is much quicker than a test at the end of each word.
-        if ends_word & ((at - start >= SHORTEST) | (byte == b'/') | (byte == b'+')) {
+    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| !is_in_token(*byte)) {
+        if at - start >= SHORTEST || matches!(byte, b'/' | b'+') {
             found.extend(secret_in_word(text, start..at));
         }
-        start = select_unpredictable(ends_word, at + 1, start);
+        start = at + 1;
     }
     if text.len() - start >= SHORTEST {
         found.extend(token_in(text, start..text.len()));
@@ -113,17 +110,7 @@ fn key_after(text: &str, start: usize) -> Option<Range<usize>> {
 }
 
 fn is_in_token(byte: u8) -> bool {
-    /// Every byte of every shown text is looked up, and a table halves the time for that.
-    static TABLE: [bool; 256] = {
-        let mut table = [false; 256];
-        let (mut rest, mut byte) = (table.as_mut_slice(), 0_u8);
-        while let [entry, later @ ..] = rest {
-            *entry = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
-            (rest, byte) = (later, byte.wrapping_add(1));
-        }
-        table
-    };
-    TABLE.get(usize::from(byte)) == Some(&true)
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }
 
 /// The token in the word at `range`. It may start after a mark, as in `github-ghp_…`.
