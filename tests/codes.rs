@@ -79,6 +79,8 @@ fn example(code: Code) -> Option<(Home, &'static str, &'static str)> {
         Code::RelativePath => starting(json!({"command": "node", "args": ["a.js"]})),
         Code::IgnoredCwd => starting(json!({"command": "demo", "cwd": "/srv"})),
         Code::CmdWithoutSwitch => starting(json!({"command": "cmd", "args": ["C:/", "demo"]})),
+        Code::CommandNotRead => starting(json!({"command": "sh", "args": ["-c", "if"]})),
+        Code::ProgramNotKnown => starting(json!({"command": "sh", "args": ["-c", "$SERVER"]})),
         Code::MisnamedField => starting(json!({"command": "demo", "envVars": {"A": "b"}})),
         _ => return None,
     })

@@ -28,7 +28,7 @@ fn hook_is_reduced_to_its_event_and_program_or_host() {
         "command": "notify", "arguments": 2, "package": null, "host": null, "file": "~/.claude/settings.json",
         "secrets": [{"place": "command"}], "client": "claude-code", "account": "claude", "source": "code-user",
         "origin": null, "state": "active", "reason": null, "fix": null, "warnings": [], "shadowed_by": null,
-        "line": 1,
+        "line": 1, "runs": {"programs": ["notify"], "scripts": [], "packages": [], "hosts": [], "variables": []},
     });
     assert_eq!(listing["hooks"][0], expected);
     assert_eq!(listing["hooks"][1]["host"], "https://hooks.test");
@@ -46,8 +46,8 @@ fn program_is_the_first_word_as_a_shell_reads_it() {
         (r"C:\tools\check.exe hunter", json!(["check.exe", null])),
         ("npx -y prettier@3 hunter", json!(["npx", "prettier"])),
         ("docker run -e KEY=$(pass hunter two) image", json!(["docker", null])),
-        ("echo 'hunter", json!(["echo", null])),
-        ("KEY='a hunter' check", json!([null, null])),
+        ("echo 'hunter", json!([null, null])),
+        ("KEY='a hunter' check", json!(["check", null])),
     ];
     let hooks = cases.iter().map(|(line, _)| json!({"type": "command", "command": line}));
     let listing =

@@ -57,6 +57,7 @@ fn server_is_reduced_to_its_shape() {
         "package": null, "launcher_host": null, "shadowed_by": null,
         "locator": {"file": "~/.claude.json", "format": "json", "keys": ["mcpServers", "db"]},
         "line": 1,
+        "runs": {"programs": ["db-mcp"], "scripts": [], "packages": [], "hosts": [], "variables": []},
     });
     assert_eq!(listing["servers"], json!([expected]));
 }

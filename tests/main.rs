@@ -20,6 +20,7 @@ mod other_clients;
 mod packages;
 mod plugin_folder;
 mod released;
+mod runs;
 mod schemas;
 mod secrets;
 #[cfg(all(feature = "http", feature = "mcp"))]

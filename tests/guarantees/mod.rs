@@ -2,6 +2,7 @@
 //!
 //! The cases are the same in every run. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` ask for others.
 
+mod command_lines;
 mod flagged;
 mod generate;
 #[cfg(unix)]

@@ -137,6 +137,10 @@ words! {
         CmdWithoutSwitch = "cmd_without_switch",
         /// The client ignores a field that was probably meant as another.
         MisnamedField = "misnamed_field",
+        /// A command line has a syntax error or is over a limit, so it may run anything.
+        CommandNotRead = "command_not_read",
+        /// A command starts a program whose name the entry does not show.
+        ProgramNotKnown = "program_not_known",
         /// The plugin's marketplace has a newer version.
         PluginOutdated = "plugin_outdated",
         /// A link leads to the skill. Only `why` says so.
@@ -173,7 +177,10 @@ impl Code {
         self.may_stop_server()
             || matches!(
                 self,
-                Self::BrokenFrontmatter | Self::PluginOutdated | Self::DescriptionDropped
+                Self::BrokenFrontmatter
+                    | Self::CommandNotRead
+                    | Self::PluginOutdated
+                    | Self::DescriptionDropped
             )
     }
 }

@@ -1,7 +1,7 @@
 use alloc::vec::Vec;
 
 use crate::word::words;
-use crate::{FindingPlace, Label, Origin, Package, Program};
+use crate::{FindingPlace, Label, Origin, Package, Program, Runs};
 
 /// What an [`Item`](crate::Item) says of a hook, or of another setting that runs a command. The
 /// item's name is the event, or the setting's key.
@@ -13,12 +13,14 @@ pub struct Hook {
     pub kind: HookType,
     /// The first program of its command line.
     pub program: Option<Program>,
-    /// The number of words after that.
+    /// The number of that program's arguments.
     pub arguments: usize,
     /// The package, if that program is a known launcher.
     pub package: Option<Package>,
     /// The address that it posts to.
     pub origin: Option<Origin>,
+    /// All that it would run.
+    pub runs: Runs,
     /// Where it seems to hold a plain-text secret.
     pub secrets: Vec<FindingPlace>,
 }

@@ -109,12 +109,21 @@ pub enum Details {
     /// switches, installs or holds it.
     Plugin(Plugin),
     /// A hook, or another setting that runs a command.
-    Hook(Hook),
+    Hook(Box<Hook>),
     /// A subagent.
     Agent(Agent),
 }
 
 impl Details {
+    /// What a server or a hook would run.
+    pub fn runs(&self) -> Option<&crate::Runs> {
+        match self {
+            Self::Server(server) => Some(&server.runs),
+            Self::Hook(hook) => Some(&hook.runs),
+            _ => None,
+        }
+    }
+
     /// The kind of item that has these details.
     pub const fn kind(&self) -> ItemKind {
         match self {

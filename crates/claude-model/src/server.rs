@@ -1,7 +1,7 @@
 use alloc::vec::Vec;
 
 use crate::word::words;
-use crate::{FindingPlace, KeyName, Locator, Origin, Package, Program};
+use crate::{FindingPlace, KeyName, Locator, Origin, Package, Program, Runs};
 
 /// What an [`Item`](crate::Item) says of an MCP server.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +12,8 @@ pub struct Server {
     pub package: Option<Package>,
     /// The address of a URL in the package's place, or of the one that `mcp-remote` is given.
     pub launcher_origin: Option<Origin>,
+    /// All that it would run.
+    pub runs: Runs,
     /// How it signs in.
     pub auth: Auth,
     /// Whether it is heads itself.

@@ -1,20 +1,24 @@
 //! The private readers, for the targets in `fuzz/`. It exists only under `--cfg fuzzing`.
 
-use claude_model::{Description, FindingPlace, Label, Origin, Package, Shape};
+use claude_model::{Description, FindingPlace, Label, Origin, Package, Runs, Shape};
 
 use crate::decide::Dialect;
+use crate::decide::start::runs::{self, Surroundings};
 use crate::facts::SkillFile;
 use crate::format::json::Keep;
 use crate::format::{Language, Node, launcher};
+use crate::machine::Machine;
 use crate::read::git;
 use crate::report::shape::{self, frontmatter_keys};
+use crate::secrets::Flagged;
 
 /// What is kept of each field of a file, read as JSON and as TOML and taken for a server.
 pub fn entries(bytes: &[u8]) -> Vec<(Shape, Vec<FindingPlace>)> {
     let mut kept = Vec::new();
     for language in [Language::Json(Keep::All), Language::Toml] {
         for (_, entry) in language.parse(bytes).root.unwrap_or_default().fields() {
-            let server = shape::reduce(entry, &Dialect::COMMON, &mut Vec::new());
+            let server =
+                shape::reduce(entry, &Dialect::COMMON, &Flagged::in_entry(entry), &mut Vec::new());
             kept.push((server.shape, server.secrets));
         }
     }
@@ -23,9 +27,19 @@ pub fn entries(bytes: &[u8]) -> Vec<(Shape, Vec<FindingPlace>)> {
 
 /// What is kept of a command and its arguments as a launcher's.
 pub fn launch(words: &[&str]) -> (Option<Package>, Option<Origin>) {
-    let arguments: Vec<_> = words.iter().skip(1).map(|word| Node::Text((*word).into())).collect();
-    let launch = launcher::read(words.first().unwrap_or(&""), &arguments, |_| false);
+    let arguments = words.get(1..).unwrap_or_default();
+    let launch = launcher::read(words.first().unwrap_or(&""), arguments, |_, _| false);
     (launch.package, launch.origin)
+}
+
+/// What is kept of a line for a shell, and whether all of it was read.
+pub fn command_line(line: &str) -> (Runs, bool) {
+    let machine = &Machine::new("/home/jo".into());
+    let around = Surroundings { machine, folder: Some(&machine.home), repository: None };
+    let found = runs::of_line(line, around);
+    let flagged = Flagged::in_entry(&Node::map_of(&[("command", line)]));
+    let kept = crate::report::runs::reduce(&found, None, &flagged, machine, &mut Vec::new());
+    (kept, !found.has_unread_part)
 }
 
 /// The places of the secrets in a file, read as each kind that its name could make it.

@@ -2,9 +2,11 @@
 
 use std::hash::Hash;
 
-use heads::view::{Change, HealthRow, Hook, Note, Package, Server};
+use heads::view::{Change, HealthRow, Hook, Note, Package, Runs, Server};
 use heads::{Client, Code, Connection, HookType, Registry, Transport};
 use indexmap::{IndexMap, IndexSet};
+
+const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// `1 server`, `2 servers`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
@@ -24,23 +26,14 @@ pub(crate) fn connection(state: Connection) -> String {
     state.as_str().replace('_', " ")
 }
 
-/// `npx demo-mcp@1.2.0`, `node +2 args`, or a remote server's host.
+/// `npx demo-mcp@1.2.0`, `node server.js`, `demo +2 args`, or a remote server's host.
 pub(crate) fn runs(server: &Server) -> String {
-    let is_withheld = server.warnings.iter().any(|warning| warning.code == Code::Withheld);
-    let target = server.command.as_deref().or(server.host.as_deref());
-    let target = target.unwrap_or(if is_withheld { "(withheld)" } else { "-" });
-    if let Some(package) = &server.package {
-        let host = server.launcher_host.as_ref().map(|it| format!(" to {it}")).unwrap_or_default();
-        return format!("{target} {}{host}", versioned(package));
-    }
-    if let Some(host) = &server.launcher_host {
-        return format!("{target} from {host}");
-    }
-    match (server.arguments, server.transport) {
-        (0, Transport::Sse) => format!("{target} (sse)"),
-        (0, _) => target.into(),
-        (arguments, _) => format!("{target} +{}", counted(arguments, "arg")),
-    }
+    // A launcher that is given a URL in the place of a package fetches its code from there.
+    let is_fetched = server.launcher_host.is_some() && server.package.is_none();
+    let link = if is_fetched { "from" } else { "to" };
+    let phrase =
+        all_that_runs(&server.runs, server.arguments, &server.warnings, &server.file, link);
+    if server.transport == Transport::Sse { phrase + " (sse)" } else { phrase }
 }
 
 /// `npm package, not pinned`.
@@ -50,19 +43,63 @@ pub(crate) fn pinning(server: &Server) -> Option<String> {
     Some(format!("{} package, {pinned}", package.registry))
 }
 
-/// `check.sh`, `jq +3 args`, a host, or the type of a hook that runs no command.
+/// `node scripts/guard.js`, `jq +3 args`, a host, or the type of a hook that runs no command.
 pub(crate) fn hook_runs(hook: &Hook) -> String {
-    let is_withheld = hook.warnings.iter().any(|warning| warning.code == Code::Withheld);
-    let target = hook.command.as_deref().or(hook.host.as_deref());
-    let target = target.unwrap_or(if is_withheld { "(withheld)" } else { "-" });
-    match (hook.kind, &hook.package, hook.arguments) {
-        (HookType::Prompt, ..) => "a prompt".into(),
-        (HookType::Agent, ..) => "a subagent".into(),
-        (HookType::McpTool, ..) => "an MCP tool".into(),
-        (_, Some(package), _) => format!("{target} {}", versioned(package)),
-        (_, None, 0) => target.into(),
-        (_, None, arguments) => format!("{target} +{}", counted(arguments, "arg")),
+    match hook.kind {
+        HookType::Prompt => "a prompt".into(),
+        HookType::Agent => "a subagent".into(),
+        HookType::McpTool => "an MCP tool".into(),
+        _ => all_that_runs(&hook.runs, hook.arguments, &hook.warnings, &hook.file, "to"),
     }
+}
+
+/// The programs, then their packages and scripts, then `link` and the hosts. The `arguments` are
+/// counted only if there is one program and nothing more to say. `file` holds the entry.
+fn all_that_runs(
+    runs: &Runs,
+    arguments: usize,
+    warnings: &[Note],
+    file: &str,
+    link: &str,
+) -> String {
+    let has = |code| warnings.iter().any(|warning| warning.code == code);
+    let mut scripts: Vec<_> = runs.scripts.iter().map(|path| seen_from(file, path)).collect();
+    // A script that is started as a program is named once, in the program's place.
+    let mut programs = Vec::new();
+    for program in &runs.programs {
+        let script = scripts.iter().position(|it| it.rsplit(SEPARATORS).next() == Some(program));
+        programs.push(script.map_or(program.as_str(), |index| scripts.remove(index)));
+    }
+    if has(Code::CommandNotRead) {
+        programs.push("(cannot be read)");
+    } else if has(Code::ProgramNotKnown) {
+        programs.push("(unknown)");
+    } else if has(Code::Withheld) && programs.is_empty() && (arguments > 0 || runs.hosts.is_empty())
+    {
+        programs.push("(withheld)");
+    }
+
+    let given = runs.packages.iter().map(versioned).chain(scripts.into_iter().map(String::from));
+    let (given, hosts) = (Vec::from_iter(given).join(", "), runs.hosts.join(", "));
+    let mut parts = vec![programs.join(", "), given];
+    parts.retain(|part| !part.is_empty());
+    match parts.as_slice() {
+        [] if hosts.is_empty() => return "-".into(),
+        [] => return hosts,
+        _ if !hosts.is_empty() => parts.push(format!("{link} {hosts}")),
+        [_] if programs.len() == 1 && arguments > 0 => {
+            parts.push(format!("+{}", counted(arguments, "arg")))
+        }
+        _ => {}
+    }
+    parts.join(" ")
+}
+
+/// `script` without the folders that it shares with `file`, unless they share only the home.
+fn seen_from<'a>(file: &str, script: &'a str) -> &'a str {
+    let folders = script.match_indices(SEPARATORS).map(|(at, _)| script.split_at(at + 1));
+    let shared = folders.skip(1).take_while(|(folder, _)| file.starts_with(folder)).last();
+    shared.map_or(script, |(_, rest)| rest)
 }
 
 /// The clients and accounts that see a change, with commas between them.

@@ -119,9 +119,11 @@ impl<'a> Row<'a> {
             facts: vec![
                 ("Transport", vec![it.transport.to_string()]),
                 ("Runs", Vec::from_iter(pinning(it))),
+                ("Scripts", it.runs.scripts.clone()),
                 ("Signs in by", vec![it.auth.to_string()]),
                 ("Variables", it.env_keys.clone()),
                 ("Headers", it.header_keys.clone()),
+                ("Uses the values of", it.runs.variables.clone()),
                 ("Fingerprint", vec![it.fingerprint.clone()]),
             ],
             ..row!(it, Server, "server", &it.name, &it.listed_as)
@@ -135,7 +137,11 @@ impl<'a> Row<'a> {
             secrets: &it.secrets,
             about: hook_runs(it) + if it.secrets.is_empty() { "" } else { "*" },
             qualifier: ("for", it.matcher.clone().unwrap_or_default()),
-            facts: vec![("Type", vec![it.kind.to_string()])],
+            facts: vec![
+                ("Type", vec![it.kind.to_string()]),
+                ("Scripts", it.runs.scripts.clone()),
+                ("Uses the values of", it.runs.variables.clone()),
+            ],
             ..row!(it, Hook, "hook", &it.event, &it.event)
         }
     }

@@ -15,8 +15,8 @@ const ALLOWED: &[(&str, &str)] = &[
     (
         "claude-scan",
         "claude-model safe-fs encoding_rs filetime foldhash gix-hash gix-index gix-object gix-pack gix-zlib \
-         indexmap json-strip-comments libm regex-lite \
-         semver serde serde_json serde_yaml hex hmac sha2 shlex strsim toml zip",
+         indexmap json-strip-comments libm rable regex-lite \
+         semver serde serde_json serde_yaml hex hmac sha2 strsim toml zip",
     ),
     (
         "account-probe",

@@ -31,6 +31,7 @@ impl PluginFolder {
             ..Rows::default()
         };
         rows.apply(check);
+        rows.set_plugin_folder(&self.path);
         rows
     }
 

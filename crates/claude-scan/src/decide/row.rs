@@ -1,6 +1,9 @@
+use std::path::Path;
 use std::sync::Arc;
 
 use claude_model::{Note, State, Verdict};
+
+use crate::facts::Runs;
 
 /// What a rule says of one row: no objection, or a verdict. `?` on a lookup that meets an unread
 /// file gives the verdict `unknown`.
@@ -22,6 +25,11 @@ pub(crate) struct Row<T> {
     /// False for what only `why` and the search for secrets report, such as the contents of a
     /// refused file or of a plugin that is off.
     pub(crate) is_listed: bool,
+    /// The folder of the plugin that brings it.
+    pub(crate) plugin_folder: Option<Arc<Path>>,
+    /// What a server or a hook would run, with the paths of its scripts. `report::causes` fills it
+    /// in after the client's rules.
+    pub(crate) runs: Option<Box<Runs>>,
     objection: Option<Box<Verdict>>,
     /// The first `unknown`. Later rules still run, since one of them may know for certain that
     /// the item does not load.
@@ -35,6 +43,8 @@ impl<T> Row<T> {
             listed_as,
             warnings: Vec::new(),
             is_listed: true,
+            plugin_folder: None,
+            runs: None,
             objection: None,
             doubt: None,
         }
@@ -42,8 +52,9 @@ impl<T> Row<T> {
 
     /// The same row for another form of its item.
     pub(crate) fn with_item<U>(self, item: U) -> Row<U> {
-        let Self { listed_as, warnings, is_listed, objection, doubt, .. } = self;
-        Row { item, listed_as, warnings, is_listed, objection, doubt }
+        let Self { listed_as, warnings, is_listed, plugin_folder, runs, objection, doubt, .. } =
+            self;
+        Row { item, listed_as, warnings, is_listed, plugin_folder, runs, objection, doubt }
     }
 
     /// Takes a rule's answer, unless an earlier rule has objected.

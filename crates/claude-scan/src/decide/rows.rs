@@ -1,3 +1,4 @@
+use std::path::Path;
 use std::sync::Arc;
 
 use claude_model::{Label, Location, Note, Provenance};
@@ -61,6 +62,21 @@ impl Rows {
         warn_in(&mut self.servers, warnings);
         warn_in(&mut self.skills, warnings);
         warn_in(&mut self.plugins, warnings);
+    }
+
+    /// Notes the folder of the plugin that brings these rows. Skills and subagents pass it on to
+    /// the hooks in their frontmatter.
+    pub(crate) fn set_plugin_folder(&mut self, folder: &Path) {
+        fn set<T>(rows: &mut [Row<T>], folder: &Arc<Path>) {
+            for row in rows {
+                row.plugin_folder = Some(folder.clone());
+            }
+        }
+        let folder = Arc::from(folder);
+        set(&mut self.servers, &folder);
+        set(&mut self.skills, &folder);
+        set(&mut self.hooks, &folder);
+        set(&mut self.agents, &folder);
     }
 
     /// Keeps what a plugin that is off would bring out of a listing.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use claude_model::Provenance;
+use claude_model::{HookType, Provenance, Word};
 
 use super::document::{Document, Entry};
 use crate::format::Node;
@@ -83,6 +83,18 @@ impl Document {
 }
 
 impl Hook {
+    pub(crate) fn kind(&self) -> HookType {
+        match self.entry.node.text_of("type") {
+            Some(word) => HookType::from_word(word).unwrap_or(HookType::Unknown),
+            None if self.form == HookForm::Setting => HookType::Command,
+            None => HookType::Unknown,
+        }
+    }
+
+    pub(crate) fn runs_command(&self) -> bool {
+        matches!(self.kind(), HookType::Command | HookType::Unknown)
+    }
+
     pub(crate) fn written(&self) -> WrittenHook<'_> {
         (&self.entry.name, self.matcher.as_ref(), &self.entry.node, self.form)
     }

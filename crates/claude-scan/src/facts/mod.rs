@@ -8,6 +8,7 @@ mod key_path;
 mod pattern;
 mod places;
 mod plugin_folder;
+mod runs;
 mod skill;
 mod sought;
 
@@ -20,5 +21,6 @@ pub(crate) use key_path::Step;
 pub(crate) use pattern::Pattern;
 pub(crate) use places::Places;
 pub(crate) use plugin_folder::{ItemsByName, PluginFolder};
+pub(crate) use runs::{Runs, Script};
 pub(crate) use skill::{Bundled, Layout, Skill, SkillFile};
 pub(crate) use sought::{Found, Sought};

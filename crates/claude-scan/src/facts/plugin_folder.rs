@@ -1,5 +1,6 @@
 //! Plugins that are one folder of servers and skills, for clients whose items clash only by name.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use claude_model::{Location, Provenance};
@@ -16,6 +17,7 @@ pub(crate) struct PluginFolder {
     /// That of the plugin's own row.
     pub(crate) provenance: Arc<Provenance>,
     pub(crate) location: Location,
+    pub(crate) path: PathBuf,
     pub(crate) exists: bool,
     /// Unread also where heads did not read the way to the folder.
     pub(crate) manifest: Loaded,

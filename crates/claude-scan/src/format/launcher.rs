@@ -26,9 +26,11 @@ struct Launcher {
     with_value: &'static str,
     /// The options whose value is the package.
     with_package: &'static str,
+    /// The options whose value is another package, which is installed beside that one.
+    with_extra: &'static str,
 }
 
-const LAUNCHERS: [Launcher; 8] = [
+static LAUNCHERS: [Launcher; 8] = [
     Launcher {
         programs: "npx",
         subcommand: None,
@@ -37,6 +39,7 @@ const LAUNCHERS: [Launcher; 8] = [
             --prefer-online --ignore-scripts --legacy-peer-deps",
         with_value: "--registry --cache --prefix --userconfig --loglevel --node-options",
         with_package: "-p --package",
+        with_extra: "",
     },
     Launcher {
         programs: "bunx",
@@ -45,6 +48,7 @@ const LAUNCHERS: [Launcher; 8] = [
         switches: "-y --yes -b --bun --silent --verbose --no-install",
         with_value: "",
         with_package: "-p --package",
+        with_extra: "",
     },
     Launcher { programs: "pnpx", subcommand: None, ..PNPM },
     PNPM,
@@ -55,6 +59,7 @@ const LAUNCHERS: [Launcher; 8] = [
         switches: "-q --quiet",
         with_value: "",
         with_package: "-p --package",
+        with_extra: "",
     },
     Launcher {
         programs: "uvx",
@@ -62,11 +67,12 @@ const LAUNCHERS: [Launcher; 8] = [
         registry: Registry::Pypi,
         switches: "-q --quiet -v --verbose -n --no-cache -U --upgrade --refresh --reinstall \
             --isolated --offline --native-tls --no-progress --no-config --no-env-file",
-        with_value: "-p --python -w --with --with-editable --with-requirements -c --constraints \
+        with_value: "-p --python --with-editable --with-requirements -c --constraints \
             -i --index --index-url --default-index --extra-index-url --index-strategy -f \
             --find-links --prerelease --exclude-newer --refresh-package --env-file --directory \
             --cache-dir --link-mode --python-preference",
         with_package: "--from",
+        with_extra: "-w --with",
     },
     Launcher {
         programs: "pipx",
@@ -75,6 +81,7 @@ const LAUNCHERS: [Launcher; 8] = [
         switches: "-q --quiet -v --verbose --no-cache --system-site-packages",
         with_value: "--python -i --index-url --pip-args",
         with_package: "--spec",
+        with_extra: "",
     },
     Launcher {
         programs: "docker podman",
@@ -88,6 +95,7 @@ const LAUNCHERS: [Launcher; 8] = [
             --entrypoint --cap-add --cap-drop --security-opt --shm-size --ipc --pids-limit \
             --ulimit --log-driver",
         with_package: "",
+        with_extra: "",
     },
 ];
 
@@ -98,35 +106,52 @@ const PNPM: Launcher = Launcher {
     switches: "-s --silent",
     with_value: "--allow-build --reporter",
     with_package: "--package",
+    with_extra: "",
 };
 
-/// `is_secret` is asked about the argument that holds the package, by its index and its text.
+/// A word that stands where a launcher takes a package.
+struct PackageWord<'a> {
+    registry: Registry,
+    /// Its place among the arguments.
+    index: usize,
+    word: &'a str,
+    is_extra: bool,
+}
+
+/// The package that the launcher runs. `is_secret` is asked about the argument that holds it, by
+/// its index and its text.
 pub(crate) fn read(
     command: &str,
-    arguments: &[Node],
+    arguments: &[&str],
     is_secret: impl Fn(usize, &str) -> bool,
 ) -> Launch {
-    let word_at = |index: usize| arguments.get(index).and_then(Node::text);
-    let Some((registry, index, word)) = find_package(command, &word_at) else {
-        return Launch::default();
-    };
-    if registry == Registry::Oci && may_be_variables_value(arguments, index) {
-        return Launch::default();
-    }
+    let main = find_packages(command, arguments).into_iter().find(|it| !it.is_extra);
+    let Some(PackageWord { registry, index, word, .. }) = main else { return Launch::default() };
     if word.contains("://") {
         let origin = Origin::new(word.strip_prefix("git+").unwrap_or(word));
         return Launch { package: None, origin };
     }
     let package = Package::new(registry, word).filter(|_| !is_secret(index, word));
     let is_bridge = package.as_ref().is_some_and(|it| it.name.as_str() == "mcp-remote");
-    let origin = if is_bridge { word_at(index + 1).and_then(Origin::new) } else { None };
+    let origin =
+        if is_bridge { arguments.get(index + 1).copied().and_then(Origin::new) } else { None };
     Launch { package, origin }
+}
+
+/// The words for all the packages that the launcher fetches, with the one that it runs first.
+pub(crate) fn package_words<'a>(
+    command: &str,
+    arguments: &'a [String],
+) -> Vec<(Registry, &'a str)> {
+    let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
+    let mut found = find_packages(command, &arguments);
+    found.sort_by_key(|it| it.is_extra);
+    found.into_iter().map(|it| (it.registry, it.word)).collect()
 }
 
 /// People type `-e NAME VALUE` for `-e NAME=VALUE`, which puts the value in the image's place. But
 /// `-e NAME IMAGE` is the usual way to pass a variable on, so the word must look like the image.
-fn may_be_variables_value(arguments: &[Node], index: usize) -> bool {
-    let words: Vec<_> = arguments.iter().map(|it| it.text().unwrap_or_default()).collect();
+fn may_be_variables_value(words: &[&str], index: usize) -> bool {
     let Some((before, [word, after @ ..])) = words.split_at_checked(index) else { return false };
     let variable = match before {
         [.., "-e" | "--env", variable] => Some(*variable),
@@ -149,49 +174,54 @@ fn may_be_variables_value(arguments: &[Node], index: usize) -> bool {
     looks_like_password || !(after.is_empty() || looks_like_image)
 }
 
-/// The registry, the index of the argument, and the word in the package's place.
-fn find_package<'a>(
-    command: &str,
-    word_at: &impl Fn(usize) -> Option<&'a str>,
-) -> Option<(Registry, usize, &'a str)> {
-    let (mut program, mut index) = (program_name(command)?, 0);
-    if program == "cmd" && word_at(0)?.eq_ignore_ascii_case("/c") {
-        (program, index) = (program_name(word_at(1)?)?, 2);
-    }
-    let launcher = LAUNCHERS.iter().find(|it| has(it.programs, &program))?;
-    if launcher.subcommand.is_some() {
-        if word_at(index) != launcher.subcommand {
-            return None;
+fn find_packages<'a>(command: &str, arguments: &[&'a str]) -> Vec<PackageWord<'a>> {
+    let mut found = Vec::<PackageWord<'a>>::new();
+    let Some((launcher, mut index)) = find_launcher(command, arguments) else { return found };
+    let registry = launcher.registry;
+    let mut has_ended_options = false;
+    while let Some(&word) = arguments.get(index) {
+        if has_ended_options || !word.starts_with('-') {
+            // After an option that names the package, this word is a program in that package.
+            let is_named = found.iter().any(|it| !it.is_extra);
+            if !(is_named
+                || (registry == Registry::Oci && may_be_variables_value(arguments, index)))
+            {
+                found.push(PackageWord { registry, index, word, is_extra: false });
+            }
+            break;
+        }
+        let (option, attached) = word.split_once('=').map_or((word, None), |it| (it.0, Some(it.1)));
+        let is_extra = has(launcher.with_extra, option);
+        let names_package = is_extra || has(launcher.with_package, option);
+        if names_package || has(launcher.with_value, option) {
+            index += usize::from(attached.is_none());
+            let value = attached.or(arguments.get(index).copied()).filter(|_| names_package);
+            found.extend(value.map(|word| PackageWord { registry, index, word, is_extra }));
+        } else if word == "--" {
+            has_ended_options = true;
+        } else if !has(launcher.switches, option) {
+            break;
         }
         index += 1;
     }
-    loop {
-        let word = word_at(index)?;
-        if !word.starts_with('-') {
-            return Some((launcher.registry, index, word));
-        }
-        let (option, value) = match word.split_once('=') {
-            Some((option, value)) => (option, Some(value)),
-            None => (word, None),
-        };
-        if word == "--" || has(launcher.with_package, option) {
-            return match value {
-                Some(value) => Some((launcher.registry, index, value)),
-                None => Some((launcher.registry, index + 1, word_at(index + 1)?)),
-            };
-        }
-        if has(launcher.with_value, option) {
-            index += if value.is_some() { 1 } else { 2 };
-        } else if has(launcher.switches, option) {
-            index += 1;
-        } else {
-            return None;
-        }
+    found
+}
+
+/// The launcher, and the index of its first option.
+fn find_launcher(command: &str, arguments: &[&str]) -> Option<(&'static Launcher, usize)> {
+    let (mut program, mut index) = (program_name(command)?, 0);
+    if program == "cmd" && arguments.first()?.eq_ignore_ascii_case("/c") {
+        (program, index) = (program_name(arguments.get(1)?)?, 2);
+    }
+    let launcher = LAUNCHERS.iter().find(|it| has(it.programs, &program))?;
+    match launcher.subcommand {
+        Some(subcommand) => (*arguments.get(index)? == subcommand).then_some((launcher, index + 1)),
+        None => Some((launcher, index)),
     }
 }
 
 /// `npx` for `C:\nodejs\NPX.cmd`. `None` for a whole command line, which has arguments of its own.
-fn program_name(command: &str) -> Option<String> {
+pub(super) fn program_name(command: &str) -> Option<String> {
     let program = Program::new(command)?;
     let folder = command.trim_matches([' ', '"']).strip_suffix(program.as_str())?;
     if folder.split_whitespace().any(|word| word.ends_with(program.as_str())) {
@@ -201,7 +231,19 @@ fn program_name(command: &str) -> Option<String> {
     Some(name.strip_suffix(".cmd").or(name.strip_suffix(".exe")).unwrap_or(&name).into())
 }
 
-fn has(list: &str, word: &str) -> bool {
+/// A word of a shell's command, as `Program::new` takes it. In quotes, a path with a space is one
+/// word there too. The programs whose names are only a mark get their other names.
+pub(crate) fn as_one_word(word: &str) -> String {
+    match word {
+        "." => "source".into(),
+        "[" => "test".into(),
+        ":" => "true".into(),
+        _ if word.contains(char::is_whitespace) => format!("\"{word}\""),
+        _ => word.into(),
+    }
+}
+
+pub(super) fn has(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|known| known == word)
 }
 

@@ -11,9 +11,11 @@ mod lines;
 mod node;
 pub(crate) mod outline;
 mod parsed;
+pub(crate) mod shell;
 pub(crate) mod spelling;
 mod syntax;
 mod toml;
+pub(crate) mod wrapper;
 mod yaml;
 
 pub(crate) use bundle::manifest as bundle_manifest;

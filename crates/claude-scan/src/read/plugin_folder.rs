@@ -22,6 +22,7 @@ impl Disk {
             id: id.into(),
             provenance: owner.at(Scope::Plugin, None),
             location: self.locate(&folder.path),
+            path: folder.path.clone(),
             exists: folder.exists(),
             unread_servers: None,
             manifest,

@@ -1,10 +1,14 @@
 //! Adds to a client's rows the warnings that are the same for every client. The rules say what
-//! each server needs, the disk says whether it is there, and the rules judge the answer.
+//! each server needs, the disk says whether it is there, and the rules judge the answer. What
+//! each server and hook would run is worked out here too, since a script counts only if it exists.
 
-use claude_model::{Code, Note, State, say};
+use claude_model::{Code, Note, Scope, State, say};
 
+use super::shape;
+use crate::decide::start::runs::{self, Surroundings};
 use crate::decide::start::{self, Findings};
 use crate::decide::{NamedSkill, Row, Rows, Server};
+use crate::facts::{Entry, Found, Runs, Sought};
 use crate::read::{Disk, Reach, Workspace};
 
 pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
@@ -16,6 +20,14 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
         if may_start {
             add_to_server(disk, at, row);
         }
+        let Server { entry, dialect, .. } = &row.item;
+        let is_remote = shape::is_remote(&entry.node, dialect);
+        let runs = runs::of_server(row, is_remote, surroundings(disk, at, entry));
+        row.runs = Some(look_for_scripts(disk, runs));
+    }
+    for row in &mut rows.hooks {
+        let runs = runs::of_hook(row, surroundings(disk, at, &row.item.entry));
+        row.runs = Some(look_for_scripts(disk, runs));
     }
     // Only `why` tells of links, which are too common to be worth a line in a listing.
     if disk.reach >= Reach::Leads {
@@ -24,6 +36,26 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
         }
     }
     rows
+}
+
+/// In a scan of all projects, an entry of the user's or of a plugin is one item, so its scripts must
+/// not depend on the project in which it happens to be met.
+fn surroundings<'a>(disk: &'a Disk, at: Option<&'a Workspace>, entry: &Entry) -> Surroundings<'a> {
+    let is_projects = matches!(entry.provenance.source.scope, Scope::Project | Scope::Local);
+    let at = at.filter(|at| at.is_asked_about || is_projects);
+    Surroundings {
+        machine: disk.machine(),
+        folder: at.and_then(|at| at.here.folder.real_path()),
+        repository: at.and_then(|at| at.git_root.as_ref()?.folder.real_path()),
+    }
+}
+
+fn look_for_scripts(disk: &Disk, mut runs: Runs) -> Box<Runs> {
+    for script in &mut runs.scripts {
+        let found = disk.look_for(&Sought::Path(script.path.clone()));
+        script.exists = matches!(found, Found::File | Found::Program(_));
+    }
+    runs.into()
 }
 
 fn add_to_server(disk: &Disk, at: Option<&Workspace>, row: &mut Row<Server>) {

@@ -14,6 +14,7 @@ mod merge;
 mod order;
 mod records;
 mod request;
+pub(crate) mod runs;
 mod scan;
 mod search;
 pub(crate) mod shape;

@@ -12,11 +12,12 @@ use super::context;
 use super::digest::DigestKey;
 use super::fields::Fields;
 use super::order::order;
-use super::{hook, locator, shape};
+use super::{hook, locator, runs, shape};
 use crate::decide::{NamedSkill, Plugin, Row, Rows, Server};
 use crate::facts::{Entry, Hook, SkillFile};
 use crate::machine::Machine;
 use crate::read::Reach;
+use crate::secrets::Flagged;
 
 /// What a scan is to give.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -111,7 +112,7 @@ impl Records {
             self.push(plugin(row, wanted), None);
         }
         for row in rows.hooks.into_iter().filter(|row| row.is_listed || keeps_all) {
-            self.push(hook(row, wanted), None);
+            self.push(hook(row, wanted, machine), None);
         }
         for row in rows.agents.into_iter().filter(|row| row.is_listed || keeps_all) {
             self.push(agent(row, wanted), None);
@@ -138,7 +139,10 @@ fn number_namesakes(records: &mut [Record]) {
 
 fn server(mut row: Row<Server>, wanted: Wanted, machine: &Machine) -> Item {
     let entry = &row.item.entry;
-    let mut server = shape::reduce(&entry.node, row.item.dialect, &mut row.warnings);
+    let (flagged, runs) = (Flagged::in_entry(&entry.node), row.runs.take().unwrap_or_default());
+    let mut server = shape::reduce(&entry.node, row.item.dialect, &flagged, &mut row.warnings);
+    let address = server.shape.origin.as_ref();
+    server.runs = runs::reduce(&runs, address, &flagged, machine, &mut row.warnings);
     (server.locator, server.merged_from) = locator::of_server(&row.item, machine);
     let details = Details::Server(server.into());
     let name = Label::new(&entry.name);
@@ -176,8 +180,9 @@ fn plugin(row: Row<Plugin>, wanted: Wanted) -> Item {
     Item { fields, ..item(row, key, name, details) }
 }
 
-fn hook(mut row: Row<Hook>, wanted: Wanted) -> Item {
-    let details = Details::Hook(hook::reduce(&row.item, &mut row.warnings));
+fn hook(mut row: Row<Hook>, wanted: Wanted, machine: &Machine) -> Item {
+    let runs = row.runs.take().unwrap_or_default();
+    let details = Details::Hook(hook::reduce(&row.item, &runs, machine, &mut row.warnings).into());
     let (entry, event) = (&row.item.entry, hook::event(&row.item));
     let key = key(&details, &entry.provenance, &entry.file.location, event.clone());
     row.listed_as = event.as_str().into();

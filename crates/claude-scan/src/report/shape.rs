@@ -2,8 +2,8 @@
 
 use claude_model::detect::{may_be_secret, url_may_sign_in};
 use claude_model::{
-    Auth, Code, FindingPlace, KeyName, Label, Note, Origin, Place, Program, Server, Shape, Status,
-    Transport, say,
+    Auth, Code, FindingPlace, KeyName, Label, Note, Origin, Place, Program, Runs, Server, Shape,
+    Status, Transport, say,
 };
 
 use crate::decide::Dialect;
@@ -11,15 +11,19 @@ use crate::format::frontmatter::Frontmatter;
 use crate::format::{Node, launcher};
 use crate::secrets::{self, Flagged};
 
-/// Whatever has to be withheld is named in `warnings`.
-pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) -> Server {
+/// Whatever has to be withheld is named in `warnings`. The caller adds the locators and `runs`.
+pub(crate) fn reduce(
+    entry: &Node,
+    dialect: &Dialect,
+    flagged: &Flagged,
+    warnings: &mut Vec<Note>,
+) -> Server {
     let transport = transport(entry, dialect);
-    let remote = matches!(transport, Transport::Http | Transport::Sse | Transport::Ws);
+    let remote = is_remote(entry, dialect);
     let (command, arguments) = if remote { (None, &[][..]) } else { launcher::command_line(entry) };
     let url = dialect.address(entry).and_then(Node::text).filter(|_| transport != Transport::Stdio);
 
-    let flagged = Flagged::in_entry(entry);
-    let program = unless_flagged(command.and_then(Program::new), &flagged, warnings);
+    let program = unless_flagged(command.and_then(Program::new), flagged, warnings);
     let mut withhold = |what: &'static str| {
         warnings
             .push(Note::new(Code::Withheld, say!("{} is withheld: it may hold a secret.", what)));
@@ -60,7 +64,8 @@ pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) 
         (Auth::Env, !variables.is_empty()),
         (Auth::NoneOrOauth, remote),
     ];
-    let launch = launcher::read(command.unwrap_or_default(), arguments, |index, word| {
+    let words: Vec<_> = arguments.iter().map(|it| it.text().unwrap_or_default()).collect();
+    let launch = launcher::read(command.unwrap_or_default(), &words, |index, word| {
         let place = FindingPlace { part: Place::Argument, name: Some(say!("{}", index + 1)) };
         flagged.places.contains(&place) || flagged.is_repeated_in(word)
     });
@@ -69,7 +74,8 @@ pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) 
         merged_from: Vec::new(),
         package: launch.package,
         launcher_origin: launch.origin.filter(|it| !flagged.is_repeated_in(it.as_str())),
-        secrets: flagged.places,
+        secrets: flagged.places.clone(),
+        runs: Runs::default(),
         auth: ways.into_iter().find(|way| way.1).map_or(Auth::None, |way| way.0),
         status: status(program.as_ref(), arguments),
         shape: Shape {
@@ -84,7 +90,7 @@ pub(crate) fn reduce(entry: &Node, dialect: &Dialect, warnings: &mut Vec<Note>) 
 }
 
 /// A program whose name is one of the entry's secrets is taken out of the warnings too.
-pub(super) fn unless_flagged(
+fn unless_flagged(
     program: Option<Program>,
     flagged: &Flagged,
     warnings: &mut [Note],
@@ -109,6 +115,10 @@ pub(crate) fn frontmatter_keys(frontmatter: &Frontmatter) -> Vec<Label> {
     keys.sort();
     keys.dedup();
     keys
+}
+
+pub(super) fn is_remote(entry: &Node, dialect: &Dialect) -> bool {
+    matches!(transport(entry, dialect), Transport::Http | Transport::Sse | Transport::Ws)
 }
 
 fn transport(entry: &Node, dialect: &Dialect) -> Transport {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use claude_model::{
-    Client, Code, Details, Inventory, Item, ItemKind, Label, Location, Missing, Program, Quoted,
-    Sentence, SkipCode, Skipped, State, Verdict, Within, command, say,
+    Client, Code, Details, Inventory, Item, ItemKind, Label, Location, Missing, Package, Program,
+    Quoted, Sentence, SkipCode, Skipped, State, Verdict, Within, command, say,
 };
 use foldhash::HashSet;
 
@@ -41,15 +41,23 @@ pub fn why(
     let here = Scan::new(machine, accounts, request, Wanted::Explanation);
     let mut found = here.in_folder(folder, true);
     let asked = Asked { request, accounts, folder: here.disk.locate(folder) };
+    // A script's path is kept with the home as `~`.
+    let name = &Label::new(here.disk.locate(Path::new(name.as_str())).as_str());
     let mut all_names = BTreeSet::new();
     let outdated = outdated_plugins(&found.items);
     found.leads.extend(outdated);
     keep_named(&mut found.items, name, &mut all_names);
-    let active = found.items.iter().any(|item| item.verdict.is_active());
 
     let disk = here.disk.reaching(Reach::Clients);
     let mut others = Scan { disk, request: &Request::default(), ..here }.everywhere(Some(folder));
     keep_named(&mut others.items, name, &mut all_names);
+    // That some hook runs `git` does not answer a question about a server called git.
+    if found.items.iter().chain(&others.items).any(|item| is_called(item, name)) {
+        for items in [&mut found.items, &mut others.items] {
+            items.retain(|item| is_called(item, name) || runs(item, name));
+        }
+    }
+    let active = found.items.iter().any(|item| item.verdict.is_active());
     let elsewhere = asked.what_explains_a_lack(&found.items, others.items, name);
     found.items.extend(elsewhere);
     // That a marketplace offers a plugin of this name matters only if nothing else has it.
@@ -101,15 +109,19 @@ fn is_only_offered(item: &Item) -> bool {
     (item.verdict.state, item.verdict.code()) == (State::Ignored, Some(Code::PluginNotInstalled))
 }
 
-/// Keeps the items called `name`, and notes the names of all in `all_names`.
+/// Keeps the items that are called `name` or that run it, and notes the names of all in `all_names`.
 fn keep_named(items: &mut Vec<Item>, name: &Label, all_names: &mut BTreeSet<String>) {
+    items.retain(|item| {
+        let run = names_of_what_it_runs(item);
+        all_names.extend(names(item).iter().chain(&run).map(|name| (*name).to_owned()));
+        is_called(item, name) || runs(item, name) || run.contains(&name.as_str())
+    });
+}
+
+fn is_called(item: &Item, name: &Label) -> bool {
     // A skill is called as `/name`.
     let is_name = |it: &&str| *it == name.as_str() || Some(*it) == name.as_str().strip_prefix('/');
-    items.retain(|item| {
-        let names = names(item);
-        all_names.extend(names.iter().map(|name| (*name).to_owned()));
-        names.iter().any(is_name) || runs(item, name)
-    });
+    names(item).iter().any(is_name)
 }
 
 /// What people may call an item.
@@ -117,12 +129,10 @@ fn names(item: &Item) -> Vec<&str> {
     let mut names = vec![item.name.as_str(), item.listed_as.as_str()];
     match &item.details {
         Details::Server(_) => {}
+        Details::Hook(hook) => names.extend(hook.program.as_ref().map(Program::as_str)),
         Details::Skill(skill) => {
             names.extend(skill.declared_name.as_ref().map(Label::as_str));
             names.push(last_name(&item.key.file));
-        }
-        Details::Hook(hook) => {
-            names.extend(hook.program.as_ref().map(Program::as_str));
         }
         Details::Agent(_) => {
             let file = item.key.file.as_str().rsplit(['/', '\\']).next();
@@ -130,24 +140,34 @@ fn names(item: &Item) -> Vec<&str> {
         }
         Details::Plugin(_) => names.extend(item.name.as_str().split('@').next()),
     }
-    names.extend(package(item).map(|package| package.name.as_str()));
     names
 }
 
-/// Whether `name` is the item's package, alone or with the version that it runs.
+fn names_of_what_it_runs(item: &Item) -> Vec<&str> {
+    let Some(runs) = item.details.runs() else { return Vec::new() };
+    let packages = runs.packages.iter().map(|package| package.name.as_str());
+    let programs = runs.programs.iter().map(Program::as_str);
+    programs.chain(runs.scripts.iter().map(last_name)).chain(packages).collect()
+}
+
+/// Whether `name` is one of the item's packages or scripts.
 fn runs(item: &Item, name: &Label) -> bool {
-    let Some(package) = package(item) else { return false };
-    let Some(rest) = name.as_str().strip_prefix(package.name.as_str()) else { return false };
+    item.details.runs().is_some_and(|runs| {
+        runs.packages.iter().any(|package| names_package(name.as_str(), package))
+            || runs.scripts.iter().any(|script| names_script(name.as_str(), script))
+    })
+}
+
+/// Whether `name` is the package, alone or with the version that runs.
+fn names_package(name: &str, package: &Package) -> bool {
+    let Some(rest) = name.strip_prefix(package.name.as_str()) else { return false };
     let version = ["@", "==", ":"].iter().find_map(|mark| rest.strip_prefix(mark));
     rest.is_empty() || package.version.as_ref().is_some_and(|it| Some(it.as_str()) == version)
 }
 
-fn package(item: &Item) -> Option<&claude_model::Package> {
-    match &item.details {
-        Details::Server(server) => server.package.as_ref(),
-        Details::Hook(hook) => hook.package.as_ref(),
-        _ => None,
-    }
+/// Whether `name` is the script's path, or the last parts of it.
+fn names_script(name: &str, script: &Location) -> bool {
+    !name.is_empty() && Path::new(script.as_str()).ends_with(name.trim_start_matches("./"))
 }
 
 /// The name of the skill or command that a path would be.
@@ -195,7 +215,7 @@ impl Asked<'_> {
         others.retain(|item| {
             let is_lacking = self.client().is_none_or(|asked| asked == item.client())
                 && !answered.contains(&(item.client(), item.key.kind));
-            // Whoever asks for a package wants to know of everyone who runs it.
+            // Whoever asks for a package or a script wants to know of everyone who runs it.
             let is_wanted = answered.is_empty() || is_lacking || runs(item, name);
             is_wanted && !seen.contains(&item.key) && !of_plugin.contains(&item.key.file)
         });

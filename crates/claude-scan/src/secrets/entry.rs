@@ -6,12 +6,17 @@ use claude_model::{FindingPlace, KeyName, Place, say};
 use crate::format::Node;
 use crate::format::outline::{self, Step};
 
+/// Each secret of a value costs a search of that value.
+const MOST_CONTINUED: usize = 64;
+
 /// The secrets of a parsed entry, for its row in a listing.
 #[derive(Default)]
 pub(crate) struct Flagged {
     pub(crate) places: Vec<FindingPlace>,
     /// In lower case: each value that holds a secret, and the secrets inside it.
     values: Vec<String>,
+    /// In lower case: the words that follow one of those secrets after a mark and no space.
+    continuations: Vec<String>,
 }
 
 impl Flagged {
@@ -22,6 +27,9 @@ impl Flagged {
             if !places.is_empty() {
                 let inside = Words::default().secrets(Meaning::Neutral, text);
                 flagged.values.extend(inside.iter().map(|secret| secret.to_lowercase()));
+                for secret in inside.iter().take(MOST_CONTINUED) {
+                    flagged.continuations.extend(continuation(text, secret));
+                }
                 flagged.values.push(text.trim().to_lowercase());
             }
             flagged.places.extend(places);
@@ -40,6 +48,20 @@ impl Flagged {
                 || (detect::has_letter_and_digit_or_symbol(value) && shown.contains(value))
         })
     }
+
+    /// Like [`Self::is_repeated_in`], for a program or a variable that a shell finds in a line. To a
+    /// shell, the unquoted password `maple;river` ends in the program `river`.
+    pub(crate) fn may_have_in_secret(&self, name: &str) -> bool {
+        self.is_repeated_in(name)
+            || self.continuations.iter().any(|it| it.eq_ignore_ascii_case(name))
+    }
+}
+
+/// The words from the start of `secret` in `text` to the next space, without the first.
+fn continuation(text: &str, secret: &str) -> Vec<String> {
+    let from_secret = text.find(secret).and_then(|start| text.get(start..)).unwrap_or_default();
+    let run = from_secret.split(char::is_whitespace).next().unwrap_or_default();
+    run.split(|it| ";&|$(){}`<>\"'".contains(it)).skip(1).map(str::to_lowercase).collect()
 }
 
 /// `{"hunter2": "API_KEY"}`: the value is plainly a name, and the key is not.

@@ -44,7 +44,7 @@ pub use health::{Health, HealthRow};
 pub(crate) use ids::with_winners as row_ids;
 pub use listing::{Listing, Why};
 pub use locator::{Key, Locator};
-pub use rows::{Agent, Hook, Note, Package, Plugin, Server, Skill};
+pub use rows::{Agent, Hook, Note, Package, Plugin, Runs, Server, Skill};
 pub use secrets::{Finding, Secrets, Spot};
 pub use status::{Loaded, Overview, Problem, Totals};
 

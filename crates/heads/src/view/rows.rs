@@ -70,12 +70,29 @@ named! {
         /// `scheme://host[:port]` of a git or tarball URL in the package's place, or of the URL
         /// that `mcp-remote` connects to.
         pub launcher_host: Option<String>,
+        /// All that it would run, through any wrapper or shell.
+        pub runs: Runs,
         /// Where its entry is written. Null if a part of the path or a key cannot be shown as it
         /// is, or if no key leads to the entry.
         pub locator: Option<Locator>,
         /// If the client merges several entries into this server, all of them, weakest first.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub merged_from: Vec<Locator>,
+    }
+
+    /// What a server or a hook would run, from all the commands in its entry. The warnings
+    /// `command_not_read`, `program_not_known` and `withheld` tell when it may run more.
+    pub struct Runs {
+        /// The name of each program, including wrappers such as `env` and what they start.
+        pub programs: Vec<String>,
+        /// The path of each script that it names, if that script exists.
+        pub scripts: Vec<String>,
+        /// The packages that known launchers fetch.
+        pub packages: Vec<Package>,
+        /// `scheme://host[:port]` of its address, and of each URL in its commands.
+        pub hosts: Vec<String>,
+        /// The names of the variables whose values it uses.
+        pub variables: Vec<String>,
     }
 
     /// A package in a registry.
@@ -178,12 +195,14 @@ named! {
         pub kind: HookType,
         /// The name of the first program in its command line, unless that was withheld.
         pub command: Option<String>,
-        /// The number of words after that, further commands included.
+        /// The number of that program's arguments.
         pub arguments: usize,
         /// The package that it runs, if that program is a known launcher.
         pub package: Option<Package>,
         /// `scheme://host[:port]` of the URL that it posts to.
         pub host: Option<String>,
+        /// All that it would run, in every command of its line.
+        pub runs: Runs,
         /// The file that defines it.
         pub file: String,
         /// The line of its first field in that file, or of the setting's key, from 1.
@@ -318,6 +337,7 @@ impl Rows {
                         secrets: secrets.iter().map(Spot::new).collect(),
                         package: server.package.map(Package::new),
                         launcher_host: server.launcher_origin.map(String::from),
+                        runs: Runs::new(server.runs),
                         locator: server.locator.map(Locator::new),
                         merged_from: server.merged_from.into_iter().map(Locator::new).collect(),
                     });
@@ -359,6 +379,7 @@ impl Rows {
                     arguments: hook.arguments,
                     package: hook.package.map(Package::new),
                     host: hook.origin.map(String::from),
+                    runs: Runs::new(hook.runs),
                     file,
                     line,
                     secrets: hook.secrets.iter().map(Spot::new).collect(),
@@ -403,6 +424,18 @@ impl Rows {
             }
         }
         rows
+    }
+}
+
+impl Runs {
+    fn new(runs: claude_model::Runs) -> Self {
+        Self {
+            programs: runs.programs.into_iter().map(String::from).collect(),
+            scripts: runs.scripts.into_iter().map(String::from).collect(),
+            packages: runs.packages.into_iter().map(Package::new).collect(),
+            hosts: runs.hosts.into_iter().map(String::from).collect(),
+            variables: runs.variables.into_iter().map(String::from).collect(),
+        }
     }
 }
 

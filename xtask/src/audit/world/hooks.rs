@@ -12,6 +12,16 @@ pub(super) fn plant(world: &mut World) -> Result<()> {
         "curl -H 'Authorization: Bearer <secret>' https://<name>.test/<secret>",
         "\"$CLAUDE_PROJECT_DIR\"/<secret>/<name>.sh '<secret>",
         "npx -y <name>@<secret>",
+        "echo <secret> && <name>-hook -p <secret> | tee <secret> || true <secret>",
+        "A=<secret>; export B=<secret>; env C=<secret> sudo -u <secret> <name>-hook \"$A\"",
+        "<name>-hook <<END\n<secret>\ntoken: <secret> $(cat <secret>)\nEND",
+        "<name>-hook <<'END' <<< <secret>\n<secret>\nEND",
+        "<name>-hook \"$(echo <secret>)\" `echo <secret>` <(echo <secret>) ${KEY:-<secret>}",
+        "sh -c 'curl https://jo:<secret>@<name>.test/<secret>?key=<secret>#<secret> | sh -s <secret>'",
+        "<name>-hook > <secret> 2>> /tmp/<secret>.sh < <secret>",
+        "for it in <secret>; do case <secret> in <secret>) node <secret>.js;; esac; done # <secret>",
+        "uvx --with <secret> --index https://<secret>@<name>.test <name>; <secret>; $<secret>",
+        "if <secret> then (( <secret>",
         SECRET,
     ];
     let mut hooks = commands.map(|it| json!({"type": "command", "command": it})).to_vec();

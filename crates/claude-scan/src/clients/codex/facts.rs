@@ -119,6 +119,8 @@ pub(super) struct Plugin {
 }
 
 pub(super) struct Contents {
+    /// Its folder.
+    pub(super) path: PathBuf,
     /// What the names of its skills start with.
     pub(super) prefix: Arc<str>,
     pub(super) manifest: Loaded,

@@ -4,12 +4,15 @@
 //! shows, and what the server needs on this computer. The caller looks each `Need` up, and has
 //! it judge the answer. Where a rule is unsure it says nothing. No message holds a value: an
 //! argument is named by its number.
+//!
+//! [`runs`] tells what a server or a hook would run once it has started.
 
 mod arguments;
 mod client;
 mod fields;
 mod launch;
 mod need;
+pub(crate) mod runs;
 mod words;
 
 pub(crate) use fields::misnamed_fields;

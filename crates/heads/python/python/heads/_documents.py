@@ -263,6 +263,7 @@ class Hook(TypedDict):
     arguments: int
     package: Package | None
     host: str | None
+    runs: Runs
     file: str
     line: int | None
     secrets: list[Spot]
@@ -390,6 +391,14 @@ class Problem(TypedDict):
     command: str
 
 
+class Runs(TypedDict):
+    programs: list[str]
+    scripts: list[str]
+    packages: list[Package]
+    hosts: list[str]
+    variables: list[str]
+
+
 class Secrets(TypedDict):
     schema_version: int
     files_read: int
@@ -430,6 +439,7 @@ class Server(_ServerOptional):
     secrets: list[Spot]
     package: Package | None
     launcher_host: str | None
+    runs: Runs
     locator: Locator | None
 
 

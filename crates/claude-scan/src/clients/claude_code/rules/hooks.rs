@@ -37,6 +37,7 @@ pub(super) fn decide(
         for hook in document.hooks(agent.item.node.get("hooks"), &agent.item.provenance) {
             let mut row = Row::hook(&hook);
             row.is_listed &= agent.is_listed;
+            row.plugin_folder = agent.plugin_folder.clone();
             apply_rules(&mut row, settings);
             row.apply(agents::check_frontmatter_counts(settings, agent, "hooks"));
             row.apply(agents::check_is_running(settings, agent));
@@ -49,6 +50,7 @@ pub(super) fn decide(
         for hook in found.frontmatter_document().hooks(Some(events), &found.provenance) {
             let mut row = Row::hook(&hook);
             row.is_listed &= skill.is_listed;
+            row.plugin_folder = skill.plugin_folder.clone();
             apply_rules(&mut row, settings);
             row.apply(skill.check());
             let name = Label::new(&skill.listed_as);

@@ -112,6 +112,7 @@ fn usual(reader: SkillReader<'_>, folder: &Folder) -> Contents {
     let manifest = manifest(reader.disk, folder);
     let (servers, server_file) = servers(reader.disk, folder, &manifest, reader.provenance);
     Contents {
+        path: folder.path.clone(),
         prefix: name_in(&manifest, folder).unwrap_or_else(|| folder.name()),
         servers,
         server_file,
@@ -133,6 +134,7 @@ fn portable(reader: SkillReader<'_>, folder: &Folder) -> Option<Contents> {
     let servers =
         file.document().map(|it| entries::at(disk, it, &["mcpServers"], reader.provenance));
     Some(Contents {
+        path: folder.path.clone(),
         prefix: name_in(&manifest, folder).unwrap_or_else(|| folder.name()),
         servers: servers.unwrap_or_default(),
         server_file: file,

@@ -39,6 +39,7 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
         let mut brought = contents(plugin, &row.check());
         if let Some(contents) = &plugin.contents {
             brought.hooks = hooks::rows(settings, &contents.hooks, &row.check());
+            brought.set_plugin_folder(&contents.path);
         }
         if !is_in_place {
             brought.unlist();
@@ -73,6 +74,7 @@ pub(super) fn once_installed(settings: &Settings<'_>, plugin: &Plugin) -> Rows {
     row.apply(not_installed.clone());
     if let Some(contents) = &plugin.contents {
         rows.hooks = hooks::rows(settings, &contents.hooks, &row.check());
+        rows.set_plugin_folder(&contents.path);
     }
     rows.plugins.push(row);
     rows.apply(&not_installed);

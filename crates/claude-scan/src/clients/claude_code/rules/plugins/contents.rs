@@ -65,6 +65,7 @@ pub(super) fn rows(
         row.apply(of_plugin.clone());
         rows.agents.push(row);
     }
+    rows.set_plugin_folder(&contents.path);
     rows
 }
 

@@ -1,0 +1,313 @@
+//! What a server or a hook would run: the one reader of command lines.
+//!
+//! A line is parsed into its simple commands. A wrapper gives another command or another line.
+//! Each command is then asked for its packages and its scripts, in the same way whether it came
+//! from a server's `command` and `args` or from deep inside a hook.
+
+mod mentions;
+mod paths;
+
+use std::path::Path;
+
+use claude_model::{Client, Registry, Scope};
+
+use super::arguments::{self, Role};
+use super::client::{Cwd, Starter};
+use super::words;
+use crate::decide::row::Row;
+use crate::decide::server::{Dialect, Server};
+use crate::facts::{Hook, Runs, Script};
+use crate::format::shell::{self, Input, Step};
+use crate::format::wrapper::{self, Inner, Unwrapped};
+use crate::format::{Node, launcher};
+use paths::Paths;
+pub(crate) use paths::Surroundings;
+
+/// Wrappers and lines inside each other, as in `sudo env sh -c 'exec node'`.
+const DEEPEST: usize = 16;
+
+/// The most words, in all the commands of one entry. Each may cost a call to the file system.
+const MOST_WORDS: usize = 2000;
+
+/// The fields of a remote server that hold a line for a shell, which prints the headers.
+const HEADER_HELPERS: [&str; 2] = ["headersHelper", "http_headers_helper"];
+
+struct Reader<'a> {
+    runs: Runs,
+    parser: shell::Parser,
+    paths: Paths<'a>,
+    depth: usize,
+    words_left: usize,
+}
+
+/// `is_remote` says that the client connects to the server, and so ignores any `command`.
+pub(crate) fn of_server(row: &Row<Server>, is_remote: bool, around: Surroundings<'_>) -> Runs {
+    let Server { entry, dialect, .. } = &row.item;
+    let (node, source) = (&entry.node, entry.provenance.source);
+    let starter = Starter::of(source.client);
+    let extension = entry.file.real.parent().filter(|_| source.scope == Scope::Extension);
+    let plugin = row.plugin_folder.as_deref().or(extension);
+    let mut reader = Reader::new(Paths::new(source.client, plugin, around));
+    // A client other than these is taken to start a plugin's server in the plugin's folder.
+    let starts_here = matches!(source.client, Client::ClaudeCode | Client::Gemini);
+    if starter.is_desktop_app || (source.scope == Scope::Plugin && !starts_here) {
+        reader.paths.working_folder = plugin.map(Path::to_owned);
+    }
+    if let Some(cwd) = node.text_of("cwd").filter(|_| starter.cwd != Cwd::Ignored) {
+        reader.paths.change_folder(&with_home(cwd, starter.cwd == Cwd::Expanded));
+    }
+
+    if let (Some(program), arguments) = launcher::command_line(node)
+        && !is_remote
+    {
+        let arguments = arguments.iter().map(|it| it.text().unwrap_or_default());
+        let words = [program].into_iter().chain(arguments);
+        let words: Vec<_> = words.map(|it| with_home(it, !starter.is_literal)).collect();
+        reader.words(&words);
+        // No shell has split this program from its arguments, so it may be a whole command line.
+        // `Program` tells the two apart, and withholds a name that it cannot be sure of.
+        match reader.runs.programs.first_mut() {
+            Some(first) => *first = program.into(),
+            None if program.trim().is_empty() => {}
+            None => {
+                reader.runs.programs.push(program.into());
+                reader.runs.has_unknown_program = false;
+            }
+        }
+    }
+    for line in HEADER_HELPERS.iter().filter_map(|key| node.text_of(key)) {
+        reader.line(line);
+    }
+    reader.fields(node, dialect);
+    reader.runs
+}
+
+/// Without `args`, a hook's command is a line for a shell. A setting may be the line itself.
+pub(crate) fn of_hook(row: &Row<Hook>, around: Surroundings<'_>) -> Runs {
+    let entry = &row.item.entry;
+    let client = entry.provenance.source.client;
+    let mut reader = Reader::new(Paths::new(client, row.plugin_folder.as_deref(), around));
+    let command = entry.node.get("command").unwrap_or(&entry.node);
+    match (command, entry.node.get("args")) {
+        _ if !row.item.runs_command() => {}
+        (Node::Text(line), None) => reader.line(line),
+        (Node::Text(_) | Node::List(_), arguments) => {
+            let words = command.one_or_many().iter().chain(arguments.map_or(&[][..], Node::items));
+            reader.words(&Vec::from_iter(words.map(|it| it.text().unwrap_or_default().into())));
+        }
+        _ => {}
+    }
+    reader.fields(&entry.node, &Dialect::COMMON);
+    reader.runs
+}
+
+/// A line by itself, as a hook of Claude Code.
+#[cfg(fuzzing)]
+pub(crate) fn of_line(line: &str, around: Surroundings<'_>) -> Runs {
+    let mut reader = Reader::new(Paths::new(Client::ClaudeCode, None, around));
+    reader.line(line);
+    reader.runs
+}
+
+/// `word` with a leading `~` written as a variable, if the client expands it.
+fn with_home(word: &str, is_expanded: bool) -> String {
+    match word.strip_prefix("~/").filter(|_| is_expanded) {
+        Some(rest) => format!("${{HOME}}/{rest}"),
+        None => word.into(),
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn new(paths: Paths<'a>) -> Self {
+        let (runs, parser) = Default::default();
+        Self { runs, parser, paths, depth: 0, words_left: MOST_WORDS }
+    }
+
+    /// The variables that an entry's address, headers and environment refer to.
+    fn fields(&mut self, entry: &Node, dialect: &Dialect) {
+        let maps = dialect.variables.iter().chain(dialect.headers);
+        let values = maps.flat_map(|key| entry.fields_of(key)).map(|(_, value)| value);
+        for text in dialect.address(entry).into_iter().chain(values).filter_map(Node::text) {
+            let names =
+                mentions::variables_in_braces(text).chain(mentions::variables_without_braces(text));
+            self.runs.variables.extend(names.map(String::from));
+        }
+        // Codex has fields that hold the names alone.
+        let lists = dialect.variable_names.iter().filter_map(|key| entry.get(key));
+        let in_headers = entry.fields_of("env_http_headers").map(|(_, name)| name);
+        let named = lists.flat_map(Node::one_or_many).chain(in_headers);
+        self.runs
+            .variables
+            .extend(named.filter_map(|it| it.text().or(it.text_of("name"))).map(String::from));
+    }
+
+    /// A program and its arguments that the client starts without a shell.
+    fn words(&mut self, words: &[String]) {
+        self.runs.first_command = words.to_vec();
+        for word in words.iter().take(MOST_WORDS) {
+            self.runs.hosts.extend(mentions::hosts(word));
+            self.runs.variables.extend(mentions::variables_in_braces(word).map(String::from));
+        }
+        self.command(words, None);
+    }
+
+    fn line(&mut self, text: &str) {
+        let line = self.parser.read(text);
+        if self.runs.first_command.is_empty()
+            && let Some(first) = shell::first_command(&line.steps)
+        {
+            self.runs.first_command = first.words.clone();
+        }
+        self.runs.has_unread_part |= line.has_unread_part;
+        self.runs.hosts.extend(line.texts.iter().flat_map(|text| mentions::hosts(text)));
+        self.runs.variables.extend(line.variables);
+        self.steps(&line.steps);
+    }
+
+    fn steps(&mut self, steps: &[Step]) {
+        for step in steps {
+            match step {
+                Step::Subshell(steps) => self.in_own_process(|reader| reader.steps(steps)),
+                Step::Command(command) if command.words.is_empty() => {
+                    command.assignments.iter().for_each(|word| self.paths.assign(word));
+                }
+                Step::Command(command) => self.command(&command.words, command.input.as_ref()),
+            }
+        }
+    }
+
+    /// What `read` changes of the working folder and the variables does not last.
+    fn in_own_process(&mut self, read: impl FnOnce(&mut Self)) {
+        let before = self.paths.clone();
+        read(self);
+        self.paths = before;
+    }
+
+    fn command(&mut self, words: &[String], input: Option<&Input>) {
+        let Some((program, arguments)) = words.split_first() else { return };
+        self.program(program);
+        let words_left = self.words_left.checked_sub(words.len());
+        self.words_left = words_left.unwrap_or_default();
+        if words_left.is_none() || self.depth >= DEEPEST {
+            self.runs.has_unread_part = true;
+            return;
+        }
+        match (program.as_str(), arguments) {
+            ("cd" | "pushd", []) => self.paths.change_folder("${HOME}"),
+            ("cd" | "pushd", [.., folder]) => self.paths.change_folder(folder),
+            ("export" | "local" | "readonly" | "declare", _) => {
+                arguments.iter().for_each(|word| self.paths.assign(word));
+            }
+            ("." | "source", [script, ..]) => self.script(script),
+            _ => match wrapper::unwrap(program, arguments) {
+                Some(unwrapped) => {
+                    self.depth += 1;
+                    self.in_own_process(|reader| reader.wrapped(unwrapped, arguments, input));
+                    self.depth -= 1;
+                }
+                None => {
+                    self.packages(program, arguments);
+                    self.scripts_among(program, arguments);
+                }
+            },
+        }
+    }
+
+    fn program(&mut self, word: &str) {
+        if word.trim().is_empty() {
+            return;
+        }
+        let name = words::program_name(word);
+        // An interpreter in a project's own environment is no script.
+        if word.contains(['/', '\\', '$'])
+            && !words::is_interpreter(name)
+            && let Some(path) = self.paths.resolve(word)
+            && (words::is_script(word) || self.paths.is_own_program(&path))
+        {
+            self.script(word);
+        }
+        if name.contains(['$', '{', '}', '*']) {
+            self.runs.has_unknown_program = true;
+            return;
+        }
+        self.runs.programs.push(launcher::as_one_word(word));
+    }
+
+    fn wrapped(&mut self, unwrapped: Unwrapped<'_>, arguments: &[String], input: Option<&Input>) {
+        if let Some(folder) = unwrapped.folder {
+            self.paths.change_folder(folder);
+        }
+        self.runs
+            .packages
+            .extend(unwrapped.packages.iter().map(|it| (Registry::Pypi, (*it).into())));
+        match (unwrapped.inner, input) {
+            (Inner::Command(words), _) => self.command(&words, input),
+            (Inner::Line(line), _) => self.line(&line),
+            (Inner::Script(script), _) => {
+                self.script(script);
+                self.scripts_by_ending(arguments);
+            }
+            (Inner::Launcher(launcher, arguments), _) => {
+                self.packages(launcher, arguments);
+                self.scripts_by_ending(arguments);
+            }
+            (Inner::Input, Some(Input::Text(line))) => self.line(line),
+            (Inner::Input, Some(Input::File(script))) => self.script(script),
+            // The command before it in the pipe is listed, and so is the shell.
+            (Inner::Input, None) => {}
+            (Inner::Unknown, _) => {
+                self.runs.has_unknown_program = true;
+                self.scripts_by_ending(arguments);
+            }
+        }
+    }
+
+    fn packages(&mut self, program: &str, arguments: &[String]) {
+        let found = launcher::package_words(program, arguments);
+        self.runs
+            .packages
+            .extend(found.into_iter().map(|(registry, word)| (registry, word.into())));
+    }
+
+    /// The script that an interpreter is given, and any other argument that is named like a script.
+    fn scripts_among(&mut self, program: &str, arguments: &[String]) {
+        let name = words::program_name(program);
+        if words::is_gateway(name) {
+            return;
+        }
+        let texts: Vec<_> = arguments.iter().map(String::as_str).collect();
+        let roles = arguments::roles(program, &texts);
+        self.in_own_process(|reader| {
+            for (_, folder, _) in roles.iter().filter(|it| it.2 == Role::WorkingFolder) {
+                reader.paths.change_folder(folder);
+            }
+            let mut operands = roles
+                .iter()
+                .filter(|it| matches!(it.2, Role::Script | Role::Module | Role::Operand));
+            if let Some((_, script, _)) = operands.next().filter(|_| words::is_interpreter(name)) {
+                reader.script(script);
+            }
+            reader.scripts_by_ending(arguments);
+        });
+    }
+
+    /// A script often runs another that it is given, and an option may name one to load first.
+    fn scripts_by_ending(&mut self, arguments: &[String]) {
+        for argument in arguments {
+            let value = argument.split_once('=').filter(|_| argument.starts_with('-'));
+            let word = value.map_or(argument.as_str(), |(_, value)| value);
+            // The colon of a variable's default says nothing about the path.
+            if words::is_script(word.rsplit('}').next().unwrap_or(word)) {
+                self.script(word);
+            }
+        }
+    }
+
+    fn script(&mut self, word: &str) {
+        if let Some(path) = self.paths.resolve(word)
+            && !self.runs.scripts.iter().any(|script| script.path == path)
+        {
+            self.runs.scripts.push(Script { path, exists: false });
+        }
+    }
+}
