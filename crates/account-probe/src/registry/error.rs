@@ -6,12 +6,12 @@ use safe_fs::Refusal;
 /// Why the configuration, or a part of it, was not used. It quotes nothing from the file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", self.sentence())]
-pub struct ConfigError(Skipped);
+pub struct ConfigError(Box<Skipped>);
 
 impl ConfigError {
     /// The file, the place and the reason.
     pub fn sentence(&self) -> Sentence {
-        let Skipped { path, reason, position, .. } = &self.0;
+        let Skipped { path, reason, position, .. } = &*self.0;
         match position {
             Some(at) => say!("{}, line {}, column {}: {}", path, at.line, at.column, reason),
             None => say!("{}: {}", path, reason),
@@ -19,7 +19,7 @@ impl ConfigError {
     }
 
     pub(super) fn invalid(path: Location, reason: Sentence, position: Option<Position>) -> Self {
-        Self(Skipped { position, ..Skipped::new(path, SkipCode::Invalid, reason) })
+        Self(Skipped { position, ..Skipped::new(path, SkipCode::Invalid, reason) }.into())
     }
 
     pub(super) fn refused(path: Location, refusal: Refusal) -> Self {
@@ -43,13 +43,13 @@ impl ConfigError {
                 (SkipCode::Unreadable, say!("it cannot be read; check its permissions"))
             }
         };
-        Self(Skipped::new(path, code, reason))
+        Self(Skipped::new(path, code, reason).into())
     }
 }
 
 impl From<ConfigError> for Skipped {
     fn from(error: ConfigError) -> Self {
-        error.0
+        *error.0
     }
 }
 

@@ -12,7 +12,7 @@ macro_rules! readable {
 
         impl From<$name> for alloc::string::String {
             fn from(text: $name) -> Self {
-                text.0
+                text.0.into()
             }
         }
 

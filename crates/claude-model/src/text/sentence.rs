@@ -1,3 +1,4 @@
+use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 
 use super::shell::quote;
@@ -8,7 +9,7 @@ use super::{KeyName, Label, Location, Origin, Program};
 /// The second field is the first [`command!`](crate::command) that was put into the sentence, or
 /// is empty. It is kept as data, so that nobody has to find it in the text again.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Sentence(String, String);
+pub struct Sentence(Box<str>, Box<str>);
 
 impl Sentence {
     /// Puts each part in the place of a `{}`. As in `format!`, a doubled brace is a brace.
@@ -27,7 +28,7 @@ impl Sentence {
             }
             text.push(character);
         }
-        Self(text, command)
+        Self(text.into(), command)
     }
 
     /// Marks the whole text as a command.
@@ -38,7 +39,13 @@ impl Sentence {
 
     /// The part of the text that can be pasted into a shell, if there is one.
     pub fn command(&self) -> Option<&str> {
-        Some(self.1.as_str()).filter(|command| !command.is_empty())
+        Some(&*self.1).filter(|command| !command.is_empty())
+    }
+
+    /// A field's path without its positions in lists: `allow[2].a` becomes `allow.a`.
+    #[must_use]
+    pub fn without_indexes(&self) -> Self {
+        Self(self.0.split(['[', ']']).step_by(2).collect(), Box::default())
     }
 
     /// The sentence without the name of `program`, which it has between backticks.
@@ -46,8 +53,8 @@ impl Sentence {
     pub fn withholding(&self, program: &Program) -> Self {
         let text = self.0.replace(&alloc::format!("`{program}`"), super::detect::WITHHELD);
         // The command must not keep what the text has lost.
-        let command = if text.contains(&self.1) { self.1.clone() } else { String::new() };
-        Self(text, command)
+        let command = if text.contains(&*self.1) { self.1.clone() } else { Box::default() };
+        Self(text.into(), command)
     }
 }
 
