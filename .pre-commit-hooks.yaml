@@ -14,6 +14,6 @@
   description: Finds plain-text secrets in the files that `files` selects, as in a dotfiles repository.
   entry: heads secrets
   language: system
-  files: \.(json|jsonc|toml)$
+  files: (?i)\.(jsonc?|toml|ya?ml|mdc?|sh|py|[cm]?js|ts)$
   stages: [pre-commit, pre-merge-commit, manual]
   minimum_pre_commit_version: "3.2.0"

@@ -17,6 +17,7 @@ mod lines;
 mod listing;
 mod manual;
 mod other_clients;
+mod others;
 mod packages;
 mod plugin_folder;
 mod released;

@@ -1,6 +1,7 @@
 //! `heads snapshot` and `heads diff`.
 
 mod between;
+mod files;
 mod since;
 mod store;
 

@@ -250,7 +250,8 @@ fn unreadable_settings_of_a_project_make_nothing_new_run() {
         .file(SETTINGS, json!({"disableAllHooks": true}))
         .with_snapshot();
     let diff = home.file(SETTINGS, " ".repeat((16 << 20) + 1)).json(&["diff"]);
-    assert_eq!((changes(&diff), &diff["not_compared"]), (vec![], &json!(1)));
+    // The hook, and the setting that switched it off.
+    assert_eq!((changes(&diff), &diff["not_compared"]), (vec![], &json!(2)));
 }
 
 #[test]
@@ -265,7 +266,8 @@ fn skill_that_broken_settings_lead_to_is_not_removed() {
             .file("mine/x/SKILL.md", crate::support::skill("x"))
             .with_snapshot();
         let diff = home.file(path, "{").json(&["diff"]);
-        assert_eq!((changes(&diff), &diff["not_compared"]), (vec![], &json!(1)), "{path}");
+        // The skill, and the setting that leads to it.
+        assert_eq!((changes(&diff), &diff["not_compared"]), (vec![], &json!(2)), "{path}");
     }
 }
 
@@ -371,10 +373,14 @@ fn bundled_credentials_and_files_outside_are_not_read() {
         .file(".claude/skills/tidy/.env", "A=2")
         .file("private.txt", "two");
     let diff = home.json(&["diff"]);
-    assert_eq!((changes(&diff).len(), &diff["ok"]), (0, &json!(true)));
+    assert_eq!((changes(&diff).len(), &diff["not_compared"]), (0, &json!(1)));
     let skipped = diff["skipped"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap());
     let expected = ["~/.claude/skills/tidy/.env", "~/.claude/skills/tidy/scripts/out"];
     assert_eq!(Vec::from_iter(skipped), expected);
+
+    // The link may hide a change. A credential store is never compared, and fails no diff.
+    fs::remove_file(home.path.join(".claude/skills/tidy/scripts/out")).unwrap();
+    home.with_snapshot().heads(&["diff"]).assert().success();
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! The cases are the same in every run. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` ask for others.
 
 mod command_lines;
+mod everything;
 mod flagged;
 mod generate;
 #[cfg(unix)]

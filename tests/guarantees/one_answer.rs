@@ -68,7 +68,10 @@ fn files() -> Vec<(&'static str, [String; 3])> {
     files
 }
 
-fn home() -> impl Strategy<Value = (Vec<((&'static str, [String; 3]), Fault)>, bool)> {
+/// A file's path, with its contents when it is sound, wrong and holds a secret.
+type File = (&'static str, [String; 3]);
+
+fn home() -> impl Strategy<Value = (Vec<(File, Fault)>, bool)> {
     let chosen = (subsequence(files(), 4..12), prop::collection::vec(fault(), 12));
     (chosen.prop_map(|(files, faults)| files.into_iter().zip(faults).collect()), any::<bool>())
 }
@@ -154,7 +157,7 @@ proptest! {
         let home = write(&files, is_plugin_on);
         let skipped = |arguments: &[&str]| home.json(arguments)["skipped"].as_array().unwrap().clone();
         for (filter, listings, surveys) in [
-            (&[][..], &["list", "snapshot"][..], &["status", "secrets"][..]),
+            (&[][..], &["list", "snapshot", "status"][..], &["secrets"][..]),
             (&["--in", "app"], &["list", "context"], &[]),
         ] {
             let doctor = skipped(&[&["doctor"], filter].concat());
@@ -165,12 +168,12 @@ proptest! {
             for command in surveys {
                 prop_assert_eq!(&skipped(&[&[*command], filter].concat()), &doctor, "{}", command);
             }
-            // Only a survey reads the files that no row comes from, to search them for secrets.
-            let is_of_rows = |it: &&Value| it["clients"] != json!([]) || it["path"].to_string().contains("/kit/");
-            let of_rows = texts(doctor.iter().filter(is_of_rows), "path");
+            // `list` and `status` do not open the files from which no client loads an item.
+            let of_clients = |all: &[Value]| Vec::from_iter(all.iter().filter(|it| it["clients"] != json!([])).cloned());
             for command in listings {
                 let own = skipped(&[&[*command], filter].concat());
-                prop_assert_eq!(&texts(&own, "path"), &of_rows, "{}", command);
+                prop_assert_eq!(of_clients(&own), of_clients(&doctor), "{}", command);
+                prop_assert!(own.iter().all(|it| doctor.contains(it)), "{}", command);
             }
         }
     }

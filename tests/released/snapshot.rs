@@ -84,3 +84,19 @@ fn edits_since_format_1_are_found() {
     assert_eq!(changes(&diff), expected);
     assert_eq!(diff["changes"][0]["fields"][0]["old"], "@a/x 1.0.0");
 }
+
+#[test]
+fn what_format_1_did_not_cover_is_neither_added_nor_a_reason_to_fail() {
+    use std::os::unix::fs::PermissionsExt;
+    const KIT: &str = ".claude/plugins/cache/shop/kit/1.0.0";
+    let home = home()
+        .file(&format!("{KIT}/bin/tool"), "one")
+        .file("../outside.sh", "one")
+        .link(&format!("{KIT}/bin/out"), "{{HOME}}/../outside.sh");
+    let script = home.path.join(".claude/skills/tidy/scripts/run.sh");
+    fs::set_permissions(script, fs::Permissions::from_mode(0o755)).unwrap();
+    let diff = home.json(&["diff"]);
+    assert_eq!((changes(&diff), &diff["ok"]), (Vec::new(), &true.into()));
+    assert!(diff["skipped"].to_string().contains("bin/out"), "{diff}");
+    assert!(diff["next"].to_string().contains("Take a new snapshot"), "{diff}");
+}

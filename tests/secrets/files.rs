@@ -1,4 +1,4 @@
-//! The search of whole files, of named files, and accepted findings.
+//! The search of whole files, and of named files.
 
 use serde_json::json;
 
@@ -148,7 +148,7 @@ fn backup_is_named_and_history_and_saved_values_are_not_searched() {
     let found = home.json(&["secrets"]);
     assert_eq!(places(&found), ["1 ~/.claude/backups/.claude.json.backup.1: db env API_KEY"]);
     assert!(found["findings"][0]["fix"].as_str().unwrap().starts_with("Delete this backup"));
-    assert!(home.run(&["secrets"]).stdout.trim_end().ends_with("credential stores."));
+    assert!(home.run(&["secrets"]).stdout.contains("Did not search chat history"));
     assert_eq!(places(&home.json(&["secrets", "--client", "codex"])), [""; 0]);
 }
 
@@ -182,16 +182,50 @@ fn named_files_are_searched_and_one_that_cannot_be_read_fails() {
 }
 
 #[test]
-fn finding_is_accepted_by_its_file_and_place_alone() {
-    let servers = |name: &str| json!({"mcpServers": {"db": {"env": {name: PASSWORD}}}});
-    for list in ["app/.heads-accepted", ".config/heads/accepted"] {
-        let home = Home::new().folder("app/.git").file("app/.mcp.json", servers("PASSWORD"));
-        let found = home.json(&["secrets", "--in", "app"]);
-        let line = found["findings"][0]["accept_line"].as_str().unwrap();
-        let home = home.file(list, format!("# Ours\r\n{line}  # for the test database\r\n"));
-        let run = home.run(&["secrets", "--in", "app"]);
-        assert!(run.status == 0 && run.stdout.contains("1 accepted"), "{}", run.stdout);
-        let home = home.file("app/.mcp.json", servers("OTHER_PASSWORD"));
-        assert_eq!(home.run(&["secrets", "--in", "app"]).status, 1);
+fn data_and_tests_are_judged_less_strictly_than_settings() {
+    for (file, text, count) in [
+        ("settings.json", r#"{"db": {"password": "mapleriver"}}"#, 1),
+        ("french.json", r#"{"login": {"password": "Motdepasse"}}"#, 0),
+        ("work.json", r#"{"env": {"DB_PASSWORD": "mapleriver"}}"#, 1),
+        ("deploy.yaml", "db:\n  password: PASSWORD_HERE\n  authSecret: shop-login\n", 1),
+        ("api.json", r#"{"servers": [{"url": "https://a.test/8f3a9c0b7d1e4f5a6b2c"}]}"#, 0),
+        ("mcp.json", r#"{"fields": {"ref": {"examples": ["8f3a9c0b7d1e4f5a6b2c"]}}}"#, 0),
+        ("run.py", "login(token=args.token2)\npassword = 'PASSWORD_HERE'\n", 1),
+        ("tests/run.py", "password = 'PASSWORD_HERE'\n", 0),
+        ("tests/run.py", "token = 'TOKEN_HERE'\n", 1),
+        ("skills/tests/run.py", "password = 'PASSWORD_HERE'\n", 1),
+    ] {
+        let found = Home::new().file(file, fill(text)).json(&["secrets", file]);
+        assert_eq!((places(&found).len(), &found["files_read"]), (count, &json!(1)), "{file}");
     }
+}
+
+#[test]
+fn file_with_servers_is_found_under_any_name_and_other_data_is_not_searched() {
+    let home = Home::new()
+        .file("app/config/CI.JSON", leaky())
+        .file("app/.github/bot.toml", fill("[mcp_servers.db]\nenv.PASSWORD = 'PASSWORD_HERE'"))
+        .file("app/data/users.json", json!({"token": token()}))
+        .file("app/node_modules/a/servers.json", leaky());
+    let found = home.json(&["secrets", "--in", "app"]);
+    assert_eq!(super::files(&found), ["~/app/.github/bot.toml", "~/app/config/CI.JSON"]);
+    assert_eq!(found["files_read"], 2);
+}
+
+#[test]
+fn file_over_the_limit_fails_every_search() {
+    let home = Home::new().bytes(".claude/settings.json", vec![b' '; (16 << 20) + 1]);
+    assert_eq!(home.run(&["secrets"]).status, 2);
+    let home = Home::new().bytes("app/.mcp.json", vec![b' '; (16 << 20) + 1]);
+    assert_eq!(home.run(&["secrets", "--in", "app"]).status, 2);
+}
+
+#[test]
+fn backups_use_up_no_variable() {
+    let state = json!({"mcpServers": {"docs": {"command": "a", "args": ["--token", token()]}}});
+    let home = Home::new()
+        .file(".claude.json", state.clone())
+        .file(".claude/backups/.claude.json.backup.1", state);
+    let said = home.run(&["secrets", "--json"]).stdout;
+    assert!(said.contains("${DOCS_TOKEN}") && said.contains("backup.1"), "{said}");
 }

@@ -1,5 +1,6 @@
 //! `heads secrets`.
 
+mod accepted;
 mod files;
 mod fixes;
 mod staged;
@@ -17,10 +18,16 @@ fn token() -> String {
     format!("{}_r8Tq2CANARY27Lm9Xv4Kd7Wz1Bn6Hy3Fs0Pj", "ghp")
 }
 
-/// Each finding as the line that would accept it, after its line's number.
+/// Each finding as its line, its file, its server and its place.
 fn places(found: &Value) -> Vec<String> {
     assert!(!found.to_string().contains("CANARY"), "{found}");
-    let place = |it: &Value| format!("{} {}", it["line"], it["accept_line"].as_str().unwrap());
+    let place = |it: &Value| {
+        let (file, _) = it["accept_line"].as_str().unwrap().split_once(": ").unwrap();
+        let name = it["name"].as_str().map_or_else(|| format!("line {}", it["line"]), String::from);
+        let place =
+            format!("{} {} {name}", it["server"].as_str().unwrap(), it["place"].as_str().unwrap());
+        format!("{} {file}: {}", it["line"], place.trim_start())
+    };
     found["findings"].as_array().unwrap().iter().map(place).collect()
 }
 

@@ -207,3 +207,100 @@ fn what_cannot_be_read_stops_the_commit() {
     fails(&home, "missing");
     fails(&home.file("app/.git/index", "DIRC broken"), "not a git index");
 }
+
+fn staged_files(home: Home) -> Vec<String> {
+    let found = staged(&git(home, &["init", "add -f ."]));
+    let mut files: Vec<_> =
+        super::files(&found).iter().map(|it| it.replace("~/app/", "")).collect();
+    files.sort();
+    files
+}
+
+#[test]
+fn every_file_of_a_client_a_skill_or_a_plugin_is_searched() {
+    let searched = [
+        ".Cursor/Hooks.json",
+        ".claude/new-feature/a.txt",
+        ".gemini/.env",
+        "CLAUDE.md",
+        "kit/src/server.js",
+        "listed/run.sh",
+        "skill/scripts/run.py",
+        "sub/AGENTS.md",
+    ];
+    let others =
+        ["kit/.env.example", "kit/logo.png", "kit/node_modules/a.js", "src/a.py", "README.md"];
+    let home = Home::new()
+        .file("app/.claude-plugin/marketplace.json", json!({"plugins": [{"source": "./listed"}]}))
+        .file("app/kit/.codex-plugin/plugin.json", "{}")
+        .file("app/skill/SKILL.md", "");
+    let files = searched.iter().chain(&others);
+    let home = files.fold(home, |home, file| home.file(&format!("app/{file}"), token()));
+    assert_eq!(staged_files(home), searched);
+}
+
+#[test]
+fn scripts_that_entries_name_are_searched() {
+    let hook =
+        "cd x && \"$CLAUDE_PROJECT_DIR\"/tools/a.sh|sh '${CLAUDE_PROJECT_DIR}/my tools/b.sh'";
+    let settings = json!({
+        "hooks": {"Stop": [{"hooks": [{"command": hook}]}]},
+        "permissions": {"deny": ["Read(./tools/other.sh)"]},
+    });
+    let mut home = Home::new().file("app/.claude/settings.json", settings).file(
+        "app/web/ci.JSON",
+        json!({"mcpServers": {"a": {"command": "node", "args": ["c.js"]}}}),
+    );
+    for file in ["tools/a.sh", "my tools/b.sh", "web/c.js", "tools/other.sh"] {
+        home = home.file(&format!("app/{file}"), token());
+    }
+    assert_eq!(staged_files(home), ["my tools/b.sh", "tools/a.sh", "web/c.js"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn file_is_searched_if_a_client_reaches_it_through_links() {
+    let home = Home::new()
+        .file("app/.ai/settings.json", token())
+        .file("app/shared/a.sh", token())
+        .file("app/unlinked/a.sh", token())
+        .link("app/.claude", ".ai")
+        .link("app/.ai/hooks", "../shared")
+        .link("app/shared/circle", ".");
+    assert_eq!(staged_files(home), [".ai/settings.json", "shared/a.sh"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn repository_may_be_an_accounts_folder_or_a_part_of_it() {
+    let home = || Home::new().file("app/settings.json", token()).folder("app/work");
+    assert_eq!(staged_files(home()), NONE);
+    let with_history = home().file("app/projects/a/chat.jsonl", token());
+    assert_eq!(staged_files(with_history.link(".claude", "app")), ["settings.json"]);
+    let by_variable = home().variable("CLAUDE_CONFIG_DIR", "{{HOME}}/app");
+    assert_eq!(staged_files(by_variable), ["settings.json"]);
+    let one_file =
+        home().file("app/a.sh", token()).link(".claude/settings.json", "../app/settings.json");
+    assert_eq!(staged_files(one_file), ["settings.json"]);
+    let below = home().file("app/work/auth.json", "").link(".codex", "app/work");
+    assert_eq!(staged_files(below), ["work/auth.json"]);
+}
+
+#[test]
+fn file_that_a_partial_clone_lacks_is_no_part_of_the_commit() {
+    let home = Home::new().file("app/.mcp.json", leaky()).file("app/b/.mcp.json", servers(&["a"]));
+    let clone =
+        format!("clone --filter=blob:none --sparse file://{}/app ../copy", home.path.display());
+    let home =
+        git(home, &["init", "add .", "commit -m a", "config uploadpack.allowFilter true", &clone]);
+    let found = home.json(&["secrets", "--staged", "--in", "copy"]);
+    assert_eq!((places(&found), &found["skipped"]), (vec![FOUND[0].into()], &json!([])));
+}
+
+#[test]
+fn hook_needs_no_home() {
+    let home = git(Home::new().file("app/.mcp.json", leaky()), &["init", "add ."]);
+    let arguments = ["secrets", "--staged", "--in", "app"];
+    home.heads(&arguments).env_remove("HOME").env_remove("USERPROFILE").assert().code(1);
+    home.heads(&arguments).env("HOME", home.path.join("gone")).assert().code(1);
+}

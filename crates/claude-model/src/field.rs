@@ -18,6 +18,9 @@ pub struct Field {
     pub shown: Option<Description>,
     /// Whether that is all of the value, as it is of a program that is named without a folder.
     pub is_shown_whole: bool,
+    /// Whether it is a file that another item has a closer claim to, as a hook has to its script in
+    /// a plugin's folder. An edit of the file is reported for that item alone.
+    pub is_of_another_item: bool,
 }
 
 /// The first 128 bits of an HMAC-SHA-256. It belongs in a snapshot and in no output, so it has no

@@ -1,17 +1,24 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use crate::{Account, Client, Context, Finding, Item, ItemKind, Location, Sentence, Skipped};
+use crate::{
+    Account, Client, Context, Field, Finding, Item, ItemKind, Location, Sentence, Skipped,
+};
 
 /// What one scan found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Inventory {
-    /// The items of all kinds: by kind, then by source, then by name.
+    /// The servers, skills, plugins, hooks and subagents: by kind, then by source, then by name.
     pub items: Vec<Item>,
+    /// The settings and the files, in the same order. They have no state, so they are kept apart
+    /// from what is counted and checked. `why` and `context` do not fill this.
+    pub others: Vec<Item>,
     /// The number of claude.ai connectors, which files cannot describe.
     pub connectors: usize,
     /// What was not read, or is refused by its client, by path.
     pub skipped: Vec<Skipped>,
+    /// Where each skipped link points. Only a scan for a snapshot or a diff fills this.
+    pub skipped_links: Vec<(Location, Field)>,
     /// The plain-text secrets, worst first. Only a scan for secrets fills this.
     pub findings: Vec<Finding>,
     /// The findings that the user has accepted, which are not among the others.

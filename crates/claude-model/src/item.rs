@@ -4,16 +4,16 @@ use alloc::vec::Vec;
 
 use crate::word::words;
 use crate::{
-    Client, Code, Description, Field, Hook, Label, Location, Mark, Note, Provenance, Sentence,
-    Server, Skill, State, Verdict, Within, say,
+    Client, Code, Description, Effect, Field, Hook, Label, Location, Mark, Note, Other, Provenance,
+    Sentence, Server, Skill, State, Verdict, Within, say,
 };
 
-/// One server, skill, plugin, hook or subagent, as one client and account sees it.
+/// One server, skill, plugin, hook, subagent, setting or file, as one client and account sees it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {
     /// What tells it from every other item.
     pub key: ItemKey,
-    /// For a server or a hook, the line of its entry in the file of its key, from 1.
+    /// For a server, a hook or a setting, the line of its entry in the file of its key, from 1.
     pub line: Option<usize>,
     /// The name that the client settles on, without a plugin's prefix.
     pub name: Label,
@@ -95,6 +95,17 @@ words! {
         Hook = "hook",
         /// A subagent.
         Agent = "agent",
+        /// A key of a settings file that is none of the above.
+        Setting = "setting",
+        /// An instruction file, or a file in a client's folder that belongs to none of the above.
+        File = "file",
+    }
+}
+
+impl ItemKind {
+    /// Whether it is a setting or a file, of which heads does not say whether it loads.
+    pub const fn is_other(self) -> bool {
+        matches!(self, Self::Setting | Self::File)
     }
 }
 
@@ -112,6 +123,10 @@ pub enum Details {
     Hook(Box<Hook>),
     /// A subagent.
     Agent(Agent),
+    /// A setting. Its item is named by its keys, such as `permissions.allow`.
+    Setting(Other),
+    /// A file. Its item is named by its path from the project's or the account's folder.
+    File(Other),
 }
 
 impl Details {
@@ -132,6 +147,16 @@ impl Details {
             Self::Plugin(_) => ItemKind::Plugin,
             Self::Hook(_) => ItemKind::Hook,
             Self::Agent(_) => ItemKind::Agent,
+            Self::Setting(_) => ItemKind::Setting,
+            Self::File(_) => ItemKind::File,
+        }
+    }
+
+    /// What an item with these details does.
+    pub const fn effect(&self) -> Effect {
+        match self {
+            Self::Setting(other) | Self::File(other) => other.effect,
+            _ => Effect::of_kind(self.kind()),
         }
     }
 }

@@ -43,6 +43,12 @@ words! {
 }
 
 impl Client {
+    /// Whether heads has rules for its hooks and subagents. Those of any other client are among
+    /// the settings and files, so to count none would be a false claim.
+    pub const fn has_rules_for_hooks(self) -> bool {
+        matches!(self, Self::ClaudeCode | Self::Codex)
+    }
+
     /// The name that people know it by.
     pub const fn title(self) -> &'static str {
         match self {

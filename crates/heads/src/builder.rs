@@ -8,11 +8,15 @@ use claude_scan::Machine;
 
 use crate::{Error, ErrorKind, Heads};
 
+/// Stands in for a home that is not there. By convention, nothing is ever at this path.
+const NO_HOME: &str = "/nonexistent";
+
 /// Says which computer [`Heads`] looks at. The default is this process's home and environment.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Builder {
     home: Option<PathBuf>,
+    is_home_optional: bool,
     system_root: Option<PathBuf>,
     allow_links_into: Vec<PathBuf>,
     variables: Option<BTreeMap<OsString, OsString>>,
@@ -22,6 +26,12 @@ impl Builder {
     /// Uses this home, and ignores every variable that moves a folder, such as `CLAUDE_CONFIG_DIR`.
     pub fn home(self, home: impl Into<PathBuf>) -> Self {
         Self { home: Some(home.into()), ..self }
+    }
+
+    /// Goes on without a home if the environment names none that exists. That is enough for
+    /// [`Heads::secrets_staged`] and [`Heads::secrets_in_files`].
+    pub fn home_is_optional(self) -> Self {
+        Self { is_home_optional: true, ..self }
     }
 
     /// Reads `root/etc/…` in place of `/etc/…`.
@@ -54,14 +64,18 @@ impl Builder {
             *name == variable || (cfg!(windows) && name.eq_ignore_ascii_case(variable))
         });
         let found = found.map(|(_, home)| PathBuf::from(home));
-        let Some(home) = self.home.clone().or(found).filter(|home| !home.as_os_str().is_empty())
-        else {
-            let message =
-                say!("there is no home folder: set {}, or name one with --home", variable);
-            return Err(Error::new(ErrorKind::NoSuchFolder, message));
+        let home = match self.home.clone().or(found).filter(|home| !home.as_os_str().is_empty()) {
+            // With no home yet, the message shows its path in full and not as `~`.
+            Some(home) => existing(&Machine::new(PathBuf::new()), &home),
+            None => Err(Error::new(
+                ErrorKind::NoSuchFolder,
+                say!("there is no home folder: set {}, or name one with --home", variable),
+            )),
         };
-        // With no home yet, the message shows its path in full and not as `~`.
-        let mut machine = Machine::new(existing(&Machine::new(PathBuf::new()), &home)?);
+        let mut machine = Machine::new(match home {
+            Err(_) if self.is_home_optional && self.home.is_none() => absolute(NO_HOME.as_ref()),
+            home => home?,
+        });
         let allowed = self.allow_links_into.iter().map(|folder| existing(&machine, folder));
         machine.allow_links_into = allowed.collect::<Result<_, _>>()?;
         machine.system_root = self.system_root.as_deref().map(absolute);

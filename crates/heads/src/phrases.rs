@@ -109,6 +109,14 @@ pub(crate) fn clients_of(change: &Change) -> String {
     clients.join(", ")
 }
 
+/// How many of a change's fields to name. An update can change every file of a plugin, so the minor
+/// ones at the end are only counted. No other field is ever left out.
+pub(crate) fn fields_to_name(change: &Change) -> usize {
+    const ROOM_FOR_MINOR_FIELDS: usize = 8;
+    let others = change.fields.iter().filter(|field| !field.minor).count();
+    others.max(ROOM_FOR_MINOR_FIELDS).min(change.fields.len())
+}
+
 fn versioned(package: &Package) -> String {
     match (&package.version, package.registry) {
         (Some(tag), Registry::Oci) => format!("{}:{tag}", package.name),

@@ -4,8 +4,8 @@
 
 use std::collections::BTreeSet;
 
-use heads::view::{Agent, Hook, Listing, Note, Plugin, Server, Skill, Spot, Why};
-use heads::{Auth, Client, Code, ItemKind, Mark, Place, Scope, State};
+use heads::view::{Agent, File, Hook, Listing, Note, Plugin, Server, Setting, Skill, Spot, Why};
+use heads::{Auth, Client, Code, Effect, ItemKind, Mark, Place, Scope, State};
 
 use crate::phrases::{client_title, hook_runs, pinning, runs};
 
@@ -35,6 +35,8 @@ pub(crate) const KINDS: &[Kind] = &[
         &["NAME", "STATE", "DESCRIPTION"],
     ),
     Kind::new(ItemKind::Plugin, ["plugins", "plugin", "Plugins"], &["NAME", "STATE", "VERSION"]),
+    Kind::new(ItemKind::Setting, ["settings", "setting", "Settings"], &["KEY", "EFFECT", "VALUE"]),
+    Kind::new(ItemKind::File, ["files", "file", "Files"], &["NAME", "EFFECT"]),
 ];
 
 impl Kind {
@@ -67,6 +69,8 @@ pub(crate) struct Row<'a> {
     pub(crate) origin: Option<&'a str>,
     pub(crate) file: Option<&'a str>,
     pub(crate) state: State,
+    /// A setting or a file has this in place of a state.
+    pub(crate) effect: Option<Effect>,
     pub(crate) reason: Option<&'a Note>,
     pub(crate) fix: Option<&'a str>,
     pub(crate) warnings: &'a [Note],
@@ -96,9 +100,38 @@ macro_rules! row {
             origin: $view.origin.as_deref(),
             file: None,
             state: $view.state,
+            effect: None,
             reason: $view.reason.as_ref(),
             fix: $view.fix.as_deref(),
             warnings: &$view.warnings,
+            secrets: &[],
+            about: String::new(),
+            is_prose: false,
+            qualifier: ("", String::new()),
+            facts: Vec::new(),
+        }
+    };
+}
+
+/// The same for a setting or a file.
+macro_rules! other_row {
+    ($view:ident, $kind:ident) => {
+        Row {
+            kind: ItemKind::$kind,
+            noun: ItemKind::$kind.as_str(),
+            id: &$view.id,
+            name: &$view.name,
+            listed_as: &$view.name,
+            client: $view.client,
+            account: $view.account.as_deref(),
+            scope: Some($view.source.scope),
+            origin: $view.origin.as_deref(),
+            file: Some(&$view.file),
+            state: State::Unknown,
+            effect: Some($view.effect),
+            reason: None,
+            fix: None,
+            warnings: &[],
             secrets: &[],
             about: String::new(),
             is_prose: false,
@@ -178,8 +211,26 @@ impl<'a> Row<'a> {
         Self { about, ..row!(it, Plugin, "plugin", &it.id, &it.id) }
     }
 
+    fn setting(it: &'a Setting) -> Self {
+        let facts = vec![("Line", Vec::from_iter(it.line.map(|line| line.to_string())))];
+        Self { about: it.shown.join(", "), facts, ..other_row!(it, Setting) }
+    }
+
+    fn file(it: &'a File) -> Self {
+        other_row!(it, File)
+    }
+
     pub(crate) fn mark(&self) -> Mark {
-        Mark::of_item(self.state, self.warnings.iter().map(|warning| warning.code))
+        match self.effect {
+            Some(Effect::Unknown) => Mark::Unknown,
+            Some(_) => Mark::Off,
+            None => Mark::of_item(self.state, self.warnings.iter().map(|warning| warning.code)),
+        }
+    }
+
+    /// Its state, or the effect of a setting or a file.
+    pub(crate) fn state_or_effect(&self) -> &'static str {
+        self.effect.map_or(self.state.as_str(), Effect::as_str)
     }
 
     /// `Claude Code`, or `Claude Code (work)`.
@@ -227,7 +278,10 @@ impl<'a> Entry<'a> {
 /// Everything in a listing: by kind, then by who has it and where.
 pub(crate) fn of_listing(listing: &Listing) -> Vec<Entry<'_>> {
     let Listing { servers, hooks, agents, plugins, .. } = listing;
-    let single = others(servers, hooks, agents, plugins).map(|row| vec![row]);
+    let single = others(servers, hooks, agents, plugins)
+        .chain(listing.settings.iter().map(Row::setting))
+        .chain(listing.files.iter().map(Row::file))
+        .map(|row| vec![row]);
     let skills = listing.skills_by_file().into_iter();
     let all = single.chain(skills.map(|rows| rows.into_iter().map(Row::skill).collect()));
     let mut entries: Vec<_> = all.filter_map(Entry::new).collect();

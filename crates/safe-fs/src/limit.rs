@@ -12,6 +12,8 @@ pub struct Limit {
 impl Limit {
     /// A file that grows with use: `.claude.json` holds history, and people have 100 MB ones.
     pub const STATE: Self = Self { bytes: 256 * MIB, extension: None };
+    /// A plugin's file or a script, which may be a compiled program.
+    pub const PROGRAM: Self = Self { bytes: 256 * MIB, extension: None };
     /// Any other configuration file.
     pub const CONFIG: Self = Self { bytes: 16 * MIB, extension: None };
     /// A TOML file, whose parser can take over a hundred times the file's size in memory.
@@ -41,8 +43,14 @@ impl Limit {
 
 /// Whether `path` names a file that is never opened. A link or a plugin's manifest could point at one.
 pub fn is_credential_store(path: &Path) -> bool {
-    const NAMES: [&str; 5] =
-        [".credentials.json", "auth.json", "mcp-auth.json", "mcp-oauth-tokens.json", ".env"];
+    const NAMES: [&str; 6] = [
+        ".credentials.json",
+        "auth.json",
+        "mcp-auth.json",
+        "mcp-oauth-tokens.json",
+        "oauth_creds.json",
+        ".env",
+    ];
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     NAMES.contains(&name.as_str())
         || name.starts_with(".env.")

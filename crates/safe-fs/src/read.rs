@@ -14,6 +14,7 @@ pub struct Contents {
     bytes: Vec<u8>,
     real: PathBuf,
     readable_by_others: bool,
+    is_executable: bool,
 }
 
 impl Root {
@@ -81,7 +82,13 @@ fn read_regular(
         return Err(Refusal::TooLarge);
     }
     let bytes = read_to_end(file, opened.len(), limit)?;
-    Ok(Contents { bytes, real, readable_by_others: readable_by_others(&opened) })
+    let mode = mode(&opened);
+    Ok(Contents {
+        bytes,
+        real,
+        readable_by_others: mode & 0o044 != 0,
+        is_executable: mode & 0o111 != 0,
+    })
 }
 
 fn open_regular(dir: &Dir, path: &Path) -> Result<(File, Metadata), Refusal> {
@@ -108,13 +115,13 @@ fn read_to_end(mut file: impl Read, expected: u64, limit: Limit) -> Result<Vec<u
 }
 
 #[cfg(unix)]
-fn readable_by_others(metadata: &Metadata) -> bool {
-    cap_std::fs::MetadataExt::mode(metadata) & 0o044 != 0
+fn mode(metadata: &Metadata) -> u32 {
+    cap_std::fs::MetadataExt::mode(metadata)
 }
 
 #[cfg(not(unix))]
-fn readable_by_others(_: &Metadata) -> bool {
-    false
+fn mode(_: &Metadata) -> u32 {
+    0
 }
 
 impl Contents {
@@ -136,6 +143,11 @@ impl Contents {
     /// Whether the file's mode lets its group or anyone read it. Always false on Windows.
     pub fn readable_by_others(&self) -> bool {
         self.readable_by_others
+    }
+
+    /// Whether the file's mode lets somebody run it. Always false on Windows.
+    pub fn is_executable(&self) -> bool {
+        self.is_executable
     }
 }
 

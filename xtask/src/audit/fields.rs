@@ -29,6 +29,7 @@ const UNPRINTABLE: &[(&str, &str)] = &[
     ("crates/claude-scan/src", "DigestKey"),
     ("crates/claude-scan/src", "Hashes"),
     ("crates/claude-scan/src", "Node"),
+    ("crates/claude-scan/src", "OwnedFile"),
     ("crates/claude-scan/src", "Machine"),
     ("crates/account-probe/src", "Object"),
     ("crates/account-probe/src", "Text"),

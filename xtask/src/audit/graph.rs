@@ -11,7 +11,7 @@ use super::{Report, Subject};
 /// The direct dependencies of product code, on any platform and with any feature.
 const ALLOWED: &[(&str, &str)] = &[
     ("safe-fs", "cap-fs-ext cap-std dunce rustix tempfile thiserror"),
-    ("claude-model", "hex percent-encoding serde sha2"),
+    ("claude-model", "base64 hex percent-encoding serde sha2"),
     (
         "claude-scan",
         "claude-model safe-fs encoding_rs filetime foldhash gix-hash gix-index gix-object gix-pack gix-zlib \

@@ -34,9 +34,14 @@ pub(super) fn check(subject: &Subject) -> Result<Report> {
 
     let mut world = subject.world(Seeds::FIRST)?;
     let (scans, mut calls, mut opened) = (drive::scans(&mut world), 0, BTreeSet::new());
-    let (diffs, mut opened_by_diffs) = (drive::diffs(&mut world)?, BTreeSet::new());
+    let (diffs, mut opened_by_deep_scans) = (drive::diffs(&mut world)?, BTreeSet::new());
     for arguments in scans.iter().chain(&diffs) {
-        let opened = if diffs.contains(arguments) { &mut opened_by_diffs } else { &mut opened };
+        let searches = arguments.iter().any(|it| ["secrets", "health", "doctor"].contains(&&**it));
+        let opened = if searches || diffs.contains(arguments) {
+            &mut opened_by_deep_scans
+        } else {
+            &mut opened
+        };
         let trace = trace(&world, arguments)?;
         // The first call is the start of heads itself.
         for line in trace.lines().skip(1) {
@@ -52,7 +57,8 @@ pub(super) fn check(subject: &Subject) -> Result<Report> {
     );
     let bundled = world.planted.bundled.iter().filter(|path| opened.contains(*path));
     let forbidden = world.planted.forbidden.iter();
-    let forbidden = forbidden.filter(|it| opened.contains(*it) || opened_by_diffs.contains(*it));
+    let forbidden =
+        forbidden.filter(|it| opened.contains(*it) || opened_by_deep_scans.contains(*it));
     let forbidden = forbidden.chain(bundled);
     findings.extend(forbidden.map(|path| format!("a scan opens {}", path.display())));
     let covered = format!(

@@ -82,6 +82,35 @@ impl Home {
         self.json(".claude/settings.json", &json!({"enabledPlugins": enabled}))
     }
 
+    /// Gives each plugin as many other files, and of the size, as a large published one has. The
+    /// result is every file in the plugins' folders.
+    pub(super) fn fill_plugins(&self) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        let mut folders = vec![self.path.join(".claude/plugins/cache/market")];
+        for plugin in std::fs::read_dir(&folders[0])? {
+            let library = plugin?.path().join("1.0.0/lib");
+            for index in 0..100 {
+                let path = library.join(format!("part{}/module{index}.js", index / 10));
+                write(&path, &SENTENCE.repeat(100))?;
+            }
+        }
+        while let Some(folder) = folders.pop() {
+            for entry in std::fs::read_dir(folder)? {
+                let path = entry?.path();
+                if path.is_dir() { &mut folders } else { &mut files }.push(path);
+            }
+        }
+        Ok(files)
+    }
+
+    /// Gives the first project `count` hooks of one event, each with `word` in its command.
+    pub(super) fn write_hooks(&self, count: usize, word: &str) -> Result<()> {
+        let hook = |index| json!({"type": "command", "command": format!("notify {word} {index}")});
+        let hooks: Vec<_> = (0..count).map(hook).collect();
+        let settings = json!({"hooks": {"Stop": [{"hooks": hooks}]}});
+        write(&self.path.join("code/acme-project-0/.claude/settings.json"), &settings.to_string())
+    }
+
     fn servers(&mut self, stem: &str, count: usize, with_remote: bool) -> Map<String, Value> {
         self.servers += count;
         let server = |index| {

@@ -2,6 +2,7 @@
 
 pub(crate) mod home;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -15,8 +16,8 @@ pub(crate) use home::write;
 const ROUNDS: usize = 41;
 /// At scale 1, fewer would all fall within one busy second of the machine.
 const CAT_ROUNDS: usize = 301;
-/// hz takes over a second.
-const HZ_ROUNDS: usize = 7;
+/// For what takes about a second.
+const SLOW_ROUNDS: usize = 7;
 const MIB: f64 = 1024.0 * 1024.0;
 
 /// `--heads PATH` measures a binary that is already built; `--hz PATH` adds hz.
@@ -60,11 +61,13 @@ pub(crate) fn run(arguments: &[&str]) -> Result<()> {
             medians(ROUNDS, [&mut bench.heads("diff", home), &mut bench.list(home)])?;
         ratio(name, diff, list, "at most 3.0");
     }
+    bench.diff_against_sha256sum(&make("plugins", 10, 0)?)?;
+    bench.diff_of_changed_hooks([&make("many-hooks", 1, 0)?, &make("few-hooks", 1, 0)?])?;
     match hz {
         Some(hz) => {
             let mut hz = in_home(&hz, &one);
             hz.args(["system", "claude", "list", "--json"]).env("HZ_UPDATE_CHECK", "false");
-            let [hz, heads] = medians(HZ_ROUNDS, [&mut hz, &mut bench.list(&one)])?;
+            let [hz, heads] = medians(SLOW_ROUNDS, [&mut hz, &mut bench.list(&one)])?;
             ratio("hz against scale 1", hz, heads, "at least 100");
         }
         None => println!("hz was not measured; name it with --hz PATH"),
@@ -110,6 +113,44 @@ impl Bench {
         let mut command = in_home(&self.heads, home);
         command.args([subcommand, "--json", "--system-root"]).arg(&self.system);
         command
+    }
+
+    fn diff_against_sha256sum(&self, home: &Home) -> Result<()> {
+        let files = home.fill_plugins()?;
+        let mut sum = Command::new("sha256sum");
+        sum.current_dir(&home.path);
+        sum.args(
+            files
+                .iter()
+                .chain(&home.read)
+                .flat_map(|it| it.strip_prefix(&home.path))
+                .collect::<BTreeSet<_>>(),
+        );
+        crate::workspace::run(self.heads("snapshot", home).stdout(Stdio::null()))?;
+        let [diff, sum] = medians(ROUNDS, [&mut self.heads("diff", home), &mut sum])?;
+        ratio("diff against sha256sum, 50 full plugins", diff, sum, "at most 2.0");
+        Ok(())
+    }
+
+    fn diff_of_changed_hooks(&self, homes: [&Home; 2]) -> Result<()> {
+        let mut diffs = homes.map(|home| {
+            // A diff that finds a change exits 1, which would fail the run.
+            let mut command = in_home("/bin/sh".as_ref(), home);
+            command.args(["-c", r#""$@"; test $? = 1"#, "sh"]).arg(&self.heads);
+            command.args(self.heads("diff", home).get_args());
+            command
+        });
+        for (home, count) in homes.into_iter().zip([10_000, 1_000]) {
+            home.write_hooks(count, "before")?;
+            crate::workspace::run(self.heads("snapshot", home).stdout(Stdio::null()))?;
+            home.write_hooks(count, "after")?;
+            let diff: Value = serde_json::from_slice(&self.heads("diff", home).output()?.stdout)?;
+            let found = diff["changes"].as_array().map_or(0, Vec::len);
+            ensure!(found == count, "heads found {found} changed hooks, not {count}");
+        }
+        let [many, few] = medians(SLOW_ROUNDS, diffs.each_mut())?;
+        ratio("diff of 10,000 changed hooks against 1,000", many, few, "at most 11");
+        Ok(())
     }
 
     /// A quick answer is worth nothing unless it is whole.

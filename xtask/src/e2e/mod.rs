@@ -1,5 +1,6 @@
 //! `cargo xtask e2e`: the built binary against real programs.
 
+mod changes;
 mod check;
 mod clients;
 mod context;
@@ -21,6 +22,7 @@ type Part = (&'static str, fn(&Path) -> Result<()>);
 const PARTS: &[Part] = &[
     ("probe", probe::run),
     ("check", check::run),
+    ("changes", changes::run),
     ("disk", disk::run),
     ("context", context::run),
     ("web", python::web),
@@ -47,6 +49,7 @@ pub(crate) fn run(names: &[&str]) -> Result<()> {
 pub(crate) fn run_sealed(part: &str, heads: &Path) -> Result<()> {
     sealed::prepare()?;
     match part {
+        "changes" => changes::run_sealed(heads),
         "check" => check::run_sealed(heads),
         "context" => context::run_sealed(heads),
         "disk" | "disk-old" => disk::run_sealed(heads, part == "disk-old"),

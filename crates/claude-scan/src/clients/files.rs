@@ -1,87 +1,29 @@
-//! Which files of a project are some client's, by their paths alone. The search for secrets needs
-//! this for git's index, and for the files that no row comes from.
+//! Which files are some client's, by their paths alone. Each client declares its own in [`Places`].
 
 use std::path::Path;
 
 use claude_model::Client::{
-    self, ClaudeCode, ClaudeDesktop, Cline, Codex, Copilot, Cursor, Gemini, OpenCode,
+    self, ClaudeCode, ClaudeDesktop, Cline, Codex, Copilot, Gemini, OpenCode,
 };
 use claude_model::Word;
 
 use super::table::TABLE;
-use crate::facts::Pattern;
+use super::{claude_code, cline, codex, copilot, gemini, opencode};
+use crate::facts::{Pattern, Places};
+use crate::read::other_files::is_left_out;
 
-/// Beside those in the table of clients.
-const IN_PROJECT: &[(Client, &[&str])] = &[
-    (
-        ClaudeCode,
-        &[
-            ".mcp.json*",
-            "mcp.json",
-            ".claude.json*",
-            ".claude/.claude.json*",
-            ".claude/backups/.claude.json*",
-            ".claude/settings*",
-            ".claude/mcp.json",
-            ".claude/.mcp.json",
-            ".claude/agents/",
-            ".claude/commands/",
-            ".claude/output-styles/",
-            ".claude/skills/",
-            ".claude-plugin/plugin.json",
-            ".claude-plugin/marketplace.json",
-        ],
-    ),
-    (ClaudeDesktop, &["claude_desktop_config.json"]),
-    (
-        Codex,
-        &[
-            ".codex/config.toml",
-            ".codex/hooks.json",
-            ".codex/agents/",
-            ".codex/prompts/",
-            ".codex/rules/",
-            ".codex/shell_snapshots/*",
-            ".codex/skills/",
-            ".agents/skills/",
-            ".codex-plugin/plugin.json",
-        ],
-    ),
-    (Cursor, &[".cursor/hooks.json", ".cursor/cli.json", ".cursor/agents/", ".cursor/commands/"]),
-    (
-        Gemini,
-        &[
-            "gemini-extension.json",
-            ".gemini/settings.json",
-            ".gemini/agents/",
-            ".gemini/commands/",
-            ".gemini/skills/",
-        ],
-    ),
-    (
-        OpenCode,
-        &[
-            "opencode.json*",
-            ".opencode/opencode.json*",
-            ".opencode/agent/",
-            ".opencode/agents/",
-            ".opencode/command/",
-            ".opencode/commands/",
-            ".opencode/skill/",
-            ".opencode/skills/",
-        ],
-    ),
-    (
-        Copilot,
-        &[
-            ".github/mcp.json",
-            ".github/copilot/settings*",
-            ".github/agents/",
-            ".github/prompts/",
-            ".github/skills/",
-        ],
-    ),
-    (Cline, &[".cline/skills/", ".clinerules/skills/"]),
+/// The files that are searched for secrets together with the copies that people and clients make
+/// of them. A copy is no item.
+pub(crate) const WITH_COPIES: &[(Client, Pattern)] = &[
+    (ClaudeCode, Pattern(".mcp.json*")),
+    (ClaudeCode, Pattern("mcp.json")),
+    (ClaudeCode, Pattern(".claude.json*")),
+    (ClaudeCode, Pattern(".claude/.claude.json*")),
+    (ClaudeCode, Pattern(".claude/backups/.claude.json*")),
+    (ClaudeCode, Pattern(".claude/settings*")),
+    (ClaudeDesktop, Pattern("claude_desktop_config.json")),
+    (Codex, Pattern(".codex/shell_snapshots/*")),
+    (OpenCode, Pattern("opencode.json*")),
 ];
 
 /// The user's files that fit no pattern for a project, beside those in the table.
@@ -99,25 +41,42 @@ pub(crate) const IN_PLUGIN: [Pattern; 4] =
 pub(crate) const PLUGIN_MANIFESTS: [(Client, &str); 2] =
     [(ClaudeCode, ".claude-plugin/plugin.json"), (Codex, ".codex-plugin/plugin.json")];
 
-/// Each pattern once, for the first client that has it.
-pub(crate) fn in_project() -> Vec<(Client, Pattern)> {
-    let own = IN_PROJECT.iter().flat_map(|(client, paths)| paths.iter().map(|it| (*client, *it)));
-    let mut all: Vec<_> = own.map(|(client, path)| (client, Pattern(path))).collect();
-    for paths in TABLE {
-        let files = paths.project_files.iter().map(|file| &file.path);
-        for path in files.chain(paths.places.project_skills) {
-            if !all.iter().any(|(_, known)| known.0.trim_end_matches('/') == *path) {
-                all.push((paths.client, Pattern(path)));
-            }
-        }
-    }
-    all
+/// The places of each client that has any.
+pub(crate) fn places() -> impl Iterator<Item = (Client, &'static Places)> {
+    let own = [
+        (ClaudeCode, &claude_code::PLACES),
+        (Codex, &codex::PLACES),
+        (Gemini, &gemini::PLACES),
+        (OpenCode, &opencode::PLACES),
+        (Copilot, &copilot::PLACES),
+        (Cline, &cline::PLACES),
+    ];
+    own.into_iter().chain(TABLE.iter().map(|paths| (paths.client, &paths.places)))
 }
 
-/// The client whose file this is, among `patterns`. The longest pattern decides.
-pub(crate) fn client_of(path: &str, patterns: &[(Client, Pattern)]) -> Option<Client> {
-    let matching = patterns.iter().filter(|(_, pattern)| pattern.base_of(path).is_some());
-    matching.max_by_key(|(_, pattern)| pattern.0.len()).map(|(client, _)| *client)
+pub(crate) fn places_of(client: Client) -> &'static Places {
+    places().find(|(own, _)| *own == client).map_or(&Places::NONE, |(_, places)| places)
+}
+
+/// The client whose file this is, by its path from the top of a repository. The project may be in
+/// any folder of the repository. Of two client folders in the path, the outer one decides.
+pub(crate) fn client_of(path: &str) -> Option<Client> {
+    let starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
+    let owner = starts.filter_map(|start| path.get(start..)).find_map(|rest| {
+        let holds = |own: &&str| {
+            // On macOS and Windows, a client finds its files in any letter case.
+            rest.split_at_checked(own.len()).is_some_and(|(start, end)| {
+                start.eq_ignore_ascii_case(own) && (end.is_empty() || end.starts_with('/'))
+            })
+        };
+        let (client, places) =
+            places().find(|(_, it)| it.in_project.iter().chain(it.instructions).any(holds))?;
+        let folders = rest.match_indices('/').filter_map(|(end, _)| rest.get(..end));
+        let is_passed_over = folders.chain([rest]).any(|it| is_left_out(it, places));
+        Some((!is_passed_over).then_some(client))
+    });
+    let of_copy = || WITH_COPIES.iter().find(|(_, pattern)| pattern.base_of(path).is_some());
+    owner.flatten().or_else(|| Some(of_copy()?.0))
 }
 
 /// The client that keeps such a file in the home, where a dotfiles repository finds it.
@@ -132,14 +91,14 @@ pub(crate) fn client_in_home(path: &str) -> Option<Client> {
 
 /// For a file at any path: the client whose pattern it fits, or that its path names, or else the
 /// one whose syntax is most common.
-pub(crate) fn likeliest_client(path: &Path, patterns: &[(Client, Pattern)]) -> Client {
+pub(crate) fn likeliest_client(path: &Path) -> Client {
     let path = path.to_string_lossy().replace('\\', "/");
     let named = || {
         let folders = path.rsplit('/').skip(1).take(3);
         folders.map(|name| name.trim_start_matches('.')).find_map(Client::from_word)
     };
     let by_syntax = if path.ends_with(".toml") { Codex } else { ClaudeCode };
-    let by_pattern = client_of(&path, patterns);
+    let by_pattern = client_of(&path);
     // Any client's file may be called `mcp.json`.
     let certain = by_pattern.filter(|_| !path.ends_with("/mcp.json"));
     certain.or_else(|| client_in_home(&path)).or_else(named).or(by_pattern).unwrap_or(by_syntax)

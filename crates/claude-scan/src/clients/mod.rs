@@ -21,7 +21,7 @@ use claude_model::Runner;
 pub(crate) use client::{Client, Overview};
 pub(crate) use places_to_add::where_to_add;
 
-use crate::facts::{AccountFolder, Places};
+use crate::facts::AccountFolder;
 use crate::read::SkillFolders;
 
 /// Is given each client in turn.
@@ -50,9 +50,8 @@ pub(crate) fn visit_all(accounts: &[AccountFolder], visitor: &mut impl Visitor) 
 
 /// The skills folders of all clients. `.agents/skills`, where most links end, comes first.
 pub(crate) fn skill_folders(accounts: &[AccountFolder]) -> SkillFolders {
-    let ours = [".agents/skills", ".claude/skills", ".codex/skills"];
-    let (mut in_home, mut in_project) = (ours.to_vec(), ours.to_vec());
-    for places in places() {
+    let (mut in_home, mut in_project) = (Vec::<&str>::new(), Vec::<&str>::new());
+    for (_, places) in files::places() {
         in_home.extend(places.skills);
         in_project.extend(places.project_skills);
     }
@@ -65,20 +64,14 @@ pub(crate) fn skill_folders(accounts: &[AccountFolder]) -> SkillFolders {
 
 /// The names that show a folder to have some client's project files.
 pub(crate) fn project_marks() -> Vec<&'static str> {
-    let mut marks = vec![".mcp.json", "mcp.json", ".claude.json", ".claude", ".claude-plugin"];
-    marks.extend([".codex", ".codex-plugin"]);
+    let mut marks = Vec::new();
     for paths in table::TABLE {
         let files = paths.project_files.iter().map(|file| &file.path);
         marks.extend(files.filter_map(|path| path.split('/').next()));
     }
-    let paths = places().flat_map(|places| places.project_marks);
+    let paths = files::places().flat_map(|(_, places)| places.project_marks);
     marks.extend(paths.filter_map(|path| path.split('/').next()));
     marks.sort_unstable();
     marks.dedup();
     marks
-}
-
-fn places() -> impl Iterator<Item = &'static Places> {
-    let own = [&gemini::PLACES, &opencode::PLACES, &copilot::PLACES, &cline::PLACES];
-    own.into_iter().chain(table::TABLE.iter().map(|paths| &paths.places))
 }

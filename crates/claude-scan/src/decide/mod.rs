@@ -2,6 +2,7 @@
 
 pub(crate) mod budget;
 mod configs;
+pub(crate) mod effect;
 mod entry;
 mod glob;
 mod hook;
@@ -12,6 +13,7 @@ mod row;
 mod rows;
 pub(crate) mod schema;
 mod server;
+pub(crate) mod settings;
 pub(crate) mod shadowing;
 mod skill;
 pub(crate) mod skill_rules;

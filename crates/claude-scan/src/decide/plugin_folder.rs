@@ -19,11 +19,13 @@ impl PluginFolder {
         skill: impl Fn(&Skill) -> Row<NamedSkill>,
     ) -> Rows {
         let version = self.manifest.valid().and_then(|it| it.root.get("version")?.printed());
-        let item = Plugin {
-            provenance: self.provenance.clone(),
-            location: self.location.clone(),
-            version: version.map(|version| Label::new(&version)),
-        };
+        let version = version.map(|version| Label::new(&version));
+        let item = Plugin::new(
+            self.provenance.clone(),
+            self.location.clone(),
+            version,
+            self.files.clone(),
+        );
         let mut rows = Rows {
             servers: self.servers.iter().map(server).collect(),
             skills: self.skills.iter().map(skill).collect(),

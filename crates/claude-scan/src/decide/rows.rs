@@ -7,7 +7,8 @@ use super::budget::Fitted;
 use super::row::{Check, Row};
 use super::server::Server;
 use super::skill::NamedSkill;
-use crate::facts::{Entry, Hook};
+use crate::facts::{Entry, Hook, OwnedFiles, SettingsFile};
+use crate::format::Node;
 
 /// What one client and account meets in one folder.
 #[derive(Default)]
@@ -17,6 +18,8 @@ pub(crate) struct Rows {
     pub(crate) plugins: Vec<Row<Plugin>>,
     pub(crate) hooks: Vec<Row<Hook>>,
     pub(crate) agents: Vec<Row<Entry>>,
+    /// The files whose other keys are settings. No rule judges those.
+    pub(crate) settings_files: Vec<SettingsFile>,
     /// What the model is told of the skills, where the client's rule for that is known.
     pub(crate) skill_list: Option<Fitted>,
 }
@@ -28,6 +31,30 @@ pub(crate) struct Plugin {
     /// The folder in which the client keeps its plugins, or the plugin's own if it is elsewhere.
     pub(crate) location: Location,
     pub(crate) version: Option<Label>,
+    pub(crate) files: OwnedFiles,
+    /// Where its marketplace comes from, if the client keeps that outside its settings.
+    pub(crate) marketplace: Option<Node>,
+    /// Its entry in the marketplace's catalogue, where that can define the plugin.
+    pub(crate) catalogue_entry: Node,
+}
+
+impl Plugin {
+    /// A plugin of whose marketplace nothing is compared.
+    pub(crate) fn new(
+        provenance: Arc<Provenance>,
+        location: Location,
+        version: Option<Label>,
+        files: OwnedFiles,
+    ) -> Self {
+        Self {
+            provenance,
+            location,
+            version,
+            files,
+            marketplace: None,
+            catalogue_entry: Node::Null,
+        }
+    }
 }
 
 impl Rows {

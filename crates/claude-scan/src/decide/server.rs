@@ -5,7 +5,7 @@ use std::sync::Arc;
 use claude_model::{Label, Location, Provenance, Scope, Verdict};
 
 use super::row::Row;
-use crate::facts::{Document, Entry};
+use crate::facts::{Document, Entry, OwnedFiles};
 use crate::format::Node;
 use crate::machine::Platform;
 
@@ -21,6 +21,8 @@ pub(crate) struct Server {
     pub(crate) settings_env: Node,
     /// Whether it is among a project's own files.
     pub(crate) is_from_project: bool,
+    /// The other files in its folder, if it is an extension of Claude Desktop.
+    pub(crate) files: OwnedFiles,
 }
 
 /// What a client calls the parts of an entry.
@@ -65,6 +67,7 @@ impl Row<Server> {
             variables: Arc::default(),
             settings_env: Node::Null,
             is_from_project: entry.provenance.source.scope == Scope::Project,
+            files: OwnedFiles::default(),
         };
         Self::of_entry(server, entry)
     }

@@ -56,8 +56,6 @@ pub(crate) struct Hashes {
     /// Only of frontmatter that was not parsed whole.
     pub(crate) frontmatter: Option<[u8; 32]>,
     pub(crate) body: [u8; 32],
-    /// A skill's other files, by their path from its folder; `None` for one that was not read.
-    pub(crate) bundled: Vec<(String, Option<[u8; 32]>)>,
 }
 
 /// One server's entry, with its values. A hook and a subagent have one too.

@@ -7,6 +7,7 @@ use claude_model::{Location, Provenance};
 
 use super::document::{Entry, Loaded, Unread};
 use super::items::{Items, Topic};
+use super::owned::OwnedFiles;
 use super::skill::Skill;
 use crate::format::frontmatter::Frontmatter;
 
@@ -25,6 +26,7 @@ pub(crate) struct PluginFolder {
     /// A file of servers beside the manifest, if it was not read.
     pub(crate) unread_servers: Option<Unread>,
     pub(crate) skills: Vec<Skill>,
+    pub(crate) files: OwnedFiles,
 }
 
 impl PluginFolder {

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use claude_model::{Origin, Registry};
 
+use super::owned::OwnedFiles;
+
 /// Each list may have repeats, except that of the scripts.
 #[derive(Clone, Default)]
 pub(crate) struct Runs {
@@ -13,6 +15,8 @@ pub(crate) struct Runs {
     pub(crate) programs: Vec<String>,
     /// The files that the commands name as scripts, whether or not they exist.
     pub(crate) scripts: Vec<Script>,
+    /// What was read of those that exist.
+    pub(crate) script_files: OwnedFiles,
     /// The words that stand where a launcher takes a package.
     pub(crate) packages: Vec<(Registry, String)>,
     pub(crate) hosts: Vec<Origin>,

@@ -9,6 +9,7 @@ use claude_model::{
 };
 
 use super::document::{Document, File, Hashes, Unread};
+use super::owned::OwnedFiles;
 use crate::format::Node;
 use crate::format::frontmatter::{self, Frontmatter, Health};
 
@@ -82,6 +83,7 @@ pub(crate) struct SkillFile {
     pub(crate) text_hash: u64,
     pub(crate) unread: Option<Unread>,
     pub(crate) bundled: Bundled,
+    pub(crate) files: OwnedFiles,
     /// Whether the skill's folder also has a `.claude-plugin`.
     pub(crate) is_in_plugin_root: bool,
     /// Whether it has an `agents`, which may hold settings for Codex.
@@ -183,6 +185,7 @@ impl SkillFile {
             text_hash: foldhash::quality::FixedState::default().hash_one(text),
             unread: None,
             bundled: Bundled::default(),
+            files: OwnedFiles::default(),
             is_in_plugin_root: false,
             has_agents_folder: false,
             first_line: if frontmatter.text("description").is_none() {

@@ -190,6 +190,26 @@ impl Node {
         Self::Map(Arc::new(others.map(|(name, value)| (name.into(), value.clone())).collect()))
     }
 
+    /// This value without the parts that `is_dropped`, and without the lists and maps that are then
+    /// empty or dropped. `None` if nothing is left.
+    pub(crate) fn pruned(&self, is_dropped: &impl Fn(&Self) -> bool) -> Option<Self> {
+        if is_dropped(self) {
+            return None;
+        }
+        let rest = match self {
+            Self::List(items) => {
+                Self::List(items.iter().filter_map(|it| it.pruned(is_dropped)).collect())
+            }
+            Self::Map(map) => Self::of_fields(
+                map.iter()
+                    .filter_map(|(key, value)| Some((key.clone(), value.pruned(is_dropped)?))),
+            ),
+            _ => return Some(self.clone()),
+        };
+        let is_empty = rest.items().is_empty() && rest.fields().next().is_none();
+        (!is_empty && !is_dropped(&rest)).then_some(rest)
+    }
+
     /// `stronger` laid over this, key by key. Anything but two maps is replaced.
     pub(crate) fn merged(&self, stronger: &Self) -> Self {
         let (Self::Map(below), Self::Map(above)) = (self, stronger) else {

@@ -32,6 +32,7 @@ impl Disk {
             }
             configs.misplaced.extend(misplaced.into_iter().map(|entry| Misplaced { entry, key }));
         }
+        self.note_settings(&loaded, provenance);
         configs.layers.extend(Layer::new(loaded, provenance));
     }
 }

@@ -6,17 +6,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use claude_model::{Holds, Label, Location, Reader, Sentence, SkipCode, Skipped, say};
+use claude_model::{Holds, Label, Location, Provenance, Reader, Sentence, SkipCode, Skipped, say};
 use foldhash::HashMap;
 use safe_fs::{Contents, Entry, Kind, Limit, Refusal, Root};
 
 use super::activity::Activity;
-use super::folder::Folder;
+use super::folder::{Folder, Noted};
 use super::lock::lock;
 use super::notes::Notes;
 use super::searched::{SearchedFile, SearchedFiles};
 use super::{links, refusal};
-use crate::facts::{AccountFolder, Found, SkillFile, Sought, Unread};
+use crate::facts::{AccountFolder, Found, OwnedFile, OwnedFiles, SkillFile, Sought, Unread};
 use crate::format::{Language, Parsed};
 use crate::machine::Machine;
 
@@ -24,8 +24,10 @@ use crate::machine::Machine;
 #[derive(Clone)]
 pub(crate) struct Disk {
     pub(crate) reach: Reach,
-    /// Whether skills are hashed, for which their bundled files are read.
-    pub(crate) hashes_skills: bool,
+    /// Whether scripts, the files in an item's folder and the items of the kind `file` are read.
+    pub(crate) opens_files: bool,
+    /// Whether the scan is for a snapshot or a diff, which hash the files of each item.
+    pub(crate) hashes_files: bool,
     pub(crate) activity: Arc<Activity>,
     /// On whose behalf files are read, and what is looked for. Both are written down with whatever
     /// is skipped.
@@ -36,6 +38,8 @@ pub(crate) struct Disk {
     pub(super) shared: Arc<Shared>,
     /// Only a scan for secrets has this.
     pub(super) searched: Option<Arc<Mutex<SearchedFiles>>>,
+    /// Only a client's reader has this.
+    pub(super) noted: Option<Arc<Mutex<Noted>>>,
 }
 
 /// How far to look beyond the files that the clients read. Each includes those before it.
@@ -72,6 +76,9 @@ pub(super) struct Shared {
     application_folders: OnceLock<Vec<Folder>>,
     pub(super) documents: Mutex<HashMap<(OsString, Language), Arc<ParsedFile>>>,
     pub(super) skills: Mutex<HashMap<OsString, Arc<SkillFile>>>,
+    /// By its real path, each file of an item that has been hashed or searched, with its size.
+    pub(super) owned_files: Mutex<HashMap<OsString, (OwnedFile, usize)>>,
+    pub(super) plugin_files: Mutex<HashMap<(Provenance, PathBuf), OwnedFiles>>,
     pub(super) found: Mutex<HashMap<Sought, Found>>,
     /// When each unanswered question about a path's existence was asked.
     pub(super) open_questions: Mutex<Vec<Instant>>,
@@ -101,19 +108,23 @@ impl Disk {
             application_folders: OnceLock::new(),
             documents: Mutex::default(),
             skills: Mutex::default(),
+            owned_files: Mutex::default(),
+            plugin_files: Mutex::default(),
             found: Mutex::default(),
             open_questions: Mutex::default(),
             notes: Notes::default(),
         };
         Self {
             reach: Reach::Clients,
-            hashes_skills: false,
+            opens_files: false,
+            hashes_files: false,
             activity: Arc::default(),
             readers: Arc::default(),
             holds: Holds::Anything,
             notes_skips: true,
             shared: Arc::new(shared),
             searched: None,
+            noted: None,
         }
     }
 
@@ -380,14 +391,21 @@ impl Disk {
         match self.activity.during(read) {
             Ok(contents) => {
                 self.notes().note_read(contents.real_path());
-                if let Some(searched) = &self.searched {
-                    let file = SearchedFile::of(&contents, &folder.join(path));
-                    lock(searched).add(contents.real_path(), file);
+                if self.searched.is_some() {
+                    self.search(&contents, &folder.join(path));
                 }
                 Ok(contents)
             }
             Err(Refusal::Absent) => Err(None),
             Err(refusal) => Err(self.refuse(&folder.join(path), refusal, limit)),
+        }
+    }
+
+    /// In a scan for secrets, searches the file that was read at `path`.
+    pub(super) fn search(&self, contents: &Contents, path: &Path) {
+        if let Some(searched) = &self.searched {
+            let file = SearchedFile::of(contents, path);
+            lock(searched).add(contents.real_path(), file);
         }
     }
 
@@ -423,7 +441,7 @@ impl Disk {
         home.enter(account.path.file_name().ok_or(Refusal::Absent)?)
     }
 
-    fn open_named(&self, path: &Path) -> Result<Root, Refusal> {
+    pub(super) fn open_named(&self, path: &Path) -> Result<Root, Refusal> {
         Ok(self.open_root(path)?.widen(self.open_home().cloned().as_slice()))
     }
 

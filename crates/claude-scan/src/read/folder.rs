@@ -3,9 +3,10 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use claude_model::Provenance;
 use safe_fs::{Entry, Root};
 
-use crate::facts::Unread;
+use crate::facts::{SettingsFile, Unread};
 
 /// A folder at the path by which a client knows it. It is open, absent or unread, and whatever is
 /// asked for in an absent or unread folder is so too.
@@ -15,6 +16,13 @@ pub(crate) struct Folder {
     pub(super) root: Result<Root, Option<Unread>>,
     /// Kept for a folder that is asked for many names, since one listing is quicker.
     pub(super) entries: Option<Arc<[Entry]>>,
+}
+
+/// The settings files and the user's folders that one client's reader has opened.
+#[derive(Default)]
+pub(crate) struct Noted {
+    pub(crate) settings: Vec<SettingsFile>,
+    pub(crate) folders: Vec<(Folder, Arc<Provenance>)>,
 }
 
 impl Folder {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use claude_model::{Location, Quoted, Sentence, Skipped, say};
-use safe_fs::{LinkTarget, Presence, Refusal};
+use safe_fs::{Kind, LinkTarget, Presence, Refusal};
 
 use super::disk::Disk;
 use super::git;
@@ -20,6 +20,7 @@ pub(super) fn describe(disk: &Disk, refusal: Refusal, path: &Path, skipped: &mut
         return;
     };
     let target = disk.locate(&real);
+    disk.notes().note_link_target(skipped.path.clone(), real.clone());
     if refusal == Refusal::BrokenLink {
         let fix = match meant {
             Some(meant) => say!(
@@ -33,6 +34,20 @@ pub(super) fn describe(disk: &Disk, refusal: Refusal, path: &Path, skipped: &mut
         skipped.reason = say!("It is a link that leaves its folder, for {}.", target);
         skipped.fix = Some(fix(disk, std::slice::from_ref(&folder)));
         disk.notes().note_link(skipped.path.clone(), folder);
+    }
+}
+
+impl Disk {
+    /// Where the folder at `path` really is, under an empty name, and where each link in it ends,
+    /// under the link's name. No file is opened.
+    pub(crate) fn links_of_folder(&self, path: &Path) -> Vec<(String, PathBuf)> {
+        let Ok(root) = self.open_root(path) else { return Vec::new() };
+        let entries = root.entries().unwrap_or_default();
+        let links = entries.iter().filter(|entry| entry.kind == Kind::Link).filter_map(|link| {
+            let target = safe_fs::link_target_ambient(&path.join(&link.name))?;
+            Some((link.name.to_string_lossy().into_owned(), target.path))
+        });
+        std::iter::once((String::new(), root.real_path().into())).chain(links).collect()
     }
 }
 

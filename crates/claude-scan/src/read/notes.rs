@@ -18,6 +18,8 @@ pub(crate) struct Notes {
     skipped: Mutex<BTreeMap<Arc<Skipped>, BTreeSet<Reader>>>,
     /// For each link that was not followed, the folder that the user would have to allow.
     links: Mutex<BTreeMap<Location, PathBuf>>,
+    /// Where each skipped link really points.
+    link_targets: Mutex<BTreeMap<Location, PathBuf>>,
     read: Mutex<HashSet<OsString>>,
 }
 
@@ -58,6 +60,14 @@ impl Notes {
 
     pub(super) fn note_link(&self, link: Location, folder_to_allow: PathBuf) {
         lock(&self.links).insert(link, folder_to_allow);
+    }
+
+    pub(super) fn note_link_target(&self, link: Location, target: PathBuf) {
+        lock(&self.link_targets).insert(link, target);
+    }
+
+    pub(crate) fn link_targets(&self) -> BTreeMap<Location, PathBuf> {
+        lock(&self.link_targets).clone()
     }
 
     pub(super) fn note_read(&self, real: &Path) {

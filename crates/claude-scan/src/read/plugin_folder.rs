@@ -6,7 +6,8 @@ use claude_model::{Client, Label, Provenance, Scope, Within};
 
 use super::disk::Disk;
 use super::folder::Folder;
-use crate::facts::{ClientAccount, Loaded, PluginFolder};
+use super::owned::PluginItems;
+use crate::facts::{ClientAccount, Loaded, OwnedFiles, PluginFolder};
 
 impl Disk {
     /// The plugin in `folder`, still without contents, and the provenance that those get.
@@ -28,7 +29,21 @@ impl Disk {
             manifest,
             servers: Vec::new(),
             skills: Vec::new(),
+            files: OwnedFiles::default(),
         };
         (plugin, owner.at(Scope::Plugin, Some(Within::Plugin(Label::new(id)))))
+    }
+
+    /// The plugin with its other files, once its servers and skills have been read.
+    pub(crate) fn with_files(
+        &self,
+        plugin: PluginFolder,
+        folder: &Folder,
+        provenance: &Provenance,
+    ) -> PluginFolder {
+        let entries = plugin.servers.iter().collect();
+        let items = PluginItems { skills: &plugin.skills, agents: &[], entries };
+        let files = self.files_of_plugin(|| self.confine(folder.clone()), &items, provenance);
+        PluginFolder { files, ..plugin }
     }
 }

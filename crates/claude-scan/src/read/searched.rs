@@ -33,7 +33,13 @@ impl SearchedFile {
     }
 
     pub(crate) fn of_bytes(bytes: &[u8], path: &Path) -> Self {
-        let search = FileKind::of(path, bytes).map(|kind| Arc::new(secrets::search(bytes, kind)));
+        let search = FileKind::of(path, bytes).map(|kind| {
+            let mut search = secrets::search(bytes, kind);
+            if secrets::is_sample(path, kind) {
+                search.hits.retain(|hit| hit.kinds.iter().any(|kind| kind.has_own_format()));
+            }
+            Arc::new(search)
+        });
         Self { search, paths: [path.into()].into(), ..Self::default() }
     }
 }

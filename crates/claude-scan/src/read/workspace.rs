@@ -12,8 +12,8 @@ use safe_fs::{Kind, Refusal};
 use super::disk::Disk;
 use super::documents::Format;
 use super::folder::Folder;
-use super::git;
 use super::lock::lock;
+use super::{git, server_files};
 use crate::facts::{Loaded, Places, Unread};
 use crate::machine::Platform;
 
@@ -181,6 +181,7 @@ impl Workspace {
     }
 
     /// Finds the folders below the working folder that hold one of `marks`. No link is followed.
+    /// A scan for secrets also searches the files with servers that it passes.
     pub(crate) fn search_below(&mut self, disk: &Disk, marks: &[&str]) {
         // A home is no monorepo, and on macOS a walk through it asks for permissions.
         if disk.open_home().is_some_and(|home| home.real_path().starts_with(self.here.path())) {
@@ -195,6 +196,7 @@ impl Workspace {
             }
             let folder = disk.enter(&self.here.folder, &path);
             let entries = disk.entries(&folder).unwrap_or_default();
+            server_files::among(disk, &folder, &entries);
             if depth > 0 && entries.iter().any(|entry| marks.iter().any(|it| entry.name == *it)) {
                 self.below.push(folder.path);
             }

@@ -2,6 +2,8 @@
 //! each server needs, the disk says whether it is there, and the rules judge the answer. What
 //! each server and hook would run is worked out here too, since a script counts only if it exists.
 
+use std::path::Path;
+
 use claude_model::{Code, Note, Scope, State, say};
 
 use super::shape;
@@ -23,11 +25,12 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
         let Server { entry, dialect, .. } = &row.item;
         let is_remote = shape::is_remote(&entry.node, dialect);
         let runs = runs::of_server(row, is_remote, surroundings(disk, at, entry));
-        row.runs = Some(look_for_scripts(disk, runs));
+        row.runs = Some(with_scripts(disk, at, runs, entry, row.plugin_folder.as_deref()));
     }
     for row in &mut rows.hooks {
         let runs = runs::of_hook(row, surroundings(disk, at, &row.item.entry));
-        row.runs = Some(look_for_scripts(disk, runs));
+        let plugin = row.plugin_folder.as_deref();
+        row.runs = Some(with_scripts(disk, at, runs, &row.item.entry, plugin));
     }
     // Only `why` tells of links, which are too common to be worth a line in a listing.
     if disk.reach >= Reach::Leads {
@@ -50,11 +53,19 @@ fn surroundings<'a>(disk: &'a Disk, at: Option<&'a Workspace>, entry: &Entry) ->
     }
 }
 
-fn look_for_scripts(disk: &Disk, mut runs: Runs) -> Box<Runs> {
+/// Finds out which of the scripts exist, and reads those if the scan is to.
+fn with_scripts(
+    disk: &Disk,
+    at: Option<&Workspace>,
+    mut runs: Runs,
+    entry: &Entry,
+    plugin: Option<&Path>,
+) -> Box<Runs> {
     for script in &mut runs.scripts {
         let found = disk.look_for(&Sought::Path(script.path.clone()));
         script.exists = matches!(found, Found::File | Found::Program(_));
     }
+    runs.script_files = disk.read_scripts(&runs.scripts, entry, plugin, at);
     runs.into()
 }
 

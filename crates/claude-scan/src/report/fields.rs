@@ -8,14 +8,36 @@ use std::collections::BTreeMap;
 use claude_model::detect::{WITHHELD, recognisable_secrets};
 use claude_model::{
     Description, Details, Digest, Field, KeyName, Label, Origin, Package, Program, Registry,
-    Sentence, Transport, looks_like_token, say,
+    Sentence, Transport, say,
 };
 
 use super::digest::{DigestKey, canonical};
-use crate::decide::Dialect;
+use crate::decide::{Dialect, Plugin};
 use crate::facts::{Entry, Hashes, Hook, SkillFile};
 use crate::format::Node;
 use crate::secrets;
+
+/// The keys of a plugin's entry in a catalogue that are not compared. The first give items of their
+/// own. The others describe what is on offer, and change whenever the client fetches the catalogue.
+const NOT_OF_CATALOGUE_ENTRY: [&str; 17] = [
+    "mcpServers",
+    "hooks",
+    "skills",
+    "commands",
+    "agents",
+    "name",
+    "displayName",
+    "description",
+    "version",
+    "source",
+    "author",
+    "category",
+    "tags",
+    "keywords",
+    "homepage",
+    "repository",
+    "license",
+];
 
 /// The fields of one item, as they are gathered.
 pub(super) struct Fields<'a> {
@@ -85,6 +107,21 @@ impl<'a> Fields<'a> {
         }
     }
 
+    pub(super) fn plugin(&mut self, plugin: &Plugin) {
+        self.listed(say!("version"), plugin.version.as_ref().map(Label::as_str));
+        if let Some(source) = &plugin.marketplace {
+            let origin = source.text_of("url").and_then(Origin::new);
+            self.value(say!("marketplace"), source, origin.as_ref().map(Origin::as_str));
+        }
+        let keys = plugin.catalogue_entry.fields();
+        for (key, value) in keys.filter(|(key, _)| !NOT_OF_CATALOGUE_ENTRY.contains(key)) {
+            match KeyName::header(key) {
+                Some(name) => self.value(say!("marketplace entry {}", name), value, None),
+                None => self.withheld("marketplace entry", key, canonical(value).as_deref()),
+            }
+        }
+    }
+
     pub(super) fn skill(&mut self, file: &SkillFile) {
         if let Some(hashes) = &file.hashes {
             self.markdown(&file.frontmatter.to_node(), hashes, &["hooks"]);
@@ -101,6 +138,19 @@ impl<'a> Fields<'a> {
         for name in servers.iter().filter(|server| server.is_text()) {
             self.value(say!("frontmatter mcpServers"), name, None);
         }
+    }
+
+    /// A setting's value, or one rule of its list. The keys go into the digest, since the item's
+    /// name may withhold some of them.
+    pub(super) fn setting(
+        &mut self,
+        name: Sentence,
+        keys: &[&str],
+        value: &Node,
+        shown: Option<&str>,
+    ) {
+        let bytes = canonical(value).map(|value| [keys.join("\0").into_bytes(), value].concat());
+        self.add(name, bytes.as_deref(), shown, false);
     }
 
     /// Each key of an entry. The usual ones get the same name in every client's dialect.
@@ -139,7 +189,7 @@ impl<'a> Fields<'a> {
         self.arguments(arguments, shown);
     }
 
-    /// The frontmatter, the body and the bundled files. What stands under `of_other_items` is
+    /// The frontmatter and the body. What stands under `of_other_items` is
     /// listed as items of its own, so that an edit there is one change.
     fn markdown(&mut self, frontmatter: &Node, hashes: &Hashes, of_other_items: &[&str]) {
         if let Some(hash) = &hashes.frontmatter {
@@ -156,18 +206,17 @@ impl<'a> Fields<'a> {
             }
         }
         self.add(say!("body"), Some(&hashes.body), None, false);
-        for (path, hash) in &hashes.bundled {
-            let (label, hash) = (Label::new(path), hash.as_ref().map(|hash| &hash[..]));
-            if label.as_str() != path || path.split(['/', '.']).any(looks_like_token) {
-                self.withheld("file", path, hash);
-            } else {
-                self.add(say!("file {}", label), hash, None, false);
-            }
+    }
+
+    /// Marks the field of that name as [another item's](Field::is_of_another_item).
+    pub(super) fn leave_to_another_item(&mut self, name: &Sentence) {
+        for field in self.by_name.get_mut(name).into_iter().flatten() {
+            field.is_of_another_item = true;
         }
     }
 
     /// A field of which a listing shows everything, if it has a value.
-    pub(super) fn listed(&mut self, name: Sentence, text: Option<&str>) {
+    fn listed(&mut self, name: Sentence, text: Option<&str>) {
         if let Some(text) = text {
             self.add(name, Some(text.as_bytes()), Some(text), true);
         }
@@ -234,13 +283,13 @@ impl<'a> Fields<'a> {
         }
     }
 
-    fn value(&mut self, name: Sentence, value: &Node, shown: Option<&str>) {
+    pub(super) fn value(&mut self, name: Sentence, value: &Node, shown: Option<&str>) {
         let is_whole = shown.is_some() && shown == value.text();
         self.add(name, canonical(value).as_deref(), shown, is_whole);
     }
 
     /// A value under a name that may be a secret itself, and so goes into the digest.
-    fn withheld(&mut self, what: &'static str, name: &str, value: Option<&[u8]>) {
+    pub(super) fn withheld(&mut self, what: &'static str, name: &str, value: Option<&[u8]>) {
         let both = value.map(|value| self.key.digest(&[name.as_bytes(), value]).0);
         let full_name = if what == "field" { name.into() } else { format!("{what} {name}") };
         let field = say!("{} (name withheld)", what);
@@ -257,7 +306,13 @@ impl<'a> Fields<'a> {
     }
 
     /// `shown` must be text that a listing shows.
-    fn add(&mut self, name: Sentence, value: Option<&[u8]>, shown: Option<&str>, is_whole: bool) {
+    pub(super) fn add(
+        &mut self,
+        name: Sentence,
+        value: Option<&[u8]>,
+        shown: Option<&str>,
+        is_whole: bool,
+    ) {
         let digest = self.digest(name.as_str(), value);
         let shown = shown.map(Description::new);
         let field = Field {
@@ -266,6 +321,7 @@ impl<'a> Fields<'a> {
             unwithheld_digests: Vec::new(),
             shown,
             is_shown_whole: is_whole,
+            is_of_another_item: false,
         };
         self.by_name.entry(name).or_default().push(field);
     }

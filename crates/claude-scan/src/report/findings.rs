@@ -13,10 +13,10 @@ use foldhash::{HashMap, HashSet};
 use super::order::order;
 use super::request::Request;
 use crate::clients::files;
-use crate::facts::{AccountFolder, Entry, Pattern};
+use crate::facts::{AccountFolder, Entry};
 use crate::read::git::{self, Repository};
 use crate::read::{Disk, SearchedFile, SearchedFiles, by_pattern};
-use crate::secrets::{self, Accepted, Hit, Search, Variables};
+use crate::secrets::{self, AcceptLines, Accepted, Hit, Search, Variables};
 
 /// Each takes about 1 KiB.
 const MOST_IN_A_FILE: usize = 20_000;
@@ -38,6 +38,13 @@ pub(super) struct Findings<'a> {
 type Holder = (Location, Label, Provenance);
 
 impl Findings<'_> {
+    /// An inventory that has the findings alone.
+    pub(super) fn into_inventory(self, searched: &SearchedFiles) -> Inventory {
+        let (disk, mut inventory) = (self.disk, Inventory::default());
+        self.add_to(&mut inventory, searched);
+        Inventory { skipped: disk.skipped(), files_read: searched.count(), ..inventory }
+    }
+
     /// Fills in the findings, worst first.
     pub(super) fn add_to(mut self, inventory: &mut Inventory, searched: &SearchedFiles) {
         let mut variables =
@@ -64,7 +71,7 @@ impl Findings<'_> {
             let of_file = entries.entry(&entry.file.real).or_default();
             of_file.entry(Label::new(&entry.name)).or_default().push(entry);
         }
-        let (patterns, by_user) = (files::in_project(), self.accepted_by_user());
+        let by_user = self.accepted_by_user();
 
         // One index is held at a time.
         for (checkout, files) in by_checkout {
@@ -90,25 +97,24 @@ impl Findings<'_> {
                     relative.as_deref(),
                     search,
                 );
-                let reader = self.reader(file, &patterns);
+                let reader = self.reader(file);
                 if search.hits.len() > MOST_IN_A_FILE {
                     let reason = say!("Only its first {} findings are listed.", MOST_IN_A_FILE);
                     self.disk.skip(self.disk.locate(real), SkipCode::TooMany, reason);
                 }
+                let in_project = relative.as_ref().map(|it| Location::new(it, &[""]));
+                let mut accept_lines = AcceptLines::default();
                 for hit in search.hits.iter().take(MOST_IN_A_FILE) {
                     let holders = self.holders(hit, entries.get(real), reader.as_ref());
                     let Some((_, server, _)) = holders.first() else { continue };
-                    let variable = variables.name_for(hit, server);
+                    let variable = variables.name_for(hit, server, search.kind);
                     for (location, server, provenance) in holders {
-                        let line = |file: &Location| {
-                            secrets::accept_line(file, &server, &hit.place, hit.line)
-                        };
-                        let in_project =
-                            relative.as_ref().map(|it| line(&Location::new(it, &[""])));
-                        let accept_line = in_project.unwrap_or_else(|| line(&location));
-                        let is_accepted = by_project.has(&accept_line)
-                            || by_user.has(&accept_line)
-                            || by_user.has(&line(&location));
+                        let short = in_project.as_ref().unwrap_or(&location);
+                        let lines = accept_lines.of(short, &server, hit);
+                        let is_accepted = by_project.has(&lines)
+                            || by_user.has(&lines)
+                            || by_user.has(&accept_lines.of(&location, &server, hit));
+                        let [accept_line, _] = lines;
                         let client = provenance.source.client;
                         let mut fix = secrets::fix(
                             client,
@@ -195,15 +201,9 @@ impl Findings<'_> {
     }
 
     /// `None` if the file is none of the client's or the account's that was asked for.
-    fn reader(
-        &self,
-        file: &SearchedFile,
-        patterns: &[(Client, Pattern)],
-    ) -> Option<(Location, Provenance)> {
-        let likeliest = file
-            .paths
-            .iter()
-            .map(|path| (files::likeliest_client(path, patterns), path.clone(), None));
+    fn reader(&self, file: &SearchedFile) -> Option<(Location, Provenance)> {
+        let likeliest =
+            file.paths.iter().map(|path| (files::likeliest_client(path), path.clone(), None));
         let mut readers =
             file.readers.iter().cloned().chain(likeliest.filter(|_| file.readers.is_empty()));
         readers.find_map(|(client, path, within)| {
@@ -279,7 +279,7 @@ fn place_of(hit: &Hit) -> String {
 }
 
 /// `path` from `base`, as git writes it.
-fn relative(path: &Path, base: &Path) -> Option<String> {
+pub(super) fn relative(path: &Path, base: &Path) -> Option<String> {
     let names: Vec<_> =
         path.strip_prefix(base).ok()?.iter().map(|it| it.to_string_lossy()).collect();
     Some(names.join("/"))

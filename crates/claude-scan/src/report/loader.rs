@@ -10,14 +10,17 @@ use super::causes;
 use crate::clients::{Client, Overview};
 use crate::decide::Rows;
 use crate::decide::budget::{AccountLines, source_of};
-use crate::facts::Topic;
-use crate::read::{Disk, Workspace};
+use crate::facts::{SettingsFile, Topic};
+use crate::read::{Disk, Noted, Workspace};
 
 /// [`Client`] without its types, so that all clients fit in one list.
 pub(super) trait Loader: Send + Sync {
     fn known_projects(&self, disk: &Disk) -> Vec<PathBuf>;
 
     fn overview(&self, disk: &Disk) -> Overview;
+
+    /// The settings files and the folders that the account has outside projects.
+    fn noted(&self, disk: &Disk) -> &Noted;
 
     /// Every row that the client meets when it is started in `at`, or in no project.
     fn all_rows(&self, disk: &Disk, at: Option<&Workspace>) -> Rows;
@@ -29,12 +32,15 @@ pub(super) trait Loader: Send + Sync {
 pub(super) struct ClientLoader<C: Client> {
     client: C,
     is_asked_for: bool,
-    account: OnceLock<C::Account>,
+    account: OnceLock<(C::Account, Noted)>,
     /// For a client that only a project shows to be in use.
     account_assumed_in_use: OnceLock<C::Account>,
     /// The account's part of the list of skills, for the projects that have skills of their own.
     lines: OnceLock<AccountLines>,
 }
+
+/// The facts of the account and of the project, and the project's settings files.
+type Facts<'a, C> = (&'a <C as Client>::Account, Option<<C as Client>::Project>, Vec<SettingsFile>);
 
 impl<C: Client> ClientLoader<C> {
     pub(super) fn new(client: C, is_asked_for: bool) -> Self {
@@ -47,20 +53,18 @@ impl<C: Client> ClientLoader<C> {
         }
     }
 
-    fn account(&self, disk: &Disk) -> &C::Account {
-        self.account.get_or_init(|| self.client.read_account(disk, self.is_asked_for))
+    fn account(&self, disk: &Disk) -> &(C::Account, Noted) {
+        let read = |disk: &Disk| self.client.read_account(disk, self.is_asked_for);
+        self.account.get_or_init(|| disk.noting(read))
     }
 
     /// The facts for `at`, or `None` if the client is used neither there nor anywhere.
-    fn facts(
-        &self,
-        disk: &Disk,
-        at: Option<&Workspace>,
-    ) -> Option<(&C::Account, Option<C::Project>)> {
-        let account = self.account(disk);
-        let project = at.and_then(|at| self.client.read_project(disk, account, at));
+    fn facts(&self, disk: &Disk, at: Option<&Workspace>) -> Option<Facts<'_, C>> {
+        let (account, _) = self.account(disk);
+        let (project, Noted { settings, .. }) =
+            disk.noting(|disk| self.client.read_project(disk, account, at?));
         if C::overview(account).is_in_use {
-            return Some((account, project));
+            return Some((account, project, settings));
         }
         let project = project?;
         // Read without the lock, so that no job waits for another that hangs.
@@ -68,7 +72,7 @@ impl<C: Client> ClientLoader<C> {
             let account = self.client.read_account(&disk.outside_projects(), true);
             self.account_assumed_in_use.get_or_init(|| account);
         }
-        Some((self.account_assumed_in_use.get()?, Some(project)))
+        Some((self.account_assumed_in_use.get()?, Some(project), settings))
     }
 }
 
@@ -78,12 +82,19 @@ impl<C: Client> Loader for ClientLoader<C> {
     }
 
     fn overview(&self, disk: &Disk) -> Overview {
-        C::overview(self.account(disk))
+        C::overview(&self.account(disk).0)
+    }
+
+    fn noted(&self, disk: &Disk) -> &Noted {
+        &self.account(disk).1
     }
 
     fn all_rows(&self, disk: &Disk, at: Option<&Workspace>) -> Rows {
-        let Some((account, project)) = self.facts(disk, at) else { return Rows::default() };
+        let Some((account, project, settings)) = self.facts(disk, at) else {
+            return Rows::default();
+        };
         let mut rows = C::decide(account, project.as_ref(), disk.machine());
+        rows.settings_files = [self.noted(disk).settings.clone(), settings].concat();
         if let Some(list) = C::skill_list(account, project.as_ref(), &rows.skills, disk.machine()) {
             let fitted = list.fit(&mut rows.skills, &AccountLines::default(), &HashSet::default());
             rows.skill_list = Some(fitted);
@@ -92,13 +103,14 @@ impl<C: Client> Loader for ClientLoader<C> {
     }
 
     fn project_rows(&self, disk: &Disk, at: &Workspace) -> Rows {
-        let Some((account, Some(project))) = self.facts(disk, Some(at)) else {
+        let Some((account, Some(project), settings)) = self.facts(disk, Some(at)) else {
             return Rows::default();
         };
         let machine = disk.machine();
         // If only projects show a client to be in use, no other job lists the user's items for it.
         let narrowed = self.overview(disk).is_in_use.then(|| C::narrow(account, &project, machine));
         let mut rows = C::decide(narrowed.as_ref().unwrap_or(account), Some(&project), machine);
+        rows.settings_files = settings;
         if !rows.skills.is_empty()
             && let Some(list) = C::skill_list(account, Some(&project), &rows.skills, machine)
         {

@@ -12,6 +12,7 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
+use super::owned;
 use super::records::{Record, Records};
 
 /// A warning names no more projects.
@@ -51,11 +52,21 @@ pub(super) fn items(mut results: Vec<Records>, skipped: &[Skipped]) -> Vec<Item>
         }
     }
     let mut best: Vec<_> = merged.into_values().map(|one| one.best).collect();
+    add_fields_of_files(&mut best);
     best.sort_by(|left, right| left.order.cmp(&right.order));
     let mut items: Vec<_> = best.into_iter().map(|record| record.item).collect();
     rename_winners(&mut items);
     use_shared_fixes(&mut items, skipped);
     items
+}
+
+fn add_fields_of_files(records: &mut [Record]) {
+    let items: Vec<_> =
+        records.iter().filter_map(|it| Some((&it.item, it.owned.as_ref()?))).collect();
+    let fields = owned::fields(&items);
+    for (record, fields) in records.iter_mut().filter(|it| it.owned.is_some()).zip(fields) {
+        record.item.fields.extend(fields);
+    }
 }
 
 /// The one fix for several links is known only once all of them have been met.

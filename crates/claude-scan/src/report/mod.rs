@@ -12,12 +12,16 @@ mod loader;
 mod locator;
 mod merge;
 mod order;
+mod others;
+mod owned;
 mod records;
 mod request;
 pub(crate) mod runs;
 mod scan;
 mod search;
+mod setting;
 pub(crate) mod shape;
+mod staged;
 mod why;
 
 use std::path::Path;
@@ -27,7 +31,8 @@ use claude_model::{Inventory, Item, Location};
 pub use digest::DigestKey;
 pub use for_check::{names_every_server, withhold_values_in_tools};
 pub use request::Request;
-pub use search::{secrets_in_files, secrets_in_index};
+pub use search::secrets_in_files;
+pub use staged::secrets_in_index;
 pub use why::{Explanation, why};
 
 use crate::facts::AccountFolder;
@@ -40,8 +45,7 @@ pub fn list(machine: &Machine, accounts: &[AccountFolder], request: &Request) ->
     Scan::new(machine, accounts, request, Wanted::Listed).as_requested()
 }
 
-/// Like [`list`], with each item's [`fields`](claude_model::Item::fields) under `key`. It is the
-/// only scan that reads skills' bundled files.
+/// Like [`list`], with each item's [`fields`](claude_model::Item::fields) under `key`.
 pub fn with_fields(
     machine: &Machine,
     accounts: &[AccountFolder],
@@ -49,8 +53,9 @@ pub fn with_fields(
     key: DigestKey,
 ) -> Inventory {
     let mut scan = Scan::new(machine, accounts, request, Wanted::WithFields(key));
-    scan.disk.hashes_skills = true;
-    scan.as_requested()
+    scan.disk.hashes_files = true;
+    let inventory = scan.as_requested();
+    Inventory { skipped_links: owned::skipped_links(&scan.disk, key), ..inventory }
 }
 
 /// The [findings](Inventory::findings) in the own files of the project in `folder`, and of the
@@ -78,14 +83,28 @@ pub struct Survey {
 }
 
 /// Surveys what the request covers. If it names no folder, `working_folder` is read as well, but
-/// its rows go only into [`Survey::here`].
+/// its rows go only into [`Survey::here`], and its settings and files into [`Inventory::others`].
 pub fn survey(
     machine: &Machine,
     accounts: &[AccountFolder],
     request: &Request,
     working_folder: Option<&Path>,
 ) -> Survey {
-    let scan = Scan::new(machine, accounts, request, Wanted::Survey);
+    survey_with(&Scan::new(machine, accounts, request, Wanted::Survey), working_folder)
+}
+
+/// Like [`survey`], but quicker: the items of the kind `file` are not opened.
+pub fn overview(
+    machine: &Machine,
+    accounts: &[AccountFolder],
+    request: &Request,
+    working_folder: Option<&Path>,
+) -> Survey {
+    survey_with(&Scan::new(machine, accounts, request, Wanted::Overview), working_folder)
+}
+
+fn survey_with(scan: &Scan<'_>, working_folder: Option<&Path>) -> Survey {
+    let request = scan.request;
     let (mut inventory, here) = match &request.folder {
         Some(folder) => {
             let inventory = scan.in_folder(folder, true);

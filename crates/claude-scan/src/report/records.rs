@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use claude_model::{
-    Context, Description, Details, Field, FileFormat, Fingerprint, Item, ItemKey, ItemKind, Label,
-    Location, Provenance, say,
+    Code, Context, Description, Details, Field, FileFormat, Fingerprint, Item, ItemKey, ItemKind,
+    Label, Location, Other, Provenance, Sentence, State, Verdict, say,
 };
 use foldhash::{HashMap, HashMapExt};
 
@@ -12,9 +12,12 @@ use super::context;
 use super::digest::DigestKey;
 use super::fields::Fields;
 use super::order::order;
-use super::{hook, locator, runs, shape};
-use crate::decide::{NamedSkill, Plugin, Row, Rows, Server};
-use crate::facts::{Entry, Hook, SkillFile};
+use super::owned::Owned;
+use super::{hook, locator, runs, setting, shape};
+use crate::clients::files;
+use crate::decide::settings::{self, Setting};
+use crate::decide::{NamedSkill, Plugin, Row, Rows, Server, effect};
+use crate::facts::{Entry, Hook, OtherFile, OwnedFiles, Runs, SkillFile};
 use crate::machine::Machine;
 use crate::read::Reach;
 use crate::secrets::Flagged;
@@ -27,6 +30,8 @@ pub(super) enum Wanted {
     ProjectFindings,
     /// All that the list of problems is made from: every row, and the secrets.
     Survey,
+    /// A survey in which the items of the kind `file` are not opened.
+    Overview,
     /// Every row, and what the listed ones cost at start-up.
     Explanation,
     /// What the listed rows cost at start-up.
@@ -37,13 +42,22 @@ pub(super) enum Wanted {
 
 impl Wanted {
     pub(super) fn has_findings(self) -> bool {
-        matches!(self, Self::ProjectFindings | Self::Survey)
+        matches!(self, Self::ProjectFindings | Self::Survey | Self::Overview)
+    }
+
+    /// Whether settings and files become items.
+    pub(super) fn has_others(self) -> bool {
+        !matches!(self, Self::Explanation | Self::Context)
+    }
+
+    pub(super) fn opens_files(self) -> bool {
+        matches!(self, Self::ProjectFindings | Self::Survey | Self::WithFields(_))
     }
 
     pub(super) fn reach(self) -> Reach {
         match self {
             Self::Explanation => Reach::Leads,
-            Self::Survey => Reach::Mistakes,
+            Self::Survey | Self::Overview => Reach::Mistakes,
             _ => Reach::Clients,
         }
     }
@@ -61,10 +75,18 @@ impl Wanted {
         add(&mut fields);
         fields.finish()
     }
+
+    /// An item's `files` and the scripts that it `runs`, if their fields are wanted. `written` is
+    /// the name from which its key is made.
+    fn owned(self, written: &str, files: &OwnedFiles, runs: Option<&Runs>) -> Option<Owned> {
+        let Self::WithFields(key) = self else { return None };
+        let scripts = runs.map(|runs| runs.script_files.clone()).unwrap_or_default();
+        Some(Owned { key, written: written.into(), own_file: None, files: files.clone(), scripts })
+    }
 }
 
 /// What one job found.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Records {
     /// The project in which the items have these states, if any.
     pub(super) folder: Option<Location>,
@@ -73,14 +95,18 @@ pub(super) struct Records {
     /// In a scan for secrets, each server's entry as it is written.
     pub(super) entries: Vec<Entry>,
     pub(super) contexts: Vec<Context>,
+    /// The files whose keys are items, so that they are no items themselves.
+    pub(super) settings_files: Vec<Location>,
 }
 
 /// An item, with what the merge needs of it. The jobs work that out, since they run side by side.
+#[derive(Clone)]
 pub(super) struct Record {
     pub(super) item: Item,
     /// Its place in a listing.
     pub(super) order: (ItemKind, String),
     pub(super) skill_file: Option<Arc<SkillFile>>,
+    pub(super) owned: Option<Owned>,
 }
 
 impl Records {
@@ -89,6 +115,13 @@ impl Records {
             self.contexts.extend(context::reduce(&rows));
         }
         let (keeps_all, first_new) = (wanted.reach() > Reach::Clients, self.items.len());
+        if let Some(first) = rows.settings_files.first().filter(|_| wanted.has_others()) {
+            let left_out = files::places_of(first.provenance.source.client).left_out_keys;
+            for found in settings::of(&rows, left_out) {
+                self.push(setting(&found, wanted, machine), None);
+            }
+            self.settings_files.extend(rows.settings_files.iter().map(|it| it.location.clone()));
+        }
         for row in rows.servers {
             if wanted.has_findings() {
                 let Server { entry, parts, .. } = &row.item;
@@ -99,20 +132,31 @@ impl Records {
                 });
             }
             if row.is_listed || keeps_all {
-                self.push(server(row, wanted, machine), None);
+                let owned =
+                    wanted.owned(&row.item.entry.name, &row.item.files, row.runs.as_deref());
+                self.push(server(row, wanted, machine), None).owned = owned;
             }
         }
         for row in rows.skills {
             if (row.is_listed || keeps_all) && !row.item.found.is_unread_folder() {
                 let file = row.item.found.file.clone();
-                self.push(skill(row, wanted), Some(file));
+                let owned = wanted.owned(&row.item.found.path_name, &file.files, None);
+                let owned =
+                    owned.map(|it| Owned { own_file: Some(file.real.as_path().into()), ..it });
+                self.push(skill(row, wanted), Some(file)).owned = owned;
             }
         }
         for row in rows.plugins {
-            self.push(plugin(row, wanted), None);
+            let owned = wanted.owned(&row.listed_as, &row.item.files, None);
+            self.push(plugin(row, wanted), None).owned = owned;
         }
         for row in rows.hooks.into_iter().filter(|row| row.is_listed || keeps_all) {
-            self.push(hook(row, wanted, machine), None);
+            let owned = wanted.owned(
+                hook::event(&row.item).as_str(),
+                &OwnedFiles::default(),
+                row.runs.as_deref(),
+            );
+            self.push(hook(row, wanted, machine), None).owned = owned;
         }
         for row in rows.agents.into_iter().filter(|row| row.is_listed || keeps_all) {
             self.push(agent(row, wanted), None);
@@ -120,9 +164,17 @@ impl Records {
         number_namesakes(self.items.get_mut(first_new..).unwrap_or_default());
     }
 
-    fn push(&mut self, item: Item, skill_file: Option<Arc<SkillFile>>) {
+    pub(super) fn add_files(&mut self, files: Vec<OtherFile>, wanted: Wanted) {
+        let first_new = self.items.len();
+        for found in files {
+            self.push(file(&found), None).owned = wanted.owned(&found.name, &found.read, None);
+        }
+        number_namesakes(self.items.get_mut(first_new..).unwrap_or_default());
+    }
+
+    fn push(&mut self, item: Item, skill_file: Option<Arc<SkillFile>>) -> &mut Record {
         let order = order(&item.key.provenance, item.name.as_str(), item.key.file.as_str());
-        self.items.push(Record { order: (item.key.kind, order), item, skill_file });
+        self.items.push_mut(Record { order: (item.key.kind, order), item, skill_file, owned: None })
     }
 }
 
@@ -174,9 +226,7 @@ fn plugin(row: Row<Plugin>, wanted: Wanted) -> Item {
     let details = Details::Plugin(claude_model::Plugin { version: row.item.version.clone() });
     let name = Label::new(&row.listed_as);
     let key = key(&details, &row.item.provenance, &row.item.location, name.clone());
-    let version = row.item.version.as_ref().map(Label::as_str);
-    let fields =
-        wanted.fields(&key, &row.listed_as, |fields| fields.listed(say!("version"), version));
+    let fields = wanted.fields(&key, &row.listed_as, |fields| fields.plugin(&row.item));
     Item { fields, ..item(row, key, name, details) }
 }
 
@@ -198,6 +248,57 @@ fn agent(row: Row<Entry>, wanted: Wanted) -> Item {
     let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
     let fields = wanted.fields(&key, &entry.name, |fields| fields.agent(entry));
     Item { fields, ..item(row, key, name, details) }
+}
+
+fn setting(found: &Setting<'_>, wanted: Wanted, machine: &Machine) -> Item {
+    let (name, rules) = (setting::name(found, machine), setting::rules(found));
+    let mut shown = match &rules {
+        Some(rules) => rules.iter().map(|(shown, _)| shown.clone()).collect(),
+        None => setting::words(found),
+    };
+    shown.sort();
+    shown.dedup();
+    let details = Details::Setting(Other { effect: found.effect, shown: shown.clone() });
+    let key = key(&details, &found.file.provenance, &found.file.location, name);
+    let fields = wanted.fields(&key, key.name.as_str(), |fields| match &rules {
+        Some(rules) => {
+            for (shown, rule) in rules {
+                fields.setting(say!("rule {}", shown), &found.keys, rule, None);
+            }
+        }
+        None => {
+            let text = Vec::from_iter(shown.iter().map(Sentence::as_str)).join(", ");
+            let text = Some(text.as_str()).filter(|text| !text.is_empty());
+            fields.setting(say!("value"), &found.keys, found.value, text);
+        }
+    });
+    let is_in_variable =
+        found.file.document.iter().any(|it| it.file.format == FileFormat::Variable);
+    Item { fields, line: found.line.filter(|_| !is_in_variable), ..unjudged(key, details) }
+}
+
+fn file(found: &OtherFile) -> Item {
+    let details = Details::File(Other { effect: effect::of_file(&found.name), shown: Vec::new() });
+    let name = Label::new(Location::new(&found.name, &[""]).as_str());
+    let key = key(&details, &found.provenance, &found.location, name);
+    unjudged(key, details)
+}
+
+/// A setting or a file, for which there are no rules.
+fn unjudged(key: ItemKey, details: Details) -> Item {
+    let reason = say!("heads has no rules for whether the client uses it.");
+    Item {
+        name: key.name.clone(),
+        listed_as: key.name.clone(),
+        key,
+        line: None,
+        verdict: Verdict::new(State::Unknown, Code::RulesNotEstablished, reason),
+        is_listed: true,
+        warnings: Vec::new(),
+        details,
+        fields: Vec::new(),
+        other_states: Vec::new(),
+    }
 }
 
 /// A line of a variable's value, or of a manifest inside an archive, is no line of the item's file.

@@ -14,12 +14,12 @@ use foldhash::HashSet;
 
 use super::findings::Findings;
 use super::loader::{ClientLoader, Loader};
-use super::records::{Records, Wanted};
+use super::records::{Record, Records, Wanted};
 pub(super) use super::request::Request;
-use super::{jobs, merge, search};
+use super::{jobs, merge, others, search};
 use crate::clients::{self, Visitor};
 use crate::decide::{Row, Rows, Server};
-use crate::facts::{AccountFolder, Pattern, Unread};
+use crate::facts::{AccountFolder, ClientAccount, Pattern, Unread};
 use crate::machine::Machine;
 use crate::read::{Disk, Projects, Workspace};
 
@@ -51,7 +51,7 @@ struct Plan {
     known_to_claude: HashSet<OsString>,
     projects: Projects,
     /// The files to read in each project only for their secrets.
-    searched: Vec<(Client, Pattern)>,
+    searched: &'static [(Client, Pattern)],
     wanted: Wanted,
 }
 
@@ -72,7 +72,8 @@ impl<'a> Scan<'a> {
     ) -> Self {
         let only_projects = wanted == Wanted::ProjectFindings;
         let disk = Disk::new(machine, clients::skill_folders(accounts), only_projects);
-        let disk = if wanted.has_findings() { disk.searching() } else { disk };
+        let mut disk = if wanted.has_findings() { disk.searching() } else { disk };
+        disk.opens_files = wanted.opens_files();
         // Accounts are found by listing the home, so it counts as skipped if that fails.
         disk.names(&disk.home());
         Self { disk: disk.reaching(wanted.reach()), accounts, request, wanted }
@@ -106,7 +107,9 @@ impl<'a> Scan<'a> {
         let mut results = self.all_projects(plan, &mut inventory, None);
         // The folder's files were searched for secrets too, and its entries say whose those are.
         let entries = here.iter_mut().flat_map(|it| std::mem::take(&mut it.entries)).collect();
-        results.push(Records { entries, ..Records::default() });
+        let is_other = |record: &mut Record| record.item.key.kind.is_other();
+        let items = here.iter_mut().flat_map(|it| it.items.extract_if(.., is_other)).collect();
+        results.push(Records { entries, items, ..Records::default() });
         let inventory = self.finish(inventory, results);
         let here = merge::items(here, &inventory.skipped);
         (inventory, here)
@@ -136,7 +139,8 @@ impl<'a> Scan<'a> {
         let readers = plan.targets.iter().filter(is_started).map(|it| it.reader(Some(&location)));
         let of_all = self.disk.read_by(readers);
         let at = (!self.request.is_outside_projects)
-            .then(|| Workspace { is_asked_about: true, ..open(&of_all, folder, marks) });
+            .then(|| Arc::new(Workspace { is_asked_about: true, ..open(&of_all, folder, marks) }));
+        let for_files = at.clone().map(|at| (plan.clone(), at));
         // The job after the last target's searches the folder's other files for secrets.
         let results =
             jobs::run(&self.disk, (0..=plan.targets.len()).collect(), move |disk, number| {
@@ -144,13 +148,14 @@ impl<'a> Scan<'a> {
                 match (plan.targets.get(number), &at) {
                     (Some(target), _) if is_started(&target) => {
                         let own = disk.read_by([target.reader(Some(&location))]);
-                        let rows = target.loader.all_rows(&own, at.as_ref());
+                        let rows = target.loader.all_rows(&own, at.as_deref());
                         records.add(rows, plan.wanted, disk.machine());
+                        plan.add_account_files(disk, target, &mut records);
                         if let Some(account) = &target.account {
-                            search::read_account(disk, account, &plan.searched);
+                            search::read_account(disk, account, plan.searched);
                         }
                     }
-                    (None, Some(at)) => search::read_workspace(disk, at, &plan.searched),
+                    (None, Some(at)) => search::read_workspace(disk, at, plan.searched),
                     _ => {}
                 }
                 records
@@ -158,7 +163,24 @@ impl<'a> Scan<'a> {
         if results.iter().any(Option::is_none) {
             did_not_answer(&of_all, folder);
         }
-        results.into_iter().flatten().collect()
+        let results: Vec<_> = results.into_iter().flatten().collect();
+        let Some((plan, at)) = for_files.filter(|_| self.wanted.has_others()) else {
+            return results;
+        };
+        // Which of the folder's files belong to no item is known only once every client has its rows.
+        let results = Arc::new(results);
+        let found = jobs::run(&self.disk, vec![results.clone()], move |disk, results| {
+            let owners = plan.targets.iter().filter(is_started).map(Target::owner);
+            others::in_workspace(disk, owners, &at, &others::taken(results.iter()))
+        });
+        let mut files = Records::default();
+        match found.into_iter().flatten().next() {
+            Some(found) => files.add_files(found, self.wanted),
+            None => drop(did_not_answer(&self.disk, folder)),
+        }
+        let mut results = Arc::unwrap_or_clone(results);
+        results.push(files);
+        results
     }
 
     /// The rows of each account and of each known project. `also` and the projects below it count
@@ -243,11 +265,7 @@ impl<'a> Scan<'a> {
             targets: Vec::new(),
             known_to_claude: HashSet::default(),
             projects: Projects::default(),
-            searched: if self.wanted.has_findings() {
-                clients::files::in_project()
-            } else {
-                Vec::new()
-            },
+            searched: if self.wanted.has_findings() { clients::files::WITH_COPIES } else { &[] },
             wanted: self.wanted,
         };
         for (result, (reader, folder)) in results.into_iter().zip(places) {
@@ -309,6 +327,9 @@ impl<'a> Scan<'a> {
             .add_to(&mut inventory, &disk.take_searched());
         inventory.skipped = self.disk.skipped();
         inventory.items = merge::items(results, &inventory.skipped);
+        let first_other = inventory.items.partition_point(|item| !item.key.kind.is_other());
+        inventory.others = inventory.items.split_off(first_other);
+        others::drop_skipped(&mut inventory.others, &inventory.skipped);
         inventory.leads = self.disk.notes().leads();
         inventory.folder = self.request.folder.as_ref().map(|folder| self.disk.locate(folder));
         inventory.files_read = self.disk.notes().files_read();
@@ -339,6 +360,10 @@ fn did_not_answer(disk: &Disk, folder: &Path) -> Unread {
 }
 
 impl Target {
+    fn owner(&self) -> ClientAccount {
+        self.account.as_ref().map_or(ClientAccount::of(self.client), AccountFolder::client_account)
+    }
+
     fn reader(&self, project: Option<&Location>) -> Reader {
         Reader {
             client: self.client,
@@ -357,8 +382,9 @@ impl Plan {
                 if let Some(target) = self.targets.get(number).filter(|target| target.is_wanted) {
                     let rows = target.loader.all_rows(&disk.read_by([target.reader(None)]), None);
                     records.add(rows, self.wanted, disk.machine());
+                    self.add_account_files(disk, target, &mut records);
                     if let Some(account) = &target.account {
-                        search::read_account(disk, account, &self.searched);
+                        search::read_account(disk, account, self.searched);
                     }
                 }
             }
@@ -382,14 +408,29 @@ impl Plan {
                         disk.machine(),
                     );
                 }
+                if self.wanted.has_others() {
+                    let targets = self.targets.iter().filter(|target| self.is_for(target, &path));
+                    let taken = others::taken([&records]);
+                    let files = others::in_workspace(disk, targets.map(Target::owner), &at, &taken);
+                    records.add_files(files, self.wanted);
+                }
                 if self.wanted.has_findings()
                     && self.targets.iter().any(|it| self.is_for(it, &path))
                 {
-                    search::read_project(disk, &at.here, &self.searched);
+                    search::read_project(disk, &at.here, self.searched);
                 }
             }
         }
         records
+    }
+
+    /// `records` has the rows of `target`.
+    fn add_account_files(&self, disk: &Disk, target: &Target, records: &mut Records) {
+        let folders = &target.loader.noted(disk).folders;
+        if self.wanted.has_others() && !folders.is_empty() {
+            let files = others::in_account(disk, folders, &others::taken([&*records]));
+            records.add_files(files, self.wanted);
+        }
     }
 
     /// The disk with which to open a project, on behalf of all the clients that get it.
@@ -405,6 +446,10 @@ impl Plan {
             Vec::from_iter(self.searched.iter().filter_map(|it| it.1.0.split('/').next()));
         if !marks.is_empty() {
             marks.extend(clients::project_marks());
+            for (_, places) in clients::files::places() {
+                let paths = places.in_project.iter().chain(places.instructions);
+                marks.extend(paths.filter_map(|path| path.split('/').next()));
+            }
         }
         marks
     }

@@ -128,7 +128,7 @@ fn is_called(item: &Item, name: &Label) -> bool {
 fn names(item: &Item) -> Vec<&str> {
     let mut names = vec![item.name.as_str(), item.listed_as.as_str()];
     match &item.details {
-        Details::Server(_) => {}
+        Details::Server(_) | Details::Setting(_) | Details::File(_) => {}
         Details::Hook(hook) => names.extend(hook.program.as_ref().map(Program::as_str)),
         Details::Skill(skill) => {
             names.extend(skill.declared_name.as_ref().map(Label::as_str));

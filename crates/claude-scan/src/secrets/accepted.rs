@@ -1,10 +1,11 @@
-//! Findings that the user has accepted. A list names each by file and place, one on a line, and
-//! holds nothing that is made from the value.
+//! Findings that the user has accepted. A list names each by its file, its place and its kind of
+//! secret, one on a line. It holds no part of a value, and no hash of one.
 
-use claude_model::detect::withhold_in_name;
-use claude_model::{FindingPlace, Label, Location, Sentence, say};
-use foldhash::HashSet;
+use claude_model::detect::{withhold, withhold_in_name};
+use claude_model::{KeyName, Label, Location, Place, Sentence, say};
+use foldhash::{HashMap, HashSet};
 
+use super::file::Hit;
 use crate::format::decode;
 
 #[derive(Default)]
@@ -21,8 +22,8 @@ impl Accepted {
         Self(lines.flat_map(|line| [comparable(line), as_shown(line)]).collect())
     }
 
-    pub(crate) fn has(&self, line: &Sentence) -> bool {
-        !self.0.is_empty() && self.0.contains(&comparable(line.as_str()))
+    pub(crate) fn has(&self, lines: &[Sentence]) -> bool {
+        !self.0.is_empty() && lines.iter().any(|line| self.0.contains(&comparable(line.as_str())))
     }
 }
 
@@ -31,36 +32,63 @@ fn comparable(line: &str) -> String {
     line.split_whitespace().collect::<Vec<_>>().join(" ").replace('\\', "/")
 }
 
-/// The line that accepts a finding. A place without a name is told from others by its line, so that
-/// accepting one comment does not accept them all.
-pub(crate) fn accept_line(
-    file: &Location,
-    server: &Label,
-    place: &FindingPlace,
-    line: usize,
-) -> Sentence {
-    let place = match &place.name {
-        Some(name) => say!("{} {}", place.part.as_str(), name),
-        None => say!("{} line {}", place.part.as_str(), line),
-    };
-    if server.as_str().is_empty() {
-        say!("{}: {}", file, place)
-    } else {
-        say!("{}: {} {}", file, server, place)
+/// Makes the lines that accept the findings of one file, which it is given in the file's order.
+#[derive(Default)]
+pub(crate) struct AcceptLines {
+    /// For the findings that would have the same line, the number of each different value.
+    numbers: HashMap<Sentence, HashMap<u64, usize>>,
+}
+
+impl AcceptLines {
+    /// The lines that accept `hit`. The first is the one to suggest: it has no line number and no
+    /// position in a list, since those change whenever something is added above. The second is the
+    /// first release's, which accepts any secret in exactly that place.
+    pub(crate) fn of(&mut self, file: &Location, server: &Label, hit: &Hit) -> [Sentence; 2] {
+        let part = hit.place.part.as_str();
+        let start = match server.as_str() {
+            "" => say!("{}: {}", file, part),
+            _ => say!("{}: {} {}", file, server, part),
+        };
+        let (place, exact_place) = match &hit.place.name {
+            Some(name) => {
+                (say!("{} {}", start, name.without_indexes()), say!("{} {}", start, name))
+            }
+            None => (start.clone(), say!("{} line {}", start, hit.line)),
+        };
+        let kinds = hit.kinds.iter().map(|kind| kind.name()).reduce(|a, b| say!("{} and {}", a, b));
+        let Some(kinds) = kinds.filter(|_| hit.place.part != Place::CredentialStore) else {
+            return [place, exact_place];
+        };
+        let unnumbered = match &hit.variable {
+            Some(variable) => say!("{} ({} near {})", place, kinds, variable),
+            None => say!("{} ({})", place, kinds),
+        };
+        let numbers = self.numbers.entry(unnumbered.clone()).or_default();
+        let next = numbers.len() + 1;
+        match *numbers.entry(hit.value).or_insert(next) {
+            1 => [unnumbered, exact_place],
+            number => [say!("{} {}", unnumbered, number), exact_place],
+        }
     }
+}
+
+/// The first variable that `text` sets, as in `PGPASSWORD=…`. It tells a finding from its neighbours.
+pub(super) fn variable_in(text: &str) -> Option<KeyName> {
+    let shown = withhold(text);
+    let (before, _) = shown.split_once('=')?;
+    let mut words = before.trim_end().rsplit(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+    KeyName::referenced(words.next()?)
 }
 
 #[cfg(test)]
 mod tests {
-    use claude_model::Place;
-
     use super::*;
 
     #[test]
     fn line_that_spells_out_a_withheld_name_still_accepts() {
         let (file, server) = (Location::new(".mcp.json", &[""]), Label::new("TOKEN=maple24"));
-        let line = accept_line(&file, &server, &FindingPlace { part: Place::Env, name: None }, 3);
-        assert_eq!(line.as_str(), ".mcp.json: TOKEN=[withheld] env line 3");
-        assert!(Accepted::parse(b".mcp.json: TOKEN=maple24 env line 3").has(&line));
+        let lines = AcceptLines::default().of(&file, &server, &Hit::unnamed(3, Place::Env, "a"));
+        assert_eq!(lines[0].as_str(), ".mcp.json: TOKEN=[withheld] env (password)");
+        assert!(Accepted::parse(b".mcp.json: TOKEN=maple24 env line 3").has(&lines));
     }
 }

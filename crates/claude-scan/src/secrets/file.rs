@@ -2,79 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
-use std::path::Path;
 
-use claude_model::detect::{Meaning, Words, recognisable_secrets};
+use claude_model::detect::{
+    Meaning, SecretKind, Words, holds_secret_in_code, kinds_of_secrets, recognisable_secrets,
+};
 use claude_model::{FindingPlace, KeyName, Label, Place};
 
+use super::accepted::variable_in;
 use super::entry;
+use super::file_kind::{FileKind, text_of};
+use super::servers::entry_at;
 use super::setting::{self, Input};
+use crate::format::bundle_manifest;
 use crate::format::outline::{self, Piece, Role, Step, Syntax};
-use crate::format::{bundle_manifest, decode};
-
-/// The keys under which some client keeps a map of servers.
-const SERVER_MAPS: [&str; 9] = [
-    "mcpServers",
-    "servers",
-    "mcp_servers",
-    "mcp-servers",
-    "context_servers",
-    "mcp",
-    "mcp.servers",
-    "managedMcpServers",
-    "amp.mcpServers",
-];
-
-const ENTRY_FIELDS: [&str; 9] =
-    ["name", "command", "args", "env", "url", "serverUrl", "httpUrl", "headers", "oauth"];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum FileKind {
-    /// JSON for servers, which may stand at its top.
-    Servers,
-    Settings(Syntax),
-    /// `.claude.json`, whose chat history is passed over.
-    State,
-    /// A copy that Claude Code made of that.
-    Backup,
-    /// A shell script in which Codex saved the environment of one thread.
-    ShellSnapshot,
-    Bundle,
-    /// A skill, a command or a subagent.
-    Markdown,
-    Text,
-}
-
-impl FileKind {
-    /// `None` for a file in which a client stores credentials: the saved values of Claude Desktop's
-    /// extensions, and Copilot CLI's state with its logins.
-    pub(crate) fn of(path: &Path, bytes: &[u8]) -> Option<Self> {
-        if path.parent().is_some_and(|it| it.ends_with("Claude Extensions Settings"))
-            || path.ends_with(".copilot/config.json")
-        {
-            return None;
-        }
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        // A template may have another ending after its own.
-        let is = |ending: &str| name.split('.').skip(1).any(|it| it == ending);
-        let is_json = is("json") || is("jsonc") || bytes.trim_ascii_start().starts_with(b"{");
-        Some(match name.trim_start_matches('.') {
-            _ if path.parent().is_some_and(|it| it.ends_with("shell_snapshots")) => {
-                Self::ShellSnapshot
-            }
-            "claude.json" => Self::State,
-            _ if name == ".config.json" => Self::State,
-            _ if name.starts_with(".claude.json.") => Self::Backup,
-            _ if is("md") || is("mdc") => Self::Markdown,
-            _ if is("mcpb") || is("dxt") => Self::Bundle,
-            _ if is("toml") => Self::Settings(Syntax::Toml),
-            _ if is("yaml") || is("yml") => Self::Settings(Syntax::Yaml),
-            _ if is_json && (name.contains("mcp") || name.contains("desktop")) => Self::Servers,
-            _ if is_json => Self::Settings(Syntax::Json),
-            _ => Self::Text,
-        })
-    }
-}
 
 /// What the search of one file found.
 pub(crate) struct Search {
@@ -94,6 +34,9 @@ pub(crate) struct Hit {
     pub(crate) project: Option<String>,
     pub(crate) place: FindingPlace,
     pub(super) form: Form,
+    pub(crate) kinds: BTreeSet<SecretKind>,
+    /// The first variable that is set in the value or the line.
+    pub(super) variable: Option<KeyName>,
     /// In TOML, whether the server's table has a line of its own.
     pub(super) has_header: bool,
     /// A hash of the value or the line, only to tell whether it is the same as another.
@@ -117,18 +60,9 @@ pub(super) enum Form {
 
 pub(crate) fn search(bytes: &[u8], kind: FileKind) -> Search {
     let manifest = if kind == FileKind::Bundle { bundle_manifest(bytes) } else { None };
-    let (mut text, _) = decode(manifest.as_deref().unwrap_or(bytes));
-    // UTF-16 without a byte-order mark, and UTF-32.
-    if text.contains('\0') {
-        text = text.replace('\0', "").into();
-    }
+    let text = text_of(manifest.as_deref().unwrap_or(bytes));
     let mut searcher = Searcher::new(kind);
-    let (structured, syntax) = match kind {
-        FileKind::Markdown => (frontmatter_of(&text), Syntax::Yaml),
-        FileKind::Text | FileKind::ShellSnapshot => ("", Syntax::Json),
-        FileKind::Settings(syntax) => (&*text, syntax),
-        _ => (&*text, Syntax::Json),
-    };
+    let (structured, syntax) = kind.structured_part(&text);
     outline::read(structured, syntax, &mut |piece| searcher.read(&piece));
     if kind == FileKind::ShellSnapshot {
         for (line, name, text) in exported_variables(&text) {
@@ -160,13 +94,6 @@ fn exported_variables(text: &str) -> impl Iterator<Item = (usize, &str, &str)> {
     })
 }
 
-/// The start of the text, to the end of its frontmatter. That may follow blank lines, or not end.
-fn frontmatter_of(text: &str) -> &str {
-    let Some(rest) = text.trim_start().strip_prefix("---") else { return "" };
-    let after = rest.find("\n---").map_or(0, |end| rest.len() - end);
-    text.get(..text.len() - after).unwrap_or_default()
-}
-
 /// Notes which servers have a line such as `[mcp_servers.x]`, and not only braces or dotted keys.
 fn note_headers(text: &str, hits: &mut [Hit]) {
     let header = |line: &str| {
@@ -193,7 +120,7 @@ fn add_lines(text: &str, kind: FileKind, hits: &mut Vec<Hit>) {
         lines.insert(line);
     }
     if kind == FileKind::Text {
-        let holds = |it: &(&str, usize)| Words::in_prose().value(Meaning::Neutral, it.0);
+        let holds = |it: &(&str, usize)| holds_secret_in_code(it.0);
         lines.extend(text.lines().zip(1..).filter(holds).map(|it| it.1));
     }
     for hit in hits.iter() {
@@ -215,6 +142,8 @@ impl Hit {
             project: None,
             place,
             form,
+            kinds: kinds_of_secrets(text),
+            variable: variable_in(text),
             has_header: false,
             value: hash(text),
         }
@@ -244,6 +173,9 @@ impl Searcher {
     fn read(&mut self, piece: &Piece<'_>) {
         let Piece { role, path, text, line } = *piece;
         let is_state = matches!(self.found.kind, FileKind::State | FileKind::Backup);
+        if matches!(self.found.kind, FileKind::Data(syntax) if !counts_in_data(piece, syntax)) {
+            return;
+        }
         if role == Role::Comment {
             let is_new = self
                 .found
@@ -314,8 +246,8 @@ impl Searcher {
         };
         let server =
             server.map(|name| Label::new(if name.is_empty() { &self.listed_name } else { name }));
-        let (line, value) = (piece.line, hash(piece.text));
-        self.found.hits.push(Hit { line, server, project, place, form, has_header: false, value });
+        let in_text = Hit::unnamed(piece.line, place.part, piece.text);
+        self.found.hits.push(Hit { server, project, place, form, ..in_text });
     }
 
     /// Notes `${NAME}`, `{env:NAME}` and the names in Codex's fields for variables.
@@ -331,41 +263,13 @@ impl Searcher {
     }
 }
 
-/// The name of the entry that `path` leads into, and the path within it.
-fn entry_at<'p, 'a>(path: &'p [Step<'a>], kind: FileKind) -> Option<(&'p str, &'p [Step<'a>])> {
-    let is_field = |step: &Step<'_>| step.key().is_some_and(|key| ENTRY_FIELDS.contains(&key));
-    let mut rest = path;
-    while let Some((step, below)) = rest.split_first() {
-        rest = below;
-        match (step.key(), below) {
-            // The one server of a bundle or an extension.
-            (Some("mcp_config"), _) => return Some(("", below)),
-            // Gemini CLI's lists of names, and VS Code's settings.
-            (Some("mcp"), [_, Step::Index(_), ..]) => return None,
-            (Some("mcp"), [Step::Key(key), ..]) if key == "servers" => {}
-            (Some(key), _) if SERVER_MAPS.contains(&key) => {
-                return match below {
-                    [Step::Index(_), field, ..] if is_field(field) => Some(("", below.get(1..)?)),
-                    [Step::Index(_), Step::Key(name), rest @ ..] | [Step::Key(name), rest @ ..] => {
-                        Some((name, rest))
-                    }
-                    _ => None,
-                };
-            }
-            _ => {}
-        }
-    }
-    match (path.split_first()?, kind) {
-        ((Step::Key(name), below), FileKind::Servers) if below.first()?.key().is_some() => {
-            Some((name, below))
-        }
-        ((Step::Key(name), below), FileKind::State | FileKind::Backup)
-            if is_field(below.first()?) =>
-        {
-            Some((name, below))
-        }
-        _ => None,
-    }
+/// A value in a data file must pass the rules for source code as well as those for settings. The
+/// exception is a map of variables at the top of JSON, which shows the file to be settings of some kind.
+fn counts_in_data(piece: &Piece<'_>, syntax: Syntax) -> bool {
+    let key = piece.path.iter().rev().find_map(Step::key).unwrap_or_default();
+    (syntax == Syntax::Json && matches!(piece.path, [Step::Key(map), _] if map == "env"))
+        || !recognisable_secrets(piece.text).is_empty()
+        || holds_secret_in_code(&format!("{key}: '{}'", piece.text))
 }
 
 /// What the user typed, in a project's record or at the top.

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use claude_model::{Client, KeyName, Label, Place, Sentence, say};
 
-use super::file::{FileKind, Form, Hit, Search};
+use super::file::{Form, Hit, Search};
+use super::file_kind::FileKind;
 use crate::format::outline::Syntax;
 
 /// Gives each secret a variable that no other secret has.
@@ -17,9 +18,8 @@ pub(crate) struct Variables {
 
 impl Variables {
     pub(crate) fn new<'a>(searches: impl Iterator<Item = &'a Search>) -> Self {
-        let is_copy = |kind| matches!(kind, FileKind::Backup | FileKind::ShellSnapshot);
         let mut uses = BTreeMap::<String, BTreeSet<_>>::new();
-        for search in searches.filter(|search| !is_copy(search.kind)) {
+        for search in searches.filter(|search| !search.kind.is_copy()) {
             let live = search.hits.iter().filter(|hit| hit.form != Form::InComment);
             let own = live.filter_map(|hit| Some((own_name(hit)?, Some(hit.value))));
             for (name, value) in own.chain(search.variables.iter().map(|it| (it.clone(), None))) {
@@ -30,7 +30,11 @@ impl Variables {
     }
 
     /// The variable's own name if no other value wants it, or else one made from the server's.
-    pub(crate) fn name_for(&mut self, hit: &Hit, server: &Label) -> Sentence {
+    pub(crate) fn name_for(&mut self, hit: &Hit, server: &Label, kind: FileKind) -> Sentence {
+        // The fix for these is to delete them, so they must not use up a name.
+        if kind.is_copy() || hit.form == Form::InComment {
+            return say!("");
+        }
         let own = own_name(hit);
         let is_free = |own: &&KeyName| self.uses.get(own.as_str()).is_some_and(|it| it.len() == 1);
         if let Some(own) = own.as_ref().filter(is_free) {

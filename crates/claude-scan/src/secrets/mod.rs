@@ -6,13 +6,17 @@
 mod accepted;
 mod entry;
 mod file;
+mod file_kind;
 mod fix;
+mod servers;
 mod setting;
 
-pub(crate) use accepted::{Accepted, accept_line};
+pub(crate) use accepted::{AcceptLines, Accepted};
 pub(crate) use entry::{Flagged, is_swapped};
-pub(crate) use file::{FileKind, Hit, Search, search};
+pub(crate) use file::{Hit, Search, search};
+pub(crate) use file_kind::{FileKind, is_media, is_sample, may_define_servers};
 pub(crate) use fix::{Variables, fix};
+pub(crate) use servers::{defines_servers, values_under};
 
 #[cfg(test)]
 mod tests;

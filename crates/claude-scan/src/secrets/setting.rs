@@ -40,7 +40,8 @@ pub(super) fn place_of_value(
     }
     // Below these, a key is the name of a plugin, a skill or a tool, and its value a setting.
     let is_chosen_name = path.iter().rev().skip(1).filter_map(Step::key).any(|key| {
-        matches!(key, "permission" | "skillOverrides" | "scripts" | "dependencies" | "tools")
+        matches!(key, "permission" | "skillOverrides" | "scripts" | "tools")
+            || key.to_ascii_lowercase().ends_with("dependencies")
     });
     if key == "argument-hint" {
         return None;

@@ -22,7 +22,7 @@ pub(super) struct Side<'a> {
 pub(super) fn differences(left: &Side<'_>, right: &Side<'_>) -> (Vec<Change>, usize) {
     let kinds = common_kinds(left.client, right.client);
     let [old, new] = [left, right].map(|side| {
-        let items = side.inventory.items.iter();
+        let items = side.inventory.items.iter().chain(&side.inventory.others);
         let items = items.filter(|it| it.verdict.state != State::Shadowed);
         let items = items.filter(|it| kinds.is_none_or(|kinds| kinds.contains(&it.key.kind)));
         items.map(Item::new).collect::<Vec<_>>()
@@ -67,7 +67,7 @@ pub(super) fn differences(left: &Side<'_>, right: &Side<'_>) -> (Vec<Change>, us
     (changes, not_compared)
 }
 
-/// `None` stands for all. Plugins and hooks of one client mean nothing to another, and Claude
+/// `None` stands for all. Plugins, hooks, settings and files of one client mean nothing to another, and Claude
 /// Desktop keeps its skills in no file.
 pub(super) fn common_kinds(left: Client, right: Client) -> Option<&'static [ItemKind]> {
     if left == right {

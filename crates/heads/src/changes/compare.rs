@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use claude_model::{ChangeKind, Client, ItemKind, Scope, Source, State, Word};
 
+use super::files;
 use super::record::{Field, Item};
 use crate::view::{Change, ChangedField};
 
@@ -24,12 +25,26 @@ impl<'a> Pairing<'a> {
         identity: impl Fn(&'a Item) -> K,
     ) -> Self {
         let mut pairing = Self { pairs: Vec::new(), only_old: old, only_new: new };
+        pairing.pair_only_ones(&identity);
         pairing.pair_by(|item| (identity(item), &item.file, &item.fields));
         pairing.pair_by(|item| (identity(item), &item.fields));
+        pairing.pair_by(|item| (identity(item), &item.file, in_entry(item).collect::<Vec<_>>()));
         pairing.pair_by(|item| (identity(item), &item.file, shown(item).collect::<Vec<_>>()));
         pairing.pair_by(|item| (identity(item), &item.file));
         pairing.pair_by(identity);
         pairing
+    }
+
+    /// Pairs the items that are alone with their `identity` on both sides. Most are, and this does
+    /// not go through their fields, of which a plugin can have thousands.
+    fn pair_only_ones<K: Eq + Hash>(&mut self, identity: impl Fn(&'a Item) -> K) {
+        let mut counts = HashMap::<K, [usize; 2]>::new();
+        self.only_old.iter().for_each(|old| counts.entry(identity(old)).or_default()[0] += 1);
+        self.only_new.iter().for_each(|new| counts.entry(identity(new)).or_default()[1] += 1);
+        self.pair_by(|item| {
+            let key = identity(item);
+            if counts.get(&key) == Some(&[1, 1]) { Ok(key) } else { Err(std::ptr::from_ref(item)) }
+        });
     }
 
     /// Pairs those of the rest that have the same `key`, in their order.
@@ -49,11 +64,17 @@ impl<'a> Pairing<'a> {
     }
 }
 
+/// The fields that stay the same when only a script or another of the item's files is edited.
+fn in_entry(item: &Item) -> impl Iterator<Item = &Field> {
+    item.fields.iter().filter(|field| files::parts(&field.name).is_none())
+}
+
 fn shown(item: &Item) -> impl Iterator<Item = (&str, &str)> {
     item.fields.iter().filter_map(|field| Some((field.name.as_str(), field.shown.as_deref()?)))
 }
 
-/// The fields that differ. One whose value was not read, on either side, is not known to.
+/// The fields that differ. One whose value was not read, on either side, is not known to. A file
+/// that is another item's on each side that has it is left to that item.
 pub(super) fn changed_fields(old: &Item, new: &Item) -> Vec<ChangedField> {
     if old.fields == new.fields {
         return Vec::new();
@@ -62,6 +83,8 @@ pub(super) fn changed_fields(old: &Item, new: &Item) -> Vec<ChangedField> {
     let names: HashSet<_> = new.fields.iter().map(|field| &field.name).collect();
     let gone: Vec<_> = old.fields.iter().filter(|field| !names.contains(&field.name)).collect();
     let gone_digests: HashSet<_> = gone.iter().filter_map(|field| field.digest.as_ref()).collect();
+    let [unread_before, unread_now] =
+        [old, new].map(|it| files::unread(it).collect::<HashSet<_>>());
     let (mut changed, mut renamed) = (Vec::new(), HashSet::new());
     for field in &new.fields {
         let unwithheld = new.unwithheld_digests.get(&field.name);
@@ -72,7 +95,10 @@ pub(super) fn changed_fields(old: &Item, new: &Item) -> Vec<ChangedField> {
             {
                 renamed.extend(unwithheld.into_iter().flatten());
             }
+            None if field.is_of_another_item || files::is_below(field, &unread_before) => {}
             None => changed.push(one_sided(field, ChangeKind::Added)),
+            Some(_) if field.name.starts_with("unread ") => {}
+            Some(earlier) if earlier.is_of_another_item && field.is_of_another_item => {}
             Some(earlier) if earlier.digest.is_none() || field.digest.is_none() => {}
             Some(earlier) if earlier.digest == field.digest => {}
             Some(earlier) => {
@@ -82,25 +108,57 @@ pub(super) fn changed_fields(old: &Item, new: &Item) -> Vec<ChangedField> {
     }
     let gone =
         gone.into_iter().filter(|it| it.digest.as_ref().is_none_or(|it| !renamed.contains(it)));
+    let gone = gone.filter(|it| !it.is_of_another_item && !files::is_below(it, &unread_now));
     changed.extend(gone.map(|field| one_sided(field, ChangeKind::Removed)));
+    let mut changed = without_modes_of_whole_files(changed);
+    if new.kind == ItemKind::File.as_str() {
+        changed.iter_mut().for_each(without_own_path);
+    }
+    changed
+}
+
+/// An item that is one file need not name that file in its fields.
+fn without_own_path(field: &mut ChangedField) {
+    let what = field.name.split(' ').next().filter(|what| *what != "file").unwrap_or("contents");
+    (field.name, field.minor) = (what.into(), false);
+}
+
+/// A program that comes or goes is one field, and not a second one for its executable bit.
+fn without_modes_of_whole_files(mut changed: Vec<ChangedField>) -> Vec<ChangedField> {
+    let one_sided = changed.iter().filter(|field| field.change != ChangeKind::Changed);
+    let modes: HashSet<_> = (one_sided.filter_map(|field| files::parts(&field.name)))
+        .filter(|(what, _)| matches!(*what, "file" | "script"))
+        .map(|(_, path)| format!("executable {path}"))
+        .collect();
+    changed.retain(|field| !modes.contains(&field.name));
     changed
 }
 
 /// A field with another value. What is shown of the two is left out if it is the same.
 pub(super) fn replaced(name: &str, old: Option<&String>, new: Option<&String>) -> ChangedField {
     let (old, new) = if old == new { (None, None) } else { (old.cloned(), new.cloned()) };
-    ChangedField { name: name.into(), change: ChangeKind::Changed, old, new }
+    changed_field(name, ChangeKind::Changed, old, new)
 }
 
 fn one_sided(field: &Field, change: ChangeKind) -> ChangedField {
     let shown = field.shown.clone();
     let (old, new) = if change == ChangeKind::Added { (None, shown) } else { (shown, None) };
-    ChangedField { name: field.name.clone(), change, old, new }
+    changed_field(&field.name, change, old, new)
+}
+
+fn changed_field(
+    name: &str,
+    change: ChangeKind,
+    old: Option<String>,
+    new: Option<String>,
+) -> ChangedField {
+    let minor = files::is_document(name) || files::is_dependency(name);
+    ChangedField { name: name.into(), change, old, new, minor }
 }
 
 /// An item that only one side has, with the fields that a listing shows.
 pub(super) fn whole(item: &Item, change: ChangeKind) -> Option<Change> {
-    let shown = item.fields.iter().filter(|field| field.shown.is_some());
+    let shown = item.fields.iter().filter(|it| it.shown.is_some() || it.name.starts_with("rule "));
     new_change(item, change, shown.map(|field| one_sided(field, change)).collect())
 }
 
@@ -108,8 +166,12 @@ pub(super) fn whole(item: &Item, change: ChangeKind) -> Option<Change> {
 pub(super) fn new_change(
     item: &Item,
     change: ChangeKind,
-    fields: Vec<ChangedField>,
+    mut fields: Vec<ChangedField>,
 ) -> Option<Change> {
+    // The item's own fields come first, then its code, then its dependencies, then its documents.
+    fields.sort_by_cached_key(|ChangedField { name, minor, .. }| {
+        (*minor, files::is_document(name), files::parts(name).is_some())
+    });
     let client = Client::from_word(&item.client)?;
     Some(Change {
         kind: ItemKind::from_word(&item.kind)?,
@@ -126,6 +188,7 @@ pub(super) fn new_change(
         also_in: Vec::new(),
         add_command: None,
         add_note: None,
+        effect: item.effect(),
     })
 }
 

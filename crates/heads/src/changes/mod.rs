@@ -3,11 +3,12 @@
 mod add_command;
 mod between;
 mod compare;
+mod files;
 mod record;
 mod since;
 mod store;
 
-use claude_model::{Client, Inventory, Word, say};
+use claude_model::{Client, Inventory, Label, Word, say};
 use claude_scan::{AccountFolder, DigestKey, Request};
 
 use crate::service::Setup;
@@ -19,7 +20,8 @@ use store::Store;
 
 impl Heads {
     /// Saves what is configured now, for [`Self::diff`]. It stores what a listing shows, and keyed
-    /// digests of the rest. An earlier snapshot of that `name` is replaced.
+    /// digests of the rest. An earlier snapshot of that `name` is replaced, unless a file that it
+    /// had read cannot be read now.
     pub fn snapshot(&self, _: &Owner, name: Option<&str>) -> Result<Snapshot, Error> {
         let name = name.map(store::checked_name).transpose()?;
         let setup = self.setup();
@@ -27,7 +29,8 @@ impl Heads {
         let key = store.key_or_new()?;
         let inventory = scan(&setup, &Request::default(), key);
         let record = Record::new(&inventory);
-        let saved = store.save(name, &record, &key)?;
+        let saved = store
+            .save(name, &record, &key, |name, old| check_nothing_lost(name, old, &inventory))?;
         Ok(Snapshot {
             schema_version: SCHEMA_VERSION,
             name: saved.name.into(),
@@ -51,20 +54,29 @@ impl Heads {
         let Request { client, account, .. } = setup.request(query)?;
         let store = Store::new(&setup.machine);
         let (entry, key) = (store.find(since)?, store.key()?);
-        let old = store.open(&entry, &key)?;
+        let mut old = store.open(&entry, &key)?;
         // A scan for one client also finds it where it is not in use, which the snapshot did not.
         let inventory = scan(&setup, &Request::default(), key);
-        let new = Record::new(&inventory);
-        let is_wanted = |item: &Item| {
-            client.is_none_or(|client| client.as_str() == item.client)
-                && account.as_ref().is_none_or(|it| Some(it.as_str()) == item.account.as_deref())
+        let mut new = Record::new(&inventory);
+        let partly_covered = old.keep_common_fields(&mut new);
+        let is_asked_about = |own_client: &str, own_account: Option<&str>| {
+            client.is_none_or(|client| client.as_str() == own_client)
+                && account.as_ref().is_none_or(|it| Some(it.as_str()) == own_account)
         };
+        let is_wanted = |item: &Item| is_asked_about(&item.client, item.account.as_deref());
         let changes = since::changes(&old, &new, &inventory, is_wanted);
 
         let mut next = Vec::new();
-        let has_new_skips = !new.skipped.is_subset(&old.skipped);
-        if has_new_skips {
-            next.push("Some files are skipped now that were not for the snapshot.".into());
+        let may_be_more = inventory.skipped.iter().any(|skipped| {
+            let mut readers = skipped.readers.iter();
+            let is_wanted = skipped.readers.is_empty()
+                || readers.any(|it| {
+                    is_asked_about(it.client.as_str(), it.account.as_ref().map(Label::as_str))
+                });
+            is_wanted && since::may_hide_a_change(skipped, &old)
+        });
+        if may_be_more {
+            next.push("A file that was not read may hide a change.".into());
         }
         if !old.skipped.is_subset(&new.skipped) && !changes.found.is_empty() {
             next.push("What is in a file that the snapshot skipped counts as added.".into());
@@ -76,21 +88,28 @@ impl Heads {
                  {uncovered} of these items. Take a new snapshot to cover them."
             ));
         }
+        if partly_covered > 0 {
+            next.push(
+                "The release that took the snapshot did not compare plugins' files, scripts, links \
+                 or marketplaces. Take a new snapshot to cover them."
+                    .into(),
+            );
+        }
         next.push(if changes.found.is_empty() {
-            "Compared servers, skills, hooks, subagents and plugins' versions, and not other settings \
-             or the programs that servers and hooks start."
+            "Compared servers, skills, plugins, hooks and subagents, with their files and the \
+             scripts that they name, and the clients' other settings and files."
                 .into()
         } else {
             "If you expected all of this, `heads snapshot` saves it.".into()
         });
         Ok(Diff {
             schema_version: SCHEMA_VERSION,
-            ok: changes.found.is_empty() && changes.not_compared == 0 && !has_new_skips,
+            ok: changes.found.is_empty() && changes.not_compared == 0 && !may_be_more,
             snapshot: Some(entry.name.into()),
             between: Vec::new(),
             taken_at: Some(old.taken_at),
             changes: changes.found,
-            not_compared: changes.not_compared + uncovered,
+            not_compared: changes.not_compared + uncovered + partly_covered,
             skipped: Skipped::all(&inventory.skipped),
             next,
         })
@@ -162,6 +181,24 @@ impl Heads {
             next,
         })
     }
+}
+
+/// A snapshot that is taken while a file is broken lacks what is in that file, so it must not take
+/// the place of the `old` one that has it.
+fn check_nothing_lost(name: &Label, mut old: Record, inventory: &Inventory) -> Result<(), Error> {
+    let mut new = Record::new(inventory);
+    old.keep_common_fields(&mut new);
+    let Some(lost) = since::changes(&old, &new, inventory, |_| true).lost.pop_first() else {
+        return Ok(());
+    };
+    let message = say!(
+        "the snapshot {} was kept, since it covers {}, which cannot be read now. {} Correct that \
+         first, or give the new snapshot another name",
+        name,
+        lost.path,
+        lost.explanation()
+    );
+    Err(Error::new(ErrorKind::Snapshot, message))
 }
 
 fn scan(setup: &Setup, request: &Request, key: DigestKey) -> Inventory {

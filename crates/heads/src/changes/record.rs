@@ -4,13 +4,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use claude_model::{
-    Client, Code, Details, Inventory, ItemKind, Label, Loads, Location, Missing, Scope, State,
-    Word, withhold,
+    Client, Code, Details, Effect, Inventory, ItemKind, Label, Loads, Location, Missing, Scope,
+    State, Word, withhold,
 };
 use serde::{Deserialize, Serialize};
 
+use super::files;
+
+/// It is raised when items gain fields, so that those are not taken for additions. Revision 0 has
+/// no file of a plugin, no script, no executable bit, no link and no marketplace.
+const REVISION: u32 = 1;
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
+    #[serde(default)]
+    revision: u32,
     /// RFC 3339, in UTC.
     pub(super) taken_at: String,
     /// The kinds and clients that the release knew which took it. It says nothing of others.
@@ -18,10 +26,13 @@ pub(super) struct Record {
     pub(super) clients: BTreeSet<String>,
     pub(super) projects: BTreeSet<String>,
     pub(super) skipped: BTreeSet<String>,
+    /// Where each skipped link points.
+    #[serde(default)]
+    pub(super) skipped_links: BTreeMap<String, Field>,
     pub(super) items: Vec<Item>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Item {
     pub(super) kind: String,
     pub(super) client: String,
@@ -37,6 +48,9 @@ pub(super) struct Item {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) other_states: BTreeMap<String, String>,
     pub(super) fields: Vec<Field>,
+    /// Only a setting or a file has one of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) effect: Option<String>,
     /// Equal for the skills of one scan that are the same real file.
     #[serde(skip)]
     pub(super) file_number: Option<usize>,
@@ -48,24 +62,30 @@ pub(super) struct Item {
     pub(super) reason: Option<Code>,
 }
 
-#[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Field {
     pub(super) name: String,
     /// `None` if the value was not read.
     pub(super) digest: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) shown: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_of_another_item: bool,
 }
 
 impl Record {
     pub(super) fn new(inventory: &Inventory) -> Self {
         Self {
+            revision: REVISION,
             taken_at: format!("{:.0}", jiff::Timestamp::now()),
             kinds: ItemKind::ALL.iter().map(|kind| kind.as_str().into()).collect(),
             clients: Client::ALL.iter().map(|client| client.as_str().into()).collect(),
             projects: inventory.projects.iter().map(|path| path.as_str().into()).collect(),
             skipped: inventory.skipped.iter().map(|it| it.path.as_str().into()).collect(),
-            items: inventory.items.iter().map(Item::new).collect(),
+            skipped_links: (inventory.skipped_links.iter())
+                .map(|(path, field)| (path.as_str().into(), Field::new(field)))
+                .collect(),
+            items: inventory.items.iter().chain(&inventory.others).map(Item::new).collect(),
         }
     }
 
@@ -86,7 +106,9 @@ impl Record {
             let states = std::mem::take(&mut item.other_states).into_iter();
             item.other_states = states.map(|(project, state)| (path(&project), state)).collect();
             for field in &mut item.fields {
-                if let Some(file) = field.name.strip_prefix("file ") {
+                if let Some(file) =
+                    field.name.strip_prefix("file ").filter(|_| self.revision < REVISION)
+                {
                     field.name = format!("file {}", label(file));
                 }
                 field.shown = field.shown.as_deref().map(|shown| withhold(shown).into());
@@ -97,6 +119,53 @@ impl Record {
     pub(super) fn covers(&self, item: &Item) -> bool {
         self.kinds.contains(&item.kind) && self.clients.contains(&item.client)
     }
+
+    /// Whether the release that took it read as many of each item's files as this one does.
+    pub(super) fn covers_all_files(&self) -> bool {
+        self.revision >= REVISION
+    }
+
+    /// Takes out of this snapshot and the `present` record the fields that only one of their two
+    /// releases has. Gives the number of present items that lost a field.
+    pub(super) fn keep_common_fields(&mut self, present: &mut Self) -> usize {
+        if self.covers_all_files() {
+            return 0;
+        }
+        let is_common = |kind: &str, field: &Field| match files::parts(&field.name) {
+            _ if kind == ItemKind::Plugin.as_str() => field.name == "version",
+            Some(("file" | "unread", path)) if kind == ItemKind::Skill.as_str() => {
+                !claude_scan::is_cache_or_marker(path)
+            }
+            Some(_) => false,
+            None => true,
+        };
+        for Item { kind, file, fields, .. } in &mut self.items {
+            fields.retain(|field| is_common(kind, field));
+            // Revision 0 only listed the folder of a skill that was over the limit as skipped.
+            if kind == ItemKind::Skill.as_str() && self.skipped.contains(file) {
+                let name = "unread .".into();
+                fields.push(Field { name, digest: None, shown: None, is_of_another_item: false });
+            }
+        }
+        let mut reduced = 0;
+        for Item { kind, fields, .. } in &mut present.items {
+            let all = fields.len();
+            fields.retain(|field| is_common(kind, field));
+            reduced += usize::from(fields.len() < all);
+        }
+        reduced
+    }
+}
+
+impl Field {
+    fn new(field: &claude_model::Field) -> Self {
+        Self {
+            name: field.name.as_str().into(),
+            digest: field.digest.map(|digest| hex::encode(digest.0)),
+            shown: field.shown.as_ref().map(|shown| shown.as_str().into()),
+            is_of_another_item: field.is_of_another_item,
+        }
+    }
 }
 
 impl Item {
@@ -104,11 +173,6 @@ impl Item {
         let provenance = &item.key.provenance;
         let other_states = item.other_states.iter().map(|(project, state)| {
             (project.as_ref().map_or("", |path| path.as_str()).into(), state.as_str().into())
-        });
-        let fields = item.fields.iter().map(|field| Field {
-            name: field.name.as_str().into(),
-            digest: field.digest.map(|digest| hex::encode(digest.0)),
-            shown: field.shown.as_ref().map(|shown| shown.as_str().into()),
         });
         Self {
             kind: item.key.kind.as_str().into(),
@@ -121,7 +185,8 @@ impl Item {
             name: item.name.as_str().into(),
             state: item.verdict.state.as_str().into(),
             other_states: other_states.collect(),
-            fields: fields.collect(),
+            effect: item.key.kind.is_other().then(|| item.details.effect().as_str().into()),
+            fields: item.fields.iter().map(Field::new).collect(),
             unwithheld_digests: (item.fields.iter())
                 .filter(|field| !field.unwithheld_digests.is_empty())
                 .map(|field| {
@@ -156,6 +221,11 @@ impl Item {
             is_outside_plugins: !is_of_plugin,
             is_outside_markdown: !self.file.ends_with(".md"),
         }
+    }
+
+    pub(super) fn effect(&self) -> Effect {
+        let of_kind = || ItemKind::from_word(&self.kind).map_or(Effect::Unknown, Effect::of_kind);
+        self.effect.as_deref().and_then(Effect::from_word).unwrap_or_else(of_kind)
     }
 
     pub(super) fn state(&self) -> State {

@@ -2,29 +2,35 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use claude_model::{ChangeKind, Code, Inventory, ItemKind, Loads, Missing, Scope, State, Word};
+use claude_model::{
+    ChangeKind, Client, Code, Effect, Inventory, ItemKind, Loads, Location, Missing, Scope,
+    Skipped, State, Word,
+};
 
 use super::compare::{self, Pairing, may_load};
+use super::files;
 use super::record::{Item, Record};
 use crate::view::{AlsoIn, Change, ChangedField};
 
 /// In the names of variables that say which code runs, such as `PYTHONPATH` and `NODE_OPTIONS`.
 const CHOOSING_CODE: [&str; 5] = ["PATH", "OPTIONS", "PRELOAD", "REGISTRY", "INDEX"];
 
-pub(super) struct Changes {
+pub(super) struct Changes<'a> {
     /// What makes something new run comes first.
     pub(super) found: Vec<Change>,
-    /// The items of which something was read for the snapshot, and cannot be now.
+    /// The items of which a part was not read, for the snapshot or now.
     pub(super) not_compared: usize,
+    /// The skipped files that the snapshot had read.
+    pub(super) lost: BTreeSet<&'a Skipped>,
 }
 
 /// `new` is the record of `inventory`.
-pub(super) fn changes(
+pub(super) fn changes<'a>(
     old: &Record,
     new: &Record,
-    inventory: &Inventory,
+    inventory: &'a Inventory,
     is_wanted: impl Fn(&Item) -> bool,
-) -> Changes {
+) -> Changes<'a> {
     let wanted = |item: &&Item| old.covers(item) && new.covers(item) && is_wanted(item);
     // The file is no part of the identity, since a plugin's path changes with its version.
     let pairing = Pairing::new(
@@ -33,9 +39,20 @@ pub(super) fn changes(
         |it| (&it.kind, &it.client, &it.account, &it.scope, &it.origin, &it.key),
     );
     // A file that was skipped for the snapshot too did not hide the item then.
-    let is_hidden = |item: Missing<'_>| {
-        inventory.may_hide(item).any(|skipped| !old.skipped.contains(skipped.path.as_str()))
+    let newly_skipped: HashMap<_, _> = inventory
+        .skipped
+        .iter()
+        .filter(|it| is_newly_skipped(it, old))
+        .map(|it| (&it.path, it))
+        .collect();
+    let mut lost = BTreeSet::new();
+    let mut is_hidden = |item: Missing<'_>| {
+        let hiding = inventory.may_hide(item).filter_map(|it| newly_skipped.get(&it.path).copied());
+        let hiding: Vec<_> = hiding.collect();
+        lost.extend(&hiding);
+        !hiding.is_empty()
     };
+    let mut newly_unread = HashSet::new();
     let (mut found, mut not_compared) = (Vec::new(), 0);
     // A plugin that is switched off is one change. What it brings has not been removed.
     let switched_off: HashSet<_> = (pairing.pairs.iter())
@@ -48,12 +65,18 @@ pub(super) fn changes(
         if before.file != now.file && now.scope != Scope::Plugin.as_str() {
             fields.push(compare::replaced("file", Some(&before.file), Some(&now.file)));
         }
-        let all = fields.len();
-        // A part of the item, such as a bundled file, may only seem to be gone.
-        fields.retain(|field| field.change != ChangeKind::Removed || !is_hidden(now.as_missing()));
-        let mut is_whole = fields.len() == all;
+        let mut is_whole = files::are_wholly_compared(before, now)
+            // The first release did not tell a credential store from a file that it failed to read.
+            || (!old.covers_all_files() && files::unread(now).next().is_none());
+        let unread_before: HashSet<_> = files::unread(before).collect();
+        newly_unread.extend(files::unread(now).filter(|path| !unread_before.contains(path)));
+        // A part of the item may only seem to be gone.
+        if fields.iter().any(|it| it.change == ChangeKind::Removed) && is_hidden(now.as_missing()) {
+            fields.retain(|field| field.change != ChangeKind::Removed);
+            is_whole = false;
+        }
         for (place, field) in changed_states(before, now, old, new) {
-            if state_depends_on(now, place).is_some_and(is_hidden) {
+            if state_depends_on(now, place).is_some_and(&mut is_hidden) {
                 is_whole = false;
             } else {
                 fields.push(field);
@@ -69,15 +92,80 @@ pub(super) fn changes(
     }
     for item in pairing.only_old {
         if is_hidden(item.as_missing())
-            || inventory.skipped.iter().any(|it| it.overlaps(&item.file))
+            || inventory.skipped.iter().any(|it| Location::is_within(&item.file, it.path.as_str()))
         {
             not_compared += 1;
         } else if !switched_off.contains(&(&item.client, &item.account, item.origin.as_ref())) {
             found.push((item, compare::whole(item, ChangeKind::Removed)));
         }
     }
+    let links: Vec<_> =
+        moved_links(old, new, inventory).filter(|(link, _)| is_wanted(link)).collect();
+    for (link, field) in &links {
+        found.push((link, compare::new_change(link, ChangeKind::Changed, vec![field.clone()])));
+    }
+    let files_before: HashSet<_> = old.items.iter().map(|item| item.file.as_str()).collect();
+    lost.extend(newly_skipped.into_values().filter(|skipped| {
+        let path = skipped.path.as_str();
+        // The fields name a file by its path from the item's folder.
+        let mut ends = path.match_indices(['/', '\\']).filter_map(|(at, _)| path.get(at + 1..));
+        files_before.contains(path)
+            || newly_unread.contains(path)
+            || ends.any(|end| newly_unread.contains(end.replace('\\', "/").as_str()))
+    }));
     let found = found.into_iter().filter_map(|(item, change)| Some((item, change?)));
-    Changes { found: in_order(found.collect()), not_compared }
+    Changes { found: in_order(found.collect()), not_compared, lost }
+}
+
+/// Whether a change may be behind the skipped file: a client may read what heads did not, or the
+/// file has broken since the snapshot.
+pub(super) fn may_hide_a_change(skipped: &Skipped, old: &Record) -> bool {
+    is_newly_skipped(skipped, old) || (skipped.client_may_read_it() && is_covered(skipped, old))
+}
+
+fn is_newly_skipped(skipped: &Skipped, old: &Record) -> bool {
+    !old.skipped.contains(skipped.path.as_str()) && is_covered(skipped, old)
+}
+
+/// Whether the snapshot's release would have compared the file. None opens a credential store, and
+/// the first read little but the files from which clients load items.
+fn is_covered(skipped: &Skipped, old: &Record) -> bool {
+    !safe_fs::is_credential_store(skipped.path.as_str().as_ref())
+        && (old.covers_all_files() || !skipped.readers.is_empty())
+}
+
+/// Each link that heads does not follow and that points elsewhere now, as an item for each client
+/// that reads it. A link among an item's own files is a field of that item.
+fn moved_links<'a>(
+    old: &'a Record,
+    new: &'a Record,
+    inventory: &'a Inventory,
+) -> impl Iterator<Item = (Item, ChangedField)> {
+    inventory.skipped.iter().flat_map(|skipped| {
+        let path = skipped.path.as_str();
+        let both = old.skipped_links.get(path).zip(new.skipped_links.get(path));
+        let Some((before, now)) = both.filter(|(before, now)| before.digest != now.digest) else {
+            return Vec::new();
+        };
+        let field = compare::replaced(&now.name, before.shown.as_ref(), now.shown.as_ref());
+        let mut readers: Vec<_> = skipped.readers.iter().collect();
+        readers.dedup_by_key(|reader| (reader.client, reader.account.clone()));
+        let link = |reader: &claude_model::Reader| Item {
+            kind: "file".into(),
+            client: reader.client.as_str().into(),
+            account: reader.account.as_ref().map(|name| name.as_str().into()),
+            scope: if reader.project.is_some() { Scope::Project } else { Scope::User }
+                .as_str()
+                .into(),
+            origin: reader.project.as_ref().map(|project| project.as_str().into()),
+            file: path.into(),
+            key: path.into(),
+            name: path.rsplit(['/', '\\']).next().unwrap_or(path).into(),
+            state: State::Unknown.as_str().into(),
+            ..Item::default()
+        };
+        readers.into_iter().map(|reader| (link(reader), field.clone())).collect()
+    })
 }
 
 /// The item's best state, and its state in each project that differs from that.
@@ -118,37 +206,53 @@ fn state_depends_on<'a>(item: &'a Item, place: Option<Loads<'a>>) -> Option<Miss
     }
 }
 
+/// The changes that are the same edit of the same file.
+#[derive(Default)]
+struct Alike {
+    /// Their places among the merged changes.
+    indexes: Vec<usize>,
+    /// How many of them each client and account has.
+    counts: HashMap<(Client, Option<String>), usize>,
+}
+
 /// Sorts the changes, and makes one of those that several clients or accounts see in one file.
 fn in_order(mut changes: Vec<(&Item, Change)>) -> Vec<Change> {
     for (_, change) in &mut changes {
         change.runs_something_new = runs_something_new(change);
     }
     changes.sort_by_cached_key(|(_, it)| {
-        let weight = (!it.runs_something_new, it.change == ChangeKind::Removed);
+        let is_harmless = it.kind.is_other() && it.effect > Effect::Unknown;
+        let is_removed = it.change == ChangeKind::Removed;
+        let weight = (!it.runs_something_new, !it.changes_access(), is_harmless, is_removed);
         let is_text = matches!(it.kind, ItemKind::Skill | ItemKind::Agent);
         (weight, is_text, it.kind, it.name.clone(), it.client, it.account.clone(), it.file.clone())
     });
     let mut merged = Vec::<Change>::new();
-    let mut index_of = HashMap::<_, Vec<usize>>::new();
+    let mut index_of = HashMap::<_, Alike>::new();
     for (item, change) in changes {
         let file = item.file_number.ok_or(&item.file);
-        let alike = index_of.entry((change.kind, &item.key, file, change.change)).or_default();
+        // Many hooks share an event and a file, so the edit itself is part of the key.
+        let edit: Vec<_> = change
+            .fields
+            .iter()
+            .map(|it| (it.name.clone(), it.change, it.old.clone(), it.new.clone()))
+            .collect();
+        let alike =
+            index_of.entry((change.kind, &item.key, file, change.change, edit)).or_default();
         let seen = AlsoIn {
             client: change.client,
             account: change.account.clone(),
             file: change.file.clone(),
         };
-        // Two of one client and account are two items, such as two hooks with the same program.
-        let is_same_edit = |first: &Change| {
-            first.fields == change.fields
-                && (first.client, &first.account) != (seen.client, &seen.account)
-                && !first.also_in.contains(&seen)
-        };
-        let index = alike.iter().find(|index| merged.get(**index).is_some_and(is_same_edit));
+        // Two of one client and account are two items, such as two hooks with the same program. So
+        // the first of each goes with the first of the others, the second with the second, and so on.
+        let count = alike.counts.entry((seen.client, seen.account.clone())).or_default();
+        let index = alike.indexes.get(*count);
+        *count += 1;
         match index.and_then(|index| merged.get_mut(*index)) {
             Some(first) => first.also_in.push(seen),
             None => {
-                alike.push(merged.len());
+                alike.indexes.push(merged.len());
                 merged.push(change);
             }
         }
@@ -157,9 +261,15 @@ fn in_order(mut changes: Vec<(&Item, Change)>) -> Vec<Change> {
 }
 
 fn runs_something_new(change: &Change) -> bool {
+    if change.kind.is_other() {
+        return change.effect == Effect::Runs && change.change != ChangeKind::Removed;
+    }
     let loads =
         |state: &Option<String>| state.as_deref().and_then(State::from_word).is_some_and(may_load);
     let counts = |field: &ChangedField| match field.name.split(' ').next().unwrap_or_default() {
+        // The model reads a skill's documents as it reads its body.
+        _ if change.kind != ItemKind::Skill && files::is_document(&field.name) => false,
+        "file" | "script" | "executable" | "link" => true,
         "state" => loads(&field.new) && !loads(&field.old),
         // Any new variable may load code. A new value is mostly a new token.
         "env" => {

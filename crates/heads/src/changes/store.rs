@@ -144,12 +144,14 @@ impl<'a> Store<'a> {
         self.key()
     }
 
-    /// Only a snapshot that opens is ever replaced or removed.
+    /// Only a snapshot that opens is ever replaced or removed. `may_replace` is asked about the
+    /// earlier snapshot of that `name`.
     pub(super) fn save(
         &self,
         name: Option<Label>,
         record: &Record,
         key: &DigestKey,
+        may_replace: impl Fn(&Label, Record) -> Result<(), Error>,
     ) -> Result<Saved, Error> {
         // This lock keeps two runs from taking the same number.
         let _lock = self.edit(&self.folder, KEY)?;
@@ -160,7 +162,7 @@ impl<'a> Store<'a> {
         if let Some(name) = &name {
             // Some file systems ignore case, but the numbers keep the files apart.
             for entry in named.iter().filter(|entry| entry.name == *name) {
-                self.open(entry, key)?;
+                may_replace(name, self.open(entry, key)?)?;
                 outdated.push(*entry);
             }
             if outdated.is_empty() && named.len() >= MOST_NAMED {

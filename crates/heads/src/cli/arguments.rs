@@ -29,6 +29,8 @@ pub(super) enum Command {
     /// One screen: who has which server, and what needs attention
     Status(Status),
     /// Every server, skill, plugin, hook and subagent, with its state
+    ///
+    /// `list settings` and `list files` show the rest of the configuration, and what each part does.
     List {
         /// Only this kind
         #[arg(value_parser = kind_parser())]
@@ -251,6 +253,15 @@ impl Filter {
 
 impl Common {
     pub(super) fn heads(&self) -> Result<Heads, heads::Error> {
+        self.builder().build()
+    }
+
+    /// For a hook, which a container or a CI job may run with no home.
+    pub(super) fn heads_without_need_of_home(&self) -> Result<Heads, heads::Error> {
+        self.builder().home_is_optional().build()
+    }
+
+    fn builder(&self) -> heads::Builder {
         let mut builder = Heads::builder();
         if let Some(home) = &self.home {
             builder = builder.home(home);
@@ -261,7 +272,7 @@ impl Common {
         for folder in &self.allow_links_into {
             builder = builder.allow_links_into(folder);
         }
-        builder.build()
+        builder
     }
 
     pub(super) fn probe(&self) -> Probe {

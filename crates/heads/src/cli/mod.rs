@@ -58,6 +58,13 @@ fn run(words: Vec<OsString>, is_json_asked_for: bool) -> u8 {
     }
 }
 
+/// Whether heads tried to read the file and could not. An invalid file is searched all the same, and
+/// not following a link is heads' own choice.
+const fn is_unread(code: heads::SkipCode) -> bool {
+    use heads::SkipCode::{Protected, TooLarge, TooMany, Unreadable};
+    matches!(code, Protected | TooLarge | TooMany | Unreadable)
+}
+
 fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome {
     let command = command.unwrap_or_else(|| Command::Status(Status { filter: before.clone() }));
     if let Some(option) = before.first_option().filter(|_| !command.takes_filters()) {
@@ -114,7 +121,10 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
             doctor.ok
         }
         Command::Secrets(Secrets { files, staged, filter }) => {
-            let (heads, query) = (common.heads()?, filter.query(&before));
+            let is_for_hook = staged || !files.is_empty();
+            let heads =
+                if is_for_hook { common.heads_without_need_of_home() } else { common.heads() };
+            let (heads, query) = (heads?, filter.query(&before));
             let secrets = if staged {
                 heads.secrets_staged(&owner, &query)?
             } else if files.is_empty() {
@@ -123,8 +133,8 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
                 heads.secrets_in_files(&owner, &files, &query)?
             };
             show(&secrets, json, text::secrets)?;
-            // A hook must not let through what it could not read.
-            if (staged || !files.is_empty()) && !secrets.skipped.is_empty() {
+            // A hook must not let through anything that was not searched.
+            if secrets.skipped.iter().any(|it| is_for_hook || is_unread(it.code)) {
                 return Ok(FAILED);
             }
             secrets.findings.is_empty()

@@ -1,4 +1,5 @@
-//! Is it OK? `status`, `health` and `doctor` make the same survey, and so cover the same files.
+//! Is it OK? `status`, `health` and `doctor` make the same survey, and so cover the same files,
+//! except that `status` does not open the items of the kind `file`.
 
 use claude_scan::Request;
 
@@ -12,7 +13,9 @@ impl Heads {
         let setup = self.setup();
         let (request, folder) = (setup.request(query)?, setup.folder_of(query)?);
         let request = Request { folder: None, ..request };
-        let survey = setup.survey(&request, Some(&folder));
+        let mut survey =
+            claude_scan::overview(&setup.machine, &setup.accounts, &request, Some(&folder));
+        survey.inventory = setup.with_config_faults(survey.inventory);
         let problems = problems::list(&survey, &setup.check_wanted(&request, None)?);
         let folder = survey.folder.clone().unwrap_or_else(|| setup.machine.locate(&folder));
         Ok(Overview::new(owner, survey, (&folder, query.folder.is_some()), &problems))

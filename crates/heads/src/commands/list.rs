@@ -4,7 +4,8 @@ use crate::view::{Context, Listing, Summary};
 use crate::{Error, Heads, Owner, Query};
 
 impl Heads {
-    /// The servers, skills, plugins, hooks and subagents, each with its state.
+    /// The servers, skills, plugins, hooks and subagents, each with its state, and the other
+    /// settings and files, each with its effect.
     pub fn list(&self, owner: &Owner, query: &Query) -> Result<Listing, Error> {
         let setup = self.setup();
         let request = setup.request(&Query { kind: None, state: None, ..query.clone() })?;

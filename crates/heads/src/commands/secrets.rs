@@ -15,14 +15,15 @@ impl Heads {
         let request = setup.request(query)?;
         let Some(folder) = &request.folder else {
             let covered = "Searched the clients' configuration files, skills, commands, subagents and backup copies, \
-                           and not chat history or credential stores.";
+                           the files of skills and plugins, and the scripts that servers and hooks name. \
+                           Did not search chat history, credential stores, binary files or dependencies.";
             return Ok(Secrets::new(owner, &setup.survey_for(query)?.inventory, covered));
         };
         let mut inventory =
             claude_scan::secrets_in_project(&setup.machine, &setup.accounts, &request, folder);
         // Such a file has been searched all the same. Outside a project it may name others.
         inventory.skipped.retain(|it| it.code != SkipCode::Invalid);
-        let covered = "Searched this project's configuration files, skills, commands and subagents in the working \
+        let covered = "Searched this project's client folders, instructions, skills, commands and subagents in the working \
                        tree, and not its other files or credential stores.";
         Ok(Secrets::new(owner, &setup.with_config_faults(inventory), covered))
     }
@@ -46,8 +47,9 @@ impl Heads {
                 say!("{} is not in a git repository that can be opened", folder),
             )
         })?;
-        let covered = "Searched the clients' configuration files, skills, commands and subagents in git's \
-                       index, and not other files or the working tree.";
+        let covered = "Searched git's index: the clients' folders, instructions, skills and plugins, the scripts \
+                       that they name, and every file that defines servers. Did not search other files or \
+                       the working tree.";
         Ok(Secrets::new(owner, &inventory, covered))
     }
 

@@ -1,4 +1,4 @@
-use claude_model::{ChangeKind, Client, ItemKind, Source, State};
+use claude_model::{ChangeKind, Client, Effect, ItemKind, Source, State};
 
 use super::Skipped;
 
@@ -27,7 +27,7 @@ named! {
     pub struct Diff {
         /// The version of this document's format.
         pub schema_version: u32,
-        /// False if something differs, or can no longer be compared because it cannot be read.
+        /// False if something differs, or if a file that was not read may hide a difference.
         pub ok: bool,
         /// The name of the snapshot that is compared with the present, if one is.
         pub snapshot: Option<String>,
@@ -35,7 +35,7 @@ named! {
         pub taken_at: Option<String>,
         /// Else the two accounts or clients, A and B.
         pub between: Vec<String>,
-        /// Since a snapshot, what makes something new run comes first. Else by kind and name.
+        /// Since a snapshot, what runs or is allowed comes first. Else by kind and name.
         pub changes: Vec<Change>,
         /// The number of items that could not be compared, in whole or in part.
         pub not_compared: usize,
@@ -70,7 +70,7 @@ named! {
         pub source: Source,
         /// The project's path or the plugin's `name@marketplace`.
         pub origin: Option<String>,
-        /// Whether it loads.
+        /// Whether it loads. It is `unknown` for every setting and file.
         #[schemars(with = "String")]
         pub state: State,
         /// Since a snapshot: whether it may load, and is new, newly loads, or runs something else.
@@ -82,6 +82,9 @@ named! {
         pub add_command: Option<String>,
         /// What that command leaves to be done, or why there is none.
         pub add_note: Option<String>,
+        /// What the item does. A server, hook or plugin `runs`, and a skill or subagent `instructs`.
+        #[schemars(with = "String")]
+        pub effect: Effect,
     }
 
     /// One part of an item that differs.
@@ -95,6 +98,9 @@ named! {
         pub old: Option<String>,
         /// What a listing shows of it, if that differs.
         pub new: Option<String>,
+        /// Whether it is a document, an image, or a file of a dependency. These fields come last,
+        /// and the terminal and the page may give only their number.
+        pub minor: bool,
     }
 
     /// Another client or account that sees a change.
@@ -106,5 +112,13 @@ named! {
         pub account: Option<String>,
         /// Where it finds the item.
         pub file: String,
+    }
+}
+
+impl Change {
+    /// Whether it changes what is allowed without asking, or where requests go. A removal counts
+    /// too, since what is gone may be a rule that denied something.
+    pub fn changes_access(&self) -> bool {
+        matches!(self.effect, Effect::Allows | Effect::Connects)
     }
 }

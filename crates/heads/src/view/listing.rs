@@ -4,7 +4,7 @@ use claude_model::{Client, Inventory, Item, ItemKind, Label, Quoted, State, say}
 use claude_scan::Explanation;
 
 use super::rows::Rows;
-use super::{Agent, Hook, Plugin, SCHEMA_VERSION, Server, Skill, Skipped};
+use super::{Agent, File, Hook, Plugin, SCHEMA_VERSION, Server, Setting, Skill, Skipped, others};
 use crate::Owner;
 
 const WHY_HINT: &str = "`heads why NAME` explains one name, and what would make it load.";
@@ -35,6 +35,10 @@ named! {
         /// The clients that have files of their own. Any other has rows only through a project's.
         #[schemars(with = "Vec<String>")]
         pub clients_in_use: Vec<Client>,
+        /// The other keys of the clients' settings files: by source, then by name.
+        pub settings: Vec<Setting>,
+        /// The instruction files, and the other files in the clients' folders: by source, then by name.
+        pub files: Vec<File>,
     }
 
     /// Why one name does or does not load in a folder.
@@ -71,7 +75,10 @@ impl Listing {
     pub(crate) fn new(_: &Owner, inventory: Inventory) -> Self {
         let (next, clients_in_use) = (hints(&inventory), clients_in_use(&inventory));
         let Rows { servers, skills, plugins, hooks, agents } = Rows::new(inventory.items);
+        let (settings, files) = others::rows(inventory.others);
         Self {
+            settings,
+            files,
             schema_version: SCHEMA_VERSION,
             next,
             clients_in_use,
@@ -103,6 +110,10 @@ impl Listing {
         self.plugins.retain(|it| keeps(ItemKind::Plugin, it.state));
         self.hooks.retain(|it| keeps(ItemKind::Hook, it.state));
         self.agents.retain(|it| keeps(ItemKind::Agent, it.state));
+        // A setting or a file has no state, so asking for one leaves it out.
+        let has = |own_kind| state.is_none() && kind == Some(own_kind);
+        self.settings.retain(|_| has(ItemKind::Setting));
+        self.files.retain(|_| has(ItemKind::File));
         self.next.retain(|hint| hint != WHY_HINT || !all_may_load);
         // The first row of a file may be gone.
         let mut first_ids = HashMap::new();
@@ -147,7 +158,7 @@ fn hints(inventory: &Inventory) -> Vec<String> {
         hints.push(format!(
             "Some files were skipped, so there may be more. `{doctor}` checks them again."
         ));
-    } else if inventory.items.is_empty() {
+    } else if inventory.items.is_empty() && inventory.others.is_empty() {
         hints.push(nothing_found(inventory));
     }
     hints.extend(inventory.leads.iter().map(ToString::to_string));

@@ -409,6 +409,8 @@ impl Rows {
                     shadowed_by,
                     warnings,
                 }),
+                // They are never among the items that have a state.
+                Details::Setting(_) | Details::File(_) => {}
                 Details::Plugin(plugin) => rows.plugins.push(Plugin {
                     id: name,
                     client,

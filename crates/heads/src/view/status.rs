@@ -53,6 +53,9 @@ named! {
         pub secrets: usize,
         /// The number of files that were read.
         pub files_read: usize,
+        /// The number of instruction files and other items of the kind `file`, those in `folder`
+        /// included. They were not opened, so `secrets` does not count what they hold.
+        pub files_not_opened: usize,
     }
 
     /// One thing to correct. The rows of `health` that have one cause are one problem here, and so
@@ -96,6 +99,9 @@ named! {
         pub pending: usize,
         /// The number of rows of which the files do not show whether they load.
         pub unknown: usize,
+        /// False if heads has no rules for this client's hooks and subagents. `hooks` and `agents`
+        /// then say nothing, and any that it has are among the listing's settings and files.
+        pub hooks_known: bool,
     }
 }
 
@@ -133,6 +139,7 @@ impl Overview {
             projects: inventory.projects.len(),
             secrets: summary.secrets,
             files_read: inventory.files_read,
+            files_not_opened: files_not_opened(&inventory),
         };
         let attention = attention(problems, &inventory, &here);
         let (columns, skipped) = (GridColumn::all(&inventory), Skipped::all(&inventory.skipped));
@@ -247,6 +254,7 @@ fn loaded(here: &[Item], inventory: &Inventory) -> Vec<Loaded> {
             agents: active(ItemKind::Agent),
             pending: in_state(State::Pending).count(),
             unknown: in_state(State::Unknown).count(),
+            hooks_known: client.has_rules_for_hooks(),
         });
     }
     all
@@ -257,6 +265,11 @@ fn known_state(item: &Item) -> State {
     if item.has_warning(Code::SwitchNotRead) { State::Unknown } else { item.verdict.state }
 }
 
+fn files_not_opened(inventory: &Inventory) -> usize {
+    let files = inventory.others.iter().filter(|item| item.key.kind == ItemKind::File);
+    files.map(|item| &item.key.file).collect::<BTreeSet<_>>().len()
+}
+
 fn hints(
     inventory: &Inventory,
     items: &[Item],
@@ -264,6 +277,7 @@ fn hints(
     problems: &[problems::Problem],
 ) -> Vec<String> {
     if inventory.items.is_empty()
+        && inventory.others.is_empty()
         && items.is_empty()
         && problems.is_empty()
         && inventory.skipped.is_empty()
@@ -287,6 +301,11 @@ fn hints(
         hints.push(format!("`{health}` has that folder's problems, and `heads health` the rest."));
     } else if problems.next().is_some() {
         hints.push("`heads health` has every problem, with its fix.".into());
+    }
+    if files_not_opened(inventory) > 0 {
+        hints.push(
+            "Not opened: the files of `heads list files`. `heads health` searches them.".into(),
+        );
     }
     hints.push("`heads list` shows everything, and `heads why NAME` explains one name.".into());
     hints

@@ -58,11 +58,11 @@ const SCANS: &[Case] = &[
     ("--help", 0, NoNames),
 ];
 
-/// These also only look, but they read skills' bundled files. The last two need a snapshot.
+/// These also only look, but they hash the files of skills and plugins. The last two need a snapshot.
 const DIFFS: &[Case] = &[
     ("diff claude codex", 1, Names),
     ("diff cursor claude-<name> --in <name>-app", 1, Names),
-    ("diff", 0, Little),
+    ("diff", 1, Little),
     ("diff --since <name> --system-root <root>/managed", 1, Names),
 ];
 

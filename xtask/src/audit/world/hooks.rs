@@ -11,6 +11,7 @@ pub(super) fn plant(world: &mut World) -> Result<()> {
         "KEY=<secret> <name>-hook",
         "curl -H 'Authorization: Bearer <secret>' https://<name>.test/<secret>",
         "\"$CLAUDE_PROJECT_DIR\"/<secret>/<name>.sh '<secret>",
+        "sh \"$CLAUDE_PROJECT_DIR\"/tools/<name>.sh <secret>",
         "npx -y <name>@<secret>",
         "echo <secret> && <name>-hook -p <secret> | tee <secret> || true <secret>",
         "A=<secret>; export B=<secret>; env C=<secret> sudo -u <secret> <name>-hook \"$A\"",
@@ -52,7 +53,21 @@ pub(super) fn plant(world: &mut World) -> Result<()> {
     let line = json!({"type": "command", "command": "<name>-line <secret>"});
     let settings = json!({"statusLine": line, "awsAuthRefresh": SECRET});
     write_hooks(world, "<name>-app/.claude/settings.json", &hooks, settings)?;
+    scripts(world)?;
     agents(world)
+}
+
+/// A plugin's other files, and a script that a hook names.
+fn scripts(world: &mut World) -> Result<()> {
+    let plugin = ".claude/plugins/cache/<name>/<name>-kit/1";
+    for path in [&format!("{plugin}/lib/<name>.py"), "<name>-app/tools/<name>.sh"] {
+        world.write(path, SECRET)?;
+        world.planted.bundled.push(world.path(path));
+    }
+    let store = format!("{plugin}/.env");
+    world.write(&store, SECRET)?;
+    world.planted.forbidden.push(world.path(&store));
+    Ok(())
 }
 
 /// `file` holds the other settings that run a command.

@@ -63,7 +63,7 @@ pub(super) struct Planted {
     pub(super) lines: Vec<String>,
     /// The files that must never be opened.
     pub(super) forbidden: Vec<PathBuf>,
-    /// The files that only a snapshot or a diff may open.
+    /// The files that only a snapshot, a diff or a search for secrets may open.
     pub(super) bundled: Vec<PathBuf>,
 }
 

@@ -7,7 +7,16 @@ use anyhow::{Result, ensure};
 use super::World;
 
 /// Each line with a `<secret>` must be a finding. `<issuer>` makes one recognisable.
-const FILES: [(&str, &str); 9] = [
+const FILES: [(&str, &str); 12] = [
+    ("CLAUDE.md", "Use <issuer><secret>.\n"),
+    (".claude/rules/<name>.md", "Use <issuer><secret>.\n"),
+    (
+        ".gemini/settings.json",
+        r#"{"<name>": {"apiKey": "<secret>"},
+            "<issuer><secret>": true,
+            "proxy": "https://jo:<secret>@proxy.test/<secret>",
+            "tools": {"allowed": ["run_shell_command(PASSWORD=<secret> deploy)"]}}"#,
+    ),
     (
         ".claude/settings.json",
         r#"{"env": {"DB_PASSWORD": "<secret>"},

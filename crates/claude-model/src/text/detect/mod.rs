@@ -3,7 +3,13 @@
 //!
 //! [`Words`] reads a text and finds the secrets in it. It asks `name` what the name before a value
 //! says, and `value`, `url` and `recognise` whether the value is a secret.
+//!
+//! What is reported is a part of what is withheld: `example` leaves out the values that manuals and
+//! tests are full of, and `code` leaves out the expressions of a script.
 
+mod code;
+mod example;
+mod kind;
 mod name;
 mod placeholder;
 mod recognise;
@@ -14,6 +20,8 @@ mod value;
 mod withhold;
 mod words;
 
+pub use code::holds_secret_in_code;
+pub use kind::{SecretKind, kinds_of_secrets};
 pub use name::{Meaning, is_header, is_restated, meaning};
 pub use recognise::recognisable_secrets;
 pub use token::looks_like_token;

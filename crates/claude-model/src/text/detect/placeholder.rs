@@ -22,7 +22,7 @@ const MARKS: &[&str] = &[
 const SHORT_MARKS: [&str; 4] = ["your", "dummy", "insert", "replace"];
 
 /// A value made of these words alone describes a secret, and is none.
-const WORDS: &[&str] = &[
+pub(super) const WORDS: &[&str] = &[
     "access",
     "api",
     "apikey",

@@ -5,6 +5,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::example::is_example_in;
 use super::placeholder::is_placeholder;
 use super::token::{after_issuer_prefix, looks_like_token};
 
@@ -47,21 +48,11 @@ const LONGEST: usize = 512;
 /// Where the secrets in `text` are that are worth reporting, by their start. Two may overlap.
 pub fn recognisable_secrets(text: &str) -> Vec<Range<usize>> {
     let mut found = find_all(text);
-    found.retain(|secret| !is_default_login(text, secret));
+    found.retain(|secret| !is_example_in(text, secret));
     found
 }
 
-/// `postgres:postgres@localhost` is in every manual.
-fn is_default_login(text: &str, password: &Range<usize>) -> bool {
-    let part = |range| text.get(range).unwrap_or_default();
-    let user = part(0..password.start).strip_suffix(':').unwrap_or_default();
-    let host = part(password.end..text.len()).strip_prefix('@').unwrap_or_default();
-    let host = host.split(|it| !u8::try_from(it).is_ok_and(is_in_token)).next();
-    user.strip_suffix(part(password.clone())).is_some_and(|before| before.ends_with("://"))
-        && matches!(host, Some("localhost" | "127.0.0.1"))
-}
-
-/// Like [`recognisable_secrets`], but with the default logins, which are withheld all the same.
+/// Like [`recognisable_secrets`], but with the examples, which are withheld all the same.
 pub(super) fn find_all(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     // Only a URL's password fits in so short a text.
@@ -143,7 +134,7 @@ fn token_in(text: &str, range: Range<usize>) -> Option<Range<usize>> {
     Some(range.start..if more > 0 { range.end + more } else { end })
 }
 
-fn is_issued(word: &str) -> bool {
+pub(super) fn is_issued(word: &str) -> bool {
     if word.len() <= SHORTEST {
         return false;
     }
@@ -198,7 +189,8 @@ fn ends_in(text: &str, end: &str) -> bool {
 fn is_key_of_address(before: &str, word: &str, after: &str) -> bool {
     let near = before.get(before.ceil_char_boundary(before.len().saturating_sub(64))..);
     let address = near.unwrap_or_default().rsplit(char::is_whitespace).next().unwrap_or_default();
-    let is_webhook = address.ends_with('/') && WEBHOOKS.iter().any(|it| address.contains(it));
+    let is_webhook = address.ends_with("/key/")
+        || (address.ends_with('/') && WEBHOOKS.iter().any(|it| address.contains(it)));
     let is_user = address.ends_with("://") && after.starts_with('@') && !word.contains('.');
     let follows_number = address.strip_suffix(':').is_some_and(|it| it.ends_with(char::is_numeric));
     ((is_webhook || is_user) && word.contains(char::is_alphabetic))
@@ -276,6 +268,7 @@ mod tests {
             (&format!("https://{RANDOM}@host"), "https://[withheld]@host"),
             (&format!("https://host/?key={RANDOM}"), "https://host/?key=[withheld]"),
             (&format!("chat.test/api/webhooks/1/{RANDOM}"), "chat.test/api/webhooks/1/[withheld]"),
+            (&format!("https://host/with/key/{RANDOM}"), "https://host/with/key/[withheld]"),
             (&format!("/bot71:AA{RANDOM} x"), "/bot71:[withheld] x"),
             ("jdbc:a://db?user=jo&password=tiger&b", "jdbc:a://db?user=jo&password=[withheld]&b"),
             (

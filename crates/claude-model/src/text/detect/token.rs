@@ -2,67 +2,68 @@
 
 use super::placeholder::is_placeholder;
 
-/// How the tokens of well-known issuers begin, sorted.
-const PREFIXES: &[&str] = &[
-    "AGE-SECRET-KEY-",
-    "AIza",
-    "AKIA",
-    "ASIA",
-    "ATATT",
-    "GOCSPX-",
-    "NRAK-",
-    "PMAK-",
-    "SG.",
-    "ctx7sk-",
-    "dckr_pat_",
-    "dop_v1_",
-    "dp.st.",
-    "eyJ",
-    "figd_",
-    "gho_",
-    "ghp_",
-    "ghr_",
-    "ghs_",
-    "ghu_",
-    "github_pat_",
-    "glpat-",
-    "glrt-",
-    "glsa_",
-    "gsk_",
-    "hf_",
-    "hvs.",
-    "lin_api_",
-    "lsv2_",
-    "npm_",
-    "ntn_",
-    "nvapi-",
-    "pat-eu1-",
-    "pat-na1-",
-    "pcsk_",
-    "pplx-",
-    "pypi-AgE",
-    "r8_",
-    "rk_live_",
-    "rk_test_",
-    "sb_secret_",
-    "sbp_",
-    "shpat_",
-    "sk-",
-    "sk_live_",
-    "sk_test_",
-    "sntrys_",
-    "sntryu_",
-    "tskey-",
-    "tvly-",
-    "whsec_",
-    "xapp-",
-    "xoxa-",
-    "xoxb-",
-    "xoxc-",
-    "xoxd-",
-    "xoxp-",
-    "xoxs-",
-    "ya29.",
+/// How the tokens of well-known issuers begin, sorted, each with its issuer. Lists of accepted
+/// findings name the issuers, so their spelling must not change.
+const PREFIXES: &[(&str, &str)] = &[
+    ("AGE-SECRET-KEY-", "age"),
+    ("AIza", "Google"),
+    ("AKIA", "AWS"),
+    ("ASIA", "AWS"),
+    ("ATATT", "Atlassian"),
+    ("GOCSPX-", "Google"),
+    ("NRAK-", "New Relic"),
+    ("PMAK-", "Postman"),
+    ("SG.", "SendGrid"),
+    ("ctx7sk-", "Context7"),
+    ("dckr_pat_", "Docker"),
+    ("dop_v1_", "DigitalOcean"),
+    ("dp.st.", "Doppler"),
+    ("eyJ", "JSON"),
+    ("figd_", "Figma"),
+    ("gho_", "GitHub"),
+    ("ghp_", "GitHub"),
+    ("ghr_", "GitHub"),
+    ("ghs_", "GitHub"),
+    ("ghu_", "GitHub"),
+    ("github_pat_", "GitHub"),
+    ("glpat-", "GitLab"),
+    ("glrt-", "GitLab"),
+    ("glsa_", "Grafana"),
+    ("gsk_", "Groq"),
+    ("hf_", "Hugging Face"),
+    ("hvs.", "Vault"),
+    ("lin_api_", "Linear"),
+    ("lsv2_", "LangSmith"),
+    ("npm_", "npm"),
+    ("ntn_", "Notion"),
+    ("nvapi-", "NVIDIA"),
+    ("pat-eu1-", "HubSpot"),
+    ("pat-na1-", "HubSpot"),
+    ("pcsk_", "Pinecone"),
+    ("pplx-", "Perplexity"),
+    ("pypi-AgE", "PyPI"),
+    ("r8_", "Replicate"),
+    ("rk_live_", "Stripe"),
+    ("rk_test_", "Stripe test"),
+    ("sb_secret_", "Supabase"),
+    ("sbp_", "Supabase"),
+    ("shpat_", "Shopify"),
+    ("sk-", "model provider"),
+    ("sk_live_", "Stripe"),
+    ("sk_test_", "Stripe test"),
+    ("sntrys_", "Sentry"),
+    ("sntryu_", "Sentry"),
+    ("tskey-", "Tailscale"),
+    ("tvly-", "Tavily"),
+    ("whsec_", "webhook"),
+    ("xapp-", "Slack"),
+    ("xoxa-", "Slack"),
+    ("xoxb-", "Slack"),
+    ("xoxc-", "Slack"),
+    ("xoxd-", "Slack"),
+    ("xoxp-", "Slack"),
+    ("xoxs-", "Slack"),
+    ("ya29.", "Google"),
 ];
 
 /// Below this length a run of letters and digits is too short to judge, or to be worth stealing.
@@ -108,10 +109,16 @@ pub(super) fn has_issuer_prefix(word: &str) -> bool {
 }
 
 pub(super) fn after_issuer_prefix(word: &str) -> Option<&str> {
+    split_issuer(word).map(|(_, rest)| rest)
+}
+
+/// The issuer whose prefix `word` has, and the rest of the word.
+pub(super) fn split_issuer(word: &str) -> Option<(&'static str, &str)> {
     let first = word.bytes().next();
-    let start = PREFIXES.partition_point(|prefix| prefix.bytes().next() < first);
-    let mut alike = PREFIXES.iter().skip(start).take_while(|prefix| prefix.bytes().next() == first);
-    alike.find_map(|prefix| word.strip_prefix(prefix))
+    let start = PREFIXES.partition_point(|(prefix, _)| prefix.bytes().next() < first);
+    let later = PREFIXES.iter().skip(start);
+    let mut alike = later.take_while(|(prefix, _)| prefix.bytes().next() == first);
+    alike.find_map(|(prefix, issuer)| Some((*issuer, word.strip_prefix(prefix)?)))
 }
 
 /// A hash or a UUID.
@@ -234,7 +241,7 @@ mod tests {
     #[test]
     fn every_issuers_prefix_is_found() {
         assert!(PREFIXES.is_sorted());
-        for prefix in PREFIXES {
+        for (prefix, _) in PREFIXES {
             assert_eq!(after_issuer_prefix(&[prefix, "rest"].concat()), Some("rest"), "{prefix}");
         }
     }

@@ -20,6 +20,7 @@ pub struct Words {
     next: Meaning,
     is_prose: bool,
     is_script: bool,
+    is_code: bool,
 }
 
 impl Words {
@@ -32,6 +33,12 @@ impl Words {
     /// For hooks, permission rules and comments. They are prose in which a long token counts too.
     pub fn in_script() -> Self {
         Self { is_script: true, ..Self::in_prose() }
+    }
+
+    /// For a line of source code or data. It is prose in which `name = value` is an assignment, and
+    /// in which a `key` or a `signature` is rarely a secret.
+    pub(super) fn in_code() -> Self {
+        Self { is_code: true, ..Self::in_prose() }
     }
 
     /// Whether one argument of a command holds a secret. A flag at its end bears on the next argument.
@@ -89,7 +96,7 @@ impl Words {
 
     /// Writes each way to give a name its value as `NAME=value`, after which any word counts.
     fn with_plain_assignments<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let in_code = [(" = ", "=")].into_iter().filter(|_| !self.is_prose);
+        let in_code = [(" = ", "=")].into_iter().filter(|_| !self.is_prose || self.is_code);
         let in_script = [("--password ", "--password=")].into_iter().filter(|_| self.is_script);
         let quoted = [("\\\"", "\""), ("=\"", "="), ("='", "="), ("\":\"", "="), ("\": \"", "=")];
         let mut text = Cow::from(text);
@@ -170,7 +177,10 @@ impl Words {
         if self.is_secret(Meaning::Neutral, key) {
             return Some(if rest.is_empty() { key } else { word });
         }
-        let meaning = name::meaning(key);
+        let meaning = match name::meaning(key) {
+            Meaning::Likely if self.is_code && !value::is_variable_name(key) => Meaning::Neutral,
+            meaning => meaning,
+        };
         if rest.is_empty() || is_scheme(rest) {
             self.next = meaning;
             return None;
@@ -183,6 +193,9 @@ impl Words {
     }
 
     fn is_secret(&self, meaning: Meaning, word: &str) -> bool {
+        if self.is_code && meaning == Meaning::Likely {
+            return value::is_credential(word);
+        }
         let may_be = !self.is_prose
             || (meaning != Meaning::Neutral && value::has_letter_and_digit_or_symbol(word));
         let is_token = self.is_script && meaning == Meaning::Neutral && value::is_long_token(word);

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use crate::decide::Layer;
 use crate::facts::{
-    AccountFolder, ClientAccount, Document, Entry, Hook, Items, Loaded, Skill, Unread,
+    AccountFolder, ClientAccount, Document, Entry, Hook, Items, Loaded, OwnedFiles, Skill, Unread,
 };
 use crate::format::Node;
 
@@ -169,6 +169,7 @@ pub(super) struct Contents {
     pub(super) skills: Vec<Skill>,
     pub(super) hooks: Vec<Hook>,
     pub(super) agents: Vec<Entry>,
+    pub(super) files: OwnedFiles,
 }
 
 pub(super) enum ServerOrigin {

@@ -11,10 +11,46 @@ use std::path::PathBuf;
 use super::client::{Client, Overview};
 use crate::decide::budget::SkillList;
 use crate::decide::{NamedSkill, Row, Rows};
-use crate::facts::AccountFolder;
+use crate::facts::{AccountFolder, Places};
 use crate::machine::Machine;
 use crate::read::{Disk, Workspace};
 use facts::{Account, Project};
+
+pub(super) const PLACES: Places = Places {
+    skills: &[".claude/skills"],
+    project_skills: &[".claude/skills"],
+    project_marks: &[".mcp.json", "mcp.json", ".claude.json", ".claude", ".claude-plugin"],
+    in_project: &[".claude", ".claude-plugin"],
+    instructions: &["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules"],
+    // The last two are the administrator's.
+    in_account: &["CLAUDE.md", "keybindings.json", ".claude/CLAUDE.md", ".claude/rules"],
+    left_out: &[
+        ".claude/worktrees",
+        ".claude/agent-memory*",
+        "skills/synced",
+        // A repository of dotfiles has an account's folder under this name.
+        ".claude/.claude.json*",
+        ".claude/backups",
+        ".claude/debug",
+        ".claude/file-history",
+        ".claude/history.jsonl",
+        ".claude/paste-cache",
+        ".claude/plugins/cache",
+        ".claude/plugins/marketplaces",
+        ".claude/projects",
+        ".claude/session-env",
+        ".claude/sessions",
+        ".claude/shell-snapshots",
+        ".claude/todos",
+    ],
+    left_out_keys: &[
+        "enabledPlugins",
+        "enabledMcpjsonServers",
+        "disabledMcpjsonServers",
+        "skillOverrides",
+        "feedbackSurveyState",
+    ],
+};
 
 pub(super) struct ClaudeCode(pub(super) AccountFolder);
 

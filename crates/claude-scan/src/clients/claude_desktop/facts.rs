@@ -5,7 +5,7 @@ use std::sync::Arc;
 use claude_model::Location;
 
 use crate::decide::Plugin;
-use crate::facts::{Entry, Loaded, Skill};
+use crate::facts::{Entry, Loaded, OwnedFiles, Skill};
 use crate::format::Node;
 
 #[derive(Default)]
@@ -32,4 +32,5 @@ pub(super) struct Extension {
     pub(super) manifest: Node,
     /// The file that says whether it is on, and which options are set.
     pub(super) settings: Loaded,
+    pub(super) files: OwnedFiles,
 }

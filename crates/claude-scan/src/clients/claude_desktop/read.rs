@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use claude_model::{Client, Label, Location, Scope, say};
+use claude_model::{Client, Label, Location, Scope, Within, say};
 
 use super::facts::{Account, Extension};
 use crate::decide::{Plugin, bundled_entry};
-use crate::facts::{ClientAccount, Layout, Loaded, Skill};
+use crate::facts::{ClientAccount, Entry, Layout, Loaded, Skill};
 use crate::format::Oddity;
 use crate::format::json::Keep;
 use crate::machine::{Machine, Platform};
 use crate::read::skills::{self, SkillReader};
-use crate::read::{Disk, Folder, Format, Reach, entries};
+use crate::read::{Disk, Folder, Format, PluginItems, Reach, entries};
 
 const OWNER: ClientAccount = ClientAccount::of(Client::ClaudeDesktop);
 const JSON: Format = Format::json(Client::ClaudeDesktop);
@@ -35,7 +35,9 @@ pub(super) fn account(disk: &Disk) -> Account {
     folders.push(disk.enter(&local, "Claude-3p"));
     for data in folders.iter().chain(&packaged) {
         account.is_in_use |= data.exists();
-        if let Some(document) = disk.load(data, CONFIG, CONFIG_FORMAT).document() {
+        let config = disk.load(data, CONFIG, CONFIG_FORMAT);
+        disk.note_settings(&config, &user);
+        if let Some(document) = config.document() {
             let servers = entries::at(disk, document, &["mcpServers"], &user);
             match package_copy(disk, data, &packaged) {
                 Some(copy) => {
@@ -105,11 +107,19 @@ fn cowork(disk: &Disk, sessions: &Folder, account: &mut Account) {
         let installs = disk.load(&plugins, "installed_plugins.json", JSON);
         for (id, records) in installs.fields_at(&["plugins"]) {
             let version = records.one_or_many().iter().find_map(|it| it.text_of("version"));
-            let plugin = Plugin {
-                provenance: OWNER.at(Scope::Plugin, None),
-                location: disk.locate(&plugins.path),
-                version: version.map(Label::new),
-            };
+            let path = records.one_or_many().iter().find_map(|it| it.text_of("installPath"));
+            let own = path.map(|path| {
+                let folder = || disk.confine(disk.enter(&disk.confine(plugins.clone()), path));
+                let provenance = OWNER.at(Scope::Plugin, Some(Within::Plugin(Label::new(id))));
+                disk.files_of_plugin(folder, &PluginItems::default(), &provenance)
+            });
+            let (location, version) = (disk.locate(&plugins.path), version.map(Label::new));
+            let plugin = Plugin::new(
+                OWNER.at(Scope::Plugin, None),
+                location,
+                version,
+                own.unwrap_or_default(),
+            );
             account.plugins.push((id.into(), plugin));
         }
     }
@@ -135,8 +145,13 @@ fn extension(disk: &Disk, data: &Folder, folder: &Folder) -> Option<Extension> {
     let id = folder.name();
     let name = document.root.text_of("name").unwrap_or(&id);
     let provenance = OWNER.at(Scope::Extension, None);
+    let entry = bundled_entry(&document, name, &provenance, disk.machine().platform);
+    let node = document.root.at(&["server", "mcp_config"]).cloned().unwrap_or_default();
+    let as_written = Entry { node, ..entry.clone() };
+    let items = PluginItems { entries: vec![&as_written], ..PluginItems::default() };
     Some(Extension {
-        entry: bundled_entry(&document, name, &provenance, disk.machine().platform),
+        files: disk.files_of_plugin(|| disk.confine(folder.clone()), &items, &provenance),
+        entry,
         settings: disk.load(data, format!("Claude Extensions Settings/{id}.json"), SWITCH),
         manifest: document.root,
     })

@@ -60,6 +60,7 @@ fn extension(extension: &Extension) -> Row<Server> {
     let mut options = manifest.fields_of("user_config");
     let uses_keychain = options.any(|(_, option)| option.flag_of("sensitive") == Some(true));
     let mut row = Row::server(entry, if uses_keychain { &WITH_KEYCHAIN } else { &Dialect::COMMON });
+    row.item.files = extension.files.clone();
     let has_server = manifest.get("server").is_some_and(Node::is_map);
     row.apply(schema::check_entry(entry, |_| {
         schema::require(has_server, "the manifest has no `server`")

@@ -7,7 +7,6 @@ use claude_model::{Client, Scope, say};
 use super::facts::{Account, AccountFiles, Project};
 use crate::decide::Configs;
 use crate::facts::{ClientAccount, Items, Places, PluginFolder};
-use crate::format::json::Keep;
 use crate::read::skills::{self, SkillReader, top_and_one_level};
 use crate::read::{Disk, Folder, Format, Workspace, entries};
 
@@ -15,10 +14,15 @@ pub(crate) const PLACES: Places = Places {
     skills: &[".cline/skills", ".agents/skills"],
     project_skills: &[".clinerules/skills", ".cline/skills", ".agents/skills", ".claude/skills"],
     project_marks: &[".cline", ".clinerules"],
+    in_project: &[".cline", ".clinerules", ".clineignore"],
+    instructions: &[],
+    in_account: &["plugins"],
+    // A repository of dotfiles has the user's folder under this name.
+    left_out: &[".cline/data", ".cline/tasks", ".cline/worktrees"],
+    left_out_keys: &["disabledAgentPlugins"],
 };
 
 const JSON: Format = Format::strict_json(Client::Cline);
-const SETTINGS: Format = JSON.keeping(Keep::Fields(&[("disabledAgentPlugins", Keep::All)]));
 const SERVERS: &[&[&str]] = &[&["mcpServers"]];
 const SERVERS_FILE: &str = "settings/cline_mcp_settings.json";
 const OLD_EXTENSION: &str = "Code/User/globalStorage/saoudrizwan.claude-dev";
@@ -67,8 +71,10 @@ pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
     let files = AccountFiles {
         is_in_use,
         folder: disk.locate(&folder.path),
-        settings: disk.load_movable("CLINE_GLOBAL_SETTINGS_PATH", settings, SETTINGS),
+        settings: disk.load_movable("CLINE_GLOBAL_SETTINGS_PATH", settings, JSON),
     };
+    disk.note_settings(&files.settings, &user);
+    disk.note_folder(&folder, &user);
     Account {
         files: Arc::new(files),
         items,
@@ -106,5 +112,5 @@ fn plugin(disk: &Disk, folder: &Folder) -> Option<Arc<PluginFolder>> {
     }
     let reader = SkillReader { disk, provenance: &provenance };
     plugin.skills = skills::one_level(reader, &skills::open(disk, folder, "skills")).skills;
-    Some(Arc::new(plugin))
+    Some(Arc::new(disk.with_files(plugin, folder, &provenance)))
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use claude_model::{Label, Location, Note, Skipped};
 
 use crate::decide::Layer;
-use crate::facts::{AccountFolder, Entry, Hook, Items, Loaded, Skill, Unread};
+use crate::facts::{AccountFolder, Entry, Hook, Items, Loaded, OwnedFiles, Skill, Unread};
 use crate::format::Node;
 
 #[derive(Clone)]
@@ -131,6 +131,7 @@ pub(super) struct Contents {
     pub(super) is_portable: bool,
     pub(super) skills: Vec<Skill>,
     pub(super) hooks: Vec<HookFile>,
+    pub(super) files: OwnedFiles,
 }
 
 impl Plugin {

@@ -10,10 +10,41 @@ use std::path::PathBuf;
 use super::client::{Client, Overview};
 use crate::decide::budget::SkillList;
 use crate::decide::{NamedSkill, Row, Rows};
-use crate::facts::AccountFolder;
+use crate::facts::{AccountFolder, Places};
 use crate::machine::Machine;
 use crate::read::{Disk, Workspace};
 use facts::{Account, Project};
+
+/// Many clients read `AGENTS.md` and `.agents`. Their files are listed once, as those of Codex.
+pub(super) const PLACES: Places = Places {
+    skills: &[".agents/skills", ".codex/skills"],
+    project_skills: &[".agents/skills", ".codex/skills"],
+    project_marks: &[".codex", ".codex-plugin"],
+    in_project: &[".codex", ".codex-plugin", ".agents"],
+    instructions: &["AGENTS.md", "AGENTS.override.md"],
+    in_account: &["AGENTS.override.md", "instructions.md"],
+    left_out: &[
+        "*skills/.system",
+        ".codex/worktrees",
+        // A repository of dotfiles has an account's folder under this name.
+        ".codex/*sessions",
+        ".codex/history.jsonl",
+        ".codex/log",
+        ".codex/plugins/cache",
+        ".codex/shell_snapshots",
+        ".codex/*tmp",
+    ],
+    left_out_keys: &[
+        "plugins.*.enabled",
+        "skills.config",
+        "hooks.state",
+        "notice",
+        "tui.*_done",
+        "tui.*_nux",
+        "marketplaces.*.last_updated",
+        "marketplaces.*.last_revision",
+    ],
+};
 
 pub(super) struct Codex(pub(super) AccountFolder);
 

@@ -24,6 +24,12 @@ pub(crate) const PLACES: Places = Places {
         ".gemini/commands",
         ".gemini/agents",
     ],
+    in_project: &[".gemini", ".geminiignore", "gemini-extension.json"],
+    instructions: &["GEMINI.md"],
+    in_account: &["GEMINI.md", "system.md"],
+    // A repository of dotfiles has the user's folder under this name.
+    left_out: &[".gemini/history", ".gemini/tmp", ".gemini/antigravity/conversations"],
+    left_out_keys: &["skills.disabled", "*.hasSeen*"],
 };
 
 const OWNER: ClientAccount = ClientAccount::of(Client::Gemini);
@@ -82,6 +88,8 @@ pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
         (&folder, "trustedFolders.json"),
         TRUST,
     );
+    disk.note_settings(&trust_file, &user);
+    disk.note_folder(&folder, &user);
     let files = AccountFiles {
         is_in_use,
         folder: disk.locate(&folder.path),
@@ -123,7 +131,8 @@ pub(super) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Option<
 fn is_own_folder(disk: &Disk, folder: &Folder) -> bool {
     let own = ["settings.json", "trustedFolders.json", "extensions", "skills"];
     folder.real_path().is_some()
-        && (!disk.has(folder, "antigravity") || own.iter().any(|name| disk.has(folder, name)))
+        && (!["antigravity", "config"].iter().any(|name| disk.has(folder, name))
+            || own.iter().any(|name| disk.has(folder, name)))
 }
 
 /// The administrator's defaults and overrides. The first follows the second when that is moved.
@@ -160,7 +169,7 @@ fn extension(disk: &Disk, folder: &Folder) -> PluginFolder {
     }
     let reader = SkillReader { disk, provenance: &provenance };
     extension.skills = top_and_one_level(reader, &skills::open(disk, folder, "skills"));
-    extension
+    disk.with_files(extension, folder, &provenance)
 }
 
 fn extension_clash(disk: &Disk, extensions: &[Arc<PluginFolder>]) -> Option<Arc<Skipped>> {

@@ -23,6 +23,12 @@ pub(crate) const PLACES: Places = Places {
     ],
     project_skills: &[".opencode/skill", ".opencode/skills"],
     project_marks: &["opencode.json", "opencode.jsonc", ".opencode"],
+    in_project: &[".opencode"],
+    instructions: &[],
+    in_account: &["mode", "plugin", "plugins", "skill", "tool", "tools", "tui.json"],
+    // OpenCode writes these as it starts. The keys of `package.json` are settings.
+    left_out: &[".opencode/.gitignore", ".opencode/package.json", ".opencode/package-lock.json"],
+    left_out_keys: &["dependencies.@opencode-ai/plugin"],
 };
 
 const OWNER: ClientAccount = ClientAccount::of(Client::OpenCode);
@@ -91,6 +97,8 @@ pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
         }
     }
     for folder in folders() {
+        disk.note_folder(folder, &user);
+        note_packages(disk, folder, &user);
         for path in ["skill", "skills"] {
             items.skills.extend(not_hidden(reader, &skills::open(disk, folder, path)));
         }
@@ -139,6 +147,10 @@ pub(super) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Option<
 
     let mut skills = Vec::new();
     for dir in dirs.iter().rev() {
+        if !dir.is_home && dir.has(disk, ".opencode/package.json") {
+            let provenance = OWNER.at(Scope::Project, dir.within());
+            note_packages(disk, &dir.enter(disk, ".opencode"), &provenance);
+        }
         for (path, variables) in EXTERNAL_SKILLS {
             let found =
                 skills::in_project(disk, Client::OpenCode, (dir, path), |reader, folder| {
@@ -199,6 +211,11 @@ fn add(disk: &Disk, configs: &mut Configs, loaded: Loaded, provenance: &Arc<Prov
     configs
         .servers
         .retain(|it| !(["servers", "timeout"].contains(&&*it.name) && is_group(&it.node)));
+}
+
+/// OpenCode installs the packages that the `package.json` in each of its folders names.
+fn note_packages(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) {
+    disk.note_settings(&disk.for_no_client().load(folder, "package.json", JSON), provenance);
 }
 
 fn not_hidden(reader: SkillReader<'_>, folder: &Folder) -> Vec<Skill> {

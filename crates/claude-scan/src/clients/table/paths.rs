@@ -89,7 +89,7 @@ const PLAIN: Paths = Paths {
     client: Client::Cursor,
     homes: &[],
     project_files: &[],
-    places: Places { skills: &[], project_skills: &[], project_marks: &[] },
+    places: Places::NONE,
     dialect: Dialect::COMMON,
     entry_switch: None,
     main_switch: None,
@@ -103,6 +103,7 @@ const VS_CODE_FILES: &[File] = &[
     File { path: "mcp.json", keys: VS_CODE_SERVERS },
     File { path: "profiles/*/mcp.json", keys: VS_CODE_SERVERS },
 ];
+const AMP_SERVERS: &[&[&str]] = &[&["amp.mcpServers"]];
 const ZED_SERVERS: &[&[&str]] = &[&["context_servers"]];
 const ZED_FILES: &[File] = &[File { path: "settings.json", keys: ZED_SERVERS }];
 
@@ -129,6 +130,15 @@ pub(crate) const TABLE: &[Paths] = &[
                 ".cursor/hooks.json",
                 ".cursor/cli.json",
             ],
+            in_project: &[".cursor", ".cursorrules", ".cursorignore"],
+            in_account: &["permissions.json"],
+            left_out: &[
+                ".cursor/chats",
+                ".cursor/extensions",
+                ".cursor/projects",
+                ".cursor/worktrees",
+            ],
+            ..Places::NONE
         },
         dialect: Dialect { reference: Some("${env:"), ..Dialect::COMMON },
         known: Known::ServersButForDatabase,
@@ -158,6 +168,10 @@ pub(crate) const TABLE: &[Paths] = &[
             skills: &[".agents/skills", ".claude/skills", ".copilot/skills"],
             project_skills: &[".agents/skills", ".claude/skills", ".github/skills"],
             project_marks: &[".vscode"],
+            in_project: &[".vscode", ".devcontainer/devcontainer.json"],
+            in_account: &["tasks.json"],
+            left_out: &[".vscode/extensions"],
+            ..Places::NONE
         },
         dialect: Dialect { reference: Some("${env:"), ..Dialect::COMMON },
         main_switch: Some(("chat.mcp.access", "none")),
@@ -196,6 +210,14 @@ pub(crate) const TABLE: &[Paths] = &[
                 ".devin/skills",
                 ".devin/rules",
             ],
+            in_project: &[".windsurf", ".windsurfrules", ".devin"],
+            in_account: &[
+                "windsurf/global_workflows",
+                "windsurf/hooks.json",
+                "windsurf/memories/global_rules.md",
+                "windsurf/skills",
+            ],
+            ..Places::NONE
         },
         dialect: Dialect {
             addresses: &["serverUrl", "url"],
@@ -224,6 +246,11 @@ pub(crate) const TABLE: &[Paths] = &[
             skills: &[".agents/skills"],
             project_skills: &[".agents/skills"],
             project_marks: &[".zed"],
+            in_project: &[".zed", ".rules"],
+            in_account: &["tasks.json"],
+            // Zed keeps its library of prompts in a database.
+            left_out: &["prompts/*.mdb"],
+            ..Places::NONE
         },
         entry_switch: Some(("enabled", false)),
         main_switch: Some(("disable_ai", "true")),
@@ -238,6 +265,8 @@ pub(crate) const TABLE: &[Paths] = &[
             skills: &[".kiro/skills"],
             project_skills: &[".kiro/skills"],
             project_marks: &[".kiro"],
+            in_project: &[".kiro"],
+            ..Places::NONE
         },
         ..PLAIN
     },
@@ -253,6 +282,9 @@ pub(crate) const TABLE: &[Paths] = &[
             skills: &[".roo/skills"],
             project_skills: &[".roo/skills"],
             project_marks: &[".roo"],
+            in_project: &[".roo", ".roomodes", ".roorules", ".rooignore"],
+            in_account: &["settings/custom_modes.yaml"],
+            ..Places::NONE
         },
         ..PLAIN
     },
@@ -261,17 +293,33 @@ pub(crate) const TABLE: &[Paths] = &[
         homes: &[Home {
             base: Base::Applications,
             folder: "amp",
-            files: &[File { path: "settings.json", keys: &[&["amp.mcpServers"]] }],
+            files: &[File { path: "settings.json", keys: AMP_SERVERS }],
         }],
+        project_files: &[File { path: ".amp/settings.json", keys: AMP_SERVERS }],
+        places: Places {
+            project_marks: &[".amp"],
+            in_project: &[".amp", "AGENT.md"],
+            in_account: &["plugins", "tools"],
+            ..Places::NONE
+        },
         ..PLAIN
     },
     Paths {
         client: Client::Antigravity,
-        homes: &[Home {
-            base: Base::Home,
-            folder: ".gemini/antigravity",
-            files: &[file("mcp_config.json")],
-        }],
+        homes: &[
+            Home { base: Base::Home, folder: ".gemini/config", files: &[file("mcp_config.json")] },
+            // Before version 2.0.
+            Home {
+                base: Base::Home,
+                folder: ".gemini/antigravity",
+                files: &[file("mcp_config.json")],
+            },
+        ],
+        places: Places {
+            in_project: &[".agent"],
+            in_account: &["global_workflows"],
+            ..Places::NONE
+        },
         dialect: Dialect { addresses: &["serverUrl", "url"], ..Dialect::COMMON },
         ..PLAIN
     },

@@ -21,6 +21,7 @@ pub(super) fn account(disk: &Disk, paths: &'static Paths, assume_in_use: bool) -
                 for file in home.files {
                     add(disk, &mut configs, &folder, file, &user);
                 }
+                disk.note_folder(&folder, &user);
                 folders.push(folder);
             }
         }

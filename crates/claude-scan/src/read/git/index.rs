@@ -5,7 +5,7 @@ use std::path::Path;
 
 use claude_model::{SkipCode, say};
 use gix_hash::{Kind as Hash, ObjectId};
-use gix_index::entry::Mode;
+use gix_index::entry::{Flags, Mode};
 use gix_index::{State, decode};
 use safe_fs::{Limit, Root};
 
@@ -21,6 +21,8 @@ pub(crate) type Index = BTreeMap<String, Staged>;
 pub(crate) struct Staged {
     pub(crate) id: ObjectId,
     pub(crate) is_link: bool,
+    /// Whether a sparse checkout leaves the file out. A partial clone then has no copy of it.
+    pub(crate) is_left_out: bool,
 }
 
 /// The index in the file `name` of `folder`. If it is split, its larger part is in `git`.
@@ -64,7 +66,11 @@ type Entries = Vec<(String, Option<Staged>)>;
 fn entries_of(state: &State) -> Entries {
     let entries = state.entries().iter().map(|entry| {
         let is_file = !entry.mode.is_submodule() && !entry.mode.is_sparse();
-        let staged = Staged { id: entry.id, is_link: entry.mode == Mode::SYMLINK };
+        let staged = Staged {
+            id: entry.id,
+            is_link: entry.mode == Mode::SYMLINK,
+            is_left_out: entry.flags.contains(Flags::SKIP_WORKTREE),
+        };
         (String::from_utf8_lossy(entry.path(state)).into_owned(), is_file.then_some(staged))
     });
     entries.collect()

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use claude_model::{Holds, Location, Provenance, SkillKind};
 use safe_fs::{Entry, Limit};
+use sha2::{Digest, Sha256};
 
-use super::{bundle, hashes};
-use crate::facts::{Layout, Skill, SkillFile, Unread};
-use crate::format::frontmatter::Frontmatter;
+use super::bundle;
+use crate::facts::{Hashes, Layout, Skill, SkillFile, Unread};
+use crate::format::frontmatter::{self, Frontmatter, Health};
 use crate::read::disk::Disk;
 use crate::read::folder::Folder;
 use crate::read::lock::lock;
@@ -83,9 +84,7 @@ impl SkillReader<'_> {
         let mut file = self.read(folder, entries, name.as_ref())?;
         let disk = &self.disk.for_no_client();
         file.bundled = bundle::count(disk, folder, entries);
-        if let Some(hashes) = file.hashes.as_mut().and_then(Arc::get_mut) {
-            hashes.bundled = hashes::of_bundled(disk, folder, entries, name);
-        }
+        file.files = disk.files_of_skill(folder, entries, name, self.provenance);
         file.is_in_plugin_root = entries.iter().any(|entry| entry.name == ".claude-plugin");
         file.has_agents_folder = entries.iter().any(|entry| entry.name == "agents");
         let file = Arc::new(file);
@@ -104,6 +103,7 @@ impl SkillReader<'_> {
             return None;
         }
         self.note_reader(&file.real, || path.join("SKILL.md"));
+        self.disk.note_owner(&path, &file.files, self.provenance);
         let name = name.to_string_lossy().into();
         Some(self.found(name, self.disk.locate(&path), SkillKind::Skill, file))
     }
@@ -143,8 +143,7 @@ impl SkillReader<'_> {
 
     fn file_of(self, text: &str) -> SkillFile {
         let mut file = SkillFile::of_text(text);
-        file.hashes =
-            self.disk.hashes_skills.then(|| hashes::of_text(text, &file.frontmatter).into());
+        file.hashes = self.disk.hashes_files.then(|| hashes(text, &file.frontmatter).into());
         file
     }
 
@@ -172,4 +171,22 @@ impl SkillReader<'_> {
             provenance,
         }
     }
+}
+
+fn hashes(text: &str, parsed: &Frontmatter) -> Hashes {
+    let (block, body) = frontmatter::split_for_claude(text.trim_start_matches('\u{feff}'));
+    let is_partly_parsed = matches!(parsed.health, Health::Broken | Health::TooLarge)
+        || parsed.fields.iter().any(|(_, value)| value.has_unread_part());
+    let frontmatter = block.filter(|_| is_partly_parsed).map(hash_of_lines);
+    Hashes { frontmatter, body: hash_of_lines(body) }
+}
+
+/// The kind of line ending makes no difference, and neither does blank space around the text.
+fn hash_of_lines(text: &str) -> [u8; 32] {
+    let mut hash = Sha256::new();
+    for line in text.trim().lines() {
+        hash.update(line);
+        hash.update("\n");
+    }
+    hash.finalize().into()
 }

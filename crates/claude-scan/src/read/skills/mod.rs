@@ -3,7 +3,6 @@
 mod bundle;
 mod commands;
 mod file;
-mod hashes;
 mod one_level;
 mod roots;
 mod tree;

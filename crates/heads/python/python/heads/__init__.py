@@ -54,7 +54,8 @@ def scan(
     home: _Path | None = None,
     *,
     trust: _Trust,
-    kind: Literal["servers", "skills", "plugins", "hooks", "agents"] | None = None,
+    kind: Literal["servers", "skills", "plugins", "hooks", "agents", "settings", "files"]
+    | None = None,
     state: str | None = None,
     folder: _Path | None = None,
     client: str | None = None,

@@ -3,10 +3,7 @@ use heads::{ChangeKind, ItemKind, Scope, State};
 
 use super::doctor;
 use crate::cli::page::{DIM, Mark, PLAIN, Page};
-use crate::phrases::{clients_of, counted, grouped};
-
-/// An update can change every file of a skill. The JSON has them all.
-const MOST_FIELDS: usize = 8;
+use crate::phrases::{clients_of, counted, fields_to_name, grouped};
 
 pub(crate) fn snapshot(page: &mut Page, snapshot: &Snapshot) {
     let (name, items) = (&snapshot.name, counted(snapshot.items, "item"));
@@ -44,15 +41,20 @@ fn since(page: &mut Page, diff: &Diff) {
     summary(page, diff, "change", &format!("since the snapshot {name} of {time}"));
     let (first, others): (Vec<_>, Vec<_>) =
         diff.changes.iter().partition(|change| change.runs_something_new);
-    let other_title = if first.is_empty() { "Changes" } else { "Other changes" };
-    for (title, changes) in [("Something new can run", first), (other_title, others)] {
+    let (access, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| it.changes_access());
+    let other_title = if others.len() == diff.changes.len() { "Changes" } else { "Other changes" };
+    for (title, changes) in [
+        ("Something new can run", first),
+        ("What is allowed, or where requests go", access),
+        (other_title, others),
+    ] {
         if !changes.is_empty() {
             page.title(&format!("{title} ({})", changes.len()));
         }
         for group in by_plugin(&changes) {
             let Some(&change) = group.first() else { continue };
             let mark = match change.change {
-                _ if change.runs_something_new => Mark::Warn,
+                _ if change.runs_something_new || change.changes_access() => Mark::Warn,
                 ChangeKind::Removed => Mark::Off,
                 _ => Mark::None,
             };
@@ -139,7 +141,8 @@ fn item(
     };
     let is_whole = change.change != ChangeKind::Changed;
     let mut parts = Vec::new();
-    for field in &change.fields {
+    let (named, others) = change.fields.split_at(fields_to_name(change));
+    for field in named {
         let name = &field.name;
         match (&field.old, &field.new) {
             _ if is_whole && ["transport", "description"].contains(&name.as_str()) => {}
@@ -155,9 +158,8 @@ fn item(
             (None, None) => parts.push(without_values(field)),
         }
     }
-    if parts.len() > MOST_FIELDS {
-        let more = parts.split_off(MOST_FIELDS).len();
-        parts.push(format!("and {more} more"));
+    if !others.is_empty() {
+        parts.push(format!("and {} more in documents or dependencies", others.len()));
     }
     let mut line = format!("{} {} {verb}", change.kind, change.name).trim_end().to_owned();
     if !parts.is_empty() {
@@ -183,7 +185,11 @@ fn place(group: &[&Change]) -> String {
     {
         place.push(change.file.clone());
     }
-    if change.state != State::Active && !change.fields.iter().any(|field| field.name == "state") {
+    if change.kind.is_other() {
+        place.push(format!("effect: {}", change.effect));
+    } else if change.state != State::Active
+        && !change.fields.iter().any(|field| field.name == "state")
+    {
         place.push(change.state.to_string());
     }
     place.join(" · ")

@@ -22,7 +22,8 @@ pub(crate) fn listing(
     let is_folded = |it: &Entry<'_>| {
         (it.best.kind, it.best.scope) == (ItemKind::Skill, Some(Scope::Plugin)) && kind.is_none()
     };
-    for section in KINDS {
+    // There can be hundreds of settings and files, so they are only counted unless asked for.
+    for section in KINDS.iter().filter(|it| kind.is_some() || !it.kind.is_other()) {
         let own: Vec<_> = entries.iter().filter(|it| it.best.kind == section.kind).collect();
         let Some(first) = own.first() else { continue };
         let mut rows = Vec::new();
@@ -54,6 +55,13 @@ pub(crate) fn listing(
             "{connectors}: files do not describe these. `heads accounts --mcp` asks."
         ));
     }
+    if kind.is_none() && listing.settings.len() + listing.files.len() > 0 {
+        let settings = counted(listing.settings.len(), "setting");
+        let files = counted(listing.files.len(), "file");
+        page.paragraph(&format!(
+            "Also {settings} and {files}: `heads list settings`, `heads list files`."
+        ));
+    }
     for message in rows::said_once(&entries) {
         page.item(Mark::Unknown, message);
     }
@@ -75,6 +83,10 @@ fn heading(entry: &Entry<'_>, listing: &Listing) -> String {
     if first.is_prose {
         // A skill or subagent is a file of its own, so the folder is what several have in common.
         file = file.rsplit_once(['/', '\\']).map_or(file, |(folder, _)| folder);
+    }
+    if first.kind == ItemKind::File {
+        let folder = file.get(..file.len().saturating_sub(first.name.len() + 1));
+        file = first.origin.or(folder).unwrap_or(file);
     }
     let place = match (first.scope, first.origin) {
         (None, None) => return clients(entry, listing),
@@ -118,7 +130,7 @@ fn row(Entry { best, rows }: &Entry<'_>, group: String) -> table::Row {
     };
     // A server stands under its plugin, so it needs no prefix.
     let name = if best.is_prose { best.listed_as } else { best.name };
-    let cells = vec![name.into(), best.state.to_string(), about, best.qualifier.1.clone()];
+    let cells = vec![name.into(), best.state_or_effect().into(), about, best.qualifier.1.clone()];
     table::Row { group, mark: best.mark().into(), cells, notes }
 }
 

@@ -81,7 +81,11 @@ fn attention(page: &mut Page, status: &Overview, most: usize) {
     if problems.is_empty() {
         if status.skipped.is_empty() && status.totals.files_read > 0 {
             page.gap();
-            page.item(Mark::Good, "Nothing in these files needs attention.");
+            let files = match status.totals.files_not_opened {
+                0 => "these files",
+                _ => "the files that were read",
+            };
+            page.item(Mark::Good, &format!("Nothing in {files} needs attention."));
         }
         return;
     }
@@ -120,8 +124,11 @@ fn here(page: &mut Page, status: &Overview, most: usize) {
 fn loaded(it: &Loaded) -> Row {
     let account = it.account.as_deref().filter(|name| display_width(name) <= grid::WIDEST_NAME);
     let mut cells = vec![client_title(it.client, account)];
-    for count in [it.servers, it.skills, it.plugins, it.hooks, it.agents] {
+    for count in [it.servers, it.skills, it.plugins] {
         cells.push(count.to_string());
+    }
+    for count in [it.hooks, it.agents] {
+        cells.push(if it.hooks_known { count.to_string() } else { "?".into() });
     }
     let mut others = Vec::new();
     for (count, state) in [(it.pending, "pending"), (it.unknown, "unknown")] {

@@ -6,12 +6,9 @@ use maud::{Markup, html};
 use super::layout::{self, Links, Page};
 use super::parts::{self, prose};
 use super::skipped;
-use crate::phrases::{clients_of, counted};
+use crate::phrases::{clients_of, counted, fields_to_name};
 use crate::view::{Change, ChangedField, Diff};
 use crate::{ErrorKind, Heads, Owner, Query};
-
-/// An update can change every file of a skill.
-const MOST_FIELDS: usize = 8;
 
 pub(super) fn page(heads: &Heads, owner: &Owner, links: &Links) -> Markup {
     let results = match heads.diff(owner, None, &Query::new()) {
@@ -60,6 +57,7 @@ fn change(change: &Change) -> Markup {
         _ => parts::info_badge(word),
     };
     let is_whole = change.change != ChangeKind::Changed;
+    let (named, others) = change.fields.split_at(fields_to_name(change));
     html! {
         li {
             div.line {
@@ -76,9 +74,9 @@ fn change(change: &Change) -> Markup {
                 }
             }
             div.notes {
-                @for it in change.fields.iter().take(MOST_FIELDS) { (field(it, is_whole)) }
-                @if change.fields.len() > MOST_FIELDS {
-                    p.about { "and " (change.fields.len() - MOST_FIELDS) " more, which " code { "heads diff --json" } " lists" }
+                @for it in named { (field(it, is_whole)) }
+                @if !others.is_empty() {
+                    p.about { "and " (others.len()) " more in documents or dependencies, which " code { "heads diff --json" } " lists" }
                 }
             }
         }

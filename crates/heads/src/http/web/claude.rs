@@ -101,6 +101,8 @@ pub(super) struct Shown<'a> {
     entries: Vec<Entry<'a>>,
     pub(super) findings: Vec<&'a Finding>,
     problems: Vec<HealthRow>,
+    /// Whether heads has rules for the hooks and subagents of every client that is shown.
+    pub(super) knows_all_hooks: bool,
 }
 
 impl<'a> Shown<'a> {
@@ -109,8 +111,11 @@ impl<'a> Shown<'a> {
         // A file that several accounts or clients read still holds each secret once.
         let secrets =
             grouped(findings, |it| (&it.file, it.line, &it.origin, &it.server, it.place, &it.name));
+        let entries = entries(&scan.listing, |row| filter.row(row, scan.has_problem(row)));
+        let mut rows = entries.iter().flat_map(|entry| &entry.rows);
         Self {
-            entries: entries(&scan.listing, |row| filter.row(row, scan.has_problem(row))),
+            knows_all_hooks: rows.all(|row| row.client.has_rules_for_hooks()),
+            entries,
             findings: secrets.iter().filter_map(|alike| alike.first().copied()).collect(),
             problems: scan
                 .problems
@@ -141,7 +146,12 @@ pub(super) fn entries(listing: &Listing, is_wanted: impl Fn(&Row<'_>) -> bool) -
 }
 
 pub(super) fn names<'a>(entries: &[Entry<'a>]) -> BTreeSet<&'a str> {
-    entries.iter().flat_map(|entry| &entry.rows).map(|row| row.name).collect()
+    entries
+        .iter()
+        .flat_map(|entry| &entry.rows)
+        .filter(|row| !row.kind.is_other())
+        .map(|row| row.name)
+        .collect()
 }
 
 fn results(

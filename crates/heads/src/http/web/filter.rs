@@ -70,7 +70,7 @@ impl Filter {
         let has_state = match self.state.as_str() {
             "" => true,
             PROBLEM => has_problem,
-            wanted => wanted == row.state.as_str(),
+            wanted => wanted == row.state.as_str() && row.effect.is_none(),
         };
         let texts = [row.name, row.listed_as, &row.about, &row.qualifier.1];
         has_state

@@ -55,7 +55,7 @@ pub(super) fn badge(row: &Row<'_>) -> Markup {
     } else if row.has_warning(Code::DescriptionDropped) {
         "over budget"
     } else {
-        row.state.as_str()
+        row.state_or_effect()
     };
     parts::badge(row.mark(), word)
 }

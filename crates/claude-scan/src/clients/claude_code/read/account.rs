@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use claude_model::{Provenance, Scope};
 
-use super::formats::{JSON, OUTRANKED_SETTINGS, POLICY, SETTINGS};
+use super::formats::{JSON, OUTRANKED_SETTINGS, POLICY, SETTINGS, SETTINGS_IN_STATE};
 use super::{agents, misplaced, plugins, skills, state};
 use crate::clients::claude_code::facts::{Account, AccountFiles, Misplaced};
 use crate::clients::claude_code::hook_entry;
@@ -21,6 +21,8 @@ pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
     let (user, admin) = (owner.at(Scope::User, None), owner.at(Scope::Managed, None));
     let (folder, managed) =
         (disk.account(account), disk.root(&disk.machine().system_path(MANAGED)));
+    disk.note_folder(&folder, &user);
+    disk.note_folder(&managed, &admin);
     let (files, servers, misplaced) = files(disk, account, &folder, &managed);
     let files = Arc::new(files);
     let mut plugins = plugins::of_account(disk, &files);
@@ -66,6 +68,11 @@ fn files(
     let misplaced = misplaced::in_account(disk, folder, &state.loaded, &unused_states, &user);
 
     let user_settings = Layer::new(disk.load(folder, "settings.json", SETTINGS), &user);
+    disk.note_state(&state.loaded, SETTINGS_IN_STATE, &user);
+    disk.note_settings(&managed_servers, &admin);
+    for layer in user_settings.iter().chain(&managed_settings) {
+        disk.note_settings(&layer.loaded, &layer.provenance);
+    }
     let files = AccountFiles {
         folder: account.clone(),
         real_folder: folder.real_path().map(Into::into),

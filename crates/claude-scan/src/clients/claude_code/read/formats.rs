@@ -33,6 +33,8 @@ pub(super) const STATE: Format = JSON.with_history().keeping(Keep::Fields(&[
     ("servers", Keep::All),
     ("claudeAiMcpEverConnected", Keep::All),
     ("skillUsage", Keep::All),
+    ("env", Keep::All),
+    ("bypassPermissionsModeAccepted", Keep::All),
     ("projects", Keep::Each(&PROJECT_RECORD)),
     ("*", Keep::IfSmall(&SERVER_BESIDE_WRAPPER)),
 ]));
@@ -44,7 +46,19 @@ const PROJECT_RECORD: Keep = Keep::Fields(&[
     ("enabledMcpjsonServers", Keep::All),
     ("disabledMcpjsonServers", Keep::All),
     ("enableAllProjectMcpServers", Keep::All),
+    ("allowedTools", Keep::All),
+    ("hasClaudeMdExternalIncludesApproved", Keep::All),
 ]);
+
+/// The keys of the state file, and of a project's record in it, that are settings.
+pub(super) const SETTINGS_IN_STATE: &[&str] = &[
+    "env",
+    "bypassPermissionsModeAccepted",
+    "hasTrustDialogAccepted",
+    "hasClaudeMdExternalIncludesApproved",
+    "enableAllProjectMcpServers",
+    "allowedTools",
+];
 
 /// A server that was pasted beside `mcpServers`, and not into it.
 const SERVER_BESIDE_WRAPPER: Keep = Keep::Fields(&[

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use claude_model::{Label, Location, Scope, Within, say};
 
-use super::formats::{JSON, SETTINGS};
+use super::formats::{JSON, SETTINGS, SETTINGS_IN_STATE};
 use super::keys::{self, Keys};
 use super::{agents, misplaced, plugins, skills, state};
 use crate::clients::claude_code::facts::{Account, AccountFiles, Misplaced, Project};
@@ -34,6 +34,13 @@ pub(crate) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Project
         unread_servers: None,
         misplaced: misplaced::in_project(disk, files, &at.here),
     };
+    for Layer { location, loaded, provenance } in &project.settings {
+        if *location == files.state.location {
+            disk.note_state(loaded, SETTINGS_IN_STATE, provenance);
+        } else {
+            disk.note_settings(loaded, provenance);
+        }
+    }
     add_local_servers(disk, files, &keys, &mut project);
     for dir in &at.dirs {
         add_shared_servers(disk, files, dir, &mut project);
@@ -163,6 +170,7 @@ fn add_shared_servers(disk: &Disk, files: &AccountFiles, dir: &ProjectDir, proje
     }
     let Some(document) = loaded.document() else { return };
     let provenance = files.owner.at(Scope::Project, dir.within());
+    disk.note_settings(&loaded, &provenance);
     let beside = misplaced::outside_wrapper(document, &provenance);
     if loaded.valid().is_some()
         && document.root.is_map()

@@ -21,6 +21,7 @@ pub(super) fn read(
     provenance: &Arc<Provenance>,
 ) -> Option<Config> {
     let layer = Layer::new(disk.load(folder, name, TOML), provenance)?;
+    disk.note_settings(&layer.loaded, provenance);
     let (mut fault, mut servers, mut misplaced) = (None, Vec::new(), Vec::new());
     let mut warnings = Vec::new();
     if let Some(document) = layer.loaded.document() {

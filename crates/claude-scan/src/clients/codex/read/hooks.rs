@@ -77,6 +77,7 @@ fn in_folder(
     provenance: &Arc<Provenance>,
 ) -> Vec<HookFile> {
     let json = disk.load(folder, "hooks.json", JSON);
+    disk.note_settings(&json, provenance);
     let key = |name| path.join(name).to_string_lossy().into_owned();
     let mut files = Vec::new();
     files.extend(json.document().map(|it| in_document(it, &[], key("hooks.json"), provenance)));

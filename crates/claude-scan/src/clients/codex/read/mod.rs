@@ -51,6 +51,10 @@ pub(super) fn account(disk: &Disk, account: &AccountFolder, assume_in_use: bool)
         cached: plugins::cached(disk, &folder),
     };
 
+    disk.note_settings(&files.requirements, &admin);
+    disk.note_folder(&folder, &user);
+    disk.note_folder(&system, &admin);
+
     let mut items = Items::default();
     let mut misplaced = Vec::new();
     for config in &files.below {

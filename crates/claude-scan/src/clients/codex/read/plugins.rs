@@ -9,10 +9,10 @@ use claude_model::{Client, Label, Provenance, Scope, Within};
 use super::hooks;
 use super::products::apply_policies;
 use crate::clients::codex::facts::{AccountFiles, Contents, Plugin, is_portable};
-use crate::facts::{Entry, Loaded, Skill, Unread};
+use crate::facts::{Entry, Loaded, OwnedFiles, Skill, Unread};
 use crate::format::Node;
 use crate::read::skills::{self, SkillReader};
-use crate::read::{Disk, Folder, Format, ProjectDir, entries};
+use crate::read::{Disk, Folder, Format, PluginItems, ProjectDir, entries};
 
 const JSON: Format = Format::json(Client::Codex);
 
@@ -105,6 +105,10 @@ fn contents(disk: &Disk, files: &AccountFiles, id: &str, folder: &Folder) -> Arc
     let manifest = &contents.manifest;
     contents.hooks =
         hooks::in_plugin(disk, folder, id, manifest, paths(manifest, "hooks"), &provenance);
+    let hooks = contents.hooks.iter().flat_map(|file| &file.hooks).map(|hook| &hook.entry);
+    let entries = contents.servers.iter().chain(hooks).collect();
+    let items = PluginItems { skills: &contents.skills, agents: &[], entries };
+    contents.files = disk.files_of_plugin(|| disk.confine(folder.clone()), &items, &provenance);
     Arc::new(contents)
 }
 
@@ -119,6 +123,7 @@ fn usual(reader: SkillReader<'_>, folder: &Folder) -> Contents {
         is_portable: false,
         skills: skills(reader, folder, &manifest),
         hooks: Vec::new(),
+        files: OwnedFiles::default(),
         manifest,
     }
 }
@@ -141,6 +146,7 @@ fn portable(reader: SkillReader<'_>, folder: &Folder) -> Option<Contents> {
         is_portable: true,
         skills: skills::one_level(reader, &reader.enter(folder, "skills")).skills,
         hooks: Vec::new(),
+        files: OwnedFiles::default(),
         manifest,
     })
 }

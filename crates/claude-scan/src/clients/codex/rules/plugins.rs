@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use claude_model::{Client, Code, Label, Quoted, Scope, Sentence, State, Verdict, command, say};
+use claude_model::{
+    Client, Code, Label, Quoted, Scope, Sentence, State, Verdict, Within, command, say,
+};
 
 use super::entry::{self, DIALECT};
 use super::settings::Settings;
@@ -21,12 +23,7 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
         let mut configs = settings.project.iter().flat_map(|project| &project.configs).rev();
         let in_project = configs.find(|(config, _)| has_table(config, plugin));
         let within = in_project.and_then(|(config, _)| config.layer.provenance.within.clone());
-        let item = decide::Plugin {
-            provenance: settings.account.folder.client_account().at(Scope::Plugin, within),
-            location: plugin.location.clone(),
-            version: plugin.version.clone().ok().flatten(),
-        };
-        let mut row = Row::new(item, plugin.id.clone());
+        let mut row = own_row(settings, plugin, within);
         row.apply(check_installed(settings, plugin));
         row.apply(check_switch(settings, plugin));
         if !plugin.is_of_chatgpt_account() || requirements::plugins_feature(settings).is_some() {
@@ -57,12 +54,7 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
 
 /// The rows of the plugin that the working folder is.
 pub(super) fn once_installed(settings: &Settings<'_>, plugin: &Plugin) -> Rows {
-    let item = decide::Plugin {
-        provenance: settings.account.folder.client_account().at(Scope::Plugin, None),
-        location: plugin.location.clone(),
-        version: plugin.version.clone().ok().flatten(),
-    };
-    let mut row = Row::new(item, plugin.id.clone());
+    let mut row = own_row(settings, plugin, None);
     row.apply(check_manifest(settings, plugin));
     let mut rows = contents(plugin, &row.check());
     let fix = say!(
@@ -79,6 +71,20 @@ pub(super) fn once_installed(settings: &Settings<'_>, plugin: &Plugin) -> Rows {
     rows.plugins.push(row);
     rows.apply(&not_installed);
     rows
+}
+
+fn own_row(
+    settings: &Settings<'_>,
+    plugin: &Plugin,
+    within: Option<Within>,
+) -> Row<decide::Plugin> {
+    let item = decide::Plugin::new(
+        settings.account.folder.client_account().at(Scope::Plugin, within),
+        plugin.location.clone(),
+        plugin.version.clone().ok().flatten(),
+        plugin.contents.as_ref().map(|contents| contents.files.clone()).unwrap_or_default(),
+    );
+    Row::new(item, plugin.id.clone())
 }
 
 fn contents(plugin: &Plugin, of_plugin: &Check) -> Rows {

@@ -20,6 +20,22 @@ pub(crate) const PLACES: Places = Places {
     skills: &[".agents/skills", ".copilot/skills"],
     project_skills: &[".claude/skills", ".agents/skills", ".github/skills"],
     project_marks: &[".github/mcp.json", ".github/copilot"],
+    in_project: &[
+        ".github/mcp.json",
+        ".github/lsp.json",
+        ".github/agents",
+        ".github/chatmodes",
+        ".github/copilot",
+        ".github/extensions",
+        ".github/hooks",
+        ".github/instructions",
+        ".github/prompts",
+        ".github/skills",
+    ],
+    instructions: &[".github/copilot-instructions.md"],
+    in_account: &["copilot-instructions.md", "extensions", "lsp-config.json"],
+    left_out: &[],
+    left_out_keys: &["enabledPlugins", "disabledMcpServers", "disabledSkills"],
 };
 
 const OWNER: ClientAccount = ClientAccount::of(Client::Copilot);
@@ -51,6 +67,11 @@ pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
     disk.add_config(&mut configs, servers, &[&["mcpServers"]], &user);
     let settings = Layer::new(disk.load(&folder, "settings.json", USERS_JSON), &user);
     let state = disk.load(&folder, "config.json", STATE);
+    disk.note_state(&state, &["trustedFolders"], &user);
+    disk.note_folder(&folder, &user);
+    if let Some(layer) = &settings {
+        disk.note_settings(&layer.loaded, &user);
+    }
 
     let mut items = Items::new(configs.servers, Vec::new(), Vec::new());
     let (absolute, relative_skill_folders): (Vec<_>, _) =
@@ -98,7 +119,9 @@ pub(super) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Option<
     ] {
         if root.may_have(disk, path) {
             let loaded = root.load(disk, path, PROJECTS_JSON);
-            settings.extend(Layer::new(loaded, &OWNER.at(scope, root.within())));
+            let provenance = OWNER.at(scope, root.within());
+            disk.note_settings(&loaded, &provenance);
+            settings.extend(Layer::new(loaded, &provenance));
         }
     }
 

@@ -116,7 +116,7 @@ fn read(disk: &Disk, id: &str, folder: &Folder) -> Arc<PluginFolder> {
             plugin.skills.extend(find(reader, &reader.enter(folder, path)));
         }
     }
-    Arc::new(plugin)
+    Arc::new(disk.with_files(plugin, folder, &provenance))
 }
 
 /// The first place that has any: the usual files, and then what the manifest holds or names.

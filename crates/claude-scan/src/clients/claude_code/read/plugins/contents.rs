@@ -14,7 +14,7 @@ use crate::decide::bundled_entry;
 use crate::facts::{ClientAccount, Document, Entry, Layout, Loaded};
 use crate::format::Node;
 use crate::read::skills::SkillReader;
-use crate::read::{Disk, Folder, Format, entries};
+use crate::read::{Disk, Folder, Format, PluginItems, entries};
 
 pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
 
@@ -61,11 +61,22 @@ pub(super) fn read(
             skill.layout = Layout::LeavesPlugin;
         }
     }
+    let hooks = parts::hooks(SkillReader { disk, provenance }, folder, &declarers);
+    let agents = parts::agents(SkillReader { disk, provenance }, folder, &declarers);
+    let servers = servers(disk, folder, &manifest, outside, provenance);
+    let entries = servers.iter().map(|(entry, _)| entry).chain(hooks.iter().map(|it| &it.entry));
+    let items = PluginItems { skills: &skills, agents: &agents, entries: entries.collect() };
+    // The plugins of a marketplace that is a folder may share files in it through links.
+    let bounded = || match outside.link_bound {
+        Some(_) => folder.clone(),
+        None => disk.confine(folder.clone()),
+    };
     Contents {
         path: folder.path.clone(),
-        hooks: parts::hooks(SkillReader { disk, provenance }, folder, &declarers),
-        agents: parts::agents(SkillReader { disk, provenance }, folder, &declarers),
-        servers: servers(disk, folder, &manifest, outside, provenance),
+        files: disk.files_of_plugin(bounded, &items, provenance),
+        hooks,
+        agents,
+        servers,
         declared: if manifest.exists() { own } else { catalogue_entry.clone() },
         prefix,
         manifest,

@@ -60,10 +60,17 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
         }
         let project = settings.project.filter(|_| is_of_project);
         let within = project.map(|project| Within::Project(project.location.clone()));
+        let contents = plugin.contents.as_ref();
         rows.plugins.push(row.with_item(decide::Plugin {
             provenance: settings.account.owner.at(Scope::Plugin, within),
             location: plugin.location.clone(),
             version: plugin.version.clone(),
+            files: contents.map(|it| it.files.clone()).unwrap_or_default(),
+            marketplace: match &plugin.origin {
+                Origin::Marketplace(Some(listing)) => listing.source.clone(),
+                _ => None,
+            },
+            catalogue_entry: contents.map(|it| it.catalogue_entry.clone()).unwrap_or_default(),
         }));
     }
     rows

@@ -1,0 +1,103 @@
+//! Secrets in a line of a script, of source code or of data. There, most of what follows a name
+//! such as `token` is an expression, a type or an example.
+
+use super::example::is_example;
+use super::name::Meaning;
+use super::value::{has_letter_and_digit_or_symbol, is_credential};
+use super::words::Words;
+
+/// A longer line was written by a program. Each candidate costs a search of its line.
+const LONGEST_LINE: usize = 2000;
+
+/// Shorter words with a digit are names and types, such as `Int32`.
+const SHORTEST_PASSWORD: usize = 7;
+
+/// Whether `line` gives a literal password or key to a name, a flag or a login. Recognisable
+/// secrets need no name, and are searched for separately.
+pub fn holds_secret_in_code(line: &str) -> bool {
+    if line.len() > LONGEST_LINE || line.contains(char::REPLACEMENT_CHARACTER) {
+        return false;
+    }
+    let candidates = Words::in_code().secrets(Meaning::Neutral, line);
+    candidates.iter().any(|candidate| {
+        let value = candidate.trim_end_matches([')', '`', '.', '\\']);
+        line.split_once(value).is_some_and(|(before, after)| {
+            is_literal(before, value, after) && is_password(before, value) && !is_example(value)
+        })
+    })
+}
+
+/// Whether `value` is data, and no variable, call, type or pattern.
+fn is_literal(before: &str, value: &str, after: &str) -> bool {
+    if value.starts_with(['$', '&', '*', '%', '@', '^', '~', '!', '#'])
+        || value.contains(['(', ')', '<', '>', '\\', '|'])
+    {
+        return false;
+    }
+    if before.ends_with(['"', '\'']) {
+        return true;
+    }
+    let is_in_expression = after.starts_with([',', ')', '[']) || value.contains(['.', '_']);
+    let follows_sign = before.ends_with(": ") || before.ends_with("= ");
+    let may_be_name = follows_sign && value.ends_with(char::is_alphabetic) && !is_credential(value);
+    !is_in_expression && !may_be_name
+}
+
+/// A plain word counts only as the value of a shell's variable for a password, and only if it does
+/// not repeat an earlier word, as in `POSTGRES_PASSWORD=postgres`.
+fn is_password(before: &str, value: &str) -> bool {
+    let is_version = value
+        .as_bytes()
+        .array_windows()
+        .any(|bytes| matches!(bytes, [b'0'..=b'9', b'.', b'0'..=b'9']));
+    let is_mixed = value.len() >= SHORTEST_PASSWORD && has_letter_and_digit_or_symbol(value);
+    let is_in_variable = before.trim_end_matches(['"', '\'']).ends_with("PASSWORD=")
+        && !before.to_lowercase().contains(value);
+    is_credential(value) || (!is_version && (is_mixed || is_in_variable))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn literal_is_a_secret() {
+        for line in [
+            "PGPASSWORD=mapleriver psql",
+            "export API_TOKEN='Maple7river'",
+            "DB_PASSWORD=${DB_PASSWORD:-Maple7river}",
+            "mysql -u app -pMaple7river shop",
+            "deploy --password Maple7river",
+            "curl -u jo:Maple7river https://host.test",
+            "curl -H \"Authorization: Bearer maple7river\"",
+            "const password = \"Maple7river!\";",
+            "connect(user=\"app\", password=\"Maple7river\")",
+            "  \"apiKey\": \"5c1e7a92-4b1d-4e7a-9c3f-2a8d6e0b5f17\",",
+            "password: Summer17",
+            "SHOP_KEY=r8Tq2Zc27Lm9Xv4Kd7Wz",
+        ] {
+            assert!(holds_secret_in_code(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn expression_type_and_example_are_not() {
+        for line in [
+            "client = Client(api_key=self.key2, token=token_v2)",
+            "login(token=base64Text)",
+            "token = rows.get(13)",
+            "fn sign(secret: Uint8Array, password: &Text2)",
+            "echo \"Token: $result5\"",
+            "TOKEN=$(fetch-token --client 0oa1bp)",
+            "SESSION_ID='5c1e7a92-4b1d-4e7a-9c3f-2a8d6e0b5f17'",
+            "POSTGRES_PASSWORD=postgres",
+            "password = \"TestPassword123!\"",
+            "authSecret: \"shop2-api-secret\"",
+            "cookie: \"npm:^0.7.2\"",
+            "sig: \"r8Tq2Zc27Lm9Xv4Kd7Wz\"",
+            "unzip -p \"$archive\"",
+        ] {
+            assert!(!holds_secret_in_code(line), "{line}");
+        }
+    }
+}

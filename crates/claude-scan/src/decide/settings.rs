@@ -1,0 +1,105 @@
+//! Splitting a settings file into settings. Each value that is not a table is one setting, unless
+//! it is an item of a known kind. So `env.PYTHONPATH` and `permissions.allow` are one each.
+
+use claude_model::{Effect, Location};
+use foldhash::{HashMap, HashSet};
+
+use super::effect;
+use super::glob::glob;
+use super::rows::Rows;
+use crate::facts::{HookForm, SettingsFile, Step};
+use crate::format::Node;
+
+pub(crate) struct Setting<'a> {
+    pub(crate) file: &'a SettingsFile,
+    /// The way to it from the top of the file, or of a project's record.
+    pub(crate) keys: Vec<&'a str>,
+    pub(crate) value: &'a Node,
+    pub(crate) line: Option<usize>,
+    pub(crate) effect: Effect,
+}
+
+/// The settings in the files that `rows` came from. `left_out` is the client's list of other keys.
+pub(crate) fn of<'a>(rows: &'a Rows, left_out: &'a [&'a str]) -> Vec<Setting<'a>> {
+    let (mut of_items, mut found) = (keys_of_items(rows), Vec::new());
+    for file in &rows.settings_files {
+        if let Some(document) = &file.document {
+            let of_items = of_items.remove(&file.location).unwrap_or_default();
+            Splitter { file, of_items, left_out }.add(&document.root, &mut Vec::new(), &mut found);
+        }
+    }
+    found
+}
+
+/// For each file, the ways to the listed servers and hooks in it. An entry that has no row is thus
+/// still a setting.
+fn keys_of_items(rows: &Rows) -> HashMap<&Location, HashSet<Vec<&str>>> {
+    let mut by_file = HashMap::<_, HashSet<_>>::default();
+    for row in rows.servers.iter().filter(|row| row.is_listed) {
+        for entry in row.item.parts.iter().chain([&row.item.entry]) {
+            let keys = entry.keys.steps().unwrap_or_default().iter().map_while(|step| match step {
+                Step::Key(key) => Some(&**key),
+                Step::Index(_) => None,
+            });
+            by_file.entry(&entry.file.location).or_default().insert(keys.collect());
+        }
+    }
+    for hook in rows.hooks.iter().filter(|row| row.is_listed).map(|row| &row.item) {
+        let name = &*hook.entry.name;
+        let keys = if hook.form == HookForm::Setting { vec![name] } else { vec!["hooks", name] };
+        by_file.entry(&hook.entry.file.location).or_default().insert(keys);
+    }
+    by_file
+}
+
+struct Splitter<'a> {
+    file: &'a SettingsFile,
+    of_items: HashSet<Vec<&'a str>>,
+    left_out: &'a [&'a str],
+}
+
+impl<'a> Splitter<'a> {
+    /// Adds the settings in `table`, to which `keys` lead.
+    fn add(&self, table: &'a Node, keys: &mut Vec<&'a str>, found: &mut Vec<Setting<'a>>) {
+        for (key, value) in table.fields() {
+            keys.push(key);
+            if !self.is_left_out(keys, value) {
+                if value.fields().next().is_some() {
+                    self.add(value, keys, found);
+                } else {
+                    let (effect, line) = (effect::of_setting(keys, value), table.line_at(&[key]));
+                    if !is_empty_container(keys, value, effect) {
+                        let (file, keys) = (self.file, keys.clone());
+                        found.push(Setting { file, keys, value, line, effect });
+                    }
+                }
+            }
+            keys.pop();
+        }
+    }
+
+    fn is_left_out(&self, keys: &[&'a str], value: &Node) -> bool {
+        if let (Some(known), [key]) = (self.file.known_keys, keys) {
+            // The client fills in these defaults by itself.
+            let is_default =
+                value.flag() == Some(false) || (value.is_list() && value.items().is_empty());
+            return is_default || !known.contains(key);
+        }
+        // `$schema` is for editors, and OpenCode adds it to its files as it starts.
+        if keys == ["$schema"] || self.of_items.contains(keys) {
+            return true;
+        }
+        let whole = keys.join(".");
+        self.left_out.iter().any(|pattern| glob(pattern, &whole))
+    }
+}
+
+/// Whether the value is only a place for entries, such as `"mcpServers": {}`. An empty list of what
+/// is allowed does say something, and so may an empty table that heads does not know.
+fn is_empty_container(keys: &[&str], value: &Node, effect: Effect) -> bool {
+    match value {
+        Node::Map(_) => effect != Effect::Unknown || keys == ["env"],
+        Node::List(items) => items.is_empty() && effect == Effect::Runs,
+        _ => false,
+    }
+}

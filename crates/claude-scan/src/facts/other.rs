@@ -1,0 +1,29 @@
+//! What settings and files are made from.
+
+use std::sync::Arc;
+
+use claude_model::{Location, Provenance};
+
+use super::document::Document;
+use super::owned::OwnedFiles;
+
+/// A file that a client reads its settings from.
+#[derive(Clone)]
+pub(crate) struct SettingsFile {
+    pub(crate) location: Location,
+    /// `None` if heads could not read the file, or if the client refuses it.
+    pub(crate) document: Option<Document>,
+    pub(crate) provenance: Arc<Provenance>,
+    /// For a file that is mostly history and counters, the only keys that are settings.
+    pub(crate) known_keys: Option<&'static [&'static str]>,
+}
+
+/// A file that belongs to no item of a known kind.
+pub(crate) struct OtherFile {
+    /// Its path from the project's or the account's folder, with `/`.
+    pub(crate) name: String,
+    pub(crate) location: Location,
+    pub(crate) provenance: Arc<Provenance>,
+    /// The file itself, if the scan opens files.
+    pub(crate) read: OwnedFiles,
+}

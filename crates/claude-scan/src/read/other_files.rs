@@ -1,0 +1,206 @@
+//! Finding the files of a client that belong to no known item. A listing only names them. A
+//! snapshot or a search for secrets also reads them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use claude_model::{Location, Provenance, SkipCode, say};
+use foldhash::HashSet;
+use safe_fs::{Entry, Kind, Limit};
+
+use super::disk::Disk;
+use super::folder::Folder;
+use super::owned::{is_cache_or_marker, is_in_dependencies};
+use super::skills;
+use super::workspace::ProjectDir;
+use crate::decide::glob;
+use crate::facts::{OtherFile, OwnedFile, OwnedFiles, Places};
+
+/// Each level holds a folder open.
+const DEEPEST: usize = 16;
+/// The files and folders of one client in one project or account.
+const MOST: usize = 10_000;
+
+/// An account's folder is mostly history, so only the names that a project's folder could have are
+/// taken from it.
+const IN_ANY_ACCOUNT: [&str; 18] = [
+    "AGENTS.md",
+    "agent",
+    "agents",
+    "bin",
+    "command",
+    "commands",
+    "hooks",
+    "hooks.json",
+    "instructions",
+    "modes",
+    "output-styles",
+    "policies",
+    "prompts",
+    "rules",
+    "scripts",
+    "skills",
+    "steering",
+    "workflows",
+];
+
+/// What the clients write into any folder as they run.
+const RECORDS: [&str; 3] = ["*.lock", "*.log", "*.sqlite*"];
+
+/// A link in one of these folders may lead only into it, or into another folder of skills.
+const CONFINED: [&str; 4] = ["skills", "skill", "commands", "agents"];
+
+/// The files and folders that belong to an item.
+#[derive(Default)]
+pub(crate) struct Taken<'a> {
+    pub(crate) locations: HashSet<&'a Location>,
+    /// A client may reach a skill through a link, so skills are also known by their real paths.
+    pub(crate) real_paths: HashSet<&'a Path>,
+}
+
+/// Finds one client's files in one project or account.
+pub(crate) struct Finder<'a> {
+    disk: &'a Disk,
+    places: &'a Places,
+    taken: &'a Taken<'a>,
+    provenance: &'a Arc<Provenance>,
+    seen: HashSet<PathBuf>,
+    found: Vec<OtherFile>,
+}
+
+/// Whether the file or folder at `path` in a project or an account is passed over.
+pub(crate) fn is_left_out(path: &str, places: &Places) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    is_cache_or_marker(name)
+        || is_in_dependencies(name)
+        || RECORDS.iter().any(|pattern| glob(pattern, name))
+        || places.left_out.iter().any(|pattern| glob(pattern, path))
+}
+
+impl<'a> Finder<'a> {
+    /// No client loads an item from these files, so `disk` should have no reader.
+    pub(crate) fn new(
+        disk: &'a Disk,
+        places: &'a Places,
+        taken: &'a Taken<'a>,
+        provenance: &'a Arc<Provenance>,
+    ) -> Self {
+        Self { disk, places, taken, provenance, seen: HashSet::default(), found: Vec::new() }
+    }
+
+    pub(crate) fn in_account(mut self, folder: &Folder) -> Vec<OtherFile> {
+        let mut folder = folder.clone();
+        self.disk.keep_entries(&mut folder);
+        for path in IN_ANY_ACCOUNT.iter().chain(self.places.in_account) {
+            if folder.is_among_entries(path.as_ref()) != Some(false) {
+                self.start_at(&folder, path);
+            }
+        }
+        self.found
+    }
+
+    /// The files at and below `paths`.
+    pub(crate) fn in_project(mut self, dir: &ProjectDir, paths: &[&'static str]) -> Vec<OtherFile> {
+        let accounts = &self.disk.shared.skill_folders.accounts;
+        for path in paths {
+            let first = path.split('/').next().unwrap_or(path);
+            // In the home, a hidden folder is the user's own, with its history.
+            let is_users = || {
+                (dir.is_home && first.starts_with('.'))
+                    || accounts.iter().any(|account| account.path == dir.path().join(first))
+            };
+            match dir.nearest(path) {
+                _ if is_users() => {}
+                (open, "") => self.folder(open, path),
+                _ => self.start_at(&dir.folder, path),
+            }
+        }
+        self.found
+    }
+
+    fn start_at(&mut self, base: &Folder, path: &str) {
+        if let Ok(root) = &base.root
+            && let Ok(kind) = self.disk.activity.during(|| root.kind(path))
+        {
+            self.entry(base, path.as_ref(), kind, path);
+        }
+    }
+
+    /// `name` is the folder's path from the project's or the account's.
+    fn folder(&mut self, folder: &Folder, name: &str) {
+        let Some(real) = folder.real_path() else { return };
+        if self.taken.real_paths.contains(real) || !self.seen.insert(real.into()) {
+            return;
+        }
+        if name.matches('/').count() > DEEPEST {
+            self.disk.too_deep(&folder.path, DEEPEST);
+            return;
+        }
+        for entry in self.disk.entries(folder).unwrap_or_default() {
+            if self.found.len() + self.seen.len() > MOST {
+                let reason = say!(
+                    "The client has more than {} files and folders here. The rest were not listed.",
+                    MOST
+                );
+                self.disk.skip(self.disk.locate(&folder.path), SkipCode::TooMany, reason);
+                return;
+            }
+            let name = [name, "/", &entry.name.to_string_lossy()].concat();
+            self.entry(folder, entry.name.as_ref(), entry.kind, &name);
+        }
+    }
+
+    /// Whatever stands at `path` in `parent`.
+    fn entry(&mut self, parent: &Folder, path: &Path, kind: Kind, name: &str) {
+        let Some(real) = parent.real_path().map(|real| real.join(path)) else { return };
+        if kind == Kind::Other
+            || self.taken.real_paths.contains(&*real)
+            || is_left_out(name, self.places)
+        {
+            return;
+        }
+        let location = self.disk.locate(&parent.join(path));
+        if self.taken.locations.contains(&location) {
+            return;
+        }
+        if kind != Kind::File {
+            let inner = self.enter(parent, path, kind);
+            // A link to the project itself, or to a folder above, would bring all its other files.
+            let leads_up = inner.real_path().is_some_and(|it| it != real && real.starts_with(it));
+            if (kind == Kind::Folder || inner.real_path().is_some()) && !leads_up {
+                return self.folder(&inner, name);
+            }
+        }
+        let (read, provenance) = (self.read(parent, path, kind, name), self.provenance.clone());
+        self.found.push(OtherFile { name: name.into(), location, provenance, read });
+    }
+
+    /// A link that does not open as a folder is listed as a file, so nothing is noted of it here.
+    fn enter(&self, parent: &Folder, path: &Path, kind: Kind) -> Folder {
+        let disk = &Disk { notes_skips: kind == Kind::Folder, ..self.disk.clone() };
+        match path.to_str().filter(|_| CONFINED.iter().any(|name| path.ends_with(name))) {
+            Some(path) => skills::open(disk, parent, path),
+            None => disk.enter(parent, path),
+        }
+    }
+
+    /// Hashes or searches the file, if the scan opens files.
+    fn read(&self, parent: &Folder, path: &Path, kind: Kind, name: &str) -> OwnedFiles {
+        let (disk, Some(last)) = (self.disk, path.file_name()) else { return [].into() };
+        if !disk.opens_files {
+            return [].into();
+        }
+        let folder = match path.parent().filter(|above| !above.as_os_str().is_empty()) {
+            Some(above) => &disk.enter(parent, above),
+            None => parent,
+        };
+        let (file, _) = disk.owned_file(folder, &Entry { name: last.into(), kind }, Limit::PROGRAM);
+        if !file.real.as_os_str().is_empty() {
+            let Provenance { source, within, .. } = &**self.provenance;
+            disk.note_reader(&file.real, source.client, || (parent.join(path), within.clone()));
+        }
+        let real = folder.real_path().filter(|_| kind == Kind::Link).map(|it| it.join(last));
+        let link = real.and_then(|real| disk.link_target(&real));
+        [OwnedFile { name: name.into(), link, ..file }].into()
+    }
+}

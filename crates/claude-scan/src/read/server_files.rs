@@ -1,0 +1,45 @@
+//! Finding the files that define servers under a name of their own, as those for `--mcp-config` do.
+//! Nothing shows such a file to be a client's until it has been read, so a file that cannot be
+//! read is passed over, and one without servers does not count as searched.
+
+use std::path::Path;
+
+use safe_fs::{Entry, Kind, Limit};
+
+use super::disk::Disk;
+use super::folder::Folder;
+use crate::secrets;
+
+/// The hidden folders in which people keep such files. Most others hold a tool's caches and history.
+const HIDDEN_FOLDERS: [&str; 5] = [".ci", ".circleci", ".config", ".devcontainer", ".github"];
+
+/// In a scan for secrets, searches the files with servers that are directly in `folder`.
+pub(crate) fn in_folder(disk: &Disk, folder: &Folder) {
+    if let (Some(_), Ok(root)) = (&disk.searched, &folder.root) {
+        among(disk, folder, &disk.activity.during(|| root.entries()).unwrap_or_default());
+    }
+}
+
+/// Like [`in_folder`], for a folder whose `entries` are known. No link is followed.
+pub(super) fn among(disk: &Disk, folder: &Folder, entries: &[Entry]) {
+    let (Some(_), Ok(root)) = (&disk.searched, &folder.root) else { return };
+    // The folders inside an account's hold its chat history.
+    let mut accounts = disk.shared.skill_folders.accounts.iter();
+    if accounts.any(|it| folder.path.parent().is_some_and(|above| above.starts_with(&it.path))) {
+        return;
+    }
+    for entry in entries {
+        let name = Path::new(&entry.name);
+        if entry.kind == Kind::Folder && HIDDEN_FOLDERS.iter().any(|it| entry.name == *it) {
+            in_folder(disk, &Disk { notes_skips: false, ..disk.clone() }.enter(folder, name));
+        } else if entry.kind == Kind::File
+            && secrets::may_define_servers(&folder.join(name))
+            && !disk.has_searched(&root.real_path().join(name))
+            && let Ok(contents) = disk.activity.during(|| root.read_entry(entry, Limit::CONFIG))
+            && secrets::defines_servers(name, contents.bytes())
+        {
+            // The disk searches what is read.
+            let _ = disk.read(folder, name, Limit::CONFIG);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+use claude_model::{Client, Details, Effect, Item, Source};
+
+use super::ids;
+use super::rows::{account_of, origin_of};
+
+named! {
+    /// One key of a settings file that is no server or hook, as one client and account sees it.
+    pub struct Setting {
+        /// `[<account>/]<source>[:<origin>]:<name>`, with `#2` and so on where rows would share one.
+        pub id: String,
+        /// Its keys with a dot between them, such as `permissions.allow`.
+        pub name: String,
+        /// The client.
+        #[schemars(with = "String")]
+        pub client: Client,
+        /// The account, for a client that has accounts.
+        pub account: Option<String>,
+        /// The client and the scope, such as `code-user`.
+        #[schemars(with = "String")]
+        pub source: Source,
+        /// The project's path.
+        pub origin: Option<String>,
+        /// The file that holds it.
+        pub file: String,
+        /// The line of its last key in that file, from 1. Null if it is in a variable.
+        pub line: Option<usize>,
+        /// `runs`, `allows`, `connects`, `instructs`, `none` or `unknown`.
+        #[schemars(with = "String")]
+        pub effect: Effect,
+        /// What may be shown of its value, sorted: `true` or `false`, a mode, a host, the names of
+        /// variables, or permission rules reduced to tool and program.
+        pub shown: Vec<String>,
+    }
+
+    /// An instruction file, or a file in a client's folder that belongs to no other row.
+    pub struct File {
+        /// `[<account>/]<source>[:<origin>]:<name>`, with `#2` and so on where rows would share one.
+        pub id: String,
+        /// Its path from the project's or the account's folder, with `/` on every system.
+        pub name: String,
+        /// The client.
+        #[schemars(with = "String")]
+        pub client: Client,
+        /// The account, for a client that has accounts.
+        pub account: Option<String>,
+        /// The client and the scope, such as `code-user`.
+        #[schemars(with = "String")]
+        pub source: Source,
+        /// The project's path.
+        pub origin: Option<String>,
+        /// Its whole path.
+        pub file: String,
+        /// `runs`, `allows`, `connects`, `instructs`, `none` or `unknown`.
+        #[schemars(with = "String")]
+        pub effect: Effect,
+    }
+}
+
+/// The rows of [`Inventory::others`](claude_model::Inventory::others).
+pub(super) fn rows(items: Vec<Item>) -> (Vec<Setting>, Vec<File>) {
+    let (ids, mut settings, mut files) = (ids::with_winners(&items), Vec::new(), Vec::new());
+    for (Item { key, line, name, details, .. }, (id, _)) in items.into_iter().zip(ids) {
+        let (source, client) = (key.provenance.source, key.provenance.source.client);
+        let (account, origin) = (account_of(&key.provenance), origin_of(&key.provenance));
+        let (name, file, effect) = (name.into(), key.file.into(), details.effect());
+        if let Details::Setting(setting) = details {
+            let shown = setting.shown.into_iter().map(String::from).collect();
+            settings.push(Setting {
+                id,
+                name,
+                client,
+                account,
+                source,
+                origin,
+                file,
+                line,
+                effect,
+                shown,
+            });
+        } else {
+            files.push(File { id, name, client, account, source, origin, file, effect });
+        }
+    }
+    (settings, files)
+}
