@@ -32,7 +32,9 @@ fn assert_lists(home: Home, list: &str, cases: &[(&str, &str)]) {
     let hooks = listed(home, &Vec::from_iter(cases.iter().map(|case| case.0)));
     let found =
         cases.iter().zip(&hooks).map(|(case, hook)| (case.0, joined(hook, list), codes(hook)));
-    let wrong = found.zip(cases).filter(|(it, case)| it.1 != case.1 || !it.2.is_empty());
+    let is_unsure =
+        |code: &&str| ["withheld", "command_not_read", "program_not_known"].contains(code);
+    let wrong = found.zip(cases).filter(|(it, case)| it.1 != case.1 || it.2.iter().any(is_unsure));
     assert_eq!(Vec::from_iter(wrong.map(|it| it.0)), []);
     assert!(!json!(hooks).to_string().contains("hunter"));
 }

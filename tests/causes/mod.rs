@@ -1,5 +1,6 @@
 //! Why something that is configured does not work, as far as the files show.
 
+mod hooks;
 mod keys;
 mod places;
 mod start;

@@ -137,6 +137,20 @@ words! {
         CmdWithoutSwitch = "cmd_without_switch",
         /// The client ignores a field that was probably meant as another.
         MisnamedField = "misnamed_field",
+        /// A hook of a project or a plugin names a script of that project or plugin, and there is no
+        /// such file. Unlike `path_not_found` and `program_not_found`, this is so on every computer.
+        ///
+        /// Correct the path, add the script to the folder, or remove the hook.
+        ScriptNotFound = "script_not_found",
+        /// A hook of a project or a plugin runs a script of that project or plugin as a program, and
+        /// the file has no execute bit.
+        ///
+        /// Run `chmod +x` on the file and commit that, or put its interpreter before it in the command.
+        ScriptNotExecutable = "script_not_executable",
+        /// The client loads the hook and never runs it, or never for one of the names in its matcher.
+        ///
+        /// Correct the matcher, the `if` or the type, as the message says.
+        HookNeverFires = "hook_never_fires",
         /// A command line has a syntax error or is over a limit, so it may run anything.
         CommandNotRead = "command_not_read",
         /// A command starts a program whose name the entry does not show.
@@ -149,7 +163,7 @@ words! {
 }
 
 impl Code {
-    /// Whether a server with this warning loads, but is unlikely to start or to work. The
+    /// Whether a server or hook with this warning loads, but is unlikely to start or to work. The
     /// warning's message names the cause and says what to change.
     pub const fn may_stop_server(self) -> bool {
         matches!(
@@ -168,6 +182,9 @@ impl Code {
                 | Self::IgnoredCwd
                 | Self::CmdWithoutSwitch
                 | Self::MisnamedField
+                | Self::ScriptNotFound
+                | Self::ScriptNotExecutable
+                | Self::HookNeverFires
         )
     }
 

@@ -50,10 +50,13 @@ impl Item {
         self.key.provenance.source.client
     }
 
-    /// For a server with a warning that may stop it: where to make the change that the warning
+    /// For a server or hook with a warning that may stop it: where to make the change that the warning
     /// asks for.
     pub fn correction(&self) -> Option<Sentence> {
-        if !self.warnings.iter().any(|warning| warning.code.may_stop_server()) {
+        // A mode is changed by a command, which the warning has.
+        let is_in_file =
+            |it: &Note| it.code.may_stop_server() && it.code != Code::ScriptNotExecutable;
+        if !self.warnings.iter().any(is_in_file) {
             return None;
         }
         let fix = say!("Correct it in {}, then restart {}.", self.key.file, self.client().title());

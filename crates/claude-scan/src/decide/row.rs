@@ -93,6 +93,12 @@ impl<T> Row<T> {
         self.objection.as_ref().is_none_or(|verdict| verdict.state == State::Pending)
     }
 
+    /// Whether it may load now, once it is approved, or on demand.
+    pub(crate) fn may_ever_load(&self) -> bool {
+        self.may_load_if_approved()
+            || self.objection.as_ref().is_some_and(|verdict| verdict.state == State::OnDemand)
+    }
+
     /// The verdict so far, to pass on to what depends on this row.
     pub(crate) fn check(&self) -> Check {
         match self.objection.as_deref().or(self.doubt.as_deref()) {

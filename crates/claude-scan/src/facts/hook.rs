@@ -14,6 +14,8 @@ pub(crate) struct Hook {
     pub(crate) entry: Entry,
     pub(crate) matcher: Option<Node>,
     pub(crate) form: HookForm,
+    /// The variables that the client's settings give it. The client's rules fill this in.
+    pub(crate) settings_env: Node,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,7 +62,7 @@ impl Document {
         for (event, matcher, node, form) in events.map(written_hooks).unwrap_or_default() {
             let line = node.first_line().or_else(|| events?.line_at(&[event]));
             let entry = self.entry_on(line, event, node.clone(), provenance);
-            hooks.push(Hook { entry, matcher: matcher.cloned(), form });
+            hooks.push(Hook { entry, matcher: matcher.cloned(), form, settings_env: Node::Null });
         }
         hooks
     }
@@ -75,7 +77,12 @@ impl Document {
         for key in settings {
             if let Some(node) = self.root.get(key) {
                 let entry = self.entry_on(self.root.line_at(&[key]), key, node.clone(), provenance);
-                hooks.push(Hook { entry, matcher: None, form: HookForm::Setting });
+                hooks.push(Hook {
+                    entry,
+                    matcher: None,
+                    form: HookForm::Setting,
+                    settings_env: Node::Null,
+                });
             }
         }
         hooks

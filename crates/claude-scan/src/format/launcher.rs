@@ -243,7 +243,8 @@ pub(crate) fn as_one_word(word: &str) -> String {
     }
 }
 
-pub(super) fn has(list: &str, word: &str) -> bool {
+/// Whether `word` is in a list that is separated by spaces.
+pub(crate) fn has(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|known| known == word)
 }
 

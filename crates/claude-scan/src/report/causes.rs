@@ -1,17 +1,18 @@
 //! Adds to a client's rows the warnings that are the same for every client. The rules say what
-//! each server needs, the disk says whether it is there, and the rules judge the answer. What
+//! each server and hook needs, the disk says whether it is there, and the rules judge the answer. What
 //! each server and hook would run is worked out here too, since a script counts only if it exists.
 
 use std::path::Path;
 
-use claude_model::{Code, Note, Scope, State, say};
+use claude_model::{Client, Code, Note, Scope, State, say};
 
 use super::shape;
 use crate::decide::start::runs::{self, Surroundings};
 use crate::decide::start::{self, Findings};
-use crate::decide::{NamedSkill, Row, Rows, Server};
+use crate::decide::{NamedSkill, Rows, Server};
 use crate::facts::{Entry, Found, Runs, Sought};
 use crate::read::{Disk, Reach, Workspace};
+use crate::secrets::Flagged;
 
 pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
     for row in &mut rows.servers {
@@ -20,7 +21,9 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
             row.warnings.extend(start::misnamed_fields(&row.item));
         }
         if may_start {
-            add_to_server(disk, at, row);
+            let folder = at.and_then(|at| at.here.folder.real_path());
+            let findings = Findings::of(&row.item, folder, disk.machine());
+            row.warnings.extend(judge(disk, findings, row.item.entry.provenance.source.client));
         }
         let Server { entry, dialect, .. } = &row.item;
         let is_remote = shape::is_remote(&entry.node, dialect);
@@ -28,7 +31,12 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
         row.runs = Some(with_scripts(disk, at, runs, entry, row.plugin_folder.as_deref()));
     }
     for row in &mut rows.hooks {
-        let runs = runs::of_hook(row, surroundings(disk, at, &row.item.entry));
+        let entry = &row.item.entry;
+        let has_secret = !Flagged::in_entry(&entry.node).places.is_empty();
+        let (runs, findings) = runs::of_hook(row, has_secret, surroundings(disk, at, entry));
+        if row.may_ever_load() {
+            row.warnings.extend(judge(disk, findings, entry.provenance.source.client));
+        }
         let plugin = row.plugin_folder.as_deref();
         row.runs = Some(with_scripts(disk, at, runs, &row.item.entry, plugin));
     }
@@ -69,23 +77,22 @@ fn with_scripts(
     runs.into()
 }
 
-fn add_to_server(disk: &Disk, at: Option<&Workspace>, row: &mut Row<Server>) {
-    let folder = at.and_then(|at| at.here.folder.real_path());
-    let client = row.item.entry.provenance.source.client;
-    let Findings { warnings, needs } = Findings::of(&row.item, folder, disk.machine());
-    let mut absent_folder = None;
-    for need in &needs {
+fn judge(disk: &Disk, findings: Findings, client: Client) -> Vec<Note> {
+    let (mut warnings, mut absent_folder) = (Vec::new(), None);
+    for need in &findings.needs {
         // Of a folder that is absent, the files need not be named too.
         let path = need.sought.path();
         if path.zip(absent_folder).is_some_and(|(path, folder)| path.starts_with(folder)) {
             continue;
         }
         if let Some(warning) = need.judge(&disk.look_for(&need.sought), client, disk.machine()) {
-            row.warnings.push(warning);
+            warnings.push(warning);
             absent_folder = absent_folder.or(path);
         }
     }
-    row.warnings.extend(warnings);
+    warnings.extend(findings.warnings);
+    warnings.dedup();
+    warnings
 }
 
 fn link_of(disk: &Disk, skill: &NamedSkill) -> Option<Note> {

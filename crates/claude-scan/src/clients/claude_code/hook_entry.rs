@@ -12,8 +12,8 @@ use crate::format::Node;
 pub(super) const DISPLAY_COMMANDS: [&str; 3] =
     ["statusLine", "subagentStatusLine", "fileSuggestion"];
 
-/// Those, and the settings that hold a command for signing in.
-const COMMAND_SETTINGS: [&str; 8] = [
+/// Those, and the settings that hold a command for signing in or for starting Claude Code itself.
+const COMMAND_SETTINGS: [&str; 11] = [
     "statusLine",
     "subagentStatusLine",
     "fileSuggestion",
@@ -22,7 +22,16 @@ const COMMAND_SETTINGS: [&str; 8] = [
     "awsCredentialExport",
     "gcpAuthRefresh",
     "otelHeadersHelper",
+    "proxyAuthHelper",
+    "customHeadersHelper",
+    "processWrapper",
 ];
+
+/// The setting that limits where `http` hooks may post.
+pub(super) const ALLOWED_URLS: &str = "allowedHttpHookUrls";
+
+/// People put hooks in a file of this name beside their settings, where it is not read.
+pub(super) const STRAY_FILE: &str = "hooks.json";
 
 /// The events of 2.1.358, from its own listing.
 pub(super) const EVENTS: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch PermissionDenied \

@@ -85,7 +85,7 @@ pub(super) struct HookFile {
 }
 
 /// The events of 0.177.3, as a file and as `[hooks.state]` spell them.
-pub(super) const HOOK_EVENTS: [(&str, &str); 12] = [
+pub(super) const HOOK_EVENTS: [(&str, &str); 14] = [
     ("PreToolUse", "pre_tool_use"),
     ("PermissionRequest", "permission_request"),
     ("PostToolUse", "post_tool_use"),
@@ -98,6 +98,8 @@ pub(super) const HOOK_EVENTS: [(&str, &str); 12] = [
     ("SubagentStop", "subagent_stop"),
     ("Stop", "stop"),
     ("Interrupt", "interrupt"),
+    ("PreModelRequest", "pre_model_request"),
+    ("PostModelRequest", "post_model_request"),
 ];
 
 /// A folder, as `[projects]` would name it.

@@ -1,8 +1,8 @@
-//! Judging whether what a server needs is there.
+//! Judging whether what a server or a hook needs is there.
 
 use std::path::{Path, PathBuf};
 
-use claude_model::{Client, Code, Note, Sentence, say};
+use claude_model::{Client, Code, Note, Program, Quoted, Sentence, command, say};
 
 use super::arguments::Role;
 use super::client::Starter;
@@ -32,7 +32,7 @@ const VERSION_MANAGERS: [&str; 19] = [
     "miniforge3",
 ];
 
-/// A program or path that a server needs.
+/// A program or path that a server or a hook needs.
 pub(crate) struct Need {
     pub(crate) sought: Sought,
     pub(super) role: Role,
@@ -43,6 +43,8 @@ pub(crate) struct Need {
 
 pub(super) enum Absence {
     Missing,
+    /// It is a file of the project or plugin that has the hook, and so is absent on every computer.
+    Own,
     Placeholder,
     /// It is a `command` that looks like a whole command line.
     HoldsArguments,
@@ -53,21 +55,33 @@ pub(super) enum Absence {
 }
 
 /// Where in an entry a word stands.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) enum Place {
     Command,
     Argument(usize),
     Cwd,
+    /// It is a program in a hook's command, with its name if that may be shown.
+    Program(Option<Program>),
+    /// It is the script that this program is given in a hook's command.
+    ScriptOf(Option<Program>),
 }
 
 impl Place {
     /// As the start of a sentence.
-    pub(super) fn subject(self) -> Sentence {
+    pub(super) fn subject(&self) -> Sentence {
         match self {
             Self::Command => say!("`command`"),
             Self::Argument(number) => say!("Argument {}", number),
             Self::Cwd => say!("`cwd`"),
+            Self::Program(Some(name)) => say!("The path of `{}`", name),
+            Self::Program(None) => say!("The path of its program"),
+            Self::ScriptOf(Some(name)) => say!("The path of the script that `{}` runs", name),
+            Self::ScriptOf(None) => say!("The path of its script"),
         }
+    }
+
+    fn is_in_hook(&self) -> bool {
+        matches!(self, Self::Program(_) | Self::ScriptOf(_))
     }
 }
 
@@ -80,13 +94,18 @@ impl Need {
                 let whose = if search_path.is_some() { "the `PATH` set for it" } else { "`PATH`" };
                 let message = say!(
                     "{} is not found on {}. Install it, or put its absolute path in `command`.",
-                    named(name),
+                    self.named(name),
                     whose
                 );
                 (Code::ProgramNotFound, message)
             }
             (Found::Nothing, _) => {
-                return Some(absent(self.place, &self.absence, client));
+                return Some(absent(&self.place, &self.absence, client));
+            }
+            (Found::File, Sought::Path(path))
+                if self.role == Role::Program && self.place.is_in_hook() =>
+            {
+                self.not_executable(path, machine)
             }
             (Found::File, _) if self.role == Role::Program => (
                 Code::ProgramNotExecutable,
@@ -107,9 +126,30 @@ impl Need {
         };
         Some(Note::new(code, message))
     }
+
+    fn named(&self, program: &str) -> Sentence {
+        if let Place::Program(None) = self.place { say!("Its program") } else { named(program) }
+    }
+
+    /// The file exists, so its path may be shown.
+    fn not_executable(&self, path: &Path, machine: &Machine) -> (Code, Sentence) {
+        let code = match self.absence {
+            Absence::Own => Code::ScriptNotExecutable,
+            _ => Code::ProgramNotExecutable,
+        };
+        let remedy = match self.place {
+            Place::Program(None) => say!("`chmod +x` on it"),
+            _ => say!("`{}`", command!("chmod +x {}", Quoted(&machine.locate(path)))),
+        };
+        let message = say!(
+            "The script that it runs is not executable, so the hook fails whenever it fires. Run {}, or put an interpreter such as `bash` before it.",
+            remedy
+        );
+        (code, message)
+    }
 }
 
-pub(super) fn absent(place: Place, absence: &Absence, client: Client) -> Note {
+pub(super) fn absent(place: &Place, absence: &Absence, client: Client) -> Note {
     let subject = place.subject();
     match (absence, place) {
         (Absence::Placeholder, _) => Note::new(
@@ -145,6 +185,18 @@ pub(super) fn absent(place: Place, absence: &Absence, client: Client) -> Note {
             Code::ProgramNotFound,
             say!("The path in `command` does not exist. Correct it, or install the program there."),
         ),
+        (Absence::Own, _) | (Absence::Missing, Place::Program(_) | Place::ScriptOf(_)) => {
+            let code = match (absence, place) {
+                (Absence::Own, _) => Code::ScriptNotFound,
+                (_, Place::Program(_)) => Code::ProgramNotFound,
+                _ => Code::PathNotFound,
+            };
+            let message = say!(
+                "{} does not exist, so the hook fails whenever it fires. Correct the path, restore the file, or remove the hook.",
+                subject
+            );
+            Note::new(code, message)
+        }
         (Absence::Missing, _) => Note::new(
             Code::PathNotFound,
             say!(
@@ -156,7 +208,7 @@ pub(super) fn absent(place: Place, absence: &Absence, client: Client) -> Note {
 }
 
 fn named(program: &str) -> Sentence {
-    match claude_model::Program::new(program) {
+    match Program::new(program) {
         Some(name) => say!("The program `{}`", name),
         None => say!("The program"),
     }

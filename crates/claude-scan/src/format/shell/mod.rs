@@ -7,7 +7,7 @@
 mod limits;
 mod quoting;
 
-use rable::{Node, NodeKind};
+use rable::{ListItem, ListOperator, Node, NodeKind};
 
 use quoting::Unquoted;
 
@@ -16,6 +16,12 @@ pub(crate) const UNKNOWN: &str = "$()";
 
 /// The one substitution whose output is known. Codex's manual has hooks find their scripts with it.
 pub(crate) const REPOSITORY_ROOT: &str = "$(git rev-parse --show-toplevel)";
+
+/// The commands that do nothing but test.
+const TESTS: [&str; 8] = ["[", "test", "command", "which", "type", "hash", "grep", "pgrep"];
+
+/// After `||`, these only report a failure or ignore it.
+const NO_ALTERNATIVES: [&str; 6] = ["true", ":", "exit", "echo", "printf", "false"];
 
 /// Commands and substitutions inside each other. Real lines stay below a dozen.
 const DEEPEST: usize = 64;
@@ -36,6 +42,8 @@ pub(crate) enum Step {
     Command(Command),
     /// Steps whose `cd` and assignments do not last. A substitution follows the command that has it.
     Subshell(Vec<Step>),
+    /// A word outside any command that the line tests, writes to, or defines as a function.
+    Mention(String),
 }
 
 #[derive(Default)]
@@ -45,6 +53,19 @@ pub(crate) struct Command {
     /// The program and its arguments. A command may have only assignments.
     pub(crate) words: Vec<String>,
     pub(crate) input: Option<Input>,
+    pub(crate) condition: Condition,
+}
+
+/// When a command runs, and whether the line counts on it. A later variant is less certain.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Condition {
+    #[default]
+    Always,
+    /// It is in a branch or a loop, or follows a test and `&&`.
+    Sometimes,
+    /// It is only tried: as the test of an `if`, or as one of the alternatives around `||`. So is
+    /// a function's, of which it is not known when it runs.
+    Tried,
 }
 
 /// What a redirection gives a command to read.
@@ -58,11 +79,14 @@ pub(crate) struct Parser {
     line: Line,
     depth: usize,
     bytes_left: usize,
+    /// That of the commands that are being read.
+    condition: Condition,
 }
 
 impl Default for Parser {
     fn default() -> Self {
-        Self { line: Line::default(), depth: 0, bytes_left: 4 * limits::LONGEST_LINE }
+        let (line, condition) = Default::default();
+        Self { line, depth: 0, bytes_left: 4 * limits::LONGEST_LINE, condition }
     }
 }
 
@@ -97,6 +121,13 @@ impl Parser {
         }
     }
 
+    fn nodes_on<'n>(&mut self, condition: Condition, nodes: impl IntoIterator<Item = &'n Node>) {
+        let outer = self.condition;
+        self.condition = outer.max(condition);
+        self.nodes(nodes);
+        self.condition = outer;
+    }
+
     fn deeper<T: Default>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= DEEPEST {
             self.line.has_unread_part = true;
@@ -113,7 +144,7 @@ impl Parser {
             NodeKind::Command { assignments, words, redirects } => {
                 self.command(assignments, words, redirects);
             }
-            NodeKind::List { items } => self.nodes(items.iter().map(|item| &item.command)),
+            NodeKind::List { items } => self.list(items),
             NodeKind::Pipeline { commands, .. } => {
                 for command in commands {
                     self.subshell(|parser| parser.nodes([command]));
@@ -123,26 +154,31 @@ impl Parser {
                 self.subshell(|parser| parser.nodes([&**body].into_iter().chain(redirects)));
             }
             NodeKind::If { condition, then_body, else_body, redirects } => {
-                self.nodes([&**condition, then_body].into_iter().chain(else_body.as_deref()));
+                self.nodes_on(Condition::Tried, [&**condition]);
+                let branches = [&**then_body].into_iter().chain(else_body.as_deref());
+                self.nodes_on(Condition::Sometimes, branches);
                 self.nodes(redirects);
             }
             NodeKind::While { condition, body, redirects }
             | NodeKind::Until { condition, body, redirects } => {
-                self.nodes([&**condition, body].into_iter().chain(redirects));
+                self.nodes_on(Condition::Tried, [&**condition]);
+                self.nodes_on(Condition::Sometimes, [&**body].into_iter().chain(redirects));
             }
             NodeKind::For { words, body, redirects, .. }
             | NodeKind::Select { words, body, redirects, .. } => {
-                self.nodes(words.iter().flatten().chain([&**body]).chain(redirects));
+                self.nodes(words.iter().flatten());
+                self.nodes_on(Condition::Sometimes, [&**body].into_iter().chain(redirects));
             }
             NodeKind::ForArith { init, cond, incr, body, redirects } => {
                 for expression in [init, cond, incr] {
                     self.expansions_in(expression);
                 }
-                self.nodes([&**body].into_iter().chain(redirects));
+                self.nodes_on(Condition::Sometimes, [&**body].into_iter().chain(redirects));
             }
             NodeKind::Case { word, patterns, redirects } => {
                 let arms = patterns.iter().flat_map(|arm| arm.patterns.iter().chain(&arm.body));
-                self.nodes([&**word].into_iter().chain(arms).chain(redirects));
+                self.nodes([&**word]);
+                self.nodes_on(Condition::Sometimes, arms.chain(redirects));
             }
             NodeKind::BraceGroup { body, redirects }
             | NodeKind::ConditionalExpr { body, redirects } => {
@@ -152,8 +188,11 @@ impl Parser {
                 self.arithmetic(raw_content, expression.is_some());
                 self.nodes(redirects);
             }
-            NodeKind::Function { body: inner, .. }
-            | NodeKind::Coproc { command: inner, .. }
+            NodeKind::Function { name, body } => {
+                self.line.steps.push(Step::Mention(name.clone()));
+                self.nodes_on(Condition::Tried, [&**body]);
+            }
+            NodeKind::Coproc { command: inner, .. }
             | NodeKind::Negation { pipeline: inner }
             | NodeKind::Time { pipeline: inner, .. }
             | NodeKind::UnaryTest { operand: inner, .. }
@@ -163,7 +202,11 @@ impl Parser {
             | NodeKind::CondAnd { left, right }
             | NodeKind::CondOr { left, right } => self.nodes([&**left, right]),
             NodeKind::CondTerm { value, .. } => {
-                self.expansions_in(value);
+                let mut term = self.expansions_in(value).replace(['"', '\''], "");
+                if let Some(rest) = term.strip_prefix("~/") {
+                    term = format!("${{HOME}}/{rest}");
+                }
+                self.line.steps.push(Step::Mention(term));
             }
             NodeKind::Word { .. } => {
                 self.word(node);
@@ -176,12 +219,34 @@ impl Parser {
         }
     }
 
+    /// The parser nests a list whose operators differ, so that `a && b || c` has the items
+    /// `a && b` and `c`.
+    fn list(&mut self, items: &[ListItem]) {
+        let mut condition = Condition::Always;
+        for (index, item) in items.iter().enumerate() {
+            let has_alternative = item.operator == Some(ListOperator::Or)
+                && items.get(index + 1).is_some_and(|next| is_alternative(&next.command));
+            let start = self.line.steps.len();
+            let own = if has_alternative { Condition::Tried } else { condition };
+            self.nodes_on(own, [&item.command]);
+            condition = match item.operator {
+                Some(ListOperator::Or) => Condition::Tried,
+                Some(ListOperator::And) if self.line.steps.get(start..).is_some_and(has_test) => {
+                    condition.max(Condition::Sometimes)
+                }
+                Some(ListOperator::And) => condition,
+                _ => Condition::Always,
+            };
+        }
+    }
+
     fn command(&mut self, assignments: &[Node], words: &[Node], redirections: &[Node]) {
         let place = self.line.steps.len();
         let command = Command {
             assignments: assignments.iter().map(|it| self.word(it)).collect(),
             words: words.iter().map(|it| self.word(it)).collect(),
             input: redirections.iter().fold(None, |earlier, it| self.redirection(it).or(earlier)),
+            condition: self.condition,
         };
         self.line.steps.insert(place, Step::Command(command));
     }
@@ -194,7 +259,11 @@ impl Parser {
                 match op.as_str() {
                     "<" => Some(Input::File(target)),
                     "<<<" => Some(Input::Text(target)),
-                    _ => None,
+                    _ if target.starts_with("/dev/") || op.ends_with('&') => None,
+                    _ => {
+                        self.line.steps.push(Step::Mention(target));
+                        None
+                    }
                 }
             }
             NodeKind::HereDoc { content, quoted, .. } => {
@@ -368,5 +437,21 @@ pub(crate) fn first_command(steps: &[Step]) -> Option<&Command> {
     steps.iter().find_map(|step| match step {
         Step::Command(command) => Some(command).filter(|it| !it.words.is_empty()),
         Step::Subshell(steps) => first_command(steps),
+        Step::Mention(_) => None,
     })
+}
+
+fn has_test(steps: &[Step]) -> bool {
+    steps.iter().any(|step| match step {
+        Step::Command(command) => command.words.first().is_some_and(|it| TESTS.contains(&&**it)),
+        Step::Subshell(steps) => has_test(steps),
+        Step::Mention(_) => true,
+    })
+}
+
+/// Whether `node`, which follows `||`, may do the job in another way.
+fn is_alternative(node: &Node) -> bool {
+    let NodeKind::Command { words, .. } = &node.kind else { return true };
+    let program = words.first().map(|word| &word.kind);
+    !matches!(program, Some(NodeKind::Word { value, .. }) if NO_ALTERNATIVES.contains(&&**value))
 }

@@ -37,6 +37,7 @@ pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {
     items.agents.extend(agents::in_folder(disk, &folder, &user));
     items.hooks =
         hook_entry::in_settings(files.user_settings.iter().chain(&files.managed_settings));
+    items.hooks.extend(misplaced::hooks(disk, &folder, &user));
     Account { files, items, misplaced }
 }
 

@@ -1,4 +1,4 @@
-//! Servers in places where people put them and Claude Code does not look.
+//! Servers and hooks in places where people put them and Claude Code does not look.
 
 use std::sync::Arc;
 
@@ -6,7 +6,8 @@ use claude_model::{Provenance, Scope};
 
 use super::formats::{MANAGED_SETTINGS, STATE, TOLERANT};
 use crate::clients::claude_code::facts::{AccountFiles, Misplaced, is_remote};
-use crate::facts::{Document, Entry, Loaded};
+use crate::clients::claude_code::hook_entry::STRAY_FILE;
+use crate::facts::{Document, Entry, Hook, Loaded};
 use crate::format::Node;
 use crate::read::{Disk, Folder, ProjectDir, entries};
 
@@ -52,6 +53,15 @@ pub(super) fn in_project(
         }
     }
     search.found
+}
+
+/// The hooks in a file of their own in `folder`, an account's folder or a project's `.claude`.
+pub(super) fn hooks(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) -> Vec<Hook> {
+    let loaded = disk.for_no_client().load(folder, STRAY_FILE, TOLERANT);
+    let Some(document) = loaded.valid() else { return Vec::new() };
+    let mut hooks = document.hooks(document.root.get("hooks").or(Some(&document.root)), provenance);
+    hooks.retain(|hook| hook.entry.node.get("type").is_some());
+    hooks
 }
 
 /// The servers of a file for servers that stand outside its `mcpServers`.

@@ -47,6 +47,14 @@ pub(crate) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Project
     }
     project.items.agents = agents::in_project(disk, &files.owner, at);
     project.items.hooks = hook_entry::in_settings(&project.settings);
+    if !at.here.is_home && at.here.may_have(disk, ".claude/hooks.json") {
+        let provenance = files.owner.at(Scope::Project, at.here.within());
+        project.items.hooks.extend(misplaced::hooks(
+            disk,
+            &at.here.enter(disk, ".claude"),
+            &provenance,
+        ));
+    }
     let found = skills::in_project(disk, &files.owner, at);
     project.items.skills = found.skills;
     project.items.plugins =

@@ -1,13 +1,15 @@
 //! Hooks, and the other settings that run a command. Hooks add up: none replaces another. [hook-*]
 
-use claude_model::{Code, Label, Scope, State, Verdict, Within, say};
+use claude_model::{Code, HookType, Label, Scope, State, Verdict, Within, say};
 
-use super::{agents, policy};
+use super::variables::Variables;
+use super::{agents, firing, policy, url_pattern};
 use crate::clients::claude_code::hook_entry::{self, DISPLAY_COMMANDS};
 use crate::clients::claude_code::settings::Settings;
 use crate::decide::verdicts::{blocked, switched_off};
-use crate::decide::{Check, Row, Rows, schema};
+use crate::decide::{Check, Row, Rows, glob, schema};
 use crate::facts::{Document, Hook, HookForm};
+use crate::machine::Machine;
 
 /// `rows` has the plugins' hooks, and the skills and subagents, whose frontmatter may hold more.
 pub(super) fn decide(
@@ -15,6 +17,7 @@ pub(super) fn decide(
     of_account: &[Hook],
     safe_mode: &Check,
     rows: &mut Rows,
+    machine: &Machine,
 ) {
     for row in &mut rows.hooks {
         apply_rules(row, settings);
@@ -22,6 +25,7 @@ pub(super) fn decide(
     let of_project = settings.project.map_or(&[][..], |project| &project.items.hooks);
     for hook in of_account.iter().chain(of_project) {
         let mut row = Row::hook(hook);
+        row.apply(check_is_read(hook));
         apply_rules(&mut row, settings);
         if scope(hook) != Scope::Managed && is_switched_like_a_hook(hook) {
             row.apply(safe_mode.clone());
@@ -64,6 +68,23 @@ pub(super) fn decide(
             rows.hooks.push(row);
         }
     }
+
+    let variables = Variables::new(machine, settings).in_settings();
+    for row in rows.hooks.iter_mut().filter(|row| row.may_ever_load()) {
+        row.item.settings_env = variables.clone();
+        row.warnings.extend(firing::warning(&row.item));
+    }
+}
+
+/// Only a plugin has a file of its own for hooks.
+fn check_is_read(hook: &Hook) -> Check {
+    let file = &hook.entry.file.location;
+    if !file.as_str().ends_with(hook_entry::STRAY_FILE) || scope(hook) == Scope::Managed {
+        return Ok(());
+    }
+    let reason = say!("Claude Code does not read {}.", file);
+    let fix = say!("Move the hooks from {} to `hooks` in the settings.json beside it.", file);
+    Err(Verdict::new(State::Ignored, Code::FileNotRead, reason).fix(fix))
 }
 
 fn apply_rules(row: &mut Row<Hook>, settings: &Settings<'_>) {
@@ -77,6 +98,31 @@ fn apply_rules(row: &mut Row<Hook>, settings: &Settings<'_>) {
         row.apply(check_policy(settings, &hook));
         row.apply(check_switch(settings, &hook));
     }
+    if hook.kind() == HookType::Http {
+        row.apply(check_address(settings, &hook));
+    }
+}
+
+/// The lists of all files add up. An empty one allows no address.
+fn check_address(settings: &Settings<'_>, hook: &Hook) -> Check {
+    const ALLOWED: &[&str] = &[hook_entry::ALLOWED_URLS];
+    let url = hook.entry.node.text_of("url").unwrap_or_default();
+    let (patterns, unread) = settings.all.joined(ALLOWED);
+    let mut patterns = patterns.into_iter().filter_map(|(pattern, _)| pattern.text());
+    if patterns.any(|pattern| url_pattern::matches(pattern, url) || glob(pattern, url)) {
+        return Ok(());
+    }
+    let Some((_, layer)) = settings.all.strongest(ALLOWED)? else { return Ok(()) };
+    if let Some(unread) = unread {
+        return Err(unread.into());
+    }
+    let file = &layer.location;
+    let reason = say!("Its address is not on `allowedHttpHookUrls` in {}, so it never runs.", file);
+    let verdict = blocked(Code::NotAllowedByPolicy, reason, file);
+    if layer.scope() == Scope::Managed {
+        return Err(verdict);
+    }
+    Err(verdict.fix(say!("Add its address to `allowedHttpHookUrls` in {}.", file)))
 }
 
 fn is_switched_like_a_hook(hook: &Hook) -> bool {

@@ -4,6 +4,7 @@
 mod agents;
 mod approval;
 mod entry;
+mod firing;
 mod hooks;
 mod misplaced;
 mod modes;
@@ -61,7 +62,7 @@ fn judge(account: &Account, project: Option<&Project>, machine: &Machine) -> Row
     agents::add_servers(&settings, &rows.agents, &mut rows.servers, machine);
     let safe_mode = modes::check_safe_mode(&settings, machine);
     rows.apply(&safe_mode);
-    hooks::decide(&settings, &account.items.hooks, &safe_mode, &mut rows);
+    hooks::decide(&settings, &account.items.hooks, &safe_mode, &mut rows, machine);
 
     // [syntax-*]
     let in_managed_settings = settings.managed.iter().find_map(|layer| layer.loaded.fault());

@@ -5,6 +5,7 @@ use super::plugins;
 use super::skill_list::LONGEST_KEY;
 use super::variables::{Variables, expanded_texts, references};
 use crate::clients::claude_code::facts::{Account, Plugin, Project};
+use crate::clients::claude_code::hook_entry;
 use crate::clients::claude_code::settings::Settings;
 use crate::decide::Layer;
 use crate::facts::{Entry, Hook, HookForm, Items, Topic};
@@ -54,13 +55,14 @@ pub(crate) fn narrow(account: &Account, project: &Project, machine: &Machine) ->
 }
 
 /// Whether the project allows or denies servers in a way that can touch one of any name, or
-/// switches all hooks.
+/// has a setting for all hooks.
 fn has_general_policy(project: &Project) -> bool {
     let mut files = project.settings.iter().filter_map(|layer| layer.loaded.valid());
     files.any(|file| {
         let mut denied = file.root.items_of("deniedMcpServers").iter();
         file.root.get("allowedMcpServers").is_some()
             || file.root.get("disableAllHooks").is_some()
+            || file.root.get(hook_entry::ALLOWED_URLS).is_some()
             || denied.any(|rule| rule.get("serverName").is_none())
     })
 }

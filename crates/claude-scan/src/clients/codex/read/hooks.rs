@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use claude_model::{Client, Provenance, Scope, Sentence, Within, say};
 
-use crate::clients::codex::facts::{AccountFiles, HOOK_EVENTS, HookFile};
+use super::plugins;
+use crate::clients::codex::facts::{AccountFiles, Contents, HOOK_EVENTS, HookFile};
 use crate::decide::schema::{self, Schema, Type};
 use crate::facts::{ClientAccount, Document, HookForm, Loaded, written_hooks};
 use crate::format::Node;
@@ -90,18 +91,21 @@ fn in_toml(loaded: &Loaded, key: String, provenance: &Arc<Provenance>) -> Option
     Some(in_document(loaded.document()?, &["notify"], key, provenance))
 }
 
-/// The manifest's hooks replace `hooks/hooks.json`. `paths` are those that it names.
+/// The manifest's hooks replace `hooks/hooks.json`. A portable plugin has only those that its
+/// manifest declares for Codex.
 pub(super) fn in_plugin(
     disk: &Disk,
     folder: &Folder,
     id: &str,
-    manifest: &Loaded,
-    mut paths: Vec<&str>,
+    contents: &Contents,
     provenance: &Arc<Provenance>,
 ) -> Vec<HookFile> {
-    let mut files = Vec::new();
+    let manifest = &contents.manifest;
+    let key: &[_] =
+        if contents.is_portable { &["extensions", "com.openai", "hooks"] } else { &["hooks"] };
+    let (mut files, mut paths) = (Vec::new(), plugins::paths(manifest, key));
     if let Some(manifest) = manifest.valid() {
-        let items = manifest.root.get("hooks").into_iter().flat_map(Node::one_or_many);
+        let items = manifest.root.at(key).into_iter().flat_map(Node::one_or_many);
         for (index, item) in
             items.enumerate().filter(|it| it.1.is_map() && check_file(it.1).is_ok())
         {
@@ -109,7 +113,7 @@ pub(super) fn in_plugin(
             files.push(in_document(&manifest.part(item), &[], key, provenance));
         }
     }
-    if paths.is_empty() && files.is_empty() {
+    if paths.is_empty() && files.is_empty() && !contents.is_portable {
         paths.push("hooks/hooks.json");
     }
     for path in paths {

@@ -102,9 +102,7 @@ fn contents(disk: &Disk, files: &AccountFiles, id: &str, folder: &Folder) -> Arc
     for skill in &mut contents.skills {
         skill.prefix = Some(contents.prefix.clone());
     }
-    let manifest = &contents.manifest;
-    contents.hooks =
-        hooks::in_plugin(disk, folder, id, manifest, paths(manifest, "hooks"), &provenance);
+    contents.hooks = hooks::in_plugin(disk, folder, id, &contents, &provenance);
     let hooks = contents.hooks.iter().flat_map(|file| &file.hooks).map(|hook| &hook.entry);
     let entries = contents.servers.iter().chain(hooks).collect();
     let items = PluginItems { skills: &contents.skills, agents: &[], entries };
@@ -185,8 +183,8 @@ fn manifest(disk: &Disk, folder: &Folder) -> Loaded {
 }
 
 /// Codex ignores a path that does not start with `./`, or that leaves the plugin.
-fn paths<'a>(manifest: &'a Loaded, key: &str) -> Vec<&'a str> {
-    let Ok(Some(value)) = manifest.at(&[key]) else { return Vec::new() };
+pub(super) fn paths<'a>(manifest: &'a Loaded, key: &[&str]) -> Vec<&'a str> {
+    let Ok(Some(value)) = manifest.at(key) else { return Vec::new() };
     let stays_inside =
         |path: &&str| path.starts_with("./") && !path.split(['/', '\\']).any(|it| it == "..");
     value.one_or_many().iter().filter_map(Node::text).filter(stays_inside).collect()
@@ -204,7 +202,7 @@ fn servers(
     {
         return (document.entries(map, provenance), Loaded::Absent);
     }
-    let path = paths(manifest, "mcpServers").pop().unwrap_or(".mcp.json");
+    let path = paths(manifest, &["mcpServers"]).pop().unwrap_or(".mcp.json");
     let file = disk.load(folder, path, JSON);
     let servers = file.document().map(|it| entries::wrapped_or_bare(disk, it, provenance));
     (servers.unwrap_or_default(), file)
@@ -212,7 +210,7 @@ fn servers(
 
 /// The manifest's paths replace `skills/`.
 fn skills(reader: SkillReader<'_>, folder: &Folder, manifest: &Loaded) -> Vec<Skill> {
-    let mut paths = paths(manifest, "skills");
+    let mut paths = paths(manifest, &["skills"]);
     if paths.is_empty() {
         paths.push("skills");
     }

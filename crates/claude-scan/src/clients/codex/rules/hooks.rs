@@ -11,6 +11,20 @@ use crate::decide::verdicts::{blocked, switched_off};
 use crate::decide::{Check, Row, schema};
 use crate::facts::{Hook, HookForm};
 use crate::format::Node;
+use crate::format::launcher::has;
+
+/// The events whose matcher Codex ignores, as `[hooks.state]` spells them.
+const WITHOUT_MATCHER: &str =
+    "user_prompt_submit stop interrupt pre_model_request post_model_request";
+
+/// The events whose hooks can add context. `additionalContextLimit` counts only for them.
+const WITH_CONTEXT: &str =
+    "pre_tool_use post_tool_use session_start subagent_start user_prompt_submit";
+
+const USUAL_CONTEXT_LIMIT: f64 = 2500.0;
+
+/// The events that a hook cannot block.
+const NEVER_BLOCKED: &str = "session_end pre_model_request post_model_request";
 
 /// The hooks of the account's files and the project's.
 pub(super) fn decide(settings: &Settings<'_>, of_account: &[HookFile]) -> Vec<Row<Hook>> {
@@ -72,7 +86,26 @@ fn validate(hook: &Hook) -> Result<(), Sentence> {
     schema::require(
         node.text_of("command").is_none_or(|it| !it.trim().is_empty()),
         "its `command` is empty",
+    )?;
+    let event = event_key(hook).unwrap_or_default();
+    let can_block = !has(NEVER_BLOCKED, event) && node.flag_of("async") != Some(true);
+    schema::require(
+        can_block || node.text_of("onFailure") != Some("block"),
+        "`onFailure` cannot be `block` for this event, or together with `async`",
+    )?;
+    let matcher =
+        hook.matcher.as_ref().and_then(Node::text).filter(|_| !has(WITHOUT_MATCHER, event));
+    schema::require(
+        matcher.is_none_or(may_be_pattern),
+        "its matcher is not a regular expression, so Codex never runs it",
     )
+}
+
+/// Codex uses the crate `regex`, of which `regex_lite` lacks Unicode's classes and nested ones.
+fn may_be_pattern(matcher: &str) -> bool {
+    matcher == "*"
+        || ["\\p", "\\P", "[[", "]]", "&&", "--", "~~"].iter().any(|it| matcher.contains(it))
+        || regex_lite::Regex::new(matcher).is_ok()
 }
 
 fn check_feature(settings: &Settings<'_>) -> Check {
@@ -139,10 +172,14 @@ fn hash(event: &str, hook: &Hook) -> String {
     let timeout =
         if let Some(Node::Number(seconds)) = node.get("timeout") { *seconds } else { usual };
     let mut fields = vec![("timeout", value(&Node::Number(timeout.clamp(1.0, longest))))];
-    let mut copied = vec!["type", "statusMessage"];
+    let mut copied = vec!["type", "statusMessage", "onFailure"];
     if node.text_of("type") == Some("command") {
         fields.push(("async", node.flag_of("async").unwrap_or(false).into()));
-        copied.extend(["command", "additionalContextLimit"]);
+        copied.push("command");
+        let limit = node.get("additionalContextLimit").and_then(Node::number);
+        if has(WITH_CONTEXT, event) && limit != Some(USUAL_CONTEXT_LIMIT) {
+            copied.push("additionalContextLimit");
+        }
     } else {
         fields.push(("input", node.get("input").map_or_else(|| json!({}), value)));
         copied.extend(["server", "tool"]);
@@ -151,7 +188,7 @@ fn hash(event: &str, hook: &Hook) -> String {
 
     let mut group =
         vec![("event_name", event.into()), ("hooks", Value::from_iter([sorted(fields)]))];
-    if !matches!(event, "user_prompt_submit" | "stop" | "interrupt") {
+    if !has(WITHOUT_MATCHER, event) {
         group.extend(hook.matcher.iter().map(|matcher| ("matcher", value(matcher))));
     }
     format!("sha256:{}", hex::encode(Sha256::digest(sorted(group).to_string())))

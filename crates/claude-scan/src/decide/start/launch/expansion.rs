@@ -14,7 +14,7 @@ const LONGEST_PATH: usize = 4096;
 
 impl Launch<'_> {
     /// The warning for a word that starts with what only a shell would expand.
-    pub(super) fn not_expanded(&self, place: Place, text: &str) -> Option<Note> {
+    pub(super) fn not_expanded(&self, place: &Place, text: &str) -> Option<Note> {
         let Starter { is_literal, references, cwd, .. } = self.starter;
         let (code, what) = match (text.as_bytes(), references) {
             ([b'~'] | [b'~', b'/' | b'\\', ..], _) => {

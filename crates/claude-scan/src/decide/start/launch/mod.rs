@@ -166,7 +166,7 @@ impl Launch<'_> {
                 if path.is_absolute() && self.can_look_at(path) {
                     self.need(Sought::Path(path.into()), Role::Program, absence, Place::Command);
                 } else {
-                    let warning = need::absent(Place::Command, &absence, self.client);
+                    let warning = need::absent(&Place::Command, &absence, self.client);
                     self.findings.warnings.push(warning);
                 }
             } else if self.starter.is_literal {
@@ -192,7 +192,7 @@ impl Launch<'_> {
             return Some((None, Absence::Missing));
         };
         let written = value.text()?;
-        let is_unexpanded = |it: &&str| self.not_expanded(Place::Command, it).is_some();
+        let is_unexpanded = |it: &&str| self.not_expanded(&Place::Command, it).is_some();
         let (unexpanded, kept): (Vec<_>, Vec<_>) = written.split(':').partition(is_unexpanded);
         let absence =
             if unexpanded.is_empty() { Absence::Missing } else { Absence::UnexpandedInPath };
@@ -250,7 +250,7 @@ impl Launch<'_> {
         let needs_client = is_opened_as_is
             || role == Role::Input && written.starts_with('$')
             || role == Role::Operand && is_in_home;
-        if needs_client && let Some(warning) = self.not_expanded(place, written) {
+        if needs_client && let Some(warning) = self.not_expanded(&place, written) {
             self.findings.warnings.push(warning);
             return None;
         }
@@ -269,13 +269,13 @@ impl Launch<'_> {
                 self.need(Sought::Path(path.clone()), role, Absence::Placeholder, place);
                 return Some(path);
             }
-            self.findings.warnings.push(need::absent(place, &Absence::Placeholder, self.client));
+            self.findings.warnings.push(need::absent(&place, &Absence::Placeholder, self.client));
             return None;
         }
         let (path, absence) = if path.is_absolute() {
             (path, Absence::Missing)
         } else if is_opened_as_is && is_plainly_relative(written) {
-            self.resolve_relative(place, &path)?
+            self.resolve_relative(&place, &path)?
         } else {
             return None;
         };
@@ -291,7 +291,7 @@ impl Launch<'_> {
         Some(path)
     }
 
-    fn resolve_relative(&mut self, place: Place, path: &Path) -> Option<(PathBuf, Absence)> {
+    fn resolve_relative(&mut self, place: &Place, path: &Path) -> Option<(PathBuf, Absence)> {
         let scope = self.server.entry.provenance.source.scope;
         let absence = Absence::Relative(match (self.client, scope) {
             (Client::ClaudeCode, Scope::Plugin) => {

@@ -5,6 +5,7 @@
 //! from a server's `command` and `args` or from deep inside a hook.
 
 mod mentions;
+mod needs;
 mod paths;
 
 use std::path::Path;
@@ -13,13 +14,14 @@ use claude_model::{Client, Registry, Scope};
 
 use super::arguments::{self, Role};
 use super::client::{Cwd, Starter};
-use super::words;
+use super::{Findings, words};
 use crate::decide::row::Row;
 use crate::decide::server::{Dialect, Server};
 use crate::facts::{Hook, Runs, Script};
 use crate::format::shell::{self, Input, Step};
 use crate::format::wrapper::{self, Inner, Unwrapped};
 use crate::format::{Node, launcher};
+use needs::{Needs, Start};
 use paths::Paths;
 pub(crate) use paths::Surroundings;
 
@@ -38,6 +40,9 @@ struct Reader<'a> {
     paths: Paths<'a>,
     depth: usize,
     words_left: usize,
+    start: Start,
+    /// Only for a hook. A server's needs are judged by the rules of its client, in `launch`.
+    needs: Option<Needs<'a>>,
 }
 
 /// `is_remote` says that the client connects to the server, and so ignores any `command`.
@@ -83,10 +88,17 @@ pub(crate) fn of_server(row: &Row<Server>, is_remote: bool, around: Surroundings
 }
 
 /// Without `args`, a hook's command is a line for a shell. A setting may be the line itself.
-pub(crate) fn of_hook(row: &Row<Hook>, around: Surroundings<'_>) -> Runs {
+/// If the entry `has_secret`, the findings name no word of it.
+pub(crate) fn of_hook(
+    row: &Row<Hook>,
+    has_secret: bool,
+    around: Surroundings<'_>,
+) -> (Runs, Findings) {
     let entry = &row.item.entry;
     let client = entry.provenance.source.client;
     let mut reader = Reader::new(Paths::new(client, row.plugin_folder.as_deref(), around));
+    reader.paths.inherit(&row.item.settings_env);
+    reader.needs = Some(Needs::new(&row.item, !has_secret));
     let command = entry.node.get("command").unwrap_or(&entry.node);
     match (command, entry.node.get("args")) {
         _ if !row.item.runs_command() => {}
@@ -98,7 +110,8 @@ pub(crate) fn of_hook(row: &Row<Hook>, around: Surroundings<'_>) -> Runs {
         _ => {}
     }
     reader.fields(&entry.node, &Dialect::COMMON);
-    reader.runs
+    let needs = reader.needs.filter(|_| !reader.runs.has_unread_part);
+    (reader.runs, needs.map(|needs| needs.findings).unwrap_or_default())
 }
 
 /// A line by itself, as a hook of Claude Code.
@@ -119,8 +132,8 @@ fn with_home(word: &str, is_expanded: bool) -> String {
 
 impl<'a> Reader<'a> {
     fn new(paths: Paths<'a>) -> Self {
-        let (runs, parser) = Default::default();
-        Self { runs, parser, paths, depth: 0, words_left: MOST_WORDS }
+        let (runs, parser, start) = Default::default();
+        Self { runs, parser, paths, depth: 0, words_left: MOST_WORDS, start, needs: None }
     }
 
     /// The variables that an entry's address, headers and environment refer to.
@@ -161,6 +174,7 @@ impl<'a> Reader<'a> {
         self.runs.has_unread_part |= line.has_unread_part;
         self.runs.hosts.extend(line.texts.iter().flat_map(|text| mentions::hosts(text)));
         self.runs.variables.extend(line.variables);
+        self.start.is_by_shell = true;
         self.steps(&line.steps);
     }
 
@@ -168,19 +182,31 @@ impl<'a> Reader<'a> {
         for step in steps {
             match step {
                 Step::Subshell(steps) => self.in_own_process(|reader| reader.steps(steps)),
-                Step::Command(command) if command.words.is_empty() => {
-                    command.assignments.iter().for_each(|word| self.paths.assign(word));
+                Step::Mention(word) => self.mention(word),
+                Step::Command(command) => {
+                    let outer = self.start;
+                    self.start.condition = outer.condition.max(command.condition);
+                    self.start.has_own_search |= needs::sets_search_path(&command.assignments);
+                    if command.words.is_empty() {
+                        self.assign(&command.assignments);
+                    }
+                    self.command(&command.words, command.input.as_ref());
+                    self.start = outer;
                 }
-                Step::Command(command) => self.command(&command.words, command.input.as_ref()),
             }
         }
     }
 
+    fn assign(&mut self, words: &[String]) {
+        self.note_change(words);
+        words.iter().for_each(|word| self.paths.assign(word));
+    }
+
     /// What `read` changes of the working folder and the variables does not last.
     fn in_own_process(&mut self, read: impl FnOnce(&mut Self)) {
-        let before = self.paths.clone();
+        let before = (self.paths.clone(), self.start);
         read(self);
-        self.paths = before;
+        (self.paths, self.start) = before;
     }
 
     fn command(&mut self, words: &[String], input: Option<&Input>) {
@@ -192,17 +218,25 @@ impl<'a> Reader<'a> {
             self.runs.has_unread_part = true;
             return;
         }
+        self.need_program(program);
         match (program.as_str(), arguments) {
-            ("cd" | "pushd", []) => self.paths.change_folder("${HOME}"),
-            ("cd" | "pushd", [.., folder]) => self.paths.change_folder(folder),
-            ("export" | "local" | "readonly" | "declare", _) => {
-                arguments.iter().for_each(|word| self.paths.assign(word));
+            ("cd" | "pushd" | "popd", _) => {
+                self.note_change(&[]);
+                let without_folder = if program == "cd" { "${HOME}" } else { shell::UNKNOWN };
+                self.paths.change_folder(arguments.last().map_or(without_folder, String::as_str));
             }
-            ("." | "source", [script, ..]) => self.script(script),
+            ("export" | "local" | "readonly" | "declare", _) => self.assign(arguments),
+            ("." | "source", [script, ..]) => {
+                self.need_script(program, script, Role::Script);
+                self.script(script);
+            }
             _ => match wrapper::unwrap(program, arguments) {
                 Some(unwrapped) => {
                     self.depth += 1;
-                    self.in_own_process(|reader| reader.wrapped(unwrapped, arguments, input));
+                    self.in_own_process(|reader| {
+                        reader.start.has_own_search |= needs::has_own_search(program, arguments);
+                        reader.wrapped(program, unwrapped, arguments, input);
+                    });
                     self.depth -= 1;
                 }
                 None => {
@@ -211,6 +245,7 @@ impl<'a> Reader<'a> {
                 }
             },
         }
+        self.note_effects(program, arguments);
     }
 
     fn program(&mut self, word: &str) {
@@ -233,7 +268,13 @@ impl<'a> Reader<'a> {
         self.runs.programs.push(launcher::as_one_word(word));
     }
 
-    fn wrapped(&mut self, unwrapped: Unwrapped<'_>, arguments: &[String], input: Option<&Input>) {
+    fn wrapped(
+        &mut self,
+        wrapper: &str,
+        unwrapped: Unwrapped<'_>,
+        arguments: &[String],
+        input: Option<&Input>,
+    ) {
         if let Some(folder) = unwrapped.folder {
             self.paths.change_folder(folder);
         }
@@ -244,6 +285,7 @@ impl<'a> Reader<'a> {
             (Inner::Command(words), _) => self.command(&words, input),
             (Inner::Line(line), _) => self.line(&line),
             (Inner::Script(script), _) => {
+                self.need_script(wrapper, script, Role::Script);
                 self.script(script);
                 self.scripts_by_ending(arguments);
             }
@@ -280,6 +322,11 @@ impl<'a> Reader<'a> {
         self.in_own_process(|reader| {
             for (_, folder, _) in roles.iter().filter(|it| it.2 == Role::WorkingFolder) {
                 reader.paths.change_folder(folder);
+            }
+            for (_, script, role) in
+                roles.iter().filter(|it| matches!(it.2, Role::Script | Role::Module))
+            {
+                reader.need_script(program, script, *role);
             }
             let mut operands = roles
                 .iter()

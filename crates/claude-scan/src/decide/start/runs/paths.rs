@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use claude_model::Client;
 
+use crate::format::Node;
 use crate::format::shell::{REPOSITORY_ROOT, leading_name};
 use crate::machine::Machine;
 
@@ -29,9 +30,11 @@ pub(crate) struct Surroundings<'a> {
 /// The state of the shell at one point of a line, as far as it is known.
 #[derive(Clone)]
 pub(super) struct Paths<'a> {
-    around: Surroundings<'a>,
-    plugin: Option<&'a Path>,
+    pub(super) around: Surroundings<'a>,
+    pub(super) plugin: Option<&'a Path>,
     client: Client,
+    /// Whether the line has changed to a folder that does not depend on where it started.
+    has_left_start: bool,
     pub(super) working_folder: Option<PathBuf>,
     /// What the line has assigned. `None` is a value that is not known.
     assigned: BTreeMap<String, Option<String>>,
@@ -43,6 +46,7 @@ impl<'a> Paths<'a> {
             around,
             plugin,
             client,
+            has_left_start: false,
             working_folder: around.folder.map(Path::to_owned),
             assigned: BTreeMap::new(),
         }
@@ -55,8 +59,25 @@ impl<'a> Paths<'a> {
         }
     }
 
+    /// Notes the variables that the client's settings give a command.
+    pub(super) fn inherit(&mut self, variables: &Node) {
+        for (name, value) in variables.fields() {
+            let path = value.text().filter(|text| Path::new(text).is_absolute());
+            self.assigned.insert(name.into(), path.map(String::from));
+        }
+    }
+
     pub(super) fn change_folder(&mut self, word: &str) {
+        self.has_left_start |= !self.depends_on_working_folder(word);
         self.working_folder = self.resolve(word);
+    }
+
+    pub(super) fn depends_on_working_folder(&self, word: &str) -> bool {
+        !self.has_left_start && self.expand(word).is_some_and(|it| Path::new(&it).is_relative())
+    }
+
+    pub(super) fn is_unset(&self, name: &str) -> bool {
+        leading_name(name) == name && matches!(self.value(name), Value::Unset)
     }
 
     /// The absolute path that `word` names, if that is known.
