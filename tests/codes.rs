@@ -64,6 +64,10 @@ fn example(code: Code) -> Option<(Home, &'static str, &'static str)> {
             let home = home.file("kit/.claude-plugin/plugin.json", json!({"name": "kit"}));
             (home.file("kit/skills/x/SKILL.md", skill("x")), "list --in kit", "on-demand")
         }
+        Code::FetchedFromElsewhere => {
+            let settings = json!({"enabledPlugins": {"x": true}});
+            (home.file("app/.claude/settings.json", settings), "review app", "unknown")
+        }
         Code::ManyFiles => {
             let mut home = home.file(".claude/skills/x/SKILL.md", skill("x"));
             for number in 0..2001 {
@@ -96,9 +100,11 @@ fn each_example_gives_its_code() {
     for &code in Code::ALL {
         let Some((home, command, state)) = example(code) else { continue };
         let result = home.json(&Vec::from_iter(command.split(' ')));
-        let rows = ["servers", "skills"].iter().flat_map(|kind| result[kind].as_array().unwrap());
+        let rows = ["servers", "skills", "plugins"]
+            .iter()
+            .flat_map(|kind| result[kind].as_array().unwrap());
         let mut states = Vec::new();
-        for row in rows.filter(|row| row["name"] == "x") {
+        for row in rows.filter(|row| row["name"] == "x" || row["id"] == "x") {
             let mut notes = row["warnings"].as_array().unwrap().iter().chain([&row["reason"]]);
             if notes.any(|note| note["code"] == code.as_str()) {
                 states.push(&row["state"]);

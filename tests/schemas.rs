@@ -28,6 +28,7 @@ fn committed_schemas_are_those_of_the_views() {
         schema::<view::DoctorCounts>("doctor-counts"),
         schema::<view::Health>("health"),
         schema::<view::Listing>("list"),
+        schema::<view::Review>("review"),
         schema::<view::Secrets>("secrets"),
         schema::<view::Snapshot>("snapshot"),
         schema::<view::Overview>("status"),

@@ -115,6 +115,10 @@ words! {
         InSkill = "in_skill",
         /// The folder that was asked about is a plugin, and this loads once that is installed.
         InPluginFolder = "in_plugin_folder",
+        /// The plugin's files are not in the reviewed folder, so heads did not read them.
+        ///
+        /// Fetch the plugin's repository, and run `heads review` on that.
+        FetchedFromElsewhere = "fetched_from_elsewhere",
         /// The editor keeps its own switch for the server in a database, which heads does not open.
         SwitchNotRead = "switch_not_read",
         /// The program is in no folder of `PATH`, or its path does not exist.

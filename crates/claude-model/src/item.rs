@@ -133,11 +133,12 @@ pub enum Details {
 }
 
 impl Details {
-    /// What a server or a hook would run.
+    /// What a server, a hook or a setting would run.
     pub fn runs(&self) -> Option<&crate::Runs> {
         match self {
             Self::Server(server) => Some(&server.runs),
             Self::Hook(hook) => Some(&hook.runs),
+            Self::Setting(setting) => setting.runs.as_deref(),
             _ => None,
         }
     }

@@ -64,7 +64,7 @@ pub use inventory::{ClientInUse, Inventory};
 pub use item::{Agent, Details, Item, ItemKey, ItemKind, Plugin};
 pub use locator::{FileFormat, Key, Locator};
 pub use mark::Mark;
-pub use other::{Effect, Other};
+pub use other::{Effect, FolderKind, Other};
 pub use probe::{Connection, Probe, ProbedPlugin, ProbedServer, ServerSource, Tool, Via};
 pub use runs::Runs;
 pub use server::{Auth, Server, Shape, Status, Transport};

@@ -1,9 +1,11 @@
 //! The settings and files that are no server, skill, plugin, hook or subagent.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::word::words;
 use crate::{ItemKind, Sentence};
+use crate::{Label, Runs};
 
 /// What an [`Item`](crate::Item) says of a setting or a file. heads has no rules for whether a
 /// client uses one, so its state is always `unknown`.
@@ -14,6 +16,31 @@ pub struct Other {
     /// What may be shown of a setting's value: a mode, a host, the names of variables, or
     /// permission rules reduced to tool and program.
     pub shown: Vec<Sentence>,
+    /// What a setting's commands would run, and the scripts that it names. Only a review has this.
+    pub runs: Option<Box<Runs>>,
+    /// Whether it is code that runs only when the user or the model calls it.
+    pub on_call: bool,
+    /// The skill, subagent or server in which a setting stands. Only a review has such settings.
+    pub belongs_to: Option<Label>,
+}
+
+impl Other {
+    /// One of which nothing more is known.
+    pub const fn new(effect: Effect, shown: Vec<Sentence>) -> Self {
+        Self { effect, shown, runs: None, on_call: false, belongs_to: None }
+    }
+}
+
+words! {
+    /// What a reviewed folder is.
+    FolderKind {
+        /// A folder to start a client in.
+        Project = "project",
+        /// A plugin, or an extension of Gemini CLI. It may have a catalogue that lists only itself.
+        Plugin = "plugin",
+        /// A catalogue of plugins.
+        Marketplace = "marketplace",
+    }
 }
 
 words! {

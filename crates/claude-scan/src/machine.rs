@@ -20,6 +20,8 @@ pub struct Machine {
     pub variables_move_folders: bool,
     /// The operating system, which decides where system folders are.
     pub platform: Platform,
+    /// In a review, the real path of the one folder that there is. Paths are shown from there.
+    pub reviewed: Option<PathBuf>,
 }
 
 /// An operating system.
@@ -42,11 +44,22 @@ impl Machine {
             allow_links_into: Vec::new(),
             variables: BTreeMap::new(),
             variables_move_folders: true,
+            reviewed: None,
             platform: match std::env::consts::OS {
                 "macos" => Platform::MacOs,
                 "windows" => Platform::Windows,
                 _ => Platform::Linux,
             },
+        }
+    }
+
+    /// A computer that has `folder` and nothing else: no home, no variable and no program.
+    pub(crate) fn for_review(folder: PathBuf) -> Self {
+        Self {
+            reviewed: Some(folder),
+            variables_move_folders: false,
+            platform: Platform::Linux,
+            ..Self::new("/nonexistent".into())
         }
     }
 
@@ -65,7 +78,22 @@ impl Machine {
 
     /// `path` as it is shown, with the home as `~`.
     pub fn locate(&self, path: &Path) -> Location {
-        Location::new(&path.to_string_lossy(), &[self.home.to_string_lossy()])
+        let Some(inside) = self.in_reviewed(path) else {
+            return Location::new(&path.to_string_lossy(), &[self.home.to_string_lossy()]);
+        };
+        let names = Vec::from_iter(inside.iter().map(OsStr::to_string_lossy));
+        Location::new(&if names.is_empty() { ".".into() } else { names.join("/") }, &[""])
+    }
+
+    /// The path that `location` stands for, unless a part of it was cleaned or withheld.
+    pub(crate) fn path_of(&self, location: &Location) -> PathBuf {
+        let path = Path::new(location.as_str());
+        self.reviewed.as_ref().map_or_else(|| self.expand_home(path), |folder| folder.join(path))
+    }
+
+    /// The way to `path` from the reviewed folder, if it starts there.
+    pub(crate) fn in_reviewed<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        path.strip_prefix(self.reviewed.as_ref()?).ok()
     }
 
     pub(crate) fn variable(&self, name: &str) -> Option<Cow<'_, str>> {

@@ -34,6 +34,8 @@ pub enum ErrorKind {
     Snapshot,
     /// A snapshot's name is refused, or the call does not take a part of the query.
     InvalidArgument,
+    /// The folder holds more than a review reads.
+    TooLarge,
 }
 
 impl ErrorKind {
@@ -50,6 +52,7 @@ impl ErrorKind {
             Self::NoSuchSnapshot => "no_such_snapshot",
             Self::Snapshot => "snapshot",
             Self::InvalidArgument => "invalid_argument",
+            Self::TooLarge => "too_large",
         }
     }
 }

@@ -77,8 +77,9 @@ pub use account_probe::Progress;
 pub use builder::Builder;
 pub use claude_model::{
     AccountKind, AttentionCode, Auth, BudgetUnit, BundleKind, ChangeKind, Client, Code, Connection,
-    DetailCode, Effect, FileFormat, HookType, ItemKind, Level, Mark, Place, Registry, Runner,
-    Scope, ServerSource, SkillKind, SkipCode, Source, State, Status, Transport, UnknownValue, Via,
+    DetailCode, Effect, FileFormat, FolderKind, HookType, ItemKind, Level, Mark, Place, Registry,
+    Runner, Scope, ServerSource, SkillKind, SkipCode, Source, State, Status, Transport,
+    UnknownValue, Via,
 };
 pub use commands::accounts::{AccountCommand, NewAccount};
 pub use counts_only::CountsOnly;

@@ -55,7 +55,7 @@ pub(crate) fn hook_runs(hook: &Hook) -> String {
 
 /// The programs, then their packages and scripts, then `link` and the hosts. The `arguments` are
 /// counted only if there is one program and nothing more to say. `file` holds the entry.
-fn all_that_runs(
+pub(crate) fn all_that_runs(
     runs: &Runs,
     arguments: usize,
     warnings: &[Note],

@@ -29,6 +29,10 @@ impl Heads {
         CountsOnly::new(self.clone())
     }
 
+    pub(crate) fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
     pub(crate) fn config_file(&self) -> ConfigFile {
         let path = self.machine.configuration_folder().join("config.toml");
         ConfigFile::new(&path, &self.machine.home).allow_links_into(&self.machine.allow_links_into)

@@ -38,6 +38,7 @@ mod read;
 mod refusal;
 mod resolve;
 mod root;
+mod sealed;
 mod state;
 
 pub use entries::{Entry, Kind};

@@ -7,7 +7,7 @@ use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 
 use crate::root::Anchor;
-use crate::{Entry, Kind, Limit, Refusal, Root, resolve};
+use crate::{Entry, Kind, Limit, Refusal, Root};
 
 /// The bytes of a file. They may hold secrets, so `Debug` prints only their number.
 pub struct Contents {
@@ -44,7 +44,7 @@ impl Root {
         if kind != Kind::Link {
             return read_regular(&folder.dir, name.as_ref(), kind, path, limit);
         }
-        let real = resolve::real_path(&path)?;
+        let real = self.without_links(&path)?;
         let (bound, rest) = self.bound_of(&real)?;
         read_regular(&bound.dir, rest, Kind::at(&bound.dir, rest)?, real.clone(), limit)
     }

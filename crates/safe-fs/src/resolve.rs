@@ -57,7 +57,7 @@ impl Root {
     }
 
     fn follow_to_folder(&self, path: &Path) -> Result<Arc<Anchor>, Refusal> {
-        let real = real_path(path)?;
+        let real = self.without_links(path)?;
         if !real.is_dir() {
             return Err(Refusal::Absent);
         }

@@ -14,6 +14,8 @@ pub struct Root {
     pub(crate) here: Arc<Anchor>,
     pub(crate) bounds: Arc<[Arc<Anchor>]>,
     pub(crate) find_bound: Option<Arc<FindBound>>,
+    /// The folder outside which nothing is asked of the file system, if it is [sealed](Self::sealed).
+    pub(crate) seal: Option<Arc<Anchor>>,
 }
 
 /// Given the real path at which a link ends, opens the allowed folder that holds it.
@@ -49,7 +51,8 @@ impl Root {
 
     /// Opens a folder within the bounds, and makes it the only bound.
     pub fn narrow(&self, path: impl AsRef<Path>) -> Result<Self, Refusal> {
-        self.resolve_folder(path.as_ref()).map(Self::bounded_by)
+        let here = self.resolve_folder(path.as_ref())?;
+        Ok(Self { seal: self.seal.clone(), ..Self::bounded_by(here) })
     }
 
     /// The same folder, from which links may also end in the folders of `others`.
@@ -88,7 +91,7 @@ impl Root {
     }
 
     fn bounded_by(here: Arc<Anchor>) -> Self {
-        Self { bounds: Arc::new([here.clone()]), find_bound: None, here }
+        Self { bounds: Arc::new([here.clone()]), find_bound: None, seal: None, here }
     }
 }
 

@@ -2,10 +2,12 @@ use std::path::PathBuf;
 
 use claude_model::Location;
 
+use super::other_plugins;
 use crate::decide::budget::SkillList;
 use crate::decide::{NamedSkill, Row, Rows};
+use crate::facts::Offer;
 use crate::machine::Machine;
-use crate::read::{Disk, Workspace};
+use crate::read::{Disk, Folder, Workspace};
 
 /// One client, with one of its accounts if it has any. `read_…` turn files into facts; the other
 /// functions are pure.
@@ -41,6 +43,11 @@ pub(crate) trait Client: Send + Sync + 'static {
 
     /// Every row that the client meets when it is started in the project, or in none.
     fn decide(account: &Self::Account, project: Option<&Self::Project>, machine: &Machine) -> Rows;
+
+    /// The rows that the plugin in `folder` would bring, if it were installed.
+    fn offered(&self, disk: &Disk, _: &Self::Account, offer: &Offer, folder: &Folder) -> Rows {
+        other_plugins::rows(disk, offer, folder)
+    }
 
     /// The list that the client makes of `skills` for the model, if its rule for that is known.
     /// `account` is whole, but `skills` may be those of a narrowed one.

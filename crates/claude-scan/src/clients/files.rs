@@ -60,7 +60,7 @@ pub(crate) fn places_of(client: Client) -> &'static Places {
 
 /// The client whose file this is, by its path from the top of a repository. The project may be in
 /// any folder of the repository. Of two client folders in the path, the outer one decides.
-pub(crate) fn client_of(path: &str) -> Option<Client> {
+pub fn client_of(path: &str) -> Option<Client> {
     let starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
     let owner = starts.filter_map(|start| path.get(start..)).find_map(|rest| {
         let holds = |own: &&str| {

@@ -13,6 +13,7 @@ pub(crate) mod files;
 mod gemini;
 mod measured;
 mod opencode;
+mod other_plugins;
 mod places_to_add;
 mod table;
 
@@ -60,6 +61,14 @@ pub(crate) fn skill_folders(accounts: &[AccountFolder]) -> SkillFolders {
         folders.dedup();
     }
     SkillFolders { in_home, in_project, accounts: accounts.to_vec() }
+}
+
+/// Like [`project_marks`], with the names of instructions and of every other file of a client.
+pub(crate) fn marks_of_any_file() -> Vec<&'static str> {
+    let copies = files::WITH_COPIES.iter().map(|(_, pattern)| &pattern.0);
+    let own = files::places().flat_map(|(_, it)| it.in_project.iter().chain(it.instructions));
+    let first_names = copies.chain(own).filter_map(|path| path.split('/').next());
+    first_names.chain(project_marks()).collect()
 }
 
 /// The names that show a folder to have some client's project files.

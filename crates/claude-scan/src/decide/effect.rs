@@ -11,15 +11,17 @@ type Table = Vec<(&'static str, Effect)>;
 
 static KEYS: LazyLock<Table> = LazyLock::new(|| table("key"));
 static PATHS: LazyLock<Table> = LazyLock::new(|| table("path"));
+static STARTED: LazyLock<Table> = LazyLock::new(|| table("start"));
 
 /// For the setting that these keys lead to. A command runs under whichever key it stands.
 pub(crate) fn of_setting(keys: &[&str], value: &Node) -> Effect {
-    if keys.last().is_some_and(|key| holds_command(key, value)) {
-        return Effect::Runs;
-    }
     let whole = keys.join(".");
     let tables = whole.match_indices('.').filter_map(|(end, _)| whole.get(..end));
-    look_up(&KEYS, &tables.chain([whole.as_str()]).collect::<Vec<_>>())
+    let listed = look_up(&KEYS, &tables.chain([whole.as_str()]).collect::<Vec<_>>());
+    // A client passes over a map among permission rules, which must not hide the rules.
+    let has_rules = listed == Effect::Allows && value.items().iter().any(Node::is_text);
+    let runs = |key: &&str| if has_rules { names_command(key) } else { holds_command(key, value) };
+    if keys.last().is_some_and(runs) { Effect::Runs } else { listed }
 }
 
 /// For the file at this path from a project's or an account's folder.
@@ -27,9 +29,19 @@ pub(crate) fn of_file(path: &str) -> Effect {
     look_up(&PATHS, &path.split('/').collect::<Vec<_>>())
 }
 
-fn holds_command(key: &str, value: &Node) -> bool {
-    let is_named_so = key.ends_with("command") || key.ends_with("Command");
-    (is_named_so && value.one_or_many().iter().any(Node::is_text))
+/// Whether a client runs the file at this path by itself. Any other code waits to be called.
+pub(crate) fn starts_by_itself(path: &str) -> bool {
+    look_up(&STARTED, &[path]) == Effect::Runs
+}
+
+pub(crate) fn names_command(key: &str) -> bool {
+    key.ends_with("command") || key.ends_with("Command") || key.ends_with("Helper")
+}
+
+/// Whether `value`, which stands under `key`, is a command or has one in it.
+pub(crate) fn holds_command(key: &str, value: &Node) -> bool {
+    (names_command(key) && value.one_or_many().iter().any(Node::is_text))
+        || value.text_of("type") == Some("command")
         || value.items().iter().any(|item| holds_command("", item))
         || value.fields().any(|(key, value)| holds_command(key, value))
 }

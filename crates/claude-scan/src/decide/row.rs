@@ -78,6 +78,11 @@ impl<T> Row<T> {
         self.apply(check);
     }
 
+    /// Gives it `verdict`, whatever the rules have said.
+    pub(crate) fn replace_verdict(&mut self, verdict: Verdict) {
+        (self.objection, self.doubt) = (Some(verdict.into()), None);
+    }
+
     /// Whether no rule has objected so far. There may be a doubt.
     pub(crate) fn may_load(&self) -> bool {
         self.objection.is_none()

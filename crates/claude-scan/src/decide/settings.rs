@@ -10,11 +10,14 @@ use super::rows::Rows;
 use crate::facts::{HookForm, SettingsFile, Step};
 use crate::format::Node;
 
+#[derive(Clone)]
 pub(crate) struct Setting<'a> {
     pub(crate) file: &'a SettingsFile,
     /// The way to it from the top of the file, or of a project's record.
     pub(crate) keys: Vec<&'a str>,
     pub(crate) value: &'a Node,
+    /// The table that it stands in.
+    pub(crate) table: &'a Node,
     pub(crate) line: Option<usize>,
     pub(crate) effect: Effect,
 }
@@ -27,6 +30,16 @@ pub(crate) fn of<'a>(rows: &'a Rows, left_out: &'a [&'a str]) -> Vec<Setting<'a>
             let of_items = of_items.remove(&file.location).unwrap_or_default();
             Splitter { file, of_items, left_out }.add(&document.root, &mut Vec::new(), &mut found);
         }
+    }
+    found
+}
+
+/// The settings in a file from which no item comes, or in the part of one that `file` has.
+pub(crate) fn in_file<'a>(file: &'a SettingsFile, left_out: &'a [&'a str]) -> Vec<Setting<'a>> {
+    let (splitter, mut found) =
+        (Splitter { file, of_items: HashSet::default(), left_out }, Vec::new());
+    if let Some(document) = &file.document {
+        splitter.add(&document.root, &mut Vec::new(), &mut found);
     }
     found
 }
@@ -70,7 +83,7 @@ impl<'a> Splitter<'a> {
                     let (effect, line) = (effect::of_setting(keys, value), table.line_at(&[key]));
                     if !is_empty_container(keys, value, effect) {
                         let (file, keys) = (self.file, keys.clone());
-                        found.push(Setting { file, keys, value, line, effect });
+                        found.push(Setting { file, keys, value, table, line, effect });
                     }
                 }
             }

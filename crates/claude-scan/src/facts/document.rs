@@ -87,6 +87,23 @@ pub(crate) enum Stray {
     InList,
 }
 
+impl File {
+    /// A file of text, in which nothing was parsed.
+    pub(crate) fn plain(location: Location, real: PathBuf) -> Arc<Self> {
+        let (format, replaced) = (FileFormat::Frontmatter, Vec::new());
+        Arc::new(Self {
+            location,
+            real,
+            format,
+            size: 0,
+            fault: None,
+            unread_part: None,
+            hashes: None,
+            replaced,
+        })
+    }
+}
+
 impl Entry {
     /// The servers in this subagent's frontmatter, each with whether it is alone in an item of a
     /// list, as Claude Code asks. An item that is only a name refers to a server from elsewhere.

@@ -18,6 +18,22 @@ pub(crate) struct SettingsFile {
     pub(crate) known_keys: Option<&'static [&'static str]>,
 }
 
+impl SettingsFile {
+    /// One in which every key is a setting.
+    pub(crate) fn new(
+        location: &Location,
+        document: Option<Document>,
+        provenance: &Arc<Provenance>,
+    ) -> Self {
+        Self {
+            location: location.clone(),
+            document,
+            provenance: provenance.clone(),
+            known_keys: None,
+        }
+    }
+}
+
 /// A file that belongs to no item of a known kind.
 pub(crate) struct OtherFile {
     /// Its path from the project's or the account's folder, with `/`.

@@ -11,6 +11,7 @@ use claude_model::{
 use super::document::{Document, File, Hashes, Unread};
 use super::owned::OwnedFiles;
 use crate::format::Node;
+use crate::format::embedded::Embedded;
 use crate::format::frontmatter::{self, Frontmatter, Health};
 
 #[derive(Clone)]
@@ -93,6 +94,8 @@ pub(crate) struct SkillFile {
     /// What Claude Code shows for want of a description. Of the body, nothing else is kept.
     pub(crate) first_line: Option<Arc<str>>,
     pub(crate) has_body: bool,
+    /// The commands in its text that Claude Code runs as the skill is called. Only for a review.
+    pub(crate) commands: Vec<Embedded>,
     /// Only for a snapshot or a diff.
     pub(crate) hashes: Option<Arc<Hashes>>,
     /// The frontmatter's text, as all other clients cut it out.
@@ -193,6 +196,7 @@ impl SkillFile {
             } else {
                 None
             },
+            commands: Vec::new(),
             has_body: !body.trim_start().is_empty(),
             frontmatter,
             hashes: None,

@@ -2,6 +2,7 @@
 //! its input.
 
 mod bundle;
+pub(crate) mod embedded;
 pub(crate) mod frontmatter;
 pub(crate) mod git_url;
 pub(crate) mod json;

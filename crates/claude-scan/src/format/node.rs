@@ -44,6 +44,11 @@ impl Node {
         Self::Map(Arc::new(map))
     }
 
+    /// A map with `value` as its one field.
+    pub(crate) fn under(key: &str, value: Self) -> Self {
+        Self::of_fields([(key.into(), value)])
+    }
+
     /// A map of texts.
     pub(crate) fn map_of(fields: &[(&str, &str)]) -> Self {
         let field = |(key, text): &(&str, &str)| ((*key).into(), Self::Text((*text).into()));

@@ -14,6 +14,7 @@ use super::activity::Activity;
 use super::folder::{Folder, Noted};
 use super::lock::lock;
 use super::notes::Notes;
+use super::seal::{Seal, cost};
 use super::searched::{SearchedFile, SearchedFiles};
 use super::{links, refusal};
 use crate::facts::{AccountFolder, Found, OwnedFile, OwnedFiles, SkillFile, Sought, Unread};
@@ -28,6 +29,8 @@ pub(crate) struct Disk {
     pub(crate) opens_files: bool,
     /// Whether the scan is for a snapshot or a diff, which hash the files of each item.
     pub(crate) hashes_files: bool,
+    /// False for a plugin whose folder has been walked for another plugin or client.
+    pub(crate) walks_plugins: bool,
     pub(crate) activity: Arc<Activity>,
     /// On whose behalf files are read, and what is looked for. Both are written down with whatever
     /// is skipped.
@@ -67,6 +70,8 @@ pub(super) struct Shared {
     machine: Machine,
     /// Whether nothing of the user's or the system's is opened, only projects.
     pub(super) only_projects: bool,
+    /// In a review, the one folder that is opened.
+    pub(super) seal: Option<Seal>,
     home: Result<Root, Refusal>,
     home_entries: Option<Arc<[Entry]>>,
     allowed: Vec<Root>,
@@ -93,8 +98,16 @@ pub(super) struct ParsedFile {
 
 impl Disk {
     pub(crate) fn new(machine: &Machine, skill_folders: SkillFolders, only_projects: bool) -> Self {
-        let allowed: Vec<_> = machine.allow_links_into.iter().flat_map(|it| ambient(it)).collect();
-        let home = ambient(&machine.home).map(|root| root.widen(&allowed));
+        let seal = machine.reviewed.as_deref().map(|folder| Seal::new(ambient(folder)));
+        let only_projects = only_projects || seal.is_some();
+        let (allowed, home): (Vec<_>, _) = match &seal {
+            Some(seal) => (seal.root.iter().cloned().collect(), Err(Refusal::Absent)),
+            None => {
+                let allowed = machine.allow_links_into.iter().flat_map(|it| ambient(it));
+                (allowed.collect(), ambient(&machine.home))
+            }
+        };
+        let home = home.map(|root| root.widen(&allowed));
         let real_home = home.as_ref().map_or(machine.home.as_path(), Root::real_path);
         let listed_home = home.as_ref().ok().filter(|_| !only_projects);
         let shared = Shared {
@@ -102,6 +115,7 @@ impl Disk {
             home_spellings: [&machine.home, real_home].map(|it| it.to_string_lossy().into_owned()),
             machine: machine.clone(),
             only_projects,
+            seal,
             home,
             allowed,
             skill_folders,
@@ -118,6 +132,7 @@ impl Disk {
             reach: Reach::Clients,
             opens_files: false,
             hashes_files: false,
+            walks_plugins: true,
             activity: Arc::default(),
             readers: Arc::default(),
             holds: Holds::Anything,
@@ -140,6 +155,11 @@ impl Disk {
 
     pub(crate) fn read_by(&self, readers: impl IntoIterator<Item = Reader>) -> Self {
         Self { readers: readers.into_iter().collect(), ..self.clone() }
+    }
+
+    /// For a review, which has no account to tell from another.
+    pub(crate) fn read_by_client(&self, client: claude_model::Client) -> Self {
+        self.read_by([Reader { client, account: None, project: None, holds: Holds::Anything }])
     }
 
     /// For files from which no client loads anything now, such as those of a plugin that is off.
@@ -169,6 +189,17 @@ impl Disk {
         Self { activity, ..self.clone() }
     }
 
+    /// Counts a review's work. False once that is over its limit: all is then absent, and the
+    /// review gives no result.
+    pub(crate) fn spend(&self, work: usize) -> bool {
+        self.shared.seal.as_ref().is_none_or(|seal| seal.spend(work))
+    }
+
+    pub(super) fn presence_in_review(&self, path: &Path) -> Option<safe_fs::Presence> {
+        let seal = self.shared.seal.as_ref()?;
+        self.spend(cost::OPENING).then(|| self.activity.during(|| seal.presence(path)))
+    }
+
     pub(crate) fn notes(&self) -> &Notes {
         &self.shared.notes
     }
@@ -179,6 +210,7 @@ impl Disk {
 
     pub(crate) fn locate(&self, path: &Path) -> Location {
         match path.to_str() {
+            _ if self.shared.seal.is_some() => self.machine().locate(path),
             Some(path) => Location::new(path, &self.shared.home_spellings),
             None => Location::new(&path.to_string_lossy(), &self.shared.home_spellings),
         }
@@ -294,11 +326,14 @@ impl Disk {
 
     /// Where the folder at `path` really is, if it exists. Nothing in it is read.
     pub(crate) fn real_folder(&self, path: &Path) -> Option<PathBuf> {
-        self.activity.during(|| existing_folder(path))
+        self.activity.during(|| self.open_root(path)).ok().map(|root| root.real_path().into())
     }
 
     /// Whether it is certain that nothing stands at `path`. A network share is not asked.
     pub(crate) fn is_missing(&self, path: &Path) -> bool {
+        if self.shared.seal.is_some() {
+            return self.presence_in_review(path) == Some(safe_fs::Presence::Absent);
+        }
         let is_share =
             matches!(path.as_os_str().as_encoded_bytes(), [b'\\' | b'/', b'\\' | b'/', ..]);
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return false };
@@ -354,7 +389,8 @@ impl Disk {
         }
         let unread = match &folder.root {
             Ok(root) => match self.activity.during(|| root.entries()) {
-                Ok(entries) => return Ok(entries),
+                Ok(entries) if self.spend(entries.len() * cost::ENTRY) => return Ok(entries),
+                Ok(_) => None,
                 Err(refusal) => self.refuse(&folder.path, refusal, Limit::CONFIG),
             },
             Err(unread) => self.meet(unread),
@@ -384,12 +420,16 @@ impl Disk {
         limit: Limit,
     ) -> Result<Contents, Option<Unread>> {
         let root = folder.root.as_ref().map_err(|unread| self.meet(unread))?;
+        if !self.spend(cost::OPENING) {
+            return Err(None);
+        }
         let read = || match entries.iter().find(|entry| entry.name == path.as_os_str()) {
             Some(entry) => root.read_entry(entry, limit),
             None => root.read(path, limit),
         };
         match self.activity.during(read) {
             Ok(contents) => {
+                self.spend(contents.bytes().len().min(cost::MOST_FOR_FILE));
                 self.notes().note_read(contents.real_path());
                 if self.searched.is_some() {
                     self.search(&contents, &folder.join(path));
@@ -404,7 +444,11 @@ impl Disk {
     /// In a scan for secrets, searches the file that was read at `path`.
     pub(super) fn search(&self, contents: &Contents, path: &Path) {
         if let Some(searched) = &self.searched {
-            let file = SearchedFile::of(contents, path);
+            let mut file =
+                SearchedFile::of(contents, self.machine().in_reviewed(path).unwrap_or(path));
+            file.paths = [path.into()].into();
+            // A file's mode is that of one checkout, and no fault of the folder.
+            file.readable_by_others &= self.shared.seal.is_none();
             lock(searched).add(contents.real_path(), file);
         }
     }
@@ -415,6 +459,9 @@ impl Disk {
         path: PathBuf,
         open: impl FnOnce() -> Result<Root, Refusal>,
     ) -> Folder {
+        if !self.spend(cost::OPENING) {
+            return Folder::absent(path);
+        }
         let root = self.activity.during(open);
         let root = root.map_err(|refusal| self.refuse(&path, refusal, Limit::CONFIG));
         Folder::new(path, root)
@@ -425,7 +472,11 @@ impl Disk {
     }
 
     pub(super) fn open_root(&self, path: &Path) -> Result<Root, Refusal> {
-        Ok(ambient(path)?.widen(&self.shared.allowed))
+        let root = match &self.shared.seal {
+            Some(seal) => seal.root.as_ref().map_err(|refusal| *refusal)?.narrow(path),
+            None => ambient(path),
+        };
+        Ok(root?.widen(&self.shared.allowed))
     }
 
     pub(super) fn confine_root(&self, root: &Root) -> Result<Root, Refusal> {

@@ -15,6 +15,9 @@ pub(super) fn describe(disk: &Disk, refusal: Refusal, path: &Path, skipped: &mut
     if !matches!(refusal, Refusal::LeavesRoot | Refusal::BrokenLink) {
         return;
     }
+    if let Some(seal) = &disk.shared.seal {
+        return describe_in_review(disk, refusal, seal.link_text(path), skipped);
+    }
     let Some(LinkTarget { path: real, presence, meant }) = safe_fs::link_target_ambient(path)
     else {
         return;
@@ -34,6 +37,23 @@ pub(super) fn describe(disk: &Disk, refusal: Refusal, path: &Path, skipped: &mut
         skipped.reason = say!("It is a link that leaves its folder, for {}.", target);
         skipped.fix = Some(fix(disk, std::slice::from_ref(&folder)));
         disk.notes().note_link(skipped.path.clone(), folder);
+    }
+}
+
+/// A review does not follow a link out of its folder, so it knows only the link's `text`.
+fn describe_in_review(disk: &Disk, refusal: Refusal, text: Option<PathBuf>, skipped: &mut Skipped) {
+    let target = text.as_ref().map(|text| Location::new(&text.to_string_lossy(), &[""]));
+    skipped.reason = match (refusal, target) {
+        (Refusal::BrokenLink, Some(target)) => say!(
+            "It is a link to nothing: it points to {}. Make it again with the right path, or remove it.",
+            target
+        ),
+        (Refusal::BrokenLink, None) => return,
+        (_, Some(target)) => say!("It leads out of the reviewed folder, by a link to {}.", target),
+        (_, None) => say!("It lies outside the reviewed folder."),
+    };
+    if let Some(text) = text {
+        disk.notes().note_link_target(skipped.path.clone(), text);
     }
 }
 

@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 use super::disk::Disk;
 use super::folder::Folder;
 use super::lock::lock;
+use super::seal::cost;
 use crate::facts::{self, Content, OwnedFile, OwnedFiles, Skill};
 use crate::format::json::Keep;
 use crate::format::{Language, Node};
@@ -113,7 +114,7 @@ impl Disk {
         provenance: &Provenance,
     ) -> OwnedFiles {
         // A plugin that no client has loaded yet is only read to say why it is missing.
-        if !self.opens_files || !self.notes_skips {
+        if !self.opens_files || !self.notes_skips || !self.walks_plugins {
             return OwnedFiles::default();
         }
         // Each project that switches the plugin on asks again.
@@ -155,7 +156,10 @@ impl Disk {
     }
 
     pub(super) fn link_target(&self, link: &Path) -> Option<PathBuf> {
-        Some(self.activity.during(|| safe_fs::link_target_ambient(link))?.path)
+        self.activity.during(|| match &self.shared.seal {
+            Some(seal) => seal.link_text(link),
+            None => Some(safe_fs::link_target_ambient(link)?.path),
+        })
     }
 
     /// Hashes or searches `entry` of `folder`, unless that has been done. It also gives the size.
@@ -197,10 +201,16 @@ impl Disk {
         limit: Limit,
     ) -> Result<Contents, Content> {
         let root = folder.root.as_ref().map_err(|_| Content::Unread)?;
+        if !self.spend(cost::OPENING) {
+            return Err(Content::Unread);
+        }
         // A search would read large programs only to pass over them.
         let limit = if self.hashes_files { limit } else { Limit::CONFIG };
         let refusal = match self.activity.during(|| root.read_entry(entry, limit)) {
-            Ok(contents) => return Ok(contents),
+            Ok(contents) => {
+                self.spend(contents.bytes().len().min(cost::MOST_FOR_FILE));
+                return Ok(contents);
+            }
             Err(refusal) => refusal,
         };
         let is_binary = || {

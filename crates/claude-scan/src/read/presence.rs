@@ -81,6 +81,9 @@ impl Disk {
     }
 
     fn ask(&self, path: &Path) -> Presence {
+        if self.shared.seal.is_some() {
+            return self.presence_in_review(path).unwrap_or(Presence::Unknown);
+        }
         let (open, now) = (&self.shared.open_questions, Instant::now());
         if lock(open).iter().any(|asked| now.duration_since(*asked) > PATIENCE) {
             return Presence::Unknown;

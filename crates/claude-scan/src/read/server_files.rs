@@ -36,6 +36,7 @@ pub(super) fn among(disk: &Disk, folder: &Folder, entries: &[Entry]) {
             && secrets::may_define_servers(&folder.join(name))
             && !disk.has_searched(&root.real_path().join(name))
             && let Ok(contents) = disk.activity.during(|| root.read_entry(entry, Limit::CONFIG))
+            && disk.spend(contents.bytes().len())
             && secrets::defines_servers(name, contents.bytes())
         {
             // The disk searches what is read.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use claude_model::{Location, SkipCode, Within, say};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use safe_fs::{Kind, Refusal};
 
 use super::disk::Disk;
@@ -84,6 +84,10 @@ impl Projects {
         let here = Arc::new(here);
         let mut workspace = Workspace::alone(path, here.clone());
         let Some(real) = here.folder.real_path() else { return workspace };
+        // A review reads no parent and none of git's files, so each folder is a repository's top.
+        if disk.shared.seal.is_some() {
+            return Workspace { git_root: Some(here), ..workspace };
+        }
         workspace.dirs.extend(real.ancestors().skip(1).map(|parent| self.parent(disk, parent)));
         workspace.git_root = workspace.dirs.iter().find(|dir| dir.has(disk, ".git")).cloned();
         if disk.shared.only_projects {
@@ -180,9 +184,10 @@ impl Workspace {
         paths
     }
 
-    /// Finds the folders below the working folder that hold one of `marks`. No link is followed.
+    /// Finds the folders below the working folder that hold one of `marks`. No link is followed,
+    /// and no folder in `except` is entered.
     /// A scan for secrets also searches the files with servers that it passes.
-    pub(crate) fn search_below(&mut self, disk: &Disk, marks: &[&str]) {
+    pub(crate) fn search_below(&mut self, disk: &Disk, marks: &[&str], except: &HashSet<PathBuf>) {
         // A home is no monorepo, and on macOS a walk through it asks for permissions.
         if disk.open_home().is_some_and(|home| home.real_path().starts_with(self.here.path())) {
             return;
@@ -192,6 +197,9 @@ impl Workspace {
             let Some((path, depth)) = queue.pop_front() else { return };
             if depth > DEEPEST {
                 disk.too_deep(&self.here.folder.join(path), DEEPEST);
+                continue;
+            }
+            if depth > 0 && except.contains(&self.here.folder.join(&path)) {
                 continue;
             }
             let folder = disk.enter(&self.here.folder, &path);

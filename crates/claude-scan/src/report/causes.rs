@@ -49,6 +49,18 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
     rows
 }
 
+/// What a setting would run. The arguments are those of [`runs::of_setting`].
+pub(super) fn runs_of_setting(
+    disk: &Disk,
+    at: Option<&Workspace>,
+    entry: &Entry,
+    is_command: bool,
+    (plugin, skill): (Option<&Path>, Option<&Path>),
+) -> Box<Runs> {
+    let runs = runs::of_setting(entry, is_command, (plugin, skill), surroundings(disk, at, entry));
+    with_scripts(disk, at, runs, entry, plugin)
+}
+
 /// In a scan of all projects, an entry of the user's or of a plugin is one item, so its scripts must
 /// not depend on the project in which it happens to be met.
 fn surroundings<'a>(disk: &'a Disk, at: Option<&'a Workspace>, entry: &Entry) -> Surroundings<'a> {
@@ -57,7 +69,9 @@ fn surroundings<'a>(disk: &'a Disk, at: Option<&'a Workspace>, entry: &Entry) ->
     Surroundings {
         machine: disk.machine(),
         folder: at.and_then(|at| at.here.folder.real_path()),
-        repository: at.and_then(|at| at.git_root.as_ref()?.folder.real_path()),
+        repository: at.and_then(|at| {
+            disk.machine().reviewed.as_deref().or(at.git_root.as_ref()?.folder.real_path())
+        }),
     }
 }
 

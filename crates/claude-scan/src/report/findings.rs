@@ -202,8 +202,10 @@ impl Findings<'_> {
 
     /// `None` if the file is none of the client's or the account's that was asked for.
     fn reader(&self, file: &SearchedFile) -> Option<(Location, Provenance)> {
-        let likeliest =
-            file.paths.iter().map(|path| (files::likeliest_client(path), path.clone(), None));
+        let likeliest = file.paths.iter().map(|path| {
+            let known_part = self.disk.machine().in_reviewed(path).unwrap_or(path);
+            (files::likeliest_client(known_part), path.clone(), None)
+        });
         let mut readers =
             file.readers.iter().cloned().chain(likeliest.filter(|_| file.readers.is_empty()));
         readers.find_map(|(client, path, within)| {

@@ -10,8 +10,8 @@ use super::causes;
 use crate::clients::{Client, Overview};
 use crate::decide::Rows;
 use crate::decide::budget::{AccountLines, source_of};
-use crate::facts::{SettingsFile, Topic};
-use crate::read::{Disk, Noted, Workspace};
+use crate::facts::{Offer, SettingsFile, Topic};
+use crate::read::{Disk, Folder, Noted, Workspace};
 
 /// [`Client`] without its types, so that all clients fit in one list.
 pub(super) trait Loader: Send + Sync {
@@ -27,6 +27,9 @@ pub(super) trait Loader: Send + Sync {
 
     /// The project's own rows, and those of the account that bear on them.
     fn project_rows(&self, disk: &Disk, at: &Workspace) -> Rows;
+
+    /// The rows that the plugin in `folder` would bring, in whichever project.
+    fn offered_rows(&self, disk: &Disk, offer: &Offer, folder: &Folder) -> Rows;
 }
 
 pub(super) struct ClientLoader<C: Client> {
@@ -95,11 +98,19 @@ impl<C: Client> Loader for ClientLoader<C> {
         };
         let mut rows = C::decide(account, project.as_ref(), disk.machine());
         rows.settings_files = [self.noted(disk).settings.clone(), settings].concat();
-        if let Some(list) = C::skill_list(account, project.as_ref(), &rows.skills, disk.machine()) {
+        // The budget depends on the user's model and own skills, which a review does not have.
+        if disk.machine().reviewed.is_none()
+            && let Some(list) =
+                C::skill_list(account, project.as_ref(), &rows.skills, disk.machine())
+        {
             let fitted = list.fit(&mut rows.skills, &AccountLines::default(), &HashSet::default());
             rows.skill_list = Some(fitted);
         }
         causes::add(disk, at, rows)
+    }
+
+    fn offered_rows(&self, disk: &Disk, offer: &Offer, folder: &Folder) -> Rows {
+        causes::add(disk, None, self.client.offered(disk, &self.account(disk).0, offer, folder))
     }
 
     fn project_rows(&self, disk: &Disk, at: &Workspace) -> Rows {

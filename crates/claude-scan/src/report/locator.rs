@@ -26,7 +26,7 @@ fn of_entry(entry: &Entry, machine: &Machine) -> Option<Locator> {
         entry.file.location.clone()
     } else {
         let file = machine.locate(&entry.file.real);
-        if machine.expand_home(file.as_str().as_ref()) != entry.file.real {
+        if machine.path_of(&file) != entry.file.real {
             return None;
         }
         file

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use claude_model::{
-    Code, Context, Description, Details, Field, FileFormat, Fingerprint, Item, ItemKey, ItemKind,
-    Label, Location, Other, Provenance, Sentence, State, Verdict, say,
+    Code, Context, Description, Details, Effect, Field, FileFormat, Fingerprint, Item, ItemKey,
+    ItemKind, Label, Location, Other, Provenance, Sentence, State, Verdict, say,
 };
 use foldhash::{HashMap, HashMapExt};
 
@@ -172,6 +172,21 @@ impl Records {
         number_namesakes(self.items.get_mut(first_new..).unwrap_or_default());
     }
 
+    /// Adds a setting of a review, which says what it `runs`.
+    pub(super) fn add_setting(
+        &mut self,
+        found: &Setting<'_>,
+        runs: Option<&Runs>,
+        wanted: Wanted,
+        machine: &Machine,
+    ) -> &mut Item {
+        let item = setting(found, wanted, machine);
+        let owned = wanted.owned(item.key.name.as_str(), &OwnedFiles::default(), runs);
+        let record = self.push(item, None);
+        record.owned = owned;
+        &mut record.item
+    }
+
     fn push(&mut self, item: Item, skill_file: Option<Arc<SkillFile>>) -> &mut Record {
         let order = order(&item.key.provenance, item.name.as_str(), item.key.file.as_str());
         self.items.push_mut(Record { order: (item.key.kind, order), item, skill_file, owned: None })
@@ -179,7 +194,7 @@ impl Records {
 }
 
 /// Tells apart the items that agree in all the rest of their key.
-fn number_namesakes(records: &mut [Record]) {
+pub(super) fn number_namesakes(records: &mut [Record]) {
     let mut counts = HashMap::with_capacity(records.len());
     for record in records {
         let ItemKey { kind, provenance, file, name, number } = &mut record.item.key;
@@ -258,7 +273,7 @@ fn setting(found: &Setting<'_>, wanted: Wanted, machine: &Machine) -> Item {
     };
     shown.sort();
     shown.dedup();
-    let details = Details::Setting(Other { effect: found.effect, shown: shown.clone() });
+    let details = Details::Setting(Other::new(found.effect, shown.clone()));
     let key = key(&details, &found.file.provenance, &found.file.location, name);
     let fields = wanted.fields(&key, key.name.as_str(), |fields| match &rules {
         Some(rules) => {
@@ -278,7 +293,9 @@ fn setting(found: &Setting<'_>, wanted: Wanted, machine: &Machine) -> Item {
 }
 
 fn file(found: &OtherFile) -> Item {
-    let details = Details::File(Other { effect: effect::of_file(&found.name), shown: Vec::new() });
+    let mut other = Other::new(effect::of_file(&found.name), Vec::new());
+    other.on_call = other.effect == Effect::Runs && !effect::starts_by_itself(&found.name);
+    let details = Details::File(other);
     let name = Label::new(Location::new(&found.name, &[""]).as_str());
     let key = key(&details, &found.provenance, &found.location, name);
     unjudged(key, details)

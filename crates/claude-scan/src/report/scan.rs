@@ -319,7 +319,7 @@ impl<'a> Scan<'a> {
             .collect()
     }
 
-    fn finish(&self, mut inventory: Inventory, mut results: Vec<Records>) -> Inventory {
+    pub(super) fn finish(&self, mut inventory: Inventory, mut results: Vec<Records>) -> Inventory {
         inventory.contexts = results.iter_mut().flat_map(|it| it.contexts.drain(..)).collect();
         let entries = results.iter_mut().flat_map(|it| std::mem::take(&mut it.entries)).collect();
         let Self { disk, accounts, request, .. } = self;
@@ -343,7 +343,7 @@ fn open(disk: &Disk, folder: &Path, marks: Vec<&'static str>) -> Workspace {
         let mut at = Projects::default().open(disk, &folder);
         if !marks.is_empty() {
             // Nothing below the working folder loads when a client starts.
-            at.search_below(&disk.for_no_client(), &marks);
+            at.search_below(&disk.for_no_client(), &marks, &HashSet::default());
         }
         at
     });
@@ -351,7 +351,7 @@ fn open(disk: &Disk, folder: &Path, marks: Vec<&'static str>) -> Workspace {
     opened.unwrap_or_else(|| Workspace::unread(disk, folder, did_not_answer(disk, folder)))
 }
 
-fn did_not_answer(disk: &Disk, folder: &Path) -> Unread {
+pub(super) fn did_not_answer(disk: &Disk, folder: &Path) -> Unread {
     let reason = say!(
         "It, or a folder that it leads to, did not answer within {} seconds. A network mount may be down.",
         jobs::SECONDS_TO_ANSWER
@@ -442,16 +442,7 @@ impl Plan {
 
     /// The names that show a folder to have files that are searched for secrets, if any are.
     fn marks_of_searched_files(&self) -> Vec<&'static str> {
-        let mut marks =
-            Vec::from_iter(self.searched.iter().filter_map(|it| it.1.0.split('/').next()));
-        if !marks.is_empty() {
-            marks.extend(clients::project_marks());
-            for (_, places) in clients::files::places() {
-                let paths = places.in_project.iter().chain(places.instructions);
-                marks.extend(paths.filter_map(|path| path.split('/').next()));
-            }
-        }
-        marks
+        if self.searched.is_empty() { Vec::new() } else { clients::marks_of_any_file() }
     }
 
     /// An account gets the projects that it knows. The default account stands in for the rest.

@@ -13,7 +13,8 @@ use crate::secrets;
 const WITHHELD: &str = "(withheld)";
 
 /// The words that the clients have for how much is allowed.
-const MODES: [&str; 29] = [
+const MODES: [&str; 30] = [
+    "approve",
     "acceptEdits",
     "all",
     "allow",
@@ -46,7 +47,15 @@ const MODES: [&str; 29] = [
 ];
 
 /// The ends of the keys whose value is a list of permission rules.
-const RULE_LISTS: [&str; 7] = [
+const RULE_LISTS: [&str; 15] = [
+    "allowed-tools",
+    "alwaysAllow",
+    "autoApprove",
+    "disabled_tools",
+    "disabledTools",
+    "enabled_tools",
+    "excludeTools",
+    "includeTools",
     "permissions.allow",
     "permissions.ask",
     "permissions.deny",

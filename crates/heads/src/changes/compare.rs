@@ -189,6 +189,8 @@ pub(super) fn new_change(
         add_command: None,
         add_note: None,
         effect: item.effect(),
+        line: item.line,
+        grants_more: false,
     })
 }
 

@@ -5,6 +5,7 @@ mod between;
 mod compare;
 mod files;
 mod record;
+pub(crate) mod review;
 mod since;
 mod store;
 
@@ -131,7 +132,7 @@ impl Heads {
         }
         let setup = self.setup();
         let folder = setup.request(query)?.folder.unwrap_or_else(|| setup.machine.home.clone());
-        let key = DigestKey::new(store::random_bytes()?);
+        let key = temporary_key()?;
         let side = |name| -> Result<_, Error> {
             let (client, account) = named(&setup, name)?;
             let name = account.map(|folder| folder.account.name.clone());
@@ -199,6 +200,11 @@ fn check_nothing_lost(name: &Label, mut old: Record, inventory: &Inventory) -> R
         lost.explanation()
     );
     Err(Error::new(ErrorKind::Snapshot, message))
+}
+
+/// A key for a comparison of which nothing is stored.
+pub(crate) fn temporary_key() -> Result<DigestKey, Error> {
+    Ok(DigestKey::new(store::random_bytes()?))
 }
 
 fn scan(setup: &Setup, request: &Request, key: DigestKey) -> Inventory {

@@ -51,6 +51,9 @@ pub(super) struct Item {
     /// Only a setting or a file has one of its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) effect: Option<String>,
+    /// Its line in `file`. Only the items of the present scan have this.
+    #[serde(skip)]
+    pub(super) line: Option<usize>,
     /// Equal for the skills of one scan that are the same real file.
     #[serde(skip)]
     pub(super) file_number: Option<usize>,
@@ -194,6 +197,7 @@ impl Item {
                     (field.name.as_str().into(), digests.collect())
                 })
                 .collect(),
+            line: item.line,
             reason: item.verdict.code(),
             file_number: match &item.details {
                 Details::Skill(skill) => Some(skill.file_number),

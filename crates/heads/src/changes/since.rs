@@ -218,7 +218,7 @@ struct Alike {
 /// Sorts the changes, and makes one of those that several clients or accounts see in one file.
 fn in_order(mut changes: Vec<(&Item, Change)>) -> Vec<Change> {
     for (_, change) in &mut changes {
-        change.runs_something_new = runs_something_new(change);
+        change.runs_something_new = runs_something_new(change, may_load);
     }
     changes.sort_by_cached_key(|(_, it)| {
         let is_harmless = it.kind.is_other() && it.effect > Effect::Unknown;
@@ -260,7 +260,8 @@ fn in_order(mut changes: Vec<(&Item, Change)>) -> Vec<Change> {
     merged
 }
 
-fn runs_something_new(change: &Change) -> bool {
+/// `may_load` says which states count.
+pub(super) fn runs_something_new(change: &Change, may_load: fn(State) -> bool) -> bool {
     if change.kind.is_other() {
         return change.effect == Effect::Runs && change.change != ChangeKind::Removed;
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueHint};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use heads::{Client, Heads, ItemKind, Probe, Query, State};
 
 use crate::rows::KINDS;
@@ -57,6 +57,12 @@ pub(super) enum Command {
     Doctor(Filter),
     /// Where plain-text secrets sit, never what they are
     Secrets(Secrets),
+    /// What a project, plugin or marketplace would run and allow
+    ///
+    /// It reads nothing outside DIR, so every machine gives the same answer. It exits 1 when the
+    /// folder's own files have a mistake. With --base, it exits 1 when DIR adds a mistake, or when
+    /// something new can run or is allowed.
+    Review(Review),
     /// Save what is configured now, for `heads diff`; no value is stored
     Snapshot {
         /// Keep it under this name, in place of an earlier one of that name
@@ -164,6 +170,30 @@ pub(super) struct Diff {
     pub(super) since: Option<String>,
     #[command(flatten)]
     pub(super) filter: Filter,
+}
+
+#[derive(Args)]
+pub(super) struct Review {
+    /// The folder
+    #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
+    pub(super) folder: PathBuf,
+    /// Show only how DIR differs from the folder OTHER
+    #[arg(long, value_name = "OTHER", value_hint = ValueHint::DirPath)]
+    pub(super) base: Option<PathBuf>,
+    /// How to print it
+    #[arg(long, value_enum, default_value_t = Format::Text, conflicts_with = "json")]
+    pub(super) format: Format,
+    /// Give every skill, file and setting a line of its own
+    #[arg(long)]
+    pub(super) all: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Format {
+    /// For people
+    Text,
+    /// As annotations of a GitHub workflow
+    Github,
 }
 
 #[derive(Args, Clone)]

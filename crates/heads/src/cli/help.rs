@@ -5,10 +5,11 @@ use std::fmt::Write;
 use anstyle::Style;
 use clap::Command;
 
-const QUESTIONS: [(&str, &[&str]); 4] = [
+const QUESTIONS: [(&str, &[&str]); 5] = [
     ("What do I have?", &["status", "list", "summary", "accounts", "context"]),
     ("Why does it not work?", &["health", "why", "check", "doctor"]),
     ("Is a secret lying around?", &["secrets"]),
+    ("What would this folder run?", &["review"]),
     ("What changed?", &["snapshot", "diff"]),
 ];
 const OTHERS: &str = "How else can I use heads?";

@@ -7,6 +7,7 @@ mod help;
 mod output;
 mod page;
 mod probing;
+mod review;
 #[cfg(any(feature = "http", feature = "mcp"))]
 mod serve;
 mod table;
@@ -18,7 +19,7 @@ use std::io::Write;
 use clap::{CommandFactory, FromArgMatches};
 use heads::Owner;
 
-use arguments::{Arguments, Check, Command, Context, Diff, Secrets, Status, Why};
+use arguments::{Arguments, Check, Command, Context, Diff, Format, Review, Secrets, Status, Why};
 use failure::Failure;
 use output::{print, show};
 
@@ -138,6 +139,15 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
                 return Ok(FAILED);
             }
             secrets.findings.is_empty()
+        }
+        Command::Review(Review { folder, base, format, all }) => {
+            let found =
+                common.heads_without_need_of_home()?.review(&owner, &folder, base.as_deref())?;
+            match format {
+                Format::Github if !json => print(|out| review::github(out, &found, &folder))?,
+                _ => show(&found, json, |page, found| review::text(page, found, all))?,
+            }
+            found.ok
         }
         Command::Snapshot { name } => {
             show(&common.heads()?.snapshot(&owner, name.as_deref())?, json, text::snapshot)?;

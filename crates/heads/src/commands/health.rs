@@ -17,8 +17,9 @@ impl Heads {
             claude_scan::overview(&setup.machine, &setup.accounts, &request, Some(&folder));
         survey.inventory = setup.with_config_faults(survey.inventory);
         let problems = problems::list(&survey, &setup.check_wanted(&request, None)?);
+        let kind = claude_scan::folder_kind(&folder);
         let folder = survey.folder.clone().unwrap_or_else(|| setup.machine.locate(&folder));
-        Ok(Overview::new(owner, survey, (&folder, query.folder.is_some()), &problems))
+        Ok(Overview::new(owner, survey, (&folder, query.folder.is_some()), kind, &problems))
     }
 
     /// Every problem in the home, the recorded projects and the working folder. With a probe, it

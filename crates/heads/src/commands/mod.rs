@@ -5,5 +5,6 @@ pub(crate) mod accounts;
 pub(crate) mod check;
 mod health;
 mod list;
+mod review;
 mod secrets;
 mod why;

@@ -8,6 +8,7 @@ pub(crate) mod advice;
 mod causes;
 mod entries;
 mod files;
+pub(crate) mod review;
 mod secrets;
 
 use std::cmp::Reverse;

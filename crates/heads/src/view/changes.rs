@@ -85,6 +85,13 @@ named! {
         /// What the item does. A server, hook or plugin `runs`, and a skill or subagent `instructs`.
         #[schemars(with = "String")]
         pub effect: Effect,
+        /// The line of a server, hook or setting in `file`, from 1. A snapshot keeps none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub line: Option<usize>,
+        /// In a review: whether it allows more, sends requests or variables elsewhere, or does
+        /// what heads does not know.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub grants_more: bool,
     }
 
     /// One part of an item that differs.

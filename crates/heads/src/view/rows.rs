@@ -166,6 +166,12 @@ named! {
         pub account: Option<String>,
         /// The version of the install that applies.
         pub version: Option<String>,
+        /// In a review, the catalogue, manifest or settings file that has it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub file: Option<String>,
+        /// In a review, its line in that file, from 1.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub line: Option<usize>,
         /// The path of the project that switches, installs or holds it, if one does.
         pub origin: Option<String>,
         /// Whether it loads.
@@ -413,6 +419,8 @@ impl Rows {
                 Details::Setting(_) | Details::File(_) => {}
                 Details::Plugin(plugin) => rows.plugins.push(Plugin {
                     id: name,
+                    file: line.map(|_| file),
+                    line,
                     client,
                     account,
                     version: plugin.version.map(String::from),
@@ -430,7 +438,7 @@ impl Rows {
 }
 
 impl Runs {
-    fn new(runs: claude_model::Runs) -> Self {
+    pub(super) fn new(runs: claude_model::Runs) -> Self {
         Self {
             programs: runs.programs.into_iter().map(String::from).collect(),
             scripts: runs.scripts.into_iter().map(String::from).collect(),
@@ -449,7 +457,7 @@ impl Package {
 }
 
 impl Note {
-    fn new(note: &claude_model::Note) -> Self {
+    pub(super) fn new(note: &claude_model::Note) -> Self {
         Self { code: note.code, message: note.message.as_str().into() }
     }
 }

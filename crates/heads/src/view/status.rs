@@ -2,7 +2,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use claude_model::{
-    Client, Code, Inventory, Item, ItemKind, Level, Location, Quoted, Sentence, State, say,
+    Client, Code, FolderKind, Inventory, Item, ItemKind, Level, Location, Quoted, Sentence, State,
+    say,
 };
 use claude_scan::Survey;
 use indexmap::IndexMap;
@@ -124,6 +125,7 @@ impl Overview {
         _: &Owner,
         survey: Survey,
         (folder, is_named): (&Location, bool),
+        kind: FolderKind,
         problems: &[problems::Problem],
     ) -> Self {
         let Survey { inventory, here: mut items, .. } = survey;
@@ -143,8 +145,16 @@ impl Overview {
         };
         let attention = attention(problems, &inventory, &here);
         let (columns, skipped) = (GridColumn::all(&inventory), Skipped::all(&inventory.skipped));
-        let (next, loaded) =
+        let (mut next, loaded) =
             (hints(&inventory, &items, &here, problems), loaded(&items, &inventory));
+        if kind != FolderKind::Project {
+            let review = if is_named {
+                say!("heads review {}", Quoted(folder))
+            } else {
+                say!("heads review")
+            };
+            next.insert(0, format!("`{review}` shows what this {kind} would run and allow."));
+        }
         let servers = inventory.items.into_iter().filter(|it| it.key.kind == ItemKind::Server);
         Self {
             schema_version: SCHEMA_VERSION,

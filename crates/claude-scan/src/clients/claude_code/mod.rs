@@ -11,9 +11,9 @@ use std::path::PathBuf;
 use super::client::{Client, Overview};
 use crate::decide::budget::SkillList;
 use crate::decide::{NamedSkill, Row, Rows};
-use crate::facts::{AccountFolder, Places};
+use crate::facts::{AccountFolder, Offer, Places};
 use crate::machine::Machine;
-use crate::read::{Disk, Workspace};
+use crate::read::{Disk, Folder, Workspace};
 use facts::{Account, Project};
 
 pub(super) const PLACES: Places = Places {
@@ -86,6 +86,10 @@ impl Client for ClaudeCode {
 
     fn decide(account: &Account, project: Option<&Project>, machine: &Machine) -> Rows {
         rules::decide(account, project, machine)
+    }
+
+    fn offered(&self, disk: &Disk, account: &Account, offer: &Offer, folder: &Folder) -> Rows {
+        rules::offered(account, &read::offered(disk, &account.files, offer, folder), disk.machine())
     }
 
     fn skill_list(

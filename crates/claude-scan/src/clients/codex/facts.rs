@@ -62,6 +62,8 @@ pub(crate) struct Project {
     pub(super) configs: Vec<(Config, TrustKey)>,
     /// The plugin that the working folder is.
     pub(super) own_plugin: Option<Plugin>,
+    /// A review asks what Codex would do once the folder is trusted.
+    pub(super) is_assumed_trusted: bool,
     /// Each `.codex`, nearest first.
     pub(super) folders: Vec<ProjectFolder>,
     pub(super) root: TrustKey,

@@ -10,9 +10,9 @@ use std::path::PathBuf;
 use super::client::{Client, Overview};
 use crate::decide::budget::SkillList;
 use crate::decide::{NamedSkill, Row, Rows};
-use crate::facts::{AccountFolder, Places};
+use crate::facts::{AccountFolder, Offer, Places};
 use crate::machine::Machine;
-use crate::read::{Disk, Workspace};
+use crate::read::{Disk, Folder, Workspace};
 use facts::{Account, Project};
 
 /// Many clients read `AGENTS.md` and `.agents`. Their files are listed once, as those of Codex.
@@ -75,6 +75,10 @@ impl Client for Codex {
 
     fn decide(account: &Account, project: Option<&Project>, machine: &Machine) -> Rows {
         rules::decide(account, project, machine)
+    }
+
+    fn offered(&self, disk: &Disk, account: &Account, offer: &Offer, folder: &Folder) -> Rows {
+        rules::offered(account, &read::offered_in(disk, &account.files, offer.id.clone(), folder))
     }
 
     fn skill_list(

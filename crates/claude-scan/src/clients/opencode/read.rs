@@ -253,7 +253,7 @@ fn skills_paths<'a>(layers: &Layers<'a>, machine: &Machine) -> Option<(Vec<PathB
 fn missing_file(disk: &Disk, layers: &Layers<'_>) -> Option<Arc<Skipped>> {
     let machine = disk.machine();
     for document in layers.iter().filter_map(|layer| layer.loaded.valid()) {
-        let mut folder = machine.expand_home(Path::new(document.file.location.as_str()));
+        let mut folder = machine.path_of(&document.file.location);
         folder.pop();
         let is_missing = |path: &str| {
             let path = folder.join(machine.expand_home(Path::new(path)));

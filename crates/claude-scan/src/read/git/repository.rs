@@ -27,6 +27,10 @@ pub(crate) struct Repository {
 
 /// The nearest folder, from `folder` up, that has a `.git`.
 pub(crate) fn checkout_of<'a>(disk: &Disk, folder: &'a Path) -> Option<&'a Path> {
+    // Git's files can name any folder, and differ from one checkout to the next.
+    if disk.shared.seal.is_some() {
+        return None;
+    }
     folder.ancestors().find(|path| disk.open_root(path).is_ok_and(|it| it.kind(".git").is_ok()))
 }
 

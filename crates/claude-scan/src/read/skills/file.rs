@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::bundle;
 use crate::facts::{Hashes, Layout, Skill, SkillFile, Unread};
+use crate::format::embedded::{self, Syntax};
 use crate::format::frontmatter::{self, Frontmatter, Health};
 use crate::read::disk::Disk;
 use crate::read::folder::Folder;
@@ -144,6 +145,9 @@ impl SkillReader<'_> {
     fn file_of(self, text: &str) -> SkillFile {
         let mut file = SkillFile::of_text(text);
         file.hashes = self.disk.hashes_files.then(|| hashes(text, &file.frontmatter).into());
+        if self.disk.shared.seal.is_some() {
+            file.commands = embedded::commands(text, Syntax::ClaudeCode);
+        }
         file
     }
 

@@ -133,11 +133,20 @@ fn item(
     verb: &str,
     without_values: impl Fn(&ChangedField) -> String,
 ) {
+    page.item(mark, &describe(group, verb, without_values));
+}
+
+/// One change, or several of one kind, in words.
+pub(crate) fn describe(
+    group: &[&Change],
+    verb: &str,
+    without_values: impl Fn(&ChangedField) -> String,
+) -> String {
     let [change] = group else {
         let kind = group.first().map_or("", |it| it.kind.as_str());
         let names: Vec<_> = group.iter().map(|it| it.name.as_str()).collect();
         let what = format!("{} {verb}", counted(names.len(), kind));
-        return page.item(mark, &format!("{}: {}", what.trim_end(), names.join(", ")));
+        return format!("{}: {}", what.trim_end(), names.join(", "));
     };
     let is_whole = change.change != ChangeKind::Changed;
     let mut parts = Vec::new();
@@ -165,7 +174,7 @@ fn item(
     if !parts.is_empty() {
         line = format!("{line}: {}", parts.join(", "));
     }
-    page.item(mark, &line);
+    line
 }
 
 /// The plugin, or else the project and the file. Then the state, unless it is active or is shown.

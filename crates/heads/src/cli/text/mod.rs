@@ -14,7 +14,7 @@ mod summary;
 mod why;
 
 pub(super) use accounts::{account, accounts, added, removed};
-pub(super) use changes::{diff, snapshot};
+pub(super) use changes::{describe, diff, snapshot};
 pub(super) use check::check;
 pub(super) use context::context;
 pub(super) use doctor::doctor;

@@ -41,7 +41,10 @@ pub(super) fn in_project(
 ) -> Vec<(Entry, Misplaced)> {
     let provenance = &files.owner.at(Scope::Project, dir.within());
     let mut search = Search { disk, provenance, found: Vec::new() };
-    search.server_file(&dir.load(disk, "mcp.json", TOLERANT));
+    // A plugin for Cursor, or in the format of Agent Plugins, keeps its servers in that file.
+    if ![".cursor-plugin", "plugin.json"].iter().any(|manifest| dir.has(disk, manifest)) {
+        search.server_file(&dir.load(disk, "mcp.json", TOLERANT));
+    }
     search.plugin_source(dir);
     // In the home, these are an account's files.
     if !dir.is_home && Some(dir.path()) != files.real_folder.as_deref() {

@@ -11,5 +11,6 @@ mod skills;
 mod state;
 
 pub(super) use account::account;
+pub(super) use plugins::offered;
 pub(super) use project::project;
 pub(super) use state::known_projects;

@@ -37,6 +37,18 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
     rows
 }
 
+/// The rows of a reviewed plugin. What it depends on is taken to be installed with it.
+pub(super) fn offered(account: &Account, plugin: &Plugin, machine: &Machine) -> Rows {
+    let needed = plugin.contents.as_deref().map(plugins::dependencies).unwrap_or_default();
+    let installed = |id: String| Plugin {
+        id: id.into(),
+        location: account.files.plugin_records.location.clone(),
+        ..plugin.clone()
+    };
+    let items = Items::new(Vec::new(), Vec::new(), needed.into_iter().map(installed).collect());
+    once_installed(&Account { items, ..account.clone() }, plugin, machine)
+}
+
 /// The rows of the plugin that the working folder is. It is judged apart, so that it shadows
 /// nothing that loads now. The account's plugins take part only as what it may depend on.
 fn once_installed(account: &Account, plugin: &Plugin, machine: &Machine) -> Rows {

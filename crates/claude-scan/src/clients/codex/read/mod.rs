@@ -23,6 +23,7 @@ use crate::machine::Platform;
 use crate::read::skills::{self, SkillReader};
 use crate::read::{Disk, Folder, ProjectDir, Reach, Workspace};
 use config::TOML;
+pub(super) use plugins::offered_in;
 
 const SYSTEM: [&str; 3] = ["/etc/codex", "/etc/codex", "C:/ProgramData/OpenAI/Codex"];
 
@@ -156,6 +157,7 @@ pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Opti
         configs,
         folders: project_folders,
         own_plugin,
+        is_assumed_trusted: disk.machine().reviewed.is_some(),
         root: trust_key(dirs.last()?),
         main_checkout: at.unread_worktree.clone().map_or(Ok(main_checkout), Err),
         items,

@@ -82,15 +82,21 @@ pub(super) fn in_working_folder(
         return None;
     }
     let id = name(disk, &dir.folder).unwrap_or_else(|| dir.folder.name());
-    let contents = contents(disk, files, &id, &dir.folder);
+    Some(offered_in(disk, files, id, &dir.folder))
+}
+
+/// The plugin in `folder`, which is not installed.
+pub(crate) fn offered_in(
+    disk: &Disk,
+    files: &AccountFiles,
+    id: Arc<str>,
+    folder: &Folder,
+) -> Plugin {
+    let contents = contents(disk, files, &id, folder);
     let version =
         contents.manifest.valid().and_then(|it| it.root.text_of("version")).map(Label::new);
-    Some(Plugin {
-        id,
-        location: dir.location.clone(),
-        version: Ok(version),
-        contents: Some(contents),
-    })
+    let location = disk.locate(&folder.path);
+    Plugin { id, location, version: Ok(version), contents: Some(contents) }
 }
 
 fn contents(disk: &Disk, files: &AccountFiles, id: &str, folder: &Folder) -> Arc<Contents> {

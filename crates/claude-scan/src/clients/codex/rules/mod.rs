@@ -16,7 +16,7 @@ use claude_model::{Client, Code, Quoted, State, Verdict, command, say};
 pub(super) use narrow::narrow;
 pub(super) use skill_list::skill_list;
 
-use super::facts::{Account, Project};
+use super::facts::{Account, Plugin, Project};
 use crate::decide::{Check, Rows, verdicts};
 use crate::machine::Machine;
 use settings::Settings;
@@ -48,6 +48,11 @@ pub(super) fn decide(account: &Account, project: Option<&Project>, machine: &Mac
         rows.warn(&config.warnings);
     }
     rows
+}
+
+/// The rows of a reviewed plugin.
+pub(super) fn offered(account: &Account, plugin: &Plugin) -> Rows {
+    plugins::once_installed(&Settings::new(&account.files, None), plugin)
 }
 
 fn check_start(settings: &Settings<'_>) -> Check {

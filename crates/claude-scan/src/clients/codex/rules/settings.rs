@@ -40,6 +40,9 @@ impl<'a> Settings<'a> {
 
 /// The first of the folder, the project's root and the main checkout that has an entry decides.
 pub(super) fn check_trust(account: &AccountFiles, project: &Project, folder: &TrustKey) -> Check {
+    if project.is_assumed_trusted {
+        return Ok(());
+    }
     let layers = Layers::new(account.layers());
     let main_checkout = project.main_checkout.iter().flatten();
     let mut untrusted = None;

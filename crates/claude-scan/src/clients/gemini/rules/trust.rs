@@ -32,7 +32,9 @@ pub(super) fn check(files: &AccountFiles, project: &Project, machine: &Machine) 
         }
     }
     let switch = ["security", "folderTrust", "enabled"];
-    if is("GEMINI_CLI_TRUST_WORKSPACE", "true")
+    // A review asks what Gemini CLI would do once the folder is trusted.
+    if machine.reviewed.is_some()
+        || is("GEMINI_CLI_TRUST_WORKSPACE", "true")
         || files.settings.around(&[]).setting(&switch, false)?.is_some()
     {
         return Ok(());

@@ -324,7 +324,8 @@ impl Launch<'_> {
 
     /// Of a home from elsewhere, only what came along with it can be judged.
     fn can_look_at(&self, path: &Path) -> bool {
-        !self.is_foreign || path.starts_with(&self.machine.home)
+        !self.is_foreign
+            || path.starts_with(self.machine.reviewed.as_ref().unwrap_or(&self.machine.home))
     }
 
     /// Elsewhere it may be a part of an address. With another ending, or in a hidden folder such as

@@ -15,9 +15,10 @@ use claude_model::{Client, Registry, Scope};
 use super::arguments::{self, Role};
 use super::client::{Cwd, Starter};
 use super::{Findings, words};
+use crate::decide::effect;
 use crate::decide::row::Row;
 use crate::decide::server::{Dialect, Server};
-use crate::facts::{Hook, Runs, Script};
+use crate::facts::{Entry, Hook, Runs, Script};
 use crate::format::shell::{self, Input, Step};
 use crate::format::wrapper::{self, Inner, Unwrapped};
 use crate::format::{Node, launcher};
@@ -114,6 +115,38 @@ pub(crate) fn of_hook(
     (reader.runs, needs.map(|needs| needs.findings).unwrap_or_default())
 }
 
+/// `entry` is a setting under its last key. Unless it `is_command` itself, it may hold commands, or
+/// name scripts, packages or addresses. `skill` is the folder of the skill that it stands in.
+pub(crate) fn of_setting(
+    entry: &Entry,
+    is_command: bool,
+    (plugin, skill): (Option<&Path>, Option<&Path>),
+    around: Surroundings<'_>,
+) -> Runs {
+    let client = entry.provenance.source.client;
+    let mut reader = Reader::new(Paths::new(client, plugin, around));
+    if plugin.is_some() && client != Client::ClaudeCode {
+        reader.paths.working_folder = plugin.map(Path::to_owned);
+    }
+    if let Some(skill) = skill {
+        reader.paths.assign(&format!("CLAUDE_SKILL_DIR={}", skill.display()));
+    }
+    reader.setting(&entry.node, is_command);
+    for text in entry.node.one_or_many().iter().filter_map(Node::text).filter(|_| !is_command) {
+        reader.runs.hosts.extend(mentions::hosts(text));
+        reader.script(text);
+        reader.in_own_process(|reader| {
+            reader.paths.working_folder = entry.file.real.parent().map(Path::to_owned);
+            reader.script(text);
+        });
+        // OpenCode installs each `plugin` that is no path.
+        if client == Client::OpenCode && &*entry.name == "plugin" {
+            reader.runs.packages.push((Registry::Npm, text.into()));
+        }
+    }
+    reader.runs
+}
+
 /// A line by itself, as a hook of Claude Code.
 #[cfg(fuzzing)]
 pub(crate) fn of_line(line: &str, around: Surroundings<'_>) -> Runs {
@@ -134,6 +167,39 @@ impl<'a> Reader<'a> {
     fn new(paths: Paths<'a>) -> Self {
         let (runs, parser, start) = Default::default();
         Self { runs, parser, paths, depth: 0, words_left: MOST_WORDS, start, needs: None }
+    }
+
+    /// Every command in `value`, at any depth.
+    fn setting(&mut self, value: &Node, is_command: bool) {
+        let texts =
+            |list: &[Node]| Vec::from_iter(list.iter().filter_map(Node::text).map(String::from));
+        match value {
+            Node::Text(line) if is_command => self.in_own_process(|reader| reader.line(line)),
+            Node::List(words) if is_command && words.iter().all(Node::is_text) => {
+                self.words(&texts(words));
+            }
+            Node::List(items) => items.iter().for_each(|item| self.setting(item, is_command)),
+            Node::Map(_) => {
+                let arguments = texts(value.items_of("args"));
+                for (key, inner) in value.fields() {
+                    match (key, inner.text()) {
+                        ("command", Some(program))
+                            if !arguments.is_empty() && !program.contains(' ') =>
+                        {
+                            self.words(&[vec![program.into()], arguments.clone()].concat());
+                        }
+                        // Copilot CLI's hooks have a line for each shell.
+                        ("bash", Some(_)) => self.setting(inner, true),
+                        ("powershell", Some(_)) => self.program(key),
+                        ("url", Some(url)) => self.runs.hosts.extend(mentions::hosts(url)),
+                        _ => self.setting(inner, effect::names_command(key)),
+                    }
+                }
+                self.fields(value, &Dialect::COMMON);
+            }
+            Node::Unread => self.runs.has_unread_part = true,
+            _ => {}
+        }
     }
 
     /// The variables that an entry's address, headers and environment refer to.

@@ -13,8 +13,8 @@ use crate::machine::Machine;
 const LONGEST_PATH: usize = 4096;
 
 /// What the clients call the folder of a plugin or an extension.
-const PLUGIN_VARIABLES: [&str; 4] =
-    ["CLAUDE_PLUGIN_ROOT", "PLUGIN_ROOT", "extensionPath", "__dirname"];
+const PLUGIN_VARIABLES: [&str; 5] =
+    ["CLAUDE_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT", "extensionPath", "__dirname"];
 
 /// The folders in which programs are installed.
 const PROGRAM_FOLDERS: [&str; 6] = ["bin", ".bin", "sbin", "shims", "Scripts", "MacOS"];
@@ -149,6 +149,8 @@ impl<'a> Paths<'a> {
             "HOME" | "userHome" => Some(machine.home.as_path()),
             "PWD" => self.working_folder.as_deref(),
             "CLAUDE_PROJECT_DIR" if self.client == Client::ClaudeCode => folder,
+            "GEMINI_PROJECT_DIR" if self.client == Client::Gemini => folder,
+            "CURSOR_PROJECT_DIR" if self.client == Client::Cursor => folder,
             "workspaceFolder" | "workspacePath" => folder,
             _ if self.plugin.is_some() && PLUGIN_VARIABLES.contains(&name) => self.plugin,
             // Any other variable may hold a secret, so it counts only if it holds a path.

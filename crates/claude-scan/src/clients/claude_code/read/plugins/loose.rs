@@ -13,6 +13,7 @@ use super::records::plugins_folder;
 use crate::clients::claude_code::facts::{AccountFiles, Origin, PLUGIN_DIRS, Plugin};
 use crate::clients::claude_code::read::formats::JSON;
 use crate::clients::claude_code::settings::Settings;
+use crate::facts::Offer;
 use crate::format::Node;
 use crate::read::{Disk, Folder, ProjectDir};
 
@@ -98,6 +99,25 @@ pub(crate) fn in_working_folder(
 ) -> Option<Plugin> {
     is_plugin(disk, dir)
         .then(|| read(disk, &Settings::new(files, None), &dir.folder, Origin::Variable))
+}
+
+/// A plugin that a reviewed folder offers. Its files are in `folder`.
+pub(crate) fn offered(disk: &Disk, files: &AccountFiles, offer: &Offer, folder: &Folder) -> Plugin {
+    let declarations = Declarations {
+        entry: offer.entry.clone(),
+        link_bound: offer.marketplace.clone(),
+        ..Declarations::default()
+    };
+    let contents =
+        contents::read(disk, &files.owner, &offer.id, &offer.name, folder, &declarations);
+    Plugin {
+        id: offer.id.clone(),
+        origin: Origin::Variable,
+        location: offer.location.clone(),
+        version: contents.declared.text_of("version").map(Label::new),
+        is_for_projects: false,
+        contents: Some(Arc::new(contents)),
+    }
 }
 
 pub(crate) fn is_plugin(disk: &Disk, dir: &ProjectDir) -> bool {

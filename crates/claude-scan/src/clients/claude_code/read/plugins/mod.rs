@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+pub(crate) use loose::offered;
 pub(super) use loose::{in_working_folder, is_plugin};
 pub(super) use records::records;
 

@@ -49,7 +49,7 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
     require_dependencies(&mut candidates, settings);
 
     let mut rows = Rows::default();
-    for row in candidates {
+    for mut row in candidates {
         let Candidate { plugin, is_of_project, is_in_place } = row.item;
         if let Some(contents) = &plugin.contents {
             let mut brought = contents::rows(settings, plugin, contents, &row.check());
@@ -61,6 +61,7 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
         let project = settings.project.filter(|_| is_of_project);
         let within = project.map(|project| Within::Project(project.location.clone()));
         let contents = plugin.contents.as_ref();
+        row.plugin_folder = contents.map(|contents| contents.path.as_path().into());
         rows.plugins.push(row.with_item(decide::Plugin {
             provenance: settings.account.owner.at(Scope::Plugin, within),
             location: plugin.location.clone(),

@@ -1,0 +1,216 @@
+//! Finding the plugins that a folder offers: those in its catalogues, and the one that it is.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use claude_model::Client::{self, ClaudeCode, Codex, Copilot, Cursor, Gemini};
+use claude_model::{Location, say};
+use safe_fs::{Kind, Limit};
+
+use super::disk::{Disk, Reach};
+use super::documents::Format;
+use super::folder::Folder;
+use super::workspace::ProjectDir;
+use crate::facts::{Document, Loaded, Offer, Step, Supply};
+use crate::format::Node;
+use crate::format::embedded::{self, Embedded, Syntax};
+
+/// Of one client's, the first that exists counts.
+const CATALOGUES: [(Client, &str); 5] = [
+    (ClaudeCode, ".claude-plugin/marketplace.json"),
+    (Codex, ".agents/plugins/marketplace.json"),
+    (Cursor, ".cursor-plugin/marketplace.json"),
+    (Copilot, ".plugin/marketplace.json"),
+    (Copilot, ".github/plugin/marketplace.json"),
+];
+
+const MANIFESTS: [(Client, &str); 7] = [
+    (ClaudeCode, ".claude-plugin/plugin.json"),
+    (Codex, ".codex-plugin/plugin.json"),
+    (Codex, PORTABLE),
+    (Cursor, ".cursor-plugin/plugin.json"),
+    (Copilot, ".plugin/plugin.json"),
+    (Copilot, ".github/plugin/plugin.json"),
+    (Gemini, "gemini-extension.json"),
+];
+
+/// Many programs have a file of this name, so it counts only with the schema of Agent Plugins.
+const PORTABLE: &str = "plugin.json";
+
+/// Claude Code needs no manifest. Only a plugin has these files.
+const ONLY_IN_PLUGINS: [&str; 3] = ["hooks/hooks.json", ".lsp.json", "monitors/monitors.json"];
+
+/// These make a plugin of a folder that has none of a project's folders.
+const SKILLS: [&str; 2] = ["SKILL.md", "skills"];
+const IN_PROJECTS: [&str; 3] = [".claude", ".agents", ".codex"];
+
+/// A folder with one of these in it is probably some client's.
+const IN_ANY_CLIENTS_FOLDER: [&str; 11] = [
+    "agents",
+    "commands",
+    "extensions",
+    "hooks",
+    "hooks.json",
+    "mcp.json",
+    "plugin.json",
+    "plugins",
+    "rules",
+    "settings.json",
+    "skills",
+];
+
+/// The names that show a folder to be a plugin or a marketplace.
+pub(crate) fn marks() -> impl Iterator<Item = &'static str> {
+    CATALOGUES.iter().chain(&MANIFESTS).filter_map(|(_, path)| path.split('/').next())
+}
+
+/// Whether the file at this path from a folder is a catalogue or a manifest.
+pub(crate) fn describes_plugins(path: &str) -> bool {
+    CATALOGUES.iter().chain(&MANIFESTS).any(|(_, own)| *own == path)
+}
+
+pub(crate) fn has_catalogue(disk: &Disk, dir: &ProjectDir) -> bool {
+    CATALOGUES.iter().any(|(_, path)| dir.has(disk, path))
+}
+
+/// The catalogues in `dir`, each with its client.
+pub(crate) fn catalogues(disk: &Disk, dir: &ProjectDir) -> Vec<(Client, Document)> {
+    let mut found: Vec<_> = CATALOGUES.iter().filter(|(_, path)| dir.has(disk, path)).collect();
+    found.dedup_by_key(|(client, _)| *client);
+    let load = |&(client, path): &(Client, &'static str)| {
+        let disk = &disk.read_by_client(client);
+        let document = dir.load(disk, path, Format::json(client)).document()?.clone();
+        if document.root.get("plugins").is_none_or(|it| !it.is_list() && *it != Node::Unread) {
+            disk.reject(&document, say!("It needs a list `plugins`."));
+        } else if client == ClaudeCode && document.root.at(&["owner", "name"]).is_none() {
+            let reason = say!("It has no `owner` with a `name`, which Claude Code requires.");
+            disk.reject(&document, reason);
+        }
+        Some((client, document))
+    };
+    found.into_iter().filter_map(load).collect()
+}
+
+/// The plugins that a catalogue in `dir` lists.
+pub(crate) fn listed(
+    disk: &Disk,
+    dir: &ProjectDir,
+    (client, catalogue): &(Client, Document),
+) -> Vec<Offer> {
+    let (disk, root) = (&disk.read_by_client(*client), &catalogue.root);
+    let base = root.at(&["metadata", "pluginRoot"]).and_then(Node::text).unwrap_or_default();
+    let offer = |(index, entry): (usize, &Node)| {
+        let name = entry.text_of("name").unwrap_or("(no name)");
+        Offer {
+            client: *client,
+            name: name.into(),
+            id: format!("{name}@{}", root.text_of("name").unwrap_or_default()).into(),
+            entry: Some(catalogue.part_at("plugins", Step::Index(index), entry)),
+            marketplace: Some(dir.path().into()),
+            location: catalogue.file.location.clone(),
+            supply: supply(disk, dir, base, entry.get("source").unwrap_or(&Node::Null)),
+        }
+    };
+    root.items_of("plugins").iter().enumerate().map(offer).collect()
+}
+
+/// A path without a leading dot starts in `base`.
+fn supply(disk: &Disk, dir: &ProjectDir, base: &str, source: &Node) -> Supply {
+    let path = match source.text_of("source") {
+        Some("local") => source.text_of("path"),
+        Some("url") => source.text_of("url").filter(|url| url.starts_with("./")),
+        _ => source.text().filter(|text| !text.contains("://")),
+    };
+    let Some(path) = path else {
+        return if *source == Node::Null { Supply::Missing } else { Supply::Elsewhere };
+    };
+    let base = Path::new(if path.starts_with('.') { "" } else { base });
+    let folder = disk.enter(&dir.folder, base.join(path));
+    match (folder.real_path(), folder.unread()) {
+        (Some(real), _) => Supply::Folder(real.into()),
+        (_, Some(unread)) => Supply::Unread(unread.clone()),
+        _ => Supply::Missing,
+    }
+}
+
+/// For each client that has a manifest in `dir`, the plugin that `dir` is.
+pub(crate) fn by_manifest(disk: &Disk, dir: &ProjectDir) -> Vec<Offer> {
+    let mut offers = Vec::<Offer>::new();
+    for (client, path) in MANIFESTS.into_iter().filter(|(_, path)| dir.has(disk, path)) {
+        // The client's own reader says what is wrong with the file.
+        let manifest = load_quietly(disk, &dir.folder, path, client);
+        let text = |key| manifest.document().and_then(|it| it.root.text_of(key));
+        let is_portable = text("$schema").is_some_and(|it| it.contains("agent-plugins.org"));
+        if (path != PORTABLE || is_portable) && offers.iter().all(|it| it.client != client) {
+            let location = disk.locate(&dir.folder.join(path));
+            offers.push(own(client, text("name").unwrap_or("(no name)"), dir, location));
+        }
+    }
+    offers
+}
+
+/// The plugin that `dir` is to Claude Code, although it has no manifest.
+pub(crate) fn by_contents(disk: &Disk, dir: &ProjectDir) -> Option<Offer> {
+    let first_of = |paths: &[&'static str]| paths.iter().copied().find(|it| dir.has(disk, it));
+    let skills = || first_of(&SKILLS).filter(|_| first_of(&IN_PROJECTS).is_none());
+    let sign = first_of(&ONLY_IN_PLUGINS).or_else(skills)?;
+    Some(own(ClaudeCode, "(no name)", dir, disk.locate(&dir.folder.join(sign))))
+}
+
+fn own(client: Client, name: &str, dir: &ProjectDir, location: Location) -> Offer {
+    let id = if client == ClaudeCode { format!("{name}@inline").into() } else { Arc::from(name) };
+    let supply = Supply::Folder(dir.path().into());
+    Offer { client, name: name.into(), id, entry: None, marketplace: None, location, supply }
+}
+
+/// The manifest that `client` finds in a plugin's folder.
+pub(crate) fn manifest(disk: &Disk, folder: &Folder, client: Client) -> Loaded {
+    let own = MANIFESTS.iter().filter(|(own, _)| *own == client).map(|(_, path)| *path);
+    // Every other client falls back on Claude Code's.
+    let paths = own.chain([".claude-plugin/plugin.json"]);
+    let mut found = paths.map(|path| disk.load(folder, path, Format::json(client)));
+    found.find(Loaded::exists).unwrap_or_default()
+}
+
+/// A JSON file of any shape. Only one that cannot be parsed at all is written down.
+pub(crate) fn load_any(disk: &Disk, folder: &Folder, path: &str, client: Client) -> Loaded {
+    match load_quietly(disk, folder, path, client) {
+        Loaded::Absent => Loaded::Absent,
+        loaded if loaded.document().is_some_and(|it| it.file.unread_part.is_none()) => loaded,
+        _ => disk.load(folder, path, Format::commented_json(client)),
+    }
+}
+
+fn load_quietly(disk: &Disk, folder: &Folder, path: &str, client: Client) -> Loaded {
+    let load = |disk: Disk| disk.load(folder, path, Format::commented_json(client));
+    disk.beyond_clients(Reach::Clients).map(load).unwrap_or_default()
+}
+
+/// The shell commands in the prompt at `path`.
+pub(crate) fn commands_in(
+    disk: &Disk,
+    folder: &Folder,
+    path: &str,
+    syntax: Syntax,
+) -> Vec<Embedded> {
+    let Ok(contents) = disk.read(folder, path.as_ref(), Limit::CONFIG) else { return Vec::new() };
+    embedded::commands(&String::from_utf8_lossy(contents.bytes()), syntax)
+}
+
+/// The folders in `dir` that look like a client's and are none of the `known` ones: the hidden
+/// folder of a client that heads does not know, or a client's folder as dotfiles keep it.
+pub(crate) fn unknown_folders(disk: &Disk, dir: &ProjectDir, known: &[&str]) -> Vec<Location> {
+    let mut found = Vec::new();
+    for entry in disk.entries(&dir.folder).unwrap_or_default() {
+        let name = entry.name.to_string_lossy();
+        let is_named_so = name.starts_with('.') || known.contains(&&*format!(".{name}"));
+        let is_known = name == ".git" || name == "agents" || known.contains(&&*name);
+        if entry.kind == Kind::Folder && is_named_so && !is_known {
+            let folder = disk.enter(&dir.folder, &entry.name);
+            if IN_ANY_CLIENTS_FOLDER.iter().any(|name| disk.has(&folder, name)) {
+                found.push(disk.locate(&folder.path));
+            }
+        }
+    }
+    found
+}

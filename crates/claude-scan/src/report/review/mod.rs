@@ -1,0 +1,285 @@
+//! A scan of one folder by itself, on a computer that has nothing else.
+//!
+//! The clients' readers and rules are those of any scan. What differs is the plan: the folder, each
+//! plugin that it offers and each project below it is a job. [`settings`] then adds what only a
+//! reviewer asks for, such as a skill's shell commands, and [`states`] takes out what would be the
+//! fault of the empty computer.
+
+mod settings;
+mod states;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use claude_model::{Account, Client, FolderKind, Inventory, Label, Location, Runner};
+use foldhash::HashSet;
+use indexmap::IndexMap;
+
+use super::digest::DigestKey;
+use super::loader::{ClientLoader, Loader};
+use super::records::{self, Records, Wanted};
+use super::request::Request;
+use super::scan::{Scan, did_not_answer};
+use super::{jobs, others, owned, search};
+use crate::clients::{self, Visitor, files};
+use crate::facts::{AccountFolder, ClientAccount, Document, Offer, Supply};
+use crate::machine::Machine;
+use crate::read::{self, Disk, Folder, Projects, Workspace, offers};
+use settings::Collector;
+
+/// What a folder holds. Its paths start from that folder.
+#[derive(Clone, Debug)]
+pub struct Reviewed {
+    /// What the folder is.
+    pub kind: FolderKind,
+    /// Its items, with those that a listing leaves out.
+    pub inventory: Inventory,
+    /// The projects and plugins in its subfolders, other than those that its catalogue lists.
+    pub below: Vec<Location>,
+    /// The folders at its top that look like a client's, and were not read.
+    pub unknown_folders: Vec<Location>,
+}
+
+/// The folder needs more work than a review does.
+#[derive(Clone, Copy, Debug)]
+pub struct TooLarge;
+
+/// Reviews the folder at the real path `folder`. With a `key`, each item has its fields. Without
+/// one, the files are searched for secrets.
+pub fn review(folder: &Path, key: Option<DigestKey>) -> Result<Reviewed, TooLarge> {
+    let machine = Machine::for_review(folder.into());
+    let accounts = Vec::from_iter(Runner::ALL.iter().map(|it| empty_account(&machine, *it)));
+    let request = Request { folder: Some(folder.into()), ..Request::default() };
+    let wanted = key.map_or(Wanted::Survey, Wanted::WithFields);
+    let mut scan = Scan::new(&machine, &accounts, &request, wanted);
+    scan.disk.hashes_files = key.is_some();
+    let disk = &scan.disk;
+
+    let plans =
+        jobs::run(disk, vec![(folder.to_owned(), accounts.clone())], |disk, (top, accounts)| {
+            Plan::new(disk, &top, &accounts)
+        });
+    let Plan { kind, clients, jobs, below, unknown_folders } =
+        plans.into_iter().flatten().next().ok_or(TooLarge)?;
+    let paths: Vec<_> = jobs.keys().cloned().collect();
+    let results = jobs::run(disk, jobs.into_iter().collect(), move |disk, (path, job)| {
+        job.run(disk, path.as_deref(), &clients, wanted)
+    });
+    for (path, _) in paths.iter().zip(&results).filter(|(_, result)| result.is_none()) {
+        did_not_answer(&disk.read_by_client(Client::ClaudeCode), path.as_deref().unwrap_or(folder));
+    }
+    if !disk.spend(0) {
+        return Err(TooLarge);
+    }
+    let mut inventory = scan.finish(Inventory::default(), results.into_iter().flatten().collect());
+    inventory.skipped_links = key.map(|key| owned::skipped_links(disk, key)).unwrap_or_default();
+    inventory.items.iter_mut().for_each(states::without_the_computer);
+    Ok(Reviewed { kind, inventory, below, unknown_folders })
+}
+
+/// Whether `folder` has a catalogue or a manifest.
+pub fn folder_kind(folder: &Path) -> FolderKind {
+    let Some(folder) = read::existing_folder(folder) else { return FolderKind::Project };
+    let disk = &Disk::new(&Machine::for_review(folder.clone()), Default::default(), true);
+    let dir = Projects::default().open(disk, &folder).here;
+    if !offers::by_manifest(disk, &dir).is_empty() {
+        FolderKind::Plugin
+    } else if offers::has_catalogue(disk, &dir) {
+        FolderKind::Marketplace
+    } else {
+        FolderKind::Project
+    }
+}
+
+fn empty_account(machine: &Machine, runner: Runner) -> AccountFolder {
+    let path = machine.home.join(format!(".{runner}"));
+    let (name, dir) = (Label::new(runner.as_str()), machine.locate(&path));
+    AccountFolder {
+        account: Arc::new(Account { name, runner, dir, token_variable: None, own: true }),
+        path,
+        needs_variable: false,
+        selected: true,
+        configured: false,
+        exists: false,
+    }
+}
+
+struct Plan {
+    kind: FolderKind,
+    clients: Clients,
+    /// By the real path of their folder. The plugins that have none share one job.
+    jobs: IndexMap<Option<PathBuf>, Job>,
+    below: Vec<Location>,
+    unknown_folders: Vec<Location>,
+}
+
+type Clients = Vec<(ClientAccount, Box<dyn Loader>)>;
+
+/// What there is to read in one folder.
+#[derive(Default)]
+struct Job {
+    is_project: bool,
+    catalogues: Vec<(Client, Document)>,
+    offers: Vec<Offer>,
+}
+
+impl Plan {
+    fn new(disk: &Disk, folder: &Path, accounts: &[AccountFolder]) -> Self {
+        let mut top = Projects::default().open(disk, folder);
+        let mut clients = EachClient { disk, top: &top, found: Vec::new() };
+        clients::visit_all(accounts, &mut clients);
+        let marks = Vec::from_iter(clients::marks_of_any_file().into_iter().chain(offers::marks()));
+        let mut plan = Self {
+            kind: FolderKind::Project,
+            clients: clients.found,
+            jobs: IndexMap::new(),
+            below: Vec::new(),
+            unknown_folders: offers::unknown_folders(disk, &top.here, &marks),
+        };
+        plan.add(disk, &top);
+        let has_only_itself = plan.jobs.len() == 1;
+        let job = plan.jobs.entry(Some(folder.into())).or_default();
+        job.is_project = true;
+        if job.offers.is_empty() && job.catalogues.is_empty() {
+            let has_manifest = !offers::by_manifest(disk, &top.here).is_empty();
+            job.offers.extend(offers::by_contents(disk, &top.here).filter(|_| !has_manifest));
+        }
+        let names: HashSet<_> = job.offers.iter().map(|offer| &offer.name).collect();
+        if has_only_itself && names.len() == 1 || job.catalogues.is_empty() && !names.is_empty() {
+            plan.kind = FolderKind::Plugin;
+        } else if offers::has_catalogue(disk, &top.here) {
+            plan.kind = FolderKind::Marketplace;
+        }
+
+        let listed = plan.jobs.keys().flatten().cloned().collect();
+        top.search_below(&disk.for_no_client(), &marks, &listed);
+        for path in &top.below {
+            // All that is in a plugin's folder is the plugin's.
+            let mut above = path.ancestors().skip(1).take_while(|it| *it != folder);
+            let is_plugin =
+                |it: &Path| plan.jobs.get(&Some(it.into())).is_some_and(|it| !it.offers.is_empty());
+            if !above.any(is_plugin) {
+                plan.add(disk, &Projects::default().open(disk, path));
+                plan.below.push(disk.locate(path));
+            }
+        }
+        plan
+    }
+
+    /// Adds the jobs for the folder of `at`, and for the plugins that its catalogues list.
+    fn add(&mut self, disk: &Disk, at: &Workspace) {
+        let own_key = Some(at.here.path().to_owned());
+        self.jobs.entry(own_key.clone()).or_default();
+        let catalogues = offers::catalogues(disk, &at.here);
+        for offer in catalogues.iter().flat_map(|it| offers::listed(disk, &at.here, it)) {
+            let key =
+                if let Supply::Folder(path) = &offer.supply { Some(path.clone()) } else { None };
+            self.jobs.entry(key).or_default().offers.push(offer);
+        }
+        let job = self.jobs.entry(own_key).or_default();
+        job.catalogues = catalogues;
+        job.add_own_plugins(disk, at);
+        job.is_project = job.offers.is_empty();
+    }
+}
+
+impl Job {
+    /// Adds the plugin that the folder is, for each client whose catalogue does not list it.
+    fn add_own_plugins(&mut self, disk: &Disk, at: &Workspace) {
+        let mut own = offers::by_manifest(disk, &at.here);
+        own.retain(|own| self.offers.iter().all(|listed| listed.client != own.client));
+        self.offers.append(&mut own);
+        self.offers.sort_by_key(|offer| offer.client);
+    }
+
+    fn run(
+        mut self,
+        disk: &Disk,
+        path: Option<&Path>,
+        clients: &Clients,
+        wanted: Wanted,
+    ) -> Records {
+        let mut records = Records::default();
+        let at = path.map(|path| Projects::default().open(disk, path));
+        if let Some(at) = &at {
+            self.add_own_plugins(disk, at);
+        }
+        let nowhere = Folder::absent(PathBuf::new());
+        let folder = at.as_ref().map_or(&nowhere, |at| &at.here.folder);
+        let mut of_plugins = HashSet::default();
+        for (index, offer) in self.offers.iter().enumerate().take_while(|_| disk.spend(0)) {
+            let Some((owner, loader)) = clients.iter().find(|it| it.0.client == offer.client)
+            else {
+                continue;
+            };
+            let mut disk = disk.read_by_client(offer.client);
+            disk.walks_plugins = index == 0 && at.is_some();
+            let mut rows = loader.offered_rows(&disk, offer, folder);
+            states::of_offer(&mut rows, offer);
+            of_plugins.extend(rows.servers.iter().map(|row| row.item.entry.file.real.clone()));
+            let mut collector =
+                Collector { disk: &disk, at: None, plugin: None, wanted, records: &mut records };
+            collector.plugin(
+                owner,
+                &offer.id,
+                at.as_ref().map(|at| &*at.here),
+                offer.entry.as_ref(),
+            );
+            let line = offer.entry.as_ref().and_then(|entry| entry.root.first_line());
+            collector.rows(rows, owner, line.unwrap_or(1));
+        }
+        if let Some(at) = at.as_ref() {
+            for (client, catalogue) in &self.catalogues {
+                let mut collector =
+                    Collector { disk, at: Some(at), plugin: None, wanted, records: &mut records };
+                collector.catalogue(&ClientAccount::of(*client), catalogue);
+            }
+            if self.is_project {
+                add_project(disk, at, clients, &of_plugins, wanted, &mut records);
+            }
+        }
+        records::number_namesakes(&mut records.items);
+        records
+    }
+}
+
+/// `of_plugins` are the files from which the plugin that the folder is takes its servers.
+fn add_project(
+    disk: &Disk,
+    at: &Workspace,
+    clients: &Clients,
+    of_plugins: &HashSet<PathBuf>,
+    wanted: Wanted,
+    records: &mut Records,
+) {
+    for (owner, loader) in clients {
+        let disk = &disk.read_by_client(owner.client);
+        let mut rows = loader.all_rows(disk, Some(at));
+        states::of_project(&mut rows, owner.client, of_plugins);
+        Collector { disk, at: Some(at), plugin: None, wanted, records }.rows(rows, owner, 1);
+    }
+    let owners = clients.iter().map(|(owner, _)| owner.clone());
+    let mut found = others::in_workspace(disk, owners, at, &others::taken([&*records]));
+    found.retain(|file| !offers::describes_plugins(&file.name));
+    Collector { disk, at: Some(at), plugin: None, wanted, records }.files(&at.here.folder, found);
+    if wanted.has_findings() {
+        search::read_project(disk, &at.here, files::WITH_COPIES);
+    }
+}
+
+struct EachClient<'a> {
+    disk: &'a Disk,
+    top: &'a Workspace,
+    found: Clients,
+}
+
+impl Visitor for EachClient<'_> {
+    fn visit(&mut self, id: Client, account: Option<&AccountFolder>, client: impl clients::Client) {
+        // A client that has no file of its own here would only repeat the skills of another.
+        let has_files =
+            files::places_of(id).in_project.iter().any(|it| self.top.here.has(self.disk, it));
+        let owner = account.map_or(ClientAccount::of(id), AccountFolder::client_account);
+        self.found
+            .push((owner, Box::new(ClientLoader::new(client, has_files || account.is_some()))));
+    }
+}

@@ -1,0 +1,390 @@
+//! The settings of a review. A listing has those in the clients' settings files. A reviewer also
+//! needs what each would run, and the settings that stand inside other things: a skill's
+//! `allowed-tools` and shell commands, a server's lists of tools, a plugin's language servers,
+//! monitors and modules, and the commands in other clients' files of hooks and tasks.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use claude_model::{Client, Details, Effect, ItemKind, Label, Location, Provenance, Scope, Within};
+use foldhash::HashMap;
+
+use crate::clients::files;
+use crate::decide::settings::{self, Setting};
+use crate::decide::{NamedSkill, Row, Rows, effect};
+use crate::facts::{ClientAccount, Document, Entry, File, OtherFile, Places, SettingsFile};
+use crate::format::Node;
+use crate::format::embedded::{self, Embedded, Syntax};
+use crate::read::other_files::{Finder, Taken};
+use crate::read::{Disk, Folder, ProjectDir, Projects, Workspace, cost, offers};
+use crate::report::records::{Record, Records, Wanted};
+use crate::report::{causes, runs};
+use crate::secrets::Flagged;
+
+/// The keys of a catalogue, an entry or a manifest that only describe, or that give items of their own.
+const NOT_SETTINGS: [&str; 27] = [
+    "agents",
+    "author",
+    "category",
+    "commands",
+    "defaultEnabled",
+    "description",
+    "displayName",
+    "homepage",
+    "interface",
+    "keywords",
+    "license",
+    "logo",
+    "mcpServers",
+    "metadata",
+    "name",
+    "owner",
+    "plugins",
+    "policy",
+    "renames",
+    "repository",
+    "skills",
+    "source",
+    "strict",
+    "tags",
+    "userConfig",
+    "version",
+    "hooks",
+];
+
+/// The files that a client reads in a plugin, each with the key of the manifest that may name
+/// another or hold the same.
+const PLUGIN_FILES: [(Client, &str, &str); 3] = [
+    (Client::ClaudeCode, "lspServers", ".lsp.json"),
+    (Client::ClaudeCode, "monitors", "monitors/monitors.json"),
+    (Client::Codex, "apps", ".app.json"),
+];
+
+/// Adds rows to the records of one job, with their settings.
+pub(super) struct Collector<'a> {
+    pub(super) disk: &'a Disk,
+    pub(super) at: Option<&'a Workspace>,
+    /// The folder of the plugin whose settings are being added.
+    pub(super) plugin: Option<Arc<Path>>,
+    pub(super) wanted: Wanted,
+    pub(super) records: &'a mut Records,
+}
+
+/// What a setting stands in.
+#[derive(Clone, Copy, Default)]
+struct Holder<'a> {
+    /// The name of the skill, subagent or server.
+    name: Option<&'a str>,
+    skill_folder: Option<&'a Path>,
+    /// Whether its commands wait to be called.
+    on_call: bool,
+}
+
+impl Collector<'_> {
+    /// `line_of_offer` is the line for a plugin that no setting switches.
+    pub(super) fn rows(&mut self, mut rows: Rows, owner: &ClientAccount, line_of_offer: usize) {
+        // An approval that the folder gives itself is something that it allows.
+        let mut left_out = files::places_of(owner.client).left_out_keys.to_vec();
+        left_out.retain(|key| *key != "enabledMcpjsonServers");
+        for found in settings::of(&rows, &left_out) {
+            self.setting(&found, Holder::default());
+        }
+        let switches = switches_of_plugins(&rows);
+        self.records.settings_files.extend(rows.settings_files.drain(..).map(|it| it.location));
+        for row in rows.servers.iter().filter(|row| row.may_ever_load()) {
+            self.permissions_in(&row.item.entry, &[]);
+        }
+        // A subagent's `tools` only takes tools away, and a plugin's has no say in its mode.
+        for row in rows.agents.iter().filter(|it| it.may_ever_load() && it.plugin_folder.is_none())
+        {
+            self.permissions_in(&row.item, &["tools"]);
+        }
+        for row in rows.skills.iter().filter(|row| row.may_ever_load()) {
+            self.skill(row);
+        }
+        for row in &rows.plugins {
+            if let Some(folder) = row.plugin_folder.as_deref().filter(|_| row.may_ever_load()) {
+                let at = Projects::default().open(self.disk, folder);
+                self.plugin(owner, &row.listed_as, Some(&at.here), None);
+            }
+        }
+        let before = self.records.items.len();
+        self.records.add(rows, self.wanted, self.disk.machine());
+        let added = self.records.items.get_mut(before..).unwrap_or_default();
+        self.disk.spend(added.len() * cost::ROW);
+        for Record { item, .. } in
+            added.iter_mut().filter(|it| it.item.key.kind == ItemKind::Plugin)
+        {
+            let switch = switches.get(&item.name);
+            item.key.file = switch.map_or(&item.key.file, |(file, _)| file).clone();
+            item.line = Some(switch.map_or(line_of_offer, |(_, line)| *line));
+        }
+    }
+
+    pub(super) fn catalogue(&mut self, owner: &ClientAccount, catalogue: &Document) {
+        let provenance = owner.at(Scope::Project, self.at.and_then(|at| at.here.within()));
+        self.document(catalogue.clone(), &provenance, &NOT_SETTINGS, |_| true);
+    }
+
+    /// What a plugin has beside its servers, skills, hooks and subagents.
+    pub(super) fn plugin(
+        &mut self,
+        owner: &ClientAccount,
+        id: &str,
+        dir: Option<&ProjectDir>,
+        entry: Option<&Document>,
+    ) {
+        let (disk, client) = (self.disk, owner.client);
+        let provenance = &owner.at(Scope::Plugin, Some(Within::Plugin(Label::new(id))));
+        self.plugin = dir.map(|dir| dir.path().into());
+        let manifest =
+            dir.map(|dir| offers::manifest(disk, &dir.folder, client)).unwrap_or_default();
+        let declarers = || manifest.document().into_iter().chain(entry);
+        let mut left_out = NOT_SETTINGS.to_vec();
+        left_out.retain(|key| *key != "hooks" || client.has_rules_for_hooks());
+        for declarer in declarers() {
+            // A key that only names a file is shown by what is in that file.
+            let names_file = |it: &Setting<'_>| {
+                let mut keys = PLUGIN_FILES.iter().map(|(_, key, _)| key).chain(&["hooks"]);
+                it.value.is_text() && keys.any(|key| it.keys.last() == Some(key))
+            };
+            self.document(declarer.clone(), provenance, &left_out, |it| !names_file(it));
+        }
+        let Some(dir) = dir else { return };
+        // The file at the usual path, and those that `key` names.
+        let load = |key: &str, usual: &str| {
+            let values =
+                declarers().flat_map(|it| [it.root.get(key), it.root.at(&["experimental", key])]);
+            let named = values.flatten().flat_map(Node::one_or_many).filter_map(Node::text);
+            let mut paths = Vec::from_iter(named.map(|path| path.trim_start_matches("./")));
+            // Only Claude Code reads the usual file beside those that are named.
+            if paths.is_empty() || client == Client::ClaudeCode {
+                paths.push(usual);
+            }
+            paths.sort_unstable();
+            paths.dedup();
+            let load = |path| offers::load_any(disk, &dir.folder, path, client).document().cloned();
+            Vec::from_iter(paths.into_iter().filter_map(load))
+        };
+        for (_, key, usual) in PLUGIN_FILES.iter().filter(|(own, ..)| *own == client) {
+            for document in load(key, usual) {
+                let root = document.root.get(key).unwrap_or(&document.root).clone();
+                let root = Node::under(key, root);
+                self.document(Document::new(document.file, root), provenance, &[], |_| true);
+            }
+        }
+        if client != Client::Codex {
+            let left_out =
+                ["description", "version", if client == Client::ClaudeCode { "hooks" } else { "" }];
+            for document in load("hooks", "hooks/hooks.json") {
+                self.document(document, provenance, &left_out, |_| true);
+            }
+        }
+        let folders: &[&str] = match client {
+            Client::ClaudeCode => {
+                for document in load("settings", "settings.json") {
+                    self.document(document, provenance, &[], |_| true);
+                }
+                &["bin", "workflows", "output-styles"]
+            }
+            Client::Codex => &[],
+            _ => &["commands", "agents", "rules", "policies"],
+        };
+        let (quiet, taken) = (disk.for_no_client(), Taken::default());
+        let found = Finder::new(&quiet, &Places::NONE, &taken, provenance).in_project(dir, folders);
+        self.files(&dir.folder, found);
+        self.plugin = None;
+    }
+
+    /// The files in `folder` that belong to no item, with the commands in them.
+    pub(super) fn files(&mut self, folder: &Folder, found: Vec<OtherFile>) {
+        for OtherFile { name, provenance, location, .. } in &found {
+            let client = provenance.source.client;
+            let disk = &self.disk.read_by_client(client);
+            let is_json = name.ends_with(".json") || name.ends_with(".hook");
+            let is_prompt = name.split('/').any(|it| matches!(it, "command" | "commands"));
+            if is_json && effect::of_file(name) == Effect::Runs && !name.contains("package") {
+                let document = offers::load_any(disk, folder, name, client).document().cloned();
+                let file = SettingsFile::new(location, document.map(with_map_at_top), provenance);
+                let holder =
+                    Holder { on_call: !effect::starts_by_itself(name), ..Holder::default() };
+                for found in settings::in_file(&file, &[]).iter().filter(|it| holds_command(it)) {
+                    self.setting(found, holder);
+                }
+            } else if is_prompt && matches!(client, Client::Gemini | Client::OpenCode) {
+                let syntax =
+                    if client == Client::Gemini { Syntax::Gemini } else { Syntax::OpenCode };
+                let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
+                let commands = offers::commands_in(disk, folder, name, syntax);
+                let text = File::plain(location.clone(), folder.join(name));
+                let file =
+                    SettingsFile::new(location, Some(Document::new(text, Node::Null)), provenance);
+                self.commands(&file, &commands, Holder { name: Some(&stem), ..Holder::default() });
+            }
+        }
+        self.disk.spend(found.len() * cost::ENTRY);
+        self.records.add_files(found, self.wanted);
+    }
+
+    fn skill(&mut self, row: &Row<NamedSkill>) {
+        let found = &row.item.found;
+        let client = found.provenance.source.client;
+        if !matches!(client, Client::ClaudeCode | Client::Copilot) {
+            return;
+        }
+        let document = found.frontmatter_document();
+        let table = document.root.clone();
+        let file = SettingsFile::new(&found.own_file(), Some(document), &found.provenance);
+        let skill_folder = found.file.real.parent();
+        let holder = Holder { name: Some(&row.item.name), skill_folder, on_call: true };
+        self.plugin = row.plugin_folder.clone();
+        if let Some(value) = table.at(&["allowed-tools"]).map(rules_in) {
+            let (keys, effect) = (vec!["allowed-tools"], Effect::Allows);
+            let line = table.line_at(&keys);
+            self.setting(
+                &Setting { file: &file, keys, value: &value, table: &table, line, effect },
+                holder,
+            );
+        }
+        if client == Client::ClaudeCode {
+            self.commands(&file, &found.file.commands, holder);
+        }
+        self.plugin = None;
+    }
+
+    /// The shell commands in a prompt.
+    fn commands(&mut self, file: &SettingsFile, commands: &[Embedded], holder: Holder<'_>) {
+        for Embedded { line, command } in commands {
+            let (keys, line, effect) = (vec!["shellCommand"], Some(*line), Effect::Runs);
+            let found = Setting { file, keys, value: command, table: &Node::Null, line, effect };
+            self.setting(&found, Holder { on_call: true, ..holder });
+        }
+    }
+
+    /// The keys of a server or a subagent that decide what is allowed.
+    fn permissions_in(&mut self, entry: &Entry, left_out: &[&str]) {
+        let document = Document::new(entry.file.clone(), entry.node.clone());
+        let file = SettingsFile::new(&entry.file.location, Some(document), &entry.provenance);
+        let left_out = [left_out, &["env", "environment", "headers", "http_headers"]].concat();
+        for found in
+            settings::in_file(&file, &left_out).iter().filter(|it| it.effect == Effect::Allows)
+        {
+            self.setting(found, Holder { name: Some(&entry.name), ..Holder::default() });
+        }
+    }
+
+    fn document(
+        &mut self,
+        document: Document,
+        provenance: &Arc<Provenance>,
+        left_out: &[&str],
+        is_wanted: impl Fn(&Setting<'_>) -> bool,
+    ) {
+        let file = SettingsFile::new(&document.file.location.clone(), Some(document), provenance);
+        for found in settings::in_file(&file, left_out).iter().filter(|it| is_wanted(it)) {
+            self.setting(found, Holder::default());
+        }
+    }
+
+    /// Each hook, task or monitor in a list becomes a setting of its own, with its own line.
+    fn setting(&mut self, found: &Setting<'_>, holder: Holder<'_>) {
+        let items = found.value.items();
+        if found.effect == Effect::Runs && items.iter().any(Node::is_map) {
+            for value in items {
+                let line = value.first_line().or(found.line);
+                let run_on = value.at(&["runOptions", "runOn"]).and_then(Node::text);
+                let on_call = holder.on_call && run_on != Some("folderOpen");
+                self.add(&Setting { value, line, ..found.clone() }, Holder { on_call, ..holder });
+            }
+            return;
+        }
+        self.add(found, holder);
+        // A command of OpenCode may stand in its configuration.
+        if let (["command", name, "template"], Some(text)) = (&found.keys[..], found.value.text()) {
+            let mut commands = embedded::commands(text, Syntax::OpenCode);
+            commands.iter_mut().for_each(|it| it.line = found.line.unwrap_or(1));
+            self.commands(found.file, &commands, Holder { name: Some(name), ..holder });
+        }
+    }
+
+    fn add(&mut self, found: &Setting<'_>, holder: Holder<'_>) {
+        let (disk, machine) = (self.disk, self.disk.machine());
+        let (Some(document), Some(key)) = (&found.file.document, found.keys.last()) else { return };
+        if !disk.spend(cost::ROW) {
+            return;
+        }
+        // A program's arguments and variables stand beside it.
+        let node =
+            if *key == "command" && found.value.is_text() { found.table } else { found.value };
+        let would_run = (found.effect == Effect::Runs).then(|| {
+            let entry = document.entry(key, node.clone(), &found.file.provenance);
+            let folders = (self.plugin.as_deref(), holder.skill_folder);
+            causes::runs_of_setting(disk, self.at, &entry, is_command(found), folders)
+        });
+        let item = self.records.add_setting(found, would_run.as_deref(), self.wanted, machine);
+        if let Some(name) = holder.name {
+            item.key.name = Label::new(&format!("{name} {}", item.name));
+        }
+        if let Details::Setting(other) = &mut item.details {
+            other.belongs_to = holder.name.map(Label::new);
+            other.on_call = holder.on_call && found.effect == Effect::Runs;
+            let reduce = |it: Box<_>| {
+                runs::reduce(&it, None, &Flagged::in_entry(node), machine, &mut item.warnings)
+            };
+            other.runs = would_run.map(reduce).map(Box::new);
+        }
+    }
+}
+
+/// For each plugin that the settings switch, the file and the line of its key.
+fn switches_of_plugins(rows: &Rows) -> HashMap<Label, (Location, usize)> {
+    let mut found = HashMap::default();
+    for Document { file, root, .. } in rows.settings_files.iter().flat_map(|it| &it.document) {
+        for table in ["enabledPlugins", "plugins"] {
+            for (id, _) in root.fields_of(table) {
+                let line = root.line_at(&[table, id]).unwrap_or(1);
+                found.insert(Label::new(id), (file.location.clone(), line));
+            }
+        }
+    }
+    found
+}
+
+/// A dev container's `postCreateCommand` may also be a table of commands.
+fn is_command(found: &Setting<'_>) -> bool {
+    found.keys.last().is_some_and(|key| effect::names_command(key))
+        || found.keys.iter().any(|key| key.ends_with("Command"))
+}
+
+fn holds_command(found: &Setting<'_>) -> bool {
+    is_command(found) || effect::holds_command("", found.value)
+}
+
+/// Zed's tasks are a list at the top of their file.
+fn with_map_at_top(document: Document) -> Document {
+    if document.root.is_map() {
+        return document;
+    }
+    Document::new(document.file, Node::under("tasks", document.root))
+}
+
+/// `allowed-tools` is a list, or one text with commas or spaces between its rules.
+fn rules_in(value: &Node) -> Node {
+    if value.has_unread_part() {
+        return Node::Unread;
+    }
+    let mut rules = Vec::new();
+    for text in value.one_or_many().iter().filter_map(Node::text) {
+        let mut open = 0_usize;
+        let pieces = text.split(|it: char| {
+            match it {
+                '(' => open += 1,
+                ')' => open = open.saturating_sub(1),
+                _ => {}
+            }
+            open == 0 && (it == ',' || it.is_whitespace())
+        });
+        rules.extend(pieces.filter(|it| !it.is_empty()).map(|rule| Node::Text(rule.into())));
+    }
+    Node::List(rules.into())
+}

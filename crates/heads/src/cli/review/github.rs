@@ -1,0 +1,81 @@
+//! A review as the commands with which a GitHub workflow annotates lines.
+
+use std::io::{self, Write};
+use std::path::{Component, Path};
+
+use heads::view::Review;
+use heads::{ChangeKind, ItemKind};
+
+use super::lines::{self, Changes, Section};
+
+/// What makes the review fail is an error. With a base, every other change is a notice. Without
+/// one, so is what runs by itself, what is allowed and where data goes.
+pub(crate) fn github(out: &mut impl Write, review: &Review, folder: &Path) -> io::Result<()> {
+    let prefix = prefix(folder);
+    let mut annotate = |level: &str, (file, line): (String, usize), title: &str, message: &str| {
+        let (file, title) = (property(&format!("{prefix}{file}")), property(title));
+        writeln!(out, "::{level} file={file},line={line},title=heads%3A {title}::{}", data(message))
+    };
+    for row in &review.problems {
+        let level = if row.level.is_problem() { "error" } else { "warning" };
+        let fix = row.fix.as_ref().map(|fix| format!("\n{fix}")).unwrap_or_default();
+        annotate(level, lines::place_of_problem(row), &row.code, &(lines::problem(row) + &fix))?;
+    }
+    for skipped in &review.skipped {
+        if review.problems.iter().all(|row| row.file.as_ref() != Some(&skipped.path)) {
+            annotate(
+                "warning",
+                lines::place(false, &skipped.path, skipped.line),
+                "not read",
+                &skipped.reason,
+            )?;
+        }
+    }
+    let Some(changes) = &review.changes else {
+        let mut said = foldhash::HashSet::default();
+        for line in lines::all(review).iter().filter(|line| line.section <= Section::Data) {
+            if said.insert((line.place(), line.words())) {
+                annotate("notice", line.place(), line.section.title(), &line.words())?;
+            }
+        }
+        return Ok(());
+    };
+    let described = Changes::new(review);
+    for change in changes {
+        let (level, title) = match (change.runs_something_new, change.grants_more) {
+            (true, _) => ("error", "Something new can run"),
+            (_, true) => ("error", "More is allowed, or goes elsewhere"),
+            _ => ("notice", "Changed"),
+        };
+        // The line of what was removed is a line of the base.
+        let line = change.line.filter(|_| change.change != ChangeKind::Removed);
+        annotate(
+            level,
+            lines::place(change.kind == ItemKind::Skill, &change.file, line),
+            title,
+            &described.words(change),
+        )?;
+    }
+    Ok(())
+}
+
+/// GitHub takes a path from the top of the checkout, where a workflow's steps run.
+fn prefix(folder: &Path) -> String {
+    let mut prefix = String::new();
+    for part in folder.components() {
+        match part {
+            Component::CurDir => {}
+            Component::Normal(name) => prefix = format!("{prefix}{}/", name.to_string_lossy()),
+            _ => return String::new(),
+        }
+    }
+    prefix
+}
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,468 @@
+//! What a review says of each row, and under which question.
+
+use foldhash::{HashMap, HashSet};
+use heads::view::{Change, File, HealthRow, Hook, Note, Review, Runs, Server, Setting};
+use heads::{ChangeKind, Client, Code, Effect, ItemKind, Scope, SkillKind, Source, State};
+
+use crate::cli::text::describe;
+use crate::phrases::{all_that_runs, hook_runs, runs};
+
+/// The variables that say where things are, and that the client or the system sets.
+const PLACES: [&str; 6] = ["HOME", "PWD", "PATH", "TMPDIR", "ARGUMENTS", "PLUGIN_DATA"];
+const ENDS_OF_PLACES: [&str; 4] = ["_PROJECT_DIR", "PLUGIN_ROOT", "_PLUGIN_DATA", "_SKILL_DIR"];
+
+/// In the order in which they are answered.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Section {
+    Runs,
+    Allowed,
+    Data,
+    Called,
+    Instructs,
+    Unknown,
+}
+
+#[derive(Clone)]
+pub(super) struct Line<'a> {
+    pub(super) section: Section,
+    pub(super) kind: ItemKind,
+    /// What the row is called in a change.
+    pub(super) own_name: &'a str,
+    /// What it is, such as `server`. It may be empty.
+    pub(super) noun: &'static str,
+    pub(super) name: String,
+    pub(super) details: Vec<String>,
+    /// What several such lines are called, if they may be shown as one.
+    pub(super) folds_into: Option<&'static str>,
+    pub(super) client: Client,
+    /// What has to happen before it runs, if it runs by itself.
+    pub(super) condition: String,
+    /// The name of the plugin that brings it.
+    pub(super) plugin: Option<&'a str>,
+    pub(super) file: &'a str,
+    pub(super) line: Option<usize>,
+}
+
+impl Section {
+    pub(super) const fn title(self) -> &'static str {
+        match self {
+            Self::Runs => "Runs by itself",
+            Self::Allowed => "Allowed without asking",
+            Self::Data => "Where data goes",
+            Self::Called => "Runs when it is called",
+            Self::Instructs => "Instructs the model",
+            Self::Unknown => "Not known to heads",
+        }
+    }
+}
+
+impl<'a> Line<'a> {
+    fn new(
+        kind: ItemKind,
+        name: &'a str,
+        (source, origin): (Source, &'a Option<String>),
+        (file, line): (&'a str, Option<usize>),
+    ) -> Self {
+        let plugin = origin.as_deref().filter(|_| source.scope == Scope::Plugin).map(plugin_name);
+        let project = origin.as_deref().filter(|it| plugin.is_none() && *it != ".");
+        let condition = match (plugin, project) {
+            (Some(plugin), _) => format!("once the plugin {plugin} is installed"),
+            (_, Some(project)) => format!("if it is started in {project}"),
+            _ => first_step(source.client, kind).into(),
+        };
+        Self {
+            section: Section::Runs,
+            kind,
+            own_name: name,
+            noun: "",
+            name: name.into(),
+            details: Vec::new(),
+            folds_into: None,
+            client: source.client,
+            condition,
+            plugin,
+            file,
+            line,
+        }
+    }
+
+    fn under(self, section: Section, folds_into: &'static str) -> Self {
+        Self { section, folds_into: Some(folds_into), ..self }
+    }
+
+    pub(super) fn words(&self) -> String {
+        let subject = format!("{} {}", self.noun, self.name);
+        let colon = if self.details.is_empty() { "" } else { ": " };
+        format!("{}{colon}{}", subject.trim(), self.details.join(", "))
+    }
+
+    /// A skill's row has its folder.
+    pub(super) fn place(&self) -> (String, usize) {
+        place(self.kind == ItemKind::Skill, self.file, self.line)
+    }
+}
+
+/// The file to open, and the line. A whole file starts at the first.
+pub(super) fn place(is_skill: bool, path: &str, line: Option<usize>) -> (String, usize) {
+    let is_folder = is_skill && !path.ends_with(".md") && !path.ends_with(".json");
+    let file = if is_folder { format!("{path}/SKILL.md") } else { path.into() };
+    (file.trim_start_matches("./").into(), line.unwrap_or(1))
+}
+
+pub(super) fn place_of_problem(row: &HealthRow) -> (String, usize) {
+    let is_skill = row.group == "entries"
+        && row.name.starts_with("skill ")
+        && !row.message.contains("no SKILL.md");
+    place(is_skill, row.file.as_deref().unwrap_or("."), row.line)
+}
+
+/// The problem in words, with its subject unless that is the file.
+pub(super) fn problem(row: &HealthRow) -> String {
+    if row.group == "entries" {
+        format!("{}: {}", row.title, row.message)
+    } else {
+        row.message.clone()
+    }
+}
+
+pub(super) fn plugin_name(id: &str) -> &str {
+    id.rsplit_once('@').map_or(id, |(name, _)| name)
+}
+
+/// What a client asks of the user before it runs something of a project.
+const fn first_step(client: Client, kind: ItemKind) -> &'static str {
+    match (client, kind) {
+        (Client::ClaudeCode, ItemKind::Server) => {
+            "once the server is approved (`claude -p` does not ask)"
+        }
+        (Client::ClaudeCode, _) => TRUSTED_BY_CLAUDE,
+        (Client::Codex, ItemKind::Hook) => "once the folder is trusted and the hook is reviewed",
+        (Client::OpenCode, _) => "as it starts, with no trust step",
+        (Client::Cursor, ItemKind::Server) => "once the server is approved",
+        (Client::Codex | Client::Gemini | Client::VsCode | Client::Zed, _)
+        | (Client::Copilot, ItemKind::Server) => "once the folder is trusted",
+        _ => "which may not ask first",
+    }
+}
+
+const TRUSTED_BY_CLAUDE: &str = "once the folder is trusted (`claude -p` does not ask)";
+
+/// Every line, by section.
+pub(super) fn all(review: &Review) -> Vec<Line<'_>> {
+    let mut lines = Vec::new();
+    let has_own_agent = review.settings.iter().any(|it| it.name == "agent");
+    // What stands in a skill or a subagent waits for that, unless a setting starts the subagent.
+    let waits = |file: &str| file.ends_with(".md") && !(has_own_agent && file.contains("agents/"));
+    let tools = Tools::new(review);
+    for it in &review.hooks {
+        add(&mut lines, hook(it), &it.runs, waits(&it.file));
+    }
+    for it in &review.servers {
+        add(&mut lines, server(it, &tools), &it.runs, waits(&it.file));
+    }
+    for it in review.plugins.iter().filter(|it| it.origin.is_some()) {
+        let of = (Source::new(it.client, Scope::Project), &it.origin);
+        let line =
+            Line::new(ItemKind::Plugin, &it.id, of, (it.file.as_deref().unwrap_or("."), it.line));
+        let is_fetched = it.reason.as_ref().is_some_and(|it| it.code == Code::FetchedFromElsewhere);
+        let details = is_fetched
+            .then(|| "from its marketplace, not read".into())
+            .or(if_off(it.state, &it.reason));
+        lines.push(Line { noun: "plugin", details: Vec::from_iter(details), ..line });
+    }
+    add_settings(&mut lines, &review.settings);
+    add_files(&mut lines, review);
+    for it in review.skills.iter().filter(|it| it.same_file_as.is_none()) {
+        let line = Line::new(ItemKind::Skill, &it.name, (it.source, &it.origin), (&it.path, None));
+        let (noun, plural) = if it.kind == SkillKind::Command {
+            ("command", "commands")
+        } else {
+            ("skill", "skills")
+        };
+        if it.files.contains_key(&heads::BundleKind::Scripts) {
+            let line = Line { noun: "scripts of the skill", ..line.clone() };
+            lines.push(line.under(Section::Called, "skills with scripts"));
+        }
+        lines.push(Line { noun, ..line }.under(Section::Instructs, plural));
+    }
+    for it in &review.agents {
+        let line = Line::new(ItemKind::Agent, &it.name, (it.source, &it.origin), (&it.path, None));
+        lines.push(Line { noun: "subagent", ..line }.under(Section::Instructs, "subagents"));
+    }
+    lines.sort_by_key(|line| line.section);
+    lines
+}
+
+/// Adds the line of something that runs, and one for the data that it gets or sends.
+fn add<'a>(lines: &mut Vec<Line<'a>>, mut line: Line<'a>, runs: &Runs, on_call: bool) {
+    let is_place = |name: &&String| {
+        PLACES.contains(&name.as_str()) || ENDS_OF_PLACES.iter().any(|end| name.ends_with(end))
+    };
+    let variables =
+        Vec::from_iter(runs.variables.iter().filter(|it| !is_place(it)).cloned()).join(", ");
+    let data = match (runs.hosts.join(", "), variables) {
+        (hosts, variables) if variables.is_empty() => hosts,
+        (hosts, variables) if hosts.is_empty() => format!("reads {variables}"),
+        (hosts, variables) => format!("{hosts} gets {variables}"),
+    };
+    if !data.is_empty() {
+        let name = line.name.split(" (").next().unwrap_or_default().into();
+        lines.push(Line {
+            section: Section::Data,
+            name,
+            details: vec![data],
+            folds_into: None,
+            ..line.clone()
+        });
+    }
+    if on_call {
+        line.section = Section::Called;
+    }
+    lines.push(line);
+}
+
+fn hook(hook: &Hook) -> Line<'_> {
+    let line = Line::new(
+        ItemKind::Hook,
+        &hook.event,
+        (hook.source, &hook.origin),
+        (&hook.file, hook.line),
+    );
+    let name = match hook.matcher.as_deref().filter(|it| *it != "*") {
+        Some(matcher) => format!("{} ({matcher})", hook.event),
+        None => hook.event.clone(),
+    };
+    let details = [hook_runs(hook)].into_iter().chain(if_off(hook.state, &hook.reason)).collect();
+    Line { noun: "hook", name, details, ..line }
+}
+
+fn server<'a>(server: &'a Server, tools: &Tools<'_>) -> Line<'a> {
+    let of = (server.source, &server.origin);
+    let mut line = Line::new(ItemKind::Server, &server.name, of, (&server.file, server.line));
+    // The folder's own settings approve it.
+    let needs_only_trust = server.reason.as_ref().is_some_and(|it| it.code == Code::NeedsTrust);
+    if needs_only_trust
+        && server.client == Client::ClaudeCode
+        && server.origin.as_deref() == Some(".")
+    {
+        line.condition = TRUSTED_BY_CLAUDE.into();
+    }
+    line.details = [runs(server)]
+        .into_iter()
+        .chain(tools.of(server))
+        .chain(if_off(server.state, &server.reason))
+        .collect();
+    Line { noun: "server", ..line }
+}
+
+fn if_off(state: State, reason: &Option<Note>) -> Option<String> {
+    let words = match state {
+        State::Disabled | State::Rejected => "but it is switched off",
+        State::Shadowed => "but another takes its place",
+        State::Invalid | State::Ignored | State::Blocked => "but it does not load as it is written",
+        _ if reason.as_ref()?.code == Code::NotConfigured => "once it is configured",
+        _ => return None,
+    };
+    Some(words.into())
+}
+
+/// For each client and server, the tools that some setting names, with what it says of them.
+struct Tools<'a>(HashMap<(Client, &'a str), Vec<(&'static str, &'a str)>>);
+
+impl<'a> Tools<'a> {
+    fn new(review: &'a Review) -> Self {
+        let mut found = HashMap::<_, Vec<_>>::default();
+        for setting in review.settings.iter().filter(|it| it.effect == Effect::Allows) {
+            let verb = match setting.name.rsplit('.').next().unwrap_or_default() {
+                "allow" | "alwaysAllow" | "autoApprove" => "allowed",
+                "deny" | "disabled_tools" | "disabledTools" | "excludeTools" => "denied",
+                "enabled_tools" | "includeTools" => "only",
+                _ => continue,
+            };
+            for rule in &setting.shown {
+                let in_rule =
+                    rule.strip_prefix("mcp__").map(|it| it.split_once("__").unwrap_or((it, "*")));
+                if let Some((server, tool)) =
+                    setting.belongs_to.as_deref().map(|it| (it, rule.as_str())).or(in_rule)
+                {
+                    found.entry((setting.client, server)).or_default().push((verb, tool));
+                }
+            }
+        }
+        Self(found)
+    }
+
+    fn of(&self, server: &Server) -> Option<String> {
+        // In a rule, Claude Code writes `_` for any other mark in a server's name.
+        let in_rules = server.listed_as.replace(|it: char| !it.is_alphanumeric() && it != '-', "_");
+        let named = [&server.name, &in_rules]
+            .into_iter()
+            .find_map(|it| self.0.get(&(server.client, it.as_str())))?;
+        let list = |verb: &str| {
+            let tools = named
+                .iter()
+                .filter(|it| it.0 == verb)
+                .map(|it| if it.1 == "*" { "all" } else { it.1 });
+            Some(Vec::from_iter(tools).join(" "))
+                .filter(|it| !it.is_empty())
+                .map(|it| format!("{verb}: {it}"))
+        };
+        Some(format!(
+            "tools {}",
+            Vec::from_iter(["only", "allowed", "denied"].into_iter().filter_map(list)).join("; ")
+        ))
+    }
+}
+
+fn add_settings<'a>(lines: &mut Vec<Line<'a>>, settings: &'a [Setting]) {
+    let table_of_command =
+        |it: &'a Setting| Some((it.file.as_str(), it.name.strip_suffix(".command")?));
+    let with_command: HashSet<_> = settings.iter().filter_map(table_of_command).collect();
+    for it in settings {
+        let mut line =
+            Line::new(ItemKind::Setting, &it.name, (it.source, &it.origin), (&it.file, it.line));
+        line.details.clone_from(&it.shown);
+        if let Some(holder) = &it.belongs_to {
+            line.name = format!("{holder} ({})", it.name);
+        }
+        let variable = ["env.", "shell_environment_policy.set."]
+            .iter()
+            .find_map(|key| it.name.strip_prefix(key));
+        if let Some(variable) = variable {
+            (line.noun, line.name) = ("sets", variable.into());
+        }
+        let would_run =
+            it.runs.as_ref().map(|runs| (runs, all_that_runs(runs, 0, &it.warnings, "", "to")));
+        lines.push(match (it.effect, would_run.filter(|(_, phrase)| phrase != "-")) {
+            (_, Some((runs, phrase))) => {
+                let (noun, name) = code_in(it).unwrap_or((line.noun, line.name.clone()));
+                let folds_into = it.belongs_to.as_ref().map(|_| "shell commands in prompts");
+                add(
+                    lines,
+                    Line { noun, name, details: vec![phrase], folds_into, ..line },
+                    runs,
+                    it.on_call,
+                );
+                continue;
+            }
+            (Effect::Runs, _) if variable.is_some() => {
+                Line { details: vec!["decides which code runs".into()], ..line }
+            }
+            (Effect::Runs, _) => {
+                // A command's line has its arguments and its variables.
+                let mut tables =
+                    it.name.match_indices('.').filter_map(|(end, _)| it.name.get(..end));
+                if tables.any(|table| with_command.contains(&(it.file.as_str(), table))) {
+                    continue;
+                }
+                let section = if it.on_call { Section::Called } else { Section::Runs };
+                Line { noun: "setting", ..line }.under(section, "settings that choose code")
+            }
+            (Effect::Allows, _) if it.name == "allowed-tools" => {
+                line.under(Section::Allowed, "skills and commands")
+            }
+            (Effect::Allows, _) => Line { section: Section::Allowed, ..line },
+            (Effect::Connects, _) => Line { section: Section::Data, ..line },
+            _ if variable.is_some() => line.under(Section::Data, "variables are set"),
+            (Effect::Instructs, _) => {
+                Line { noun: "setting", ..line }.under(Section::Instructs, "settings")
+            }
+            (Effect::None, _) => continue,
+            _ => Line { noun: "setting", ..line }.under(Section::Unknown, "settings"),
+        });
+    }
+}
+
+/// What people call a setting that runs code, if they have a word for it.
+fn code_in(setting: &Setting) -> Option<(&'static str, String)> {
+    if let Some(holder) = &setting.belongs_to {
+        return Some(("", format!("/{holder}")));
+    }
+    let name = setting.name.trim_start_matches("experimental.").trim_end_matches(".command");
+    let (table, rest) = name.split_once('.').unwrap_or((name, ""));
+    let noun = match table {
+        "hooks" => "hook",
+        "lsp" | "lspServers" => "language server",
+        "modules" => "module that runs inside Claude Code",
+        "monitors" => "monitor",
+        "tasks" => "task",
+        "formatter" => "formatter",
+        "plugin" => "plugin",
+        _ => return None,
+    };
+    Some((noun, rest.into()))
+}
+
+fn add_files<'a>(lines: &mut Vec<Line<'a>>, review: &'a Review) {
+    let all_runs = (review.hooks.iter().map(|it| &it.runs))
+        .chain(review.servers.iter().map(|it| &it.runs))
+        .chain(review.settings.iter().flat_map(|it| &it.runs));
+    let with_commands =
+        review.settings.iter().filter(|it| it.belongs_to.is_none()).map(|it| &it.file);
+    // These have been shown by the line that runs them, or by the commands in them.
+    let shown: HashSet<_> = all_runs.flat_map(|runs| &runs.scripts).chain(with_commands).collect();
+    for it in review.files.iter().filter(|it| !shown.contains(&it.file)) {
+        lines.extend(file(it));
+    }
+}
+
+fn file(file: &File) -> Option<Line<'_>> {
+    let line =
+        Line::new(ItemKind::File, &file.name, (file.source, &file.origin), (&file.file, None));
+    let line = Line { name: file.name.rsplit('/').next().unwrap_or_default().into(), ..line };
+    let is_in = |folder: &str| file.name.split('/').any(|it| it == folder);
+    Some(match file.effect {
+        Effect::Runs if !file.on_call && (is_in("plugin") || is_in("plugins")) => {
+            Line { noun: "plugin", ..line }
+        }
+        Effect::Runs if !file.on_call => {
+            Line { noun: "code in", ..line }.under(Section::Runs, "files of code")
+        }
+        Effect::Runs if is_in("workflows") => {
+            Line { noun: "workflow", ..line }.under(Section::Called, "workflows")
+        }
+        Effect::Runs if file.name.starts_with("bin/") => {
+            Line { noun: "program on the PATH", ..line }
+                .under(Section::Called, "programs on the PATH")
+        }
+        Effect::Runs => Line { noun: "code in", ..line }.under(Section::Called, "files of code"),
+        Effect::Allows => Line { noun: "rules in", section: Section::Allowed, ..line },
+        Effect::Connects => Line { section: Section::Data, ..line },
+        Effect::Instructs => line.under(Section::Instructs, "files of instructions"),
+        Effect::None => return None,
+        _ => Line { noun: "file", ..line }.under(Section::Unknown, "files"),
+    })
+}
+
+/// Puts changes into words, each with what its item now runs and where that sends data.
+pub(super) struct Changes<'a>(HashMap<(ItemKind, &'a str, Option<usize>, &'a str), Vec<Line<'a>>>);
+
+impl<'a> Changes<'a> {
+    pub(super) fn new(review: &'a Review) -> Self {
+        let mut by_item = HashMap::<_, Vec<_>>::default();
+        let says_more = |line: &Line<'_>| {
+            matches!(line.section, Section::Runs | Section::Called | Section::Data)
+                && !line.details.is_empty()
+        };
+        for line in all(review).into_iter().filter(says_more) {
+            by_item.entry((line.kind, line.file, line.line, line.own_name)).or_default().push(line);
+        }
+        Self(by_item)
+    }
+
+    pub(super) fn words(&self, change: &Change) -> String {
+        let verb = if change.change == ChangeKind::Changed { "" } else { change.change.as_str() };
+        let mut words =
+            describe(&[change], verb, |field| format!("{} {}", field.name, field.change));
+        let lines = self.0.get(&(change.kind, &change.file, change.line, &change.name));
+        let mut said = HashSet::default();
+        for line in lines.into_iter().flatten().filter(|_| change.change != ChangeKind::Removed) {
+            let details = line.details.join(", ");
+            if !words.contains(&details) && said.insert(details.clone()) {
+                let lead = if line.section == Section::Data { "Data" } else { "Runs" };
+                words = format!("{words}. {lead}: {details}");
+            }
+        }
+        words
+    }
+}

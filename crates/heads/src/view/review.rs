@@ -1,0 +1,117 @@
+use claude_model::{ChangeKind, FolderKind, ItemKind, Location};
+use claude_scan::Reviewed;
+use foldhash::HashSet;
+
+use super::{
+    Agent, Change, File, HealthRow, Hook, Listing, Plugin, SCHEMA_VERSION, Server, Setting, Skill,
+    Skipped,
+};
+use crate::Owner;
+use crate::problems::Problem;
+
+named! {
+    /// What a folder would run and allow, and its mistakes. Every path starts from that folder. With
+    /// a base, the lists have only what was added or has changed.
+    pub struct Review {
+        /// The version of this document's format.
+        pub schema_version: u32,
+        /// False if a problem is `warn` or `fail`. With a base it is also false if something new can
+        /// run, if a change grants more, or if a new file was skipped. True does not mean safe.
+        pub ok: bool,
+        /// `project`, `plugin` or `marketplace`.
+        #[schemars(with = "String")]
+        pub kind: FolderKind,
+        /// As in a listing.
+        pub servers: Vec<Server>,
+        /// As in a listing.
+        pub hooks: Vec<Hook>,
+        /// As in a listing.
+        pub skills: Vec<Skill>,
+        /// As in a listing.
+        pub agents: Vec<Agent>,
+        /// The plugin that the folder is, those in its catalogues, and those that it switches on.
+        pub plugins: Vec<Plugin>,
+        /// Those of a listing, and those inside skills, servers, plugins and other clients' files of
+        /// hooks and tasks.
+        pub settings: Vec<Setting>,
+        /// As in a listing, with a plugin's programs and workflows.
+        pub files: Vec<File>,
+        /// The mistakes in the folder's own files, by place. Those that are `info` come last.
+        pub problems: Vec<HealthRow>,
+        /// The number of secrets that the folder's own `.heads-accepted` keeps out of `problems`.
+        pub accepted_secrets: usize,
+        /// What was left alone.
+        pub skipped: Vec<Skipped>,
+        /// The folders at its top that look like a client's, and were not read.
+        pub unknown_folders: Vec<String>,
+        /// With a base, how the folder differs from it. What makes `ok` false comes first.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub changes: Option<Vec<Change>>,
+        /// With a base, the number of items that could not be compared, in whole or in part.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub not_compared: Option<usize>,
+    }
+}
+
+/// How a folder differs from its base.
+pub(crate) struct Difference {
+    pub(crate) changes: Vec<Change>,
+    pub(crate) not_compared: usize,
+    /// Whether a client may read something that heads skipped, and did not skip in the base.
+    pub(crate) hides_something_new: bool,
+    /// Those that the base does not have.
+    pub(crate) unknown_folders: Vec<Location>,
+}
+
+impl Review {
+    pub(crate) fn new(owner: &Owner, reviewed: Reviewed, problems: &[Problem]) -> Self {
+        let accepted_secrets =
+            crate::problems::distinct_findings(&reviewed.inventory.accepted).len();
+        let Listing { servers, hooks, skills, agents, plugins, settings, files, skipped, .. } =
+            Listing::new(owner, reviewed.inventory);
+        Self {
+            schema_version: SCHEMA_VERSION,
+            ok: !problems.iter().any(|problem| problem.level.is_problem()),
+            kind: reviewed.kind,
+            servers,
+            hooks,
+            skills,
+            agents,
+            plugins,
+            settings,
+            files,
+            problems: problems.iter().map(HealthRow::new).collect(),
+            accepted_secrets,
+            skipped,
+            unknown_folders: reviewed.unknown_folders.into_iter().map(String::from).collect(),
+            changes: None,
+            not_compared: None,
+        }
+    }
+
+    /// Only the rows that differ from the base.
+    pub(crate) fn only(mut self, difference: Difference) -> Self {
+        let Difference { changes, not_compared, hides_something_new, unknown_folders } = difference;
+        let mut changed = HashSet::default();
+        for change in changes.iter().filter(|change| change.change != ChangeKind::Removed) {
+            let files = change.also_in.iter().map(|it| &it.file).chain([&change.file]);
+            changed.extend(
+                files.map(|file| (change.kind, file.as_str(), change.line, change.name.as_str())),
+            );
+        }
+        let has = |kind, file: &str, line, name: &str| changed.contains(&(kind, file, line, name));
+        self.servers.retain(|it| has(ItemKind::Server, &it.file, it.line, &it.name));
+        self.hooks.retain(|it| has(ItemKind::Hook, &it.file, it.line, &it.event));
+        self.skills.retain(|it| has(ItemKind::Skill, &it.path, None, &it.name));
+        self.agents.retain(|it| has(ItemKind::Agent, &it.path, None, &it.name));
+        self.settings.retain(|it| has(ItemKind::Setting, &it.file, it.line, &it.name));
+        self.files.retain(|it| has(ItemKind::File, &it.file, None, &it.name));
+        self.plugins.retain(|it| {
+            has(ItemKind::Plugin, it.file.as_deref().unwrap_or_default(), it.line, &it.id)
+        });
+        self.ok &= !hides_something_new
+            && !changes.iter().any(|it| it.runs_something_new || it.grants_more);
+        self.unknown_folders = unknown_folders.into_iter().map(String::from).collect();
+        Self { changes: Some(changes), not_compared: Some(not_compared), ..self }
+    }
+}
