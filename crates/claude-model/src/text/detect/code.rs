@@ -29,7 +29,9 @@ pub fn holds_secret_in_code(line: &str) -> bool {
 
 /// Whether `value` is data, and no variable, call, type or pattern.
 fn is_literal(before: &str, value: &str, after: &str) -> bool {
-    if value.starts_with(['$', '&', '*', '%', '@', '^', '~', '!', '#'])
+    let is_interpolated = before.ends_with('{') && after.starts_with('}');
+    if is_interpolated
+        || value.starts_with(['$', '&', '*', '%', '@', '^', '~', '!', '#', '{'])
         || value.contains(['(', ')', '<', '>', '\\', '|'])
     {
         return false;
@@ -88,6 +90,8 @@ mod tests {
             "token = rows.get(13)",
             "fn sign(secret: Uint8Array, password: &Text2)",
             "echo \"Token: $result5\"",
+            "print(f\"Secret: {value27}\")",
+            "apiKey = \"pk-def456\"",
             "TOKEN=$(fetch-token --client 0oa1bp)",
             "SESSION_ID='5c1e7a92-4b1d-4e7a-9c3f-2a8d6e0b5f17'",
             "POSTGRES_PASSWORD=postgres",

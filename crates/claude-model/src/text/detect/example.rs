@@ -79,7 +79,16 @@ fn is_made_of_stock_words(value: &str) -> bool {
 fn is_typed_pattern(value: &str) -> bool {
     let letters = value.to_ascii_lowercase().replace(|it: char| !it.is_ascii_alphabetic(), "");
     let repeats = value.as_bytes().array_windows().filter(|[this, next]| this == next).count();
-    letters.contains("abcdefgh") || value.contains("0123456789") || repeats * 2 > value.len()
+    letters.contains("abcdefgh")
+        || value.contains("0123456789")
+        || repeats * 2 > value.len()
+        || value.split_once(['-', '_']).is_some_and(|(_, after_prefix)| counts_up(after_prefix))
+}
+
+/// Whether the text is made of runs such as `abc` and `123`.
+fn counts_up(text: &str) -> bool {
+    let mut runs = text.as_bytes().chunk_by(|this, next| this.checked_add(1) == Some(*next));
+    !text.is_empty() && runs.all(|run| run.len() >= 3)
 }
 
 /// Whether a part of a token is too short for a signature, or is JSON in Base64 with no secret in

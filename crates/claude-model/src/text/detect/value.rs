@@ -32,7 +32,7 @@ pub(super) fn is_secret(meaning: Meaning, value: &str) -> bool {
         Meaning::Possible => return looks_like_password(value) || is_credential(value),
         Meaning::Neutral => return is_credential(value) || is_strong_password(value),
     };
-    if POINTERS.iter().any(|start| value.starts_with(start)) {
+    if POINTERS.iter().chain(&PUBLIC_PREFIXES).any(|start| value.starts_with(start)) {
         return false;
     }
     let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
