@@ -36,7 +36,7 @@ fn same_server_in_two_dialects_is_no_difference() {
 fn lacking_server_comes_with_its_command() {
     let home = home(json!({
         "a": {"command": "npx", "args": ["-y", "@a/x@1.0.0", CANARY], "env": {"KEY": CANARY}},
-        "b": {"type": "http", "url": format!("https://b.test/{CANARY}"), "headers": {"Authorization": CANARY, "X-Team": "t"}},
+        "b": {"type": "http", "url": format!("https://b.test/{CANARY}"), "headers": {"Authorization": format!("Bearer {CANARY}"), "X-Team": "t"}},
         "c; rm": {"command": "/opt/bin/tool", "timeout": 5000},
         "d": {"type": "sse", "url": "https://d.test"},
     }));
@@ -51,9 +51,9 @@ fn lacking_server_comes_with_its_command() {
     assert_eq!(
         lines("claude-work", "add_command"),
         [
-            format!("{add} a --env 'KEY=<value>' -- npx '<argument 1>' @a/x@1.0.0 '<argument 3>'"),
+            format!("{add} a --env 'KEY=<value>' -- npx -y @a/x@1.0.0 '<argument 3>'"),
             format!(
-                "{add} b --transport http 'https://b.test/<path>' --header 'Authorization: <value>' --header 'X-Team: <value>'"
+                "{add} b --transport http 'https://b.test/<path>' --header 'Authorization: Bearer <token>' --header 'X-Team: <value>'"
             ),
             format!("{add} c--rm -- '<path to tool>'"),
             format!("{add} d --transport sse 'https://d.test'"),
@@ -61,13 +61,120 @@ fn lacking_server_comes_with_its_command() {
     );
     let (commands, notes) = (lines("codex", "add_command"), lines("codex", "add_note"));
     let remote = "--url 'https://b.test/<path>' --bearer-token-env-var '<variable with the token>'";
-    assert_eq!(commands[1], format!("codex mcp add b {remote}"));
+    assert!(commands[1].as_str().unwrap().starts_with(&format!("codex mcp add b {remote}")));
+    assert!(format!("{} {}", commands[1], notes[1]).contains("[mcp_servers.b.http_headers]"));
     assert_eq!(commands[3], Value::Null);
-    for (note, word) in notes[1..].iter().zip(["X-Team", "timeout", "no sse server"]) {
+    for (note, word) in notes[2..].iter().zip(["timeout", "no sse server"]) {
         assert!(note.as_str().unwrap().contains(word), "{note}");
     }
     let home = home.file(".codex/config.toml", "[mcp_servers.c--rm]\ncommand = '/opt/bin/tool'");
     assert_eq!(changes(&home.json(&["diff", "claude", "codex"]))[2], "server c--rm changed: name");
+}
+
+/// The fields in which `entry` in Claude Code differs from `table` in Codex.
+fn differing(entry: Value, table: &str) -> Vec<String> {
+    let home =
+        home(json!({"a": entry})).file(".codex/config.toml", format!("[mcp_servers.a]\n{table}"));
+    changes(&home.variable("SET", "one").json(&["diff", "claude", "codex"]))
+}
+
+#[test]
+fn entries_are_compared_by_what_they_mean() {
+    let local = |env: Value| json!({"command": "demo", "env": env});
+    let remote =
+        |headers: Value| json!({"type": "http", "url": "https://a.test", "headers": headers});
+    let shell = |line: &str| format!("command = 'sh'\nargs = ['-c', '{line}']\n");
+    let (demo, url) = ("command = 'demo'\n", "url = 'https://a.test'\n");
+    for (entry, table) in [
+        (local(json!({"KEY": "${KEY}"})), format!("{demo}env_vars = ['KEY']\nenabled = true")),
+        (local(json!({})), format!("{demo}env_vars = [{{ name = 'KEY' }}]")),
+        (
+            local(json!({"A": "x${SET}", "B": "${UNSET:-two}"})),
+            format!("{demo}env = {{ A = 'xone', B = 'two' }}"),
+        ),
+        (
+            local(json!({"KEY": "${MINE}"})),
+            shell(r#"KEY="$MINE" exec demo"#) + "env_vars = ['MINE']",
+        ),
+        (
+            remote(json!({"authorization": "Bearer ${KEY}"})),
+            format!("{url}bearer_token_env_var = 'KEY'"),
+        ),
+        (
+            remote(json!({"X-Key": "${KEY}"})),
+            format!("{url}env_http_headers = {{ X-Key = 'KEY' }}"),
+        ),
+    ] {
+        assert_eq!(differing(entry, &table), [""; 0], "{table}");
+    }
+    for (entry, table, field) in [
+        (local(json!({"KEY": "${KEY}"})), format!("{demo}env = {{ KEY = '${{KEY}}' }}"), "env KEY"),
+        (local(json!({"SET": "${SET}"})), format!("{demo}env = {{ SET = '${{SET}}' }}"), "env SET"),
+        (local(json!({"KEY": "${KEY}"})), demo.into(), "env KEY"),
+        (local(json!({"KEY": "${MINE}"})), shell(r#"KEY="$MINE" exec demo"#), "command"),
+        (
+            remote(json!({"Authorization": "Bearer ${KEY}"})),
+            format!("{url}bearer_token_env_var = 'OTHER'"),
+            "header Authorization",
+        ),
+    ] {
+        assert!(differing(entry, &table).concat().contains(field), "{table}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn references_are_written_in_the_words_of_the_other_client() {
+    let home = home(json!({
+        "a": {"command": "demo", "env": {"KEY": "${KEY}"}},
+        "b": {"command": "node", "args": ["${HOME}/b.js", "--key=${MINE}"], "env": {"KEY": "${MINE}"}},
+    }));
+    let config = "[mcp_servers.c]\nurl = 'https://c.test'\nbearer_token_env_var = 'KEY'\n\
+        [mcp_servers.d]\ncommand = 'demo'\nenv_vars = ['KEY']";
+    let home = home.file("b.js", "").file(".codex/config.toml", config);
+    let diff = home.json(&["diff", "claude", "codex"]);
+    let commands =
+        diff["changes"].as_array().unwrap().iter().map(|it| it["add_command"].as_str().unwrap());
+    let passing = |server: &str, name: &str| {
+        format!(
+            r#"&& printf '%s\n' '[[mcp_servers.{server}.env_vars]]' 'name = "{name}"' >> ~/.codex/config.toml"#
+        )
+    };
+    assert_eq!(
+        Vec::from_iter(commands),
+        [
+            format!("codex mcp add a -- demo {}", passing("a", "KEY")),
+            format!(
+                r#"codex mcp add b -- sh -c 'KEY="${{MINE}}" exec node ~/b.js "<argument 2, with ${{MINE}}>"' {}"#,
+                passing("b", "MINE")
+            ),
+            "claude mcp add --scope user c --transport http 'https://c.test' --header 'Authorization: Bearer ${KEY}'".into(),
+            "claude mcp add --scope user d --env 'KEY=${KEY}' -- demo".into(),
+        ]
+    );
+}
+
+#[test]
+fn blank_that_was_left_in_gets_a_warning() {
+    let has_warning = |entry: &Value| {
+        let listing = home(json!({"a": entry})).json(&["list"]);
+        listing["servers"][0]["warnings"].to_string().contains("placeholder")
+    };
+    for entry in [
+        json!({"command": "sh", "env": {"KEY": "<value>"}}),
+        json!({"command": "sh", "args": ["<argument 2, with ${MINE}>"]}),
+        json!({"command": "sh", "args": ["-c", "exec demo \"<argument 1>\" a"]}),
+        json!({"type": "http", "url": "https://a.test/<path>"}),
+        json!({"type": "http", "url": "https://a.test", "headers": {"Authorization": "Bearer <token>"}}),
+    ] {
+        assert!(has_warning(&entry), "{entry}");
+    }
+    for entry in [
+        json!({"command": "sh", "env": {"AUTHOR": "Jo <jo@a.test>", "FORM": "<b>bold</b>"}}),
+        json!({"command": "sh", "args": ["-c", "demo <in >out"]}),
+    ] {
+        assert!(!has_warning(&entry), "{entry}");
+    }
 }
 
 #[test]

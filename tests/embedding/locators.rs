@@ -141,3 +141,16 @@ fn what_cannot_be_shown_as_it_is_has_no_locator() {
     assert_eq!(row(&why["servers"], "stray")["locator"], Value::Null);
     assert!(!format!("{listing}{why}").contains("CANARY") && !why.to_string().contains("=7"));
 }
+
+#[test]
+fn locator_of_a_plugins_server_says_where_the_plugin_is() {
+    let home =
+        with_plugin(Home::new(), true).file(".claude.json", crate::support::servers(&["own"]));
+    let listing = home.json(&["list"]);
+    let root = |name| row(&listing["servers"], name)["locator"]["plugin_root"].clone();
+    assert_eq!(
+        root("plugin:kit:db").as_str().unwrap().replace('\\', "/"),
+        "~/.claude/plugins/cache/shop/kit/1.0.0"
+    );
+    assert_eq!(root("own"), Value::Null);
+}

@@ -2,7 +2,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use crate::word::words;
-use crate::{Description, Sentence};
+use crate::{Description, KeyName, Location, Sentence};
 
 /// One part of an item that can change, such as `argument 2` or `body`. Its value is not kept.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +21,23 @@ pub struct Field {
     /// Whether it is a file that another item has a closer claim to, as a hook has to its script in
     /// a plugin's folder. An edit of the file is reported for that item alone.
     pub is_of_another_item: bool,
+    /// What else is known of a server's value, when two accounts or clients are compared.
+    pub form: Option<ValueForm>,
+}
+
+/// What a command that copies a server can say of a value, without showing any text of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ValueForm {
+    /// It is the value of this variable.
+    Variable(KeyName),
+    /// It is `Bearer`, and then the value of this variable, or else a token that is written out.
+    Bearer(Option<KeyName>),
+    /// It is text that refers to these variables.
+    Mentions(Vec<KeyName>),
+    /// It is the absolute path of a script that the listing shows.
+    Script(Location),
+    /// It is the option with which a launcher installs its package without asking.
+    Yes,
 }
 
 /// The first 128 bits of an HMAC-SHA-256. It belongs in a snapshot and in no output, so it has no

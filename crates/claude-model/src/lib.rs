@@ -55,7 +55,7 @@ pub use attention::{AttentionCode, Checkup, HealthCode, Level};
 pub use code::Code;
 pub use context::{BudgetUnit, Context, Cost, TokenUse};
 pub use failure::{Detail, DetailCode, Obstacle, ProbeError};
-pub use field::{ChangeKind, Digest, Field};
+pub use field::{ChangeKind, Digest, Field, ValueForm};
 pub use finding::{Finding, FindingPlace, Place};
 pub use fingerprint::Fingerprint;
 pub use hiding::{Loads, Missing};

@@ -12,6 +12,8 @@ pub struct Locator {
     pub format: FileFormat,
     /// The way from the top of the file to the entry.
     pub keys: Vec<Key>,
+    /// The folder of the plugin that brings the server.
+    pub plugin_root: Option<Location>,
 }
 
 /// One step into a file's content.

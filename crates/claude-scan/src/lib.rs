@@ -53,5 +53,5 @@ pub use read::{Registered, accounts, existing_folder, is_cache_or_marker, is_in_
 pub use report::{
     DigestKey, Explanation, Request, Reviewed, Survey, TooLarge, context, folder_kind, list,
     names_every_server, overview, review, secrets_in_files, secrets_in_index, secrets_in_project,
-    survey, why, with_fields, withhold_values_in_tools,
+    survey, why, with_fields, with_meanings, withhold_values_in_tools,
 };

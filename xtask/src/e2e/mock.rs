@@ -82,8 +82,11 @@ fn error(request: &Value, code: i32, message: &str) -> Value {
     json!({"jsonrpc": "2.0", "id": request["id"], "error": {"code": code, "message": message}})
 }
 
+/// What the route `guarded` wants at the end of a header.
+pub(super) const TOKEN: &str = "CANARY-token";
+
 /// Serves on loopback until this process ends, and gives the origin. The first part of the path
-/// picks the behaviour: `ok`, `oauth`, `reject`, `broken` or `silent`.
+/// picks the behaviour: `ok`, `guarded`, `oauth`, `reject`, `broken` or `silent`.
 pub(super) fn serve_http() -> Result<String> {
     let server = Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?;
     let origin = format!("http://{}", server.server_addr());
@@ -130,9 +133,10 @@ fn respond(mut request: Request, origin: &str) -> Result<()> {
         }
         ["oauth" | "reject", ..] => (401, echo),
         ["broken", ..] => (500, echo),
-        ["ok", ..] if *request.method() != Method::Post => (405, Value::Null),
-        ["ok", ..] if body["id"].is_null() => (202, Value::Null),
-        ["ok", ..] => (200, reply(&body, 2)),
+        ["guarded", ..] if !headers.iter().any(|it| it.ends_with(TOKEN)) => (403, Value::Null),
+        ["ok" | "guarded", ..] if *request.method() != Method::Post => (405, Value::Null),
+        ["ok" | "guarded", ..] if body["id"].is_null() => (202, Value::Null),
+        ["ok" | "guarded", ..] => (200, reply(&body, 2)),
         _ => (404, Value::Null),
     };
     let challenge = match path.first() {

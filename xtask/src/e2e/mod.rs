@@ -4,6 +4,7 @@ mod changes;
 mod check;
 mod clients;
 mod context;
+mod copying;
 mod disk;
 pub(crate) mod mock;
 mod probe;
@@ -23,6 +24,7 @@ const PARTS: &[Part] = &[
     ("probe", probe::run),
     ("check", check::run),
     ("changes", changes::run),
+    ("copying", copying::run),
     ("disk", disk::run),
     ("context", context::run),
     ("web", python::web),
@@ -52,6 +54,7 @@ pub(crate) fn run_sealed(part: &str, heads: &Path) -> Result<()> {
         "changes" => changes::run_sealed(heads),
         "check" => check::run_sealed(heads),
         "context" => context::run_sealed(heads),
+        "copying" => copying::run_sealed(heads),
         "disk" | "disk-old" => disk::run_sealed(heads, part == "disk-old"),
         "probe" => probe::run_sealed(heads),
         "wine" => wine::run_sealed(heads),

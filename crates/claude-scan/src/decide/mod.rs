@@ -7,6 +7,7 @@ mod entry;
 mod glob;
 mod hook;
 mod layers;
+pub(crate) mod meaning;
 pub(crate) mod merging;
 mod plugin_folder;
 mod row;

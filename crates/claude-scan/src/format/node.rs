@@ -36,7 +36,7 @@ pub(crate) enum Node {
 
 impl Node {
     /// A map in which the last field of a name counts.
-    pub(super) fn of_fields(fields: impl IntoIterator<Item = (Key, Self)>) -> Self {
+    pub(crate) fn of_fields(fields: impl IntoIterator<Item = (Key, Self)>) -> Self {
         let mut map = Map::default();
         for (key, value) in fields {
             insert(&mut map, key, value);

@@ -24,6 +24,9 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
             let folder = at.and_then(|at| at.here.folder.real_path());
             let findings = Findings::of(&row.item, folder, disk.machine());
             row.warnings.extend(judge(disk, findings, row.item.entry.provenance.source.client));
+            if row.warnings.iter().all(|warning| warning.code != Code::Placeholder) {
+                row.warnings.extend(start::blank_left_in(&row.item));
+            }
         }
         let Server { entry, dialect, .. } = &row.item;
         let is_remote = shape::is_remote(&entry.node, dialect);

@@ -8,13 +8,15 @@ use std::collections::BTreeMap;
 use claude_model::detect::{WITHHELD, recognisable_secrets};
 use claude_model::{
     Description, Details, Digest, Field, KeyName, Label, Origin, Package, Program, Registry,
-    Sentence, Transport, say,
+    Sentence, Server, Transport, ValueForm, say,
 };
 
 use super::digest::{DigestKey, canonical};
-use crate::decide::{Dialect, Plugin};
+use super::value_form;
+use crate::decide::{Dialect, Plugin, meaning};
 use crate::facts::{Entry, Hashes, Hook, SkillFile};
-use crate::format::Node;
+use crate::format::{Node, launcher};
+use crate::machine::Machine;
 use crate::secrets;
 
 /// The keys of a plugin's entry in a catalogue that are not compared. The first give items of their
@@ -45,6 +47,8 @@ pub(super) struct Fields<'a> {
     /// It goes into each digest, so that a snapshot does not tell which items share a value.
     item: &'a str,
     by_name: BTreeMap<Sentence, Vec<Field>>,
+    /// While the fields are those of a server's meaning: what is listed of it, and the environment.
+    meant: Option<(&'a Server, &'a Machine)>,
 }
 
 /// What a listing shows of an entry that starts a program or names an address.
@@ -85,12 +89,32 @@ impl<'a> Fields<'a> {
         let is_withheld = label.as_str().contains(WITHHELD);
         let has_other_secret = is_withheld && recognisable_secrets(written).is_empty();
         let item = if has_other_secret { written } else { label.as_str() };
-        Self { key, item, by_name: BTreeMap::new() }
+        Self { key, item, by_name: BTreeMap::new(), meant: None }
     }
 
     pub(super) fn server(&mut self, entry: &Node, dialect: &Dialect, details: &Details) {
         self.keys(entry, dialect, Shown::of(details));
-        // Clients write `"type": "stdio"` into an entry that meant the same without it.
+        self.transport(details);
+    }
+
+    /// `entry` is in the [common form](meaning).
+    pub(super) fn meaning(&mut self, entry: &Node, details: &'a Details, machine: &'a Machine) {
+        let Details::Server(server) = details else { return };
+        // The command may be the one inside a shell's line.
+        let program = launcher::command_line(entry).0.and_then(Program::new);
+        let mut programs = server.runs.programs.iter().chain(&server.shape.program);
+        let shown = Shown {
+            program: programs.find(|it| Some(*it) == program.as_ref()),
+            package: server.package.as_ref().or(server.runs.packages.first()),
+            ..Shown::of(details)
+        };
+        self.meant = Some((server, machine));
+        self.keys(entry, &Dialect::COMMON, shown);
+        self.transport(details);
+    }
+
+    /// Clients write `"type": "stdio"` into an entry that meant the same without it.
+    fn transport(&mut self, details: &Details) {
         if let Details::Server(server) = details
             && server.shape.transport != Transport::Unknown
         {
@@ -285,7 +309,18 @@ impl<'a> Fields<'a> {
 
     pub(super) fn value(&mut self, name: Sentence, value: &Node, shown: Option<&str>) {
         let is_whole = shown.is_some() && shown == value.text();
-        self.add(name, canonical(value).as_deref(), shown, is_whole);
+        let Some(((server, machine), text)) = self.meant.zip(value.text()) else {
+            return self.add(name, canonical(value).as_deref(), shown, is_whole);
+        };
+        let form = value_form::of(text, server, machine);
+        let shown = match form {
+            Some(ValueForm::Variable(_) | ValueForm::Bearer(Some(_))) => Some(text),
+            _ => shown,
+        };
+        self.add(name.clone(), Some(meaning::expanded(text, machine).as_bytes()), shown, is_whole);
+        if let Some(field) = self.by_name.get_mut(&name).and_then(|all| all.last_mut()) {
+            field.form = form;
+        }
     }
 
     /// A value under a name that may be a secret itself, and so goes into the digest.
@@ -322,6 +357,7 @@ impl<'a> Fields<'a> {
             shown,
             is_shown_whole: is_whole,
             is_of_another_item: false,
+            form: None,
         };
         self.by_name.entry(name).or_default().push(field);
     }

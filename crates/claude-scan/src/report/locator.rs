@@ -3,19 +3,23 @@
 //! A path or key that was cleaned, cut or withheld would lead nowhere, or to another entry. So a
 //! locator is given only if reducing changes none of its parts.
 
+use std::path::Path;
+
 use claude_model::{FileFormat, Key, KeyName, Label, Location, Locator};
 
-use crate::decide::Server;
+use crate::decide::{Row, Server};
 use crate::facts::{Entry, Step};
 use crate::machine::Machine;
 
 /// The locator of the server's own entry, and those of all parts of a merged one, weakest first.
 /// One part alone would mislead, so if any has no locator there is none at all.
-pub(super) fn of_server(server: &Server, machine: &Machine) -> (Option<Locator>, Vec<Locator>) {
+pub(super) fn of_server(row: &Row<Server>, machine: &Machine) -> (Option<Locator>, Vec<Locator>) {
+    let server = &row.item;
+    let plugin_root = row.plugin_folder.as_deref().and_then(|folder| exact_path(folder, machine));
     let parts = if server.parts.len() > 1 { &server.parts[..] } else { &[] };
     let parts: Option<Vec<_>> = parts.iter().map(|part| of_entry(part, machine)).collect();
     match (of_entry(&server.entry, machine), parts) {
-        (Some(own), Some(parts)) => (Some(own), parts),
+        (Some(own), Some(parts)) => (Some(Locator { plugin_root, ..own }), parts),
         _ => (None, Vec::new()),
     }
 }
@@ -25,11 +29,7 @@ fn of_entry(entry: &Entry, machine: &Machine) -> Option<Locator> {
     let file = if format == FileFormat::Variable {
         entry.file.location.clone()
     } else {
-        let file = machine.locate(&entry.file.real);
-        if machine.path_of(&file) != entry.file.real {
-            return None;
-        }
-        file
+        exact_path(&entry.file.real, machine)?
     };
     let (mut keys, mut above) = (Vec::new(), "");
     for step in entry.keys.steps()? {
@@ -47,7 +47,12 @@ fn of_entry(entry: &Entry, machine: &Machine) -> Option<Locator> {
         keys.push(exact_key(name, keys.len() == 1 && above == "projects")?);
         above = name;
     }
-    Some(Locator { file, format, keys })
+    Some(Locator { file, format, keys, plugin_root: None })
+}
+
+fn exact_path(path: &Path, machine: &Machine) -> Option<Location> {
+    let location = machine.locate(path);
+    (machine.path_of(&location) == path).then_some(location)
 }
 
 fn exact_key(name: &str, is_project: bool) -> Option<Key> {

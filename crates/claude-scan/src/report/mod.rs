@@ -23,6 +23,7 @@ mod search;
 mod setting;
 pub(crate) mod shape;
 mod staged;
+mod value_form;
 mod why;
 
 use std::path::Path;
@@ -54,10 +55,20 @@ pub fn with_fields(
     request: &Request,
     key: DigestKey,
 ) -> Inventory {
-    let mut scan = Scan::new(machine, accounts, request, Wanted::WithFields(key));
-    scan.disk.hashes_files = true;
+    let scan = Scan::new(machine, accounts, request, Wanted::WithFields(key));
     let inventory = scan.as_requested();
     Inventory { skipped_links: owned::skipped_links(&scan.disk, key), ..inventory }
+}
+
+/// Like [`with_fields`], but a server's fields stand for what its entry means, so that they can be
+/// compared with those of another client. They depend on the environment, and must not be stored.
+pub fn with_meanings(
+    machine: &Machine,
+    accounts: &[AccountFolder],
+    request: &Request,
+    key: DigestKey,
+) -> Inventory {
+    Scan::new(machine, accounts, request, Wanted::WithMeanings(key)).as_requested()
 }
 
 /// The [findings](Inventory::findings) in the own files of the project in `folder`, and of the

@@ -16,7 +16,7 @@ use super::owned::Owned;
 use super::{hook, locator, runs, setting, shape};
 use crate::clients::files;
 use crate::decide::settings::{self, Setting};
-use crate::decide::{NamedSkill, Plugin, Row, Rows, Server, effect};
+use crate::decide::{NamedSkill, Plugin, Row, Rows, Server, effect, meaning};
 use crate::facts::{Entry, Hook, OtherFile, OwnedFiles, Runs, SkillFile};
 use crate::machine::Machine;
 use crate::read::Reach;
@@ -38,6 +38,8 @@ pub(super) enum Wanted {
     Context,
     /// What is listed, with the digests of its fields.
     WithFields(DigestKey),
+    /// The same, with the fields of each server taken from what its entry means.
+    WithMeanings(DigestKey),
 }
 
 impl Wanted {
@@ -51,7 +53,15 @@ impl Wanted {
     }
 
     pub(super) fn opens_files(self) -> bool {
-        matches!(self, Self::ProjectFindings | Self::Survey | Self::WithFields(_))
+        matches!(self, Self::ProjectFindings | Self::Survey) || self.key().is_some()
+    }
+
+    /// The key for the digests of fields, if those are wanted.
+    pub(super) fn key(self) -> Option<DigestKey> {
+        match self {
+            Self::WithFields(key) | Self::WithMeanings(key) => Some(key),
+            _ => None,
+        }
     }
 
     pub(super) fn reach(self) -> Reach {
@@ -64,13 +74,13 @@ impl Wanted {
 
     /// The fields that `add` gives the item of that key, if they are wanted. `written` is the
     /// name from which the key was made.
-    fn fields(
+    fn fields<'a>(
         self,
-        item: &ItemKey,
-        written: &str,
-        add: impl FnOnce(&mut Fields<'_>),
+        item: &'a ItemKey,
+        written: &'a str,
+        add: impl FnOnce(&mut Fields<'a>),
     ) -> Vec<Field> {
-        let Self::WithFields(key) = self else { return Vec::new() };
+        let Some(key) = self.key() else { return Vec::new() };
         let mut fields = Fields::new(key, &item.name, written);
         add(&mut fields);
         fields.finish()
@@ -79,7 +89,7 @@ impl Wanted {
     /// An item's `files` and the scripts that it `runs`, if their fields are wanted. `written` is
     /// the name from which its key is made.
     fn owned(self, written: &str, files: &OwnedFiles, runs: Option<&Runs>) -> Option<Owned> {
-        let Self::WithFields(key) = self else { return None };
+        let key = self.key()?;
         let scripts = runs.map(|runs| runs.script_files.clone()).unwrap_or_default();
         Some(Owned { key, written: written.into(), own_file: None, files: files.clone(), scripts })
     }
@@ -210,12 +220,14 @@ fn server(mut row: Row<Server>, wanted: Wanted, machine: &Machine) -> Item {
     let mut server = shape::reduce(&entry.node, row.item.dialect, &flagged, &mut row.warnings);
     let address = server.shape.origin.as_ref();
     server.runs = runs::reduce(&runs, address, &flagged, machine, &mut row.warnings);
-    (server.locator, server.merged_from) = locator::of_server(&row.item, machine);
+    (server.locator, server.merged_from) = locator::of_server(&row, machine);
     let details = Details::Server(server.into());
     let name = Label::new(&entry.name);
     let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
-    let fields = wanted
-        .fields(&key, &entry.name, |fields| fields.server(&entry.node, row.item.dialect, &details));
+    let fields = wanted.fields(&key, &entry.name, |fields| match wanted {
+        Wanted::WithMeanings(_) => fields.meaning(&meaning::of(&row.item), &details, machine),
+        _ => fields.server(&entry.node, row.item.dialect, &details),
+    });
     Item { fields, line: line(entry), ..item(row, key, name, details) }
 }
 

@@ -8,7 +8,7 @@ use claude_scan::AccountFolder;
 use super::add_command;
 use super::compare::{self, Pairing};
 use super::record::Item;
-use crate::view::Change;
+use crate::view::{Change, ChangedField};
 
 /// What one account or client gets in the folder.
 pub(super) struct Side<'a> {
@@ -40,6 +40,7 @@ pub(super) fn differences(left: &Side<'_>, right: &Side<'_>) -> (Vec<Change>, us
         } else {
             vec![compare::replaced("name", Some(&old.key), Some(&new.key))]
         };
+        fields.retain(|field| !is_inherited(field, left.client, right.client));
         if old.state != new.state && ![old.state(), new.state()].contains(&State::Unknown) {
             fields.push(compare::replaced("state", Some(&old.state), Some(&new.state)));
         }
@@ -67,8 +68,20 @@ pub(super) fn differences(left: &Side<'_>, right: &Side<'_>) -> (Vec<Change>, us
     (changes, not_compared)
 }
 
-/// `None` stands for all. Plugins, hooks, settings and files of one client mean nothing to another, and Claude
-/// Desktop keeps its skills in no file.
+/// Claude Code gives a server the whole environment. So it lacks nothing if only the other side's
+/// entry passes a variable on under its own name.
+fn is_inherited(field: &ChangedField, left: Client, right: Client) -> bool {
+    let (lacking, value) = match field.change {
+        ChangeKind::Added => (left, &field.new),
+        ChangeKind::Removed => (right, &field.old),
+        _ => return false,
+    };
+    let own_value = field.name.strip_prefix("env ").map(|name| format!("${{{name}}}"));
+    lacking == Client::ClaudeCode && own_value.is_some() && *value == own_value
+}
+
+/// The kinds of item that two clients can be compared in, or `None` for all. One client's plugins,
+/// hooks, settings and files mean nothing to another, and Claude Desktop keeps its skills in no file.
 pub(super) fn common_kinds(left: Client, right: Client) -> Option<&'static [ItemKind]> {
     if left == right {
         None

@@ -28,7 +28,7 @@ impl Heads {
         let setup = self.setup();
         let store = Store::new(&setup.machine);
         let key = store.key_or_new()?;
-        let inventory = scan(&setup, &Request::default(), key);
+        let inventory = scan(&setup, key);
         let record = Record::new(&inventory);
         let saved = store
             .save(name, &record, &key, |name, old| check_nothing_lost(name, old, &inventory))?;
@@ -57,7 +57,7 @@ impl Heads {
         let (entry, key) = (store.find(since)?, store.key()?);
         let mut old = store.open(&entry, &key)?;
         // A scan for one client also finds it where it is not in use, which the snapshot did not.
-        let inventory = scan(&setup, &Request::default(), key);
+        let inventory = scan(&setup, key);
         let mut new = Record::new(&inventory);
         let partly_covered = old.keep_common_fields(&mut new);
         let is_asked_about = |own_client: &str, own_account: Option<&str>| {
@@ -142,7 +142,8 @@ impl Heads {
                 folder: Some(folder.clone()),
                 is_outside_projects: query.folder.is_none(),
             };
-            Ok(Side { client, account, inventory: scan(&setup, &request, key) })
+            let found = claude_scan::with_meanings(&setup.machine, &setup.accounts, &request, key);
+            Ok(Side { client, account, inventory: setup.with_config_faults(found) })
         };
         let (left, right) = (side(from)?, side(to)?);
         let (changes, not_compared) = between::differences(&left, &right);
@@ -207,7 +208,8 @@ pub(crate) fn temporary_key() -> Result<DigestKey, Error> {
     Ok(DigestKey::new(store::random_bytes()?))
 }
 
-fn scan(setup: &Setup, request: &Request, key: DigestKey) -> Inventory {
+fn scan(setup: &Setup, key: DigestKey) -> Inventory {
+    let request = &Request::default();
     setup.with_config_faults(claude_scan::with_fields(
         &setup.machine,
         &setup.accounts,

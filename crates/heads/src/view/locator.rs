@@ -10,6 +10,10 @@ named! {
         pub format: FileFormat,
         /// The way from the top of the file to the entry, each key spelled as it is there.
         pub keys: Vec<Key>,
+        /// For a plugin's server, the folder that `${CLAUDE_PLUGIN_ROOT}` stands for. A leading `~`
+        /// is the home.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub plugin_root: Option<String>,
     }
 }
 
@@ -34,6 +38,7 @@ impl Locator {
             claude_model::Key::Index(index) => Key::Index(index),
         };
         let keys = locator.keys.into_iter().map(key).collect();
-        Self { file: locator.file.into(), format: locator.format, keys }
+        let plugin_root = locator.plugin_root.map(String::from);
+        Self { file: locator.file.into(), format: locator.format, keys, plugin_root }
     }
 }

@@ -9,6 +9,7 @@
 //! from there too, since its command is a line for a shell.
 
 mod arguments;
+mod blanks;
 mod client;
 mod fields;
 mod launch;
@@ -16,5 +17,6 @@ mod need;
 pub(crate) mod runs;
 mod words;
 
+pub(crate) use blanks::blank_left_in;
 pub(crate) use fields::misnamed_fields;
 pub(crate) use launch::Findings;

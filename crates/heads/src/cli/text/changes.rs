@@ -68,14 +68,21 @@ fn since(page: &mut Page, diff: &Diff) {
 
 fn between(page: &mut Page, diff: &Diff, from: &str, to: &str) {
     summary(page, diff, "difference", &format!("between {from} and {to}"));
+    let (servers, others): (Vec<_>, Vec<_>) =
+        diff.changes.iter().partition(|change| change.kind == ItemKind::Server);
+    differences(page, &servers, "server", from, to);
+    differences(page, &others, if servers.is_empty() { "item" } else { "other item" }, from, to);
+}
+
+fn differences(page: &mut Page, all: &[&Change], noun: &str, from: &str, to: &str) {
     for (kind, title) in [
         (ChangeKind::Removed, format!("Only in {from}")),
         (ChangeKind::Added, format!("Only in {to}")),
         (ChangeKind::Changed, format!("Different, {from} → {to}")),
     ] {
-        let changes: Vec<_> = diff.changes.iter().filter(|it| it.change == kind).collect();
+        let changes: Vec<_> = all.iter().copied().filter(|it| it.change == kind).collect();
         if !changes.is_empty() {
-            page.title(&format!("{title} ({})", changes.len()));
+            page.title(&format!("{title} ({})", counted(changes.len(), noun)));
         }
         for group in by_plugin(&changes) {
             let Some(&change) = group.first() else { continue };

@@ -1,0 +1,178 @@
+//! What a server's entry means, whichever client's dialect it is written in. Two clients' entries
+//! are compared in this form.
+//!
+//! The form is Claude Code's: `command`, `args`, `env`, `url` and `headers`, with `${NAME}` for a
+//! variable. A `${` that the entry's own client does not expand is written as [`LITERAL`], so that
+//! a reference which was copied into Codex differs from one that works.
+
+use claude_model::{Client, KeyName};
+
+use super::server::Server;
+use crate::format::Node;
+use crate::format::launcher::command_line;
+use crate::format::shell::{self, Parser, Step};
+use crate::machine::Machine;
+
+/// Stands for a `${` that is only text.
+const LITERAL: &str = "$\0{";
+
+/// The variables that Codex gives a server without being asked.
+const ALWAYS_PASSED: [&str; 7] = ["HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TMPDIR", "USER"];
+
+/// An item's state already says whether it is switched off.
+const SWITCHES: [&str; 2] = ["enabled", "disabled"];
+
+type Pairs = Vec<(String, String)>;
+
+/// The entry in the common form.
+pub(crate) fn of(server: &Server) -> Node {
+    let (entry, dialect) = (&server.entry.node, server.dialect);
+    if !entry.is_map() {
+        return entry.clone();
+    }
+    let text = |value: &Node| value.printed().map(|text| with_common_references(&text, server));
+    let (mut fields, mut variables, mut headers) = (Vec::new(), Pairs::new(), Pairs::new());
+    for (key, value) in entry.fields().filter(|(key, _)| !SWITCHES.contains(key)) {
+        let pairs = |read: &dyn Fn(&Node) -> Option<String>| -> Option<Pairs> {
+            let pairs = value.fields().map(|(name, value)| Some((name.into(), read(value)?)));
+            value.is_map().then(|| pairs.collect()).flatten()
+        };
+        // Whatever is not written as the dialect has it stays under its own key.
+        let is_translated = match key {
+            _ if dialect.variables.first() == Some(&key) => add(&mut variables, pairs(&text)),
+            _ if dialect.headers.first() == Some(&key) => add(&mut headers, pairs(&text)),
+            _ if dialect.variable_names.is_empty() => false,
+            "env_http_headers" => add(&mut headers, pairs(&|name| reference(name.text()?))),
+            "env_vars" => add(&mut variables, passed_on(value)),
+            "bearer_token_env_var" => {
+                let token = value.text().and_then(reference);
+                add(
+                    &mut headers,
+                    token.map(|it| vec![("Authorization".into(), format!("Bearer {it}"))]),
+                )
+            }
+            _ => false,
+        };
+        let translate = |value: &Node| match value {
+            Node::Text(_) => Node::Text(text(value).unwrap_or_default().into()),
+            other => other.clone(),
+        };
+        match value {
+            _ if is_translated => {}
+            _ if dialect.address(entry).is_some_and(|it| std::ptr::eq(it, value)) => {
+                fields.push(("url", translate(value)));
+            }
+            Node::List(items) => {
+                fields.push((key, Node::List(items.iter().map(translate).collect())))
+            }
+            _ => fields.push((key, translate(value))),
+        }
+    }
+    if let Some((assignments, words)) = only_command_of_shell(server) {
+        variables.extend(assignments);
+        fields.retain(|(key, _)| !matches!(*key, "command" | "args"));
+        fields.push((
+            "command",
+            Node::List(words.into_iter().map(|it| Node::Text(it.into())).collect()),
+        ));
+    }
+    for (name, _) in headers.iter_mut().filter(|it| it.0.eq_ignore_ascii_case("Authorization")) {
+        *name = "Authorization".into();
+    }
+    for (key, pairs) in [("env", variables), ("headers", headers)] {
+        let pairs: Vec<_> = pairs.iter().map(|(name, value)| (&**name, &**value)).collect();
+        fields.extend((!pairs.is_empty()).then(|| (key, Node::map_of(&pairs))));
+    }
+    Node::of_fields(fields.into_iter().map(|(key, value)| (key.into(), value)))
+}
+
+/// `text` as the server would get it now. A reference to a variable that is not set stays as it is.
+pub(crate) fn expanded(text: &str, machine: &Machine) -> String {
+    let mut pieces = text.split("${");
+    let mut expanded = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let value = piece.split_once('}').and_then(|(inside, after)| {
+            let (name, default) = inside.split_once(":-").unzip();
+            let value = machine.variable(name.unwrap_or(inside)).or(default.map(Into::into))?;
+            Some(value.into_owned() + after)
+        });
+        expanded.push_str(&value.unwrap_or_else(|| format!("${{{piece}")));
+    }
+    expanded
+}
+
+/// The names of the variables that `text` refers to.
+pub(crate) fn references(text: &str) -> impl Iterator<Item = &str> {
+    text.split("${").skip(1).map(shell::leading_name)
+}
+
+fn add(all: &mut Pairs, more: Option<Pairs>) -> bool {
+    more.map(|more| all.extend(more)).is_some()
+}
+
+/// `None` for a name that may be a secret which was typed in its place.
+fn reference(name: &str) -> Option<String> {
+    KeyName::referenced(name).map(|name| format!("${{{name}}}"))
+}
+
+/// The variables that Codex's `env_vars` passes on under their own names.
+fn passed_on(list: &Node) -> Option<Pairs> {
+    let names = list.items().iter().map(|item| item.text().or(item.text_of("name")));
+    let pairs = names.map(|name| Some((name?.into(), reference(name?)?)));
+    list.is_list().then(|| pairs.collect()).flatten()
+}
+
+fn with_common_references(text: &str, server: &Server) -> String {
+    let mut text = text.to_owned();
+    for (name, value) in server.variables.iter() {
+        text = text.replace(&format!("${{{name}}}"), value);
+    }
+    match (server.dialect.reference, server.entry.provenance.source.client) {
+        (Some("${"), Client::Gemini | Client::Copilot) => with_braces(&text),
+        (Some("${"), _) => text,
+        (Some(opening), _) => {
+            let pieces: Vec<_> = text.split(opening).map(|it| it.replace("${", LITERAL)).collect();
+            pieces.join("${")
+        }
+        (None, _) => text.replace("${", LITERAL),
+    }
+}
+
+/// `$NAME` becomes `${NAME}`.
+fn with_braces(text: &str) -> String {
+    let mut pieces = text.split('$');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |all, piece| {
+        let name = shell::leading_name(piece);
+        match reference(name).zip(piece.strip_prefix(name)) {
+            Some((reference, rest)) => all + &reference + rest,
+            None => all + "$" + piece,
+        }
+    })
+}
+
+/// The assignments and the words of an entry that is `sh -c` with a single command. That is how a
+/// client that expands nothing gets a variable into an argument, or under another name.
+fn only_command_of_shell(server: &Server) -> Option<(Pairs, Vec<String>)> {
+    let entry = &server.entry.node;
+    let (program, [option, line]) = command_line(entry) else { return None };
+    let is_shell = matches!(program?.rsplit('/').next(), Some("sh" | "bash"));
+    let line = line.text().filter(|_| is_shell && option.text() == Some("-c"))?;
+    let line = Parser::default().read(line);
+    let [Step::Command(command)] = &line.steps[..] else { return None };
+    let has_redirection = line.texts.len() > command.assignments.len() + command.words.len();
+    let passed = entry.get("env_vars").and_then(passed_on).unwrap_or_default();
+    let is_given = |name: &String| {
+        server.entry.provenance.source.client != Client::Codex
+            || ALWAYS_PASSED.contains(&&**name)
+            || passed.iter().any(|(own, _)| own == name)
+    };
+    let is_plain = !line.has_unread_part
+        && !has_redirection
+        && line.variables.iter().all(is_given)
+        && !line.texts.iter().any(|text| text.contains("$("));
+    let assignments = command.assignments.iter().filter_map(|it| it.split_once('='));
+    let assignments = assignments.map(|(name, value)| (name.into(), value.into())).collect();
+    let words = command.words.iter().skip_while(|word| *word == "exec").cloned().collect();
+    is_plain.then_some((assignments, words))
+}

@@ -1,0 +1,33 @@
+//! What a command that copies a server may say of each of its values.
+
+use claude_model::{KeyName, Server, ValueForm};
+
+use crate::decide::meaning;
+use crate::machine::Machine;
+
+/// `text` is a value of the entry's [meaning]. Every name and path comes from `listed`, so the
+/// result shows nothing that a listing withholds.
+pub(super) fn of(text: &str, listed: &Server, machine: &Machine) -> Option<ValueForm> {
+    let path = machine.locate(meaning::expanded(text, machine).as_ref());
+    // A `~` that is written in the entry is not expanded, so it names no script.
+    if !text.starts_with('~') && listed.runs.scripts.contains(&path) {
+        return Some(ValueForm::Script(path));
+    }
+    let known = || listed.runs.variables.iter().chain(&listed.shape.variables);
+    let mut names = Vec::<KeyName>::new();
+    for name in meaning::references(text) {
+        names.extend(known().find(|it| it.as_str() == name && !names.contains(it)).cloned());
+    }
+    let only = |text: &str| names.first().filter(|name| text == format!("${{{name}}}")).cloned();
+    match text.strip_prefix("Bearer ") {
+        _ if let Some(name) = only(text) => Some(ValueForm::Variable(name)),
+        Some(token) if names.is_empty() || only(token).is_some() => {
+            Some(ValueForm::Bearer(only(token)))
+        }
+        _ if !names.is_empty() => Some(ValueForm::Mentions(names)),
+        _ if matches!(text, "-y" | "--yes") && !listed.runs.packages.is_empty() => {
+            Some(ValueForm::Yes)
+        }
+        _ => None,
+    }
+}
