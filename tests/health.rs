@@ -212,3 +212,29 @@ mod links {
         }
     }
 }
+
+#[test]
+fn shared_report_has_the_same_problems_and_the_same_bytes_whatever_the_names() {
+    let report = |[first, second, work, other]: [&str; 4]| {
+        let lost = json!({"command": format!("{first}-mcp"), "cwd": "/srv"});
+        let entries = json!({first: lost, second: {"url": format!("https://{second}.test")}});
+        let home = Home::new()
+            .file(&format!(".claude-{work}/.claude.json"), json!({"mcpServers": entries}))
+            .file(&format!(".claude-{other}/.claude.json"), json!({"mcpServers": {second: lost}}))
+            .file(&format!(".claude-{other}/settings.json"), "{");
+        let codes = |rows: &Value| {
+            let codes = rows.as_array().unwrap().iter().map(|row| row["code"].to_string());
+            let mut codes = Vec::from_iter(codes.filter(|code| code != "\"checked\""));
+            codes.sort();
+            codes
+        };
+        let shared = home.json(&["health", "--share"]);
+        assert_eq!(codes(&shared["problems"]), codes(&home.json(&["health"])["rows"]));
+        let run = home.run(&["health", "--share"]);
+        assert_eq!(run.status, 1);
+        format!("{}{shared}", run.stdout)
+    };
+    let text = report(["acme", "zeta", "bolt", "yew"]);
+    assert!(text.contains("ignored_cwd") && text.contains(env!("CARGO_PKG_VERSION")));
+    assert_eq!(text, report(["zulu", "initech-tickets", "yard", "bay"]));
+}

@@ -27,6 +27,7 @@ fn committed_schemas_are_those_of_the_views() {
         schema::<view::Doctor>("doctor"),
         schema::<view::DoctorCounts>("doctor-counts"),
         schema::<view::Health>("health"),
+        schema::<view::SharedHealth>("health-shared"),
         schema::<view::Listing>("list"),
         schema::<view::Review>("review"),
         schema::<view::Secrets>("secrets"),

@@ -54,3 +54,24 @@ def test_lines_in_the_manual_add_it_to_the_real_clients(empty):
     for account in json.loads(run("heads accounts --mcp --json", *empty.options))["accounts"]:
         (server,) = account["mcp"]["servers"]
         assert (server["state"], server["tools"]) == ("connected", 3)
+
+
+def test_sdk_client_gets_the_cause_and_fix_of_an_invalid_server(empty):
+    entries = {"docs": {"url": "https://docs.test/mcp", "headers": {"X-Key": "CANARY-header"}}}
+    (empty.path / ".claude.json").write_text(json.dumps({"mcpServers": entries}, indent=1))
+    arguments = ["mcp", "--allow-names", *empty.options]
+    server = StdioServerParameters(
+        command=str(empty.program), args=arguments, env=empty.environment, cwd=empty.path
+    )
+
+    async def session():
+        async with Client(server) as client:
+            tools = (await client.list_tools()).tools
+            assert [tool.name for tool in tools] == ["status", "health", "why", "list", "review"]
+            return (await client.call_tool("why", {"name": "docs"})).structured_content
+
+    (row,) = asyncio.run(session())["servers"]
+    assert (row["state"], row["file"], row["line"]) == ("invalid", "~/.claude.json", 3)
+    assert '"type": "http"' in row["reason"]["message"]
+    assert "~/.claude.json" in row["fix"]
+    assert "CANARY" not in repr(row)

@@ -49,6 +49,11 @@ pub struct ClientInUse {
 }
 
 impl Inventory {
+    /// Whether some file was read, and none was skipped.
+    pub fn is_complete(&self) -> bool {
+        self.skipped.is_empty() && self.files_read > 0
+    }
+
     /// The items of one kind.
     pub fn of_kind(&self, kind: ItemKind) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(move |item| item.key.kind == kind)

@@ -13,6 +13,10 @@ pub trait Word: Copy + Eq + 'static {
     /// The stable spelling.
     fn word(self) -> &'static str;
 
+    /// The value's documentation, with a space before each line. That of a code says what it means,
+    /// and after an empty line what to do.
+    fn documentation(self) -> &'static str;
+
     /// The value with that spelling.
     fn from_word(word: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|value| value.word() == word)
@@ -61,12 +65,12 @@ impl<T: Copy + FromStr<Err = UnknownValue>> serde::de::Visitor<'_> for Spelling<
 
 /// Declares a [`Word`] enum, which is listed, written and parsed by one list of spellings.
 macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)+ }) => {
+    ($(#[$meta:meta])* $name:ident { $($(#[doc = $doc:literal])* $variant:ident = $word:literal,)+ }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum $name {
-            $($(#[$doc])* $variant,)+
+            $($(#[doc = $doc])* $variant,)+
         }
 
         impl $name {
@@ -86,6 +90,12 @@ macro_rules! words {
 
             fn word(self) -> &'static str {
                 self.as_str()
+            }
+
+            fn documentation(self) -> &'static str {
+                match self {
+                    $(Self::$variant => concat!($($doc, "\n"),*),)+
+                }
             }
         }
 

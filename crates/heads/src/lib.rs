@@ -77,8 +77,8 @@ pub use account_probe::Progress;
 pub use builder::Builder;
 pub use claude_model::{
     AccountKind, AttentionCode, Auth, BudgetUnit, BundleKind, ChangeKind, Client, Code, Connection,
-    DetailCode, Effect, FileFormat, FolderKind, HookType, ItemKind, Level, Mark, Place, Registry,
-    Runner, Scope, ServerSource, SkillKind, SkipCode, Source, State, Status, Transport,
+    DetailCode, Effect, FileFormat, FolderKind, HealthCode, HookType, ItemKind, Level, Mark, Place,
+    Registry, Runner, Scope, ServerSource, SkillKind, SkipCode, Source, State, Status, Transport,
     UnknownValue, Via,
 };
 pub use commands::accounts::{AccountCommand, NewAccount};

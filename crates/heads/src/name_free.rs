@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
-use claude_model::{AttentionCode, Client, Connection, Runner, Scope, SkipCode, Source, State};
+use claude_model::{
+    AttentionCode, Client, Connection, ItemKind, Level, Runner, Scope, SkipCode, Source, State,
+};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -43,6 +45,13 @@ impl sealed::Sealed for u32 {}
 impl sealed::Sealed for usize {}
 impl<T: NameFree> sealed::Sealed for Option<T> {}
 impl<K: sealed::Key> sealed::Sealed for Tally<K> {}
+impl<T: NameFree> sealed::Sealed for Bounded<T> {}
+impl sealed::Sealed for Client {}
+impl sealed::Sealed for ItemKind {}
+impl sealed::Sealed for Level {}
+impl sealed::Sealed for Scope {}
+impl sealed::Sealed for crate::view::ProblemCode {}
+impl sealed::Sealed for crate::view::Platform {}
 
 /// Declares a view that is [`NameFree`], which compiles only if each of its fields is.
 macro_rules! counts {
@@ -154,5 +163,43 @@ impl<K> JsonSchema for Tally<K> {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         schemars::json_schema!({"type": "object", "additionalProperties": {"type": "integer", "minimum": 0}})
+    }
+}
+
+/// More rows than this are of no use in a bug report.
+const MOST_ROWS: usize = 500;
+
+/// A list of at most 500 values. Unlike a `Vec`, it is `Copy`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Bounded<T>([Option<T>; MOST_ROWS]);
+
+impl<T: Copy> Bounded<T> {
+    /// The first of `values`, as many as fit.
+    pub(crate) fn of(values: impl IntoIterator<Item = T>) -> Self {
+        let mut values = values.into_iter().fuse();
+        Self(std::array::from_fn(|_| values.next()))
+    }
+
+    /// The values, in order.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.0.iter().flatten()
+    }
+}
+
+impl<T: Copy + fmt::Debug> fmt::Debug for Bounded<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_list().entries(self.iter()).finish()
+    }
+}
+
+impl<T: Copy + Serialize> Serialize for Bounded<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
+
+impl<'de, T: Copy + Deserialize<'de>> Deserialize<'de> for Bounded<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::deserialize(deserializer).map(Self::of)
     }
 }

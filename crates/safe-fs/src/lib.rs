@@ -29,6 +29,7 @@
 #![cfg_attr(not(test), forbid(clippy::print_stdout, clippy::print_stderr))]
 
 mod entries;
+mod kernel;
 mod launch;
 mod limit;
 mod presence;
@@ -42,6 +43,7 @@ mod sealed;
 mod state;
 
 pub use entries::{Entry, Kind};
+pub use kernel::kernel_release;
 pub use launch::{Scratch, find_program_ambient, kind_ambient};
 pub use limit::{Limit, is_credential_store};
 pub use presence::{LinkTarget, Presence, link_target_ambient, presence_ambient};

@@ -22,7 +22,8 @@ const PARTS: &str = "&'staticstr,u16,u64,usize,KeyName,Label,Location,Origin,Pro
 /// The model's macros. Any other could declare a type unseen.
 const MACROS: &str = "macro_rules parts readable words";
 /// The types that may be declared `NameFree`, and only in the file that declares that trait.
-const NAME_FREE: &str = "bool u32 usize Option<T> Tally<K> T Source crate::NotProbed \
+const NAME_FREE: &str = "bool u32 usize Option<T> Tally<K> Bounded<T> T Source crate::NotProbed \
+    Client ItemKind Level Scope crate::view::ProblemCode crate::view::Platform \
     crate::serving::Refusal crate::http::OpenApi";
 /// Types that hold raw values, and so must have no way to be printed.
 const UNPRINTABLE: &[(&str, &str)] = &[
@@ -57,7 +58,7 @@ fn field_types(model: &Items) -> Vec<String> {
     for Field { owner, kind, is_public } in &model.fields {
         let is_known = |word| has(PLAIN, word) || model.public.contains(word);
         let fits = match has(TEXT, owner) {
-            true => has("String bool", kind) && !is_public,
+            true => has("String Box<str> bool", kind) && !is_public,
             false => words(kind).all(is_known) || SPECIAL.contains(&(owner, kind)),
         };
         if !fits {

@@ -166,13 +166,19 @@ impl Computer {
         &self,
         py: Python<'_>,
         deep: bool,
+        share: bool,
         filters: Filters,
         timeout: Option<f64>,
     ) -> PyResult<String> {
         interruptibly(py, timeout, |probe| {
-            self.for_owner(|heads, owner| {
-                heads.health_of(owner, &filters.query()?, deep.then_some(&probe))
-            })
+            let probe = deep.then_some(&probe);
+            if share {
+                self.for_owner(|heads, owner| {
+                    heads.health_to_share(owner, &filters.query()?, probe)
+                })
+            } else {
+                self.for_owner(|heads, owner| heads.health_of(owner, &filters.query()?, probe))
+            }
         })
     }
 

@@ -79,6 +79,9 @@ pub(super) enum Command {
         /// Also ask each account's CLI which servers connect; this starts them
         #[arg(long)]
         deep: bool,
+        /// Leave out every name, path and host, for a public bug report
+        #[arg(long)]
+        share: bool,
         #[command(flatten)]
         filter: Filter,
     },
@@ -92,9 +95,12 @@ pub(super) enum Command {
         #[arg(long)]
         allow_probe: bool,
     },
-    /// Serve counts to an agent, as an MCP server on stdin and stdout
+    /// Answer an agent, as an MCP server on stdin and stdout
     #[cfg(feature = "mcp")]
     Mcp {
+        /// Give the agent names, paths and fixes, and not only counts; it never gets a secret
+        #[arg(long)]
+        allow_names: bool,
         /// Let the agent ask for a probe, which starts every server
         #[arg(long)]
         allow_probe: bool,

@@ -163,7 +163,15 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
             diff.ok
         }
         Command::Accounts(arguments) => return accounts::accounts(arguments, &owner, &common),
-        Command::Health { deep, filter } => {
+        Command::Health { deep, share: true, filter } => {
+            let (heads, query) = (common.heads()?, filter.query(&before));
+            let health = probing::maybe_probe(deep, &common, |probe| {
+                heads.health_to_share(&owner, &query, probe)
+            })?;
+            show(&health, json, text::shared_health)?;
+            health.ok
+        }
+        Command::Health { deep, share: false, filter } => {
             let is_of_folder = filter.has_folder() || before.has_folder();
             let (heads, query) = (common.heads()?, filter.query(&before));
             let health = probing::maybe_probe(deep, &common, |probe| {
@@ -177,7 +185,9 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
             return serve::serve(port, allow_probe, &owner, &common);
         }
         #[cfg(feature = "mcp")]
-        Command::Mcp { allow_probe } => return serve::mcp(allow_probe, &owner, &common),
+        Command::Mcp { allow_names, allow_probe } => {
+            return serve::mcp(allow_names, allow_probe, owner, &common);
+        }
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.
             let mut script = Vec::new();

@@ -43,14 +43,11 @@ pub(super) fn serve(port: u16, allow_probe: bool, owner: &Owner, common: &Common
 }
 
 #[cfg(feature = "mcp")]
-pub(super) fn mcp(allow_probe: bool, owner: &Owner, common: &Common) -> Outcome {
+pub(super) fn mcp(allow_names: bool, allow_probe: bool, owner: Owner, common: &Common) -> Outcome {
     use std::io::IsTerminal;
 
-    let mut counts = common.heads()?.counts_only();
+    let heads = common.heads()?;
     let (probe, stop) = stopped_by_signals(common)?;
-    if allow_probe {
-        counts = counts.allow_probes(ProbePermit::new(owner, probe));
-    }
     if std::io::stdin().is_terminal() {
         complain(
             "this is an MCP server, and waits for a client. Ctrl-C stops. To add it to one:\n  \
@@ -58,7 +55,14 @@ pub(super) fn mcp(allow_probe: bool, owner: &Owner, common: &Common) -> Outcome 
             codex mcp add heads -- heads mcp",
         );
     }
-    heads::mcp::serve_stdio(counts, &stop)?;
+    if allow_names {
+        heads::mcp::serve_stdio_with_names(heads, owner, allow_probe.then_some(probe), &stop)?;
+    } else if allow_probe {
+        let counts = heads.counts_only().allow_probes(ProbePermit::new(&owner, probe));
+        heads::mcp::serve_stdio(counts, &stop)?;
+    } else {
+        heads::mcp::serve_stdio(heads.counts_only(), &stop)?;
+    }
     Ok(0)
 }
 

@@ -3,7 +3,7 @@
 
 use claude_scan::Request;
 
-use crate::view::{Doctor, Health, Overview};
+use crate::view::{Doctor, Health, Overview, SharedHealth};
 use crate::{Error, Heads, Owner, Probe, Query, problems};
 
 impl Heads {
@@ -39,6 +39,20 @@ impl Heads {
         let survey = setup.survey_for(query)?;
         let checkups = setup.check_wanted(&setup.request(query)?, probe)?;
         Ok(Health::new(owner, &survey, &checkups, &problems::list(&survey, &checkups)))
+    }
+
+    /// The problems of [`Self::health_of`] with no name, path or host, for a public bug report. It
+    /// takes an owner all the same, since an answer for one account or folder confirms its name.
+    pub fn health_to_share(
+        &self,
+        _: &Owner,
+        query: &Query,
+        probe: Option<&Probe>,
+    ) -> Result<SharedHealth, Error> {
+        let setup = self.setup();
+        let survey = setup.survey_for(query)?;
+        let checkups = setup.check_wanted(&setup.request(query)?, probe)?;
+        Ok(SharedHealth::new(&survey, &problems::list(&survey, &checkups)))
     }
 
     /// Whether every file that [`Self::health_of`] covers could be read.

@@ -12,10 +12,14 @@ use rmcp::{ErrorData, RoleServer};
 use serde_json::json;
 use tokio::io::{DuplexStream, Stdout};
 
-pub(super) struct Stdio(AsyncRwTransport<RoleServer, DuplexStream, Stdout>);
+pub(super) struct Stdio {
+    inner: AsyncRwTransport<RoleServer, DuplexStream, Stdout>,
+    unknown_tool: &'static str,
+}
 
-pub(super) fn stdio() -> Stdio {
-    Stdio(AsyncRwTransport::new(super::input::bounded_stdin(), tokio::io::stdout()))
+pub(super) fn stdio(unknown_tool: &'static str) -> Stdio {
+    let inner = AsyncRwTransport::new(super::input::bounded_stdin(), tokio::io::stdout());
+    Stdio { inner, unknown_tool }
 }
 
 impl Transport<RoleServer> for Stdio {
@@ -26,28 +30,24 @@ impl Transport<RoleServer> for Stdio {
         mut message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
         if let JsonRpcMessage::Error(answer) = &mut message {
-            answer.error = in_fixed_words(answer.error.code);
+            answer.error = in_fixed_words(answer.error.code, self.unknown_tool);
         }
-        self.0.send(message)
+        self.inner.send(message)
     }
 
     fn receive(&mut self) -> impl Future<Output = Option<ClientJsonRpcMessage>> + Send {
-        self.0.receive()
+        self.inner.receive()
     }
 
     fn close(&mut self) -> impl Future<Output = io::Result<()>> + Send {
-        self.0.close()
+        self.inner.close()
     }
 }
 
-fn in_fixed_words(code: ErrorCode) -> ErrorData {
+fn in_fixed_words(code: ErrorCode, unknown_tool: &'static str) -> ErrorData {
     let (message, data) = match code {
         ErrorCode::METHOD_NOT_FOUND => ("There is no such method. heads offers tools alone.", None),
-        ErrorCode::INVALID_PARAMS => (
-            "The tool is unknown, or the request lacks `initialize` or its `_meta`. The tools are \
-            summary, doctor and list_accounts.",
-            None,
-        ),
+        ErrorCode::INVALID_PARAMS => (unknown_tool, None),
         // A client needs the list to try again. The protocol requires the other field too.
         ErrorCode::UNSUPPORTED_PROTOCOL_VERSION => (
             "Unsupported protocol version",

@@ -6,6 +6,7 @@
 pub(crate) mod accounts;
 pub(crate) mod advice;
 mod causes;
+mod code;
 mod entries;
 mod files;
 pub(crate) mod review;
@@ -13,12 +14,11 @@ mod secrets;
 
 use std::cmp::Reverse;
 
-use claude_model::{
-    AttentionCode, Checkup, Client, HealthCode, ItemKey, Label, Level, Location, Provenance,
-    Sentence, SkipCode,
-};
+use claude_model::{Checkup, Client, ItemKey, Label, Level, Location, Provenance, Sentence};
 use claude_scan::Survey;
 
+pub use code::ProblemCode;
+pub(crate) use code::ProblemCode as Code;
 pub(crate) use secrets::distinct_findings;
 
 /// Something that is wrong, or worth knowing, about one subject.
@@ -38,15 +38,6 @@ pub(crate) struct Problem {
     skipped_file: Option<Location>,
     /// The same number for all problems that have one cause.
     pub(crate) cause: usize,
-}
-
-/// The stable part of a problem.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Code {
-    Skipped(SkipCode),
-    Item(claude_model::Code),
-    Account(AttentionCode),
-    Other(HealthCode),
 }
 
 /// Where problems come from, in the order in which they are listed.
@@ -125,21 +116,22 @@ impl Problem {
 }
 
 impl Subject {
+    /// The client, if no other has the problem.
+    pub(crate) fn only_client(&self) -> Option<Client> {
+        let (first, _) = self.owners.first()?;
+        self.owners.iter().all(|(client, _)| client == first).then_some(*first)
+    }
+
+    /// The account, if no other account or client has the problem.
+    pub(crate) fn only_account(&self) -> Option<&Label> {
+        let first = self.owners.first()?;
+        first.1.as_ref().filter(|_| self.owners.iter().all(|other| other == first))
+    }
+
     /// A subject that has one name for all purposes.
     fn named(name: impl ToString) -> Self {
         let name = name.to_string();
         Self { title: name.clone(), brief: name.clone(), name, ..Self::default() }
-    }
-}
-
-impl Code {
-    pub(crate) const fn as_str(self) -> &'static str {
-        match self {
-            Self::Skipped(code) => code.as_str(),
-            Self::Item(code) => code.as_str(),
-            Self::Account(code) => code.as_str(),
-            Self::Other(code) => code.as_str(),
-        }
     }
 }
 

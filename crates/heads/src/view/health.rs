@@ -71,7 +71,7 @@ impl Health {
         problems: &[Problem],
     ) -> Self {
         let inventory = &survey.inventory;
-        let complete = inventory.skipped.is_empty() && inventory.files_read > 0;
+        let complete = inventory.is_complete();
         let of_group = |group: Group, message| {
             // A tick is for what is known to be all right.
             let is_fine =
@@ -108,10 +108,6 @@ impl Health {
 impl HealthRow {
     pub(crate) fn new(problem: &Problem) -> Self {
         let Problem { subject, at, fix, .. } = problem;
-        let first = subject.owners.first();
-        let client =
-            first.map(|it| it.0).filter(|it| subject.owners.iter().all(|other| other.0 == *it));
-        let only = first.filter(|it| subject.owners.iter().all(|other| other == *it));
         Self {
             group: problem.group.as_str().into(),
             name: subject.name.clone(),
@@ -120,8 +116,8 @@ impl HealthRow {
             fix: fix.as_ref().map(ToString::to_string),
             title: subject.title.clone(),
             code: problem.code.as_str().into(),
-            client,
-            account: only.and_then(|(_, account)| account.as_ref().map(ToString::to_string)),
+            client: subject.only_client(),
+            account: subject.only_account().map(ToString::to_string),
             file: at.as_ref().map(|at| at.file.to_string()),
             line: at.as_ref().and_then(|at| at.line),
             command: fix.as_ref().and_then(|fix| fix.command()).map(String::from),

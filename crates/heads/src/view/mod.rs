@@ -32,9 +32,11 @@ mod others;
 mod review;
 mod rows;
 mod secrets;
+mod shared;
 mod status;
 
-pub use crate::name_free::Tally;
+pub use crate::name_free::{Bounded, Tally};
+pub use crate::problems::ProblemCode;
 pub use accounts::{Account, AccountCounts, Accounts, Attention, Mcp, McpPlugin, McpServer};
 pub use changes::{AlsoIn, Change, ChangedField, Diff, Snapshot};
 pub use check::{Check, CheckedContext, CheckedServer, Tool};
@@ -51,6 +53,7 @@ pub(crate) use review::Difference;
 pub use review::Review;
 pub use rows::{Agent, Hook, Note, Package, Plugin, Runs, Server, Skill};
 pub use secrets::{Finding, Secrets, Spot};
+pub use shared::{Platform, SharedHealth, SharedProblem, Version};
 pub use status::{Loaded, Overview, Problem, Totals};
 
 /// Fields are only ever added, so this has had no reason to change.

@@ -52,6 +52,8 @@ const SCANS: &[Case] = &[
     ("accounts check", 0, Names),
     ("health", 1, Names),
     ("health --in <name>-app", 1, Names),
+    ("health --share", 1, NoNames),
+    ("health --share --home <root>/broken", 1, NoNames),
     ("completions bash", 0, NoNames),
     ("man", 0, NoNames),
     ("--version", 0, NoNames),
@@ -75,6 +77,7 @@ const ACTIONS: &[Case] = &[
     ("accounts show <name>-token --mcp", 0, Names),
     ("accounts check --mcp", 1, Names),
     ("health --deep", 1, Names),
+    ("health --deep --share", 1, NoNames),
     ("check --in <name>-app --timeout 120", 1, Names),
     ("check --in <root>/bin --client claude-code --timeout 120", 1, Names),
     ("check <name>-0-0 --in <name>-app --timeout 120", 0, Names),
@@ -90,7 +93,7 @@ const ACTIONS: &[Case] = &[
 ];
 
 /// The commands and options that the other drivers use.
-const SERVERS: [&str; 2] = ["serve --port 0 --allow-probe", "mcp --allow-probe"];
+const SERVERS: [&str; 2] = ["serve --port 0 --allow-probe", "mcp --allow-names --allow-probe"];
 
 /// The arguments of each case that only looks.
 pub(in crate::audit) fn scans(world: &mut World) -> Vec<Vec<String>> {

@@ -1,4 +1,4 @@
-//! Every tool of `heads mcp`, with and without the right to probe.
+//! Every tool of `heads mcp`, with and without the rights to names and to probe.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
@@ -6,15 +6,40 @@ use std::process::Stdio;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{Recorder, Running, Shows, cli};
+use super::Shows::{self, Little, Names, NoNames};
+use super::{Recorder, Running, cli};
 
-/// A tool, and its arguments as JSON.
-const CALLS: [(&str, &str); 5] = [
-    ("summary", "{}"),
-    ("doctor", "{}"),
-    ("list_accounts", "{}"),
-    ("list_accounts", r#"{"mcp":true}"#),
-    ("summary", r#"{"name":"initech"}"#),
+/// A tool, its arguments as JSON, and what the answer shows.
+type Call = (&'static str, &'static str, Shows);
+
+const FOR_COUNTS: &[Call] = &[
+    ("summary", "{}", NoNames),
+    ("doctor", "{}", NoNames),
+    ("list_accounts", "{}", NoNames),
+    ("list_accounts", r#"{"mcp":true}"#, NoNames),
+    ("summary", r#"{"name":"initech"}"#, NoNames),
+    ("list", "{}", NoNames),
+    ("health", "{}", NoNames),
+];
+
+const FOR_NAMES: &[Call] = &[
+    ("status", "{}", Names),
+    ("health", "{}", Names),
+    ("health", r#"{"offset":40}"#, Names),
+    ("why", r#"{"name":"<name>-shared","folder":"<name>-app"}"#, Names),
+    ("list", "{}", Names),
+    ("list", r#"{"kind":"setting"}"#, Little),
+    ("list", r#"{"account":"<secret>"}"#, Little),
+    ("list", r#"{"kind":"<secret>"}"#, Little),
+    ("list", r#"{"<secret>":"<secret>"}"#, Little),
+    ("review", r#"{"folder":"<name>-app"}"#, Names),
+    ("check", r#"{"folder":"<name>-app"}"#, Names),
+];
+
+const SERVERS: [(&str, &[Call], Shows); 3] = [
+    ("mcp", FOR_COUNTS, NoNames),
+    ("mcp --allow-probe", FOR_COUNTS, NoNames),
+    ("mcp --allow-names --allow-probe --timeout 120", FOR_NAMES, Little),
 ];
 
 /// They would be a way round the tools, if they answered.
@@ -22,7 +47,10 @@ const LISTS: [&str; 4] =
     ["tools/list", "resources/list", "resources/templates/list", "prompts/list"];
 
 pub(super) fn drive(recorder: &mut Recorder) -> Result<()> {
-    for case in ["mcp", "mcp --allow-probe"] {
+    for (case, calls, shows) in SERVERS {
+        if !recorder.cases.has(shows) {
+            continue;
+        }
         let mut command = recorder.world.heads();
         command.args(cli::arguments(&mut recorder.world, case));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -33,13 +61,14 @@ pub(super) fn drive(recorder: &mut Recorder) -> Result<()> {
         let client = json!({"name": "audit", "version": "1"});
         let greeting =
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
-        let mut requests = vec![("initialize".to_owned(), "initialize", greeting)];
-        requests.extend(LISTS.map(|method| (method.into(), method, json!({}))));
-        for (tool, arguments) in CALLS {
-            let call = json!({"name": tool, "arguments": arguments.parse::<Value>()?});
-            requests.push((format!("{tool} {arguments}"), "tools/call", call));
+        let mut requests = vec![("initialize".to_owned(), "initialize", greeting, shows)];
+        requests.extend(LISTS.map(|method| (method.into(), method, json!({}), shows)));
+        for (tool, arguments, shows) in calls {
+            let filled: Value = recorder.world.fill(arguments, "a tool's arguments").parse()?;
+            let call = json!({"name": tool, "arguments": filled});
+            requests.push((format!("{tool} {arguments}"), "tools/call", call, *shows));
         }
-        for (id, (name, method, params)) in requests.into_iter().enumerate() {
+        for (id, (name, method, params, shows)) in requests.into_iter().enumerate() {
             writeln!(
                 stdin,
                 "{}",
@@ -51,11 +80,11 @@ pub(super) fn drive(recorder: &mut Recorder) -> Result<()> {
             if method == "initialize" {
                 writeln!(stdin, r#"{{"jsonrpc":"2.0","method":"notifications/initialized"}}"#)?;
             } else if LISTS.contains(&method) {
-                take_stock(recorder, method, &answer["result"]);
+                take_stock(recorder, calls, method, &answer["result"]);
             }
             recorder.keep(
                 format!("heads {case}: {name}"),
-                Shows::NoNames,
+                shows,
                 (0, 0),
                 [line.as_bytes(), b""],
             )?;
@@ -66,17 +95,17 @@ pub(super) fn drive(recorder: &mut Recorder) -> Result<()> {
         stdout.read_to_end(&mut rest)?;
         server.0.stderr.take().context("no stderr")?.read_to_end(&mut stderr)?;
         let status = (server.0.wait()?.code().unwrap_or(-1), 0);
-        recorder.keep(format!("heads {case}"), Shows::NoNames, status, [&rest, &stderr])?;
+        recorder.keep(format!("heads {case}"), shows, status, [&rest, &stderr])?;
     }
     Ok(())
 }
 
-fn take_stock(recorder: &mut Recorder, method: &str, result: &Value) {
+fn take_stock(recorder: &mut Recorder, calls: &[Call], method: &str, result: &Value) {
     let lists = result.as_object().into_iter().flat_map(|it| it.values());
     let names = lists.filter_map(Value::as_array).flatten().filter_map(|it| it["name"].as_str());
     let names: Vec<_> = names.map(String::from).collect();
     if method == "tools/list" {
-        recorder.offers("tool", &names, |name| CALLS.iter().any(|(tool, _)| *tool == name));
+        recorder.offers("tool", &names, |name| calls.iter().any(|(tool, ..)| *tool == name));
     } else if !names.is_empty() {
         recorder.offers("resource or prompt", &names, |_| false);
     }

@@ -25,6 +25,7 @@ const CASES: &[(&str, i32, Shows)] = &[
     ("summary(trust='anyone'", 0, NoNames),
     ("health(trust='owner'", 0, Names),
     ("health(trust='anyone'", 1, NoNames),
+    ("health(trust='owner', share=True", 0, NoNames),
     ("doctor(trust='owner'", 0, Names),
     ("doctor(trust='anyone'", 0, NoNames),
     ("why('<name>-shared', trust='owner', folder='<name>-app'", 0, Names),

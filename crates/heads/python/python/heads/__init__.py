@@ -270,15 +270,19 @@ def health(
     client: str | None = None,
     account: str | None = None,
     deep: bool = False,
+    share: bool = False,
     timeout: float | None = None,
     system_root: _Path | None = None,
     allow_links_into: Sequence[_Path] = (),
 ) -> dict[str, Any]:
-    """Files, entries, secrets and accounts in one list. `deep=True` starts every server."""
+    """Files, entries, secrets and accounts in one list. `deep=True` starts every server.
+
+    `share=True` gives the problems with no name, path or host, for a public bug report.
+    """
     if not _is_owner(trust):
         raise PermissionError('health needs trust="owner": its rows name files and servers')
     computer = _Computer(home, system_root, allow_links_into)
-    return _load(computer.health(deep, (folder, client, account), timeout))
+    return _load(computer.health(deep, share, (folder, client, account), timeout))
 
 
 def account(

@@ -185,6 +185,7 @@ def summary(
     system_root: _Path | None = None,
     allow_links_into: Sequence[_Path] = (),
 ) -> _documents.Summary: ...
+@overload
 def health(
     home: _Path | None = None,
     *,
@@ -193,10 +194,25 @@ def health(
     client: str | None = None,
     account: str | None = None,
     deep: bool = False,
+    share: Literal[False] = False,
     timeout: float | None = None,
     system_root: _Path | None = None,
     allow_links_into: Sequence[_Path] = (),
 ) -> _documents.Health: ...
+@overload
+def health(
+    home: _Path | None = None,
+    *,
+    trust: Literal["owner"],
+    folder: _Path | None = None,
+    client: str | None = None,
+    account: str | None = None,
+    deep: bool = False,
+    share: Literal[True],
+    timeout: float | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.SharedHealth: ...
 def account(
     name: str,
     home: _Path | None = None,

@@ -1,4 +1,4 @@
-//! The three tools, and the one function through which they answer.
+//! The three tools that give counts, and the one function through which they answer.
 
 use std::sync::Arc;
 
@@ -20,6 +20,9 @@ use crate::view::{AccountCounts, DoctorCounts, Summary};
 const INSTRUCTIONS: &str = "Counts of the MCP servers, skills, plugins and accounts that Claude \
     Code, Codex and other clients have on this computer. No tool gives a name, a path or a secret. \
     For names, the user can run `heads` or `heads why NAME` in a terminal.";
+
+pub(super) const UNKNOWN_TOOL: &str = "The tool is unknown, or the request lacks `initialize` or \
+    its `_meta`. The tools are summary, doctor and list_accounts.";
 
 pub(super) struct Tools(pub(super) Arc<Counts>);
 
