@@ -290,8 +290,11 @@ fn scripts_and_bundled_files_are_searched_but_not_binaries_or_dependencies() {
     }
     assert_eq!(files_with_secrets(&home), searched.map(|file| format!("~/{file}")));
     assert_eq!(home.json(&["secrets"])["skipped"], json!([]));
-    assert!(home.run(&["health", "--json"]).stdout.contains("wave.sh"));
-    assert!(!home.run(&["status", "--json"]).stdout.contains("wave.sh"));
+    // `health` may not open them, so it gives no tick for secrets.
+    let health = home.json(&["health"]);
+    let rows = health["rows"].as_array().unwrap().iter().filter(|row| row["group"] == "secrets");
+    let [row] = Vec::from_iter(rows)[..] else { panic!("{health:#}") };
+    assert!(row["level"] == "info" && row["message"].to_string().contains("`heads secrets`"));
 }
 
 fn with_token() -> String {

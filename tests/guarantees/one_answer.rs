@@ -156,24 +156,23 @@ proptest! {
     fn all_commands_skip_the_same_files((files, is_plugin_on) in home()) {
         let home = write(&files, is_plugin_on);
         let skipped = |arguments: &[&str]| home.json(arguments)["skipped"].as_array().unwrap().clone();
-        for (filter, listings, surveys) in [
-            (&[][..], &["list", "snapshot", "status"][..], &["secrets"][..]),
-            (&["--in", "app"], &["list", "context"], &[]),
+        for (filter, commands) in [
+            (&[][..], &["list", "snapshot", "status", "secrets"][..]),
+            (&["--in", "app"], &["list", "context"]),
         ] {
             let doctor = skipped(&[&["doctor"], filter].concat());
             let health = home.json(&[&["health"], filter].concat());
             let rows = health["rows"].as_array().unwrap().iter();
             let in_health = rows.filter(|row| row["group"] == "files" && row["name"] != "files");
             prop_assert_eq!(texts(in_health, "name"), texts(&doctor, "path"));
-            for command in surveys {
-                prop_assert_eq!(&skipped(&[&[*command], filter].concat()), &doctor, "{}", command);
-            }
-            // `list` and `status` do not open the files from which no client loads an item.
+            // The commands differ only in which files they open that no client loads an item from.
             let of_clients = |all: &[Value]| Vec::from_iter(all.iter().filter(|it| it["clients"] != json!([])).cloned());
-            for command in listings {
+            for command in commands {
                 let own = skipped(&[&[*command], filter].concat());
                 prop_assert_eq!(of_clients(&own), of_clients(&doctor), "{}", command);
-                prop_assert!(own.iter().all(|it| doctor.contains(it)), "{}", command);
+                let is_deeper = *command == "secrets";
+                let (fewer, more) = if is_deeper { (&doctor, &own) } else { (&own, &doctor) };
+                prop_assert!(fewer.iter().all(|it| more.contains(it)), "{}", command);
             }
         }
     }

@@ -2,7 +2,8 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use crate::{
-    Account, Client, Context, Field, Finding, Item, ItemKind, Location, Sentence, Skipped,
+    Account, Client, Context, Details, Effect, Field, Finding, Item, ItemKind, Location, Sentence,
+    SkillKind, Skipped,
 };
 
 /// What one scan found.
@@ -49,6 +50,16 @@ pub struct ClientInUse {
 }
 
 impl Inventory {
+    /// Whether any item has a script or bundled files, which only some scans open.
+    pub fn may_have_scripts(&self) -> bool {
+        self.items.iter().chain(&self.others).any(|item| match &item.details {
+            Details::Plugin(_) => true,
+            Details::Skill(skill) => skill.kind == SkillKind::Skill,
+            Details::File(file) => file.effect == Effect::Runs,
+            details => details.runs().is_some_and(|runs| !runs.scripts.is_empty()),
+        })
+    }
+
     /// Whether some file was read, and none was skipped.
     pub fn is_complete(&self) -> bool {
         self.skipped.is_empty() && self.files_read > 0

@@ -1,7 +1,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use claude_scan::Request;
+use claude_scan::{Depth, Request};
 
 use crate::view::{AccountCounts, DoctorCounts, Summary};
 use crate::{Heads, NotProbed, ProbePermit};
@@ -31,12 +31,14 @@ impl CountsOnly {
 
     /// How many servers and skills each source has.
     pub fn summary(&self) -> Summary {
-        Summary::new(&self.heads.setup().survey(&Request::default(), None).inventory)
+        Summary::new(&self.heads.setup().survey(&Request::default(), None, Depth::Files).inventory)
     }
 
     /// Whether every file could be read, and how many could not for each reason.
     pub fn doctor(&self) -> DoctorCounts {
-        DoctorCounts::new(&self.heads.setup().survey(&Request::default(), None).inventory)
+        DoctorCounts::new(
+            &self.heads.setup().survey(&Request::default(), None, Depth::Files).inventory,
+        )
     }
 
     /// How many accounts there are, and what needs attention. It starts nothing.

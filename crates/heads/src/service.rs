@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use account_probe::{Config, ConfigError, ConfigFile};
 use claude_model::{Inventory, Skipped, say};
-use claude_scan::{AccountFolder, Machine, Registered, Request, Survey};
+use claude_scan::{AccountFolder, Depth, Machine, Registered, Request, Survey};
 
 use crate::{Builder, CountsOnly, Error, ErrorKind, Query, builder};
 
@@ -79,16 +79,22 @@ impl Setup {
     }
 
     /// What the list of problems is made from.
-    pub(crate) fn survey(&self, request: &Request, working_folder: Option<&Path>) -> Survey {
-        let survey = claude_scan::survey(&self.machine, &self.accounts, request, working_folder);
+    pub(crate) fn survey(
+        &self,
+        request: &Request,
+        working_folder: Option<&Path>,
+        depth: Depth,
+    ) -> Survey {
+        let survey =
+            claude_scan::survey(&self.machine, &self.accounts, request, working_folder, depth);
         Survey { inventory: self.with_config_faults(survey.inventory), ..survey }
     }
 
     /// The query's folder, or else the home, the recorded projects and the working folder.
-    pub(crate) fn survey_for(&self, query: &Query) -> Result<Survey, Error> {
+    pub(crate) fn survey_for(&self, query: &Query, depth: Depth) -> Result<Survey, Error> {
         // A shell can be in a folder that has been removed.
         let working_folder = self.folder_of(&Query::new()).ok();
-        Ok(self.survey(&self.request(query)?, working_folder.as_deref()))
+        Ok(self.survey(&self.request(query)?, working_folder.as_deref(), depth))
     }
 
     /// The query's folder, which by default is the working folder.

@@ -13,10 +13,17 @@ const TEXT: &str =
     "Description KeyName Label Location Origin PackageName PackageVersion Program Sentence";
 /// What else a field may be made of, besides the model's own types.
 const PLAIN: &str = "bool u16 u64 usize Box Option Vec alloc sync Arc";
-/// Fields that are neither: a hash of reduced fields, a keyed digest, and a wrapper around a part
-/// of a sentence.
-const SPECIAL: [(&str, &str); 3] =
-    [("Digest", "[u8;16]"), ("Fingerprint", "[u8;8]"), ("Quoted", "T")];
+/// Fields that are neither: a hash of reduced fields, a keyed digest, a wrapper around a part of
+/// a sentence, and a literal.
+const SPECIAL: [(&str, &str); 4] = [
+    ("Digest", "[u8;16]"),
+    ("Fingerprint", "[u8;8]"),
+    ("Quoted", "T"),
+    ("SecretKind", "&'staticstr"),
+];
+/// The arguments of a question. They borrow their text, and a field with a lifetime is refused, so no
+/// record can keep one.
+const QUESTIONS: &str = "Loads Missing";
 /// What may stand in a sentence, besides another sentence.
 const PARTS: &str = "&'staticstr,u16,u64,usize,KeyName,Label,Location,Origin,Program";
 /// The model's macros. Any other could declare a type unseen.
@@ -61,7 +68,7 @@ fn field_types(model: &Items) -> Vec<String> {
             true => has("String Box<str> bool", kind) && !is_public,
             false => words(kind).all(is_known) || SPECIAL.contains(&(owner, kind)),
         };
-        if !fits {
+        if !fits && !has(QUESTIONS, owner) {
             findings.push(format!("{owner} has a field of type {kind}, which could hold a secret"));
         }
     }

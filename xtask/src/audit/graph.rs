@@ -25,7 +25,7 @@ const ALLOWED: &[(&str, &str)] = &[
     (
         "heads",
         "account-probe claude-model claude-scan safe-fs anstream anstyle clap clap_complete clap_mangen \
-         jiff schemars serde serde_json signal-hook terminal_size textwrap thiserror \
+         indexmap jiff schemars serde serde_json signal-hook terminal_size textwrap thiserror \
          axum foldhash getrandom hex hyper hyper-util maud rmcp serde_urlencoded subtle tokio",
     ),
     ("heads-py", "heads pyo3 serde serde_json"),

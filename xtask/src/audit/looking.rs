@@ -36,7 +36,7 @@ pub(super) fn check(subject: &Subject) -> Result<Report> {
     let (scans, mut calls, mut opened) = (drive::scans(&mut world), 0, BTreeSet::new());
     let (diffs, mut opened_by_deep_scans) = (drive::diffs(&mut world)?, BTreeSet::new());
     for arguments in scans.iter().chain(&diffs) {
-        let searches = arguments.iter().any(|it| ["secrets", "health", "doctor"].contains(&&**it));
+        let searches = arguments.iter().any(|it| it == "secrets" || it == "review");
         let opened = if searches || diffs.contains(arguments) {
             &mut opened_by_deep_scans
         } else {

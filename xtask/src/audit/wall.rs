@@ -96,7 +96,6 @@ pub(super) const EXCEPTIONS: &[(&str, &str)] = &[
     ("heads/src/cli/mod.rs", "heads::Owner::local_process"),
     ("heads/src/cli/failure.rs", "std::io::stderr"),
     ("heads/src/cli/output.rs", "std::io::stdout"),
-    ("heads/src/cli/output.rs", "std::io::stdout"),
     ("heads/src/cli/page.rs", "std::io::stdout"),
     ("heads/src/cli/probing.rs", "std::io::stderr"),
     ("heads/python/src/lib.rs", "heads::Owner::local_process"),

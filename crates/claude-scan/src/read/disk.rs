@@ -14,9 +14,9 @@ use super::activity::Activity;
 use super::folder::{Folder, Noted};
 use super::lock::lock;
 use super::notes::Notes;
+use super::refusal;
 use super::seal::{Seal, cost};
 use super::searched::{SearchedFile, SearchedFiles};
-use super::{links, refusal};
 use crate::facts::{AccountFolder, Found, OwnedFile, OwnedFiles, SkillFile, Sought, Unread};
 use crate::format::{Language, Parsed};
 use crate::machine::Machine;
@@ -25,8 +25,10 @@ use crate::machine::Machine;
 #[derive(Clone)]
 pub(crate) struct Disk {
     pub(crate) reach: Reach,
-    /// Whether scripts, the files in an item's folder and the items of the kind `file` are read.
+    /// Whether the items of the kind `file` are read, and not only listed.
     pub(crate) opens_files: bool,
+    /// Whether scripts, and the files in the folder of a skill or a plugin, are read too.
+    pub(crate) opens_scripts: bool,
     /// Whether the scan is for a snapshot or a diff, which hash the files of each item.
     pub(crate) hashes_files: bool,
     /// False for a plugin whose folder has been walked for another plugin or client.
@@ -131,6 +133,7 @@ impl Disk {
         Self {
             reach: Reach::Clients,
             opens_files: false,
+            opens_scripts: false,
             hashes_files: false,
             walks_plugins: true,
             activity: Arc::default(),
@@ -377,7 +380,7 @@ impl Disk {
     pub(super) fn refuse(&self, path: &Path, refusal: Refusal, limit: Limit) -> Option<Unread> {
         let (code, reason) = refusal::describe(refusal, limit)?;
         let mut skipped = Skipped::new(self.locate(path), code, reason);
-        self.activity.during(|| links::describe(self, refusal, path, &mut skipped));
+        self.activity.during(|| self.describe_link(refusal, path, &mut skipped));
         let skipped = self.note(skipped.into());
         skipped.client_may_read_it().then_some(Unread(skipped))
     }

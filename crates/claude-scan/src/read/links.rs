@@ -10,36 +10,6 @@ use safe_fs::{Kind, LinkTarget, Presence, Refusal};
 use super::disk::Disk;
 use super::git;
 
-/// Adds where the link at `path` points to the reason, and notes the folder that it would need.
-pub(super) fn describe(disk: &Disk, refusal: Refusal, path: &Path, skipped: &mut Skipped) {
-    if !matches!(refusal, Refusal::LeavesRoot | Refusal::BrokenLink) {
-        return;
-    }
-    if let Some(seal) = &disk.shared.seal {
-        return describe_in_review(disk, refusal, seal.link_text(path), skipped);
-    }
-    let Some(LinkTarget { path: real, presence, meant }) = safe_fs::link_target_ambient(path)
-    else {
-        return;
-    };
-    let target = disk.locate(&real);
-    disk.notes().note_link_target(skipped.path.clone(), real.clone());
-    if refusal == Refusal::BrokenLink {
-        let fix = match meant {
-            Some(meant) => say!(
-                "It was probably meant for {}, but a relative link starts from where its folder really is. Make it again with that absolute path.",
-                disk.locate(&meant)
-            ),
-            None => say!("Make it again with the right path, or remove it."),
-        };
-        skipped.reason = say!("It is a link to nothing: it points to {}. {}", target, fix);
-    } else if let Some(folder) = folder_to_allow(disk, &real, presence) {
-        skipped.reason = say!("It is a link that leaves its folder, for {}.", target);
-        skipped.fix = Some(fix(disk, std::slice::from_ref(&folder)));
-        disk.notes().note_link(skipped.path.clone(), folder);
-    }
-}
-
 /// A review does not follow a link out of its folder, so it knows only the link's `text`.
 fn describe_in_review(disk: &Disk, refusal: Refusal, text: Option<PathBuf>, skipped: &mut Skipped) {
     let target = text.as_ref().map(|text| Location::new(&text.to_string_lossy(), &[""]));
@@ -58,6 +28,43 @@ fn describe_in_review(disk: &Disk, refusal: Refusal, text: Option<PathBuf>, skip
 }
 
 impl Disk {
+    /// What was skipped so far, with one fix for the links that one setting covers.
+    pub(crate) fn skipped(&self) -> Vec<Skipped> {
+        let mut all = self.notes().skipped();
+        share_fixes(self, &mut all, &self.notes().folders_to_allow());
+        all
+    }
+
+    /// Adds where the link at `path` points to the reason, and notes the folder that it would need.
+    pub(super) fn describe_link(&self, refusal: Refusal, path: &Path, skipped: &mut Skipped) {
+        if !matches!(refusal, Refusal::LeavesRoot | Refusal::BrokenLink) {
+            return;
+        }
+        if let Some(seal) = &self.shared.seal {
+            return describe_in_review(self, refusal, seal.link_text(path), skipped);
+        }
+        let Some(LinkTarget { path: real, presence, meant }) = safe_fs::link_target_ambient(path)
+        else {
+            return;
+        };
+        let target = self.locate(&real);
+        self.notes().note_link_target(skipped.path.clone(), real.clone());
+        if refusal == Refusal::BrokenLink {
+            let fix = match meant {
+                Some(meant) => say!(
+                    "It was probably meant for {}, but a relative link starts from where its folder really is. Make it again with that absolute path.",
+                    self.locate(&meant)
+                ),
+                None => say!("Make it again with the right path, or remove it."),
+            };
+            skipped.reason = say!("It is a link to nothing: it points to {}. {}", target, fix);
+        } else if let Some(folder) = folder_to_allow(self, &real, presence) {
+            skipped.reason = say!("It is a link that leaves its folder, for {}.", target);
+            skipped.fix = Some(fix(self, std::slice::from_ref(&folder)));
+            self.notes().note_link(skipped.path.clone(), folder);
+        }
+    }
+
     /// Where the folder at `path` really is, under an empty name, and where each link in it ends,
     /// under the link's name. No file is opened.
     pub(crate) fn links_of_folder(&self, path: &Path) -> Vec<(String, PathBuf)> {
@@ -86,11 +93,7 @@ fn folder_to_allow(disk: &Disk, target: &Path, presence: Presence) -> Option<Pat
 
 /// Gives the user's own links one fix, and each project's links another: a cloned repository must
 /// not add a folder to the line that the user is about to paste for their dotfiles.
-pub(super) fn share_fixes(
-    disk: &Disk,
-    skipped: &mut [Skipped],
-    needs: &BTreeMap<Location, PathBuf>,
-) {
+fn share_fixes(disk: &Disk, skipped: &mut [Skipped], needs: &BTreeMap<Location, PathBuf>) {
     let mut by_project = BTreeMap::<_, Vec<&mut Skipped>>::new();
     for link in skipped.iter_mut().filter(|it| it.fix.is_some()) {
         let project = link.readers.iter().map(|reader| reader.project.clone()).min();

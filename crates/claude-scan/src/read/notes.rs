@@ -8,8 +8,6 @@ use std::sync::{Arc, Mutex};
 use claude_model::{Location, Reader, Sentence, Skipped};
 use foldhash::HashSet;
 
-use super::disk::Disk;
-use super::links;
 use super::lock::lock;
 
 #[derive(Default)]
@@ -23,11 +21,11 @@ pub(crate) struct Notes {
     read: Mutex<HashSet<OsString>>,
 }
 
-impl Disk {
+impl Notes {
     /// What was skipped so far, once for each path and kind of trouble, with all its readers.
-    pub(crate) fn skipped(&self) -> Vec<Skipped> {
+    pub(super) fn skipped(&self) -> Vec<Skipped> {
         let mut all = Vec::<Skipped>::new();
-        for (skipped, readers) in lock(&self.notes().skipped).iter() {
+        for (skipped, readers) in lock(&self.skipped).iter() {
             if all.last().is_none_or(|it| (&it.path, it.code) != (&skipped.path, skipped.code)) {
                 all.push(Skipped::clone(skipped));
             }
@@ -35,12 +33,13 @@ impl Disk {
                 last.readers.extend(readers.iter().cloned());
             }
         }
-        links::share_fixes(self, &mut all, &lock(&self.notes().links));
         all
     }
-}
 
-impl Notes {
+    pub(super) fn folders_to_allow(&self) -> BTreeMap<Location, PathBuf> {
+        lock(&self.links).clone()
+    }
+
     /// Writes down where something that is not found may be.
     pub(crate) fn add_lead(&self, lead: Sentence) {
         lock(&self.leads).insert(lead);

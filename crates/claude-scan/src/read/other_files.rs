@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Location, Provenance, SkipCode, say};
+use claude_model::{Effect, Location, Provenance, SkipCode, say};
 use foldhash::HashSet;
 use safe_fs::{Entry, Kind, Limit};
 
@@ -13,7 +13,7 @@ use super::folder::Folder;
 use super::owned::{is_cache_or_marker, is_in_dependencies};
 use super::skills;
 use super::workspace::ProjectDir;
-use crate::decide::glob;
+use crate::decide::{effect, glob};
 use crate::facts::{OtherFile, OwnedFile, OwnedFiles, Places};
 
 /// Each level holds a folder open.
@@ -77,6 +77,10 @@ pub(crate) fn is_left_out(path: &str, places: &Places) -> bool {
         || places.left_out.iter().any(|pattern| glob(pattern, path))
 }
 
+fn is_script(path: &str) -> bool {
+    effect::of_file(path) == Effect::Runs && !path.ends_with(".json")
+}
+
 impl<'a> Finder<'a> {
     /// No client loads an item from these files, so `disk` should have no reader.
     pub(crate) fn new(
@@ -89,14 +93,17 @@ impl<'a> Finder<'a> {
     }
 
     pub(crate) fn in_account(mut self, folder: &Folder) -> Vec<OtherFile> {
-        let mut folder = folder.clone();
+        self.account(folder.clone());
+        self.found
+    }
+
+    fn account(&mut self, mut folder: Folder) {
         self.disk.keep_entries(&mut folder);
         for path in IN_ANY_ACCOUNT.iter().chain(self.places.in_account) {
             if folder.is_among_entries(path.as_ref()) != Some(false) {
                 self.start_at(&folder, path);
             }
         }
-        self.found
     }
 
     /// The files at and below `paths`.
@@ -110,6 +117,10 @@ impl<'a> Finder<'a> {
                     || accounts.iter().any(|account| account.path == dir.path().join(first))
             };
             match dir.nearest(path) {
+                // A search of one project reads no account, so it takes what an account's job would.
+                _ if is_users() && self.disk.shared.only_projects => {
+                    self.account(self.disk.enter(&dir.folder, first));
+                }
                 _ if is_users() => {}
                 (open, "") => self.folder(open, path),
                 _ => self.start_at(&dir.folder, path),
@@ -187,7 +198,7 @@ impl<'a> Finder<'a> {
     /// Hashes or searches the file, if the scan opens files.
     fn read(&self, parent: &Folder, path: &Path, kind: Kind, name: &str) -> OwnedFiles {
         let (disk, Some(last)) = (self.disk, path.file_name()) else { return [].into() };
-        if !disk.opens_files {
+        if !disk.opens_files || (!disk.opens_scripts && is_script(name)) {
             return [].into();
         }
         let folder = match path.parent().filter(|above| !above.as_os_str().is_empty()) {

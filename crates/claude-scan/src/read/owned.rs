@@ -95,7 +95,7 @@ impl Disk {
         own_file: &OsStr,
         provenance: &Provenance,
     ) -> OwnedFiles {
-        if !self.opens_files {
+        if !self.opens_scripts {
             return OwnedFiles::default();
         }
         let mut walk = Walk::new(self, skill, OF_SKILL);
@@ -114,7 +114,7 @@ impl Disk {
         provenance: &Provenance,
     ) -> OwnedFiles {
         // A plugin that no client has loaded yet is only read to say why it is missing.
-        if !self.opens_files || !self.notes_skips || !self.walks_plugins {
+        if !self.opens_scripts || !self.notes_skips || !self.walks_plugins {
             return OwnedFiles::default();
         }
         // Each project that switches the plugin on asks again.

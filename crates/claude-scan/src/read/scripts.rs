@@ -30,7 +30,7 @@ impl Disk {
         at: Option<&Workspace>,
     ) -> OwnedFiles {
         let existing = || scripts.iter().filter(|script| script.exists);
-        if !self.opens_files || existing().next().is_none() {
+        if !self.opens_scripts || existing().next().is_none() {
             return OwnedFiles::default();
         }
         // No client loads an item from a script.

@@ -95,6 +95,17 @@ pub struct Survey {
     pub here: Vec<Item>,
 }
 
+/// Which files a survey opens. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// The files that define items, and the copies of those.
+    Items,
+    /// Instructions, and the other items of the kind `file` that are no scripts.
+    Files,
+    /// Scripts, and the files in the folders of skills and plugins. Guarantee 3 says who may.
+    Scripts,
+}
+
 /// Surveys what the request covers. If it names no folder, `working_folder` is read as well, but
 /// its rows go only into [`Survey::here`], and its settings and files into [`Inventory::others`].
 pub fn survey(
@@ -102,22 +113,14 @@ pub fn survey(
     accounts: &[AccountFolder],
     request: &Request,
     working_folder: Option<&Path>,
+    depth: Depth,
 ) -> Survey {
-    survey_with(&Scan::new(machine, accounts, request, Wanted::Survey), working_folder)
-}
-
-/// Like [`survey`], but quicker: the items of the kind `file` are not opened.
-pub fn overview(
-    machine: &Machine,
-    accounts: &[AccountFolder],
-    request: &Request,
-    working_folder: Option<&Path>,
-) -> Survey {
-    survey_with(&Scan::new(machine, accounts, request, Wanted::Overview), working_folder)
-}
-
-fn survey_with(scan: &Scan<'_>, working_folder: Option<&Path>) -> Survey {
-    let request = scan.request;
+    let wanted = match depth {
+        Depth::Items => Wanted::Overview,
+        Depth::Files => Wanted::Survey,
+        Depth::Scripts => Wanted::Secrets,
+    };
+    let scan = Scan::new(machine, accounts, request, wanted);
     let (mut inventory, here) = match &request.folder {
         Some(folder) => {
             let inventory = scan.in_folder(folder, true);

@@ -30,6 +30,8 @@ pub(super) enum Wanted {
     ProjectFindings,
     /// All that the list of problems is made from: every row, and the secrets.
     Survey,
+    /// A survey in which scripts and bundled files are searched too.
+    Secrets,
     /// A survey in which the items of the kind `file` are not opened.
     Overview,
     /// Every row, and what the listed ones cost at start-up.
@@ -44,7 +46,7 @@ pub(super) enum Wanted {
 
 impl Wanted {
     pub(super) fn has_findings(self) -> bool {
-        matches!(self, Self::ProjectFindings | Self::Survey | Self::Overview)
+        matches!(self, Self::ProjectFindings | Self::Survey | Self::Secrets | Self::Overview)
     }
 
     /// Whether settings and files become items.
@@ -53,7 +55,11 @@ impl Wanted {
     }
 
     pub(super) fn opens_files(self) -> bool {
-        matches!(self, Self::ProjectFindings | Self::Survey) || self.key().is_some()
+        self == Self::Survey || self.opens_scripts()
+    }
+
+    pub(super) fn opens_scripts(self) -> bool {
+        matches!(self, Self::ProjectFindings | Self::Secrets) || self.key().is_some()
     }
 
     /// The key for the digests of fields, if those are wanted.
@@ -67,7 +73,7 @@ impl Wanted {
     pub(super) fn reach(self) -> Reach {
         match self {
             Self::Explanation => Reach::Leads,
-            Self::Survey | Self::Overview => Reach::Mistakes,
+            Self::Survey | Self::Secrets | Self::Overview => Reach::Mistakes,
             _ => Reach::Clients,
         }
     }

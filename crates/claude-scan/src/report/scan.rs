@@ -73,7 +73,8 @@ impl<'a> Scan<'a> {
         let only_projects = wanted == Wanted::ProjectFindings;
         let disk = Disk::new(machine, clients::skill_folders(accounts), only_projects);
         let mut disk = if wanted.has_findings() { disk.searching() } else { disk };
-        (disk.opens_files, disk.hashes_files) = (wanted.opens_files(), wanted.key().is_some());
+        (disk.opens_files, disk.opens_scripts) = (wanted.opens_files(), wanted.opens_scripts());
+        disk.hashes_files = wanted.key().is_some();
         // Accounts are found by listing the home, so it counts as skipped if that fails.
         disk.names(&disk.home());
         Self { disk: disk.reaching(wanted.reach()), accounts, request, wanted }

@@ -72,14 +72,6 @@ impl AcceptLines {
     }
 }
 
-/// The first variable that `text` sets, as in `PGPASSWORD=…`. It tells a finding from its neighbours.
-pub(super) fn variable_in(text: &str) -> Option<KeyName> {
-    let shown = withhold(text);
-    let (before, _) = shown.split_once('=')?;
-    let mut words = before.trim_end().rsplit(|it: char| !it.is_ascii_alphanumeric() && it != '_');
-    KeyName::referenced(words.next()?)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,10 +5,10 @@ use std::hash::BuildHasher;
 
 use claude_model::detect::{
     Meaning, SecretKind, Words, holds_secret_in_code, kinds_of_secrets, recognisable_secrets,
+    withhold,
 };
 use claude_model::{FindingPlace, KeyName, Label, Place};
 
-use super::accepted::variable_in;
 use super::entry;
 use super::file_kind::{FileKind, text_of};
 use super::servers::entry_at;
@@ -104,6 +104,14 @@ fn note_headers(text: &str, hits: &mut [Hit]) {
     for hit in hits {
         hit.has_header = hit.server.as_ref().is_some_and(|server| servers.contains(server));
     }
+}
+
+/// The first variable that `text` sets, as in `PGPASSWORD=…`. It tells a finding from its neighbours.
+fn variable_in(text: &str) -> Option<KeyName> {
+    let shown = withhold(text);
+    let (before, _) = shown.split_once('=')?;
+    let mut words = before.trim_end().rsplit(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+    KeyName::referenced(words.next()?)
 }
 
 fn hash(text: &str) -> u64 {

@@ -4,6 +4,7 @@
 //! has the token on disk all the same.
 
 mod accepted;
+mod classify;
 mod entry;
 mod file;
 mod file_kind;
@@ -12,9 +13,10 @@ mod servers;
 mod setting;
 
 pub(crate) use accepted::{AcceptLines, Accepted};
+pub(crate) use classify::{is_media, is_sample, may_define_servers};
 pub(crate) use entry::{Flagged, is_swapped};
 pub(crate) use file::{Hit, Search, search};
-pub(crate) use file_kind::{FileKind, is_media, is_sample, may_define_servers};
+pub(crate) use file_kind::FileKind;
 pub(crate) use fix::{Variables, fix};
 pub(crate) use servers::{defines_servers, values_under};
 

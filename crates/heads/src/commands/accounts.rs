@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use account_probe::{EditError, Probing, Target};
 use claude_model::{Checkup, Client, Details, Item, Runner, say};
-use claude_scan::{AccountFolder, Request};
+use claude_scan::{AccountFolder, Depth, Request};
 
 use crate::problems::accounts::{describe, entry_of, is_own_server};
 use crate::service::Setup;
@@ -172,7 +172,7 @@ impl Setup {
     }
 
     fn views(&self, owner: &Owner, checkups: &[Checkup]) -> Vec<Account> {
-        let survey = self.survey(&Request::default(), None);
+        let survey = self.survey(&Request::default(), None, Depth::Items);
         let problems = problems::list(&survey, checkups);
         checkups.iter().map(|it| Account::new(owner, it, &survey.inventory, &problems)).collect()
     }

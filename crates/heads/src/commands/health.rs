@@ -1,7 +1,7 @@
 //! Is it OK? `status`, `health` and `doctor` make the same survey, and so cover the same files,
 //! except that `status` does not open the items of the kind `file`.
 
-use claude_scan::Request;
+use claude_scan::{Depth, Request};
 
 use crate::view::{Doctor, Health, Overview, SharedHealth};
 use crate::{Error, Heads, Owner, Probe, Query, problems};
@@ -13,9 +13,7 @@ impl Heads {
         let setup = self.setup();
         let (request, folder) = (setup.request(query)?, setup.folder_of(query)?);
         let request = Request { folder: None, ..request };
-        let mut survey =
-            claude_scan::overview(&setup.machine, &setup.accounts, &request, Some(&folder));
-        survey.inventory = setup.with_config_faults(survey.inventory);
+        let survey = setup.survey(&request, Some(&folder), Depth::Items);
         let problems = problems::list(&survey, &setup.check_wanted(&request, None)?);
         let kind = claude_scan::folder_kind(&folder);
         let folder = survey.folder.clone().unwrap_or_else(|| setup.machine.locate(&folder));
@@ -36,7 +34,7 @@ impl Heads {
         probe: Option<&Probe>,
     ) -> Result<Health, Error> {
         let setup = self.setup();
-        let survey = setup.survey_for(query)?;
+        let survey = setup.survey_for(query, Depth::Files)?;
         let checkups = setup.check_wanted(&setup.request(query)?, probe)?;
         Ok(Health::new(owner, &survey, &checkups, &problems::list(&survey, &checkups)))
     }
@@ -50,13 +48,13 @@ impl Heads {
         probe: Option<&Probe>,
     ) -> Result<SharedHealth, Error> {
         let setup = self.setup();
-        let survey = setup.survey_for(query)?;
+        let survey = setup.survey_for(query, Depth::Files)?;
         let checkups = setup.check_wanted(&setup.request(query)?, probe)?;
         Ok(SharedHealth::new(&survey, &problems::list(&survey, &checkups)))
     }
 
     /// Whether every file that [`Self::health_of`] covers could be read.
     pub fn doctor(&self, owner: &Owner, query: &Query) -> Result<Doctor, Error> {
-        Ok(Doctor::new(owner, self.setup().survey_for(query)?.inventory))
+        Ok(Doctor::new(owner, self.setup().survey_for(query, Depth::Files)?.inventory))
     }
 }

@@ -1,5 +1,7 @@
 //! What is there: the rows, their counts, and what they put into the model's context.
 
+use claude_scan::Depth;
+
 use crate::view::{Context, Listing, Summary};
 use crate::{Error, Heads, Owner, Query};
 
@@ -16,7 +18,7 @@ impl Heads {
     /// [`CountsOnly::summary`](crate::CountsOnly::summary) is for anyone.
     pub fn summary(&self, _: &Owner, query: &Query) -> Result<Summary, Error> {
         let setup = self.setup();
-        Ok(Summary::new(&setup.survey(&setup.request(query)?, None).inventory))
+        Ok(Summary::new(&setup.survey(&setup.request(query)?, None, Depth::Files).inventory))
     }
 
     /// What the skills, subagents and plugins that load in the query's folder put into the model's

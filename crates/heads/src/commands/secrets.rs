@@ -4,6 +4,8 @@ use std::path::Path;
 
 use claude_model::{SkipCode, say};
 
+use claude_scan::Depth;
+
 use crate::view::Secrets;
 use crate::{Error, ErrorKind, Heads, Owner, Query, builder};
 
@@ -17,7 +19,11 @@ impl Heads {
             let covered = "Searched the clients' configuration files, skills, commands, subagents and backup copies, \
                            the files of skills and plugins, and the scripts that servers and hooks name. \
                            Did not search chat history, credential stores, binary files or dependencies.";
-            return Ok(Secrets::new(owner, &setup.survey_for(query)?.inventory, covered));
+            return Ok(Secrets::new(
+                owner,
+                &setup.survey_for(query, Depth::Scripts)?.inventory,
+                covered,
+            ));
         };
         let mut inventory =
             claude_scan::secrets_in_project(&setup.machine, &setup.accounts, &request, folder);

@@ -86,7 +86,15 @@ impl Health {
         ];
         if inventory.findings.is_empty() {
             let message = "none in plain text in the files that were read";
-            rows.push(of_group(Group::Secrets, message.into()));
+            rows.push(match inventory.may_have_scripts() {
+                false => of_group(Group::Secrets, message.into()),
+                true => {
+                    let message = format!(
+                        "{message}. `heads secrets` also searches scripts and bundled files."
+                    );
+                    checked(Group::Secrets, Group::Secrets.as_str().into(), Level::Info, message)
+                }
+            });
         }
         rows.extend(problems.iter().map(|problem| (problem.group, HealthRow::new(problem))));
         for row in checkups.iter().flat_map(checked_of_account) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use safe_fs::Limit;
 
-use super::{split_last, splits};
+use super::paths::{joined, split_last, splits};
 use crate::facts::AccountFolder;
 use crate::read::Disk;
 use crate::read::git::Repository;
@@ -77,17 +77,4 @@ impl Links {
     pub(super) fn inside_checkout(&self, path: &Path) -> Option<String> {
         relative(path, &self.checkout)
     }
-}
-
-/// `path` from `folder`, without `.` and `..`. `None` if it leaves the repository.
-pub(super) fn joined(folder: &str, path: &str) -> Option<String> {
-    let mut names = Vec::new();
-    for name in folder.split('/').chain(path.split('/')) {
-        match name {
-            "" | "." => {}
-            ".." => drop(names.pop()?),
-            name => names.push(name),
-        }
-    }
-    Some(names.join("/"))
 }

@@ -2,6 +2,7 @@
 //! only their paths to go by, and opens nothing but git's own copies.
 
 mod links;
+mod paths;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,8 @@ use crate::machine::Machine;
 use crate::read::git::Repository;
 use crate::read::{Disk, SearchedFile, SearchedFiles, by_pattern, is_in_dependencies};
 use crate::secrets::{self, FileKind, Hit};
-use links::{Links, joined};
+use links::Links;
+use paths::{joined, split_last, splits};
 
 /// A key with one of these in its name holds a command line, or a part of one.
 const KEYS_OF_COMMANDS: [&str; 8] =
@@ -174,17 +176,6 @@ impl<'a> IndexSearch<'a> {
     fn in_checkout(&self, name: &str) -> PathBuf {
         self.repository.checkout.join(name)
     }
-}
-
-/// Each folder above `path`, from the top of the repository down, with the rest of the path.
-fn splits(path: &str) -> impl Iterator<Item = (&str, &str)> {
-    let below =
-        path.match_indices('/').filter_map(|(at, _)| path.get(..at).zip(path.get(at + 1..)));
-    std::iter::once(("", path)).chain(below)
-}
-
-fn split_last(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
 }
 
 /// A store holds secrets by its purpose, so it need not be opened.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use claude_model::{Client, ItemKind};
-use claude_scan::Request;
+use claude_scan::{Depth, Request};
 use maud::{Markup, html};
 
 use super::filter::{Filter, query_in};
@@ -60,7 +60,7 @@ struct Scan {
 
 impl Scan {
     fn new(setup: &Setup, owner: &Owner, request: &Request) -> Self {
-        let survey = setup.survey(request, None);
+        let survey = setup.survey(request, None, Depth::Files);
         let mut problems = crate::problems::list(&survey, &[]);
         problems.retain(|it| {
             it.level.is_problem()
