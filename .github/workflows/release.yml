@@ -1,6 +1,6 @@
 name: Release
 
-# A tag such as v0.2.0 makes a draft release. A run by hand only builds.
+# A tag such as v0.2.0 makes a draft release, and publishes the wheels. A run by hand only builds.
 on:
   push:
     tags: ["v*"]
@@ -18,8 +18,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Linux images, since a program needs the glibc that it was built with.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel, windows-2025]
+        # An archive's program needs the glibc that it was built with, so Linux is not the newest.
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     env:
@@ -56,12 +56,13 @@ jobs:
           echo '{"mcpServers": {"demo-db": {"command": "demo-mcp"}}}' >home/.claude.json
           for program in ./heads heads; do
             "$program" status --home home --system-root home --in home | grep demo-db
+            "$program" review home
             if [[ $GITHUB_REF_TYPE == tag ]]; then
               "$program" --version | grep --fixed-strings --line-regexp "heads ${GITHUB_REF_NAME#v}"
             fi
           done
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
           path: target/archives/
@@ -75,7 +76,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum -- *.tar.gz *.whl >SHA256SUMS
@@ -83,3 +84,21 @@ jobs:
         env:
           GH_REPO: ${{ github.repository }}
           GH_TOKEN: ${{ github.token }}
+
+  # PyPI must have this workflow and the environment `pypi` as a trusted publisher. No token is stored.
+  publish:
+    if: github.ref_type == 'tag'
+    needs: draft
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          path: built
+          merge-multiple: true
+      - name: Keep only the wheels
+        run: mkdir dist && mv built/*.whl dist/
+      - uses: pypa/gh-action-pypi-publish@release/v1

@@ -58,6 +58,7 @@ def test_command_is_the_wheel_s_own():
     [
         (["status"], 0, b"acme-db"),
         (["list", "--json"], 0, b"acme-db"),
+        (["review", "."], 0, b"Nothing"),
         (["why", "absent"], 1, b"absent"),
         (["list", "--account", "nobody"], 2, b"no account"),
         (["--json", "--no-such-option"], 2, b"no-such-option"),

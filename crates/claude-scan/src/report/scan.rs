@@ -20,7 +20,7 @@ use super::{jobs, merge, others, search};
 use crate::clients::{self, Visitor};
 use crate::decide::{Row, Rows, Server};
 use crate::facts::{AccountFolder, ClientAccount, Pattern, Unread};
-use crate::machine::Machine;
+use crate::machine::{Machine, Platform};
 use crate::read::{Disk, Projects, Workspace};
 
 pub(super) struct Scan<'a> {
@@ -353,9 +353,17 @@ fn open(disk: &Disk, folder: &Path, marks: Vec<&'static str>) -> Workspace {
 }
 
 pub(super) fn did_not_answer(disk: &Disk, folder: &Path) -> Unread {
+    // On macOS, a call waits for as long as the system's question about access is unanswered.
+    let cause = match disk.machine().platform {
+        Platform::MacOs => {
+            "macOS may be asking whether this app may read it: answer that, and run heads again. Or a network mount may be down."
+        }
+        _ => "A network mount may be down.",
+    };
     let reason = say!(
-        "It, or a folder that it leads to, did not answer within {} seconds. A network mount may be down.",
-        jobs::SECONDS_TO_ANSWER
+        "It, or a folder that it leads to, did not answer within {} seconds. {}",
+        jobs::SECONDS_TO_ANSWER,
+        cause
     );
     Unread(disk.skip(disk.locate(folder), SkipCode::Unreadable, reason))
 }
