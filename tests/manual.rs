@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use claude_model::Word;
-use heads::{AttentionCode, Code, DetailCode, SkipCode};
+use heads::{AttentionCode, Code, HealthCode, SkipCode};
 
 use crate::support::repository;
 
@@ -31,19 +31,60 @@ fn anchors(page: &str) -> Vec<String> {
     anchors
 }
 
-#[test]
-fn each_code_is_listed() {
-    fn check<T: Word>(page: &str) {
-        for code in T::ALL {
-            assert!(page.contains(&format!("`{}`", code.word())), "{}", code.word());
-        }
+const CODES_INTRODUCTION: &str = "\
+# Codes
+
+Each problem, reason and warning has a code, such as `invalid_entry`. Programs can rely on the codes, while a message may be
+reworded. The message and the fix that heads prints say more than this page, since they name your file and line.
+
+This page is made from the comments in `crates/claude-model`. To change it, edit those and run `UPDATE_DOCS=1 cargo test manual`.
+";
+
+/// A table of codes. A code's comment has its meaning, an empty line, and what to do.
+fn section<T: Word>(title: &str, place: &str) -> String {
+    let mut text =
+        format!("\n## {title}\n\n{place}\n\n| Code | Meaning | What to do |\n|---|---|---|\n");
+    let mut codes = T::ALL.to_vec();
+    codes.sort_by_key(|code| code.word());
+    for code in codes {
+        let parts = code.documentation().split_once("\n\n");
+        let (meaning, action) =
+            parts.unwrap_or_else(|| panic!("{} says nothing to do", code.word()));
+        let cell = |text: &str| text.replace('\n', "").replace('|', "\\|").trim().to_owned();
+        text += &format!("| `{}` | {} | {} |\n", code.word(), cell(meaning), cell(action));
     }
-    let page = fs::read_to_string(repository("docs/json.md")).unwrap();
-    check::<AttentionCode>(&page);
-    check::<Code>(&page);
-    check::<DetailCode>(&page);
-    check::<SkipCode>(&page);
-    check::<claude_model::HealthCode>(&page);
+    text
+}
+
+#[test]
+fn page_of_codes_is_made_from_the_source() {
+    let page = [
+        CODES_INTRODUCTION.into(),
+        section::<Code>(
+            "Items",
+            "These are in an item's `reason` and `warnings`, and in the rows of `health`.",
+        ),
+        section::<SkipCode>(
+            "Skipped files",
+            "These are under `skipped`, and in the rows of `health`.",
+        ),
+        section::<AttentionCode>(
+            "Accounts",
+            "These are in an account's `attention`, and in the rows of `health`.",
+        ),
+        section::<HealthCode>("Other problems", "These are only in the rows of `health`."),
+        // DETAIL
+    ]
+    .concat();
+    let path = repository("docs/codes.md");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&path, &page).unwrap();
+    }
+    let committed = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    assert!(
+        committed == page,
+        "docs/codes.md is out of date: run `UPDATE_DOCS=1 cargo test manual`"
+    );
 }
 
 #[test]
@@ -74,5 +115,14 @@ fn readme_and_llms_txt_name_each_page() {
             let link = format!("(docs/{})", page.file_name().unwrap().display());
             assert!(text.contains(&link), "{index} lacks {link}");
         }
+    }
+}
+
+/// A wheel can take its licences only from its own folder.
+#[test]
+fn wheel_has_the_licences_of_the_project() {
+    for name in ["LICENSE-APACHE", "LICENSE-MIT"] {
+        let copy = fs::read(repository(&format!("crates/heads/python/{name}"))).unwrap();
+        assert!(copy == fs::read(repository(name)).unwrap(), "{name} differs");
     }
 }

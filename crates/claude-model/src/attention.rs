@@ -20,25 +20,46 @@ pub struct Checkup {
 words! {
     /// What an account needs.
     AttentionCode {
-        /// Its folder does not exist.
+        /// The account's folder does not exist.
+        ///
+        /// Create the folder by logging in, or remove the account with `heads accounts remove`.
         DirMissing = "dir_missing",
-        /// Its CLI is not on `PATH`.
+        /// The account's CLI is not on `PATH`.
+        ///
+        /// Install the CLI, or add its folder to `PATH`.
         NotInstalled = "not_installed",
-        /// The variable that holds its token is not set.
+        /// The variable that holds the account's token is not set.
+        ///
+        /// Set the variable that the message names.
         MissingSecret = "missing_secret",
-        /// Its CLI gave no answer, or only a part of one.
+        /// The account's CLI gave no answer, or only a part of one.
+        ///
+        /// Follow the fix, which depends on the cause. It is often to update the CLI, or to pass a
+        /// longer `--timeout`.
         ProbeFailed = "probe_failed",
-        /// It has no login, so its connectors do not appear.
+        /// The account has no login, so its connectors do not appear.
+        ///
+        /// Log in with the command in the fix.
         NotLoggedIn = "not_logged_in",
         /// A server waits for you to sign in.
+        ///
+        /// Sign in with the command in the fix.
         McpNeedsAuth = "mcp_needs_auth",
         /// A server does not connect.
+        ///
+        /// Run `heads check NAME`, which gives the cause.
         McpFailed = "mcp_failed",
         /// A server had not answered by the deadline.
+        ///
+        /// Try again with a longer `--timeout`, or run `heads check NAME`.
         McpNoAnswer = "mcp_no_answer",
-        /// It lacks servers that the machine's own login has.
+        /// The account lacks servers that the client's default account has.
+        ///
+        /// Run the `heads diff` command in the fix, which prints the commands that add them.
         McpMissing = "mcp_missing",
-        /// Its login has expired, so its connectors do not appear.
+        /// The account's login has expired, so its connectors do not appear.
+        ///
+        /// Log in again with the command in the fix.
         LoginExpired = "login_expired",
     }
 }
@@ -64,16 +85,30 @@ words! {
     /// The codes of problems that are neither a skipped file's, an item's nor an account's.
     HealthCode {
         /// A plain-text secret seems to sit in a file.
+        ///
+        /// Move it into a variable, as the fix says. If it is no secret, accept it in
+        /// `.heads-accepted`.
         PlainTextSecret = "plain_text_secret",
-        /// The same, in a file that git tracks.
+        /// A plain-text secret seems to sit in a file that git tracks.
+        ///
+        /// Revoke the secret if it has been committed, since git keeps it in history. Then move it
+        /// into a variable.
         SecretInGit = "secret_in_git",
         /// Claude Code set its state file aside as corrupted, and the new one has no servers.
+        ///
+        /// Copy your servers back from the backup that the message names.
         StateFileReset = "state_file_reset",
-        /// Files were skipped, and none was read.
+        /// Files were skipped and none was read, so nothing was checked.
+        ///
+        /// Follow the fix beside each skipped file.
         NothingRead = "nothing_read",
-        /// The CLI is an older one, and gives only its listing of servers.
+        /// The CLI is an older one, and gives only its listing of servers, which says less.
+        ///
+        /// Update the CLI to get tools and causes.
         ListingOnly = "listing_only",
-        /// No problem: the row says what was checked.
+        /// The row is no problem. It says what was checked.
+        ///
+        /// Nothing needs to be done.
         Checked = "checked",
     }
 }

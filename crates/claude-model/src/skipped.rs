@@ -68,21 +68,40 @@ pub struct Position {
 words! {
     /// Why a file or folder was skipped.
     SkipCode {
-        /// A link leads out of its root, or to a kind of file that heads never opens.
+        /// A symbolic link leads out of the folder that heads was reading, or to a kind of file
+        /// that heads never opens.
+        ///
+        /// If you trust the target, add the `allow_links_into` line that heads prints to its
+        /// `config.toml`.
         LinkLeaves = "link_leaves",
-        /// A link leads nowhere.
+        /// A symbolic link points to something that does not exist.
+        ///
+        /// Make the link again with the right path, or remove it.
         BrokenLink = "broken_link",
-        /// It is a pipe, a device or a folder.
+        /// A pipe, a device or a folder stands where a file should be.
+        ///
+        /// Put the file there, or remove what is in its place.
         NotRegular = "not_regular",
-        /// It is over the size limit.
+        /// The file is over heads' limit for its kind.
+        ///
+        /// Make the file smaller. Until then, heads cannot say what is in it.
         TooLarge = "too_large",
-        /// It holds too many entries, or is nested too deep.
+        /// The file or folder has too many entries, or is nested too deep.
+        ///
+        /// Move out what the client does not need. Until then, heads has read only a part.
         TooMany = "too_many",
-        /// The operating system refused, or did not answer.
+        /// The operating system refused to open the file, or did not answer.
+        ///
+        /// Check the file's permissions, and whether its drive is mounted.
         Unreadable = "unreadable",
-        /// It is not in the format that its client reads.
+        /// The file is not in the format that its client reads, so the client ignores it or does
+        /// not start.
+        ///
+        /// Correct it at the line and column that heads gives.
         Invalid = "invalid",
-        /// macOS's privacy settings keep heads out of it.
+        /// macOS's privacy settings keep heads out of the folder.
+        ///
+        /// Allow your terminal under System Settings, Privacy & Security, Files and Folders.
         Protected = "protected",
     }
 }

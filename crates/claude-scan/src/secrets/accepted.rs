@@ -1,8 +1,8 @@
 //! Findings that the user has accepted. A list names each by its file, its place and its kind of
 //! secret, one on a line. It holds no part of a value, and no hash of one.
 
-use claude_model::detect::{withhold, withhold_in_name};
-use claude_model::{KeyName, Label, Location, Place, Sentence, say};
+use claude_model::detect::withhold_in_name;
+use claude_model::{Label, Location, Place, Sentence, say};
 use foldhash::{HashMap, HashSet};
 
 use super::file::Hit;

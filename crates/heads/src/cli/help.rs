@@ -5,12 +5,12 @@ use std::fmt::Write;
 use anstyle::Style;
 use clap::Command;
 
-const QUESTIONS: [(&str, &[&str]); 5] = [
-    ("What do I have?", &["status", "list", "summary", "accounts", "context"]),
-    ("Why does it not work?", &["health", "why", "check", "doctor"]),
-    ("Is a secret lying around?", &["secrets"]),
-    ("What would this folder run?", &["review"]),
-    ("What changed?", &["snapshot", "diff"]),
+const QUESTIONS: [(&str, &[&str]); 2] = [
+    ("What do most people need?", &["status", "why", "check", "review", "secrets", "diff"]),
+    (
+        "What else can I ask?",
+        &["health", "list", "context", "snapshot", "accounts", "doctor", "summary"],
+    ),
 ];
 const OTHERS: &str = "How else can I use heads?";
 
