@@ -315,7 +315,7 @@ def test_broken_file_stays_in_sight_with_a_fix(page, home):
     expect(page.locator(".empty")).to_contain_text("It may be in ~/.claude.json")
     look_at(page, "broken-search")
     go_to(page, "Accounts")
-    names(page, "skipped").to_have_text(["~/.claude.json"])
+    expect(page.locator(".account").first).to_contain_text("~/.claude.json")
     expect(page.locator(".account .title").first).to_contain_text("needs attention")
     expect(page.locator("main")).not_to_contain_text("nothing needs attention")
     look_at(page, "broken-accounts")
@@ -440,7 +440,7 @@ def test_packages_start_problems_hooks_and_subagents_are_shown(page, home):
         expect(row).not_to_contain_text("✓")
         expect(row).to_contain_text("may not start")
     page.get_by_role("link", name="Show only what has a problem").click()
-    names(page, "servers").to_have_text(["tickets", "files"])
+    names(page, "servers").to_have_text(["postgres", "tickets", "files"])
     expect(page.locator("#servers")).to_contain_text("PATH")
 
 

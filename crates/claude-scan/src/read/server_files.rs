@@ -34,6 +34,7 @@ pub(super) fn among(disk: &Disk, folder: &Folder, entries: &[Entry]) {
             in_folder(disk, &Disk { notes_skips: false, ..disk.clone() }.enter(folder, name));
         } else if entry.kind == Kind::File
             && secrets::may_define_servers(&folder.join(name))
+            && !safe_fs::is_credential_store(name)
             && !disk.has_searched(&root.real_path().join(name))
             && let Ok(contents) = disk.activity.during(|| root.read_entry(entry, Limit::CONFIG))
             && disk.spend(contents.bytes().len())

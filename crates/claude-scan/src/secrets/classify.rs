@@ -84,7 +84,6 @@ pub(crate) fn is_media(path: &Path) -> bool {
 pub(crate) fn may_define_servers(path: &Path) -> bool {
     let name = name_above(path, 0);
     ["json", "jsonc", "toml"].iter().any(|ending| has_ending(&name, ending))
-        && !safe_fs::is_credential_store(path)
         && !holds_credentials(path)
 }
 

@@ -7,7 +7,20 @@ use serde_json::{Map, Value};
 /// until it is added here.
 const KEPT: [&[&str]; 5] = [
     // The result as a whole.
-    &["ok", "active", "certain", "complete", "kind", "folder", "next", "totals", "here", "pending"],
+    &[
+        "ok",
+        "active",
+        "certain",
+        "complete",
+        "kind",
+        "folder",
+        "next",
+        "totals",
+        "here",
+        "pending",
+        "unknown_folders",
+        "accepted_secrets",
+    ],
     // Its lists.
     &[
         "attention",
@@ -47,6 +60,7 @@ const KEPT: [&[&str]; 5] = [
     // What it does.
     &[
         "effect",
+        "shown",
         "runs",
         "programs",
         "scripts",

@@ -50,9 +50,8 @@ pub fn review(folder: &Path, key: Option<DigestKey>) -> Result<Reviewed, TooLarg
     let machine = Machine::for_review(folder.into());
     let accounts = Vec::from_iter(Runner::ALL.iter().map(|it| empty_account(&machine, *it)));
     let request = Request { folder: Some(folder.into()), ..Request::default() };
-    let wanted = key.map_or(Wanted::Survey, Wanted::WithFields);
-    let mut scan = Scan::new(&machine, &accounts, &request, wanted);
-    scan.disk.hashes_files = key.is_some();
+    let wanted = key.map_or(Wanted::Secrets, Wanted::WithFields);
+    let scan = Scan::new(&machine, &accounts, &request, wanted);
     let disk = &scan.disk;
 
     let plans =

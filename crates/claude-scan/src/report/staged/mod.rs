@@ -116,6 +116,7 @@ impl<'a> IndexSearch<'a> {
     fn defines_servers(&self, name: &str) -> bool {
         secrets::may_define_servers(name.as_ref())
             && !is_in_dependencies(name)
+            && !safe_fs::is_credential_store(name.as_ref())
             && self.bytes(name).is_some_and(|bytes| secrets::defines_servers(name.as_ref(), &bytes))
     }
 

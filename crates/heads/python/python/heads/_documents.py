@@ -20,6 +20,7 @@ class Account(_AccountOptional):
     kind: str
     dir: str
     attention: list[Attention]
+    problems: list[HealthRow]
 
 
 class _AccountCountsOptional(TypedDict, total=False):
@@ -63,6 +64,7 @@ class AlsoIn(TypedDict):
 
 
 class _AttentionOptional(TypedDict, total=False):
+    command: str
     fix: str
     server: str
 
@@ -73,7 +75,12 @@ class Attention(_AttentionOptional):
     message: str
 
 
-class Change(TypedDict):
+class _ChangeOptional(TypedDict, total=False):
+    grants_more: bool
+    line: int
+
+
+class Change(_ChangeOptional):
     kind: str
     name: str
     client: str
@@ -88,6 +95,7 @@ class Change(TypedDict):
     also_in: list[AlsoIn]
     add_command: str | None
     add_note: str | None
+    effect: str
 
 
 class ChangedField(TypedDict):
@@ -95,6 +103,7 @@ class ChangedField(TypedDict):
     change: str
     old: str | None
     new: str | None
+    minor: bool
 
 
 class Check(TypedDict):
@@ -192,6 +201,21 @@ class DoctorCounts(TypedDict):
     skipped: dict[str, int]
 
 
+class _FileOptional(TypedDict, total=False):
+    on_call: bool
+
+
+class File(_FileOptional):
+    id: str
+    name: str
+    client: str
+    account: str | None
+    source: str
+    origin: str | None
+    file: str
+    effect: str
+
+
 class _FindingOptional(TypedDict, total=False):
     name: str
 
@@ -222,6 +246,7 @@ class GridCell(TypedDict):
     needs_attention: bool
     certain: bool
     ids: list[str]
+    mark: str
 
 
 class GridColumn(TypedDict):
@@ -240,10 +265,18 @@ class Health(TypedDict):
     schema_version: int
     ok: bool
     rows: list[HealthRow]
+    folder: str | None
+    complete: bool
 
 
 class _HealthRowOptional(TypedDict, total=False):
+    account: str
+    cause: int
+    client: str
+    command: str
+    file: str
     fix: str
+    line: int
 
 
 class HealthRow(_HealthRowOptional):
@@ -252,6 +285,8 @@ class HealthRow(_HealthRowOptional):
     level: str
     message: str
     title: str
+    code: str
+    here: bool
 
 
 class Hook(TypedDict):
@@ -290,6 +325,8 @@ class Listing(TypedDict):
     hooks: list[Hook]
     agents: list[Agent]
     clients_in_use: list[str]
+    settings: list[Setting]
+    files: list[File]
 
 
 class Loaded(TypedDict):
@@ -303,9 +340,14 @@ class Loaded(TypedDict):
     agents: int
     pending: int
     unknown: int
+    hooks_known: bool
 
 
-class Locator(TypedDict):
+class _LocatorOptional(TypedDict, total=False):
+    plugin_root: str
+
+
+class Locator(_LocatorOptional):
     file: str
     format: str
     keys: list[str | int]
@@ -371,7 +413,12 @@ class Package(TypedDict):
     pinned: bool
 
 
-class Plugin(TypedDict):
+class _PluginOptional(TypedDict, total=False):
+    file: str
+    line: int
+
+
+class Plugin(_PluginOptional):
     id: str
     client: str
     account: str | None
@@ -389,6 +436,30 @@ class Problem(TypedDict):
     name: str
     message: str
     command: str
+    code: str
+    more: int
+
+
+class _ReviewOptional(TypedDict, total=False):
+    changes: list[Change]
+    not_compared: int
+
+
+class Review(_ReviewOptional):
+    schema_version: int
+    ok: bool
+    kind: str
+    servers: list[Server]
+    hooks: list[Hook]
+    skills: list[Skill]
+    agents: list[Agent]
+    plugins: list[Plugin]
+    settings: list[Setting]
+    files: list[File]
+    problems: list[HealthRow]
+    accepted_secrets: int
+    skipped: list[Skipped]
+    unknown_folders: list[str]
 
 
 class Runs(TypedDict):
@@ -443,6 +514,48 @@ class Server(_ServerOptional):
     locator: Locator | None
 
 
+class _SettingOptional(TypedDict, total=False):
+    belongs_to: str
+    on_call: bool
+    runs: Runs
+    warnings: list[Note]
+
+
+class Setting(_SettingOptional):
+    id: str
+    name: str
+    client: str
+    account: str | None
+    source: str
+    origin: str | None
+    file: str
+    line: int | None
+    effect: str
+    shown: list[str]
+
+
+class SharedHealth(TypedDict):
+    schema_version: int
+    ok: bool
+    complete: bool
+    heads: Version
+    system: str
+    kernel: Version | None
+    problems: list[SharedProblem]
+    left_out: int
+
+
+class SharedProblem(TypedDict):
+    level: str
+    code: str
+    subject: int
+    kind: str | None
+    client: str | None
+    account: int | None
+    scope: str | None
+    here: bool
+
+
 class Skill(TypedDict):
     id: str
     name: str
@@ -467,6 +580,7 @@ class Skill(TypedDict):
 
 class _SkippedOptional(TypedDict, total=False):
     column: int
+    fix: str
     line: int
 
 
@@ -474,6 +588,7 @@ class Skipped(_SkippedOptional):
     path: str
     reason: str
     code: str
+    clients: list[str]
 
 
 class Snapshot(TypedDict):
@@ -524,6 +639,13 @@ class Totals(TypedDict):
     projects: int
     secrets: int
     files_read: int
+    files_not_opened: int
+
+
+class Version(TypedDict):
+    major: int
+    minor: int
+    patch: int
 
 
 class Why(TypedDict):
