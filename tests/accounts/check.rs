@@ -44,17 +44,28 @@ pub(super) fn thread(home: &Home) -> Value {
 }
 
 #[test]
-fn in_a_trusted_folder_each_server_that_loads_is_left_to_mcp_get() {
-    let failed = format!("✘ Failed to connect\n  Issue: ENOENT: {CANARY}");
-    let get = json!({"*": got("User", "✔ Connected"), "local": got("Local", &failed)});
-    let home = claude(json!({"trusted": APP, "get": get}));
+fn in_a_trusted_folder_one_session_starts_what_loads_and_names_every_tool() {
+    let failed =
+        with(claude_server("local", "failed"), json!({"error": format!("ENOENT: {CANARY}")}));
+    let [user, approved, unapproved] =
+        ["user", "approved", "unapproved"].map(|name| claude_server(name, "connected"));
+    let home = claude(json!({
+        "trusted": APP,
+        "settings": {"enabledMcpjsonServers": ["approved"]},
+        "servers": [user, approved, unapproved, failed],
+    }));
     let check = home.clean(&["check", "--in", "app"]);
     let expected =
         ["approved | connected", "local | failed | program_not_found", "user | connected"];
     assert_eq!(results(&check), expected);
     assert!(check["next"][0].as_str().unwrap().contains("unapproved (pending)"), "{check}");
-    let runs = runs_in_app(&home);
-    assert!(runs.len() == 3 && runs.iter().all(|run| run["arguments"][1] == "get"), "{runs:?}");
+    assert_eq!(lines(&check["not_checked"], &["name", "state"]), ["unapproved | pending"]);
+    let listed = lines(&home.json(&["list", "--in", "app"])["servers"], &["id", "name"]);
+    assert!(lines(&check["servers"], &["id", "name"]).iter().all(|row| listed.contains(row)));
+    assert_eq!(lines(&check["servers"][1]["tool_list"], &["name"]), ["", "b"]);
+    let [session] = &runs_in_app(&home)[..] else { panic!("there was not one run in the folder") };
+    let rejected = session["settings"]["disabledMcpjsonServers"].as_array().unwrap();
+    assert!(rejected.contains(&"user".into()) && !rejected.contains(&"approved".into()));
 
     let run = home.run(&["check", "--in", "app"]);
     let fix = check["servers"][0]["fix"].as_str().unwrap();
@@ -68,18 +79,19 @@ fn in_a_trusted_folder_each_server_that_loads_is_left_to_mcp_get() {
 
 #[test]
 fn claude_codes_own_token_figures_come_from_a_session_without_servers() {
-    for (trusted, runs) in [(APP, 1), ("", 0)] {
+    for trusted in [APP, ""] {
         let home = machine().fake("claude", json!({"trusted": trusted}));
         let home = home.file("app/.claude/skills/tidy/SKILL.md", crate::support::skill("tidy"));
         let check = home.clean(&["check", "--in", "app"]);
         let expected = json!([{
-            "client": "claude-code", "account": "claude", "with_project": runs == 1,
+            "client": "claude-code", "account": "claude", "with_project": trusted == APP,
             "window_tokens": 200_000, "skill_tokens": 1_700, "agent_tokens": 42,
         }]);
         assert_eq!(check["context"], expected);
-        let in_app = runs_in_app(&home);
-        assert_eq!(in_app.len(), runs);
-        assert!(in_app.iter().all(|run| run.to_string().contains("--strict-mcp-config")));
+        let [run] = &home.logged("claude", "arguments")[..] else {
+            panic!("there was not one run")
+        };
+        assert!(run.to_string().contains("--strict-mcp-config"));
     }
 }
 
@@ -106,7 +118,7 @@ fn nothing_runs_in_a_folder_that_the_cli_does_not_call_trusted_whatever_the_file
 }
 
 #[test]
-fn tools_are_listed_only_for_a_named_server_that_the_cli_has_approved() {
+fn server_that_only_heads_takes_for_approved_is_left_to_mcp_get() {
     let token = ["ghp", "_", "4Fq9zL2mX7vB1nR8tK3w"].concat();
     let tools = json!([{"name": "drop", "annotations": {"destructive": true}}, {"name": token}]);
     let server = with(claude_server("approved", "connected"), json!({"tools": tools}));
@@ -127,7 +139,19 @@ fn tools_are_listed_only_for_a_named_server_that_the_cli_has_approved() {
 
     // The CLI used another definition than heads expected, so the project's must not be loaded.
     let (_, session) = check(got("User", "✔ Connected"));
-    assert!(session.unwrap()["arguments"].as_array().unwrap().contains(&"user,local".into()));
+    assert_eq!(session.unwrap()["settings"]["disabledMcpjsonServers"][0], "approved");
+}
+
+#[test]
+fn session_without_an_allow_list_never_meets_a_project_file_that_heads_could_not_read() {
+    let script = json!({"trusted": APP, "get": {"*": got("User", "✔ Connected")}});
+    let record = json!({"projects": {APP: {"hasTrustDialogAccepted": true}}});
+    let home = claude(script)
+        .file(".claude.json", with(servers(&["my.db"]), record))
+        .file("app/.mcp.json", "{ not JSON");
+    assert_eq!(results(&home.clean(&["check", "--in", "app"])), ["my.db | connected"]);
+    let runs = runs_in_app(&home);
+    assert!(runs.iter().all(|run| run["arguments"][1] == "get"), "{runs:?}");
 }
 
 #[test]
@@ -189,6 +213,8 @@ fn codex_gets_no_thread_if_an_administrator_keeps_shell_snapshots_on() {
 fn old_codex_lists_every_server_and_each_gets_its_own_row() {
     let failed = json!({"name": "b", "toolsError": "connection closed"});
     for (version, requests) in [("0.158.0", 1), ("unknown", 2)] {
+        // The server that exits is started once more, alone, for its stderr.
+        let requests = requests + 1;
         let servers = json!([codex_server("a"), failed]);
         let home =
             codex(json!({"version": version, "ignores_server_name": true, "servers": servers}));
@@ -231,10 +257,73 @@ fn desktop_is_tried_through_claude_code_without_an_account() {
     let check = home.clean(&["check"]);
     let row = ["claude-desktop | claude-code | failed"];
     assert_eq!(lines(&check["servers"], &["client", "checked_with", "state"]), row);
-    assert!(check["next"].to_string().contains("1 in Cursor"), "{check}");
+    assert!(check["next"].to_string().contains("Not checked in Cursor: other."), "{check}");
     let text = home.run(&["check"]).stdout;
     assert!(text.contains("tried through Claude Code"), "{text}");
     assert!(!home.path.join(".claude").exists());
+}
+
+#[test]
+fn editors_server_is_tried_by_name_unless_it_is_a_projects_or_would_run_differently() {
+    let entries =
+        json!({"db": {"command": "demo"}, "var": {"command": "demo", "args": ["${userHome}"]}});
+    let home = machine()
+        .file(".cursor/mcp.json", json!({"mcpServers": entries}))
+        .file("app/.cursor/mcp.json", servers(&["cloned"]));
+    let check = home.clean(&["check", "db", "--in", "app"]);
+    let row = ["db | cursor | claude-code"];
+    assert_eq!(lines(&check["servers"], &["name", "client", "checked_with"]), row);
+    for (name, reason) in [("var", "variables"), ("cloned", "approves")] {
+        let check = home.clean(&["check", name, "--in", "app"]);
+        assert_eq!((&check["ok"], &check["servers"]), (&json!(false), &json!([])));
+        assert!(check["not_checked"][0]["reason"].as_str().unwrap().contains(reason), "{check}");
+    }
+}
+
+#[test]
+fn each_client_is_asked_about_its_own_files_even_without_a_server() {
+    let error = json!({
+        "file": "{{HOME}}/.claude/settings.json",
+        "path": "sandbox.network.allowUnixSockets",
+        "message": format!("Expected array, but received {CANARY}"),
+    });
+    let warnings = json!([
+        format!(
+            "Ignoring malformed agent role definition: file at {{{{HOME}}}}/.codex/agents/a.toml: invalid type: string \"{CANARY}\", expected a sequence"
+        ),
+        "Codex is ignoring 1 setting.\n  user ({{HOME}}/.codex/config.toml): `modle` is ignored.",
+        format!("No sandbox was found at /absent/{CANARY}.json"),
+    ]);
+    let home = machine()
+        .fake("claude", json!({"errors": [error]}))
+        .file(".claude/settings.json", json!({"model": "opus"}))
+        .fake("codex", json!({"warnings": warnings}))
+        .file(".codex/config.toml", "modle = 'a'")
+        .file(".codex/agents/a.toml", "");
+    let clients = home.clean(&["check"])["clients"].take();
+    assert_eq!(
+        lines(&clients, &["client", "version"]),
+        ["claude-code | 2.1.358", "codex | 0.177.3"]
+    );
+    let [claude] = &lines(&clients[0]["problems"], &["code", "file", "message"])[..] else {
+        panic!()
+    };
+    let expected = "refused_by_client | ~/.claude/settings.json | Claude Code ignores this whole \
+        file: `sandbox.network.allowUnixSockets` must be a list. heads' own reading accepts";
+    assert!(claude.starts_with(expected), "{claude}");
+    let expected =
+        ["refused_by_client | ~/.codex/agents/a.toml", "ignored_by_client | ~/.codex/config.toml"];
+    assert_eq!(lines(&clients[1]["problems"], &["code", "file"]), expected);
+    assert!(home.run(&["check"]).stdout.contains("`modle`"));
+}
+
+#[test]
+fn client_wins_over_heads_for_a_file_that_it_has_loaded() {
+    let home = machine().fake("claude", json!({})).file(".claude/settings.json", "{ new syntax");
+    assert_eq!(lines(&home.json(&["list"])["skipped"], &["code"]), ["invalid"]);
+    let check = home.clean(&["check"]);
+    assert_eq!(lines(&check["clients"][0]["problems"], &["code"]), ["accepted_by_client"]);
+    assert_eq!((&check["ok"], &check["skipped"]), (&json!(true), &json!([])));
 }
 
 #[test]

@@ -49,17 +49,31 @@ fn claude_code_starts_nothing_if_neither_list_keeps_the_others_off() {
 
 #[test]
 fn session_that_asks_about_trust_can_start_no_server() {
-    let home = claude(&["db", "other"], json!({}));
-    home.clean(&["check", "db", "--in", "app"]);
-    let first = &home.logged("claude", "settings")[0];
-    assert!(first["arguments"].to_string().contains(r#""--setting-sources","""#), "{first}");
-    let denied = lines(&first["settings"]["deniedMcpServers"], &["serverName"]);
-    assert!(denied.contains(&"db".into()) && denied.contains(&"other".into()), "{denied:?}");
+    // An allow list is joined with any other, so it does not cover a server that heads cannot name.
+    for (other, sources) in [("other", "user,project,local"), ("two  spaces", "")] {
+        let home = claude(&["db", other], json!({}));
+        home.clean(&["check", "db", "--in", "app"]);
+        let first = &home.logged("claude", "settings")[0];
+        assert!(first["arguments"].as_array().unwrap().contains(&sources.into()), "{first}");
+        assert_eq!(first["settings"]["allowedMcpServers"], json!([]));
+        let denied = lines(&first["settings"]["deniedMcpServers"], &["serverName"]);
+        assert!(denied.contains(&"db".into()) && denied.len() > 1, "{denied:?}");
+    }
+}
+
+#[test]
+fn no_projects_settings_are_read_in_a_temporary_folder_inside_a_repository() {
+    let home = claude(&["db"], json!({})).folder("../tmp/.git");
+    assert_eq!(results(&home.clean(&["check", "db", "--in", "app"])), ["db | connected"]);
+    assert!(!json!(home.logged("claude", "arguments")).to_string().contains("user,project"));
 }
 
 #[test]
 fn server_that_started_all_the_same_is_reported() {
-    let started = [claude_server("db", "connected"), claude_server("managed", "connected")];
+    let started = [
+        claude_server("db", "connected"),
+        with(claude_server("managed", "connected"), json!({"source": "managed"})),
+    ];
     let get = json!({"*": got("User", "✔ Connected")});
     let home = claude(&["db"], json!({"servers": started, "get": get}));
     for folder in ["app", "."] {
@@ -131,9 +145,11 @@ fn tool_name_that_holds_a_value_of_its_server_is_withheld() {
 
     for home in [claude, codex] {
         let home = home.variable("SET", "lavender").variable("UNNAMED", "Autumn-77");
-        let check = home.clean(&["check", "db", "--in", "app"]);
         let expected = [&[""; 8][..], &shown].concat();
-        assert_eq!(lines(&check["servers"][0]["tool_list"], &["name"]), expected);
+        for arguments in [&["check", "db", "--in", "app"][..], &["check", "--in", "app"]] {
+            let check = home.clean(arguments);
+            assert_eq!(lines(&check["servers"][0]["tool_list"], &["name"]), expected);
+        }
     }
 }
 

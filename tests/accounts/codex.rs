@@ -58,10 +58,7 @@ fn failed_server_gets_the_advice_of_check() {
         .probed("codex-work");
     assert_eq!(states(&account), ["db | failed | server exited or closed the connection"]);
     let fix = account["attention"][0]["fix"].as_str().unwrap();
-    assert!(
-        fix.contains("`command`, `args` and `env` of db in ~/.codex-work/config.toml"),
-        "{fix}"
-    );
+    assert!(fix.contains("`command` with `args` of db in ~/.codex-work/config.toml"), "{fix}");
 }
 
 #[test]

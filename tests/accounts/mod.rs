@@ -2,6 +2,7 @@
 
 mod check;
 mod check_by_name;
+mod check_causes;
 mod claude;
 mod codex;
 #[cfg(unix)]

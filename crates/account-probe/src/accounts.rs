@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 use claude_model::{
-    Account, Checkup, Connection, Detail, Label, Probe, ProbeError, Runner, ServerSource,
+    Account, Checkup, Connection, Detail, Label, Probe, ProbeError, Runner, ServerSource, Supply,
 };
 use safe_fs::{Kind, Refusal, kind_ambient};
 
@@ -147,8 +147,8 @@ impl Accounts {
                     _ => claude::check::in_folder(job, folder, selection),
                 })
             }
-            Subject::Desktop(file) => {
-                self.run(None, terms, progress, |job| claude::check::desktop(job, file, selection))
+            Subject::File(file) => {
+                self.run(None, terms, progress, |job| claude::check::in_file(job, file, selection))
             }
         })
     }
@@ -174,14 +174,16 @@ impl Accounts {
                     Some(target) => self.environment.of_account(target, &self.targets),
                     None => self.environment.without_account(runner, &self.targets),
                 },
+                home: &self.home,
                 started,
                 deadline: started + terms.timeout.min(LONGEST_TIMEOUT),
                 cancel: terms.cancel,
                 progress,
                 listed: &|| target.map(|it| (terms.listed)(&it.account)).unwrap_or_default(),
             };
-            if runner == Runner::Claude {
-                claude::prepare(&mut job.environment);
+            match runner {
+                Runner::Codex => codex::prepare(&mut job.environment),
+                _ => claude::prepare(&mut job.environment),
             }
             if target.is_some() {
                 return Ok(ask(&job));
@@ -198,10 +200,25 @@ impl Accounts {
             {
                 server.detail = Some(Detail::WithheldVariable(name.clone()));
             }
+            if let Some(Detail::Diagnosed(diagnosis)) = &mut server.detail {
+                for mention in &mut diagnosis.mentions {
+                    mention.supply = self.supply(mention.name.as_str(), runner);
+                }
+            }
         }
         probe.servers.sort_by(|left, right| left.name.cmp(&right.name));
         probe.checked_at = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
         probe
+    }
+
+    fn supply(&self, variable: &str, runner: Runner) -> Supply {
+        match self.environment.value(variable) {
+            None => Supply::Unset,
+            Some(_) if environment::is_withheld(variable, runner, &self.targets) => {
+                Supply::Withheld
+            }
+            Some(_) => Supply::InShell,
+        }
     }
 
     /// What keeps an account from being probed. Claude Code would create a missing folder.

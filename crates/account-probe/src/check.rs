@@ -25,8 +25,8 @@ pub enum Subject {
         /// Where its CLI would be started.
         folder: WorkingFolder,
     },
-    /// Those in this configuration file of Claude Desktop.
-    Desktop(PathBuf),
+    /// Those in this file of Claude Desktop or an editor, which Claude Code tries in their place.
+    File(PathBuf),
 }
 
 /// The folder that a check is about.
@@ -45,9 +45,11 @@ pub struct Selection {
     pub wanted: Vec<KnownServer>,
     /// The other servers in the files, which are kept from starting.
     pub others: Vec<KnownServer>,
-    /// Whether the user named the server, and `others` may lack a server or misspell its name.
+    /// Whether `others` may lack a server, or misspell its name.
     pub may_lack_others: bool,
-    /// Whether the user named the server. It then starts alone, and its tools are listed.
+    /// The same for the servers in the project's own files, which may not be approved.
+    pub may_lack_project_servers: bool,
+    /// Whether the user named the server. It then starts alone.
     pub is_by_name: bool,
     /// Whether to ask Claude Code what its skills and subagents take of the context.
     pub counts_tokens: bool,
@@ -62,6 +64,19 @@ pub struct KnownServer {
     pub plugin: Option<Label>,
     /// Whether it is defined for one project only.
     pub is_in_project: bool,
+    /// What the files say of its approval.
+    pub approval: Approval,
+}
+
+/// Whether Claude Code's user has approved a server.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Approval {
+    /// It is in no file of the project.
+    NotNeeded,
+    /// The files approve it.
+    Given,
+    /// The files do not settle it.
+    Unsure,
 }
 
 impl Selection {

@@ -1,12 +1,13 @@
 //! From error text to a fixed reason. The text quotes tokens, and goes no further than here.
 
-use claude_model::{Detail, KeyName, ProbeError};
+use claude_model::{Detail, Fault, KeyName, ProbeError, Sentence, say};
 
 use crate::Environment;
 
 /// A client puts its own words before what it quotes from a server, so the earliest match wins.
 const PATTERNS: &[(Detail, &[&str])] = &[
     (Detail::RememberedFailure, &["recent failure cached"]),
+    (Detail::HeadersHelperFailed, &["headers helper"]),
     (Detail::ProgramNotFound, &["enoent", "executable not found", "no such file", "(os error 2)"]),
     (Detail::PermissionDenied, &["eacces", "(os error 13)"]),
     (Detail::TokenRejected, &["rejected the configured", "registration rejected", "auth required"]),
@@ -87,8 +88,9 @@ pub(crate) fn unset_variable(entry: &str, environment: &Environment) -> Option<D
 
 /// The reason for a CLI's own error message, if heads recognises it.
 pub(crate) fn complaint(text: &str) -> Option<ProbeError> {
-    const CONFIGURATION: [&str; 5] = [
+    const CONFIGURATION: [&str; 6] = [
         "configuration error",
+        "invalid mcp configuration",
         "is corrupted",
         "config.toml",
         "failed to reload config",
@@ -111,6 +113,45 @@ pub(crate) fn complaint(text: &str) -> Option<ProbeError> {
     } else {
         None
     }
+}
+
+/// What a client's message about one of its files says is wrong.
+pub(crate) fn file_fault(message: &str) -> Fault {
+    /// The clients' words for a type, and heads' own.
+    const TYPES: [(&[&str], &str); 5] = [
+        (&["string"], "a string"),
+        (&["array", "sequence"], "a list"),
+        (&["boolean"], "true or false"),
+        (&["number", "integer"], "a number"),
+        (&["object", "record", "map", "struct"], "a map of keys"),
+    ];
+    let message = message.to_ascii_lowercase();
+    let has = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
+    if has(&["unknown field", "unrecognized key", "` is ignored"]) {
+        return Fault::UnknownKey;
+    }
+    if has(&["malformed json", "toml parse error", "eof while parsing", "trailing comma"]) {
+        return Fault::Syntax;
+    }
+    if !has(&["invalid type", ", but received"]) {
+        return Fault::Other;
+    }
+    let expected = message.rsplit("expected ").next().unwrap_or_default().trim_start_matches("a ");
+    let kind = TYPES.iter().find(|(words, _)| words.iter().any(|it| expected.starts_with(it)));
+    Fault::WrongValue(kind.map(|(_, name)| say!("{}", *name)))
+}
+
+/// A path such as `hooks.Stop.0.timeout`. The user chooses some keys, so each must look like one.
+pub(crate) fn key_path(path: &str) -> Option<Sentence> {
+    /// No setting lies deeper.
+    const DEEPEST: usize = 12;
+    let step = |key: &str| match (key.parse::<u16>(), KeyName::header(key)) {
+        (Ok(index @ ..1000), _) => say!("{}", index),
+        (_, Some(name)) => say!("{}", name),
+        _ => say!("*"),
+    };
+    let steps = path.split('.').filter(|key| !key.is_empty()).take(DEEPEST).map(step);
+    steps.reduce(|all, step| say!("{}.{}", all, step))
 }
 
 /// The error to report for a listing that failed after some of its rows were read.

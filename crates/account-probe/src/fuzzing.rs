@@ -14,6 +14,8 @@ pub fn claude(text: &str) -> Vec<ProbedServer> {
     let _ = (claude::plugins(text), claude::login(text), classify::complaint(text));
     let mut servers = claude::list::read(text, &[], &environment).unwrap_or_default();
     servers.extend(claude::check::read_answer(&Label::new("db"), text).map(|it| it.server));
+    let stderr = crate::stderr::Stderr::read(text.as_bytes());
+    servers.iter_mut().for_each(|server| stderr.explain(server));
     for message in text.lines().flat_map(Object::parse) {
         let id = message.object("response").and_then(|it| it.text("request_id"));
         let answer = control::answer(&message, &id.unwrap_or_default(), &environment);
@@ -28,7 +30,7 @@ pub fn claude(text: &str) -> Vec<ProbedServer> {
 pub fn codex(text: &str) -> Vec<ProbedServer> {
     let _ = codex::plugins(text);
     for message in text.lines().flat_map(Object::parse) {
-        codex::check::read_status(&message, &mut ProbedServer::named(Label::new("db")), true);
+        codex::check::read_status(&message, &mut ProbedServer::named(Label::new("db")));
     }
     let mut table = ServerTable::default();
     if let Ok(listing) = ServerTable::from_listing(text) {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread::ScopedJoinHandle;
 use std::time::{Duration, Instant};
 
-use claude_model::{Connection, Label, ProbeError, ProbedPlugin, ProbedServer};
+use claude_model::{Connection, Label, Location, ProbeError, ProbedPlugin, ProbedServer};
 use safe_fs::Scratch;
 
 use crate::Environment;
@@ -21,6 +21,7 @@ const TEMPORARY_FOLDER: &str = if cfg!(windows) { "TEMP" } else { "TMPDIR" };
 pub(crate) struct Job<'a> {
     pub(crate) program: PathBuf,
     pub(crate) environment: Environment,
+    pub(crate) home: &'a Path,
     pub(crate) started: Instant,
     pub(crate) deadline: Instant,
     pub(crate) cancel: &'a AtomicBool,
@@ -47,6 +48,11 @@ impl Job<'_> {
     pub(crate) fn report<'a>(&self, servers: impl ExactSizeIterator<Item = &'a ProbedServer>) {
         let all = servers.len();
         (self.progress)(servers.filter(|server| server.state != Connection::Unknown).count(), all);
+    }
+
+    /// `path` as a scan shows it.
+    pub(crate) fn locate(&self, path: &Path) -> Location {
+        Location::new(&path.to_string_lossy(), &[self.home.to_string_lossy()])
     }
 
     /// An empty folder, in the account's place for temporary files if that can be used.
@@ -90,6 +96,12 @@ pub(crate) fn name(entry: &Object<'_>, key: &str) -> Label {
 /// The numbers at the start of a text such as `2.1.358-beta`. They compare as versions do.
 pub(crate) fn version(text: &str) -> Vec<u32> {
     text.split(['.', '-', ' ']).map_while(|number| number.parse().ok()).collect()
+}
+
+/// A version as it is shown, unless it has no numbers.
+pub(crate) fn version_label(numbers: &[u32]) -> Option<Label> {
+    let numbers: Vec<_> = numbers.iter().map(u32::to_string).collect();
+    (!numbers.is_empty()).then(|| Label::new(&numbers.join(".")))
 }
 
 /// Calls `work` for each item, on up to `at_once` threads, and gives the results in order.

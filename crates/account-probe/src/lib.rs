@@ -42,12 +42,13 @@ pub mod fuzzing;
 mod hangup;
 mod job;
 mod registry;
+mod stderr;
 #[cfg(test)]
 mod transcripts;
 mod wire;
 
 pub use accounts::{Accounts, Probing, Progress, Target};
-pub use check::{Check, KnownServer, Selection, Subject, WorkingFolder};
+pub use check::{Approval, Check, KnownServer, Selection, Subject, WorkingFolder};
 pub use environment::Environment;
 pub use hangup::ignores_hangup;
 pub use registry::{Config, ConfigError, ConfigFile, EditError, Registered};

@@ -48,6 +48,12 @@ impl<'a> Object<'a> {
         serde_json::from_str(self.raw(key)?).ok().map(|Text(text)| text)
     }
 
+    /// A list of strings. It is empty if any element is something else.
+    pub(crate) fn texts(&self, key: &str) -> Vec<String> {
+        let raw = self.raw(key).filter(|raw| list_length(raw).is_some_and(|it| it <= MAX_ENTRIES));
+        raw.and_then(|raw| serde_json::from_str(raw).ok()).unwrap_or_default()
+    }
+
     pub(crate) fn is(&self, key: &str, text: &str) -> bool {
         self.text(key).is_some_and(|found| found == text)
     }

@@ -110,6 +110,18 @@ words! {
         ///
         /// Nothing needs to be done.
         Checked = "checked",
+        /// The client itself says that it refuses a whole file, or a part of its plugins.
+        ///
+        /// Correct the key that the message names. Nothing in that file applies until you do.
+        RefusedByClient = "refused_by_client",
+        /// The client itself says that it ignores a key, or objects to something else in a file.
+        ///
+        /// Correct the key's spelling, or remove it.
+        IgnoredByClient = "ignored_by_client",
+        /// heads takes a file for invalid, and the client itself says that it has loaded it.
+        ///
+        /// Believe the client. Other commands of heads leave out what the file holds.
+        AcceptedByClient = "accepted_by_client",
     }
 }
 

@@ -1,7 +1,9 @@
 //! The fixed reasons that stand in for a CLI's or a server's error text.
 
+use alloc::boxed::Box;
+
 use crate::word::words;
-use crate::{KeyName, Runner, Sentence, say};
+use crate::{Diagnosis, KeyName, Runner, Sentence, say};
 
 /// Why a server is not connected.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +19,8 @@ pub enum Detail {
     PermissionDenied,
     /// The server ended, or hung up, before it had answered.
     Closed,
+    /// The server did not start, and this is what its stderr says.
+    Diagnosed(Box<Diagnosis>),
     /// The server answered the first request with an error.
     HandshakeRefused,
     /// Nothing listens at the address.
@@ -29,6 +33,10 @@ pub enum Detail {
     Certificate,
     /// The server turned down the token or key that it was sent.
     TokenRejected,
+    /// The server asked for a token or key, and the entry sends none.
+    NoCredential,
+    /// The command that makes the entry's headers failed.
+    HeadersHelperFailed,
     /// The server answered with an HTTP error, whose status the client may not pass on.
     Http(Option<u16>),
     /// The entry's URL is not valid.
@@ -43,6 +51,8 @@ pub enum Detail {
     StillPending,
     /// The client listed the server without trying it.
     NotChecked,
+    /// The client says that the server is not approved, although the files seem to approve it.
+    NotApproved,
     /// heads does not recognise the state that the client gives.
     UnknownState,
     /// The files have the server, but the client's answer does not.
@@ -64,6 +74,9 @@ impl Detail {
             Self::ProgramNotFound => DetailCode::ProgramNotFound,
             Self::PermissionDenied => DetailCode::PermissionDenied,
             Self::Closed => DetailCode::ConnectionClosed,
+            Self::Diagnosed(diagnosis) => diagnosis.code(),
+            Self::NoCredential => DetailCode::NoCredential,
+            Self::HeadersHelperFailed => DetailCode::HeadersHelperFailed,
             Self::HandshakeRefused => DetailCode::HandshakeRefused,
             Self::ConnectionRefused => DetailCode::ConnectionRefused,
             Self::HostNotFound => DetailCode::HostNotFound,
@@ -76,7 +89,7 @@ impl Detail {
             Self::RememberedFailure => DetailCode::FailedEarlier,
             Self::Unrecognized => DetailCode::UnrecognizedError,
             Self::StillPending => DetailCode::NoAnswer,
-            Self::NotChecked => DetailCode::NotChecked,
+            Self::NotChecked | Self::NotApproved => DetailCode::NotChecked,
             Self::UnknownState => DetailCode::UnknownState,
             Self::NotListed => DetailCode::NotListed,
             Self::FolderUntrusted => DetailCode::FolderUntrusted,
@@ -94,6 +107,10 @@ impl Detail {
             Self::ProgramNotFound => say!("program not found"),
             Self::PermissionDenied => say!("program cannot be run: permission denied"),
             Self::Closed => say!("server exited or closed the connection"),
+            Self::Diagnosed(diagnosis) => diagnosis.sentence(),
+            Self::NoCredential => say!("the server wants credentials, and the entry sends none"),
+            Self::HeadersHelperFailed => say!("the command that makes its headers failed"),
+            Self::NotApproved => say!("the client says that it is not approved"),
             Self::HandshakeRefused => say!("server refused the handshake"),
             Self::ConnectionRefused => say!("connection refused"),
             Self::HostNotFound => say!("host not found"),
@@ -340,5 +357,90 @@ words! {
         CannotStartAlone = "cannot_start_alone",
         /// It was not started, since the client did not say whether it trusts the folder.
         TrustUnknown = "trust_unknown",
+        /// The server says that it lacks a variable.
+        ///
+        /// Give it the variable: in `env` of its entry, in `env_vars` for Codex, or in the shell
+        /// that starts Claude Code.
+        NeedsVariable = "needs_variable",
+        /// The server says that it lacks an argument, or prints its usage.
+        ///
+        /// Add the argument to `args`. The server's `--help` or its documentation lists them.
+        NeedsArgument = "needs_argument",
+        /// The server says that it lacks a key or a setting, and names no variable or option.
+        ///
+        /// Look up in its documentation how to give it, or read its own message with the command in
+        /// the fix.
+        NeedsSetting = "needs_setting",
+        /// The server does not know one of its options or arguments.
+        ///
+        /// Correct or remove it in `args`. A newer version of the server may have renamed it.
+        UnknownArgument = "unknown_argument",
+        /// The server says that the value of an argument or a variable is invalid.
+        ///
+        /// Correct that value in `args` or `env`.
+        ValueRejected = "value_rejected",
+        /// A service that the local server calls turned down its key or password.
+        ///
+        /// Give the server a valid one.
+        CredentialRejected = "credential_rejected",
+        /// The server's interpreter cannot find a module that the server imports.
+        ///
+        /// Install the server's dependencies, or put the interpreter that has them in `command`.
+        ModuleMissing = "module_missing",
+        /// The entry's command starts, but cannot find the program that it should run in turn.
+        ///
+        /// Install that program, or correct its name in `args`.
+        InnerProgramMissing = "inner_program_missing",
+        /// The server, or its interpreter, cannot find a file or a folder.
+        ///
+        /// Create it, or correct the path in `args` or `env`. Write it as an absolute path.
+        FileMissing = "file_missing",
+        /// The server was not allowed to open a file or a socket.
+        ///
+        /// Give your user access to it. For Docker's socket, join the group `docker`.
+        AccessDenied = "access_denied",
+        /// The server needs a newer Node.js, Python or Java than the one that ran it.
+        ///
+        /// Install a newer one, and put its full path in `command`.
+        RuntimeTooOld = "runtime_too_old",
+        /// The registry does not have the package, the image or that version of it.
+        ///
+        /// Correct its name or version in `args`, or sign in to the registry if it is private.
+        PackageNotFound = "package_not_found",
+        /// The launcher could not download the package.
+        ///
+        /// Check the network, the proxy and the sign-in to the registry, and remove any option that
+        /// keeps the launcher offline.
+        PackageNotFetched = "package_not_fetched",
+        /// The server runs in a container, and the daemon of Docker or Podman is not running.
+        ///
+        /// Start the daemon. The entry needs no change.
+        DaemonNotRunning = "daemon_not_running",
+        /// The local server cannot connect to something that it needs, such as its database.
+        ///
+        /// Start that service, or check the network and the address that the server is given.
+        ServiceUnreachable = "service_unreachable",
+        /// The server opens a port that another process has.
+        ///
+        /// End that process, which is often a copy of the server in another client, or give the
+        /// server another port.
+        PortInUse = "port_in_use",
+        /// The server listens on a port, and the client waits for it on stdio.
+        ///
+        /// Add the server's option for stdio to `args`, or start it yourself and give the client
+        /// its `url`.
+        ServesHttp = "serves_http",
+        /// The server ended with an exception in its own code.
+        ///
+        /// Try another version of it or of its dependencies, or report it to its authors.
+        ServerCrashed = "server_crashed",
+        /// The remote server asks for a token or a key, and the entry sends none.
+        ///
+        /// Add the header that its documentation names, usually `Authorization`.
+        NoCredential = "no_credential",
+        /// The command that makes the entry's headers failed.
+        ///
+        /// Run that command in a terminal. It must exit 0 and print a JSON object of headers.
+        HeadersHelperFailed = "headers_helper_failed",
     }
 }

@@ -1,7 +1,7 @@
 use alloc::vec::Vec;
 
 use crate::word::words;
-use crate::{Detail, KeyName, Label, Origin, ProbeError, Program, TokenUse, Transport};
+use crate::{Detail, KeyName, Label, Origin, ProbeError, Program, SelfReport, TokenUse, Transport};
 
 /// What an account's own CLI said about its servers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub struct Probe {
     pub folder_avoided: Option<Detail>,
     /// The CLI's own count of what a start takes, where it was asked and gave one.
     pub tokens: Option<TokenUse>,
+    /// What the CLI says of its own files, where it was asked and answered.
+    pub self_report: Option<SelfReport>,
     /// When the probe ended, in seconds since 1970.
     pub checked_at: u64,
 }

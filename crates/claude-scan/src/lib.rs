@@ -51,7 +51,7 @@ pub use facts::AccountFolder;
 pub use machine::{Machine, Platform};
 pub use read::{Registered, accounts, existing_folder, is_cache_or_marker, is_in_dependencies};
 pub use report::{
-    Depth, DigestKey, Explanation, Request, Reviewed, Survey, TooLarge, context, folder_kind, list,
-    names_every_server, review, secrets_in_files, secrets_in_index, secrets_in_project, survey,
-    why, with_fields, with_meanings, withhold_values_in_tools,
+    Depth, DigestKey, Explanation, Gaps, Request, Reviewed, Survey, TooLarge, compare_with_entries,
+    context, folder_kind, gaps_in_servers, list, review, secrets_in_files, secrets_in_index,
+    secrets_in_project, survey, unfit_for_claude_code, why, with_fields, with_meanings,
 };

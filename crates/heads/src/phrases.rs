@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use heads::view::{Change, HealthRow, Hook, Note, Package, Runs, Server};
+use heads::view::{Change, CheckedClient, HealthRow, Hook, Note, Package, Runs, Server};
 use heads::{Client, Code, Connection, HookType, Registry, Transport};
 use indexmap::{IndexMap, IndexSet};
 
@@ -19,6 +19,12 @@ pub(crate) fn client_title(client: Client, account: Option<&str>) -> String {
         Some(account) => format!("{} ({account})", client.title()),
         None => client.title().into(),
     }
+}
+
+/// `Claude Code 2.1.358`.
+pub(crate) fn client_with_version(client: &CheckedClient) -> String {
+    let title = client_title(client.client, client.account.as_deref());
+    client.version.iter().fold(title, |title, version| format!("{title} {version}"))
 }
 
 /// `needs auth`.

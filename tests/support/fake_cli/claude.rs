@@ -24,8 +24,16 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
             }
             Some("get_settings") => {
                 let settings = crate::or(&script["settings"], json!({}));
-                json!({"subtype": "success", "response": {"effective": settings}})
+                let mut sources = vec![json!({"source": "userSettings", "settings": settings})];
+                sources.retain(|_| script["errors"].is_null());
+                let body =
+                    json!({"effective": settings, "sources": sources, "errors": script["errors"]});
+                json!({"subtype": "success", "response": body})
             }
+            Some("get_binary_version") => {
+                json!({"subtype": "success", "response": {"version": "2.1.358"}})
+            }
+            Some("reload_plugins" | "mcp_reconnect") => json!({"subtype": "success"}),
             Some("initialize") => json!({"subtype": "success", "response": greeting}),
             Some("get_status") => json!({"subtype": "success", "response": script["status"]}),
             Some("get_context_usage") if request["request"]["detail"] == "summary" => {
@@ -59,6 +67,13 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
         };
         response["request_id"] = request["request_id"].clone();
         Some(json!({"type": "control_response", "response": response}))
+    }
+}
+
+pub(crate) fn log_stderr(server: &Value) {
+    if let Some(text) = server["stderr"].as_str() {
+        let message = format!("MCP server {} Server stderr: {text}", server["name"]);
+        eprintln!("2026-01-01T00:00:00.000Z [ERROR] {}", Value::from(message));
     }
 }
 

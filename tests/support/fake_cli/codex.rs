@@ -12,6 +12,12 @@ pub(crate) fn answerer(script: &Value) -> impl FnMut(&Value) -> Option<Value> {
                 return Some(json!({"id": id, "error": {"code": code, "message": "CANARY-error"}}));
             }
             Some("initialize") => {
+                for summary in script["warnings"].as_array().into_iter().flatten() {
+                    println!(
+                        "{}",
+                        json!({"method": "configWarning", "params": {"summary": summary}})
+                    );
+                }
                 let version = script["version"].as_str().unwrap_or("0.177.3");
                 json!({"userAgent": format!("heads/{version} (Debian 12.0.0; x86_64)")})
             }
@@ -56,5 +62,12 @@ fn page(script: &Value, params: &Value) -> Option<Value> {
     let size = script["page_size"].as_u64().map_or(asked.len(), |size| size as usize);
     let end = asked.len().min(start + size);
     let (data, cursor) = (&asked[start..end], (end < asked.len()).then(|| end.to_string()));
+    if std::env::var("RUST_LOG").is_ok_and(|filter| filter.contains("codex_rmcp_client=info")) {
+        for line in data.iter().filter_map(|it| it["stderr"].as_str()).flat_map(str::lines) {
+            eprintln!(
+                "2026-01-01T00:00:00Z INFO codex_rmcp_client: MCP server stderr (npx): {line}"
+            );
+        }
+    }
     data.iter().all(|it| it["hangs"] != true).then(|| json!({"data": data, "nextCursor": cursor}))
 }

@@ -16,6 +16,8 @@
 //! | `config`, `any_server` | Codex: the `mcp_servers` of `config/read`; a thread's entry for a name not in `servers` |
 //! | `profile`, `configured_plugins` | Codex: the `profile` and `plugins` of `config/read` |
 //! | `managed`, `required_features` | Codex: an administrator's `managed_config.toml`, and the `features` of `requirements.toml` |
+//! | `errors` | Claude Code: what it finds wrong in its settings files |
+//! | `warnings` | Codex: the summary of each `configWarning` |
 //! | `page_size` | Codex: the servers on one page |
 //! | `stdout`, `stderr` | A line that every run writes first |
 //! | `fault`, `session_fault` | How every run, or only the conversation, goes wrong: see [`act_up`] |
@@ -25,7 +27,9 @@
 //! | `log` | A file that gets a line of JSON for each run and each request |
 //!
 //! An entry of `servers` may also have `pending_for`, the number of Claude Code's answers in which
-//! it is pending; `absent_ms`, the time until it is listed; and `hangs`, if it never settles.
+//! it is pending; `absent_ms`, the time until it is listed; `hangs`, if it never settles; and
+//! `stderr`, what the server writes there. Claude Code lists an entry that its `--settings` do not
+//! allow only if the entry's `source` is `managed`.
 
 mod claude;
 mod codex;
@@ -53,6 +57,8 @@ fn main() {
     let (folder, variables) = (env::current_dir().unwrap(), BTreeMap::from_iter(env::vars()));
     let entries = fs::read_dir(&folder).unwrap().count();
     let settings = take_file(&mut arguments, "--settings");
+    let has_log = arguments.contains(&"--debug-to-stderr");
+    arguments.retain(|argument| *argument != "--debug-to-stderr");
     // Claude Code repeats a file's entries in its answer.
     for (name, entry) in
         take_file(&mut arguments, "--mcp-config")["mcpServers"].as_object().into_iter().flatten()
@@ -60,6 +66,15 @@ fn main() {
         let server =
             json!({"name": name, "status": "failed", "config": entry, "error": entry.to_string()});
         script["servers"] = servers(&script).cloned().chain([server]).collect();
+    }
+    let is_allowed = |server: &&Value| {
+        let allowed = settings["allowedMcpServers"].as_array();
+        allowed.is_none_or(|list| list.contains(&json!({"serverName": server["name"]})))
+            || server["source"] == "managed"
+    };
+    script["servers"] = servers(&script).filter(is_allowed).cloned().collect();
+    if has_log {
+        servers(&script).for_each(claude::log_stderr);
     }
     let run = json!({"arguments": arguments[1..], "settings": settings, "folder": folder, "entries": entries, "variables": variables});
     log(&script, run);

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::drive::{Recording, Shows};
-use super::world::Seeds;
+use super::world::{CRASHES, Seeds};
 use super::{Report, Subject};
 
 pub(super) fn check(subject: &Subject) -> Result<Report> {
@@ -99,7 +99,7 @@ fn owners_views(recording: &Recording) -> Result<Vec<String>> {
     Ok(findings)
 }
 
-/// `check` read the fake CLIs' answers: their failures, and their tools.
+/// `check` read the fake CLIs' answers: their failures, complaints and tools.
 fn checks(recording: &Recording) -> Result<Vec<String>> {
     let mut findings = Vec::new();
     let all = recording.json("heads --json check --in <name>-app --timeout 120")?;
@@ -109,6 +109,19 @@ fn checks(recording: &Recording) -> Result<Vec<String>> {
         if !rows(&all["servers"]).any(|row| row["client"] == client && row["state"] == state) {
             findings.push(format!("`heads check` has no {state} server of {client}"));
         }
+    }
+    for client in rows(&all["clients"]).filter(|it| rows(&it["problems"]).next().is_none()) {
+        findings.push(format!("`heads check` has no complaint of {}", client["client"]));
+    }
+    let accounts = recording.json("heads --json accounts --mcp --timeout 120")?;
+    let probed =
+        rows(&accounts["accounts"]).flat_map(|it| column(&it["mcp"]["servers"], "detail_code"));
+    let (probed, checked) = (Vec::from_iter(probed), column(&all["servers"], "detail_code"));
+    for (code, _) in CRASHES.iter().filter(|(code, _)| !probed.iter().any(|it| it == code)) {
+        findings.push(format!("`heads accounts --mcp` has no server with the cause {code}"));
+    }
+    if !checked.iter().any(|code| code == "needs_variable") {
+        findings.push("`heads check` has no cause from a server's stderr".into());
     }
     for name in ["<name>-0-0", "<name>-6-0"] {
         let one =

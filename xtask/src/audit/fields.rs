@@ -39,7 +39,9 @@ const UNPRINTABLE: &[(&str, &str)] = &[
     ("crates/claude-scan/src", "Node"),
     ("crates/claude-scan/src", "OwnedFile"),
     ("crates/claude-scan/src", "Machine"),
+    ("crates/account-probe/src", "Excerpt"),
     ("crates/account-probe/src", "Object"),
+    ("crates/account-probe/src", "Stderr"),
     ("crates/account-probe/src", "Text"),
 ];
 

@@ -187,7 +187,7 @@ fn in_home(program: &Path, home: &Home) -> Command {
 }
 
 /// The median seconds of each command. They take turns, and a first round warms the caches.
-fn medians(rounds: usize, mut commands: [&mut Command; 2]) -> Result<[f64; 2]> {
+pub(crate) fn medians(rounds: usize, mut commands: [&mut Command; 2]) -> Result<[f64; 2]> {
     let mut times = [Vec::new(), Vec::new()];
     for round in 0..=rounds {
         for (command, times) in commands.iter_mut().zip(&mut times) {
@@ -202,7 +202,7 @@ fn medians(rounds: usize, mut commands: [&mut Command; 2]) -> Result<[f64; 2]> {
     }))
 }
 
-fn ratio(name: &str, first: f64, second: f64, target: &str) {
+pub(crate) fn ratio(name: &str, first: f64, second: f64, target: &str) {
     println!(
         "{name}: {:.1} ms / {:.1} ms = {:.2} (target: {target})",
         first * 1e3,

@@ -25,6 +25,17 @@ pub(super) fn install_old() -> Result<Vec<PathBuf>> {
     search_path(&npm_install("old-clients", &[OLD_CLAUDE_CODE, OLD_CODEX], &[])?)
 }
 
+/// Published servers that exit when they lack something. Gives the folder of their programs.
+pub(super) fn install_servers() -> Result<PathBuf> {
+    const SERVERS: [&str; 4] = [
+        "@modelcontextprotocol/server-brave-search@0.6.2",
+        "@modelcontextprotocol/server-gitlab@2025.4.25",
+        "@modelcontextprotocol/server-postgres@0.6.2",
+        "@modelcontextprotocol/server-slack@2025.4.25",
+    ];
+    Ok(npm_install("servers", &SERVERS, &[])?.join(".bin"))
+}
+
 fn search_path(modules: &Path) -> Result<Vec<PathBuf>> {
     // Claude Code's install script would have linked the program of its platform's package.
     let packages = fs::read_dir(modules.join("@anthropic-ai"))?.flatten().map(|it| it.path());

@@ -105,6 +105,19 @@ pub(super) fn serve_http() -> Result<String> {
     Ok(origin)
 }
 
+/// Serves an address that answers 401 and offers no OAuth, and gives that address.
+pub(super) fn serve_without_sign_in() -> Result<String> {
+    let server = Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?;
+    let url = format!("http://{}/mcp", server.server_addr());
+    std::thread::spawn(move || {
+        for request in server.incoming_requests() {
+            let status = if request.url() == "/mcp" { 401 } else { 404 };
+            let _ = request.respond(Response::empty(status));
+        }
+    });
+    Ok(url)
+}
+
 fn respond(mut request: Request, origin: &str) -> Result<()> {
     let mut body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
     let headers: Vec<_> = request.headers().iter().map(Header::to_string).collect();

@@ -2,9 +2,11 @@
 
 mod changes;
 mod check;
+mod check_speed;
 mod clients;
 mod context;
 mod copying;
+mod crashes;
 mod disk;
 pub(crate) mod mock;
 mod probe;
@@ -23,6 +25,8 @@ type Part = (&'static str, fn(&Path) -> Result<()>);
 const PARTS: &[Part] = &[
     ("probe", probe::run),
     ("check", check::run),
+    ("crashes", crashes::run),
+    ("check-speed", check_speed::run),
     ("changes", changes::run),
     ("copying", copying::run),
     ("disk", disk::run),
@@ -53,6 +57,8 @@ pub(crate) fn run_sealed(part: &str, heads: &Path) -> Result<()> {
     match part {
         "changes" => changes::run_sealed(heads),
         "check" => check::run_sealed(heads),
+        "check-speed" => check_speed::run_sealed(heads),
+        "crashes" => crashes::run_sealed(heads),
         "context" => context::run_sealed(heads),
         "copying" => copying::run_sealed(heads),
         "disk" | "disk-old" => disk::run_sealed(heads, part == "disk-old"),

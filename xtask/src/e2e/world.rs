@@ -57,7 +57,11 @@ pub(super) fn every_state(runner: &str, origin: &str) -> Result<Vec<Case>> {
         Case::new("broken", remote(origin, "broken"), failed("HTTP error", "HTTP 500")),
         Case::new("closed", closed, refused),
         Case::new("absent", json!({"command": "/absent/server"}), both("program not found")),
-        Case::new("crash", local(&["crash"])?, both("server exited or closed the connection")),
+        Case::new(
+            "crash",
+            local(&["crash"])?,
+            both("server exited with a message that heads does not know"),
+        ),
         Case::new("refuse", local(&["refuse"])?, handshake),
         Case::new("silent-remote", remote(origin, "silent"), json!({"state": "unknown"})),
     ];
@@ -87,7 +91,7 @@ pub(super) fn write_account(runner: &str, folder: &Path, cases: &[Case]) -> Resu
         for (key, value) in entry.as_object().into_iter().flatten().filter(|it| it.0 != "type") {
             // With one key a table and no such pair in a value, JSON differs from TOML only here.
             let value = value.to_string().replace("\":", "\"=");
-            text += &format!("{} = {value}\n", key.replace("headers", "http_headers"));
+            text += &format!("{} = {value}\n", if key == "headers" { "http_headers" } else { key });
         }
     }
     fs::create_dir_all(folder)?;

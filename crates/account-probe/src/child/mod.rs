@@ -23,6 +23,7 @@ use safe_fs::Scratch;
 
 use crate::classify;
 use crate::job::Job;
+use crate::stderr::Stderr;
 use crate::wire::Object;
 use pipes::{MAX_ANSWER_BYTES, Pipes};
 
@@ -190,6 +191,12 @@ impl<'a> Child<'a> {
         }
     }
 
+    /// Ends the child, and gives what it wrote on stderr.
+    pub(crate) fn into_stderr(mut self) -> Stderr {
+        self.end_processes();
+        self.pipes.stderr(EXIT_WAIT)
+    }
+
     /// Why a child that still runs has not answered.
     pub(crate) fn silence(&self) -> ProbeError {
         if self.wrote_garbage { ProbeError::Garbage } else { ProbeError::Timeout }
@@ -264,7 +271,7 @@ impl<'a> Child<'a> {
         let until = self.job.deadline.min(Instant::now() + EXIT_WAIT);
         let status = self.wait_for_exit(until).ok().and_then(|status| status.code());
         self.end_processes();
-        match classify::complaint(&self.pipes.stderr(EXIT_WAIT)) {
+        match classify::complaint(&self.pipes.stderr(EXIT_WAIT).own) {
             Some(error) if status != Some(0) => error,
             // The shell's statuses for a program that it could not run.
             _ if cfg!(unix) && matches!(status, Some(126 | 127)) => ProbeError::CannotStart,

@@ -8,11 +8,11 @@ use std::time::Duration;
 use claude_model::ProbeError;
 use process_wrap::std::ChildWrapper;
 
+use crate::stderr::Stderr;
+
 /// The longest answer. Codex sends every tool's schema on one line, at 1 to 3 KB for each.
 pub(super) const MAX_ANSWER_BYTES: usize = 8 * 1024 * 1024;
 const LONGEST_LINE: u64 = MAX_ANSWER_BYTES as u64;
-/// Enough of stderr to tell an unknown flag from a broken configuration.
-const STDERR_BYTES: u64 = 16 * 1024;
 
 /// Whole lines. Handing them over one by one takes seconds on a busy machine, where each handover
 /// waits for two threads to be scheduled.
@@ -21,7 +21,7 @@ type Lines = Result<Vec<String>, ProbeError>;
 pub(super) struct Pipes {
     input: Option<Sender<String>>,
     pub(super) lines: Receiver<Lines>,
-    stderr: Receiver<String>,
+    stderr: Receiver<Stderr>,
 }
 
 impl Pipes {
@@ -39,7 +39,7 @@ impl Pipes {
         let (input, to_write) = mpsc::channel::<String>();
         // The channel has no buffer, so heads holds at most two long lines of a child at a time.
         let (sender, lines) = mpsc::sync_channel(0);
-        let (start_sender, stderr) = mpsc::channel();
+        let (stderr_sender, stderr) = mpsc::channel();
         spawn(move || {
             for line in to_write {
                 stdin.write_all(line.as_bytes())?;
@@ -47,7 +47,10 @@ impl Pipes {
             Ok(())
         })?;
         spawn(move || read_lines(stdout, &sender))?;
-        spawn(move || read_stderr(stderr_pipe, &start_sender))?;
+        spawn(move || {
+            let _ = stderr_sender.send(Stderr::read(BufReader::new(stderr_pipe)));
+            Ok(())
+        })?;
         Some(Self { input: Some(input), lines, stderr })
     }
 
@@ -61,8 +64,8 @@ impl Pipes {
         self.input = None;
     }
 
-    /// The start of stderr. It quotes secrets, and is only for choosing a fixed reason.
-    pub(super) fn stderr(&self, timeout: Duration) -> String {
+    /// What was kept of stderr, once that pipe has ended. Only the first call gets it.
+    pub(super) fn stderr(&self, timeout: Duration) -> Stderr {
         self.stderr.recv_timeout(timeout).unwrap_or_default()
     }
 }
@@ -91,14 +94,6 @@ fn read_lines(pipe: impl Read, sender: &SyncSender<Lines>) -> io::Result<()> {
             return Ok(());
         }
     }
-}
-
-fn read_stderr(mut pipe: impl Read, start_sender: &Sender<String>) -> io::Result<()> {
-    let mut start = Vec::new();
-    pipe.by_ref().take(STDERR_BYTES).read_to_end(&mut start)?;
-    let _ = start_sender.send(String::from_utf8_lossy(&start).into_owned());
-    // A full pipe would stop the child.
-    io::copy(&mut pipe, &mut io::sink()).map(drop)
 }
 
 #[cfg(test)]

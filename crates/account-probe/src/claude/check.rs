@@ -1,17 +1,20 @@
 //! Checking servers through Claude Code, without starting any that it would not start itself.
 //!
-//! `claude -p` gives the fullest answer, but ignores trust and approval. `claude mcp get` obeys
-//! approval, but starts some of an untrusted folder's servers. So Claude Code is first asked whether
-//! it trusts the folder. If it does, each server gets `mcp get` there. If not, nothing runs there.
+//! `claude -p` starts all servers in one run and names their tools, but ignores trust and approval.
+//! So an [`Inquiry`] first asks whether Claude Code trusts the folder. If not, nothing runs there.
+//! If it does, one session gets the servers that may certainly start, and all others are switched
+//! off. A server about which there is any doubt is left to `claude mcp get`, which obeys approval.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
 use claude_model::{Connection, Detail, Label, Obstacle, Probe, ProbeError, ProbedServer};
 
+use super::control::{self, Retry};
+use super::inquiry::{Inquiry, Settings};
 use super::launch::{Launch, WITH_PROJECT};
-use super::{control, list};
-use crate::check::{Selection, WorkingFolder};
+use super::list;
+use crate::check::{Approval, KnownServer, Selection, WorkingFolder};
 use crate::classify;
 use crate::job::{self, Job};
 
@@ -20,112 +23,150 @@ const AT_ONCE: usize = 8;
 
 /// Checks an account's servers for a start in `folder`.
 pub(crate) fn in_folder(job: &Job<'_>, folder: &WorkingFolder, selection: &Selection) -> Probe {
-    let trust =
-        if folder.is_home { Ok(()) } else { control::confirm_trust(job, &folder.path, selection) };
-    let launch = if trust.is_ok() {
-        Launch::session(WITH_PROJECT).in_folder(&folder.path)
-    } else {
-        Launch::session("user")
-    };
-    let tokens = if selection.counts_tokens { control::token_use(job, launch) } else { None };
-    if trust.is_ok() {
-        return Probe { tokens, ..in_trusted_folder(job, &folder.path, selection) };
-    }
-    let mut probe = Probe::default();
-    // Outside its project, a project's server would be taken for the user's of the same name.
-    let outside_project = selection.only(|server| !server.is_in_project);
-    if !outside_project.wanted.is_empty() {
-        probe = session(job, Launch::session("user"), None, &outside_project);
-    }
-    Probe { folder_avoided: trust.err(), tokens, ..probe }
+    let (mut inquiry, trust) = Inquiry::about(job, folder, selection);
+    let project = trust.is_ok().then_some(folder.path.as_path());
+    let mut settings = inquiry.settings(project);
+    let report = settings.report.take();
+    thread::scope(|scope| {
+        let servers = scope.spawn(|| match project {
+            Some(folder) => in_trusted_folder(job, folder, selection, &settings),
+            None => {
+                // Outside its project, a project's server would be taken for the user's of its name.
+                let outside_project = selection.only(|server| !server.is_in_project);
+                in_empty_folder(job, Launch::session("user"), &outside_project, &settings)
+            }
+        });
+        let tokens = if selection.counts_tokens { inquiry.token_use() } else { None };
+        let self_report = report.map(|report| inquiry.complete(report));
+        drop(inquiry);
+        Probe { folder_avoided: trust.err(), tokens, self_report, ..job::join(servers) }
+    })
 }
 
-/// Checks the servers in a file of Claude Desktop. Claude Code reads it, so no value passes heads.
-pub(crate) fn desktop(job: &Job<'_>, file: &Path, selection: &Selection) -> Probe {
-    session(job, Launch::session("user"), Some(file), selection)
+/// Checks the servers in another client's file. Claude Code reads it, so no value passes heads.
+pub(crate) fn in_file(job: &Job<'_>, file: &Path, selection: &Selection) -> Probe {
+    let mut settings = Settings::default();
+    if selection.is_by_name {
+        settings = Inquiry::start(job, Launch::session("user"), selection).settings(None);
+    }
+    in_empty_folder(job, Launch::session("user").servers_from(Some(file)), selection, &settings)
 }
 
-/// Starts the wanted servers in a session, from `file` or else from the account.
-///
-/// A session starts every server that is not switched off. A deny list can name only the servers
-/// that heads knows of. An allow list covers the rest, but takes only plain names, and is joined
-/// with any other allow list. If neither is enough for a check by name, nothing is started.
-fn session(
+fn in_empty_folder(
     job: &Job<'_>,
-    mut launch: Launch<'_>,
-    file: Option<&Path>,
+    launch: Launch<'_>,
     selection: &Selection,
+    settings: &Settings,
 ) -> Probe {
-    let mut probe = Probe::default();
-    let wanted = || selection.wanted.iter().map(|server| &server.name);
-    let allow_list_is_enough = selection.is_by_name
-        && wanted().all(fits_allow_list)
-        && control::has_no_allow_list(job, launch.clone());
-    if selection.may_lack_others && !allow_list_is_enough {
-        return Probe { error: Some(ProbeError::NotAlone(Obstacle::UnknownNames)), ..probe };
+    let must_be_allowed = selection.is_by_name && selection.may_lack_others;
+    if must_be_allowed && !selection.wanted.iter().all(|it| can_be_allowed(it, settings)) {
+        return Probe {
+            error: Some(ProbeError::NotAlone(Obstacle::UnknownNames)),
+            ..Probe::default()
+        };
     }
-    // A project's server gets a session only after `mcp get` has started it. So adding it to
-    // another allow list admits nothing new.
-    if allow_list_is_enough || launch.reads_project() {
-        launch = launch.allow(wanted());
+    session(job, launch, selection, selection.is_by_name, settings)
+}
+
+fn in_trusted_folder(
+    job: &Job<'_>,
+    folder: &Path,
+    selection: &Selection,
+    settings: &Settings,
+) -> Probe {
+    let must_be_allowed =
+        selection.may_lack_project_servers || (selection.is_by_name && selection.may_lack_others);
+    let fits_session = |server: &KnownServer| !must_be_allowed || can_be_allowed(server, settings);
+    let is_certain = |server: &KnownServer| match server.approval {
+        Approval::NotNeeded => fits_session(server),
+        Approval::Given => fits_session(server) && settings.approve(&server.name),
+        Approval::Unsure => false,
+    };
+    let in_session = |selection: &Selection| {
+        let launch = Launch::session(WITH_PROJECT).in_folder(folder);
+        let not_the_projects =
+            selection.wanted.iter().filter(|it| it.approval == Approval::NotNeeded);
+        let rejected = not_the_projects.map(|server| &server.name).chain(selection.unwanted());
+        let launch = launch.setting("apiKeyHelper", "".into()).reject(rejected);
+        session(job, launch, selection, true, settings)
+    };
+
+    let (mut probe, (doubtful, for_tools)) = thread::scope(|scope| {
+        let doubtful = scope.spawn(|| {
+            let (probe, connected) = one_by_one(job, folder, &selection.only(|it| !is_certain(it)));
+            // `mcp get` names no tools, so what it has connected is started once more.
+            (probe, in_session(&connected.only(fits_session)))
+        });
+        let certain = selection.only(is_certain);
+        let mut probe = in_session(&certain);
+        let unlisted = certain.only(|it| probe.servers.iter().all(|said| said.name != it.name));
+        if !unlisted.wanted.is_empty() {
+            let (more, _) = one_by_one(job, folder, &unlisted);
+            probe.error = more.error.or(probe.error);
+            probe.servers.extend(more.servers);
+        }
+        (probe, job::join(doubtful))
+    });
+    probe.error = probe.error.or(doubtful.error);
+    let is_better =
+        |it: &ProbedServer| it.state == Connection::Connected || !selection.wants(&it.name);
+    for server in for_tools.servers.into_iter().filter(is_better).chain(doubtful.servers) {
+        if probe.servers.iter().all(|other| other.name != server.name) {
+            probe.servers.push(server);
+        }
     }
-    if file.is_some() {
-        launch = launch.servers_from(file);
-    }
-    probe.error = control::ask(job, launch.deny(selection.unwanted()), &mut probe).err();
     probe
 }
 
-fn fits_allow_list(name: &Label) -> bool {
-    name.as_str().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+/// Starts the wanted servers in one session, which starts every server that is not switched off.
+///
+/// A deny list can name only the servers that heads knows of. An allow list covers the rest, and is
+/// added if it is wanted and possible.
+fn session(
+    job: &Job<'_>,
+    mut launch: Launch<'_>,
+    selection: &Selection,
+    wants_allow_list: bool,
+    settings: &Settings,
+) -> Probe {
+    let mut probe = Probe::default();
+    if selection.wanted.is_empty() {
+        return probe;
+    }
+    if wants_allow_list && selection.wanted.iter().all(|it| can_be_allowed(it, settings)) {
+        launch = launch.allow(selection.wanted.iter().map(|server| &server.name));
+    }
+    let launch = launch.deny(selection.unwanted());
+    probe.error = control::ask(job, launch, Retry::Remembered, &mut probe).err();
+    probe
 }
 
-fn in_trusted_folder(job: &Job<'_>, folder: &Path, selection: &Selection) -> Probe {
-    let done = AtomicUsize::new(0);
-    let answers = job::side_by_side(&selection.wanted, AT_ONCE, |server| {
-        let answer = get(job, folder, &server.name);
-        (job.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, selection.wanted.len());
-        answer
-    });
-    let mut probe = Probe::default();
-    for answer in answers {
+/// An allow list takes only plain names, and would be joined with any other allow list.
+fn can_be_allowed(server: &KnownServer, settings: &Settings) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+    settings.has_no_allow_list && server.name.as_str().bytes().all(is_plain)
+}
+
+/// Runs `mcp get` for each wanted server. Also gives the selection of those that connected, each
+/// with the approval that Claude Code has thereby confirmed.
+fn one_by_one(job: &Job<'_>, folder: &Path, selection: &Selection) -> (Probe, Selection) {
+    let answers = job::side_by_side(&selection.wanted, AT_ONCE, |it| get(job, folder, &it.name));
+    let (mut probe, mut confirmed) = (Probe::default(), selection.clone());
+    for (known, answer) in confirmed.wanted.iter_mut().zip(answers) {
+        known.approval = Approval::Unsure;
         match answer {
-            Ok(Answer { mut server, is_from_project_file }) => {
-                if selection.is_by_name && server.state == Connection::Connected {
-                    let listed = list_tools(job, folder, selection, &server, is_from_project_file);
-                    for listed in listed {
-                        if listed.name == server.name {
-                            (server.tools, server.tool_list) = (listed.tools, listed.tool_list);
-                        } else {
-                            probe.servers.push(listed);
-                        }
-                    }
+            Ok(Answer { server, is_from_project_file }) => {
+                if server.state == Connection::Connected {
+                    let is_approved = is_from_project_file || known.plugin.is_some();
+                    known.approval =
+                        if is_approved { Approval::Given } else { Approval::NotNeeded };
                 }
                 probe.servers.push(server);
             }
             Err(error) => probe.error = Some(error),
         }
     }
-    probe
-}
-
-/// `mcp get` names no tools, so a server that it connected is started once more, in a session.
-/// Returns every server that this session had.
-fn list_tools(
-    job: &Job<'_>,
-    folder: &Path,
-    selection: &Selection,
-    server: &ProbedServer,
-    is_from_project_file: bool,
-) -> Vec<ProbedServer> {
-    let sources = match (is_from_project_file, fits_allow_list(&server.name)) {
-        (false, _) => "user,local",
-        (true, true) => WITH_PROJECT,
-        // Only an allow list keeps this session from starting the project's unapproved servers.
-        (true, false) => return Vec::new(),
-    };
-    let launch = Launch::session(sources).in_folder(folder).setting("apiKeyHelper", "".into());
-    session(job, launch, None, &selection.only(|wanted| wanted.name == server.name)).servers
+    (probe, confirmed.only(|server| server.approval != Approval::Unsure))
 }
 
 pub(crate) struct Answer {
@@ -143,10 +184,15 @@ fn get(job: &Job<'_>, folder: &Path, name: &Label) -> Result<Answer, ProbeError>
         return Ok(unknown(Detail::StillPending));
     }
     let launch = Launch::command(&["mcp", "get", "--", name.as_str()]).in_folder(folder);
-    match launch.start(job)?.finish(job.deadline, |text| read_answer(name, text)) {
+    let mut child = launch.with_log().start(job)?;
+    match child.finish(job.deadline, |text| read_answer(name, text)) {
+        Ok(mut answer) => {
+            child.into_stderr().explain(&mut answer.server);
+            Ok(answer)
+        }
         Err(ProbeError::Timeout) => Ok(unknown(Detail::StillPending)),
         Err(ProbeError::Exited(Some(1))) => Ok(unknown(Detail::NotListed)),
-        answer => answer,
+        Err(error) => Err(error),
     }
 }
 
@@ -159,6 +205,9 @@ pub(crate) fn read_answer(name: &Label, text: &str) -> Result<Answer, ProbeError
     let mut server = ProbedServer::named(name.clone());
     (server.state, server.detail) = match list::state_of(status) {
         Some(Connection::Failed) => (Connection::Failed, issue.map(classify::failure)),
+        Some(Connection::Unknown) if status.contains("Pending approval") => {
+            (Connection::Unknown, Some(Detail::NotApproved))
+        }
         Some(Connection::Unknown) => (Connection::Unknown, Some(Detail::NotChecked)),
         Some(state) => (state, None),
         None => (Connection::Unknown, Some(Detail::UnknownState)),

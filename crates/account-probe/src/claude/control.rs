@@ -1,15 +1,14 @@
 //! The conversation with `claude -p`. It is sent control requests, and never a prompt.
 
-use std::path::Path;
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use claude_model::{Detail, Probe, ProbeError, TokenUse, Via};
+use claude_model::{Connection, Detail, Label, Probe, ProbeError, ProbedServer, Via};
 use serde_json::{Value, json};
 
 use super::launch::Launch;
 use super::status::Status;
 use crate::Environment;
-use crate::check::Selection;
 use crate::child::Child;
 use crate::job::{self, Job};
 use crate::wire::Object;
@@ -20,7 +19,7 @@ const TELLS_OF_CONNECTORS: [u32; 3] = [2, 1, 333];
 const CONNECTOR_WAIT: Duration = Duration::from_secs(3);
 /// Offline and with a token, the first answer takes 19 s, which must fit in this share of the
 /// default deadline. The rest is for the listing.
-const START_SHARE: f64 = 0.7;
+pub(super) const START_SHARE: f64 = 0.7;
 /// A CLI that has greeted and then says nothing for this long does not know `mcp_status`.
 const STATUS_PATIENCE: Duration = Duration::from_secs(3);
 /// The pause between two questions grows with the wait, from the first to the second.
@@ -28,17 +27,50 @@ const PAUSES: (Duration, Duration) = (Duration::from_millis(20), Duration::from_
 
 const GREETING_ID: &str = "1";
 
+/// Whether to try a server again that Claude Code skips because of an earlier run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Retry {
+    /// The answer is what the next session would get.
+    Never,
+    /// The answer is whether the server works now.
+    Remembered,
+}
+
 /// Asks until nothing is pending or the time is up. `probe` keeps the last answer.
-pub(super) fn ask(job: &Job<'_>, launch: Launch<'_>, probe: &mut Probe) -> Result<(), ProbeError> {
-    let mut child = launch.start(job)?;
+pub(super) fn ask(
+    job: &Job<'_>,
+    launch: Launch<'_>,
+    retry: Retry,
+    probe: &mut Probe,
+) -> Result<(), ProbeError> {
+    let mut child = launch.with_log().start(job)?;
+    let outcome = converse(job, &mut child, retry, probe);
+    if probe.servers.iter().any(|server| server.state != Connection::Connected) {
+        let stderr = child.into_stderr();
+        probe.servers.iter_mut().for_each(|server| stderr.explain(server));
+    }
+    outcome
+}
+
+fn converse(
+    job: &Job<'_>,
+    child: &mut Child<'_>,
+    retry: Retry,
+    probe: &mut Probe,
+) -> Result<(), ProbeError> {
+    let mut retries = Retries::default();
     child.send(&request(GREETING_ID, "initialize"));
     let mut greeting = Greeting::default();
     let mut patience = job.started + job.timeout().mul_f64(START_SHARE);
     let (mut first_answer, mut fetching) = (None, false);
     for id in (2_u64..).map(|id| id.to_string()) {
         child.send(&request(&id, "mcp_status"));
-        let status = loop {
-            match child.receive(patience, |message| answer(message, &id, &job.environment))? {
+        let mut status = loop {
+            let read = |message: &Object<'_>| {
+                retries.note_answer(message);
+                answer(message, &id, &job.environment)
+            };
+            match child.receive(patience, read)? {
                 Some(Answer::Greeting(greeted)) => {
                     (probe.logged_in, greeting) = (greeted.logged_in, greeted);
                     if first_answer.is_none() && !greeting.tells_of_connectors {
@@ -52,8 +84,11 @@ pub(super) fn ask(job: &Job<'_>, launch: Launch<'_>, probe: &mut Probe) -> Resul
             }
         };
         child.reset_output_limit();
+        if retry == Retry::Remembered {
+            status.servers.iter_mut().for_each(|server| retries.retry(child, server));
+        }
         if first_answer.is_none() && greeting.has_login && greeting.tells_of_connectors {
-            probe.login_expired = is_login_expired(&mut child);
+            probe.login_expired = is_login_expired(child);
         }
         patience = job.deadline;
         fetching = status.connectors_pending;
@@ -71,77 +106,38 @@ pub(super) fn ask(job: &Job<'_>, launch: Launch<'_>, probe: &mut Probe) -> Resul
     Ok(())
 }
 
-/// Succeeds if Claude Code says that an interactive start in `folder` would not ask for trust.
-///
-/// It answers that when it is asked to move there. After the move, 2.1.283 starts the account's
-/// servers despite `--strict-mcp-config`. So this session reads none of the user's or the project's
-/// settings, and denies every known server in case an administrator has added it.
-pub(super) fn confirm_trust(
-    job: &Job<'_>,
-    folder: &Path,
-    selection: &Selection,
-) -> Result<(), Detail> {
-    let known = selection.wanted.iter().chain(&selection.others);
-    let launch = Launch::session("").deny(known.map(|server| &server.name));
-    let request =
-        json!({"subtype": "set_cwd", "path": folder.to_str().ok_or(Detail::TrustUnknown)?});
-    let answer = ask_once(job, launch, request, |body| body.text("status"));
-    match answer.as_ref().map(Option::as_deref) {
-        Ok(Some("ok")) => Ok(()),
-        Ok(Some("needs_trust")) => Err(Detail::FolderUntrusted),
-        Err(ProbeError::Unsupported) => Err(Detail::TrustCannotBeAsked),
-        _ => Err(Detail::TrustUnknown),
+/// The servers that were tried again, and whether Claude Code has answered for each.
+#[derive(Default)]
+struct Retries(BTreeMap<Label, bool>);
+
+impl Retries {
+    const ID_PREFIX: &str = "retry ";
+
+    /// Claude Code remembers a plugin's server that failed, and any server that needed a sign-in.
+    /// Such a server counts as pending until it has really been tried.
+    fn retry(&mut self, child: &Child<'_>, server: &mut ProbedServer) {
+        let may_be_remembered = server.state == Connection::NeedsAuth
+            || server.detail == Some(Detail::RememberedFailure);
+        if may_be_remembered && !self.0.contains_key(&server.name) {
+            let id = format!("{}{}", Self::ID_PREFIX, server.name);
+            let request = json!({"subtype": "mcp_reconnect", "serverName": server.name.as_str()});
+            child.send(&json!({"type": "control_request", "request_id": id, "request": request}));
+            self.0.insert(server.name.clone(), false);
+        }
+        if self.0.get(&server.name) == Some(&false) {
+            (server.state, server.detail) = (Connection::Unknown, Some(Detail::StillPending));
+        }
     }
-}
 
-/// Whether Claude Code says that an allow list from heads would be the only one, and be obeyed.
-pub(super) fn has_no_allow_list(job: &Job<'_>, launch: Launch<'_>) -> bool {
-    let answer = ask_once(job, launch, json!({"subtype": "get_settings"}), |body| {
-        body.object("effective").is_some_and(|settings| {
-            !settings.has("allowedMcpServers")
-                && settings.flag("allowManagedMcpServersOnly") != Some(true)
-        })
-    });
-    answer == Ok(true)
-}
-
-/// Claude Code's own count of what a start takes.
-pub(super) fn token_use(job: &Job<'_>, launch: Launch<'_>) -> Option<TokenUse> {
-    // Without `summary`, it would ask the provider to count.
-    let request = json!({"subtype": "get_context_usage", "detail": "summary"});
-    ask_once(job, launch, request, read_token_use).ok()?
-}
-
-/// Sends one request to a session without servers, and passes the body of the answer to `read`.
-fn ask_once<T>(
-    job: &Job<'_>,
-    launch: Launch<'_>,
-    request: Value,
-    read: impl Fn(&Object<'_>) -> T,
-) -> Result<T, ProbeError> {
-    const ID: &str = "once";
-    let mut child = launch.servers_from(None).setting("apiKeyHelper", "".into()).start(job)?;
-    child.send(&json!({"type": "control_request", "request_id": ID, "request": request}));
-    let until = job.started + job.timeout().mul_f64(START_SHARE);
-    let answer = child.receive(until, |message| {
-        let body = body(message, ID)?;
-        Some(match message.object("response")?.text("error") {
-            Some(error) if error.starts_with("Unsupported") => Err(ProbeError::Unsupported),
-            Some(_) => Err(ProbeError::Refused),
-            None => Ok(read(&body)),
-        })
-    })?;
-    answer.unwrap_or_else(|| Err(child.silence()))
-}
-
-fn read_token_use(body: &Object<'_>) -> Option<TokenUse> {
-    let count = |object: &Object<'_>, key| u64::try_from(object.integer(key)?).ok();
-    let agents = body.list("agents").into_iter().flatten();
-    Some(TokenUse {
-        window: count(body, "maxTokens")?,
-        skills: body.object("skills").and_then(|it| count(&it, "tokens")).unwrap_or_default(),
-        agents: agents.filter_map(|agent| count(&agent, "tokens")).fold(0, u64::saturating_add),
-    })
+    fn note_answer(&mut self, message: &Object<'_>) {
+        if !self.0.is_empty()
+            && let Some(id) = message.object("response").and_then(|it| it.text("request_id"))
+            && let Some(name) = id.strip_prefix(Self::ID_PREFIX)
+            && let Some(is_answered) = self.0.get_mut(&Label::new(name))
+        {
+            *is_answered = true;
+        }
+    }
 }
 
 /// The greeting and `claude auth status` call an expired login logged in. Only the rows of
@@ -158,7 +154,7 @@ fn is_login_expired(child: &mut Child<'_>) -> bool {
 }
 
 /// The body of the answer to the request `id`, which is empty for an error.
-fn body<'a>(message: &Object<'a>, id: &str) -> Option<Object<'a>> {
+pub(super) fn body<'a>(message: &Object<'a>, id: &str) -> Option<Object<'a>> {
     let response = message.object("response").filter(|response| response.is("request_id", id))?;
     Some(response.object("response").unwrap_or_default())
 }

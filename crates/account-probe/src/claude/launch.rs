@@ -53,8 +53,10 @@ impl<'a> Launch<'a> {
         Self::command(&[&SESSION[..], &["--setting-sources", setting_sources]].concat())
     }
 
-    pub(super) fn reads_project(&self) -> bool {
-        self.arguments.iter().any(|argument| argument == WITH_PROJECT)
+    /// Has Claude Code write its log on stderr. The log has each server's own stderr.
+    pub(super) fn with_log(mut self) -> Self {
+        self.arguments.insert(self.place_for_option(), "--debug-to-stderr".into());
+        self
     }
 
     pub(super) fn in_folder(self, folder: &'a Path) -> Self {
@@ -81,6 +83,12 @@ impl<'a> Launch<'a> {
         self.setting("allowedMcpServers", by_name(names))
     }
 
+    /// Turns down the project's servers of these names. Unlike a denied one, such a server does not
+    /// take the place of the user's server of the same name.
+    pub(super) fn reject<'n>(self, names: impl Iterator<Item = &'n Label>) -> Self {
+        self.setting("disabledMcpjsonServers", names.map(Label::as_str).collect())
+    }
+
     pub(super) fn setting(mut self, key: &str, value: Value) -> Self {
         self.settings.insert(key.into(), value);
         self
@@ -93,18 +101,22 @@ impl<'a> Launch<'a> {
 
     /// The settings go in a file: a long deny list would not fit on a command line.
     pub(super) fn start<'j>(mut self, job: &'j Job<'j>) -> Result<Child<'j>, ProbeError> {
+        let at = self.place_for_option();
         let own_folder = job.scratch_folder()?;
         let variables = self.move_logs(job, own_folder.path());
         self.settings.insert("env".into(), self.variables.into());
         let file = own_folder.write("settings.json", &Value::from(self.settings).to_string());
         let file = file.map_err(|_| ProbeError::NoScratchFolder)?;
-        // The option must come before a command's name.
-        let at = usize::from(self.arguments.first().is_some_and(|first| first == "-p"));
         self.arguments.splice(at..at, ["--settings".into(), file.into()]);
         let empty = job.scratch_folder()?;
         let mut child = Child::start_in(job, empty, self.folder, &self.arguments, &variables)?;
         child.keep(own_folder);
         Ok(child)
+    }
+
+    /// An option of Claude Code itself must come before a command's name.
+    fn place_for_option(&self) -> usize {
+        usize::from(self.arguments.first().is_some_and(|first| first == "-p"))
     }
 
     /// Has Claude Code write its logs in `folder`, which is removed after the run. They hold each

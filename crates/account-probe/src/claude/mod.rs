@@ -2,6 +2,7 @@
 
 pub(crate) mod check;
 pub(crate) mod control;
+mod inquiry;
 mod launch;
 pub(crate) mod list;
 pub(crate) mod status;
@@ -16,6 +17,7 @@ use crate::Environment;
 use crate::child::Child;
 use crate::job::{self, Job};
 use crate::wire::Object;
+use control::Retry;
 use launch::Launch;
 
 /// How the name of a claude.ai connector begins.
@@ -38,7 +40,7 @@ pub(crate) fn probe(job: &Job<'_>) -> Probe {
     thread::scope(|scope| {
         let plugins = scope.spawn(|| job.plugins(plugins));
         let mut probe = Probe::default();
-        probe.error = match control::ask(job, Launch::session("user"), &mut probe) {
+        probe.error = match control::ask(job, Launch::session("user"), Retry::Never, &mut probe) {
             Err(error) if probe.via.is_none() && listing_may_help(error) && !job.is_overdue() => {
                 list::ask(job, &mut probe).err()
             }

@@ -1,4 +1,4 @@
-//! The conversation with `codex app-server`. No thread is started, so no project's server is.
+//! The conversation with `codex app-server`. It starts no thread, so no project's server runs.
 //!
 //! A request for all servers answers when the slowest is done. So when it is slow, each server is
 //! asked for by name as well. Asking so from the start would miss those that no listing names.

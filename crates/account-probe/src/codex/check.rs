@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use claude_model::{
-    Connection, Detail, KeyName, Label, Obstacle, Probe, ProbeError, ProbedServer, Tool,
+    Complaint, Connection, Detail, KeyName, Label, Obstacle, Probe, ProbeError, ProbedServer,
+    SelfReport, Tool,
 };
 use safe_fs::{Refusal, kind_ambient};
 use serde_json::{Value, json};
@@ -13,7 +14,8 @@ use serde_json::{Value, json};
 use super::app_server::{greeting, result};
 use super::overrides::{Overrides, required_features};
 use super::servers::state;
-use crate::check::{Selection, WorkingFolder};
+use super::warnings;
+use crate::check::{Approval, KnownServer, Selection, WorkingFolder};
 use crate::child::Child;
 use crate::job::{self, Job};
 use crate::wire::{MAX_ENTRIES, Object};
@@ -24,22 +26,91 @@ const OBEYS_THREAD: [u32; 3] = [0, 135, 0];
 /// From this version on, a status request is for one server. Before, it starts and lists them all.
 const TAKES_SERVER_NAME: [u32; 3] = [0, 159, 0];
 
+/// Each app server takes about 130 MB.
+const AT_ONCE: usize = 6;
+/// More complaints than this are a flood, not a report.
+const MAX_COMPLAINTS: usize = 200;
+
 /// Checks an account's servers for a start in `folder`.
 pub(crate) fn in_folder(job: &Job<'_>, folder: &WorkingFolder, selection: &Selection) -> Probe {
+    let mut probe = run(job, folder, selection);
+    diagnose(job, folder, selection, &mut probe.servers);
+    probe
+}
+
+/// Finds out why those of a probe's servers that exited did so.
+pub(super) fn diagnose_outside_projects(job: &Job<'_>, servers: &mut [ProbedServer]) {
+    let Ok(empty) = job.scratch_folder() else { return };
+    let known = |server: &ProbedServer| KnownServer {
+        name: server.name.clone(),
+        plugin: server.plugin.clone(),
+        is_in_project: false,
+        approval: Approval::NotNeeded,
+    };
+    let selection =
+        Selection { wanted: servers.iter().map(known).collect(), ..Selection::default() };
+    diagnose(
+        job,
+        &WorkingFolder { path: empty.path().into(), is_home: false },
+        &selection,
+        servers,
+    );
+}
+
+/// Codex marks a server's stderr only with its program, which many servers share. So each server
+/// that exited without a known cause is started once more, alone.
+fn diagnose(
+    job: &Job<'_>,
+    folder: &WorkingFolder,
+    selection: &Selection,
+    all: &mut [ProbedServer],
+) {
+    let has_exited =
+        |it: &ProbedServer| it.detail == Some(Detail::Closed) && selection.wants(&it.name);
+    let mut exited: Vec<_> = all.iter_mut().filter(|server| has_exited(server)).collect();
+    let job = &Job {
+        program: job.program.clone(),
+        environment: job.environment.clone(),
+        progress: &|_, _| {},
+        ..*job
+    };
+    let details = job::side_by_side(&exited, AT_ONCE, |server| {
+        let alone = Selection { is_by_name: true, ..selection.only(|it| it.name == server.name) };
+        let again = (!job.is_overdue()).then(|| run(job, folder, &alone))?;
+        let again = again.servers.into_iter().find(|again| again.name == server.name)?;
+        again
+            .detail
+            .filter(|it| again.state == Connection::Failed && matches!(it, Detail::Diagnosed(_)))
+    });
+    for (server, detail) in exited.iter_mut().zip(details) {
+        server.detail = detail.or(server.detail.take());
+    }
+}
+
+/// One run of the app server.
+fn run(job: &Job<'_>, folder: &WorkingFolder, selection: &Selection) -> Probe {
     let mut probe = Probe::default();
-    probe.error = ask(job, folder, selection, &mut probe).err();
+    let (empty, child) = match (job.scratch_folder(), Child::start(job, &["app-server"])) {
+        (Ok(empty), Ok(child)) => (empty, child),
+        (Err(error), _) | (_, Err(error)) => return Probe { error: Some(error), ..probe },
+    };
+    let mut codex = Conversation { job, child, heard: Heard::default() };
+    probe.error = ask(&mut codex, folder, empty.path(), selection, &mut probe).err();
+    probe.self_report =
+        probe.self_report.map(|it| SelfReport { complaints: codex.heard.complaints, ..it });
+    if let [only] = probe.servers.as_mut_slice() {
+        codex.child.into_stderr().explain_only_server(only);
+    }
     probe
 }
 
 fn ask(
-    job: &Job<'_>,
+    codex: &mut Conversation<'_>,
     folder: &WorkingFolder,
+    empty: &Path,
     selection: &Selection,
     probe: &mut Probe,
 ) -> Result<(), ProbeError> {
-    let empty = job.scratch_folder()?;
-    let child = Child::start(job, &["app-server"])?;
-    let mut codex = Conversation { job, child, starting: BTreeSet::new() };
     let version = codex.call("initialize", greeting(), |answer| Some(version(answer)))?;
     let is_before = |first: [u32; 3]| !version.is_empty() && version.as_slice() < first.as_slice();
     if selection.is_by_name && is_before(OBEYS_THREAD) {
@@ -52,11 +123,13 @@ fn ask(
     }
     codex.child.send(&json!({"method": "initialized"}));
 
+    probe.self_report =
+        Some(SelfReport { version: job::version_label(&version), ..SelfReport::default() });
     let mut config = codex.read_config(&folder.path, selection)?;
     // A user's server runs in the thread's folder, where `npx` or `python -m` would find the
     // project's code. An interactive start asks for trust first.
     let is_trusted = config.is_trusted || folder.is_home;
-    let folder = if is_trusted { &folder.path } else { empty.path() };
+    let folder = if is_trusted { &folder.path } else { empty };
     if !is_trusted {
         probe.folder_avoided = Some(Detail::FolderUntrusted);
         config = codex.read_config(folder, selection)?;
@@ -72,7 +145,12 @@ fn ask(
     let thread =
         codex.call("thread/start", parameters, |answer| answer.object("thread")?.text("id"))?;
     let per_request = if is_before(TAKES_SERVER_NAME) { usize::MAX } else { 1 };
-    codex.read_statuses(&thread, selection, per_request, &mut probe.servers)
+    codex.read_statuses(&thread, selection, per_request, &mut probe.servers)?;
+    if probe.servers.is_empty() {
+        // A thread's warnings come after its start, and nothing else has waited for them.
+        codex.read_required_features()?;
+    }
+    Ok(())
 }
 
 /// The version in the answer to `initialize`, whose `userAgent` begins like `heads/0.157.0 (`.
@@ -85,8 +163,32 @@ fn version(answer: &Object<'_>) -> Vec<u32> {
 struct Conversation<'a> {
     job: &'a Job<'a>,
     child: Child<'a>,
-    /// The servers that Codex has said it is starting, as it spells them.
+    heard: Heard,
+}
+
+/// What Codex has said without being asked.
+#[derive(Default)]
+struct Heard {
+    /// The servers that it is starting, as it spells them.
     starting: BTreeSet<String>,
+    complaints: Vec<Complaint>,
+}
+
+impl Heard {
+    /// Takes in a notification. `Some` if it is of a server that Codex starts, which may be one
+    /// that no file names, such as ChatGPT's apps.
+    fn note(&mut self, job: &Job<'_>, message: &Object<'_>) -> Option<()> {
+        for complaint in warnings::complaints(job, message) {
+            if self.complaints.len() < MAX_COMPLAINTS && !self.complaints.contains(&complaint) {
+                self.complaints.push(complaint);
+            }
+        }
+        if !message.is("method", "mcpServer/startupStatus/updated") {
+            return None;
+        }
+        self.starting.insert(message.object("params")?.text("name")?);
+        Some(())
+    }
 }
 
 /// What Codex's own merged configuration says for a folder.
@@ -129,12 +231,12 @@ impl Conversation<'_> {
         per_request: usize,
         servers: &mut Vec<ProbedServer>,
     ) -> Result<(), ProbeError> {
-        self.starting.extend(selection.wanted.iter().map(|server| server.name.to_string()));
+        self.heard.starting.extend(selection.wanted.iter().map(|server| server.name.to_string()));
         let mut asked = BTreeSet::new();
         // The places in `servers` that each request is about. The first of them is its id.
         let mut unanswered = BTreeMap::new();
         loop {
-            let mut names = Vec::from_iter(std::mem::take(&mut self.starting));
+            let mut names = Vec::from_iter(std::mem::take(&mut self.heard.starting));
             names.retain(|name| asked.insert(name.clone()));
             for names in names.chunks(per_request) {
                 let name = if let [only] = names { Some(only) } else { None };
@@ -157,11 +259,11 @@ impl Conversation<'_> {
             }
             let received = self.child.receive(self.job.deadline, |message| {
                 if message.has("method") {
-                    return note_start(message, &mut self.starting);
+                    return self.heard.note(self.job, message);
                 }
                 let places = unanswered.remove(&message.integer("id")?.try_into().ok()?)?;
                 for server in servers.get_mut(places)? {
-                    read_status(message, server, selection.is_by_name);
+                    read_status(message, server);
                 }
                 Some(())
             })?;
@@ -181,7 +283,7 @@ impl Conversation<'_> {
         self.send(method.into(), method, parameters);
         let answer = self.child.receive(self.job.deadline, |message| {
             if message.has("method") {
-                note_start(message, &mut self.starting);
+                self.heard.note(self.job, message);
                 return None;
             }
             let reduce = |answer| read(&answer).ok_or(ProbeError::Garbage);
@@ -219,17 +321,8 @@ fn entry_for<'a>(projects: &Object<'a>, folder: &Path) -> Option<Object<'a>> {
     projects.object(&path.to_ascii_lowercase()).or_else(|| projects.object(in_any_case))
 }
 
-/// Notes a server that Codex starts. It may be one that no file names, such as ChatGPT's apps.
-fn note_start(message: &Object<'_>, starting: &mut BTreeSet<String>) -> Option<()> {
-    if !message.is("method", "mcpServer/startupStatus/updated") {
-        return None;
-    }
-    starting.insert(message.object("params")?.text("name")?);
-    Some(())
-}
-
 /// Fills in `server` from the row with its name. The answer may have other servers' rows too.
-pub(crate) fn read_status(message: &Object<'_>, server: &mut ProbedServer, with_tools: bool) {
+pub(crate) fn read_status(message: &Object<'_>, server: &mut ProbedServer) {
     let Ok(page) = result(message) else {
         server.detail = Some(Detail::NotChecked);
         return;
@@ -248,7 +341,7 @@ pub(crate) fn read_status(message: &Object<'_>, server: &mut ProbedServer, with_
         return;
     }
     server.tools = entry.count("tools");
-    if with_tools && let Some(tools) = entry.object("tools") {
+    if let Some(tools) = entry.object("tools") {
         for name in tools.keys() {
             let hints = tools.object(name).and_then(|tool| tool.object("annotations"));
             let hints = hints.unwrap_or_default();

@@ -4,6 +4,7 @@ pub(crate) mod app_server;
 pub(crate) mod check;
 mod overrides;
 pub(crate) mod servers;
+mod warnings;
 
 use std::sync::OnceLock;
 use std::thread;
@@ -11,11 +12,17 @@ use std::thread;
 use claude_model::{Probe, ProbeError, ProbedPlugin, Via};
 
 use crate::child::Child;
-use crate::classify;
 use crate::job::{self, Job};
 use crate::wire::Object;
+use crate::{Environment, classify};
 use app_server::Session;
 use servers::ServerTable;
+
+/// Has Codex pass its servers' stderr on to its own, as lines of text.
+pub(crate) fn prepare(environment: &mut Environment) {
+    environment.set("RUST_LOG", "error,codex_rmcp_client=info");
+    environment.remove("LOG_FORMAT");
+}
 
 pub(crate) fn probe(job: &Job<'_>) -> Probe {
     // Side by side: the listing takes 5 s when an HTTP server is silent.
@@ -49,7 +56,8 @@ pub(crate) fn probe(job: &Job<'_>) -> Probe {
         | (Err(_), Err(error @ ProbeError::InvalidConfiguration))
         | (Err(error), Err(_)) => (None, Some(error)),
     };
-    let servers = table.into_servers(were_pending);
+    let mut servers = table.into_servers(were_pending);
+    check::diagnose_outside_projects(job, &mut servers);
     Probe { servers, plugins, via, error, logged_in, ..Probe::default() }
 }
 

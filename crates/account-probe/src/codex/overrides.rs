@@ -33,8 +33,10 @@ impl Overrides {
         if let Some(profile) = config.text("profile") {
             for_secrecy.push(setting(&["profiles", &profile, "features", SHELL_SNAPSHOT]));
         }
+        // A thread without a wanted server is started only for its warnings.
+        let is_narrow = selection.is_by_name || selection.wanted.is_empty();
         let for_other_servers =
-            if selection.is_by_name { other_servers(&config, selection) } else { Vec::new() };
+            if is_narrow { other_servers(&config, selection) } else { Vec::new() };
 
         let mut forced_on = BTreeSet::new();
         for layer in answer.list("layers").into_iter().flatten().filter(is_managed) {

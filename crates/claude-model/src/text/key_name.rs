@@ -3,6 +3,8 @@ use alloc::string::String;
 use super::detect::may_be_secret;
 
 const LONGEST: usize = 80;
+/// The longest word of a name in a server's message. `modelcontextprotocol` just fits.
+const LONGEST_WORD: usize = 20;
 
 /// The variables that Windows itself spells in both cases.
 const OF_WINDOWS: [&str; 7] =
@@ -39,12 +41,60 @@ impl KeyName {
         Self::of(name, b"_.-")
     }
 
+    /// A variable's name in a server's message, such as `API_KEY`. A message has many words in
+    /// capitals, so this grammar is narrower than that of an entry.
+    pub fn in_capitals(word: &str) -> Option<Self> {
+        /// How a name without an underscore ends, such as `PGPASSWORD`.
+        const ENDINGS: [&str; 6] = ["TOKEN", "APIKEY", "PASSWORD", "PGHOST", "PGUSER", "CONFIG"];
+        let fits = (word.contains('_') || ENDINGS.iter().any(|ending| word.ends_with(ending)))
+            && word.split('_').all(|part| is_word(part, u8::is_ascii_uppercase));
+        Self::referenced(word).filter(|_| fits)
+    }
+
+    /// A long option in a server's message, such as `--auth-token`.
+    pub fn option(word: &str) -> Option<Self> {
+        Self::of_words(word.strip_prefix("--")?, &['-', '_']).map(|_| Self(word.into()))
+    }
+
+    /// A module or a program in a server's message, such as `mcp.server` or `@scope/sdk`.
+    pub fn module(word: &str) -> Option<Self> {
+        let name = match word.strip_prefix('@') {
+            Some(scoped) => scoped.replacen('/', ".", 1),
+            None => word.into(),
+        };
+        Self::of_words(&name, &['-', '_', '.']).map(|_| Self(word.into()))
+    }
+
+    /// An exception's class in a server's message, such as `TypeError`.
+    pub fn exception(word: &str) -> Option<Self> {
+        let kind = word.strip_suffix("Error").or_else(|| word.strip_suffix("Exception"))?;
+        let fits = kind.starts_with(|first: char| first.is_ascii_uppercase())
+            && kind.len() <= LONGEST_WORD * 2
+            && kind.bytes().all(|byte| byte.is_ascii_alphabetic());
+        Self::of(word, b"").filter(|_| fits && !may_be_secret(kind))
+    }
+
+    /// Up to five words in lower case.
+    fn of_words(name: &str, marks: &[char]) -> Option<Self> {
+        let fits = name.split(marks).count() <= 5
+            && name.split(marks).all(|part| is_word(part, u8::is_ascii_lowercase));
+        Self::of(name, b"_.-").filter(|_| fits)
+    }
+
     fn of(name: &str, marks: &[u8]) -> Option<Self> {
         let fits = name.len() <= LONGEST
             && name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || marks.contains(&byte));
         (fits && !name.split(['/', ':']).any(may_be_secret)).then(|| Self(name.into()))
     }
+}
+
+/// Letters of one case, with at most one short number among them, as in `boto3` or `N8N`.
+fn is_word(part: &str, is_letter: fn(&u8) -> bool) -> bool {
+    let number = part.trim_matches(|it: char| u8::try_from(it).is_ok_and(|it| is_letter(&it)));
+    (1..=LONGEST_WORD).contains(&part.len())
+        && number.len() <= 3
+        && number.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// npm takes a registry's sign-in from `NPM_CONFIG_//host/:_authToken`. A path after the host may

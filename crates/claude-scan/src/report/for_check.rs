@@ -1,17 +1,22 @@
-//! The two questions of `heads check` that only the servers' entries, as written, can answer.
+//! The questions of a probe that only the servers' entries, as written, can answer.
 
 use std::borrow::Cow;
 use std::path::Path;
 
-use claude_model::{Inventory, ItemKind, Missing, ProbedServer, Skipped};
+use claude_model::{
+    Auth, Client, Detail, Diagnosis, FileFormat, Inventory, ItemKind, Label, Location, Missing,
+    ProbedServer, Sentence, Skipped, say,
+};
 
 use super::records::Wanted;
 use super::request::Request;
 use super::scan::Scan;
+use super::shape;
 use crate::decide::{Row, Server};
-use crate::facts::AccountFolder;
+use crate::facts::{AccountFolder, Step};
 use crate::format::Node;
 use crate::machine::Machine;
+use crate::secrets::Flagged;
 
 /// Shorter values, such as `true` or `main`, match names by accident, so they are ignored.
 const SHORTEST_WORD: usize = 5;
@@ -19,43 +24,184 @@ const SHORTEST_WORD: usize = 5;
 const SHORTEST_WITH_DIGIT: usize = 4;
 /// The same for the variables that a server only inherits. There are many, and most are no secret.
 const SHORTEST_INHERITED: usize = 8;
+/// A shorter name is a part of many a path by accident, so only a value that equals it counts.
+const SHORTEST_PART: usize = 8;
 
-/// Whether a listing has every server that the request's client may start in `folder` or outside
-/// any project, under its exact name. It has not if a file was skipped, or a name had to be cleaned.
-pub fn names_every_server(
+/// Which of the servers that a client may start a listing may lack, or show under another name.
+#[derive(Clone, Copy, Debug)]
+pub struct Gaps {
+    /// Any server, in the folder or outside any project.
+    pub anywhere: bool,
+    /// A server in the project's own files.
+    pub in_project: bool,
+}
+
+/// A listing has gaps if a file was skipped, or a name had to be cleaned. `listing` is the one for
+/// `folder`, which knows the files that are the project's.
+pub fn gaps_in_servers(
     machine: &Machine,
     accounts: &[AccountFolder],
     request: &Request,
     folder: &Path,
-) -> bool {
+    listing: &Inventory,
+) -> Gaps {
     let (servers, skipped) = servers(machine, accounts, request, folder);
+    let mut renamed = servers.iter().filter(|row| row.label().as_str() != &*row.listed_as);
     // Whatever can hold a plugin can bring a server that starts. A skill or subagent cannot.
     let any_plugin = Missing { kind: Some(ItemKind::Plugin), ..Missing::default() };
     let scanned = Inventory { skipped, ..Inventory::default() };
-    servers.iter().all(|row| row.label().as_str() == &*row.listed_as)
-        && !scanned.may_hide(any_plugin).any(Skipped::client_may_read_it)
+    let is_in_project = |file: &Skipped| {
+        file.readers.iter().any(|it| it.project.is_some() && Some(it.client) == request.client)
+    };
+    Gaps {
+        anywhere: renamed.clone().next().is_some()
+            || scanned.may_hide(any_plugin).any(Skipped::client_may_read_it),
+        // Approval is at stake here, so heads does not rely on its own verdict that a file is invalid.
+        in_project: renamed.any(|row| row.item.is_from_project)
+            || listing.may_hide(any_plugin).any(is_in_project),
+    }
 }
 
-/// Withholds the name of each tool that holds a value which its server was given.
-pub fn withhold_values_in_tools(
+/// The servers of other clients that Claude Code would not start as their own client does. Each is
+/// given with its file and name, and the reason.
+pub fn unfit_for_claude_code(
+    machine: &Machine,
+    accounts: &[AccountFolder],
+    request: &Request,
+    folder: &Path,
+) -> Vec<(Location, Label, Sentence)> {
+    let (servers, _) = servers(machine, accounts, request, folder);
+    let has_no_cli = |row: &&Row<Server>| {
+        let client = row.item.entry.provenance.source.client;
+        !matches!(client, Client::ClaudeCode | Client::ClaudeDesktop | Client::Codex)
+    };
+    let unfit = |row: &Row<Server>| Some((row.file().clone(), row.label(), unfitness(&row.item)?));
+    servers.iter().filter(has_no_cli).filter_map(unfit).collect()
+}
+
+fn unfitness(server: &Server) -> Option<Sentence> {
+    let entry = &server.entry;
+    let is_in_place = entry.file.format == FileFormat::Json
+        && matches!(entry.keys.steps(), Some([Step::Key(key), _]) if &**key == "mcpServers")
+        && server.parts.len() <= 1;
+    let has_form = match entry.node.text_of("type") {
+        None | Some("stdio") => entry.node.text_of("command").is_some(),
+        Some("http" | "sse") => entry.node.text_of("url").is_some(),
+        Some(_) => false,
+    };
+    let own_field = ["cwd", "envFile"].into_iter().find(|key| entry.node.get(key).is_some());
+    if !is_in_place || !has_form {
+        Some(say!("Claude Code, which would try it, does not read an entry of that form."))
+    } else if let Some(key) = own_field {
+        Some(say!("Claude Code, which would try it, ignores `{}`.", key))
+    } else if values_of(&entry.node).iter().any(|text| text.contains("${") || text.starts_with('$'))
+    {
+        Some(say!("Claude Code, which would try it, fills in variables in another way."))
+    } else {
+        None
+    }
+}
+
+/// Corrects what a CLI said by what the entries hold. A name that a server chose is withheld if it
+/// may be one of the server's values, and no token was rejected if none was sent.
+pub fn compare_with_entries(
     machine: &Machine,
     accounts: &[AccountFolder],
     request: &Request,
     folder: &Path,
     probed: &mut [ProbedServer],
 ) {
+    if probed.iter().all(|server| server.tool_list.is_empty() && server.detail.is_none()) {
+        return;
+    }
     let (servers, _) = servers(machine, accounts, request, folder);
-    for ProbedServer { name, tool_list, .. } in probed {
-        let rows: Vec<_> = servers.iter().filter(|row| row.label() == *name).collect();
-        let values: Vec<_> = rows.iter().flat_map(|row| values(&row.item, machine)).collect();
+    for ProbedServer { name, tool_list, detail, .. } in probed {
+        let rows = servers.iter().filter(|row| row.label() == *name);
+        let entries: Vec<_> = rows.map(|row| &row.item).collect();
+        let values: Vec<_> = entries.iter().flat_map(|entry| values(entry, machine)).collect();
+        // Without the entry, heads cannot tell what the server was given.
+        let holds_value = |name: &str| {
+            let name = comparable(name);
+            entries.is_empty() || values.iter().any(|value| name.contains(value))
+        };
         for tool in tool_list {
-            tool.name.take_if(|name| {
-                let name = comparable(name.as_str());
-                // Without the entry, heads cannot tell what the server was given.
-                rows.is_empty() || values.iter().any(|value| name.contains(value))
-            });
+            tool.name.take_if(|name| holds_value(name.as_str()));
+        }
+        match detail {
+            Some(Detail::Diagnosed(diagnosis)) => {
+                withhold_mentions(diagnosis, &entries, machine, holds_value);
+            }
+            Some(detail @ Detail::TokenRejected)
+                if !entries.is_empty() && entries.iter().all(|it| sends_no_credential(it)) =>
+            {
+                *detail = Detail::NoCredential;
+            }
+            _ => {}
         }
     }
+}
+
+/// Drops each name that is a value, holds one, or is a part of one. An argument is given by number.
+fn withhold_mentions(
+    diagnosis: &mut Diagnosis,
+    entries: &[&Server],
+    machine: &Machine,
+    holds_value: impl Fn(&str) -> bool,
+) {
+    let mut texts: Vec<_> = machine.variables.values().map(|it| it.to_string_lossy()).collect();
+    for entry in entries {
+        texts
+            .extend(values_of(&entry.entry.node).into_iter().chain(values_of(&entry.settings_env)));
+        texts.extend(entry.variables.iter().map(|(_, value)| value.into()));
+    }
+    let texts =
+        texts.iter().flat_map(|text| parts(text).into_iter().chain(text.split_whitespace()));
+    let texts: Vec<_> = texts.map(comparable).collect();
+    let Diagnosis { mentions, argument, .. } = diagnosis;
+    mentions.retain(|mention| {
+        let name = mention.name.as_str();
+        if entries.iter().any(|entry| names_variable(entry, name)) {
+            return true;
+        }
+        let mut numbers = entries.iter().map(|entry| argument_with(entry, name));
+        if let Some(Some(number)) = numbers.next() {
+            // Of several entries with one name, heads cannot tell here which one ran.
+            *argument = numbers.all(|other| other == Some(number)).then_some(number);
+            return false;
+        }
+        let plain = comparable(name);
+        let is_in = |text: &String| {
+            *text == plain || (plain.len() >= SHORTEST_PART && text.contains(&plain))
+        };
+        !holds_value(name) && !texts.iter().any(is_in)
+    });
+}
+
+/// The number of the argument that is `name`, or that gives the option `name` its value.
+fn argument_with(server: &Server, name: &str) -> Option<usize> {
+    let mut arguments = server.entry.node.items_of("args").iter();
+    let is_it = |text: &str| text.split([' ', '=']).any(|word| word == name);
+    Some(arguments.position(|argument| argument.text().is_some_and(is_it))? + 1)
+}
+
+/// Whether the entry itself uses `name` as a variable's name, so that it is no value.
+fn names_variable(server: &Server, name: &str) -> bool {
+    let node = &server.entry.node;
+    let references = [format!("${{{name}}}"), format!("${{{name}:-")];
+    let arguments: Vec<_> = node.texts_of("args").collect();
+    let is_passed_to_container = |pair: &[&str]| matches!(pair, ["-e" | "--env", given] if given.split('=').next() == Some(name));
+    reduced(server).shape.variables.iter().any(|own| own.as_str() == name)
+        || values_of(node).iter().any(|text| references.iter().any(|it| text.contains(it)))
+        || arguments.windows(2).any(is_passed_to_container)
+}
+
+fn sends_no_credential(server: &Server) -> bool {
+    let has_reference = values_of(&server.entry.node).iter().any(|text| text.contains("${"));
+    reduced(server).auth == Auth::NoneOrOauth && !has_reference
+}
+
+fn reduced(server: &Server) -> claude_model::Server {
+    shape::reduce(&server.entry.node, server.dialect, &Flagged::default(), &mut Vec::new())
 }
 
 fn servers(

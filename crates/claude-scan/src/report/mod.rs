@@ -31,7 +31,7 @@ use std::path::Path;
 use claude_model::{Inventory, Item, Location};
 
 pub use digest::DigestKey;
-pub use for_check::{names_every_server, withhold_values_in_tools};
+pub use for_check::{Gaps, compare_with_entries, gaps_in_servers, unfit_for_claude_code};
 pub use request::Request;
 pub use review::{Reviewed, TooLarge, folder_kind, review};
 pub use search::secrets_in_files;

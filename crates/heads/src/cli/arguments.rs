@@ -46,7 +46,8 @@ pub(super) enum Command {
     /// Start the servers that load here, and see whether each connects
     ///
     /// This starts servers, through the CLIs of Claude Code and Codex. It starts none that an
-    /// interactive start of that client would not. Claude Desktop's are tried through Claude Code.
+    /// interactive start of that client would not. Claude Desktop's are tried through Claude Code,
+    /// and so is an editor's if you name it.
     /// It exits 1 when a server fails, needs a sign-in or does not answer.
     Check(Check),
     /// What skills and subagents put into the model's context

@@ -103,7 +103,7 @@ fn dispatch(Arguments { command, filter: before, common }: Arguments) -> Outcome
             let check = probing::probe(&common, |probe| {
                 heads.check(&owner, name.as_deref(), &query, probe)
             })?;
-            show(&check, json, text::check)?;
+            show(&check, json, |page, check| text::check(page, check, name.is_some()))?;
             check.ok
         }
         Command::Context(Context { all, filter }) => {

@@ -204,6 +204,16 @@ impl Setup {
         for checkup in checkups.iter_mut().filter(|it| it.account.runner == Runner::Claude) {
             show_targets_as_written(checkup, &listed);
         }
+        for Checkup { account, probe, .. } in &mut checkups {
+            let Some(probe) = probe else { continue };
+            let request = Request {
+                client: Some(account.runner.client()),
+                account: Some(account.name.clone()),
+                ..Request::default()
+            };
+            let (home, servers) = (&machine.home, &mut probe.servers);
+            claude_scan::compare_with_entries(machine, accounts, &request, home, servers);
+        }
         Ok(checkups)
     }
 

@@ -16,6 +16,7 @@ pub(crate) fn of_account(checkup: &Checkup, listed: &[Item]) -> Vec<Problem> {
         runner: account.runner,
         account: Some(account),
         cli: exec(account),
+        folder: None,
         for_longer: command!("heads accounts show {} --mcp --timeout 120", name),
         check_all: command!("heads check --account {}", name),
     };
@@ -117,6 +118,9 @@ fn of_server(
         (Connection::Failed, None) => (AttentionCode::McpFailed, say!("{} failed", name)),
         (Connection::Failed, Some(detail)) => {
             (AttentionCode::McpFailed, say!("{} failed: {}", name, detail.sentence()))
+        }
+        (_, Some(detail @ Detail::Diagnosed(_))) => {
+            (AttentionCode::McpNoAnswer, say!("{} gave no answer: {}", name, detail.sentence()))
         }
         (_, Some(Detail::StillPending)) => {
             (AttentionCode::McpNoAnswer, say!("{} gave no answer before the deadline", name))

@@ -6,6 +6,7 @@
 pub(crate) mod accounts;
 pub(crate) mod advice;
 mod causes;
+pub(crate) mod clients;
 mod code;
 mod entries;
 mod files;

@@ -1,7 +1,8 @@
-use claude_model::{Client, Connection, DetailCode, Label, Source, TokenUse};
+use claude_model::{Client, Connection, DetailCode, Label, Sentence, Source, State, TokenUse};
 
-use super::{Note, SCHEMA_VERSION, Server, Skipped};
+use super::{HealthRow, Note, SCHEMA_VERSION, Server, Skipped};
 use crate::Owner;
+use crate::problems::Problem;
 
 named! {
     /// Whether the servers that load in a folder connect.
@@ -15,6 +16,10 @@ named! {
         pub folder: String,
         /// The servers that load there, by client and account.
         pub servers: Vec<CheckedServer>,
+        /// The servers that were found there and not started, each with the reason.
+        pub not_checked: Vec<UncheckedServer>,
+        /// What each client that was asked says of its own files. It has no bearing on `ok`.
+        pub clients: Vec<CheckedClient>,
         /// The clients' own token figures. Only Claude Code gives them.
         pub context: Vec<CheckedContext>,
         /// What was left alone, so that servers may be missing.
@@ -25,6 +30,8 @@ named! {
 
     /// One server of one client and account, with what that client's CLI said of it.
     pub struct CheckedServer {
+        /// The `id` of its row in the listing of that folder; null for a server that no file names.
+        pub id: Option<String>,
         /// The name as the client shows it.
         pub name: String,
         /// The client that loads it.
@@ -32,7 +39,7 @@ named! {
         pub client: Client,
         /// The account, for a client that has accounts.
         pub account: Option<String>,
-        /// The client whose CLI tried it. For Claude Desktop that is Claude Code.
+        /// The client whose CLI tried it. For Claude Desktop and the editors that is Claude Code.
         #[schemars(with = "String")]
         pub checked_with: Client,
         /// The client and the scope, such as `code-user`; null for a server that no file names.
@@ -53,7 +60,7 @@ named! {
         /// The number of its tools, if it is connected and the CLI counts them.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub tools: Option<usize>,
-        /// Those tools by name, if the server was asked for by name.
+        /// Those tools by name.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub tool_list: Option<Vec<Tool>>,
         /// What the files show: the warnings of its row in the listing.
@@ -61,6 +68,40 @@ named! {
         /// What to change, and in which file.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub fix: Option<String>,
+        /// The part of `fix` that can be pasted into a shell.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub command: Option<String>,
+    }
+
+    /// A server that was not started.
+    pub struct UncheckedServer {
+        /// The `id` of its row in the listing of that folder.
+        pub id: String,
+        /// The name as the client shows it.
+        pub name: String,
+        /// The client that has it.
+        #[schemars(with = "String")]
+        pub client: Client,
+        /// The account, for a client that has accounts.
+        pub account: Option<String>,
+        /// Whether it loads, as in the listing.
+        #[schemars(with = "String")]
+        pub state: State,
+        /// Why it was not started; may be reworded.
+        pub reason: String,
+    }
+
+    /// What a client's own CLI says of its files.
+    pub struct CheckedClient {
+        /// The client.
+        #[schemars(with = "String")]
+        pub client: Client,
+        /// The account.
+        pub account: Option<String>,
+        /// The CLI's version, if it says.
+        pub version: Option<String>,
+        /// What it refuses or ignores, and where heads' own reading differs.
+        pub problems: Vec<HealthRow>,
     }
 
     /// A client's own count of what its skills and subagents take at start-up.
@@ -108,6 +149,8 @@ impl Check {
             ok,
             folder,
             servers,
+            not_checked: Vec::new(),
+            clients: Vec::new(),
             context: Vec::new(),
             skipped,
             next,
@@ -125,6 +168,7 @@ impl CheckedServer {
         row: Option<&Server>,
     ) -> Self {
         Self {
+            id: row.map(|row| row.id.clone()),
             name: name.to_string(),
             client,
             account: account.map(String::from),
@@ -138,6 +182,41 @@ impl CheckedServer {
             tool_list: None,
             warnings: row.map(|row| row.warnings.clone()).unwrap_or_default(),
             fix: None,
+            command: None,
+        }
+    }
+
+    pub(crate) fn set_fix(&mut self, fix: Option<Sentence>) {
+        self.command = fix.as_ref().and_then(Sentence::command).map(String::from);
+        self.fix = fix.map(String::from);
+    }
+}
+
+impl UncheckedServer {
+    pub(crate) fn new(row: &Server, reason: String) -> Self {
+        Self {
+            id: row.id.clone(),
+            name: row.listed_as.clone(),
+            client: row.client,
+            account: row.account.clone(),
+            state: row.state,
+            reason,
+        }
+    }
+}
+
+impl CheckedClient {
+    pub(crate) fn new(
+        client: Client,
+        account: Option<&str>,
+        version: Option<&Label>,
+        problems: &[Problem],
+    ) -> Self {
+        Self {
+            client,
+            account: account.map(String::from),
+            version: version.map(Label::to_string),
+            problems: problems.iter().map(HealthRow::new).collect(),
         }
     }
 }

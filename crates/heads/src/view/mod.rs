@@ -39,7 +39,7 @@ pub use crate::name_free::{Bounded, Tally};
 pub use crate::problems::ProblemCode;
 pub use accounts::{Account, AccountCounts, Accounts, Attention, Mcp, McpPlugin, McpServer};
 pub use changes::{AlsoIn, Change, ChangedField, Diff, Snapshot};
-pub use check::{Check, CheckedContext, CheckedServer, Tool};
+pub use check::{Check, CheckedClient, CheckedContext, CheckedServer, Tool, UncheckedServer};
 pub use context::{ClientContext, Context, ContextItem};
 pub use counts::{DoctorCounts, Summary};
 pub use doctor::{Doctor, Skipped};

@@ -16,6 +16,29 @@ dir = "~/accounts/token"
 token_env = "WORK_TOKEN"
 "#;
 
+/// What a server writes on stderr for each cause, with a secret wherever a name could be kept.
+pub(in crate::audit) const CRASHES: [(&str, &str); 19] = [
+    ("needs_variable", "Set APP_KEY=<secret>, APP_<secret> and <secret>: they are required"),
+    ("needs_argument", "Missing argument --<secret> <secret>"),
+    ("needs_setting", "<secret> is required\n<secret>"),
+    ("unknown_argument", "No such option: --<secret>=<secret>"),
+    ("value_rejected", "Invalid value for --key=<secret>: <secret>"),
+    ("credential_rejected", "401 Unauthorized: <secret>"),
+    ("module_missing", "No module named '<secret>'\nCannot find package '@<secret>/<secret>'"),
+    ("inner_program_missing", "error: Failed to spawn: `<secret>`"),
+    ("file_missing", "ENOENT: no such file or directory, open '/<secret>'"),
+    ("access_denied", "EACCES: permission denied, open '/<secret>'"),
+    ("runtime_too_old", "<secret> requires Node <secret>"),
+    ("package_not_found", "npm error code E404\nnpm error <secret>"),
+    ("package_not_fetched", "error: Failed to fetch: https://a:<secret>@example.com/<secret>"),
+    ("daemon_not_running", "Cannot connect to the Docker daemon at tcp://<secret>"),
+    ("service_unreachable", "connect ECONNREFUSED postgres://a:<secret>@<secret>"),
+    ("port_in_use", "listen EADDRINUSE <secret>"),
+    ("serves_http", "listening on http://127.0.0.1/<secret>"),
+    ("server_crashed", "Traceback (most recent call last):\nA<secret>Error: <secret>"),
+    ("connection_closed", "<secret>"),
+];
+
 pub(super) fn plant(world: &mut World, fake_cli: &Path) -> Result<()> {
     world.link("/bin/claude", fake_cli)?;
     world.link("/bin/codex", fake_cli)?;
@@ -65,6 +88,17 @@ fn error(index: usize) -> &'static str {
     ERRORS[index % ERRORS.len()]
 }
 
+/// A failed server for each cause, under names that the file with this number has too.
+fn crashes(world: &mut World, file: usize) -> Vec<Value> {
+    let server = |(index, (code, stderr)): (usize, &(&str, &str))| {
+        let name = world.name(&format!("<name>-{file}-{}", index + 2));
+        world.planted.probed.push(name.clone());
+        let error = if *code == "serves_http" { "timed out" } else { "connection closed" };
+        json!({"name": name, "status": "failed", "error": error, "toolsError": error, "stderr": stderr})
+    };
+    CRASHES.iter().enumerate().map(server).collect()
+}
+
 fn claude(world: &mut World) -> Result<Value> {
     let server = |(index, (name, config)): (usize, _)| {
         let status = ["connected", "failed", "needs-auth"][index % 3];
@@ -76,11 +110,17 @@ fn claude(world: &mut World) -> Result<Value> {
     let tools = json!([{"name": SECRET}, {"name": "<name>-tool", "description": SECRET}]);
     servers.push(json!({"name": "<name>-0-0", "status": "connected", "tools": tools}));
     world.planted.probed.push(world.name("<name>-0-0"));
+    servers.extend(crashes(world, 0));
+    let file = "<root>/home/.claude/settings.json";
     let got = |status| {
         format!("  Scope: {SECRET}\n  Status: {status}\n  Issue: {SECRET}\n  Args: {SECRET}")
     };
     Ok(json!({
         "servers": servers,
+        "errors": [
+            {"file": file, "path": "env.<secret>", "message": "Expected <secret>, but received <secret>"},
+            {"file": file, "path": SECRET, "message": "Invalid value. Expected one of: \"<secret>\""},
+        ],
         "trusted": "<root>/home/<name>-app",
         "get": {"*": got("✘ Failed to connect"), "<name>-0-0": got("✔ Connected")},
         "status": {"sections": [{"rows": [{"label": "Login", "value": SECRET}]}]},
@@ -124,11 +164,17 @@ fn codex(world: &mut World) -> Result<Value> {
     // The files have this one too, so that `check` meets a failure.
     servers.push(json!({"name": "<name>-6-1", "toolsError": error(1)}));
     world.planted.probed.push(world.name("<name>-6-1"));
+    servers.extend(crashes(world, 6));
     let tools = json!({SECRET: {}, "<name>-tool": {"description": SECRET}});
     Ok(json!({
         "listing": listing,
         "servers": servers,
         "login": login,
+        "warnings": [
+            "user (<root>/home/.codex/config.toml): `<secret>` is ignored.",
+            "failed to parse <root>/home/.codex/config.toml: invalid type: string \"<secret>\"",
+            "failed to parse /<secret>.json: unknown field `<secret>`",
+        ],
         "stderr": SECRET,
         "config": {"<name>-shared": {"args": [SECRET]}},
         "any_server": {"serverInfo": {"name": SECRET}, "httpUrl": SECRET, "tools": tools},

@@ -14,6 +14,8 @@ use std::process::Command;
 
 use anyhow::Result;
 
+pub(super) use accounts::CRASHES;
+
 /// A placeholder in a file's text, which is replaced with a new secret.
 const SECRET: &str = "<secret>";
 

@@ -119,6 +119,9 @@ def check(
 ) -> dict[str, Any]:
     """Whether the servers that load in `folder` connect, or only the one called `name`.
 
+    Each row has its tools and the listing's `id`. `not_checked` has the servers that were not
+    started, and `clients` what each client says of its own files.
+
     This starts those servers, through the clients' own CLIs, for up to `timeout` seconds. Ctrl-C
     ends them all before `KeyboardInterrupt` is raised.
     """

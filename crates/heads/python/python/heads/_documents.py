@@ -111,9 +111,18 @@ class Check(TypedDict):
     ok: bool
     folder: str
     servers: list[CheckedServer]
+    not_checked: list[UncheckedServer]
+    clients: list[CheckedClient]
     context: list[CheckedContext]
     skipped: list[Skipped]
     next: list[str]
+
+
+class CheckedClient(TypedDict):
+    client: str
+    account: str | None
+    version: str | None
+    problems: list[HealthRow]
 
 
 class CheckedContext(TypedDict):
@@ -126,6 +135,7 @@ class CheckedContext(TypedDict):
 
 
 class _CheckedServerOptional(TypedDict, total=False):
+    command: str
     detail: str
     detail_code: str
     fix: str
@@ -134,6 +144,7 @@ class _CheckedServerOptional(TypedDict, total=False):
 
 
 class CheckedServer(_CheckedServerOptional):
+    id: str | None
     name: str
     client: str
     account: str | None
@@ -640,6 +651,15 @@ class Totals(TypedDict):
     secrets: int
     files_read: int
     files_not_opened: int
+
+
+class UncheckedServer(TypedDict):
+    id: str
+    name: str
+    client: str
+    account: str | None
+    state: str
+    reason: str
 
 
 class Version(TypedDict):

@@ -1,12 +1,13 @@
 use heads::view::{Check, CheckedServer, Tool};
 use heads::{Code, Connection};
 
-use super::doctor;
+use super::{doctor, health};
 use crate::cli::page::{DIM, Mark, Page};
 use crate::cli::table::{Overflow, Row};
-use crate::phrases::{client_title, connection, counted};
+use crate::phrases::{client_title, client_with_version, connection, counted, grouped};
 
-pub(crate) fn check(page: &mut Page, check: &Check) {
+/// The tools of all servers would fill many screens, so they are listed only `with_tools`.
+pub(crate) fn check(page: &mut Page, check: &Check, with_tools: bool) {
     let connected = check.servers.iter().filter(|it| it.state == Connection::Connected).count();
     if check.servers.is_empty() {
         page.title(&format!("No server was checked in {}.", check.folder));
@@ -16,13 +17,17 @@ pub(crate) fn check(page: &mut Page, check: &Check) {
         let rows: Vec<_> = check.servers.iter().map(server).collect();
         page.table(&["NAME", "STATE", "TOOLS"], &rows, Overflow::Wrap);
     }
-    for server in &check.servers {
+    for server in check.servers.iter().filter(|_| with_tools) {
         if let Some(tools) = server.tool_list.as_ref().filter(|tools| !tools.is_empty()) {
             let client = client_title(server.client, server.account.as_deref());
             page.title(&format!("Tools of {} in {client} ({})", server.name, tools.len()));
             let rows: Vec<_> = tools.iter().map(tool).collect();
             page.table(&["NAME", "AS THE SERVER DESCRIBES IT"], &rows, Overflow::Wrap);
         }
+    }
+    for it in check.clients.iter().filter(|it| !it.problems.is_empty()) {
+        page.title(&format!("What {} says of its files", client_with_version(it)));
+        health::problems(page, &Vec::from_iter(&grouped(&it.problems, |row| row.cause)));
     }
     for it in &check.context {
         page.gap();
@@ -37,6 +42,13 @@ pub(crate) fn check(page: &mut Page, check: &Check) {
     }
     doctor::skipped(page, &check.skipped);
     page.gap();
+    for it in check.clients.iter().filter(|it| it.problems.is_empty()) {
+        page.wrapped(
+            0,
+            DIM,
+            &format!("{} reports no fault in its settings.", client_with_version(it)),
+        );
+    }
     for hint in &check.next {
         page.wrapped(0, DIM, hint);
     }

@@ -4,11 +4,12 @@
 
 mod report;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use account_probe::{KnownServer, Probing, Selection, Subject, WorkingFolder};
-use claude_model::{Client, ItemKind, Label, Scope, State};
+use account_probe::{Approval, KnownServer, Probing, Selection, Subject, WorkingFolder};
+use claude_model::{Client, Inventory, ItemKind, Label, Location, Scope, Sentence, State, say};
 use claude_scan::Request;
 
 use super::accounts::{cancelled, target};
@@ -36,13 +37,18 @@ impl Heads {
         let folder = setup.folder_of(query)?;
         // A CLI is started in some folder, so that folder's project files always count.
         let query = &Query { is_outside_projects: false, ..query.clone() };
-        let inventory = setup.list(&setup.request(&query.clone().folder(&folder))?);
-        let items: Vec<_> = inventory.of_kind(ItemKind::Server).cloned().collect();
-        let listing = Listing::new(owner, inventory);
+        let request = setup.request(&query.clone().folder(&folder))?;
+        let inventory = setup.list(&request);
+        let listing = Listing::new(owner, inventory.clone());
         let name = name.map(Label::new);
-        let mut report = Report::new(&setup, query, &folder, name.as_ref());
-        report.items = listing.servers.iter().map(|row| row.id.as_str()).zip(&items).collect();
+        let mut report = Report::new(&setup, query, &folder, name.as_ref(), &inventory);
+        let ids = listing.servers.iter().map(|row| row.id.as_str());
+        report.items = ids.zip(inventory.of_kind(ItemKind::Server)).collect();
 
+        let (machine, accounts) = (&setup.machine, &setup.accounts);
+        let unfit = LazyCell::new(|| {
+            claude_scan::unfit_for_claude_code(machine, accounts, &request, &folder)
+        });
         let mut groups: BTreeMap<_, Vec<&Server>> = BTreeMap::new();
         for row in &listing.servers {
             if !name.as_ref().is_none_or(|name| is_called(row, name)) {
@@ -50,8 +56,10 @@ impl Heads {
             }
             if !matches!(row.state, State::Active | State::Unknown) {
                 report.add_not_loading(row);
-            } else if !can_be_started(row.client, row.source.scope, row.state) {
-                report.add_without_cli(row);
+            } else if !can_be_started(row.client, row.source.scope, row.state)
+                && let Some(reason) = why_not_started(row, name.is_some(), &unfit)
+            {
+                report.add_not_started(row, reason);
             } else {
                 let group = groups.entry(group_of(row)).or_default();
                 // Of two definitions with one name, the client loads one.
@@ -63,36 +71,37 @@ impl Heads {
             }
         }
 
-        // Claude Code counts what its skills and subagents take, even where it has no server.
-        let skills = listing.skills.iter().map(|row| (row.client, &row.account, row.state));
-        let agents = listing.agents.iter().map(|row| (row.client, &row.account, row.state));
-        let is_counted = |(client, _, state): &(Client, _, State)| {
-            *client == Client::ClaudeCode && *state == State::Active && name.is_none()
-        };
-        let counted = skills.chain(agents).find(is_counted);
-        if let Some((client, account, _)) = counted {
-            groups.entry(Group { client, account: account.as_deref(), file: None }).or_default();
+        // A client is asked about its files and its tokens even where it has no server.
+        let skills = listing.skills.iter().map(|row| (row.client, row.state));
+        let mut counted = skills.chain(listing.agents.iter().map(|row| (row.client, row.state)));
+        let counts_tokens =
+            name.is_none() && counted.any(|it| it == (Client::ClaudeCode, State::Active));
+        if name.is_none() {
+            for (client, account) in accounts_with_files(&inventory) {
+                groups.entry(Group { client, account: Some(account), file: None }).or_default();
+            }
         }
 
         // A plugin that this project switches off has rows only outside it.
         let everywhere =
             self.list(owner, &Query { folder: None, kind: None, state: None, ..query.clone() })?;
-        let (machine, accounts) = (&setup.machine, &setup.accounts);
         let mut checks = Vec::new();
         for (group, rows) in &groups {
             let all = listing.servers.iter().chain(&everywhere.servers);
+            let gaps = claude_scan::gaps_in_servers(
+                machine,
+                accounts,
+                &group.request(),
+                &folder,
+                &inventory,
+            );
             let selection = Selection {
                 wanted: rows.iter().copied().map(known).collect(),
                 others: all.filter(|row| group_of(row) == *group).map(known).collect(),
-                may_lack_others: name.is_some()
-                    && !claude_scan::names_every_server(
-                        machine,
-                        accounts,
-                        &group.request(),
-                        &folder,
-                    ),
+                may_lack_others: gaps.anywhere,
+                may_lack_project_servers: gaps.in_project,
                 is_by_name: name.is_some(),
-                counts_tokens: counted.is_some(),
+                counts_tokens,
             };
             checks
                 .push(account_probe::Check { subject: group.subject(&setup, &folder)?, selection });
@@ -108,12 +117,8 @@ impl Heads {
             return Err(cancelled());
         }
         for ((group, rows), answer) in groups.iter().zip(&mut answers) {
-            if name.is_some() {
-                let (request, servers) = (group.request(), &mut answer.servers);
-                claude_scan::withhold_values_in_tools(
-                    machine, accounts, &request, &folder, servers,
-                );
-            }
+            let (request, servers) = (group.request(), &mut answer.servers);
+            claude_scan::compare_with_entries(machine, accounts, &request, &folder, servers);
             report.add_answer(group, rows, answer);
         }
         if let Some(name) = name.as_ref().filter(|_| report.has_found_nothing()) {
@@ -128,7 +133,7 @@ impl Heads {
 struct Group<'a> {
     client: Client,
     account: Option<&'a str>,
-    /// Claude Desktop has no accounts, but may have several files.
+    /// Claude Desktop and the editors have no accounts, but may have several files.
     file: Option<&'a str>,
 }
 
@@ -143,7 +148,7 @@ impl Group<'_> {
 
     fn subject(&self, setup: &Setup, folder: &Path) -> Result<Subject, Error> {
         if let Some(file) = self.file {
-            return Ok(Subject::Desktop(setup.machine.expand_home(Path::new(file))));
+            return Ok(Subject::File(setup.machine.expand_home(Path::new(file))));
         }
         let real = |path: &Path| claude_scan::existing_folder(path).unwrap_or_else(|| path.into());
         let path = real(folder);
@@ -155,7 +160,7 @@ impl Group<'_> {
 }
 
 fn group_of(row: &Server) -> Group<'_> {
-    let file = (row.client == Client::ClaudeDesktop).then_some(row.file.as_str());
+    let file = row.account.is_none().then_some(row.file.as_str());
     Group { client: row.client, account: row.account.as_deref(), file }
 }
 
@@ -163,8 +168,8 @@ fn is_called(row: &Server, name: &Label) -> bool {
     row.name == name.as_str() || row.listed_as == name.as_str()
 }
 
-/// Whether a CLI can try such a server. Where the files do not settle whether it loads, the CLI
-/// does. An extension of Claude Desktop needs values that only the app has.
+/// Whether a check without a name tries such a server. Where the files do not settle whether it loads, the CLI
+/// does.
 pub(crate) fn can_be_started(client: Client, scope: Scope, state: State) -> bool {
     match client {
         Client::ClaudeCode | Client::Codex => matches!(state, State::Active | State::Unknown),
@@ -173,11 +178,49 @@ pub(crate) fn can_be_started(client: Client, scope: Scope, state: State) -> bool
     }
 }
 
+/// For a server that [`can_be_started`] leaves out. `None` if Claude Code tries it all the same.
+fn why_not_started(
+    row: &Server,
+    is_named: bool,
+    unfit: &[(Location, Label, Sentence)],
+) -> Option<Sentence> {
+    let mut unfit = unfit.iter();
+    let unfit = unfit.find(|(file, name, _)| file.as_str() == row.file && is_called(row, name));
+    Some(match (row.source.scope, unfit) {
+        (Scope::Project | Scope::Local, _) => {
+            say!("heads starts a project's server only through the client that approves it.")
+        }
+        (Scope::User, Some((.., reason))) => reason.clone(),
+        (Scope::User, None) if row.client == Client::ClaudeDesktop => {
+            say!("The files do not settle whether it loads.")
+        }
+        (Scope::User, None) if is_named => return None,
+        (Scope::User, None) => say!("`heads check NAME` tries one through Claude Code."),
+        _ => say!("Only the client itself can start what its plugins and extensions bring."),
+    })
+}
+
+/// The accounts that have any file or item in the listing, each with its client.
+fn accounts_with_files(inventory: &Inventory) -> impl Iterator<Item = (Client, &str)> {
+    let items = inventory.items.iter().chain(&inventory.others);
+    let owners = items.filter_map(|item| item.key.provenance.account.as_ref());
+    let owners = owners.map(|account| (account.runner.client(), account.name.as_str()));
+    let readers = inventory.skipped.iter().flat_map(|skipped| &skipped.readers);
+    owners.chain(readers.filter_map(|it| Some((it.client, it.account.as_ref()?.as_str()))))
+}
+
 fn known(row: &Server) -> KnownServer {
     let plugin = row.origin.as_deref().filter(|_| row.source.scope == Scope::Plugin);
     KnownServer {
         name: Label::new(&row.listed_as),
         plugin: plugin.map(Label::new),
         is_in_project: matches!(row.source.scope, Scope::Local | Scope::Project),
+        approval: match (row.source.scope, row.state) {
+            (Scope::Project, State::Active) => Approval::Given,
+            (Scope::Project, _) => Approval::Unsure,
+            // A plugin in a folder of skills needs approval if that folder is a project's.
+            _ if plugin.is_some_and(|id| id.ends_with("@skills-dir")) => Approval::Unsure,
+            _ => Approval::NotNeeded,
+        },
     }
 }

@@ -4,29 +4,38 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use claude_model::{
-    Client, Connection, Detail, Item, Label, Probe, ProbedServer, Quoted, Runner, Scope, Sentence,
-    command, say,
+    Client, Connection, Detail, Inventory, Item, Label, Location, Probe, ProbedServer, Quoted,
+    Runner, Scope, Sentence, SkipCode, command, say,
 };
 
 use super::Group;
 use crate::problems::advice::{Asking, Tried, argument, exec};
+use crate::problems::clients::of_client;
 use crate::service::Setup;
-use crate::view::{Check, CheckedContext, CheckedServer, Listing, Server, Tool, Why};
+use crate::view::{
+    Check, CheckedClient, CheckedContext, CheckedServer, Listing, Server, Tool, UncheckedServer,
+    Why,
+};
 use crate::{Owner, Query};
 
 pub(super) struct Report<'a> {
     setup: &'a Setup,
     name: Option<&'a Label>,
+    /// heads' own reading of the files.
+    inventory: &'a Inventory,
     /// The item of each row of the listing, by its id.
     pub(super) items: BTreeMap<&'a str, &'a Item>,
     /// The options that make another command of heads look where this one did.
     options: Sentence,
-    folder: String,
+    folder: Location,
     servers: Vec<CheckedServer>,
+    clients: Vec<CheckedClient>,
+    /// The files that a client says it has loaded.
+    accepted: Vec<Location>,
     context: Vec<CheckedContext>,
     not_loading: Vec<&'a Server>,
-    /// How many servers of each client no CLI can try.
-    without_cli: BTreeMap<Client, usize>,
+    /// The servers that load and that no CLI was asked about, by client and reason.
+    not_started: BTreeMap<(Client, Sentence), Vec<&'a Server>>,
     next: Vec<String>,
 }
 
@@ -36,6 +45,7 @@ impl<'a> Report<'a> {
         query: &Query,
         folder: &Path,
         name: Option<&'a Label>,
+        inventory: &'a Inventory,
     ) -> Self {
         let folder = setup.machine.locate(folder);
         let mut options = say!("");
@@ -50,13 +60,16 @@ impl<'a> Report<'a> {
         Self {
             setup,
             name,
+            inventory,
             items: BTreeMap::new(),
             options,
-            folder: folder.into(),
+            folder,
+            clients: Vec::new(),
+            accepted: Vec::new(),
             servers: Vec::new(),
             context: Vec::new(),
             not_loading: Vec::new(),
-            without_cli: BTreeMap::new(),
+            not_started: BTreeMap::new(),
             next: Vec::new(),
         }
     }
@@ -65,8 +78,8 @@ impl<'a> Report<'a> {
         self.not_loading.push(row);
     }
 
-    pub(super) fn add_without_cli(&mut self, row: &Server) {
-        *self.without_cli.entry(row.client).or_default() += 1;
+    pub(super) fn add_not_started(&mut self, row: &'a Server, reason: Sentence) {
+        self.not_started.entry((row.client, reason)).or_default().push(row);
     }
 
     /// Adds each of `rows` with what the CLI said of it, and any other server that the CLI started.
@@ -80,16 +93,20 @@ impl<'a> Report<'a> {
                 with_project,
             ));
         }
+        if group.account.is_some() {
+            self.add_client(group, answer);
+        }
         let mut any_ran = false;
         for row in rows {
             let said = answer.servers.iter().find(|said| said.name.as_str() == row.listed_as);
             any_ran |= said.is_some();
-            self.add_server(group, &Label::new(&row.listed_as), Some(row), said, answer);
+            let name = &Label::new(&row.listed_as);
+            self.servers.push(self.server(group, name, Some(row), said, answer));
         }
         for said in &answer.servers {
             let is_new = rows.iter().all(|row| row.listed_as != said.name.as_str());
             if is_new && said.state != Connection::Disabled {
-                self.add_server(group, &said.name, None, Some(said), answer);
+                self.servers.push(self.server(group, &said.name, None, Some(said), answer));
             }
         }
         if let Some(reason) = answer.folder_avoided.as_ref().filter(|_| any_ran) {
@@ -105,18 +122,23 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn add_server(
-        &mut self,
-        group: &Group<'_>,
-        name: &Label,
-        row: Option<&Server>,
-        said: Option<&ProbedServer>,
-        answer: &Probe,
-    ) {
+    /// A client that did not answer is left out, since no problems would read as all being well.
+    fn add_client(&mut self, group: &Group<'_>, answer: &Probe) {
+        let problems = of_client(&self.asking(group, None, answer), answer, self.inventory);
+        let report = answer.self_report.as_ref();
+        if report.is_some() || !problems.is_empty() {
+            let version = report.and_then(|report| report.version.as_ref());
+            self.clients.push(CheckedClient::new(group.client, group.account, version, &problems));
+        }
+        self.accepted.extend(report.into_iter().flat_map(|report| report.accepted.clone()));
+    }
+
+    /// `only` is the server that a command in a fix should check.
+    fn asking(&self, group: &Group<'_>, only: Option<&Label>, answer: &Probe) -> Asking<'_> {
         let runner = if group.client == Client::Codex { Runner::Codex } else { Runner::Claude };
         let account = group.account.and_then(|name| self.setup.account(name).ok());
-        let only = row.map_or_else(|| say!(""), |_| say!(" {}", argument(name)));
-        let asking = &Asking {
+        let only = only.map_or_else(|| say!(""), |name| say!(" {}", argument(name)));
+        Asking {
             runner,
             account: account.map(|folder| &*folder.account),
             cli: match account {
@@ -125,9 +147,22 @@ impl<'a> Report<'a> {
                 }
                 _ => command!("{}", runner.as_str()),
             },
+            folder: (account.is_some() && answer.folder_avoided.is_none()).then_some(&self.folder),
             for_longer: command!("heads check --timeout 120{}{}", self.options, only),
             check_all: command!("heads check{}", self.options),
-        };
+        }
+    }
+
+    fn server(
+        &self,
+        group: &Group<'_>,
+        name: &Label,
+        row: Option<&Server>,
+        said: Option<&ProbedServer>,
+        answer: &Probe,
+    ) -> CheckedServer {
+        let asking = &self.asking(group, row.and(Some(name)), answer);
+        let runner = asking.runner;
         let tried = Tried {
             asking,
             name,
@@ -146,7 +181,7 @@ impl<'a> Report<'a> {
             (Some(said), _) => {
                 server.state = said.state;
                 server.tools = said.tools;
-                if self.name.is_some() && said.tools.is_some() {
+                if said.tools.is_some() {
                     server.tool_list = Some(Tool::all(&said.tool_list));
                 }
                 said.detail.clone()
@@ -154,8 +189,8 @@ impl<'a> Report<'a> {
             (None, Some(error)) => {
                 server.detail = Some(error.sentence(runner).into());
                 server.detail_code = Some(error.code());
-                server.fix = Some(asking.for_cli(error).into());
-                return self.servers.push(server);
+                server.set_fix(Some(asking.for_cli(error)));
+                return server;
             }
             (None, None) if answer.folder_avoided.is_some() && is_the_projects => {
                 answer.folder_avoided.clone()
@@ -164,40 +199,50 @@ impl<'a> Report<'a> {
         };
         server.detail = detail.as_ref().map(|detail| detail.sentence().into());
         server.detail_code = detail.as_ref().map(Detail::code);
-        server.fix = tried.fix(server.state, detail.as_ref()).map(String::from);
-        self.servers.push(server);
+        server.set_fix(tried.fix(server.state, detail.as_ref()));
+        server
     }
 
     pub(super) fn finish(mut self, owner: &Owner, listing: &Listing) -> Check {
-        if self.servers.iter().any(|server| server.client == Client::ClaudeDesktop) {
-            self.next.push(
-                "Claude Desktop's servers were tried through Claude Code, which has your shell's \
-                 PATH and variables. The app does not, so one that connects here can still fail there."
-                    .into(),
-            );
+        let tried_for = self.servers.iter().filter(|server| server.client != server.checked_with);
+        for client in BTreeSet::from_iter(tried_for.map(|server| server.client)) {
+            self.next.push(format!(
+                "{}'s servers were tried through Claude Code, which has your shell's PATH and \
+                 variables. The app may not, so one that connects here can still fail there.",
+                client.title()
+            ));
         }
         self.explain_what_was_not_started(listing);
+        let not_checked = self.not_checked();
+        let mut skipped = listing.skipped.clone();
+        skipped.retain(|file| {
+            file.code != SkipCode::Invalid
+                || self.accepted.iter().all(|it| it.as_str() != file.path)
+        });
         // With nothing checked, all is well only if nothing was asked for and nothing was missed.
         let is_whole = !self.servers.is_empty()
-            || (self.name.is_none() && !listing.skipped.iter().any(|file| file.code.is_fault()));
-        let check = Check::new(
-            owner,
-            self.folder,
-            is_whole,
-            self.servers,
-            listing.skipped.clone(),
-            self.next,
-        );
-        Check { context: self.context, ..check }
+            || (self.name.is_none() && !skipped.iter().any(|file| file.code.is_fault()));
+        let check =
+            Check::new(owner, self.folder.into(), is_whole, self.servers, skipped, self.next);
+        Check { not_checked, clients: self.clients, context: self.context, ..check }
+    }
+
+    fn not_checked(&self) -> Vec<UncheckedServer> {
+        let mut all = Vec::new();
+        for ((_, reason), rows) in &self.not_started {
+            all.extend(rows.iter().map(|row| UncheckedServer::new(row, reason.to_string())));
+        }
+        for row in &self.not_loading {
+            let reason = row.reason.as_ref().map(|reason| reason.message.clone());
+            all.push(UncheckedServer::new(row, reason.unwrap_or_default()));
+        }
+        all
     }
 
     fn explain_what_was_not_started(&mut self, listing: &Listing) {
-        for (client, count) in &self.without_cli {
-            self.next.push(format!(
-                "Not checked, since only the app itself can start {}: {count} in {}.",
-                if *count == 1 { "it" } else { "them" },
-                client.title()
-            ));
+        for ((client, reason), rows) in &self.not_started {
+            let names = Vec::from_iter(rows.iter().map(|row| Label::new(&row.listed_as)));
+            self.next.push(say!("Not checked in {}: {}. {}", client.title(), names, reason).into());
         }
         let Some(name) = self.name else {
             if listing.connectors > 0 {
@@ -230,7 +275,7 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn has_found_nothing(&self) -> bool {
-        self.servers.is_empty() && self.not_loading.is_empty() && self.without_cli.is_empty()
+        self.servers.is_empty() && self.not_loading.is_empty() && self.not_started.is_empty()
     }
 
     /// For a name that no server has here: what `why` knows of it.

@@ -9,8 +9,8 @@ use super::form::{self, Choices};
 use super::layout::{self, Links, Page};
 use super::parts::{self, prose};
 use super::probes::{Checked, Last, Subject};
-use super::skipped;
-use crate::phrases::{client_title, counted};
+use super::{problems, skipped};
+use crate::phrases::{client_title, client_with_version, counted};
 use crate::view::{Check, CheckedServer, Listing, Tool};
 use crate::{Heads, Owner};
 
@@ -77,6 +77,14 @@ fn answer(subject: &Subject, at: &str, check: &Check) -> Markup {
                 " in " code { (check.folder) } ", " (parts::time(at)) "."
             }
             @if !check.servers.is_empty() { (parts::list(check.servers.iter().map(server))) }
+            @for it in &check.clients {
+                @if it.problems.is_empty() {
+                    p.hint.last { (client_with_version(it)) " reports no fault in its settings." }
+                } @else {
+                    p.hint.last { b { "What " (client_with_version(it)) " says of its files" } }
+                    ul.rows { @for cause in problems::causes(&it.problems) { (cause) } }
+                }
+            }
             @for it in &check.context {
                 p.hint.last {
                     (client_title(it.client, it.account.as_deref())) " counts " (it.skill_tokens)
@@ -113,7 +121,7 @@ fn server(server: &CheckedServer) -> Markup {
             div.notes {
                 @if let Some(detail) = &server.detail { (parts::labelled("Cause", detail)) }
                 @for warning in warnings { (parts::labelled("In the files", &warning.message)) }
-                @if let Some(fix) = &server.fix { (parts::fix(fix)) }
+                @if let Some(fix) = &server.fix { (parts::fix_with_command(fix, server.command.as_deref().filter(|it| it.contains(' ')))) }
                 @if let Some(tools) = server.tool_list.as_ref().filter(|tools| !tools.is_empty()) {
                     p.fix { b { "Tools" } " " span.names { @for it in tools { (tool(it)) " " } } }
                 }

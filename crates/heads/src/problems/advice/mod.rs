@@ -1,18 +1,23 @@
 //! What to change, and in which file, when a server does not connect or a CLI does not answer.
 //! `check`, `accounts` and `health` all take their advice from here.
 
+mod start;
+
 use claude_model::{
-    Account, Client, Code, Connection, Detail, Details, Item, Label, ProbeError, ProbedServer,
-    Quoted, Runner, Scope, Sentence, ServerSource, Shape, Transport, command, say, shell,
+    Account, Cause, Client, Code, Connection, Detail, Details, Item, Label, Location, ProbeError,
+    ProbedServer, Quoted, Runner, Scope, Sentence, Server, ServerSource, Shape, Transport, command,
+    say, shell,
 };
 
 /// How a CLI was asked, for the commands in a fix.
 pub(crate) struct Asking<'a> {
     pub(crate) runner: Runner,
-    /// `None` for Claude Desktop.
+    /// `None` for the servers of Claude Desktop or an editor, which Claude Code tries.
     pub(crate) account: Option<&'a Account>,
     /// The command that starts the CLI as this account.
     pub(crate) cli: Sentence,
+    /// The folder in which the servers ran, unless that was an empty one.
+    pub(crate) folder: Option<&'a Location>,
     /// The command that asks again, and waits longer.
     pub(crate) for_longer: Sentence,
     /// The command that checks all the servers of the folder.
@@ -57,6 +62,10 @@ impl Asking<'_> {
                  outside projects, and saves no variable.",
                 command!("heads accounts --mcp")
             ),
+            (ProbeError::InvalidConfiguration, None, _) => say!(
+                "Claude Code tries this server, and reads its file only as plain JSON. Remove any \
+                 comments and trailing commas, or look at the server in its own client."
+            ),
             (ProbeError::NotAlone(_), ..) => {
                 say!("Check it together with the others: `{}`", self.check_all)
             }
@@ -88,15 +97,20 @@ impl Tried<'_> {
         let advice = self.advice(state, detail)?;
         let warnings = self.row.iter().flat_map(|row| &row.warnings);
         let faults: Vec<_> = warnings.filter(|warning| warning.code.may_stop_server()).collect();
-        if state != Connection::Failed || faults.is_empty() {
+        let is_elsewhere =
+            matches!(detail, Some(Detail::Diagnosed(it)) if !start::may_be_in_entry(it));
+        if state != Connection::Failed || faults.is_empty() || is_elsewhere {
             return Some(advice);
         }
         let start = say!("Correct {}:", self.entry());
         let fix = faults.iter().fold(start, |all, fault| say!("{} {}", all, fault.message));
         // Why a program did not run, the files say more exactly. An ignored key is not the reason.
+        let is_about_a_path = match detail {
+            Some(Detail::Diagnosed(diagnosis)) => diagnosis.cause == Cause::FileMissing,
+            _ => matches!(detail, Some(Detail::ProgramNotFound | Detail::PermissionDenied)),
+        };
         let is_explained =
-            matches!(detail, Some(Detail::ProgramNotFound | Detail::PermissionDenied))
-                && faults.iter().any(|fault| fault.code != Code::MisnamedField);
+            is_about_a_path && faults.iter().any(|fault| fault.code != Code::MisnamedField);
         Some(if is_explained { fix } else { say!("{} If it still fails: {}", fix, advice) })
     }
 
@@ -115,11 +129,12 @@ impl Tried<'_> {
                 Some(say!("Start `{}`, and reconnect it with /mcp.", cli))
             }
             (Connection::Failed, _) => Some(self.for_failure(detail)),
-            (_, Some(Detail::StillPending)) => Some(say!(
-                "A first start may have to download it, so give it longer: `{}`. If it stays \
-                 silent, check {}.",
-                self.asking.for_longer,
-                self.fields()
+            (_, Some(Detail::Diagnosed(diagnosis))) => Some(self.for_diagnosis(diagnosis)),
+            (_, Some(Detail::StillPending)) => Some(self.for_silence()),
+            (_, Some(Detail::NotApproved)) => Some(say!(
+                "heads' own reading of the files differs, and the client decides. Start `{}` in this \
+                 folder, and approve it.",
+                cli
             )),
             (_, Some(Detail::FolderUntrusted)) => {
                 Some(say!("Start `{}` in this folder, and accept the question about trust.", cli))
@@ -129,8 +144,9 @@ impl Tried<'_> {
             }
             _ if self.asking.account.is_none() => Some(say!(
                 "Claude Code did not accept {}; a name that it reserves or its policy can be the \
-                 cause. Look in Claude Desktop under Settings, Developer.",
-                self.entry()
+                 cause. Look at the server in {}.",
+                self.entry(),
+                self.client().title()
             )),
             _ => Some(say!("Start `{}` in this folder, and look at /mcp.", cli)),
         }
@@ -159,12 +175,23 @@ impl Tried<'_> {
                 self.target(),
                 entry
             ),
-            Some(Detail::Timeout) if self.is_codex() => {
-                say!("If it is slow to start, raise `startup_timeout_sec`. Else check {}.", fields)
-            }
-            Some(Detail::Timeout) => say!(
-                "If it is slow to start, set MCP_TIMEOUT to more milliseconds. Else check {}.",
-                fields
+            Some(Detail::Timeout) => self.for_silence(),
+            Some(Detail::Diagnosed(diagnosis)) => self.for_diagnosis(diagnosis),
+            Some(Detail::NoCredential) if self.is_codex() => say!(
+                "In {}, set `bearer_token_env_var` to the name of a variable that holds your token, \
+                 or add the header that the server documents to `env_http_headers`.",
+                entry
+            ),
+            Some(Detail::NoCredential) => say!(
+                "Add the header that the server documents to `headers` of {}. Most take \
+                 `\"Authorization\": \"Bearer TOKEN\"`.",
+                entry
+            ),
+            Some(Detail::HeadersHelperFailed) => say!(
+                "Run the command in `{}` of {} in a terminal. It must exit 0, and print a JSON \
+                 object of headers.",
+                if self.is_codex() { "http_headers_helper" } else { "headersHelper" },
+                entry
             ),
             Some(Detail::HandshakeRefused | Detail::Http(Some(404 | 405))) if !self.is_local() => {
                 say!("Check {}. An MCP address often ends in `/mcp`.", fields)
@@ -198,8 +225,9 @@ impl Tried<'_> {
                 say!("The fault is on the server's side. Try later, or check {}.", fields)
             }
             _ if self.is_local() => say!(
-                "Correct {}. Run its command in a terminal to see its own error.{}",
-                fields,
+                "Run `command` with `args` of {} in a terminal, since it may print its error on \
+                 stdout. That may hold secrets.{}",
+                entry,
                 match self.asking.runner {
                     Runner::Codex => " Codex passes on only the variables in `env` and `env_vars`.",
                     _ => "",
@@ -219,8 +247,8 @@ impl Tried<'_> {
     fn sign_in(&self) -> Sentence {
         let cli = &self.asking.cli;
         match self.row {
-            Some(row) if row.client() == Client::ClaudeDesktop => {
-                say!("Sign in to it from Claude Desktop.")
+            Some(row) if self.asking.account.is_none() => {
+                say!("Sign in to it from {}.", row.client().title())
             }
             _ if !self.is_codex() => say!("Start `{}` in this folder, and sign in with /mcp.", cli),
             _ if self.is_from(ServerSource::Connector) => {
@@ -261,11 +289,20 @@ impl Tried<'_> {
         }
     }
 
-    fn shape(&self) -> Option<&Shape> {
+    fn server(&self) -> Option<&Server> {
         match &self.row?.details {
-            Details::Server(server) => Some(&server.shape),
+            Details::Server(server) => Some(server),
             _ => None,
         }
+    }
+
+    fn shape(&self) -> Option<&Shape> {
+        self.server().map(|server| &server.shape)
+    }
+
+    /// The client whose server it is.
+    fn client(&self) -> Client {
+        self.row.map_or(self.asking.runner.client(), Item::client)
     }
 
     fn is_local(&self) -> bool {
