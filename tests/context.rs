@@ -196,3 +196,41 @@ fn context_fits_one_screen_unless_all_is_asked_for() {
     assert!(page.lines().all(|line| line.chars().count() <= 80), "{page}");
     assert!(home.run(&["context", "--all"]).stdout.contains("skill-199"));
 }
+
+#[test]
+fn instruction_files_are_counted_as_each_client_loads_them() {
+    let home = (Home::new().file(".claude/CLAUDE.md", "x".repeat(3000)))
+        .file(".codex/AGENTS.md", "user")
+        .file("app/.git/HEAD", "")
+        .file("app/CLAUDE.md", "@docs/a.md, not `@docs/code.md`, @docs/a.md and @../outside.md")
+        .file("app/docs/a.md", "@b.md")
+        .file("app/docs/b.md", "@a.md")
+        .file("app/docs/code.md", "x")
+        .file("outside.md", "x")
+        .file("app/.claude/rules/always.md", "x")
+        .file("app/.claude/rules/later.md", "---\npaths: [src]\n---\nx")
+        .file("app/AGENTS.md", "x")
+        .file("app/AGENTS.override.md", "x".repeat(40_000))
+        .file("other/AGENTS.md", "x");
+    let files =
+        |folder, client: usize| {
+            let context = home.json(&["context", "--in", folder]);
+            let items = context["clients"][client]["items"].as_array().unwrap().iter();
+            Vec::from_iter(items.map(|it| {
+                format!("{} {} {}", it["kind"], it["path"], it["tokens"]).replace('"', "")
+            }))
+        };
+    let of_claude = [
+        "file ~/.claude/CLAUDE.md 1000",
+        "file ~/app/CLAUDE.md 21",
+        "file ~/app/docs/a.md 2",
+        "file ~/app/docs/b.md 2",
+        "file ~/app/.claude/rules/always.md 1",
+    ];
+    assert_eq!(files("app", 0), of_claude);
+    assert_eq!(
+        files("app", 1),
+        ["file ~/app/AGENTS.override.md 8192", "file ~/.codex/AGENTS.md 1"]
+    );
+    assert_eq!(files("other", 0), [of_claude[0], "file ~/other/AGENTS.md 1"]);
+}

@@ -29,10 +29,10 @@ pub struct Context {
     pub fix: Option<Sentence>,
 }
 
-/// What one plugin, skill or subagent asks for at start-up.
+/// What one plugin, skill, subagent or instruction file asks for at start-up.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cost {
-    /// Which of the three it is.
+    /// Which of those it is.
     pub kind: ItemKind,
     /// A plugin's id, or the name that the client shows.
     pub name: Label,

@@ -5,7 +5,7 @@ use claude_model::Location;
 use super::other_plugins;
 use crate::decide::budget::SkillList;
 use crate::decide::{NamedSkill, Row, Rows};
-use crate::facts::Offer;
+use crate::facts::{Instructions, Offer};
 use crate::machine::Machine;
 use crate::read::{Disk, Folder, Workspace};
 
@@ -43,6 +43,11 @@ pub(crate) trait Client: Send + Sync + 'static {
 
     /// Every row that the client meets when it is started in the project, or in none.
     fn decide(account: &Self::Account, project: Option<&Self::Project>, machine: &Machine) -> Rows;
+
+    /// The files whose text the model gets at a start in `at`, if the client's rule for that is known.
+    fn read_instructions(&self, _: &Disk, _: &Self::Account, _at: &Workspace) -> Vec<Instructions> {
+        Vec::new()
+    }
 
     /// The rows that the plugin in `folder` would bring, if it were installed.
     fn offered(&self, disk: &Disk, _: &Self::Account, offer: &Offer, folder: &Folder) -> Rows {

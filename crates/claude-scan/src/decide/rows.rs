@@ -7,7 +7,7 @@ use super::budget::Fitted;
 use super::row::{Check, Row};
 use super::server::Server;
 use super::skill::NamedSkill;
-use crate::facts::{Entry, Hook, OwnedFiles, SettingsFile};
+use crate::facts::{Entry, Hook, Instructions, OwnedFiles, SettingsFile};
 use crate::format::Node;
 
 /// What one client and account meets in one folder.
@@ -22,6 +22,8 @@ pub(crate) struct Rows {
     pub(crate) settings_files: Vec<SettingsFile>,
     /// What the model is told of the skills, where the client's rule for that is known.
     pub(crate) skill_list: Option<Fitted>,
+    /// Only `heads context` has these measured.
+    pub(crate) instructions: Vec<Instructions>,
 }
 
 /// The item of a plugin's own row, which is listed as its id.

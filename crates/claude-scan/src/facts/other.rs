@@ -34,6 +34,12 @@ impl SettingsFile {
     }
 }
 
+/// A file whose text a client gives the model at every start.
+pub(crate) struct Instructions {
+    pub(crate) location: Location,
+    pub(crate) characters: usize,
+}
+
 /// A file that belongs to no item of a known kind.
 pub(crate) struct OtherFile {
     /// Its path from the project's or the account's folder, with `/`.

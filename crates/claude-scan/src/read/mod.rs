@@ -10,6 +10,7 @@ mod documents;
 pub(crate) mod entries;
 mod folder;
 pub(crate) mod git;
+pub(crate) mod instructions;
 mod links;
 mod lock;
 mod notes;

@@ -1,4 +1,4 @@
-//! What the skills and subagents of one folder cost at start-up, added up by plugin.
+//! What the skills, subagents and instruction files of one folder cost at start-up, added up by plugin.
 
 use std::cmp::Reverse;
 
@@ -25,15 +25,25 @@ struct Part<'a> {
     is_dropped: bool,
 }
 
-/// `None` where the model is told of no skill or subagent.
+/// `None` where the model is told of no skill, subagent or instruction file.
 pub(super) fn reduce(rows: &Rows) -> Option<Context> {
     let fitted @ Fitted { list, needed, .. } = rows.skill_list.as_ref()?;
     let parts = parts(rows, fitted);
-    if parts.is_empty() {
+    if parts.is_empty() && rows.instructions.is_empty() {
         return None;
     }
     let dropped = parts.iter().filter(|part| part.is_dropped);
-    let costs = costs(&parts, list.characters_per_token);
+    let mut costs = costs(&parts, list.characters_per_token);
+    costs.extend(rows.instructions.iter().map(|file| Cost {
+        kind: ItemKind::File,
+        name: Label::new(file.location.as_str()),
+        path: Some(file.location.clone()),
+        tokens: file.characters.div_ceil(list.characters_per_token),
+        skills: 0,
+        agents: 0,
+        dropped: 0,
+    }));
+    costs.sort_by_cached_key(|cost| (Reverse(cost.tokens), cost.name.clone()));
     Some(Context {
         owner: list.owner.clone(),
         basis: list.basis.clone(),
@@ -104,7 +114,6 @@ fn costs(parts: &[Part<'_>], characters_per_token: usize) -> Vec<Cost> {
             dropped: parts.iter().filter(|part| part.is_dropped).count(),
         });
     }
-    costs.sort_by_cached_key(|cost| (Reverse(cost.tokens), cost.name.clone()));
     costs
 }
 

@@ -10,7 +10,7 @@ use super::causes;
 use crate::clients::{Client, Overview};
 use crate::decide::Rows;
 use crate::decide::budget::{AccountLines, source_of};
-use crate::facts::{Offer, SettingsFile, Topic};
+use crate::facts::{Instructions, Offer, SettingsFile, Topic};
 use crate::read::{Disk, Folder, Noted, Workspace};
 
 /// [`Client`] without its types, so that all clients fit in one list.
@@ -27,6 +27,8 @@ pub(super) trait Loader: Send + Sync {
 
     /// The project's own rows, and those of the account that bear on them.
     fn project_rows(&self, disk: &Disk, at: &Workspace) -> Rows;
+
+    fn instructions(&self, disk: &Disk, at: &Workspace) -> Vec<Instructions>;
 
     /// The rows that the plugin in `folder` would bring, in whichever project.
     fn offered_rows(&self, disk: &Disk, offer: &Offer, folder: &Folder) -> Rows;
@@ -107,6 +109,10 @@ impl<C: Client> Loader for ClientLoader<C> {
             rows.skill_list = Some(fitted);
         }
         causes::add(disk, at, rows)
+    }
+
+    fn instructions(&self, disk: &Disk, at: &Workspace) -> Vec<Instructions> {
+        self.client.read_instructions(disk, &self.account(disk).0, at)
     }
 
     fn offered_rows(&self, disk: &Disk, offer: &Offer, folder: &Folder) -> Rows {

@@ -149,7 +149,12 @@ impl<'a> Scan<'a> {
                 match (plan.targets.get(number), &at) {
                     (Some(target), _) if is_started(&target) => {
                         let own = disk.read_by([target.reader(Some(&location))]);
-                        let rows = target.loader.all_rows(&own, at.as_deref());
+                        let mut rows = target.loader.all_rows(&own, at.as_deref());
+                        if let (Some(at), Wanted::Context, Some(_)) =
+                            (&at, plan.wanted, &rows.skill_list)
+                        {
+                            rows.instructions = target.loader.instructions(&own, at);
+                        }
                         records.add(rows, plan.wanted, disk.machine());
                         plan.add_account_files(disk, target, &mut records);
                         if let Some(account) = &target.account {

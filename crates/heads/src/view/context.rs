@@ -11,7 +11,7 @@ named! {
         pub schema_version: u32,
         /// The folder that was asked about.
         pub folder: String,
-        /// Claude Code and Codex, each if it has a skill or subagent there.
+        /// Claude Code and Codex, each if it has a skill, subagent or instruction file there.
         pub clients: Vec<ClientContext>,
         /// What was left alone, so that the figures may be too low.
         pub skipped: Vec<Skipped>,
@@ -29,13 +29,13 @@ named! {
         /// What `budget`, `needed` and `built_in` count: `characters` or `tokens`.
         #[schemars(with = "String")]
         pub unit: BudgetUnit,
-        /// The room that the client gives to its list of skills. Subagents are outside it.
+        /// The room that the client gives to its list of skills. Subagents and files are outside it.
         pub budget: usize,
         /// The room that the whole list would take.
         pub needed: usize,
         /// The part of `needed` that the client's own skills take.
         pub built_in: usize,
-        /// The plugins, and the skills and subagents outside them, largest first.
+        /// The instruction files, the plugins, and the skills and subagents outside them, largest first.
         pub items: Vec<ContextItem>,
         /// The skills that lose their description in Claude Code, or their place in Codex's list.
         pub dropped: Vec<String>,
@@ -45,14 +45,14 @@ named! {
         pub fix: Option<String>,
     }
 
-    /// What one plugin, skill or subagent costs at start-up.
+    /// What one plugin, skill, subagent or instruction file costs at start-up.
     pub struct ContextItem {
-        /// `plugin`, `skill` or `agent`.
+        /// `plugin`, `skill`, `agent`, or `file` for an instruction file such as `CLAUDE.md`.
         #[schemars(with = "String")]
         pub kind: ItemKind,
         /// A plugin's id, or the name that the client shows.
         pub name: String,
-        /// Where a skill or subagent is; null for a plugin.
+        /// Where a skill, subagent or file is; null for a plugin.
         pub path: Option<String>,
         /// The tokens that it takes when none of it is dropped.
         pub tokens: usize,

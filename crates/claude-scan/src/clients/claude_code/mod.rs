@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use super::client::{Client, Overview};
 use crate::decide::budget::SkillList;
 use crate::decide::{NamedSkill, Row, Rows};
-use crate::facts::{AccountFolder, Offer, Places};
+use crate::facts::{AccountFolder, Instructions, Offer, Places};
 use crate::machine::Machine;
 use crate::read::{Disk, Folder, Workspace};
 use facts::{Account, Project};
@@ -86,6 +86,10 @@ impl Client for ClaudeCode {
 
     fn decide(account: &Account, project: Option<&Project>, machine: &Machine) -> Rows {
         rules::decide(account, project, machine)
+    }
+
+    fn read_instructions(&self, disk: &Disk, _: &Account, at: &Workspace) -> Vec<Instructions> {
+        read::instructions(disk, &self.0, at)
     }
 
     fn offered(&self, disk: &Disk, account: &Account, offer: &Offer, folder: &Folder) -> Rows {

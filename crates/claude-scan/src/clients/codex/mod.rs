@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use super::client::{Client, Overview};
 use crate::decide::budget::SkillList;
 use crate::decide::{NamedSkill, Row, Rows};
-use crate::facts::{AccountFolder, Offer, Places};
+use crate::facts::{AccountFolder, Instructions, Offer, Places};
 use crate::machine::Machine;
 use crate::read::{Disk, Folder, Workspace};
 use facts::{Account, Project};
@@ -75,6 +75,15 @@ impl Client for Codex {
 
     fn decide(account: &Account, project: Option<&Project>, machine: &Machine) -> Rows {
         rules::decide(account, project, machine)
+    }
+
+    fn read_instructions(
+        &self,
+        disk: &Disk,
+        account: &Account,
+        at: &Workspace,
+    ) -> Vec<Instructions> {
+        read::instructions(disk, &account.files, at)
     }
 
     fn offered(&self, disk: &Disk, account: &Account, offer: &Offer, folder: &Folder) -> Rows {

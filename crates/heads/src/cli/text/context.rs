@@ -67,7 +67,12 @@ fn client(page: &mut Page, context: &ClientContext, most: Option<usize>) {
 }
 
 fn row(item: &ContextItem) -> Row {
-    let mut what = vec![crate::rows::noun(item.kind).to_owned()];
+    let noun = if item.kind == heads::ItemKind::File {
+        "instructions"
+    } else {
+        crate::rows::noun(item.kind)
+    };
+    let mut what = vec![noun.to_owned()];
     if item.path.is_none() {
         for (count, noun) in [(item.skills, "skill"), (item.agents, "subagent")] {
             what.extend((count > 0).then(|| counted(count, noun)));

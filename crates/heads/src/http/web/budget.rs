@@ -119,6 +119,7 @@ fn item(item: &ContextItem, largest: usize) -> Markup {
                         @if item.agents > 0 { ", " (counted(item.agents, "subagent")) }
                     },
                     ItemKind::Agent => "subagent",
+                    ItemKind::File => "instructions",
                     _ => "skill",
                 }
                 @match item.dropped {

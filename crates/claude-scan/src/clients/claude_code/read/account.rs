@@ -13,7 +13,7 @@ use crate::decide::Layer;
 use crate::facts::{AccountFolder, Entry, Items, Loaded};
 use crate::read::{Disk, Folder, entries};
 
-const MANAGED: [&str; 3] =
+pub(super) const MANAGED: [&str; 3] =
     ["/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode"];
 
 pub(crate) fn account(disk: &Disk, account: &AccountFolder) -> Account {

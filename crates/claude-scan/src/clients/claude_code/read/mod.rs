@@ -3,6 +3,7 @@
 mod account;
 mod agents;
 mod formats;
+mod instructions;
 mod keys;
 mod misplaced;
 mod plugins;
@@ -11,6 +12,7 @@ mod skills;
 mod state;
 
 pub(super) use account::account;
+pub(super) use instructions::instructions;
 pub(super) use plugins::offered;
 pub(super) use project::project;
 pub(super) use state::known_projects;

@@ -17,9 +17,10 @@ use super::facts::{
     is_of_chatgpt_account,
 };
 use crate::decide::{Layer, Layers};
-use crate::facts::{AccountFolder, Items, Skill};
+use crate::facts::{AccountFolder, Instructions, Items, Skill};
 use crate::format::Node;
 use crate::machine::Platform;
+use crate::read::instructions::Measurer;
 use crate::read::skills::{self, SkillReader};
 use crate::read::{Disk, Folder, ProjectDir, Reach, Workspace};
 use config::TOML;
@@ -162,6 +163,25 @@ pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Opti
         main_checkout: at.unread_worktree.clone().map_or(Ok(main_checkout), Err),
         items,
     })
+}
+
+/// The user's file, and one file of each folder from the project's root down, as far as there is room.
+pub(super) fn instructions(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Vec<Instructions> {
+    const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
+    const USUAL_ROOM: usize = 32 * 1024;
+    let layers = Layers::new(files.layers());
+    let setting = |key| layers.strongest(&[key]).ok().flatten().map(|(value, _)| value);
+    let others = setting("project_doc_fallback_filenames").map_or(&[][..], Node::items);
+    let names = Vec::from_iter(NAMES.into_iter().chain(others.iter().filter_map(Node::text)));
+    let mut room = setting("project_doc_max_bytes")
+        .and_then(Node::number)
+        .map_or(USUAL_ROOM, |it| it as usize);
+    let mut measurer = Measurer::new(disk);
+    measurer.first_of(&disk.account(&files.folder), &NAMES, usize::MAX);
+    for dir in up_to_root(disk, files, at, at.git_root.as_ref()).iter().rev() {
+        room -= measurer.first_of(&dir.folder, &names, room);
+    }
+    measurer.found
 }
 
 /// The working folder and its parents up to the project's root; without a root, it alone.
