@@ -2,7 +2,7 @@
 //! such as `token` is an expression, a type or an example.
 
 use super::example::is_example;
-use super::name::Meaning;
+use super::name::{self, Meaning};
 use super::value::{has_letter_and_digit_or_symbol, is_credential};
 use super::words::Words;
 
@@ -15,7 +15,7 @@ const SHORTEST_PASSWORD: usize = 7;
 /// Whether `line` gives a literal password or key to a name, a flag or a login. Recognisable
 /// secrets need no name, and are searched for separately.
 pub fn holds_secret_in_code(line: &str) -> bool {
-    if line.len() > LONGEST_LINE || line.contains(char::REPLACEMENT_CHARACTER) {
+    if line.len() > LONGEST_LINE || !has_cue(line) || line.contains(char::REPLACEMENT_CHARACTER) {
         return false;
     }
     let candidates = Words::in_code().secrets(Meaning::Neutral, line);
@@ -25,6 +25,29 @@ pub fn holds_secret_in_code(line: &str) -> bool {
             is_literal(before, value, after) && is_password(before, value) && !is_example(value)
         })
     })
+}
+
+/// Whether `line` has a login, or a part of a name or a flag that may announce a secret. Most lines
+/// of code have none, and this costs far less than reading their words.
+fn has_cue(line: &str) -> bool {
+    let lower = line.to_ascii_lowercase();
+    let (mut rest, mut previous) = (lower.as_bytes(), b' ');
+    while let [first, after @ ..] = rest {
+        let is_cue = match first {
+            b'@' => previous != b' ',
+            b':' => after.starts_with(b"//"),
+            b'-' => {
+                !previous.is_ascii_alphanumeric()
+                    && matches!(after, [b'a' | b'k' | b'p' | b'u', ..])
+            }
+            _ => name::starts_with_stem(rest),
+        };
+        if is_cue {
+            return true;
+        }
+        (rest, previous) = (after, *first);
+    }
+    false
 }
 
 /// Whether `value` is data, and no variable, call, type or pattern.

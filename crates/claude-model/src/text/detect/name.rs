@@ -210,6 +210,26 @@ pub fn meaning(name: &str) -> Meaning {
     }
 }
 
+/// Each name that means a secret or a login has one of these stems, in lower case.
+pub(super) fn starts_with_stem(text: &[u8]) -> bool {
+    let stems: &[&str] = match text {
+        [b'a', b'u' | b'p', ..] => &["auth", "api"],
+        [b'b', b'e', ..] => &["bearer"],
+        [b'c', b'o' | b'r', ..] => &["cookie", "cred"],
+        [b'j', b'w', ..] => &["jwt"],
+        [b'k', b'e', ..] => &["key"],
+        [b'l', b'o', ..] => &["login"],
+        [b'm', b'n', ..] => &["mnemonic"],
+        [b'p', b'a', b't', b'h' | b't', ..] => return false,
+        [b'p', b'a' | b'h' | b's' | b'w', ..] => &["pass", "pat", "phrase", "psk", "psw", "pw"],
+        [b's', b'e' | b'i', ..] => &["secret", "session", "sig"],
+        [b't', b'o', ..] => &["token"],
+        [b'u', b's', ..] => &["user"],
+        _ => return false,
+    };
+    stems.iter().any(|stem| text.starts_with(stem.as_bytes()))
+}
+
 fn singular(word: &str) -> &str {
     word.strip_suffix('s').unwrap_or(word)
 }
@@ -233,4 +253,18 @@ pub(super) fn leads_to_identifier(word: &str) -> bool {
     let word = word.to_ascii_lowercase();
     IDENTIFIERS.contains(&singular(&word))
         || matches!(&*word, "archive" | "blob" | "d" | "folders" | "raw" | "tarball" | "tree")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_name_of_a_secret_has_a_stem() {
+        let others = ["api_hash", "seed_phrase", "session_id", "username", "login"];
+        for name in [SECRET_ENDINGS, SECRET_WORDS, LIKELY_WORDS, &others].concat() {
+            let mut rests = (0..name.len()).filter_map(|at| name.as_bytes().get(at..));
+            assert!(rests.any(starts_with_stem), "{name}");
+        }
+    }
 }
