@@ -21,6 +21,7 @@ mod others;
 mod packages;
 mod plugin_folder;
 mod released;
+mod review;
 mod runs;
 mod schemas;
 mod secrets;

@@ -90,6 +90,10 @@ impl Document {
 }
 
 impl Hook {
+    pub(crate) fn of_setting(entry: Entry) -> Self {
+        Self { entry, matcher: None, form: HookForm::Setting, settings_env: Node::Null }
+    }
+
     pub(crate) fn kind(&self) -> HookType {
         match self.entry.node.text_of("type") {
             Some(word) => HookType::from_word(word).unwrap_or(HookType::Unknown),

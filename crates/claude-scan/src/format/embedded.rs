@@ -4,6 +4,8 @@ use super::Node;
 
 /// No prompt that a person wrote has more. One unread command stands for the rest.
 const MOST: usize = 100;
+/// The shell's parser takes no longer line.
+const LONGEST: usize = 16 * 1024;
 
 pub(crate) struct Embedded {
     /// From 1.
@@ -33,7 +35,9 @@ pub(crate) fn commands(text: &str, syntax: Syntax) -> Vec<Embedded> {
             found.push(Embedded { line, command: Node::Unread });
             break;
         }
-        found.push(Embedded { line, command: Node::Text(command.trim().into()) });
+        let command =
+            if command.len() > LONGEST { Node::Unread } else { Node::Text(command.trim().into()) };
+        found.push(Embedded { line, command });
     }
     found
 }

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use claude_model::{Location, Quoted, Sentence, Skipped, say};
+use claude_model::{Location, Quoted, Sentence, SkipCode, Skipped, say};
 use safe_fs::{Kind, LinkTarget, Presence, Refusal};
 
 use super::disk::Disk;
@@ -41,7 +41,15 @@ impl Disk {
             return;
         }
         if let Some(seal) = &self.shared.seal {
-            return describe_in_review(self, refusal, seal.link_text(path), skipped);
+            let text = seal.link_text(path);
+            let target = path.parent().zip(text.as_ref()).map(|(folder, text)| folder.join(text));
+            if refusal == Refusal::BrokenLink && target.is_some_and(|it| seal.is_generated(&it)) {
+                skipped.code = SkipCode::LinkLeaves;
+                skipped.reason =
+                    say!("It is a link to something that is built, or that git ignores.");
+                return;
+            }
+            return describe_in_review(self, refusal, text, skipped);
         }
         let Some(LinkTarget { path: real, presence, meant }) = safe_fs::link_target_ambient(path)
         else {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use claude_model::{Location, Reader, Sentence, Skipped};
@@ -19,6 +20,8 @@ pub(crate) struct Notes {
     /// Where each skipped link really points.
     link_targets: Mutex<BTreeMap<Location, PathBuf>>,
     read: Mutex<HashSet<OsString>>,
+    /// Whether a review has left a folder of documents or data out of its search for secrets.
+    pub(crate) passed_over_a_folder: AtomicBool,
 }
 
 impl Notes {

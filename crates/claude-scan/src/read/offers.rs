@@ -1,6 +1,7 @@
 //! Finding the plugins that a folder offers: those in its catalogues, and the one that it is.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use claude_model::Client::{self, ClaudeCode, Codex, Copilot, Cursor, Gemini};
@@ -197,20 +198,27 @@ pub(crate) fn commands_in(
     embedded::commands(&String::from_utf8_lossy(contents.bytes()), syntax)
 }
 
-/// The folders in `dir` that look like a client's and are none of the `known` ones: the hidden
-/// folder of a client that heads does not know, or a client's folder as dotfiles keep it.
-pub(crate) fn unknown_folders(disk: &Disk, dir: &ProjectDir, known: &[&str]) -> Vec<Location> {
-    let mut found = Vec::new();
-    for entry in disk.entries(&dir.folder).unwrap_or_default() {
-        let name = entry.name.to_string_lossy();
+/// The folders at the top of `dir`, and among those `below` it, that look like a client's and are
+/// none of the `known` ones: the hidden folder of a client that heads does not know, or a client's
+/// folder as dotfiles keep it.
+pub(crate) fn unknown_folders(
+    disk: &Disk,
+    dir: &ProjectDir,
+    below: &[PathBuf],
+    known: &[&str],
+) -> Vec<Location> {
+    let entries = disk.entries(&dir.folder).unwrap_or_default();
+    let at_top =
+        entries.iter().filter(|it| it.kind == Kind::Folder).map(|it| dir.folder.join(&it.name));
+    let is_unknown = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_named_so = name.starts_with('.') || known.contains(&&*format!(".{name}"));
         let is_known = name == ".git" || name == "agents" || known.contains(&&*name);
-        if entry.kind == Kind::Folder && is_named_so && !is_known {
-            let folder = disk.enter(&dir.folder, &entry.name);
-            if IN_ANY_CLIENTS_FOLDER.iter().any(|name| disk.has(&folder, name)) {
-                found.push(disk.locate(&folder.path));
-            }
+        is_named_so && !is_known && {
+            let folder = disk.enter(&dir.folder, path);
+            IN_ANY_CLIENTS_FOLDER.iter().any(|name| disk.has(&folder, name))
         }
-    }
-    found
+    };
+    let paths: BTreeSet<_> = at_top.chain(below.iter().cloned()).collect();
+    paths.into_iter().filter(is_unknown).map(|path| disk.locate(&path)).collect()
 }

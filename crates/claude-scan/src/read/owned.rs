@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::ffi::OsStr;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::atomic::Ordering;
 
 use claude_model::{Provenance, SkillKind, SkipCode, say};
 use foldhash::{HashMap, HashSet};
@@ -48,6 +49,13 @@ const MANIFESTS: [&str; 9] = [
     "mcp.json",
     "hooks/hooks.json",
 ];
+
+/// Beside the files at an item's top, a review searches only these of its folders for secrets. The
+/// others hold documents and data, which in public plugins are most of the bytes.
+const FOLDERS_OF_CODE: [&str; 3] = ["scripts", "hooks", "bin"];
+
+/// What a client loads from these is searched as it is read.
+const FOLDERS_OF_ITEMS: [&str; 5] = ["skills", "commands", "agents", "monitors", "workflows"];
 
 /// How many files, and as many folders, are read of one item, and how large each file may be.
 #[derive(Clone, Copy)]
@@ -174,6 +182,9 @@ impl Disk {
             && *size as u64 <= limit.bytes()
         {
             return (file.clone(), *size);
+        }
+        if !self.hashes_files && crate::secrets::is_media(&real) {
+            return (OwnedFile::new(String::new(), Content::NotKept), 0);
         }
         let contents = match self.read_owned(folder, entry, limit) {
             Ok(contents) => contents,
@@ -315,6 +326,14 @@ impl<'a> Walk<'a> {
                 || self.of_other_items.contains(&real)
                 || (is_dependency && !self.disk.hashes_files)
             {
+                continue;
+            }
+            let is_at_top = path.as_os_str().is_empty() && entry.kind == Kind::Folder;
+            let searches_less = self.disk.shared.seal.is_some() && !self.disk.hashes_files;
+            if searches_less && is_at_top && !FOLDERS_OF_CODE.contains(&name.as_str()) {
+                if !FOLDERS_OF_ITEMS.contains(&name.as_str()) && !name.starts_with('.') {
+                    self.disk.notes().passed_over_a_folder.store(true, Ordering::Relaxed);
+                }
                 continue;
             }
             if self.files.len() >= self.limits.files || self.bytes >= MOST_GIB << 30 {

@@ -1,10 +1,14 @@
 //! The part of the disk for a review, which opens one folder, asks nothing about what lies outside
 //! it, and does a limited amount of work however the folder is built.
 
-use std::path::{Path, PathBuf};
+use std::borrow::Cow;
+use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use safe_fs::{Presence, Refusal, Root};
+use safe_fs::{Limit, Presence, Refusal, Root};
+
+use crate::decide::glob;
 
 /// What a review may do in all, counted as bytes read. Each file and folder has limits of its own,
 /// but links and a catalogue can lead to the same large folder thousands of times.
@@ -13,6 +17,10 @@ const MOST_WORK: u64 = 1 << 30;
 /// What a build or a package manager fills. A clone lacks these, and a working copy has them.
 const GENERATED: [&str; 9] =
     ["node_modules", ".venv", "venv", "vendor", "dist", "build", ".build", "out", "target"];
+
+/// Each of so many lines is tried on so many folders of a missing path.
+const MOST_IGNORED: usize = 1000;
+const DEEPEST: usize = 8;
 
 /// What each step counts as, in bytes read.
 pub(crate) mod cost {
@@ -26,11 +34,17 @@ pub(crate) mod cost {
 pub(super) struct Seal {
     pub(super) root: Result<Root, Refusal>,
     work: AtomicU64,
+    /// The lines of the `.gitignore` at the top.
+    ignored: OnceLock<Vec<String>>,
 }
 
 impl Seal {
     pub(super) fn new(root: Result<Root, Refusal>) -> Self {
-        Self { root: root.map(|root| root.sealed()), work: AtomicU64::new(0) }
+        Self {
+            root: root.map(|root| root.sealed()),
+            work: AtomicU64::new(0),
+            ignored: OnceLock::new(),
+        }
     }
 
     /// False once the limit is passed.
@@ -41,12 +55,43 @@ impl Seal {
     /// Unknown for a path that leaves the folder, and for what a build would still create.
     pub(super) fn presence(&self, path: &Path) -> Presence {
         let Ok(root) = &self.root else { return Presence::Unknown };
-        let inside = path.strip_prefix(root.real_path()).unwrap_or(path);
-        let is_generated = inside.iter().any(|name| GENERATED.iter().any(|it| name == *it));
         match root.presence(path) {
-            Presence::Absent if is_generated => Presence::Unknown,
+            Presence::Absent if self.is_generated(path) => Presence::Unknown,
             presence => presence,
         }
+    }
+
+    /// Whether a clone is not meant to have `path`: it is built or installed, or git ignores it.
+    pub(super) fn is_generated(&self, path: &Path) -> bool {
+        let Ok(root) = &self.root else { return false };
+        let mut names = Vec::new();
+        for part in path.strip_prefix(root.real_path()).unwrap_or(path).components() {
+            match part {
+                Component::ParentDir => drop(names.pop()),
+                Component::Normal(name) => names.push(name.to_string_lossy()),
+                _ => {}
+            }
+        }
+        let lines = self.ignored.get_or_init(|| {
+            let file =
+                root.read(".gitignore", Limit::TOML).map(|it| it.into_bytes()).unwrap_or_default();
+            let text = String::from_utf8_lossy(&file);
+            text.lines().take(MOST_IGNORED).map(|line| line.trim().replace("**/", "*")).collect()
+        });
+        // As in git, the last line that fits decides, and one with a slash starts at the top.
+        let is_ignored = |names: &[Cow<'_, str>]| {
+            let (Some(name), whole) = (names.last(), names.join("/")) else { return false };
+            let fits = |line: &&String| {
+                let pattern = line.trim_start_matches('!').trim_end_matches('/');
+                glob(
+                    pattern.trim_start_matches('/'),
+                    if pattern.contains('/') { &whole } else { name },
+                )
+            };
+            GENERATED.contains(&&**name)
+                || lines.iter().rfind(fits).is_some_and(|it| !it.starts_with('!'))
+        };
+        (1..=names.len().min(DEEPEST)).filter_map(|length| names.get(..length)).any(is_ignored)
     }
 
     /// The text of the link at `path`, or of the first link on the way to it.

@@ -33,6 +33,8 @@ pub(super) fn among(disk: &Disk, folder: &Folder, entries: &[Entry]) {
         if entry.kind == Kind::Folder && HIDDEN_FOLDERS.iter().any(|it| entry.name == *it) {
             in_folder(disk, &Disk { notes_skips: false, ..disk.clone() }.enter(folder, name));
         } else if entry.kind == Kind::File
+            // No client loads such a file by itself, so a review reads it only if its name says so.
+            && (disk.shared.seal.is_none() || name.to_string_lossy().contains("mcp"))
             && secrets::may_define_servers(&folder.join(name))
             && !safe_fs::is_credential_store(name)
             && !disk.has_searched(&root.real_path().join(name))

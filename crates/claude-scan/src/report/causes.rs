@@ -7,10 +7,10 @@ use std::path::Path;
 use claude_model::{Client, Code, Note, Scope, State, say};
 
 use super::shape;
-use crate::decide::start::runs::{self, Surroundings};
+use crate::decide::start::runs::{self, Reading, Surroundings};
 use crate::decide::start::{self, Findings};
 use crate::decide::{NamedSkill, Rows, Server};
-use crate::facts::{Entry, Found, Runs, Sought};
+use crate::facts::{Entry, Found, Hook, Runs, Sought};
 use crate::read::{Disk, Reach, Workspace};
 use crate::secrets::Flagged;
 
@@ -52,16 +52,21 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
     rows
 }
 
-/// What a setting would run. The arguments are those of [`runs::of_setting`].
+/// What a setting would run, and why it cannot. The arguments are those of [`runs::of_setting`].
 pub(super) fn runs_of_setting(
     disk: &Disk,
     at: Option<&Workspace>,
-    entry: &Entry,
-    is_command: bool,
+    setting: &Hook,
+    reading: Reading,
     (plugin, skill): (Option<&Path>, Option<&Path>),
-) -> Box<Runs> {
-    let runs = runs::of_setting(entry, is_command, (plugin, skill), surroundings(disk, at, entry));
-    with_scripts(disk, at, runs, entry, plugin)
+) -> (Box<Runs>, Vec<Note>) {
+    let entry = &setting.entry;
+    let (runs, findings) =
+        runs::of_setting(setting, reading, (plugin, skill), surroundings(disk, at, entry));
+    (
+        with_scripts(disk, at, runs, entry, plugin),
+        judge(disk, findings, entry.provenance.source.client),
+    )
 }
 
 /// In a scan of all projects, an entry of the user's or of a plugin is one item, so its scripts must

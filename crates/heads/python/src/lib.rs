@@ -119,6 +119,14 @@ impl Computer {
         py.detach(|| self.for_owner(|heads, owner| heads.context(owner, &filters.query()?)))
     }
 
+    fn review(&self, py: Python<'_>, folder: PathBuf, base: Option<PathBuf>) -> PyResult<String> {
+        let without_need_of_home = Self { builder: self.builder.clone().home_is_optional() };
+        py.detach(|| {
+            without_need_of_home
+                .for_owner(|heads, owner| heads.review(owner, &folder, base.as_deref()))
+        })
+    }
+
     fn accounts(&self, py: Python<'_>, mcp: bool, timeout: Option<f64>) -> PyResult<String> {
         interruptibly(py, timeout, |probe| {
             self.for_owner(|heads, owner| heads.accounts(owner, mcp.then_some(&probe)))
@@ -329,6 +337,7 @@ fn exception(error: heads::Error) -> PyErr {
         ErrorKind::NoSuchAccount
         | ErrorKind::NoSuchClient
         | ErrorKind::InvalidAccount
+        | ErrorKind::TooLarge
         | ErrorKind::InvalidArgument => PyValueError::new_err(message),
         _ => PyRuntimeError::new_err(message),
     }

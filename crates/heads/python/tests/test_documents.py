@@ -32,6 +32,8 @@ PROGRAM = os.environ.get("HEADS_PROGRAM")
         (heads.accounts, {}, "accounts"),
         (heads.diff, {"a": "claude", "b": "codex"}, "diff claude codex"),
         (heads.context, {"folder": "acme-shop"}, "context --in acme-shop"),
+        (heads.review, {"folder": "acme-shop"}, "review acme-shop"),
+        (heads.review, {"folder": "acme-shop", "base": "."}, "review acme-shop --base ."),
         (heads.check, {"name": "acme-db"}, "check acme-db"),
     ],
 )

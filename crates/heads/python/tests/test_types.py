@@ -39,6 +39,7 @@ def fits(value, kind):
         (heads.diff, {"trust": "owner", "a": "claude", "b": "codex"}, _documents.Diff),
         (heads.secrets, {"trust": "owner"}, _documents.Secrets),
         (heads.context, {"trust": "owner"}, _documents.Context),
+        (heads.review, {"trust": "owner", "folder": "acme-shop", "base": "."}, _documents.Review),
         (heads.check, {"trust": "owner"}, _documents.Check),
         (heads.accounts, {"trust": "owner", "mcp": True}, _documents.Accounts),
         (heads.accounts, {"trust": "anyone", "mcp": True}, _documents.AccountCounts),

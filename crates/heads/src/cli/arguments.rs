@@ -50,7 +50,7 @@ pub(super) enum Command {
     /// and so is an editor's if you name it.
     /// It exits 1 when a server fails, needs a sign-in or does not answer.
     Check(Check),
-    /// What skills and subagents put into the model's context
+    /// What skills and instructions put into the model's context
     Context(Context),
     /// Counts for each client and scope, without names
     Summary(Filter),
@@ -187,8 +187,8 @@ pub(super) struct Review {
     /// Show only how DIR differs from the folder OTHER
     #[arg(long, value_name = "OTHER", value_hint = ValueHint::DirPath)]
     pub(super) base: Option<PathBuf>,
-    /// How to print it
-    #[arg(long, value_enum, default_value_t = Format::Text, conflicts_with = "json")]
+    /// How to print it, unless --json is given
+    #[arg(long, value_enum, default_value_t = Format::Text)]
     pub(super) format: Format,
     /// Give every skill, file and setting a line of its own
     #[arg(long)]

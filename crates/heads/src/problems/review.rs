@@ -12,7 +12,10 @@ use super::{Code, Group, Problem};
 pub(crate) fn mistakes(reviewed: &mut Reviewed) -> Vec<Problem> {
     let mut inventory = std::mem::take(&mut reviewed.inventory);
     let unlisted = inventory.items.extract_if(.., |item| !item.is_listed).collect();
-    let survey = Survey { inventory, unlisted, folder: None, here: Vec::new() };
+    // A setting has a warning if it is another client's hook, and lacks its script.
+    let is_stopped = |item: &&Item| item.warnings.iter().any(|it| it.code.may_stop_server());
+    let here = inventory.others.iter().filter(is_stopped).cloned().collect();
+    let survey = Survey { inventory, unlisted, folder: None, here };
     let mut problems = super::list(&survey, &[]);
     let Survey { inventory, mut unlisted, .. } = survey;
     reviewed.inventory = inventory;

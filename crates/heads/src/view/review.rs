@@ -40,9 +40,11 @@ named! {
         pub problems: Vec<HealthRow>,
         /// The number of secrets that the folder's own `.heads-accepted` keeps out of `problems`.
         pub accepted_secrets: usize,
+        /// True if a skill or plugin has folders of documents or data, which only `secrets` searches.
+        pub bundled_not_searched: bool,
         /// What was left alone.
         pub skipped: Vec<Skipped>,
-        /// The folders at its top that look like a client's, and were not read.
+        /// The folders in it that look like a client's, and were not read.
         pub unknown_folders: Vec<String>,
         /// With a base, how the folder differs from it. What makes `ok` false comes first.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -82,6 +84,7 @@ impl Review {
             files,
             problems: problems.iter().map(HealthRow::new).collect(),
             accepted_secrets,
+            bundled_not_searched: reviewed.bundled_not_searched,
             skipped,
             unknown_folders: reviewed.unknown_folders.into_iter().map(String::from).collect(),
             changes: None,

@@ -62,6 +62,11 @@ const SCANS: &[Case] = &[
 
 /// These also only look, but they hash the files of skills and plugins. The last two need a snapshot.
 const DIFFS: &[Case] = &[
+    ("review <name>-app", 1, Names),
+    ("review <name>-app --all --format github", 1, Names),
+    ("review <root>/whole --all", 1, Names),
+    ("review <name>-app --base <root>/whole", 1, Names),
+    ("review <root>/whole --base <name>-app --format github", 1, Names),
     ("diff claude codex", 1, Names),
     ("diff cursor claude-<name> --in <name>-app", 1, Names),
     ("diff", 1, Little),

@@ -82,6 +82,22 @@ impl SkillReader<'_> {
         entries: &[Entry],
         name: &OsStr,
     ) -> Option<Skill> {
+        // In a review all links may end in the same places, so a skill is the same from every way.
+        let real =
+            folder.real_path().filter(|_| self.disk.shared.seal.is_some()).map(|it| it.join(name));
+        let known = real
+            .as_ref()
+            .and_then(|it| lock(&self.disk.shared.skills).get(it.as_os_str()).cloned());
+        if let Some(file) = known {
+            self.note_reader(&file.real, || folder.join(name));
+            self.disk.note_owner(&folder.path, &file.files, self.provenance);
+            return Some(self.found(
+                folder.name(),
+                self.disk.locate(&folder.path),
+                SkillKind::Skill,
+                file,
+            ));
+        }
         let mut file = self.read(folder, entries, name.as_ref())?;
         let disk = &self.disk.for_no_client();
         file.bundled = bundle::count(disk, folder, entries);
@@ -91,7 +107,8 @@ impl SkillReader<'_> {
         let file = Arc::new(file);
         // Whoever takes a skill from the cache relies on its bundled files having been noted.
         if disk.notes_skips {
-            lock(&self.disk.shared.skills).insert(folder.join(name).into(), file.clone());
+            let key = real.unwrap_or_else(|| folder.join(name));
+            lock(&self.disk.shared.skills).insert(key.into(), file.clone());
         }
         Some(self.found(folder.name(), self.disk.locate(&folder.path), SkillKind::Skill, file))
     }

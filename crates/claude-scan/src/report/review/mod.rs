@@ -10,6 +10,7 @@ mod states;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use claude_model::{Account, Client, FolderKind, Inventory, Label, Location, Runner};
 use foldhash::HashSet;
@@ -36,8 +37,10 @@ pub struct Reviewed {
     pub inventory: Inventory,
     /// The projects and plugins in its subfolders, other than those that its catalogue lists.
     pub below: Vec<Location>,
-    /// The folders at its top that look like a client's, and were not read.
+    /// The folders in it that look like a client's, and were not read.
     pub unknown_folders: Vec<Location>,
+    /// Whether the search for secrets passed over a folder of a skill or a plugin.
+    pub bundled_not_searched: bool,
 }
 
 /// The folder needs more work than a review does.
@@ -73,7 +76,8 @@ pub fn review(folder: &Path, key: Option<DigestKey>) -> Result<Reviewed, TooLarg
     let mut inventory = scan.finish(Inventory::default(), results.into_iter().flatten().collect());
     inventory.skipped_links = key.map(|key| owned::skipped_links(disk, key)).unwrap_or_default();
     inventory.items.iter_mut().for_each(states::without_the_computer);
-    Ok(Reviewed { kind, inventory, below, unknown_folders })
+    let bundled_not_searched = disk.notes().passed_over_a_folder.load(Ordering::Relaxed);
+    Ok(Reviewed { kind, inventory, below, unknown_folders, bundled_not_searched })
 }
 
 /// Whether `folder` has a catalogue or a manifest.
@@ -133,7 +137,7 @@ impl Plan {
             clients: clients.found,
             jobs: IndexMap::new(),
             below: Vec::new(),
-            unknown_folders: offers::unknown_folders(disk, &top.here, &marks),
+            unknown_folders: Vec::new(),
         };
         plan.add(disk, &top);
         let has_only_itself = plan.jobs.len() == 1;
@@ -152,6 +156,7 @@ impl Plan {
 
         let listed = plan.jobs.keys().flatten().cloned().collect();
         top.search_below(&disk.for_no_client(), &marks, &listed);
+        plan.unknown_folders = offers::unknown_folders(disk, &top.here, &top.below, &marks);
         for path in &top.below {
             // All that is in a plugin's folder is the plugin's.
             let mut above = path.ancestors().skip(1).take_while(|it| *it != folder);

@@ -6,13 +6,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use claude_model::{Client, Details, Effect, ItemKind, Label, Location, Provenance, Scope, Within};
+use claude_model::{
+    Client, Details, Effect, ItemKind, Label, Location, Other, Provenance, Scope, Within,
+};
 use foldhash::HashMap;
 
 use crate::clients::files;
 use crate::decide::settings::{self, Setting};
+use crate::decide::start::runs::Reading;
 use crate::decide::{NamedSkill, Row, Rows, effect};
-use crate::facts::{ClientAccount, Document, Entry, File, OtherFile, Places, SettingsFile};
+use crate::facts::{ClientAccount, Document, Entry, File, Hook, OtherFile, Places, SettingsFile};
 use crate::format::Node;
 use crate::format::embedded::{self, Embedded, Syntax};
 use crate::read::other_files::{Finder, Taken};
@@ -193,6 +196,17 @@ impl Collector<'_> {
         let (quiet, taken) = (disk.for_no_client(), Taken::default());
         let found = Finder::new(&quiet, &Places::NONE, &taken, provenance).in_project(dir, folders);
         self.files(&dir.folder, found);
+        // Authors put it here too, and heads knows no client that then reads it.
+        let stray = disk.locate(&dir.folder.join("hooks.json"));
+        let is_named = declarers().any(|it| it.root.get("hooks").is_some());
+        if !is_named && dir.has(disk, "hooks.json") {
+            let (name, provenance) = ("hooks.json".into(), provenance.clone());
+            let file = OtherFile { name, location: stray, provenance, read: Arc::default() };
+            self.records.add_files(vec![file], self.wanted);
+            if let Some(Record { item, .. }) = self.records.items.last_mut() {
+                item.details = Details::File(Other::new(Effect::Unknown, Vec::new()));
+            }
+        }
         self.plugin = None;
     }
 
@@ -203,12 +217,13 @@ impl Collector<'_> {
             let disk = &self.disk.read_by_client(client);
             let is_json = name.ends_with(".json") || name.ends_with(".hook");
             let is_prompt = name.split('/').any(|it| matches!(it, "command" | "commands"));
-            if is_json && effect::of_file(name) == Effect::Runs && !name.contains("package") {
+            let has_settings = matches!(effect::of_file(name), Effect::Runs | Effect::Allows);
+            if is_json && has_settings && !name.contains("package") {
                 let document = offers::load_any(disk, folder, name, client).document().cloned();
                 let file = SettingsFile::new(location, document.map(with_map_at_top), provenance);
                 let holder =
                     Holder { on_call: !effect::starts_by_itself(name), ..Holder::default() };
-                for found in settings::in_file(&file, &[]).iter().filter(|it| holds_command(it)) {
+                for found in settings::in_file(&file, &[]).iter().filter(|it| runs_or_allows(it)) {
                     self.setting(found, holder);
                 }
             } else if is_prompt && matches!(client, Client::Gemini | Client::OpenCode) {
@@ -229,7 +244,7 @@ impl Collector<'_> {
     fn skill(&mut self, row: &Row<NamedSkill>) {
         let found = &row.item.found;
         let client = found.provenance.source.client;
-        if !matches!(client, Client::ClaudeCode | Client::Copilot) {
+        if !matches!(client, Client::ClaudeCode | Client::Copilot) || found.file.unread.is_some() {
             return;
         }
         let document = found.frontmatter_document();
@@ -319,9 +334,21 @@ impl Collector<'_> {
         let would_run = (found.effect == Effect::Runs).then(|| {
             let entry = document.entry(key, node.clone(), &found.file.provenance);
             let folders = (self.plugin.as_deref(), holder.skill_folder);
-            causes::runs_of_setting(disk, self.at, &entry, is_command(found), folders)
+            // Of other commands it is not known in which folder they start.
+            let is_checked = matches!(found.keys.first(), Some(&("hooks" | "monitors")))
+                && node.get("cwd").is_none();
+            let hook = Hook::of_setting(entry);
+            causes::runs_of_setting(
+                disk,
+                self.at,
+                &hook,
+                Reading { is_command: is_command(found), is_checked },
+                folders,
+            )
         });
+        let (would_run, warnings) = would_run.unzip();
         let item = self.records.add_setting(found, would_run.as_deref(), self.wanted, machine);
+        item.warnings = warnings.unwrap_or_default();
         if let Some(name) = holder.name {
             item.key.name = Label::new(&format!("{name} {}", item.name));
         }
@@ -356,8 +383,8 @@ fn is_command(found: &Setting<'_>) -> bool {
         || found.keys.iter().any(|key| key.ends_with("Command"))
 }
 
-fn holds_command(found: &Setting<'_>) -> bool {
-    is_command(found) || effect::holds_command("", found.value)
+fn runs_or_allows(found: &Setting<'_>) -> bool {
+    found.effect == Effect::Allows || is_command(found) || effect::holds_command("", found.value)
 }
 
 /// Zed's tasks are a list at the top of their file.

@@ -60,6 +60,12 @@ pub(super) fn of_project(rows: &mut Rows, client: Client, of_plugins: &HashSet<P
         row.warnings.retain(|warning| !is_shared || !warning.code.may_stop_server());
         !is_shared || row.may_load_if_approved()
     });
+    // Trust would only let the client fetch it.
+    for row in
+        rows.plugins.iter_mut().filter(|it| it.plugin_folder.is_none() && it.may_load_if_approved())
+    {
+        row.replace_verdict(fetched(say!("its marketplace")));
+    }
     // The rules of these two were run as if the folder were trusted, to find the faulty entries.
     let reason = say!("{} uses it only once the folder is trusted.", client.title());
     let needs_trust = Err(Verdict::new(State::Pending, Code::NeedsTrust, reason));

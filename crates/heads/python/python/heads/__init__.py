@@ -32,6 +32,7 @@ __all__ = [
     "doctor",
     "health",
     "remove_account",
+    "review",
     "run_as",
     "scan",
     "scan_for_hz",
@@ -170,6 +171,25 @@ def diff(
     if a is None or b is None or since is not None:
         raise ValueError("name two accounts or clients, or else a snapshot with since=")
     return _load(computer.diff_between(a, b, filters))
+
+
+def review(
+    folder: _Path = ".",
+    *,
+    trust: Literal["owner"],
+    base: _Path | None = None,
+    home: _Path | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> dict[str, Any]:
+    """What the project, plugin or marketplace in `folder` would run and allow, and its mistakes.
+
+    With `base`, only how it differs from that folder. Nothing outside the two is read, so `home`
+    only says what a leading `~` in their paths means.
+    """
+    if not _is_owner(trust):
+        raise PermissionError('review needs trust="owner": it names files and programs')
+    return _load(_Computer(home, system_root, allow_links_into).review(folder, base))
 
 
 def context(

@@ -16,6 +16,7 @@ __all__ = [
     "doctor",
     "health",
     "remove_account",
+    "review",
     "run_as",
     "scan",
     "scan_for_hz",
@@ -155,6 +156,15 @@ def secrets(
     system_root: _Path | None = None,
     allow_links_into: Sequence[_Path] = (),
 ) -> _documents.Secrets: ...
+def review(
+    folder: _Path = ".",
+    *,
+    trust: Literal["owner"],
+    base: _Path | None = None,
+    home: _Path | None = None,
+    system_root: _Path | None = None,
+    allow_links_into: Sequence[_Path] = (),
+) -> _documents.Review: ...
 def context(
     home: _Path | None = None,
     *,

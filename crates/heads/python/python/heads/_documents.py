@@ -469,6 +469,7 @@ class Review(_ReviewOptional):
     files: list[File]
     problems: list[HealthRow]
     accepted_secrets: int
+    bundled_not_searched: bool
     skipped: list[Skipped]
     unknown_folders: list[str]
 

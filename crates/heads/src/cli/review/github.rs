@@ -21,8 +21,10 @@ pub(crate) fn github(out: &mut impl Write, review: &Review, folder: &Path) -> io
         let fix = row.fix.as_ref().map(|fix| format!("\n{fix}")).unwrap_or_default();
         annotate(level, lines::place_of_problem(row), &row.code, &(lines::problem(row) + &fix))?;
     }
+    let of_files = review.problems.iter().filter(|it| it.group == "files").flat_map(|it| &it.file);
+    let of_files = foldhash::HashSet::from_iter(of_files);
     for skipped in &review.skipped {
-        if review.problems.iter().all(|row| row.file.as_ref() != Some(&skipped.path)) {
+        if !of_files.contains(&skipped.path) {
             annotate(
                 "warning",
                 lines::place(false, &skipped.path, skipped.line),

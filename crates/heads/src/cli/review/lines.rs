@@ -4,12 +4,17 @@ use foldhash::{HashMap, HashSet};
 use heads::view::{Change, File, HealthRow, Hook, Note, Review, Runs, Server, Setting};
 use heads::{ChangeKind, Client, Code, Effect, ItemKind, Scope, SkillKind, Source, State};
 
+use indexmap::IndexMap;
+
 use crate::cli::text::describe;
 use crate::phrases::{all_that_runs, hook_runs, runs};
 
 /// The variables that say where things are, and that the client or the system sets.
 const PLACES: [&str; 6] = ["HOME", "PWD", "PATH", "TMPDIR", "ARGUMENTS", "PLUGIN_DATA"];
 const ENDS_OF_PLACES: [&str; 4] = ["_PROJECT_DIR", "PLUGIN_ROOT", "_PLUGIN_DATA", "_SKILL_DIR"];
+
+/// A list of more permission rules is shown by tool.
+const MOST_RULES_APART: usize = 8;
 
 /// In the order in which they are answered.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,8 +71,11 @@ impl<'a> Line<'a> {
         let plugin = origin.as_deref().filter(|_| source.scope == Scope::Plugin).map(plugin_name);
         let project = origin.as_deref().filter(|it| plugin.is_none() && *it != ".");
         let condition = match (plugin, project) {
-            (Some(plugin), _) => format!("once the plugin {plugin} is installed"),
-            (_, Some(project)) => format!("if it is started in {project}"),
+            (Some(_), _) if (source.client, kind) == (Client::Codex, ItemKind::Hook) => {
+                "once the plugin is installed and the hook is reviewed".into()
+            }
+            (Some(_), _) => "once the plugin is installed".into(),
+            (_, Some(project)) => format!("if it is started in {project}/"),
             _ => first_step(source.client, kind).into(),
         };
         Self {
@@ -154,23 +162,37 @@ pub(super) fn all(review: &Review) -> Vec<Line<'_>> {
     // What stands in a skill or a subagent waits for that, unless a setting starts the subagent.
     let waits = |file: &str| file.ends_with(".md") && !(has_own_agent && file.contains("agents/"));
     let tools = Tools::new(review);
-    for it in &review.hooks {
+    // A file that is written for one client is often read, and refused, by another.
+    let entries = || {
+        let hooks = review.hooks.iter().map(|it| (&it.file, it.line, it.state));
+        hooks.chain(review.servers.iter().map(|it| (&it.file, it.line, it.state)))
+    };
+    let loading: HashSet<_> =
+        entries().filter(|it| it.2 != State::Invalid).map(|it| (it.0, it.1)).collect();
+    let is_shown = |file, line, state| state != State::Invalid || !loading.contains(&(file, line));
+    for it in review.hooks.iter().filter(|it| is_shown(&it.file, it.line, it.state)) {
         add(&mut lines, hook(it), &it.runs, waits(&it.file));
     }
-    for it in &review.servers {
+    for it in review.servers.iter().filter(|it| is_shown(&it.file, it.line, it.state)) {
         add(&mut lines, server(it, &tools), &it.runs, waits(&it.file));
     }
-    for it in review.plugins.iter().filter(|it| it.origin.is_some()) {
-        let of = (Source::new(it.client, Scope::Project), &it.origin);
+    for it in review.plugins.iter().filter(|it| it.origin.is_some() && it.state != State::Disabled)
+    {
+        let (of, file) = (
+            (Source::new(it.client, Scope::Project), &it.origin),
+            it.file.as_deref().unwrap_or("."),
+        );
         let line =
-            Line::new(ItemKind::Plugin, &it.id, of, (it.file.as_deref().unwrap_or("."), it.line));
-        let is_fetched = it.reason.as_ref().is_some_and(|it| it.code == Code::FetchedFromElsewhere);
-        let details = is_fetched
-            .then(|| "from its marketplace, not read".into())
-            .or(if_off(it.state, &it.reason));
-        lines.push(Line { noun: "plugin", details: Vec::from_iter(details), ..line });
+            Line { noun: "plugin", ..Line::new(ItemKind::Plugin, &it.id, of, (file, it.line)) };
+        lines.push(match &it.reason {
+            Some(reason) if reason.code == Code::FetchedFromElsewhere => {
+                Line { details: vec!["not read".into()], ..line }
+                    .under(Section::Runs, "plugins from marketplaces")
+            }
+            _ => Line { details: Vec::from_iter(if_off(it.state, &it.reason)), ..line },
+        });
     }
-    add_settings(&mut lines, &review.settings);
+    add_settings(&mut lines, review);
     add_files(&mut lines, review);
     for it in review.skills.iter().filter(|it| it.same_file_as.is_none()) {
         let line = Line::new(ItemKind::Skill, &it.name, (it.source, &it.origin), (&it.path, None));
@@ -247,10 +269,10 @@ fn server<'a>(server: &'a Server, tools: &Tools<'_>) -> Line<'a> {
     {
         line.condition = TRUSTED_BY_CLAUDE.into();
     }
-    line.details = [runs(server)]
+    let phrase = Some(runs(server)).filter(|phrase| phrase != "-");
+    line.details = [phrase, tools.of(server), if_off(server.state, &server.reason)]
         .into_iter()
-        .chain(tools.of(server))
-        .chain(if_off(server.state, &server.reason))
+        .flatten()
         .collect();
     Line { noun: "server", ..line }
 }
@@ -266,8 +288,12 @@ fn if_off(state: State, reason: &Option<Note>) -> Option<String> {
     Some(words.into())
 }
 
-/// For each client and server, the tools that some setting names, with what it says of them.
-struct Tools<'a>(HashMap<(Client, &'a str), Vec<(&'static str, &'a str)>>);
+/// The tools of each server that some setting names, with what it says of them. A server's own keys
+/// are found by its file and name, and a client's rules by the name alone.
+struct Tools<'a>(HashMap<(Client, &'a str, &'a str), Vec<Tool<'a>>>);
+
+/// A word for what is decided, and the tool's name.
+type Tool<'a> = (&'static str, &'a str);
 
 impl<'a> Tools<'a> {
     fn new(review: &'a Review) -> Self {
@@ -280,12 +306,14 @@ impl<'a> Tools<'a> {
                 _ => continue,
             };
             for rule in &setting.shown {
-                let in_rule =
-                    rule.strip_prefix("mcp__").map(|it| it.split_once("__").unwrap_or((it, "*")));
-                if let Some((server, tool)) =
-                    setting.belongs_to.as_deref().map(|it| (it, rule.as_str())).or(in_rule)
+                let own = setting
+                    .belongs_to
+                    .as_deref()
+                    .map(|server| (setting.file.as_str(), server, rule.as_str()));
+                if let Some((file, server, tool)) =
+                    own.or(server_and_tool(rule).map(|(server, tool)| ("", server, tool)))
                 {
-                    found.entry((setting.client, server)).or_default().push((verb, tool));
+                    found.entry((setting.client, file, server)).or_default().push((verb, tool));
                 }
             }
         }
@@ -293,11 +321,12 @@ impl<'a> Tools<'a> {
     }
 
     fn of(&self, server: &Server) -> Option<String> {
-        // In a rule, Claude Code writes `_` for any other mark in a server's name.
-        let in_rules = server.listed_as.replace(|it: char| !it.is_alphanumeric() && it != '-', "_");
-        let named = [&server.name, &in_rules]
-            .into_iter()
-            .find_map(|it| self.0.get(&(server.client, it.as_str())))?;
+        let in_rules = name_in_rules(server);
+        let keys = [
+            (server.client, server.file.as_str(), server.name.as_str()),
+            (server.client, "", &in_rules),
+        ];
+        let named = Vec::from_iter(keys.iter().filter_map(|key| self.0.get(key)).flatten());
         let list = |verb: &str| {
             let tools = named
                 .iter()
@@ -307,21 +336,59 @@ impl<'a> Tools<'a> {
                 .filter(|it| !it.is_empty())
                 .map(|it| format!("{verb}: {it}"))
         };
-        Some(format!(
-            "tools {}",
-            Vec::from_iter(["only", "allowed", "denied"].into_iter().filter_map(list)).join("; ")
-        ))
+        let lists = Vec::from_iter(["only", "allowed", "denied"].into_iter().filter_map(list));
+        (!lists.is_empty()).then(|| format!("tools {}", lists.join("; ")))
     }
 }
 
-fn add_settings<'a>(lines: &mut Vec<Line<'a>>, settings: &'a [Setting]) {
+/// Claude Code writes `_` for any other mark in a server's name.
+fn name_in_rules(server: &Server) -> String {
+    server.listed_as.replace(|it: char| !it.is_alphanumeric() && it != '-', "_")
+}
+
+/// The parts of `mcp__server__tool`. A rule without a tool is for all of them.
+fn server_and_tool(rule: &str) -> Option<(&str, &str)> {
+    rule.strip_prefix("mcp__").map(|rest| rest.split_once("__").unwrap_or((rest, "*")))
+}
+
+/// A long list of rules, with each tool named once. The tools of `servers` are in those servers' lines.
+fn by_tool(rules: &[String], servers: &HashSet<String>) -> Vec<String> {
+    if rules.len() <= MOST_RULES_APART {
+        return rules.to_vec();
+    }
+    let mut tools = IndexMap::<_, Vec<_>>::new();
+    for rule in rules {
+        let of_server = server_and_tool(rule)
+            .filter(|(server, tool)| servers.contains(*server) && *tool != "*");
+        let inside =
+            rule.strip_suffix(')').and_then(|it| it.split_once('(')).filter(|it| it.1 != "*");
+        match (of_server, inside) {
+            (Some((server, _)), _) => {
+                _ = tools.insert(format!("some tools of {server}"), Vec::new())
+            }
+            (_, Some((tool, inside))) => tools
+                .entry(format!("{tool}("))
+                .or_default()
+                .push(inside.trim_start_matches("https://")),
+            _ => _ = tools.insert(rule.clone(), Vec::new()),
+        }
+    }
+    let close = |(tool, inside): (String, Vec<&str>)| {
+        if inside.is_empty() { tool } else { format!("{tool}{})", inside.join(", ")) }
+    };
+    tools.into_iter().map(close).collect()
+}
+
+fn add_settings<'a>(lines: &mut Vec<Line<'a>>, review: &'a Review) {
     let table_of_command =
         |it: &'a Setting| Some((it.file.as_str(), it.name.strip_suffix(".command")?));
-    let with_command: HashSet<_> = settings.iter().filter_map(table_of_command).collect();
-    for it in settings {
+    let with_command: HashSet<_> = review.settings.iter().filter_map(table_of_command).collect();
+    let servers: HashSet<_> = review.servers.iter().map(name_in_rules).collect();
+    let mut tables_shown = HashSet::default();
+    for it in &review.settings {
         let mut line =
             Line::new(ItemKind::Setting, &it.name, (it.source, &it.origin), (&it.file, it.line));
-        line.details.clone_from(&it.shown);
+        line.details = by_tool(&it.shown, &servers);
         if let Some(holder) = &it.belongs_to {
             line.name = format!("{holder} ({})", it.name);
         }
@@ -331,6 +398,9 @@ fn add_settings<'a>(lines: &mut Vec<Line<'a>>, settings: &'a [Setting]) {
         if let Some(variable) = variable {
             (line.noun, line.name) = ("sets", variable.into());
         }
+        let is_empty_list = it.shown.is_empty()
+            && matches!(&*it.name, "permissions.allow" | "permissions.ask" | "permissions.deny");
+        let app = it.name.strip_prefix("apps.").and_then(|it| it.strip_suffix(".id"));
         let would_run =
             it.runs.as_ref().map(|runs| (runs, all_that_runs(runs, 0, &it.warnings, "", "to")));
         lines.push(match (it.effect, would_run.filter(|(_, phrase)| phrase != "-")) {
@@ -349,20 +419,41 @@ fn add_settings<'a>(lines: &mut Vec<Line<'a>>, settings: &'a [Setting]) {
                 Line { details: vec!["decides which code runs".into()], ..line }
             }
             (Effect::Runs, _) => {
-                // A command's line has its arguments and its variables.
-                let mut tables =
-                    it.name.match_indices('.').filter_map(|(end, _)| it.name.get(..end));
-                if tables.any(|table| with_command.contains(&(it.file.as_str(), table))) {
+                // A command's line has its arguments and its variables, and one line stands for
+                // the keys of a marketplace or a formatter.
+                let tables = Vec::from_iter(
+                    it.name.match_indices('.').filter_map(|(end, _)| it.name.get(..end)),
+                );
+                let name = tables.get(1).copied().unwrap_or(&it.name);
+                if tables.iter().any(|table| with_command.contains(&(it.file.as_str(), *table)))
+                    || !tables_shown.insert((&it.file, it.client, name))
+                {
                     continue;
                 }
                 let section = if it.on_call { Section::Called } else { Section::Runs };
-                Line { noun: "setting", ..line }.under(section, "settings that choose code")
+                let details = if name == it.name { it.shown.clone() } else { Vec::new() };
+                Line { noun: "setting", name: name.into(), details, ..line }
+                    .under(section, "settings that choose code")
             }
             (Effect::Allows, _) if it.name == "allowed-tools" => {
                 line.under(Section::Allowed, "skills and commands")
             }
+            (Effect::Allows, _)
+                if it.client == Client::OpenCode
+                    && it.name.starts_with("agent.")
+                    && it.name.contains(".tools.") =>
+            {
+                Line { noun: "setting", ..line }
+                    .under(Section::Allowed, "settings for the tools of subagents")
+            }
+            (Effect::Allows, _) if is_empty_list => continue,
             (Effect::Allows, _) => Line { section: Section::Allowed, ..line },
-            (Effect::Connects, _) => Line { section: Section::Data, ..line },
+            (Effect::Connects, _) => match app {
+                Some(app) => {
+                    Line { noun: "app", name: app.into(), ..line }.under(Section::Data, "apps")
+                }
+                None => Line { section: Section::Data, ..line },
+            },
             _ if variable.is_some() => line.under(Section::Data, "variables are set"),
             (Effect::Instructs, _) => {
                 Line { noun: "setting", ..line }.under(Section::Instructs, "settings")
@@ -382,6 +473,8 @@ fn code_in(setting: &Setting) -> Option<(&'static str, String)> {
     let (table, rest) = name.split_once('.').unwrap_or((name, ""));
     let noun = match table {
         "hooks" => "hook",
+        // Kiro has a file for each hook.
+        "then" => return Some(("hook", String::new())),
         "lsp" | "lspServers" => "language server",
         "modules" => "module that runs inside Claude Code",
         "monitors" => "monitor",
@@ -414,6 +507,9 @@ fn file(file: &File) -> Option<Line<'_>> {
     Some(match file.effect {
         Effect::Runs if !file.on_call && (is_in("plugin") || is_in("plugins")) => {
             Line { noun: "plugin", ..line }
+        }
+        Effect::Runs if !file.on_call && is_in("hooks") => {
+            Line { noun: "hook", ..line }.under(Section::Runs, "hooks")
         }
         Effect::Runs if !file.on_call => {
             Line { noun: "code in", ..line }.under(Section::Runs, "files of code")

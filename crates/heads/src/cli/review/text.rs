@@ -28,6 +28,13 @@ pub(crate) fn text(page: &mut Page, review: &Review, shows_all: bool) {
     if is_cut {
         page.wrapped(0, DIM, "`--all` gives each skill, file and setting a line of its own.");
     }
+    if review.changes.is_none() && review.bundled_not_searched {
+        page.wrapped(
+            0,
+            DIM,
+            "Bundled documents and data were not searched: `heads secrets --in DIR` does.",
+        );
+    }
 }
 
 /// True if some names were left out.
@@ -49,6 +56,10 @@ fn contents(page: &mut Page, review: &Review, shows_all: bool) -> bool {
         // A plugin's line has counted these.
         all.retain(|it| shows_all || it.plugin.is_none() || it.section != Section::Instructs);
     }
+    let names_plugins = offered
+        .iter()
+        .any(|it| Some(plugin_name(&it.id)) != offered.first().map(|it| plugin_name(&it.id)))
+        || review.kind != FolderKind::Plugin;
     let mut is_cut = false;
     for section in all.chunk_by(|left, right| left.section == right.section) {
         let Some(first) = section.first() else { continue };
@@ -57,21 +68,26 @@ fn contents(page: &mut Page, review: &Review, shows_all: bool) -> bool {
             if !heading.is_empty() {
                 page.wrapped(0, DIM, &heading);
             }
-            lines.sort_by_key(|it| (it.file, it.line));
-            let sort = |it: &&Line<'_>| match it.folds_into.filter(|_| !shows_all) {
-                // Settings are found by their file.
-                Some(sort) => Ok((
-                    sort,
-                    it.plugin.map(String::from),
-                    sort.contains("sett").then(|| it.file.to_owned()),
-                )),
-                None => Err(std::ptr::from_ref(*it).addr()),
-            };
-            for alike in grouped(&lines, sort) {
-                if alike.len() < FOLDS_FROM {
-                    alike.iter().for_each(|it| row(page, Mark::None, &it.words(), it.place()));
+            lines.sort_by_key(|it| (it.plugin, it.file, it.line));
+            for alike in grouped(&lines, |it| sort_of(it, shows_all)) {
+                let alike = Vec::from_iter(alike.into_iter().copied());
+                let Some(first) = alike.first() else { continue };
+                let plugin =
+                    first.plugin.filter(|_| names_plugins && first.section == Section::Runs);
+                let lead = plugin.map(|name| format!("[{name}] ")).unwrap_or_default();
+                if first.folds_into.is_none() {
+                    let more = if alike.len() > 1 {
+                        format!(" ({} entries)", alike.len())
+                    } else {
+                        String::new()
+                    };
+                    row(page, Mark::None, &format!("{lead}{}{more}", first.words()), first.place());
+                } else if alike.len() < FOLDS_FROM {
+                    alike.iter().for_each(|it| {
+                        row(page, Mark::None, &format!("{lead}{}", it.words()), it.place())
+                    });
                 } else {
-                    is_cut |= folded(page, &Vec::from_iter(alike.into_iter().copied()));
+                    is_cut |= folded(page, &lead, &alike);
                 }
             }
         }
@@ -79,28 +95,60 @@ fn contents(page: &mut Page, review: &Review, shows_all: bool) -> bool {
     is_cut
 }
 
-/// The lines under their headings. Only what runs by itself has one: the clients, and what they ask
+/// What the lines that are shown as one have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Sort<'a> {
+    /// The sort's name, and the file or plugin within which its lines are gathered.
+    Foldable(&'static str, Option<&'a str>),
+    /// One server is often written down for each client, and sends the same data from each.
+    SameWords(String),
+    Alone(&'a str, Option<usize>, String),
+}
+
+fn sort_of<'a>(line: &Line<'a>, shows_all: bool) -> Sort<'a> {
+    match line.folds_into {
+        _ if shows_all => Sort::Alone(line.file, line.line, line.words()),
+        Some(sort) if line.noun == "setting" || line.noun == "sets" => {
+            Sort::Foldable(sort, Some(line.file))
+        }
+        // What a plugin allows itself or runs is never mixed with another's.
+        Some(sort) if line.section == Section::Runs || !line.details.is_empty() => {
+            Sort::Foldable(sort, line.plugin)
+        }
+        Some(sort) => Sort::Foldable(sort, None),
+        None if line.section == Section::Data => Sort::SameWords(line.words()),
+        None => Sort::Alone(line.file, line.line, line.words()),
+    }
+}
+
+/// The lines under their headings. Only what runs by itself has one: the clients, and what each asks
 /// first. A line that several clients have alike is there once.
 fn by_condition<'a>(section: &'a [Line<'a>]) -> IndexMap<String, Vec<&'a Line<'a>>> {
-    let mut alike = IndexMap::<_, (&Line<'_>, BTreeSet<Client>)>::new();
+    let mut alike = IndexMap::<_, (&Line<'_>, IndexMap<&str, BTreeSet<Client>>)>::new();
     for line in section {
-        let condition = Some(line.condition.as_str()).filter(|_| line.section == Section::Runs);
-        let (_, clients) = alike
-            .entry((condition, line.file, line.line, line.words()))
-            .or_insert((line, BTreeSet::new()));
-        clients.insert(line.client);
+        let (_, conditions) =
+            alike.entry((line.file, line.line, line.words())).or_insert((line, IndexMap::new()));
+        if line.section == Section::Runs {
+            conditions.entry(&line.condition).or_default().insert(line.client);
+        }
     }
-    alike.sort_by_cached_key(|_, (line, clients)| (line.plugin, clients.first().copied()));
+    alike.sort_by_cached_key(|_, (line, _)| (line.plugin.is_some(), line.client));
     let mut groups = IndexMap::<_, Vec<_>>::new();
-    for ((condition, ..), (line, clients)) in alike {
-        let heading = condition.map(|condition| format!("In {}, {condition}:", titles(&clients)));
-        groups.entry(heading.unwrap_or_default()).or_default().push(line);
+    for (line, conditions) in alike.into_values() {
+        let parts = conditions
+            .iter()
+            .map(|(condition, clients)| format!("{}, {condition}", titles(clients)));
+        let heading = Some(Vec::from_iter(parts).join("; in ")).filter(|it| !it.is_empty());
+        groups
+            .entry(heading.map(|it| format!("In {it}:")).unwrap_or_default())
+            .or_default()
+            .push(line);
     }
     groups
 }
 
 /// One line for several of one sort, at the place of the first. True if names were left out.
-fn folded(page: &mut Page, lines: &[&Line<'_>]) -> bool {
+fn folded(page: &mut Page, lead: &str, lines: &[&Line<'_>]) -> bool {
     let Some(first) = lines.first() else { return false };
     let sort = first.folds_into.unwrap_or_default();
     let name = |it: &&Line<'_>| match it.kind {
@@ -110,6 +158,8 @@ fn folded(page: &mut Page, lines: &[&Line<'_>]) -> bool {
         _ => it.name.split(" (").next().unwrap_or_default().into(),
     };
     let mut names = Vec::from_iter(lines.iter().map(name).collect::<IndexSet<_>>());
+    // A skill is often copied for each client.
+    let count = if first.kind == ItemKind::Skill { names.len() } else { lines.len() };
     let is_cut =
         names.len() > MOST_NAMED && !matches!(first.section, Section::Runs | Section::Data);
     if is_cut {
@@ -117,10 +167,13 @@ fn folded(page: &mut Page, lines: &[&Line<'_>]) -> bool {
         names.push("…".into());
     }
     let details = lines.iter().filter(|it| it.noun != "setting").flat_map(|it| &it.details);
-    let details: IndexSet<_> = details.flat_map(|it| it.split(", ")).collect();
+    // A command's phrase lists its programs, of which the commands of one prompt share many.
+    let is_rule = first.section == Section::Allowed;
+    let details: IndexSet<_> =
+        details.flat_map(|it| it.splitn(if is_rule { 1 } else { usize::MAX }, ", ")).collect();
     let words = match Vec::from_iter(details).join(", ") {
-        details if details.is_empty() => format!("{} {sort}: {}", lines.len(), names.join(", ")),
-        details => format!("{} {sort} ({}): {details}", lines.len(), names.join(", ")),
+        details if details.is_empty() => format!("{lead}{count} {sort}: {}", names.join(", ")),
+        details => format!("{lead}{count} {sort} ({}): {details}", names.join(", ")),
     };
     row(page, Mark::None, &words, first.place());
     is_cut
@@ -128,20 +181,22 @@ fn folded(page: &mut Page, lines: &[&Line<'_>]) -> bool {
 
 /// A line for each plugin of a marketplace: first those that were read, then those that were not.
 fn plugins(page: &mut Page, plugins: &[&Plugin], lines: &[Line<'_>]) {
-    let mut contents = HashMap::<_, IndexMap<_, HashSet<_>>>::default();
+    let mut contents = HashMap::<_, IndexMap<_, HashMap<Client, usize>>>::default();
     for line in lines {
         let noun = match (line.section, line.kind) {
             (Section::Runs, ItemKind::Setting) if line.noun.starts_with("module") => "module",
             (Section::Runs, _) if line.noun != "setting" && !line.noun.is_empty() => line.noun,
             (Section::Instructs, ItemKind::Skill | ItemKind::Agent) => line.noun,
-            (Section::Called, _) if line.noun == "workflow" => line.noun,
+            _ if matches!(line.noun, "workflow" | "app") => line.noun,
             _ => continue,
         };
-        contents.entry(line.plugin).or_default().entry(noun).or_default().insert((
-            line.file,
-            line.line,
-            line.own_name,
-        ));
+        *contents
+            .entry(line.plugin)
+            .or_default()
+            .entry(noun)
+            .or_default()
+            .entry(line.client)
+            .or_default() += 1;
     }
     let elsewhere = |it: &Plugin| {
         it.reason.clone().filter(|it| it.code == Code::FetchedFromElsewhere).map(|it| it.message)
@@ -157,13 +212,17 @@ fn plugins(page: &mut Page, plugins: &[&Plugin], lines: &[Line<'_>]) {
     ));
     for group in firsts.chunk_by(|left, right| elsewhere(left) == elsewhere(right)) {
         if let Some(reason) = group.first().and_then(|it| elsewhere(it)) {
-            page.wrapped(0, DIM, &format!("For each of these {}: {reason}", group.len()));
+            page.wrapped(0, DIM, &format!("{}: {reason}", counted(group.len(), "plugin")));
         }
         for plugin in group {
             let name = plugin_name(&plugin.id);
+            // Several clients may load one plugin.
+            let most =
+                |by_client: &HashMap<_, usize>| by_client.values().copied().max().unwrap_or(0);
             let counts = contents.get(&Some(name)).into_iter().flatten();
             let counts =
-                Vec::from_iter(counts.map(|(noun, rows)| counted(rows.len(), noun))).join(", ");
+                Vec::from_iter(counts.map(|(noun, by_client)| counted(most(by_client), noun)))
+                    .join(", ");
             let mark = match plugin.state {
                 State::Unknown => Mark::Unknown,
                 State::Invalid => Mark::Bad,
@@ -215,9 +274,9 @@ const fn weight(change: &Change) -> (Mark, &'static str) {
 
 /// What was skipped and is not among the mistakes.
 fn not_read(page: &mut Page, review: &Review) {
-    let is_mistake =
-        |path: &String| review.problems.iter().any(|it| it.file.as_ref() == Some(path));
-    let skipped = Vec::from_iter(review.skipped.iter().filter(|it| !is_mistake(&it.path)));
+    let of_files: HashSet<_> =
+        review.problems.iter().filter(|it| it.group == "files").flat_map(|it| &it.file).collect();
+    let skipped = Vec::from_iter(review.skipped.iter().filter(|it| !of_files.contains(&it.path)));
     if !skipped.is_empty() || !review.unknown_folders.is_empty() {
         page.title("Not read");
     }
@@ -226,7 +285,7 @@ fn not_read(page: &mut Page, review: &Review) {
     }
     if !review.unknown_folders.is_empty() {
         let folders = review.unknown_folders.join(", ");
-        page.item(Mark::Unknown, &format!("Folders that no client known to heads reads here, and that look like a client's: {folders}"));
+        page.item(Mark::Unknown, &format!("These look like a client's, but no client that heads knows reads them here: {folders}"));
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use claude_model::{Client, Code, Note, Scope, say};
 
-use super::Launch;
+use super::{Base, Launch};
 use crate::decide::start::client::{Cwd, References, Starter};
 use crate::decide::start::need::Place;
 
@@ -90,6 +90,11 @@ impl Launch<'_> {
     fn variable(&self, name: &str) -> Option<Cow<'_, str>> {
         if let Some((_, value)) = self.server.variables.iter().find(|(own, _)| own == name) {
             return Some(value.into());
+        }
+        if let ("CLAUDE_PROJECT_DIR", Client::ClaudeCode, Base::Working(Some(folder))) =
+            (name, self.client, &self.base)
+        {
+            return Some(folder.to_string_lossy());
         }
         match self.server.settings_env.get(name) {
             Some(value) => value.printed(),

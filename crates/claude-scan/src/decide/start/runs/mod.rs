@@ -18,7 +18,7 @@ use super::{Findings, words};
 use crate::decide::effect;
 use crate::decide::row::Row;
 use crate::decide::server::{Dialect, Server};
-use crate::facts::{Entry, Hook, Runs, Script};
+use crate::facts::{Hook, Runs, Script};
 use crate::format::shell::{self, Input, Step};
 use crate::format::wrapper::{self, Inner, Unwrapped};
 use crate::format::{Node, launcher};
@@ -115,14 +115,23 @@ pub(crate) fn of_hook(
     (reader.runs, needs.map(|needs| needs.findings).unwrap_or_default())
 }
 
-/// `entry` is a setting under its last key. Unless it `is_command` itself, it may hold commands, or
-/// name scripts, packages or addresses. `skill` is the folder of the skill that it stands in.
+/// How to read a setting.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading {
+    /// Any other may hold commands, or name scripts, packages or addresses.
+    pub(crate) is_command: bool,
+    /// Whether to note the scripts that it needs.
+    pub(crate) is_checked: bool,
+}
+
+/// `setting` is named by its last key. `skill` is the folder of the skill that it stands in.
 pub(crate) fn of_setting(
-    entry: &Entry,
-    is_command: bool,
+    setting: &Hook,
+    Reading { is_command, is_checked }: Reading,
     (plugin, skill): (Option<&Path>, Option<&Path>),
     around: Surroundings<'_>,
-) -> Runs {
+) -> (Runs, Findings) {
+    let entry = &setting.entry;
     let client = entry.provenance.source.client;
     let mut reader = Reader::new(Paths::new(client, plugin, around));
     if plugin.is_some() && client != Client::ClaudeCode {
@@ -131,7 +140,9 @@ pub(crate) fn of_setting(
     if let Some(skill) = skill {
         reader.paths.assign(&format!("CLAUDE_SKILL_DIR={}", skill.display()));
     }
+    reader.needs = is_checked.then(|| Needs::new(setting, false));
     reader.setting(&entry.node, is_command);
+    let needs = reader.needs.take().filter(|_| !reader.runs.has_unread_part);
     for text in entry.node.one_or_many().iter().filter_map(Node::text).filter(|_| !is_command) {
         reader.runs.hosts.extend(mentions::hosts(text));
         reader.script(text);
@@ -144,7 +155,7 @@ pub(crate) fn of_setting(
             reader.runs.packages.push((Registry::Npm, text.into()));
         }
     }
-    reader.runs
+    (reader.runs, needs.map(|needs| needs.findings).unwrap_or_default())
 }
 
 /// A line by itself, as a hook of Claude Code.
