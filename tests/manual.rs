@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use claude_model::Word;
-use heads::{AttentionCode, Code, HealthCode, SkipCode};
+use heads::{AttentionCode, Code, DetailCode, HealthCode, SkipCode};
 
 use crate::support::repository;
 
@@ -73,7 +73,10 @@ fn page_of_codes_is_made_from_the_source() {
             "These are in an account's `attention`, and in the rows of `health`.",
         ),
         section::<HealthCode>("Other problems", "These are only in the rows of `health`."),
-        // DETAIL
+        section::<DetailCode>(
+            "Servers that do not connect",
+            "These are the `detail_code` of a server, after `heads check` or another probe.",
+        ),
     ]
     .concat();
     let path = repository("docs/codes.md");

@@ -284,78 +284,160 @@ words! {
     /// Why a server is not connected, or a CLI gave no whole answer.
     DetailCode {
         /// The entry uses a variable that is not set.
+        ///
+        /// Set the variable in the environment in which you start the client.
         MissingVariable = "missing_variable",
-        /// The entry uses a credential that heads keeps from the account.
+        /// The entry uses a credential of another account, which heads does not pass to this
+        /// account's CLI.
+        ///
+        /// Give the server a variable of its own for the token.
         WithheldVariable = "withheld_variable",
         /// The command names no program.
+        ///
+        /// Install the program, or put its absolute path in `command`.
         ProgramNotFound = "program_not_found",
         /// The operating system would not run the program.
+        ///
+        /// Make the file executable, or put its interpreter in `command`.
         PermissionDenied = "permission_denied",
-        /// The server ended, or hung up, before it had answered.
+        /// The server ended or hung up before it had answered, and what it printed fits no known
+        /// cause.
+        ///
+        /// Read its own message with the command in the fix. That text may hold secrets.
         ConnectionClosed = "connection_closed",
         /// The server answered the first request with an error.
+        ///
+        /// Update the server, or read its own message with the command in the fix.
         HandshakeRefused = "handshake_refused",
         /// Nothing listens at the address.
+        ///
+        /// Start the server, or correct the host and port in `url`.
         ConnectionRefused = "connection_refused",
         /// The host's name does not resolve.
+        ///
+        /// Correct `url`, or connect to the network or VPN that has the host.
         HostNotFound = "host_not_found",
         /// The request did not arrive, and the client does not say why.
+        ///
+        /// Check `url`, your network and your proxy.
         Unreachable = "unreachable",
         /// The server's certificate was not accepted.
+        ///
+        /// Give the client your organisation's certificate, or tell whoever runs the server.
         CertificateRejected = "certificate_rejected",
         /// The server turned down the token or key.
+        ///
+        /// Put a valid token in the header or the variable that the entry names.
         TokenRejected = "token_rejected",
         /// The server answered with an HTTP error.
+        ///
+        /// Check the path in `url`. For a status of 500 or more, tell whoever runs the server.
         HttpError = "http_error",
         /// The URL is not valid.
+        ///
+        /// Correct `url`. It must start with `http://` or `https://`.
         InvalidUrl = "invalid_url",
-        /// The client's own time for the server ran out.
+        /// The client's own time limit for the server ran out.
+        ///
+        /// If the server is only slow, raise the client's limit as the fix says. heads' `--timeout`
+        /// does not change it.
         TimedOut = "timed_out",
         /// The client did not try, because it remembers a failure.
+        ///
+        /// Wait 15 minutes, or reconnect the server with `/mcp` in Claude Code.
         FailedEarlier = "failed_earlier",
         /// heads does not recognise the client's reason.
+        ///
+        /// Read the client's own message with the command in the fix. That text may hold secrets.
         UnrecognizedError = "unrecognized_error",
         /// The server had not answered by heads' deadline.
+        ///
+        /// Check again with a longer `--timeout`. If it is still silent, follow the fix.
         NoAnswer = "no_answer",
         /// The client listed the server without trying it.
+        ///
+        /// Run `heads check NAME` in a folder that the client trusts.
         NotChecked = "not_checked",
         /// heads does not recognise the state that the client gives.
+        ///
+        /// Look at the server in the client itself. The client may be newer than heads.
         UnknownState = "unknown_state",
-        /// The files have the server, but the CLI does not.
+        /// The files have the server, but the CLI does not list it.
+        ///
+        /// Run `heads why NAME`, and look at what the client says of its own files in the same
+        /// answer.
         NotListed = "not_listed",
-        /// It was not started, since the client does not trust the folder.
+        /// The server was not started, since the client does not trust the folder.
+        ///
+        /// Read the folder with `heads review`. If you want it, start the client there and trust
+        /// it.
         FolderUntrusted = "folder_untrusted",
         /// The CLI is not on `PATH`.
+        ///
+        /// Install the CLI, or add its folder to `PATH`.
         CliNotInstalled = "cli_not_installed",
         /// The account's folder does not exist.
+        ///
+        /// Create the folder by logging in, or remove the account.
         AccountFolderMissing = "account_folder_missing",
         /// The variable that holds the account's token is not set.
+        ///
+        /// Set that variable.
         AccountTokenMissing = "account_token_missing",
         /// There is no safe temporary folder to start the CLI in.
+        ///
+        /// Set `TMPDIR` to a folder that you can write to, and that is in no project.
         NoTemporaryFolder = "no_temporary_folder",
         /// The operating system would not start the CLI.
+        ///
+        /// Run the CLI yourself to see why, or install it again.
         CliCannotStart = "cli_cannot_start",
         /// The CLI ended before its answer was whole.
+        ///
+        /// Run the CLI yourself to see its message.
         CliExited = "cli_exited",
         /// The CLI does not accept its configuration.
+        ///
+        /// Run `heads doctor`, and correct the file that it names.
         CliRejectsConfiguration = "cli_rejects_configuration",
         /// The CLI does not know the command, an option or the request.
+        ///
+        /// Update the CLI.
         CliTooOld = "cli_too_old",
         /// The CLI answered with an error.
+        ///
+        /// Run the CLI yourself to see its message.
         CliError = "cli_error",
         /// The CLI's output cannot be read as an answer.
+        ///
+        /// Check that the program on `PATH` is the real CLI, and that no wrapper prints text before
+        /// it.
         CliOutputUnreadable = "cli_output_unreadable",
         /// The CLI's output is over the limits.
+        ///
+        /// Check one server at a time with `heads check NAME`.
         CliOutputTooLarge = "cli_output_too_large",
         /// The CLI's answer was not whole by the deadline.
+        ///
+        /// Try again with a longer `--timeout`.
         CliTimedOut = "cli_timed_out",
         /// The probe was stopped.
+        ///
+        /// Run it again if you want the answer.
         Cancelled = "cancelled",
         /// Nothing was started, since the CLI would have saved the environment in a file.
+        ///
+        /// A setting that heads cannot override has Codex save the environment. Ask your
+        /// administrator to switch off `features.shell_snapshot`.
         WouldSaveEnvironment = "would_save_environment",
         /// The named server was not started, since others might have started with it.
+        ///
+        /// Run `heads check` without a name to start all the servers.
         CannotStartAlone = "cannot_start_alone",
-        /// It was not started, since the client did not say whether it trusts the folder.
+        /// The server was not started, since this version of the client cannot be asked whether it
+        /// trusts the folder.
+        ///
+        /// Update the client.
         TrustUnknown = "trust_unknown",
         /// The server says that it lacks a variable.
         ///
