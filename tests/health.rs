@@ -238,3 +238,53 @@ fn shared_report_has_the_same_problems_and_the_same_bytes_whatever_the_names() {
     assert!(text.contains("ignored_cwd") && text.contains(env!("CARGO_PKG_VERSION")));
     assert_eq!(text, report(["zulu", "initech-tickets", "yard", "bay"]));
 }
+
+#[test]
+fn subagent_without_frontmatter_is_a_problem_unless_it_is_a_document() {
+    for (name, count) in [("QA", 1), ("审查", 1), ("README", 0)] {
+        let home = Home::new().file(&format!(".claude/agents/{name}.md"), "Review the code.");
+        assert_eq!(problems(&home.json(&["health"])).len(), count, "{name}");
+    }
+}
+
+#[test]
+fn first_accounts_folder_is_no_project_of_the_second() {
+    let hook = json!({"hooks": [{"type": "command", "command": "true"}]});
+    let home = Home::new()
+        .file(".claude/settings.json", json!({"hooks": {"Stop": [hook]}}))
+        .file(".claude-work/.claude.json", "{}");
+    assert_eq!(problems(&home.json(&["health", "--account", "claude-work"])), [&Value::Null; 0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn no_fix_allows_links_into_the_whole_home() {
+    let home = Home::new().file("notes.md", "a").link(".claude/commands/a.md", "{{HOME}}/notes.md");
+    let skipped = &home.json(&["doctor"])["skipped"][0];
+    assert_eq!(json!([skipped["code"], skipped["fix"]]), json!(["link_leaves", null]));
+}
+
+#[test]
+fn password_that_an_item_repeats_is_withheld_there_too() {
+    const WORD: &str = "Maple703river";
+    let hook = json!({"matcher": WORD, "hooks": [{"type": "command", "command": format!("PASSWORD={WORD} a")}]});
+    let settings = json!({
+        "env": {"DB_PASSWORD": WORD, "ANTHROPIC_BASE_URL": format!("https://{WORD}.test")},
+        "permissions": {"allow": [format!("Bash({WORD})")]},
+        "hooks": {"PreToolUse": [hook]},
+    });
+    let server = json!({"command": "a", "env": {"PASSWORD": WORD, WORD: ""}});
+    let text = format!("---\nname: tidy\ndescription: Log in with {WORD}\npassword: {WORD}\n---\n");
+    let home = Home::new()
+        .file(".claude.json", json!({"mcpServers": {"db": server}}))
+        .file(".claude/settings.json", settings)
+        .file(".claude/skills/tidy/SKILL.md", &text)
+        .file(".claude/agents/tidy.md", &text);
+    let listing = home.json(&["list"]);
+    let counts = ["servers", "hooks", "skills", "agents", "settings"]
+        .map(|it| listing[it].as_array().unwrap().len());
+    assert_eq!(counts, [1, 1, 1, 1, 3]);
+    let saved = home.json(&["snapshot"])["path"].as_str().unwrap().replacen('~', "{{HOME}}", 1);
+    let all = format!("{listing}{}", std::fs::read_to_string(home.fill(&saved)).unwrap());
+    assert!(!all.to_lowercase().contains(&WORD.to_lowercase()), "{all}");
+}

@@ -68,7 +68,10 @@ fn lacking_server_comes_with_its_command() {
         assert!(note.as_str().unwrap().contains(word), "{note}");
     }
     let home = home.file(".codex/config.toml", "[mcp_servers.c--rm]\ncommand = '/opt/bin/tool'");
-    assert_eq!(changes(&home.json(&["diff", "claude", "codex"]))[2], "server c--rm changed: name");
+    assert_eq!(
+        changes(&home.json(&["diff", "claude", "codex"]))[2],
+        "server c--rm changed: timeout"
+    );
 }
 
 /// The fields in which `entry` in Claude Code differs from `table` in Codex.
@@ -88,6 +91,18 @@ fn entries_are_compared_by_what_they_mean() {
     for (entry, table) in [
         (local(json!({"KEY": "${KEY}"})), format!("{demo}env_vars = ['KEY']\nenabled = true")),
         (local(json!({})), format!("{demo}env_vars = [{{ name = 'KEY' }}]")),
+        (
+            json!({"command": "sh", "args": ["-c", "cd / && demo ${KEY}"]}),
+            shell("cd / && demo ${KEY}") + "env_vars = ['KEY']",
+        ),
+        (
+            remote(json!({"X-API-Key": "a"})),
+            "url = 'https://a.test/'\nhttp_headers = { x-api-key = 'a' }".into(),
+        ),
+        (
+            json!({"command": "demo", "args": ["a:${OWN}"], "env": {"OWN": "b"}}),
+            format!("{demo}args = ['a:${{OWN}}']\nenv = {{ OWN = 'b' }}"),
+        ),
         (
             local(json!({"A": "x${SET}", "B": "${UNSET:-two}"})),
             format!("{demo}env = {{ A = 'xone', B = 'two' }}"),
@@ -111,6 +126,16 @@ fn entries_are_compared_by_what_they_mean() {
         (local(json!({"KEY": "${KEY}"})), format!("{demo}env = {{ KEY = '${{KEY}}' }}"), "env KEY"),
         (local(json!({"SET": "${SET}"})), format!("{demo}env = {{ SET = '${{SET}}' }}"), "env SET"),
         (local(json!({"KEY": "${KEY}"})), demo.into(), "env KEY"),
+        (
+            json!({"command": "docker", "args": ["run", "-e", "KEY"]}),
+            "command = 'docker'\nargs = ['run', '-e', 'KEY']".into(),
+            "env KEY",
+        ),
+        (
+            json!({"command": "sh", "args": ["-c", "cd / && demo $KEY"]}),
+            shell("cd / && demo $KEY"),
+            "env KEY",
+        ),
         (local(json!({"KEY": "${MINE}"})), shell(r#"KEY="$MINE" exec demo"#), "command"),
         (
             remote(json!({"Authorization": "Bearer ${KEY}"})),

@@ -309,3 +309,56 @@ fn files_with_secrets(home: &Home) -> Vec<String> {
     files.sort();
     files
 }
+
+/// The changes after `edited` gets other contents, in a home with the project `app`.
+fn after_editing(files: &[(&str, String)], edited: &str) -> Vec<String> {
+    let state = json!({"projects": {"{{HOME}}/app/sub": {}, "{{HOME}}/app": {}}});
+    let home = Home::new().file(".claude.json", state).file("app/.git/HEAD", "").folder("app/sub");
+    let home =
+        files.iter().fold(home, |home, (path, text)| home.file(path, text)).file(edited, "one");
+    home.heads(&["snapshot"]).assert().success();
+    changes(&home.file(edited, "two").json(&["diff"]))
+}
+
+#[test]
+fn script_that_any_setting_or_file_of_hooks_names_is_compared() {
+    let hooks = json!({"hooks": {"stop": [{"command": "./tools/a.sh"}]}}).to_string();
+    for (path, text, script) in [
+        ("app/.cursor/hooks.json", hooks.clone(), "app/tools/a.sh"),
+        ("app/.gemini/settings.json", hooks, "app/tools/a.sh"),
+        (".claude/settings.json", json!({"zork": {"command": "bash ~/x/a"}}).to_string(), "x/a"),
+        (".claude/settings.json", json!({"zork": {"command": "~/bin/a"}}).to_string(), "bin/a"),
+        (".codex/config.toml", "model_instructions_file = '{{HOME}}/x/a.md'".into(), "x/a.md"),
+    ] {
+        let found = after_editing(&[(path, text)], script);
+        assert!(matches!(&found[..], [one] if one.contains("script")), "{path}: {found:?}");
+    }
+}
+
+#[test]
+fn file_is_one_change_wherever_the_client_keeps_it() {
+    let settings = ("app/.claude/settings.json", "{}".to_owned());
+    for path in
+        [".claude/NOTES.md", ".claude/line.sh", "app/.claude/rules/vendor/a.md", "app/.codex/a"]
+    {
+        assert_eq!(after_editing(std::slice::from_ref(&settings), path).len(), 1, "{path}");
+    }
+}
+
+#[test]
+fn key_beside_a_groups_hooks_is_a_setting() {
+    let settings = |value: u8| json!({"hooks": {"Stop": [{"zork": value, "hooks": [{"type": "command", "command": "a"}]}]}});
+    let home = Home::new().file(".claude/settings.json", settings(1));
+    home.heads(&["snapshot"]).assert().success();
+    let diff = home.file(".claude/settings.json", settings(2)).json(&["diff"]);
+    assert_eq!(changes(&diff), ["setting hooks.Stop.zork changed: value"]);
+}
+
+#[test]
+fn snapshot_covers_the_folder_in_which_it_was_taken() {
+    let home = Home::new().file("clone/.mcp.json", crate::support::servers(&["a"]));
+    home.heads(&["snapshot"]).current_dir(home.path.join("clone")).assert().success();
+    home.heads(&["diff"]).assert().success();
+    let home = home.file("clone/.mcp.json", crate::support::servers(&["a", "b"]));
+    assert_eq!(changes(&home.json(&["diff"])), ["server b added"]);
+}

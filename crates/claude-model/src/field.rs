@@ -34,6 +34,8 @@ pub enum ValueForm {
     Bearer(Option<KeyName>),
     /// It is text that refers to these variables.
     Mentions(Vec<KeyName>),
+    /// It refers to this variable, which the client's own settings set.
+    FromSettings(KeyName),
     /// It is the absolute path of a script that the listing shows.
     Script(Location),
     /// It is the option with which a launcher installs its package without asking.

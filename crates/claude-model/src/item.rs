@@ -138,7 +138,7 @@ impl Details {
         match self {
             Self::Server(server) => Some(&server.runs),
             Self::Hook(hook) => Some(&hook.runs),
-            Self::Setting(setting) => setting.runs.as_deref(),
+            Self::Setting(other) | Self::File(other) => other.runs.as_deref(),
             _ => None,
         }
     }

@@ -16,7 +16,8 @@ pub struct Other {
     /// What may be shown of a setting's value: a mode, a host, the names of variables, or
     /// permission rules reduced to tool and program.
     pub shown: Vec<Sentence>,
-    /// What a setting's commands would run, and the scripts that it names. Only a review has this.
+    /// What a setting's commands would run, and the scripts that it names. A file of hooks or tasks
+    /// has this only in a scan that opens scripts.
     pub runs: Option<Box<Runs>>,
     /// Whether it is code that runs only when the user or the model calls it.
     pub on_call: bool,

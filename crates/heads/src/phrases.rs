@@ -146,9 +146,12 @@ pub(crate) fn grouped<'a, T, K: Eq + Hash>(
 /// The different things that have a problem, each with its line. After a few, the rest is counted.
 pub(crate) fn subjects(rows: &[&HealthRow]) -> Vec<String> {
     const MOST_NAMED: usize = 6;
-    let subject = |row: &&HealthRow| match row.line.filter(|_| row.group == "entries") {
-        Some(line) => format!("{}, line {line}", row.title),
-        None => row.title.clone(),
+    let subject = |row: &&HealthRow| match (&row.file, row.line) {
+        (Some(file), Some(line)) if row.group == "entries" => {
+            format!("{} · {file}:{line}", row.title)
+        }
+        (Some(file), None) if row.group == "entries" => format!("{} · {file}", row.title),
+        _ => row.title.clone(),
     };
     let mut subjects = Vec::from_iter(rows.iter().map(subject).collect::<IndexSet<_>>());
     if subjects.len() > MOST_NAMED + 1 {

@@ -135,6 +135,7 @@ impl Setup {
             account: account.map(|it| it.account.name.clone()),
             folder,
             is_outside_projects: query.is_outside_projects,
+            unrecorded_project: None,
         })
     }
 

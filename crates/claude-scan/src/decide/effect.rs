@@ -46,6 +46,12 @@ pub(crate) fn holds_command(key: &str, value: &Node) -> bool {
         || value.fields().any(|(key, value)| holds_command(key, value))
 }
 
+/// Whether the file at this path is JSON with commands or permissions, such as another client's hooks.
+pub(crate) fn holds_settings(path: &str) -> bool {
+    let is_json = path.ends_with(".json") || path.ends_with(".hook");
+    is_json && matches!(of_file(path), Effect::Runs | Effect::Allows) && !path.contains("package")
+}
+
 fn look_up(table: &Table, texts: &[&str]) -> Effect {
     // Most patterns are ruled out by their first letter, which is much quicker than `glob`.
     let fits = |pattern: &str, text: &str| {

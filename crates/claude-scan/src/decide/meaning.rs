@@ -31,6 +31,7 @@ pub(crate) fn of(server: &Server) -> Node {
         return entry.clone();
     }
     let text = |value: &Node| value.printed().map(|text| with_common_references(&text, server));
+    let line = line_for_shell(entry);
     let (mut fields, mut variables, mut headers) = (Vec::new(), Pairs::new(), Pairs::new());
     for (key, value) in entry.fields().filter(|(key, _)| !SWITCHES.contains(key)) {
         let pairs = |read: &dyn Fn(&Node) -> Option<String>| -> Option<Pairs> {
@@ -54,13 +55,19 @@ pub(crate) fn of(server: &Server) -> Node {
             _ => false,
         };
         let translate = |value: &Node| match value {
-            Node::Text(_) => Node::Text(text(value).unwrap_or_default().into()),
+            // The shell expands what is in its line, whichever client starts it.
+            Node::Text(own) if Some(&**own) == line => {
+                Node::Text(own.replace("${", LITERAL).into())
+            }
+            Node::Text(_) => {
+                Node::Text(left_to_server(text(value).unwrap_or_default(), server).into())
+            }
             other => other.clone(),
         };
         match value {
             _ if is_translated => {}
             _ if dialect.address(entry).is_some_and(|it| std::ptr::eq(it, value)) => {
-                fields.push(("url", translate(value)));
+                fields.push(("url", without_empty_path(translate(value))));
             }
             Node::List(items) => {
                 fields.push((key, Node::List(items.iter().map(translate).collect())))
@@ -68,16 +75,21 @@ pub(crate) fn of(server: &Server) -> Node {
             _ => fields.push((key, translate(value))),
         }
     }
-    if let Some((assignments, words)) = only_command_of_shell(server) {
+    let only_command = line.and_then(|line| only_command_of_shell(line, server));
+    if only_command.is_none() && passes_environment(server) {
+        let inherited = inherited_names(entry, line).into_iter();
+        let inherited = inherited.filter(|name| variables.iter().all(|(own, _)| own != name));
+        let inherited =
+            Vec::from_iter(inherited.filter_map(|name| Some((reference(&name)?, name))));
+        variables.extend(inherited.into_iter().map(|(value, name)| (name, value)));
+    }
+    if let Some((assignments, words)) = only_command {
         variables.extend(assignments);
         fields.retain(|(key, _)| !matches!(*key, "command" | "args"));
         fields.push((
             "command",
             Node::List(words.into_iter().map(|it| Node::Text(it.into())).collect()),
         ));
-    }
-    for (name, _) in headers.iter_mut().filter(|it| it.0.eq_ignore_ascii_case("Authorization")) {
-        *name = "Authorization".into();
     }
     for (key, pairs) in [("env", variables), ("headers", headers)] {
         let pairs: Vec<_> = pairs.iter().map(|(name, value)| (&**name, &**value)).collect();
@@ -86,14 +98,18 @@ pub(crate) fn of(server: &Server) -> Node {
     Node::of_fields(fields.into_iter().map(|(key, value)| (key.into(), value)))
 }
 
-/// `text` as the server would get it now. A reference to a variable that is not set stays as it is.
-pub(crate) fn expanded(text: &str, machine: &Machine) -> String {
+/// `text` as the server would get it now. `settings_env` has the variables that its client's settings
+/// set. A reference to a variable that is not set stays as it is.
+pub(crate) fn expanded(text: &str, settings_env: &Node, machine: &Machine) -> String {
     let mut pieces = text.split("${");
     let mut expanded = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
         let value = piece.split_once('}').and_then(|(inside, after)| {
             let (name, default) = inside.split_once(":-").unzip();
-            let value = machine.variable(name.unwrap_or(inside)).or(default.map(Into::into))?;
+            let name = name.unwrap_or(inside);
+            let value =
+                settings_env.get(name).and_then(Node::printed).or_else(|| machine.variable(name));
+            let value = value.or(default.map(Into::into))?;
             Some(value.into_owned() + after)
         });
         expanded.push_str(&value.unwrap_or_else(|| format!("${{{piece}")));
@@ -123,7 +139,8 @@ fn passed_on(list: &Node) -> Option<Pairs> {
 }
 
 fn with_common_references(text: &str, server: &Server) -> String {
-    let mut text = text.to_owned();
+    // An empty default only keeps the client from complaining.
+    let mut text = text.replace(":-}", "}");
     for (name, value) in server.variables.iter() {
         text = text.replace(&format!("${{{name}}}"), value);
     }
@@ -151,14 +168,55 @@ fn with_braces(text: &str) -> String {
     })
 }
 
-/// The assignments and the words of an entry that is `sh -c` with a single command. That is how a
-/// client that expands nothing gets a variable into an argument, or under another name.
-fn only_command_of_shell(server: &Server) -> Option<(Pairs, Vec<String>)> {
-    let entry = &server.entry.node;
+/// An argument may refer to one of the entry's own variables, as with `mcp-remote`. The client does
+/// not have that variable, so it is the server that expands the reference.
+fn left_to_server(mut text: String, server: &Server) -> String {
+    let own = server.dialect.variables.iter().flat_map(|key| server.entry.node.fields_of(key));
+    for (name, value) in own {
+        let reference = format!("${{{name}}}");
+        if value.text().is_some_and(|value| with_common_references(value, server) != reference) {
+            text = text.replace(&reference, &format!("{LITERAL}{name}}}"));
+        }
+    }
+    text
+}
+
+fn without_empty_path(url: Node) -> Node {
+    let origin = url.text().and_then(|text| text.strip_suffix('/'));
+    let origin = origin.filter(|origin| origin.matches('/').count() == 2);
+    origin.map(|origin| Node::Text(origin.into())).unwrap_or(url)
+}
+
+/// Codex passes on only the variables that it is asked to, and a desktop app has none of the shell's.
+fn passes_environment(server: &Server) -> bool {
+    !matches!(server.entry.provenance.source.client, Client::Codex | Client::ClaudeDesktop)
+}
+
+/// The variables that the command takes from its environment: those in a shell's line, and those
+/// that `docker run -e NAME` passes on.
+fn inherited_names(entry: &Node, line: Option<&str>) -> Vec<String> {
+    let (program, arguments) = command_line(entry);
+    let mut names = line.map(|line| Parser::default().read(line).variables).unwrap_or_default();
+    names.retain(|name| line.is_some_and(|line| !line.contains(&format!("{name}="))));
+    if matches!(program.and_then(|it| it.rsplit('/').next()), Some("docker" | "podman")) {
+        let pairs = arguments.iter().zip(arguments.iter().skip(1));
+        let passed = pairs.filter(|(option, _)| matches!(option.text(), Some("-e" | "--env")));
+        names.extend(passed.filter_map(|(_, name)| name.text().map(String::from)));
+    }
+    names.retain(|name| !ALWAYS_PASSED.contains(&&**name));
+    names
+}
+
+fn line_for_shell(entry: &Node) -> Option<&str> {
     let (program, [option, line]) = command_line(entry) else { return None };
-    let is_shell = matches!(program?.rsplit('/').next(), Some("sh" | "bash"));
-    let line = line.text().filter(|_| is_shell && option.text() == Some("-c"))?;
-    let line = Parser::default().read(line);
+    let is_shell = matches!(program?.rsplit('/').next(), Some("sh" | "bash" | "zsh"));
+    line.text().filter(|_| is_shell && option.text() == Some("-c"))
+}
+
+/// The assignments and the words of a shell's line that is a single command. That is how a client
+/// that expands nothing gets a variable into an argument, or under another name.
+fn only_command_of_shell(line: &str, server: &Server) -> Option<(Pairs, Vec<String>)> {
+    let (entry, line) = (&server.entry.node, Parser::default().read(line));
     let [Step::Command(command)] = &line.steps[..] else { return None };
     let has_redirection = line.texts.len() > command.assignments.len() + command.words.len();
     let passed = entry.get("env_vars").and_then(passed_on).unwrap_or_default();
@@ -171,8 +229,17 @@ fn only_command_of_shell(server: &Server) -> Option<(Pairs, Vec<String>)> {
         && !has_redirection
         && line.variables.iter().all(is_given)
         && !line.texts.iter().any(|text| text.contains("$("));
+    // What stands in single quotes is not expanded.
+    let meant = |text: &str| {
+        let escaped = text.replace("${", LITERAL);
+        let names = line.variables.iter().map(String::as_str).chain(["HOME"]);
+        names.fold(escaped, |text, name| {
+            text.replace(&format!("{LITERAL}{name}"), &format!("${{{name}"))
+        })
+    };
     let assignments = command.assignments.iter().filter_map(|it| it.split_once('='));
-    let assignments = assignments.map(|(name, value)| (name.into(), value.into())).collect();
-    let words = command.words.iter().skip_while(|word| *word == "exec").cloned().collect();
+    let assignments = assignments.map(|(name, value)| (name.into(), meant(value))).collect();
+    let words =
+        command.words.iter().skip_while(|word| *word == "exec").map(|it| meant(it)).collect();
     is_plain.then_some((assignments, words))
 }

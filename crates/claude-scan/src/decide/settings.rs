@@ -22,6 +22,28 @@ pub(crate) struct Setting<'a> {
     pub(crate) effect: Effect,
 }
 
+impl<'a> Setting<'a> {
+    /// A dev container's `postCreateCommand` may also be a table of commands.
+    pub(crate) fn is_command(&self) -> bool {
+        self.keys.last().is_some_and(|key| effect::names_command(key))
+            || self.keys.iter().any(|key| key.ends_with("Command"))
+    }
+
+    /// The value, with the arguments and variables that stand beside a `command`.
+    pub(crate) fn with_arguments(&self) -> &'a Node {
+        let is_program = self.keys.last() == Some(&"command") && self.value.is_text();
+        if is_program { self.table } else { self.value }
+    }
+
+    /// Whether a file that it names is code or instructions. A variable with a path may name any
+    /// file, such as a cloud's credentials.
+    pub(crate) fn may_name_script(&self) -> bool {
+        let is_path_in_variable =
+            self.keys.len() > 1 && self.keys.last().is_some_and(|key| key.ends_with("PATH"));
+        matches!(self.effect, Effect::Runs | Effect::Instructs) && !is_path_in_variable
+    }
+}
+
 /// The settings in the files that `rows` came from. `left_out` is the client's list of other keys.
 pub(crate) fn of<'a>(rows: &'a Rows, left_out: &'a [&'a str]) -> Vec<Setting<'a>> {
     let (mut of_items, mut found) = (keys_of_items(rows), Vec::new());
@@ -76,7 +98,12 @@ impl<'a> Splitter<'a> {
     fn add(&self, table: &'a Node, keys: &mut Vec<&'a str>, found: &mut Vec<Setting<'a>>) {
         for (key, value) in table.fields() {
             keys.push(key);
-            if !self.is_left_out(keys, value) {
+            if matches!(keys[..], ["hooks", _]) && self.of_items.contains(keys) {
+                // A group's matcher and hooks are fields of its hooks, and nothing else in it is.
+                for group in value.items().iter().filter(|group| group.get("hooks").is_some()) {
+                    self.add(group, keys, found);
+                }
+            } else if !self.is_left_out(keys, value) {
                 if value.fields().next().is_some() {
                     self.add(value, keys, found);
                 } else {
@@ -99,11 +126,16 @@ impl<'a> Splitter<'a> {
             return is_default || !known.contains(key);
         }
         // `$schema` is for editors, and OpenCode adds it to its files as it starts.
-        if keys == ["$schema"] || self.of_items.contains(keys) {
+        if matches!(keys, ["$schema"] | ["hooks", _, "hooks" | "matcher"])
+            || self.of_items.contains(keys)
+        {
             return true;
         }
         let whole = keys.join(".");
-        self.left_out.iter().any(|pattern| glob(pattern, &whole))
+        // A `*` stands for no more than one key.
+        let fits =
+            |pattern: &&str| keys.len() <= pattern.split('.').count() && glob(pattern, &whole);
+        self.left_out.iter().any(fits)
     }
 }
 

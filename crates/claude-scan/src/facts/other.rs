@@ -6,6 +6,7 @@ use claude_model::{Location, Provenance};
 
 use super::document::Document;
 use super::owned::OwnedFiles;
+use super::runs::Runs;
 
 /// A file that a client reads its settings from.
 #[derive(Clone)]
@@ -48,4 +49,15 @@ pub(crate) struct OtherFile {
     pub(crate) provenance: Arc<Provenance>,
     /// The file itself, if the scan opens files.
     pub(crate) read: OwnedFiles,
+    /// Its contents, if it is JSON with commands in it and the scan opens scripts.
+    pub(crate) commands: Option<Document>,
+    /// What those would run.
+    pub(crate) runs: Option<Box<Runs>>,
+}
+
+impl OtherFile {
+    /// A file that was not opened.
+    pub(crate) fn new(name: String, location: Location, provenance: Arc<Provenance>) -> Self {
+        Self { name, location, provenance, read: OwnedFiles::default(), commands: None, runs: None }
+    }
 }

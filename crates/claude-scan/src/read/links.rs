@@ -70,6 +70,11 @@ impl Disk {
             skipped.reason = say!("It is a link that leaves its folder, for {}.", target);
             skipped.fix = Some(fix(self, std::slice::from_ref(&folder)));
             self.notes().note_link(skipped.path.clone(), folder);
+        } else {
+            skipped.reason = say!(
+                "It is a link that leaves its folder, for {}. To have it read, put the file in the link's place, or move it into a folder of its own. Do not allow links into the whole home.",
+                target
+            );
         }
     }
 
@@ -96,7 +101,9 @@ fn folder_to_allow(disk: &Disk, target: &Path, presence: Presence) -> Option<Pat
     }
     let is_one_skill = target.parent().is_some_and(|parent| parent.ends_with("skills"));
     let is_allowed_itself = presence == Presence::Folder && !is_one_skill;
-    Some(if is_allowed_itself { target } else { target.parent()? }.into())
+    let folder = if is_allowed_itself { target } else { target.parent()? };
+    // To allow the home would let any clone's link lead to any of the user's files.
+    (!real_home(disk).starts_with(folder)).then(|| folder.into())
 }
 
 /// Gives the user's own links one fix, and each project's links another: a cloned repository must

@@ -4,17 +4,19 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Effect, Location, Provenance, SkipCode, say};
+use claude_model::{Effect, Location, Provenance, Scope, SkipCode, say};
 use foldhash::HashSet;
+use indexmap::IndexSet;
 use safe_fs::{Entry, Kind, Limit};
 
 use super::disk::Disk;
+use super::documents::Format;
 use super::folder::Folder;
 use super::owned::{is_cache_or_marker, is_in_dependencies};
 use super::skills;
 use super::workspace::ProjectDir;
 use crate::decide::{effect, glob};
-use crate::facts::{OtherFile, OwnedFile, OwnedFiles, Places};
+use crate::facts::{Document, OtherFile, OwnedFile, OwnedFiles, Places};
 
 /// Each level holds a folder open.
 const DEEPEST: usize = 16;
@@ -45,7 +47,7 @@ const IN_ANY_ACCOUNT: [&str; 18] = [
 ];
 
 /// What the clients write into any folder as they run.
-const RECORDS: [&str; 3] = ["*.lock", "*.log", "*.sqlite*"];
+const RECORDS: [&str; 5] = ["*.lock", "*.log", "*.sqlite", "*.sqlite-*", "*.sqlite3"];
 
 /// A link in one of these folders may lead only into it, or into another folder of skills.
 const CONFINED: [&str; 4] = ["skills", "skill", "commands", "agents"];
@@ -72,7 +74,8 @@ pub(crate) struct Finder<'a> {
 pub(crate) fn is_left_out(path: &str, places: &Places) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     is_cache_or_marker(name)
-        || is_in_dependencies(name)
+        // Among rules or hooks, `vendor` is as likely to be a folder of the user's own.
+        || (is_in_dependencies(name) && name != "vendor")
         || RECORDS.iter().any(|pattern| glob(pattern, name))
         || places.left_out.iter().any(|pattern| glob(pattern, path))
 }
@@ -99,8 +102,21 @@ impl<'a> Finder<'a> {
 
     fn account(&mut self, mut folder: Folder) {
         self.disk.keep_entries(&mut folder);
-        for path in IN_ANY_ACCOUNT.iter().chain(self.places.in_account) {
-            if folder.is_among_entries(path.as_ref()) != Some(false) {
+        // An administrator's folder has no history, so all of it is configuration.
+        let is_whole = self.provenance.source.scope == Scope::Managed;
+        let is_configuration = |Entry { name, kind }: &&Entry| {
+            let name = name.to_string_lossy();
+            let does_something = name.ends_with(".md")
+                || name == ".env"
+                || matches!(effect::of_file(&name), Effect::Runs | Effect::Allows);
+            is_whole || (*kind != Kind::Folder && does_something)
+        };
+        let entries = folder.entries.as_deref().unwrap_or_default().iter();
+        let at_top = entries.filter(is_configuration).filter_map(|entry| entry.name.to_str());
+        let known = IN_ANY_ACCOUNT.iter().chain(self.places.in_account).copied();
+        for path in at_top.chain(known).collect::<IndexSet<_>>() {
+            let is_in_whole = is_whole && path.contains('/');
+            if !is_in_whole && folder.is_among_entries(path.as_ref()) != Some(false) {
                 self.start_at(&folder, path);
             }
         }
@@ -182,8 +198,19 @@ impl<'a> Finder<'a> {
                 return self.folder(&inner, name);
             }
         }
-        let (read, provenance) = (self.read(parent, path, kind, name), self.provenance.clone());
-        self.found.push(OtherFile { name: name.into(), location, provenance, read });
+        self.found.push(OtherFile {
+            read: self.read(parent, path, kind, name),
+            commands: self.commands(parent, path, name),
+            ..OtherFile::new(name.into(), location, self.provenance.clone())
+        });
+    }
+
+    /// A file that is not valid is still compared and searched as a whole, so it is not skipped.
+    fn commands(&self, parent: &Folder, path: &Path, name: &str) -> Option<Document> {
+        let is_wanted = self.disk.opens_scripts && effect::holds_settings(name);
+        let quiet = is_wanted.then(|| Disk { notes_skips: false, ..self.disk.clone() })?;
+        let format = Format::commented_json(self.provenance.source.client);
+        quiet.load(parent, path.to_str()?, format).document().cloned()
     }
 
     /// A link that does not open as a folder is listed as a file, so nothing is noted of it here.

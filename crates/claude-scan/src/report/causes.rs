@@ -7,10 +7,11 @@ use std::path::Path;
 use claude_model::{Client, Code, Note, Scope, State, say};
 
 use super::shape;
+use crate::decide::settings::Setting;
 use crate::decide::start::runs::{self, Reading, Surroundings};
 use crate::decide::start::{self, Findings};
 use crate::decide::{NamedSkill, Rows, Server};
-use crate::facts::{Entry, Found, Hook, Runs, Sought};
+use crate::facts::{Entry, Found, Hook, OtherFile, Runs, Sought};
 use crate::read::{Disk, Reach, Workspace};
 use crate::secrets::Flagged;
 
@@ -23,10 +24,13 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
         if may_start {
             let folder = at.and_then(|at| at.here.folder.real_path());
             let findings = Findings::of(&row.item, folder, disk.machine());
-            row.warnings.extend(judge(disk, findings, row.item.entry.provenance.source.client));
-            if row.warnings.iter().all(|warning| warning.code != Code::Placeholder) {
-                row.warnings.extend(start::blank_left_in(&row.item));
+            let mut warnings = judge(disk, findings, row.item.entry.provenance.source.client);
+            // Whatever else is wrong with a blank goes when the blank does.
+            if let Some(blank) = start::blank_left_in(&row.item) {
+                let first = warnings.into_iter().find(|warning| warning.code == Code::Placeholder);
+                warnings = vec![first.unwrap_or(blank)];
             }
+            row.warnings.extend(warnings);
         }
         let Server { entry, dialect, .. } = &row.item;
         let is_remote = shape::is_remote(&entry.node, dialect);
@@ -52,21 +56,38 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
     rows
 }
 
-/// What a setting would run, and why it cannot. The arguments are those of [`runs::of_setting`].
+/// What a setting would run, and if it `is_checked` also why it cannot. `folders` are those of the
+/// plugin and the skill that it stands in.
 pub(super) fn runs_of_setting(
     disk: &Disk,
     at: Option<&Workspace>,
-    setting: &Hook,
-    reading: Reading,
-    (plugin, skill): (Option<&Path>, Option<&Path>),
-) -> (Box<Runs>, Vec<Note>) {
-    let entry = &setting.entry;
-    let (runs, findings) =
-        runs::of_setting(setting, reading, (plugin, skill), surroundings(disk, at, entry));
-    (
-        with_scripts(disk, at, runs, entry, plugin),
-        judge(disk, findings, entry.provenance.source.client),
-    )
+    found: &Setting<'_>,
+    is_checked: bool,
+    folders: (Option<&Path>, Option<&Path>),
+) -> Option<(Box<Runs>, Vec<Note>)> {
+    let (document, key) = found.file.document.as_ref().zip(found.keys.last())?;
+    let hook = Hook::of_setting(document.entry(
+        key,
+        found.with_arguments().clone(),
+        &found.file.provenance,
+    ));
+    let (entry, reading) = (&hook.entry, Reading { is_command: found.is_command(), is_checked });
+    let (runs, findings) = runs::of_setting(&hook, reading, folders, surroundings(disk, at, entry));
+    let warnings = judge(disk, findings, entry.provenance.source.client);
+    Some((with_scripts(disk, at, runs, entry, folders.0), warnings))
+}
+
+/// Reads the scripts that the commands in these files name.
+pub(super) fn add_scripts(disk: &Disk, at: Option<&Workspace>, files: &mut [OtherFile]) {
+    for file in files {
+        let Some(document) = &file.commands else { continue };
+        let hook =
+            Hook::of_setting(document.entry(&file.name, document.root.clone(), &file.provenance));
+        let (entry, reading) = (&hook.entry, Reading { is_command: false, is_checked: false });
+        let (runs, _) =
+            runs::of_setting(&hook, reading, (None, None), surroundings(disk, at, entry));
+        file.runs = Some(with_scripts(disk, at, runs, entry, None));
+    }
 }
 
 /// In a scan of all projects, an entry of the user's or of a plugin is one item, so its scripts must

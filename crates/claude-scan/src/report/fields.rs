@@ -13,7 +13,7 @@ use claude_model::{
 
 use super::digest::{DigestKey, canonical};
 use super::value_form;
-use crate::decide::{Dialect, Plugin, meaning};
+use crate::decide::{self, Dialect, Plugin, meaning};
 use crate::facts::{Entry, Hashes, Hook, SkillFile};
 use crate::format::{Node, launcher};
 use crate::machine::Machine;
@@ -47,8 +47,9 @@ pub(super) struct Fields<'a> {
     /// It goes into each digest, so that a snapshot does not tell which items share a value.
     item: &'a str,
     by_name: BTreeMap<Sentence, Vec<Field>>,
-    /// While the fields are those of a server's meaning: what is listed of it, and the environment.
-    meant: Option<(&'a Server, &'a Machine)>,
+    /// While the fields are those of a server's meaning: what is listed of it, the variables that
+    /// its client's settings set, and the environment.
+    meant: Option<(&'a Server, Node, &'a Machine)>,
 }
 
 /// What a listing shows of an entry that starts a program or names an address.
@@ -97,9 +98,15 @@ impl<'a> Fields<'a> {
         self.transport(details);
     }
 
-    /// `entry` is in the [common form](meaning).
-    pub(super) fn meaning(&mut self, entry: &Node, details: &'a Details, machine: &'a Machine) {
+    /// The fields of the entry in its [common form](meaning).
+    pub(super) fn meaning(
+        &mut self,
+        found: &decide::Server,
+        details: &'a Details,
+        machine: &'a Machine,
+    ) {
         let Details::Server(server) = details else { return };
+        let entry = &meaning::of(found);
         // The command may be the one inside a shell's line.
         let program = launcher::command_line(entry).0.and_then(Program::new);
         let mut programs = server.runs.programs.iter().chain(&server.shape.program);
@@ -108,7 +115,8 @@ impl<'a> Fields<'a> {
             package: server.package.as_ref().or(server.runs.packages.first()),
             ..Shown::of(details)
         };
-        self.meant = Some((server, machine));
+        // Nothing of this is stored, and a copy may have another name.
+        (self.item, self.meant) = ("", Some((&**server, found.settings_env.clone(), machine)));
         self.keys(entry, &Dialect::COMMON, shown);
         self.transport(details);
     }
@@ -309,15 +317,21 @@ impl<'a> Fields<'a> {
 
     pub(super) fn value(&mut self, name: Sentence, value: &Node, shown: Option<&str>) {
         let is_whole = shown.is_some() && shown == value.text();
-        let Some(((server, machine), text)) = self.meant.zip(value.text()) else {
+        let Some(((server, settings_env, machine), text)) = self.meant.clone().zip(value.text())
+        else {
             return self.add(name, canonical(value).as_deref(), shown, is_whole);
         };
-        let form = value_form::of(text, server, machine);
+        let form = value_form::of(text, server, &settings_env, machine);
         let shown = match form {
             Some(ValueForm::Variable(_) | ValueForm::Bearer(Some(_))) => Some(text),
             _ => shown,
         };
-        self.add(name.clone(), Some(meaning::expanded(text, machine).as_bytes()), shown, is_whole);
+        self.add(
+            name.clone(),
+            Some(meaning::expanded(text, &settings_env, machine).as_bytes()),
+            shown,
+            is_whole,
+        );
         if let Some(field) = self.by_name.get_mut(&name).and_then(|all| all.last_mut()) {
             field.form = form;
         }
@@ -334,7 +348,7 @@ impl<'a> Fields<'a> {
 
     /// Notes the digest that the value just added to `field` would have under `full_name`.
     fn note_unwithheld(&mut self, field: &Sentence, full_name: &str, value: Option<&[u8]>) {
-        let digest = self.digest(full_name, value);
+        let digest = self.digest(full_name, value).filter(|_| self.meant.is_none());
         if let Some(field) = self.by_name.get_mut(field).and_then(|all| all.last_mut()) {
             field.unwithheld_digests.extend(digest);
         }
@@ -363,6 +377,8 @@ impl<'a> Fields<'a> {
     }
 
     fn digest(&self, field: &str, value: Option<&[u8]>) -> Option<Digest> {
+        // A header's name has no case, so a meaning's digests leave the names to the comparison.
+        let field = if self.meant.is_some() { "" } else { field };
         Some(self.key.digest(&[self.item.as_bytes(), field.as_bytes(), value?]))
     }
 }

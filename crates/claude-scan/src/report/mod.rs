@@ -15,6 +15,7 @@ mod order;
 mod others;
 mod owned;
 mod records;
+mod repeats;
 mod request;
 mod review;
 pub(crate) mod runs;

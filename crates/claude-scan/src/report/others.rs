@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use claude_model::{Details, Item, ItemKind, Provenance, Scope, SkillKind, Skipped};
+use claude_model::{Details, Inventory, Item, ItemKind, Location, Provenance, Scope, SkillKind};
 use foldhash::HashSet;
 
 use super::records::Records;
@@ -30,11 +30,16 @@ pub(super) fn taken<'a>(results: impl IntoIterator<Item = &'a Records>) -> Taken
     taken
 }
 
-/// A file from which a client loads items is listed as skipped if it cannot be read. It is then no
-/// item of the kind `file`, and neither is what lies beside a skill's unread `SKILL.md`.
-pub(super) fn drop_skipped(others: &mut Vec<Item>, skipped: &[Skipped]) {
+/// Drops the items of the kind `file` that something else accounts for. A file of a repository's
+/// top folder may hold items there, and none in a subfolder. A file from which a client loads items
+/// is listed as skipped if it cannot be read, and an unread `SKILL.md` stands for its folder.
+pub(super) fn drop_accounted_for(inventory: &mut Inventory, settings_files: &[Location]) {
+    let Inventory { items, others, skipped, .. } = inventory;
     let of_clients = skipped.iter().filter(|skipped| !skipped.readers.is_empty());
-    let paths: HashSet<_> = (of_clients.map(|skipped| Path::new(skipped.path.as_str())))
+    let items = items.iter().filter(|item| item.is_listed && item.key.kind != ItemKind::Plugin);
+    let files =
+        of_clients.map(|it| &it.path).chain(items.map(|it| &it.key.file)).chain(settings_files);
+    let paths: HashSet<_> = (files.map(|file| Path::new(file.as_str())))
         .filter_map(|path| if path.ends_with("SKILL.md") { path.parent() } else { Some(path) })
         .collect();
     others.retain(|Item { key, .. }| {
@@ -57,7 +62,8 @@ pub(super) fn in_account(
     found
 }
 
-/// The files of each of `owners` in the working folder, and the instructions in its parents.
+/// The files of each of `owners` in the working folder and its parents in the repository, and the
+/// instructions in the folders above those.
 pub(super) fn in_workspace(
     disk: &Disk,
     owners: impl Iterator<Item = ClientAccount>,
@@ -67,7 +73,9 @@ pub(super) fn in_workspace(
     let (disk, mut found) = (&disk.for_no_client(), Vec::new());
     for owner in owners {
         for dir in &at.dirs {
-            found.extend(in_project(disk, &owner, dir, Arc::ptr_eq(dir, &at.here), taken));
+            let is_in_repository =
+                at.up_to(at.git_root.as_ref()).iter().any(|it| Arc::ptr_eq(it, dir));
+            found.extend(in_project(disk, &owner, dir, is_in_repository, taken));
         }
     }
     found

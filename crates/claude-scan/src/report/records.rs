@@ -13,13 +13,13 @@ use super::digest::DigestKey;
 use super::fields::Fields;
 use super::order::order;
 use super::owned::Owned;
-use super::{hook, locator, runs, setting, shape};
+use super::{causes, hook, locator, repeats, runs, setting, shape};
 use crate::clients::files;
 use crate::decide::settings::{self, Setting};
-use crate::decide::{NamedSkill, Plugin, Row, Rows, Server, effect, meaning};
+use crate::decide::{NamedSkill, Plugin, Row, Rows, Server, effect};
 use crate::facts::{Entry, Hook, OtherFile, OwnedFiles, Runs, SkillFile};
 use crate::machine::Machine;
-use crate::read::Reach;
+use crate::read::{Disk, Reach, Workspace};
 use crate::secrets::Flagged;
 
 /// What a scan is to give.
@@ -113,6 +113,8 @@ pub(super) struct Records {
     pub(super) contexts: Vec<Context>,
     /// The files whose keys are items, so that they are no items themselves.
     pub(super) settings_files: Vec<Location>,
+    /// The secrets in the file of the last setting.
+    pub(super) last_flagged: Option<(Location, Arc<Flagged>)>,
 }
 
 /// An item, with what the merge needs of it. The jobs work that out, since they run side by side.
@@ -126,7 +128,8 @@ pub(super) struct Record {
 }
 
 impl Records {
-    pub(super) fn add(&mut self, rows: Rows, wanted: Wanted, machine: &Machine) {
+    pub(super) fn add(&mut self, rows: Rows, wanted: Wanted, disk: &Disk, at: Option<&Workspace>) {
+        let machine = disk.machine();
         if matches!(wanted, Wanted::Explanation | Wanted::Context) {
             self.contexts.extend(context::reduce(&rows));
         }
@@ -134,7 +137,13 @@ impl Records {
         if let Some(first) = rows.settings_files.first().filter(|_| wanted.has_others()) {
             let left_out = files::places_of(first.provenance.source.client).left_out_keys;
             for found in settings::of(&rows, left_out) {
-                self.push(setting(&found, wanted, machine), None);
+                // Only code has `runs` in a listing. A file of instructions is only compared.
+                let is_wanted =
+                    found.may_name_script() && (found.effect == Effect::Runs || disk.opens_scripts);
+                let runs = is_wanted
+                    .then(|| causes::runs_of_setting(disk, at, &found, false, (None, None)));
+                let runs = runs.flatten().map(|(runs, _)| runs);
+                self.add_setting(&found, runs.as_deref(), wanted, machine);
             }
             self.settings_files.extend(rows.settings_files.iter().map(|it| it.location.clone()));
         }
@@ -180,15 +189,16 @@ impl Records {
         number_namesakes(self.items.get_mut(first_new..).unwrap_or_default());
     }
 
-    pub(super) fn add_files(&mut self, files: Vec<OtherFile>, wanted: Wanted) {
+    pub(super) fn add_files(&mut self, files: Vec<OtherFile>, wanted: Wanted, machine: &Machine) {
         let first_new = self.items.len();
         for found in files {
-            self.push(file(&found), None).owned = wanted.owned(&found.name, &found.read, None);
+            self.push(file(&found, machine), None).owned =
+                wanted.owned(&found.name, &found.read, found.runs.as_deref());
         }
         number_namesakes(self.items.get_mut(first_new..).unwrap_or_default());
     }
 
-    /// Adds a setting of a review, which says what it `runs`.
+    /// `runs` is what the setting would run, if it is code.
     pub(super) fn add_setting(
         &mut self,
         found: &Setting<'_>,
@@ -196,7 +206,14 @@ impl Records {
         wanted: Wanted,
         machine: &Machine,
     ) -> &mut Item {
-        let item = setting(found, wanted, machine);
+        // The settings of one file come one after the other.
+        let location = &found.file.location;
+        let flagged = match self.last_flagged.take().filter(|(last, _)| last == location) {
+            Some((_, flagged)) => flagged,
+            None => Arc::new(repeats::in_settings(found.file)),
+        };
+        let item = setting(found, runs, &flagged, wanted, machine);
+        self.last_flagged = Some((location.clone(), flagged));
         let owned = wanted.owned(item.key.name.as_str(), &OwnedFiles::default(), runs);
         let record = self.push(item, None);
         record.owned = owned;
@@ -231,10 +248,12 @@ fn server(mut row: Row<Server>, wanted: Wanted, machine: &Machine) -> Item {
     let name = Label::new(&entry.name);
     let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
     let fields = wanted.fields(&key, &entry.name, |fields| match wanted {
-        Wanted::WithMeanings(_) => fields.meaning(&meaning::of(&row.item), &details, machine),
+        Wanted::WithMeanings(_) => fields.meaning(&row.item, &details, machine),
         _ => fields.server(&entry.node, row.item.dialect, &details),
     });
-    Item { fields, line: line(entry), ..item(row, key, name, details) }
+    let mut item = Item { fields, line: line(entry), ..item(row, key, name, details) };
+    repeats::withhold(&mut item, &flagged);
+    item
 }
 
 fn skill(row: Row<NamedSkill>, wanted: Wanted) -> Item {
@@ -252,7 +271,10 @@ fn skill(row: Row<NamedSkill>, wanted: Wanted) -> Item {
     });
     let key = key(&details, &found.provenance, &found.location, Label::new(&found.path_name));
     let fields = wanted.fields(&key, &found.path_name, |fields| fields.skill(&found.file));
-    Item { fields, ..item(row, key, name, details) }
+    let flagged = repeats::beside_description(&frontmatter.to_node());
+    let mut item = Item { fields, ..item(row, key, name, details) };
+    repeats::withhold(&mut item, &flagged);
+    item
 }
 
 fn plugin(row: Row<Plugin>, wanted: Wanted) -> Item {
@@ -270,7 +292,10 @@ fn hook(mut row: Row<Hook>, wanted: Wanted, machine: &Machine) -> Item {
     let key = key(&details, &entry.provenance, &entry.file.location, event.clone());
     row.listed_as = event.as_str().into();
     let fields = wanted.fields(&key, event.as_str(), |fields| fields.hook(&row.item, &details));
-    Item { fields, line: line(entry), ..item(row, key, event, details) }
+    let flagged = Flagged::in_entry(&entry.node);
+    let mut item = Item { fields, line: line(entry), ..item(row, key, event, details) };
+    repeats::withhold(&mut item, &flagged);
+    item
 }
 
 fn agent(row: Row<Entry>, wanted: Wanted) -> Item {
@@ -280,10 +305,19 @@ fn agent(row: Row<Entry>, wanted: Wanted) -> Item {
     let name = Label::new(&entry.name);
     let key = key(&details, &entry.provenance, &entry.file.location, name.clone());
     let fields = wanted.fields(&key, &entry.name, |fields| fields.agent(entry));
-    Item { fields, ..item(row, key, name, details) }
+    let flagged = repeats::beside_description(&entry.node);
+    let mut item = Item { fields, ..item(row, key, name, details) };
+    repeats::withhold(&mut item, &flagged);
+    item
 }
 
-fn setting(found: &Setting<'_>, wanted: Wanted, machine: &Machine) -> Item {
+fn setting(
+    found: &Setting<'_>,
+    runs: Option<&Runs>,
+    flagged: &Flagged,
+    wanted: Wanted,
+    machine: &Machine,
+) -> Item {
     let (name, rules) = (setting::name(found, machine), setting::rules(found));
     let mut shown = match &rules {
         Some(rules) => rules.iter().map(|(shown, _)| shown.clone()).collect(),
@@ -291,7 +325,16 @@ fn setting(found: &Setting<'_>, wanted: Wanted, machine: &Machine) -> Item {
     };
     shown.sort();
     shown.dedup();
-    let details = Details::Setting(Other::new(found.effect, shown.clone()));
+    let (mut other, mut warnings) = (Other::new(found.effect, shown.clone()), Vec::new());
+    other.runs = runs.map(|runs| {
+        let flagged = Flagged::in_entry(found.with_arguments());
+        runs::reduce(runs, None, &flagged, machine, &mut warnings).into()
+    });
+    if let Some(runs) = &other.runs {
+        shown.extend(runs.programs.iter().map(|program| say!("{}", program)));
+        shown.extend(runs.hosts.iter().map(|host| say!("{}", host)));
+    }
+    let details = Details::Setting(other);
     let key = key(&details, &found.file.provenance, &found.file.location, name);
     let fields = wanted.fields(&key, key.name.as_str(), |fields| match &rules {
         Some(rules) => {
@@ -307,12 +350,21 @@ fn setting(found: &Setting<'_>, wanted: Wanted, machine: &Machine) -> Item {
     });
     let is_in_variable =
         found.file.document.iter().any(|it| it.file.format == FileFormat::Variable);
-    Item { fields, line: found.line.filter(|_| !is_in_variable), ..unjudged(key, details) }
+    let line = found.line.filter(|_| !is_in_variable);
+    let mut item = Item { fields, line, warnings, ..unjudged(key, details) };
+    if !shown.is_empty() {
+        repeats::withhold(&mut item, flagged);
+    }
+    item
 }
 
-fn file(found: &OtherFile) -> Item {
+fn file(found: &OtherFile, machine: &Machine) -> Item {
     let mut other = Other::new(effect::of_file(&found.name), Vec::new());
     other.on_call = other.effect == Effect::Runs && !effect::starts_by_itself(&found.name);
+    if let Some((runs, document)) = found.runs.as_ref().zip(found.commands.as_ref()) {
+        let flagged = Flagged::in_entry(&document.root);
+        other.runs = Some(runs::reduce(runs, None, &flagged, machine, &mut Vec::new()).into());
+    }
     let details = Details::File(other);
     let name = Label::new(Location::new(&found.name, &[""]).as_str());
     let key = key(&details, &found.provenance, &found.location, name);

@@ -14,4 +14,6 @@ pub struct Request {
     /// Whether to leave out what `folder` would add, and so get what loads in every folder. The
     /// home cannot stand for that: to a second account, `~/.claude` is a project's folder.
     pub is_outside_projects: bool,
+    /// Without a `folder`, a project to scan beside those that the clients have recorded.
+    pub unrecorded_project: Option<PathBuf>,
 }

@@ -16,7 +16,7 @@ use super::findings::Findings;
 use super::loader::{ClientLoader, Loader};
 use super::records::{Record, Records, Wanted};
 pub(super) use super::request::Request;
-use super::{jobs, merge, others, search};
+use super::{causes, jobs, merge, others, search};
 use crate::clients::{self, Visitor};
 use crate::decide::{Row, Rows, Server};
 use crate::facts::{AccountFolder, ClientAccount, Pattern, Unread};
@@ -155,7 +155,7 @@ impl<'a> Scan<'a> {
                         {
                             rows.instructions = target.loader.instructions(&own, at);
                         }
-                        records.add(rows, plan.wanted, disk.machine());
+                        records.add(rows, plan.wanted, disk, at.as_deref());
                         plan.add_account_files(disk, target, &mut records);
                         if let Some(account) = &target.account {
                             search::read_account(disk, account, plan.searched);
@@ -177,11 +177,13 @@ impl<'a> Scan<'a> {
         let results = Arc::new(results);
         let found = jobs::run(&self.disk, vec![results.clone()], move |disk, results| {
             let owners = plan.targets.iter().filter(is_started).map(Target::owner);
-            others::in_workspace(disk, owners, &at, &others::taken(results.iter()))
+            let mut files = others::in_workspace(disk, owners, &at, &others::taken(results.iter()));
+            causes::add_scripts(disk, Some(&at), &mut files);
+            files
         });
         let mut files = Records::default();
         match found.into_iter().flatten().next() {
-            Some(found) => files.add_files(found, self.wanted),
+            Some(found) => files.add_files(found, self.wanted, self.disk.machine()),
             None => drop(did_not_answer(&self.disk, folder)),
         }
         let mut results = Arc::unwrap_or_clone(results);
@@ -206,6 +208,7 @@ impl<'a> Scan<'a> {
     ) -> Vec<Records> {
         let mut known: BTreeSet<OsString> =
             plan.targets.iter().flat_map(|target| target.known_projects.iter().cloned()).collect();
+        known.extend(self.request.unrecorded_project.clone().map(OsString::from));
         if let Some(folder) = also {
             let at = open(&self.disk, folder, clients::project_marks());
             known.extend(at.below.into_iter().chain([folder.into()]).map(OsString::from));
@@ -328,6 +331,8 @@ impl<'a> Scan<'a> {
     pub(super) fn finish(&self, mut inventory: Inventory, mut results: Vec<Records>) -> Inventory {
         inventory.contexts = results.iter_mut().flat_map(|it| it.contexts.drain(..)).collect();
         let entries = results.iter_mut().flat_map(|it| std::mem::take(&mut it.entries)).collect();
+        let settings_files =
+            Vec::from_iter(results.iter_mut().flat_map(|it| it.settings_files.drain(..)));
         let Self { disk, accounts, request, .. } = self;
         Findings { disk, accounts, request, entries, staged: None }
             .add_to(&mut inventory, &disk.take_searched());
@@ -335,7 +340,7 @@ impl<'a> Scan<'a> {
         inventory.items = merge::items(results, &inventory.skipped);
         let first_other = inventory.items.partition_point(|item| !item.key.kind.is_other());
         inventory.others = inventory.items.split_off(first_other);
-        others::drop_skipped(&mut inventory.others, &inventory.skipped);
+        others::drop_accounted_for(&mut inventory, &settings_files);
         inventory.leads = self.disk.notes().leads();
         inventory.folder = self.request.folder.as_ref().map(|folder| self.disk.locate(folder));
         inventory.files_read = self.disk.notes().files_read();
@@ -395,7 +400,7 @@ impl Plan {
             Job::Account(number) => {
                 if let Some(target) = self.targets.get(number).filter(|target| target.is_wanted) {
                     let rows = target.loader.all_rows(&disk.read_by([target.reader(None)]), None);
-                    records.add(rows, self.wanted, disk.machine());
+                    records.add(rows, self.wanted, disk, None);
                     self.add_account_files(disk, target, &mut records);
                     if let Some(account) = &target.account {
                         search::read_account(disk, account, self.searched);
@@ -419,14 +424,17 @@ impl Plan {
                             only_local(rows, &at)
                         },
                         self.wanted,
-                        disk.machine(),
+                        disk,
+                        Some(&at),
                     );
                 }
                 if self.wanted.has_others() {
                     let targets = self.targets.iter().filter(|target| self.is_for(target, &path));
                     let taken = others::taken([&records]);
-                    let files = others::in_workspace(disk, targets.map(Target::owner), &at, &taken);
-                    records.add_files(files, self.wanted);
+                    let mut files =
+                        others::in_workspace(disk, targets.map(Target::owner), &at, &taken);
+                    causes::add_scripts(disk, Some(&at), &mut files);
+                    records.add_files(files, self.wanted, disk.machine());
                 }
                 if self.wanted.has_findings()
                     && self.targets.iter().any(|it| self.is_for(it, &path))
@@ -442,8 +450,9 @@ impl Plan {
     fn add_account_files(&self, disk: &Disk, target: &Target, records: &mut Records) {
         let folders = &target.loader.noted(disk).folders;
         if self.wanted.has_others() && !folders.is_empty() {
-            let files = others::in_account(disk, folders, &others::taken([&*records]));
-            records.add_files(files, self.wanted);
+            let mut files = others::in_account(disk, folders, &others::taken([&*records]));
+            causes::add_scripts(disk, None, &mut files);
+            records.add_files(files, self.wanted, disk.machine());
         }
     }
 

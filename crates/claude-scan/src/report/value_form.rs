@@ -3,12 +3,18 @@
 use claude_model::{KeyName, Server, ValueForm};
 
 use crate::decide::meaning;
+use crate::format::Node;
 use crate::machine::Machine;
 
 /// `text` is a value of the entry's [meaning]. Every name and path comes from `listed`, so the
 /// result shows nothing that a listing withholds.
-pub(super) fn of(text: &str, listed: &Server, machine: &Machine) -> Option<ValueForm> {
-    let path = machine.locate(meaning::expanded(text, machine).as_ref());
+pub(super) fn of(
+    text: &str,
+    listed: &Server,
+    settings_env: &Node,
+    machine: &Machine,
+) -> Option<ValueForm> {
+    let path = machine.locate(meaning::expanded(text, settings_env, machine).as_ref());
     // A `~` that is written in the entry is not expanded, so it names no script.
     if !text.starts_with('~') && listed.runs.scripts.contains(&path) {
         return Some(ValueForm::Script(path));
@@ -20,6 +26,11 @@ pub(super) fn of(text: &str, listed: &Server, machine: &Machine) -> Option<Value
     }
     let only = |text: &str| names.first().filter(|name| text == format!("${{{name}}}")).cloned();
     match text.strip_prefix("Bearer ") {
+        _ if let Some(name) =
+            names.iter().find(|name| settings_env.get(name.as_str()).is_some()) =>
+        {
+            Some(ValueForm::FromSettings(name.clone()))
+        }
         _ if let Some(name) = only(text) => Some(ValueForm::Variable(name)),
         Some(token) if names.is_empty() || only(token).is_some() => {
             Some(ValueForm::Bearer(only(token)))

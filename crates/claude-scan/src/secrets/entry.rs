@@ -9,6 +9,9 @@ use crate::format::outline::{self, Step};
 /// Each secret of a value costs a search of that value.
 const MOST_CONTINUED: usize = 64;
 
+/// Short values match other text by accident.
+const SHORTEST_REPEATED: usize = 6;
+
 /// The secrets of a parsed entry, for its row in a listing.
 #[derive(Default)]
 pub(crate) struct Flagged {
@@ -47,6 +50,22 @@ impl Flagged {
             shown == *value
                 || (detect::has_letter_and_digit_or_symbol(value) && shown.contains(value))
         })
+    }
+
+    /// `shown` without the secrets that it repeats. A plain word is left, as it may be there by chance.
+    pub(crate) fn withhold(&self, shown: &str) -> String {
+        let mut shown = shown.to_owned();
+        let is_one_word = |value: &&String| {
+            value.len() >= SHORTEST_REPEATED && !value.contains(char::is_whitespace)
+        };
+        for value in self.values.iter().filter(is_one_word).take(MOST_CONTINUED) {
+            let lower = shown.to_ascii_lowercase();
+            let starts = lower.rmatch_indices(&**value).map(|(start, _)| start);
+            for start in starts.filter(|_| detect::has_letter_and_digit_or_symbol(value)) {
+                shown.replace_range(start..start + value.len(), detect::WITHHELD);
+            }
+        }
+        shown
     }
 
     /// Like [`Self::is_repeated_in`], for a program or a variable that a shell finds in a line. To a

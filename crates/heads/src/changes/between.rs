@@ -1,5 +1,7 @@
 //! How two accounts or clients differ.
 
+use std::collections::HashMap;
+
 use claude_model::{
     ChangeKind, Client, Details, Inventory, ItemKind, Loads, Missing, Scope, State,
 };
@@ -21,25 +23,26 @@ pub(super) struct Side<'a> {
 /// read. What only `left` has counts as removed, and what only `right` has as added.
 pub(super) fn differences(left: &Side<'_>, right: &Side<'_>) -> (Vec<Change>, usize) {
     let kinds = common_kinds(left.client, right.client);
-    let [old, new] = [left, right].map(|side| {
+    let [mut old, mut new] = [left, right].map(|side| {
         let items = side.inventory.items.iter().chain(&side.inventory.others);
         let items = items.filter(|it| it.verdict.state != State::Shadowed);
         let items = items.filter(|it| kinds.is_none_or(|kinds| kinds.contains(&it.key.kind)));
         items.map(Item::new).collect::<Vec<_>>()
     });
+    spell_headers_alike(old.iter_mut().chain(&mut new));
     let mut pairing =
         Pairing::new(old.iter().collect(), new.iter().collect(), |it| (&it.kind, &it.key));
     // The command that adds a server may have had to rename it.
-    pairing.pair_by(|it| (&it.kind, add_command::accepted_name(&it.key).ok_or(&it.key)));
+    pairing.pair_by(|it| {
+        let is_server = it.kind == ItemKind::Server.as_str();
+        (&it.kind, add_command::accepted_name(&it.key).filter(|_| is_server).ok_or(&it.key))
+    });
 
     let (mut changes, mut not_compared) = (Vec::new(), 0);
     for (old, new) in pairing.pairs {
-        // A digest covers the name, so the other fields of a renamed item cannot be compared.
-        let mut fields = if old.key == new.key {
-            compare::changed_fields(old, new)
-        } else {
-            vec![compare::replaced("name", Some(&old.key), Some(&new.key))]
-        };
+        let mut fields = compare::changed_fields(old, new);
+        // The digest of a script covers the item's name.
+        fields.retain(|field| old.key == new.key || super::files::parts(&field.name).is_none());
         fields.retain(|field| !is_inherited(field, left.client, right.client));
         if old.state != new.state && ![old.state(), new.state()].contains(&State::Unknown) {
             fields.push(compare::replaced("state", Some(&old.state), Some(&new.state)));
@@ -66,6 +69,16 @@ pub(super) fn differences(left: &Side<'_>, right: &Side<'_>) -> (Vec<Change>, us
     }
     changes.sort_by_cached_key(|it| (it.kind, it.name.clone(), it.file.clone()));
     (changes, not_compared)
+}
+
+/// A header's name has no case, so each gets the spelling in which it first appears.
+fn spell_headers_alike<'a>(items: impl Iterator<Item = &'a mut Item>) {
+    let mut spellings = HashMap::new();
+    for field in items.flat_map(|item| &mut item.fields).filter(|it| it.name.starts_with("header "))
+    {
+        let first = spellings.entry(field.name.to_ascii_lowercase()).or_insert(field.name.clone());
+        field.name.clone_from(first);
+    }
 }
 
 /// Claude Code gives a server the whole environment. So it lacks nothing if only the other side's

@@ -9,7 +9,9 @@ pub(crate) mod review;
 mod since;
 mod store;
 
-use claude_model::{Client, Inventory, Label, Word, say};
+use std::path::PathBuf;
+
+use claude_model::{Client, Inventory, Label, Location, Word, say};
 use claude_scan::{AccountFolder, DigestKey, Request};
 
 use crate::service::Setup;
@@ -28,8 +30,10 @@ impl Heads {
         let setup = self.setup();
         let store = Store::new(&setup.machine);
         let key = store.key_or_new()?;
-        let inventory = scan(&setup, key);
-        let record = Record::new(&inventory);
+        let folder = working_project(&setup);
+        let inventory = scan(&setup, folder.clone(), key);
+        let mut record = Record::new(&inventory);
+        record.folder = folder.map(|folder| setup.machine.locate(&folder).into());
         let saved = store
             .save(name, &record, &key, |name, old| check_nothing_lost(name, old, &inventory))?;
         Ok(Snapshot {
@@ -57,7 +61,8 @@ impl Heads {
         let (entry, key) = (store.find(since)?, store.key()?);
         let mut old = store.open(&entry, &key)?;
         // A scan for one client also finds it where it is not in use, which the snapshot did not.
-        let inventory = scan(&setup, key);
+        let folder = old.folder.as_ref().map(|folder| setup.machine.expand_home(folder.as_ref()));
+        let inventory = scan(&setup, folder, key);
         let mut new = Record::new(&inventory);
         let partly_covered = old.keep_common_fields(&mut new);
         let is_asked_about = |own_client: &str, own_account: Option<&str>| {
@@ -95,6 +100,11 @@ impl Heads {
                  or marketplaces. Take a new snapshot to cover them."
                     .into(),
             );
+        }
+        if let Some(here) = working_project(&setup).map(|folder| setup.machine.locate(&folder))
+            && !old.projects.iter().any(|it| it != "~" && Location::is_within(here.as_str(), it))
+        {
+            next.push(format!("The snapshot does not cover {here}. Take one there to cover it."));
         }
         next.push(if changes.found.is_empty() {
             "Compared servers, skills, plugins, hooks and subagents, with their files and the \
@@ -141,6 +151,7 @@ impl Heads {
                 account: name,
                 folder: Some(folder.clone()),
                 is_outside_projects: query.folder.is_none(),
+                unrecorded_project: None,
             };
             let found = claude_scan::with_meanings(&setup.machine, &setup.accounts, &request, key);
             Ok(Side { client, account, inventory: setup.with_config_faults(found) })
@@ -208,8 +219,15 @@ pub(crate) fn temporary_key() -> Result<DigestKey, Error> {
     Ok(DigestKey::new(store::random_bytes()?))
 }
 
-fn scan(setup: &Setup, key: DigestKey) -> Inventory {
-    let request = &Request::default();
+/// The working folder, unless that is the home, which every scan covers.
+fn working_project(setup: &Setup) -> Option<PathBuf> {
+    let folder = setup.folder_of(&Query::new()).ok()?;
+    let home = claude_scan::existing_folder(&setup.machine.home);
+    (claude_scan::existing_folder(&folder) != home).then_some(folder)
+}
+
+fn scan(setup: &Setup, folder: Option<PathBuf>, key: DigestKey) -> Inventory {
+    let request = &Request { unrecorded_project: folder, ..Request::default() };
     setup.with_config_faults(claude_scan::with_fields(
         &setup.machine,
         &setup.accounts,

@@ -25,6 +25,9 @@ pub(super) struct Record {
     pub(super) kinds: BTreeSet<String>,
     pub(super) clients: BTreeSet<String>,
     pub(super) projects: BTreeSet<String>,
+    /// The folder in which it was taken. It covers that, whether or not a client has recorded it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) folder: Option<String>,
     pub(super) skipped: BTreeSet<String>,
     /// Where each skipped link points.
     #[serde(default)]
@@ -80,6 +83,7 @@ impl Record {
     pub(super) fn new(inventory: &Inventory) -> Self {
         Self {
             revision: REVISION,
+            folder: None,
             taken_at: format!("{:.0}", jiff::Timestamp::now()),
             kinds: ItemKind::ALL.iter().map(|kind| kind.as_str().into()).collect(),
             clients: Client::ALL.iter().map(|client| client.as_str().into()).collect(),

@@ -80,7 +80,13 @@ const MOST_ROWS: usize = 64;
 /// `result` with the first `offset` rows of each list left out, and as many of the rest as fit.
 /// `left_out` then says how many rows of each list follow.
 pub(super) fn of(result: &Value, offset: usize) -> Value {
-    let Some(Value::Object(mut whole)) = reduced(result) else { return Value::Object(Map::new()) };
+    let mut whole = reduced(result).and_then(|it| it.as_object().cloned()).unwrap_or_default();
+    // An empty list at the top says that there is nothing of that kind.
+    for (key, _) in result.as_object().into_iter().flatten().filter(|(_, it)| it.is_array()) {
+        if KEPT.iter().any(|keys| keys.contains(&&**key)) && key != "next" {
+            whole.entry(key).or_insert_with(|| Value::Array(Vec::new()));
+        }
+    }
     for rows in whole.values_mut().filter_map(Value::as_array_mut) {
         rows.sort_by_key(|row| !needs_attention(row));
     }

@@ -72,12 +72,18 @@ const QUESTIONS: [Question; 6] = [
             Settings and files are given only when `kind` asks for them.",
         takes: &["kind", "state", "folder", "client", "account"],
         ask: |it, arguments| {
-            let mut listing = it.heads.list(&it.owner, &arguments.query()?);
-            if let (Ok(listing), None) = (&mut listing, &arguments.kind) {
-                listing.settings.clear();
-                listing.files.clear();
+            let mut listing = answer(it.heads.list(&it.owner, &arguments.query()?))?;
+            if let Some(lists) = listing.as_object_mut() {
+                // A list that was not asked for must not look empty.
+                lists.retain(|key, _| {
+                    match (&arguments.kind, key.strip_suffix('s').map(str::parse::<ItemKind>)) {
+                        (Some(asked), Some(Ok(kind))) => asked.starts_with(kind.as_str()),
+                        (None, Some(Ok(kind))) => !kind.is_other(),
+                        _ => true,
+                    }
+                });
             }
-            answer(listing)
+            Ok(listing)
         },
     },
     Question {

@@ -3,6 +3,7 @@
 //! What keeps something from working is `warn`. What the user chose is `info`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use claude_model::{
     Code as ItemCode, Details, Item, ItemKind, Level, Note, Quoted, Scope, State, Within, command,
@@ -12,6 +13,22 @@ use claude_scan::Survey;
 use foldhash::HashSet;
 
 use super::{Code, FileLine, Group, Problem, Subject, owner_of};
+
+/// How the names of the files start that are for people, or that instruct a client about the folder.
+const DOCUMENTS: [&str; 12] = [
+    "AGENTS",
+    "CHANGELOG",
+    "CLAUDE",
+    "CONTRIBUTING",
+    "COPYING",
+    "GEMINI",
+    "INDEX",
+    "LICENSE",
+    "NOTES",
+    "NOTICE",
+    "README",
+    "TODO",
+];
 
 /// The rows of the folder that was asked about come first, with the state that they have there.
 pub(super) fn problems(survey: &Survey) -> Vec<Problem> {
@@ -23,6 +40,15 @@ pub(super) fn problems(survey: &Survey) -> Vec<Problem> {
         // Only here can the user act on a question, and only in a client that they have.
         let is_asked =
             is_met_here && survey.inventory.clients.iter().any(|it| it.client == item.client());
+        // In the home, a second account takes the first one's folder for a project's. It is none.
+        let is_first_accounts = item.key.provenance.account.as_ref().is_some_and(|it| !it.own)
+            && project_of(item).is_some_and(|project| project.as_str() == "~")
+            && [".claude", ".codex"]
+                .iter()
+                .any(|own| Path::new(item.key.file.as_str()).starts_with(Path::new("~").join(own)));
+        if is_first_accounts {
+            continue;
+        }
         let reason = item.verdict.reason.iter().zip(level_of_reason(item, is_asked));
         let warnings = item.warnings.iter().filter(|_| item.is_listed);
         for (note, level) in reason.chain(warnings.map(|it| (it, level_of_warning(item, it)))) {
@@ -62,8 +88,8 @@ fn level_of_unlisted(item: &Item) -> Option<Level> {
     );
     let has_frontmatter =
         matches!(&item.details, Details::Skill(skill) if !skill.frontmatter_keys.is_empty());
-    // README.md, LICENSE.md and their like are for people.
-    let is_document = !has_frontmatter && !item.key.name.as_str().contains(char::is_lowercase);
+    let name = item.key.name.as_str().to_ascii_uppercase();
+    let is_document = !has_frontmatter && DOCUMENTS.iter().any(|start| name.starts_with(start));
     let is_meant_to_load = has_frontmatter || item.key.file.as_str().ends_with(".md");
     let is_users_own = item.key.provenance.source.scope != Scope::Plugin;
     let level = if is_meant_to_load && is_users_own { Level::Warn } else { Level::Info };

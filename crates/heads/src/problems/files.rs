@@ -42,7 +42,7 @@ fn of_skipped(survey: &Survey, skipped: &Skipped) -> Problem {
     Problem {
         at: Some(FileLine { file: skipped.path.clone(), line: skipped.position.map(|at| at.line) }),
         fix: skipped.fix.clone(),
-        is_here: is_here(survey, &skipped.path),
+        is_here: is_here(survey, &skipped.path, subject.project.as_ref()),
         skipped_file: Some(skipped.path.clone()),
         ..Problem::new(Group::Files, Code::Skipped(skipped.code), level, subject, message)
     }

@@ -152,9 +152,12 @@ fn owner_of(provenance: &Provenance) -> Owner {
     (provenance.source.client, provenance.account.as_ref().map(|account| account.name.clone()))
 }
 
-/// Whether `file` is in the folder that was asked about. Everything is in the home, so the home has
-/// no files of its own in this sense.
-fn is_here(survey: &Survey, file: &Location) -> bool {
-    let folder = survey.folder.as_ref().map(Location::as_str).filter(|folder| *folder != "~");
-    folder.is_some_and(|folder| Location::is_within(file.as_str(), folder))
+/// Whether `file` is in the folder that was asked about, or is of a `project` that holds that
+/// folder. Everything is in the home, so the home has no files of its own in this sense.
+fn is_here(survey: &Survey, file: &Location, project: Option<&Location>) -> bool {
+    let is_not_home = |folder: &&Location| folder.as_str() != "~";
+    let is_within =
+        |path: &Location, folder: &Location| Location::is_within(path.as_str(), folder.as_str());
+    let Some(folder) = survey.folder.as_ref().filter(is_not_home) else { return false };
+    is_within(file, folder) || project.filter(is_not_home).is_some_and(|it| is_within(folder, it))
 }

@@ -46,7 +46,7 @@ fn of_secret(survey: &Survey, findings: &[&Finding]) -> Option<Problem> {
     Some(Problem {
         at: Some(FileLine { file: first.file.clone(), line: Some(first.line) }),
         fix: Some(first.fix.clone()),
-        is_here: is_here(survey, &first.file),
+        is_here: is_here(survey, &first.file, subject.project.as_ref()),
         ..Problem::new(Group::Secrets, Code::Other(code), level, subject, message)
     })
 }

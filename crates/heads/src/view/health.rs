@@ -1,5 +1,6 @@
 use claude_model::{Checkup, Client, Connection, HealthCode, Level, ProbedServer};
 use claude_scan::Survey;
+use foldhash::HashMap;
 
 use super::SCHEMA_VERSION;
 use crate::Owner;
@@ -79,10 +80,12 @@ impl Health {
             let level = if is_fine { Level::Ok } else { Level::Info };
             checked(group, group.as_str().into(), level, message)
         };
-        let active = inventory.items.iter().filter(|item| item.verdict.is_active()).count();
+        let listed = survey.here.iter().filter(|item| item.is_listed && !item.key.kind.is_other());
+        let all: HashMap<_, _> = listed.chain(&inventory.items).map(|it| (&it.key, it)).collect();
+        let active = all.values().filter(|item| item.verdict.is_active()).count();
         let mut rows = vec![
             of_group(Group::Files, format!("{} read", inventory.files_read)),
-            of_group(Group::Entries, format!("{active} of {} active", inventory.items.len())),
+            of_group(Group::Entries, format!("{active} of {} active", all.len())),
         ];
         if inventory.findings.is_empty() {
             let message = "none in plain text in the files that were read";
@@ -97,7 +100,7 @@ impl Health {
             });
         }
         rows.extend(problems.iter().map(|problem| (problem.group, HealthRow::new(problem))));
-        for row in checkups.iter().flat_map(checked_of_account) {
+        for row in checkups.iter().flat_map(|it| checked_of_account(it, problems)) {
             if problems.iter().all(|problem| problem.subject.name != row.1.name) {
                 rows.push(row);
             }
@@ -157,7 +160,10 @@ fn checked(group: Group, name: String, level: Level, message: String) -> (Group,
 }
 
 /// The account, and each server that its CLI tried.
-fn checked_of_account(Checkup { account, probe, .. }: &Checkup) -> Vec<(Group, HealthRow)> {
+fn checked_of_account(
+    Checkup { account, probe, .. }: &Checkup,
+    problems: &[Problem],
+) -> Vec<(Group, HealthRow)> {
     let (name, client) = (format!("account {}", account.name), account.runner.client());
     let server = |server: &ProbedServer| {
         let level = if server.state == Connection::Connected { Level::Ok } else { Level::Info };
@@ -170,7 +176,11 @@ fn checked_of_account(Checkup { account, probe, .. }: &Checkup) -> Vec<(Group, H
         checked(Group::Tools, format!("{name} mcp {}", server.name), level, message)
     };
     let message = format!("{}, in {}", client.title(), account.dir);
-    let mut rows = vec![checked(Group::Accounts, name.clone(), Level::Ok, message)];
+    // The problems of its files and entries are rows of their own, and `accounts` shows them too.
+    let has_problem =
+        problems.iter().any(|it| it.level.is_problem() && it.is_of_account(&account.name));
+    let level = if has_problem { Level::Info } else { Level::Ok };
+    let mut rows = vec![checked(Group::Accounts, name.clone(), level, message)];
     rows.extend(probe.iter().flat_map(|probe| &probe.servers).map(server));
     for (_, row) in &mut rows {
         (row.client, row.account) = (Some(client), Some(account.name.to_string()));

@@ -37,7 +37,8 @@ fn has_blank(text: &str) -> bool {
                 && (before.is_empty()
                     || before.ends_with(['/', '='])
                     || before.ends_with("Bearer "));
-            let is_quoted = before.ends_with('"') && after.starts_with(">\"");
+            let is_quoted =
+                before.ends_with(['"', '\'']) && matches!(after.get(..2), Some(">\"" | ">'"));
             (is_last || is_quoted)
                 && inside.starts_with(char::is_alphabetic)
                 && !inside.contains('=')

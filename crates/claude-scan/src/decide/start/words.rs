@@ -26,8 +26,28 @@ const GATEWAYS: [&str; 16] = [
     "wsl",
 ];
 
-const SCRIPT_ENDINGS: [&str; 15] = [
-    "bash", "cjs", "dll", "go", "jar", "js", "mjs", "mts", "php", "pl", "ps1", "py", "rb", "sh",
+const SCRIPT_ENDINGS: [&str; 22] = [
+    "applescript",
+    "awk",
+    "fish",
+    "jq",
+    "lua",
+    "scpt",
+    "zsh",
+    "bash",
+    "cjs",
+    "dll",
+    "go",
+    "jar",
+    "js",
+    "mjs",
+    "mts",
+    "php",
+    "pl",
+    "ps1",
+    "py",
+    "rb",
+    "sh",
     "ts",
 ];
 

@@ -13,16 +13,14 @@ use foldhash::HashMap;
 
 use crate::clients::files;
 use crate::decide::settings::{self, Setting};
-use crate::decide::start::runs::Reading;
 use crate::decide::{NamedSkill, Row, Rows, effect};
-use crate::facts::{ClientAccount, Document, Entry, File, Hook, OtherFile, Places, SettingsFile};
+use crate::facts::{ClientAccount, Document, Entry, File, OtherFile, Places, SettingsFile};
 use crate::format::Node;
 use crate::format::embedded::{self, Embedded, Syntax};
 use crate::read::other_files::{Finder, Taken};
 use crate::read::{Disk, Folder, ProjectDir, Projects, Workspace, cost, offers};
+use crate::report::causes;
 use crate::report::records::{Record, Records, Wanted};
-use crate::report::{causes, runs};
-use crate::secrets::Flagged;
 
 /// The keys of a catalogue, an entry or a manifest that only describe, or that give items of their own.
 const NOT_SETTINGS: [&str; 27] = [
@@ -112,7 +110,7 @@ impl Collector<'_> {
             }
         }
         let before = self.records.items.len();
-        self.records.add(rows, self.wanted, self.disk.machine());
+        self.records.add(rows, self.wanted, self.disk, self.at);
         let added = self.records.items.get_mut(before..).unwrap_or_default();
         self.disk.spend(added.len() * cost::ROW);
         for Record { item, .. } in
@@ -201,8 +199,8 @@ impl Collector<'_> {
         let is_named = declarers().any(|it| it.root.get("hooks").is_some());
         if !is_named && dir.has(disk, "hooks.json") {
             let (name, provenance) = ("hooks.json".into(), provenance.clone());
-            let file = OtherFile { name, location: stray, provenance, read: Arc::default() };
-            self.records.add_files(vec![file], self.wanted);
+            let file = OtherFile::new(name, stray, provenance);
+            self.records.add_files(vec![file], self.wanted, self.disk.machine());
             if let Some(Record { item, .. }) = self.records.items.last_mut() {
                 item.details = Details::File(Other::new(Effect::Unknown, Vec::new()));
             }
@@ -215,10 +213,8 @@ impl Collector<'_> {
         for OtherFile { name, provenance, location, .. } in &found {
             let client = provenance.source.client;
             let disk = &self.disk.read_by_client(client);
-            let is_json = name.ends_with(".json") || name.ends_with(".hook");
             let is_prompt = name.split('/').any(|it| matches!(it, "command" | "commands"));
-            let has_settings = matches!(effect::of_file(name), Effect::Runs | Effect::Allows);
-            if is_json && has_settings && !name.contains("package") {
+            if effect::holds_settings(name) {
                 let document = offers::load_any(disk, folder, name, client).document().cloned();
                 let file = SettingsFile::new(location, document.map(with_map_at_top), provenance);
                 let holder =
@@ -238,7 +234,7 @@ impl Collector<'_> {
             }
         }
         self.disk.spend(found.len() * cost::ENTRY);
-        self.records.add_files(found, self.wanted);
+        self.records.add_files(found, self.wanted, self.disk.machine());
     }
 
     fn skill(&mut self, row: &Row<NamedSkill>) {
@@ -324,41 +320,24 @@ impl Collector<'_> {
 
     fn add(&mut self, found: &Setting<'_>, holder: Holder<'_>) {
         let (disk, machine) = (self.disk, self.disk.machine());
-        let (Some(document), Some(key)) = (&found.file.document, found.keys.last()) else { return };
-        if !disk.spend(cost::ROW) {
+        if found.file.document.is_none() || !disk.spend(cost::ROW) {
             return;
         }
-        // A program's arguments and variables stand beside it.
-        let node =
-            if *key == "command" && found.value.is_text() { found.table } else { found.value };
-        let would_run = (found.effect == Effect::Runs).then(|| {
-            let entry = document.entry(key, node.clone(), &found.file.provenance);
-            let folders = (self.plugin.as_deref(), holder.skill_folder);
-            // Of other commands it is not known in which folder they start.
-            let is_checked = matches!(found.keys.first(), Some(&("hooks" | "monitors")))
-                && node.get("cwd").is_none();
-            let hook = Hook::of_setting(entry);
-            causes::runs_of_setting(
-                disk,
-                self.at,
-                &hook,
-                Reading { is_command: is_command(found), is_checked },
-                folders,
-            )
-        });
-        let (would_run, warnings) = would_run.unzip();
+        // Of other commands it is not known in which folder they start.
+        let is_checked = matches!(found.keys.first(), Some(&("hooks" | "monitors")))
+            && found.with_arguments().get("cwd").is_none();
+        let folders = (self.plugin.as_deref(), holder.skill_folder);
+        let would_run = (found.effect == Effect::Runs)
+            .then(|| causes::runs_of_setting(disk, self.at, found, is_checked, folders));
+        let (would_run, warnings) = would_run.flatten().unzip();
         let item = self.records.add_setting(found, would_run.as_deref(), self.wanted, machine);
-        item.warnings = warnings.unwrap_or_default();
+        item.warnings.extend(warnings.unwrap_or_default());
         if let Some(name) = holder.name {
             item.key.name = Label::new(&format!("{name} {}", item.name));
         }
         if let Details::Setting(other) = &mut item.details {
             other.belongs_to = holder.name.map(Label::new);
             other.on_call = holder.on_call && found.effect == Effect::Runs;
-            let reduce = |it: Box<_>| {
-                runs::reduce(&it, None, &Flagged::in_entry(node), machine, &mut item.warnings)
-            };
-            other.runs = would_run.map(reduce).map(Box::new);
         }
     }
 }
@@ -377,14 +356,8 @@ fn switches_of_plugins(rows: &Rows) -> HashMap<Label, (Location, usize)> {
     found
 }
 
-/// A dev container's `postCreateCommand` may also be a table of commands.
-fn is_command(found: &Setting<'_>) -> bool {
-    found.keys.last().is_some_and(|key| effect::names_command(key))
-        || found.keys.iter().any(|key| key.ends_with("Command"))
-}
-
 fn runs_or_allows(found: &Setting<'_>) -> bool {
-    found.effect == Effect::Allows || is_command(found) || effect::holds_command("", found.value)
+    found.effect == Effect::Allows || found.is_command() || effect::holds_command("", found.value)
 }
 
 /// Zed's tasks are a list at the top of their file.

@@ -58,7 +58,9 @@ fn local(entry: &Entry<'_>, table: &str, line: &mut Line) -> Vec<String> {
         return Vec::new();
     } else {
         in_shell.push("exec".into());
-        in_shell.extend(entry.command.iter().map(|value| value.word("", '"')));
+        // In single quotes, whatever is copied into a blank reaches the server as it is.
+        let quote = |value: &Value| if value.variables().is_empty() { '\'' } else { '"' };
+        in_shell.extend(entry.command.iter().map(|value| value.word("", quote(value))));
         line.push(format!("sh -c '{}'", in_shell.join(" ").replace('\'', r"'\''")));
         line.notes.push("Codex expands no variable, so a shell does that for it.".into());
     }
@@ -83,7 +85,7 @@ fn remote(entry: &Entry<'_>, table: &str, line: &mut Line) -> Vec<String> {
     let (mut from_variables, mut written) = (Vec::new(), Vec::new());
     for (name, value) in &entry.headers {
         match value {
-            Value::Bearer(variable) if *name == "Authorization" => {
+            Value::Bearer(variable) if name.eq_ignore_ascii_case("Authorization") => {
                 let blank = || "'<variable with the token>'".into();
                 let variable = variable.as_ref().map_or_else(blank, ToString::to_string);
                 line.push(format!("--bearer-token-env-var {variable}"));

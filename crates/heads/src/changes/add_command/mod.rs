@@ -4,7 +4,7 @@ mod claude;
 mod codex;
 mod value;
 
-use claude_model::{Item, Location, Runner, Server, Transport, Within};
+use claude_model::{Item, Location, Runner, Server, State, Transport, Within};
 use claude_scan::AccountFolder;
 
 use value::Value;
@@ -60,6 +60,11 @@ pub(super) fn new(
         line.notes.push(format!(
             "Where the file has `${{CLAUDE_PLUGIN_ROOT}}`, write the full path of {folder}."
         ));
+    }
+    if matches!(item.verdict.state, State::Disabled | State::Rejected) {
+        line.notes.push(
+            "It is switched off where it is now, and the command adds it switched on.".into(),
+        );
     }
     line.notes.extend(left_out(item));
     let command = match cfg!(windows) {

@@ -28,6 +28,9 @@ impl Value {
             (Some(ValueForm::Variable(name)), _) => Self::Variable(name.clone()),
             (Some(ValueForm::Bearer(name)), _) => Self::Bearer(name.clone()),
             (Some(ValueForm::Script(path)), _) => Self::Script(path.clone()),
+            (Some(ValueForm::FromSettings(name)), _) => {
+                Self::blank(&format!("{what}, with the value that the settings give {name}"))
+            }
             (Some(ValueForm::Yes), _) => Self::Known("-y".into()),
             (Some(ValueForm::Mentions(variables)), _) => Self::Blank {
                 start: String::new(),

@@ -43,7 +43,17 @@ pub(crate) fn listing(
         page.table(section.columns, &rows, overflow);
     }
 
-    if page.height() == 0 && (kind.is_some() || state.is_some()) {
+    let is_of_rules = matches!(kind, Some(ItemKind::Hook | ItemKind::Agent));
+    let without_rules =
+        listing.clients_in_use.iter().filter(|it| is_of_rules && !it.has_rules_for_hooks());
+    let without_rules: Vec<_> = without_rules.map(|client| client.title()).collect();
+    if !without_rules.is_empty() {
+        page.gap();
+        page.paragraph(&format!(
+            "heads has no rules for the hooks and subagents of {}. Any that there are show in `heads list settings` and `heads list files`.",
+            without_rules.join(", ")
+        ));
+    } else if page.height() == 0 && (kind.is_some() || state.is_some()) {
         let state = state.map(|state| format!(" that is {state}")).unwrap_or_default();
         page.paragraph(&format!("Found no {}{state}.", kind.map_or("entry", rows::noun)));
     }

@@ -392,6 +392,12 @@ impl<'a> Reader<'a> {
     fn scripts_among(&mut self, program: &str, arguments: &[String]) {
         let name = words::program_name(program);
         if words::is_gateway(name) {
+            // `docker run -e NAME` passes the variable on.
+            let pairs = arguments.iter().zip(arguments.iter().skip(1));
+            let passed = pairs.filter(|(option, name)| {
+                matches!(&***option, "-e" | "--env") && !name.contains('=')
+            });
+            self.runs.variables.extend(passed.map(|(_, name)| name.clone()));
             return;
         }
         let texts: Vec<_> = arguments.iter().map(String::as_str).collect();
@@ -410,6 +416,12 @@ impl<'a> Reader<'a> {
                 .filter(|it| matches!(it.2, Role::Script | Role::Module | Role::Operand));
             if let Some((_, script, _)) = operands.next().filter(|_| words::is_interpreter(name)) {
                 reader.script(script);
+            }
+            // Node.js adds an ending, or looks into a folder.
+            for (_, module, _) in roles.iter().filter(|it| it.2 == Role::Module) {
+                [".js", "/index.js"]
+                    .iter()
+                    .for_each(|end| reader.script(&format!("{module}{end}")));
             }
             reader.scripts_by_ending(arguments);
         });

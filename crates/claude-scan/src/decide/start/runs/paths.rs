@@ -97,6 +97,8 @@ impl<'a> Paths<'a> {
             path.parent().is_some_and(|it| PROGRAM_FOLDERS.iter().any(|name| it.ends_with(name)));
         own.any(|folder| !home.starts_with(folder) && path.starts_with(folder))
             || (path.starts_with(home) && !is_installed)
+            // Installers put nothing into `~/bin`.
+            || path.parent() == Some(&home.join("bin"))
     }
 
     /// `word` with its references filled in. `None` if the value of one is not known.
