@@ -97,6 +97,11 @@ fn codex_servers_with_one_program_each_get_their_own_cause() {
     let expected = ["a | failed | port_in_use", "b | failed | module_missing"];
     assert_eq!(results(&home.clean(&["check"])), expected);
     assert_eq!(results(&home.probed("codex")["mcp"]), expected);
+
+    // A silent server takes all of the time, so the cause must be sought meanwhile.
+    let servers = [failed("a", "EADDRINUSE"), json!({"name": "b", "hangs": true})];
+    let check = super::check::codex(json!({"servers": servers})).clean(&["check", "--timeout=4"]);
+    assert_eq!(results(&check), ["a | failed | port_in_use", "b | unknown | no_answer"]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use claude_model::ProbeError;
 use serde_json::{Value, json};
 
+use super::reruns::Reruns;
 use super::servers::{APPS, ServerTable};
 use crate::child::{Child, TICK};
 use crate::classify;
@@ -61,7 +62,11 @@ impl<'a> Session<'a> {
     }
 
     /// Asks until every server has a status or the time is up. `listing` is filled meanwhile.
-    pub(super) fn ask(&mut self, listing: &OnceLock<super::Listing>) -> Result<(), ProbeError> {
+    pub(super) fn ask(
+        &mut self,
+        listing: &OnceLock<super::Listing>,
+        reruns: &mut Reruns<'_>,
+    ) -> Result<(), ProbeError> {
         let mut child = Child::start(self.job, &["app-server"])?;
         self.request(&child, Question::Greeting, "initialize", greeting());
         let by_name_from = self.job.started + HEAD_START.min(self.job.timeout() / 4);
@@ -85,6 +90,7 @@ impl<'a> Session<'a> {
                 Err(error) => return Err(error),
             }
             self.job.report(self.table.servers());
+            reruns.notice(self.table.servers());
         }
         // Silence is put down to slow servers only if the app server itself has answered.
         let answers = self.complete.is_some() || self.table.has_status() || self.is_alive();

@@ -13,9 +13,10 @@ use serde_json::{Value, json};
 
 use super::app_server::{greeting, result};
 use super::overrides::{Overrides, required_features};
+use super::reruns::{Reruns, with_reruns};
 use super::servers::state;
 use super::warnings;
-use crate::check::{Approval, KnownServer, Selection, WorkingFolder};
+use crate::check::{Selection, WorkingFolder};
 use crate::child::Child;
 use crate::job::{self, Job};
 use crate::wire::{MAX_ENTRIES, Object};
@@ -26,76 +27,28 @@ const OBEYS_THREAD: [u32; 3] = [0, 135, 0];
 /// From this version on, a status request is for one server. Before, it starts and lists them all.
 const TAKES_SERVER_NAME: [u32; 3] = [0, 159, 0];
 
-/// Each app server takes about 130 MB.
-const AT_ONCE: usize = 6;
 /// More complaints than this are a flood, not a report.
 const MAX_COMPLAINTS: usize = 200;
 
 /// Checks an account's servers for a start in `folder`.
 pub(crate) fn in_folder(job: &Job<'_>, folder: &WorkingFolder, selection: &Selection) -> Probe {
-    let mut probe = run(job, folder, selection);
-    diagnose(job, folder, selection, &mut probe.servers);
-    probe
-}
-
-/// Finds out why those of a probe's servers that exited did so.
-pub(super) fn diagnose_outside_projects(job: &Job<'_>, servers: &mut [ProbedServer]) {
-    let Ok(empty) = job.scratch_folder() else { return };
-    let known = |server: &ProbedServer| KnownServer {
-        name: server.name.clone(),
-        plugin: server.plugin.clone(),
-        is_in_project: false,
-        approval: Approval::NotNeeded,
-    };
-    let selection =
-        Selection { wanted: servers.iter().map(known).collect(), ..Selection::default() };
-    diagnose(
-        job,
-        &WorkingFolder { path: empty.path().into(), is_home: false },
-        &selection,
-        servers,
-    );
-}
-
-/// Codex marks a server's stderr only with its program, which many servers share. So each server
-/// that exited without a known cause is started once more, alone.
-fn diagnose(
-    job: &Job<'_>,
-    folder: &WorkingFolder,
-    selection: &Selection,
-    all: &mut [ProbedServer],
-) {
-    let has_exited =
-        |it: &ProbedServer| it.detail == Some(Detail::Closed) && selection.wants(&it.name);
-    let mut exited: Vec<_> = all.iter_mut().filter(|server| has_exited(server)).collect();
-    let job = &Job {
-        program: job.program.clone(),
-        environment: job.environment.clone(),
-        progress: &|_, _| {},
-        ..*job
-    };
-    let details = job::side_by_side(&exited, AT_ONCE, |server| {
-        let alone = Selection { is_by_name: true, ..selection.only(|it| it.name == server.name) };
-        let again = (!job.is_overdue()).then(|| run(job, folder, &alone))?;
-        let again = again.servers.into_iter().find(|again| again.name == server.name)?;
-        again
-            .detail
-            .filter(|it| again.state == Connection::Failed && matches!(it, Detail::Diagnosed(_)))
-    });
-    for (server, detail) in exited.iter_mut().zip(details) {
-        server.detail = detail.or(server.detail.take());
-    }
+    with_reruns(job, folder, Some(selection), |reruns| run(job, folder, selection, Some(reruns)))
 }
 
 /// One run of the app server.
-fn run(job: &Job<'_>, folder: &WorkingFolder, selection: &Selection) -> Probe {
+pub(super) fn run(
+    job: &Job<'_>,
+    folder: &WorkingFolder,
+    selection: &Selection,
+    reruns: Option<&mut Reruns<'_>>,
+) -> Probe {
     let mut probe = Probe::default();
     let (empty, child) = match (job.scratch_folder(), Child::start(job, &["app-server"])) {
         (Ok(empty), Ok(child)) => (empty, child),
         (Err(error), _) | (_, Err(error)) => return Probe { error: Some(error), ..probe },
     };
     let mut codex = Conversation { job, child, heard: Heard::default() };
-    probe.error = ask(&mut codex, folder, empty.path(), selection, &mut probe).err();
+    probe.error = ask(&mut codex, folder, empty.path(), selection, reruns, &mut probe).err();
     probe.self_report =
         probe.self_report.map(|it| SelfReport { complaints: codex.heard.complaints, ..it });
     if let [only] = probe.servers.as_mut_slice() {
@@ -109,6 +62,7 @@ fn ask(
     folder: &WorkingFolder,
     empty: &Path,
     selection: &Selection,
+    reruns: Option<&mut Reruns<'_>>,
     probe: &mut Probe,
 ) -> Result<(), ProbeError> {
     let version = codex.call("initialize", greeting(), |answer| Some(version(answer)))?;
@@ -145,7 +99,7 @@ fn ask(
     let thread =
         codex.call("thread/start", parameters, |answer| answer.object("thread")?.text("id"))?;
     let per_request = if is_before(TAKES_SERVER_NAME) { usize::MAX } else { 1 };
-    codex.read_statuses(&thread, selection, per_request, &mut probe.servers)?;
+    codex.read_statuses(&thread, selection, per_request, reruns, &mut probe.servers)?;
     if probe.servers.is_empty() {
         // A thread's warnings come after its start, and nothing else has waited for them.
         codex.read_required_features()?;
@@ -229,6 +183,7 @@ impl Conversation<'_> {
         thread: &str,
         selection: &Selection,
         per_request: usize,
+        mut reruns: Option<&mut Reruns<'_>>,
         servers: &mut Vec<ProbedServer>,
     ) -> Result<(), ProbeError> {
         self.heard.starting.extend(selection.wanted.iter().map(|server| server.name.to_string()));
@@ -256,6 +211,9 @@ impl Conversation<'_> {
             (self.job.progress)(servers.len() - pending, servers.len());
             if unanswered.is_empty() {
                 return Ok(());
+            }
+            if let Some(reruns) = &mut reruns {
+                reruns.notice(servers.iter());
             }
             let received = self.child.receive(self.job.deadline, |message| {
                 if message.has("method") {

@@ -3,6 +3,7 @@
 pub(crate) mod app_server;
 pub(crate) mod check;
 mod overrides;
+mod reruns;
 pub(crate) mod servers;
 mod warnings;
 
@@ -14,8 +15,9 @@ use claude_model::{Probe, ProbeError, ProbedPlugin, Via};
 use crate::child::Child;
 use crate::job::{self, Job};
 use crate::wire::Object;
-use crate::{Environment, classify};
+use crate::{Environment, WorkingFolder, classify};
 use app_server::Session;
+use reruns::{Reruns, with_reruns};
 use servers::ServerTable;
 
 /// Has Codex pass its servers' stderr on to its own, as lines of text.
@@ -25,6 +27,16 @@ pub(crate) fn prepare(environment: &mut Environment) {
 }
 
 pub(crate) fn probe(job: &Job<'_>) -> Probe {
+    match job.scratch_folder() {
+        Ok(empty) => {
+            let folder = WorkingFolder { path: empty.path().into(), is_home: false };
+            with_reruns(job, &folder, None, |reruns| first_run(job, reruns))
+        }
+        Err(error) => Probe { error: Some(error), ..Probe::default() },
+    }
+}
+
+fn first_run(job: &Job<'_>, reruns: &mut Reruns<'_>) -> Probe {
     // Side by side: the listing takes 5 s when an HTTP server is silent.
     let listing = OnceLock::new();
     let mut session = Session::new(job);
@@ -33,7 +45,7 @@ pub(crate) fn probe(job: &Job<'_>) -> Probe {
         scope.spawn(|| {
             listing.get_or_init(|| list(job));
         });
-        (session.ask(&listing), job::join(plugins))
+        (session.ask(&listing, reruns), job::join(plugins))
     });
     let were_pending = outcome.is_ok() && !session.is_complete();
     let Session { mut table, logged_in, .. } = session;
@@ -56,8 +68,7 @@ pub(crate) fn probe(job: &Job<'_>) -> Probe {
         | (Err(_), Err(error @ ProbeError::InvalidConfiguration))
         | (Err(error), Err(_)) => (None, Some(error)),
     };
-    let mut servers = table.into_servers(were_pending);
-    check::diagnose_outside_projects(job, &mut servers);
+    let servers = table.into_servers(were_pending);
     Probe { servers, plugins, via, error, logged_in, ..Probe::default() }
 }
 

@@ -100,7 +100,7 @@ impl ServerTable {
         self.rows.iter().filter(move |(_, row)| open(row)).map(|(name, _)| name.as_str())
     }
 
-    pub(super) fn servers(&self) -> impl ExactSizeIterator<Item = &ProbedServer> {
+    pub(super) fn servers(&self) -> impl ExactSizeIterator<Item = &ProbedServer> + Clone {
         self.rows.values().map(|row| &row.server)
     }
 
