@@ -14,6 +14,7 @@ use std::process::ExitCode;
 
 const USAGE: &str = "usage: cargo xtask demo [ARGUMENT...] | bench | e2e [PART...] | wine
        cargo xtask audit [--self-test] [CHECK...] | semver | python-types
+       cargo xtask record [--check] [--newest] [tables] [CASE...]
        cargo xtask dist | check-install";
 
 fn main() -> ExitCode {
@@ -28,12 +29,14 @@ fn main() -> ExitCode {
         ["demo", arguments @ ..] => demo::run(arguments),
         ["bench", arguments @ ..] => bench::run(arguments),
         ["e2e", parts @ ..] => e2e::run(parts),
+        ["record", arguments @ ..] => e2e::record::run(arguments),
         ["wine"] => e2e::wine::run(),
-        // The ways in which `audit`, `bench` and `e2e` start this program again.
+        // The ways in which `audit`, `bench`, `e2e` and `record` start this program again.
         ["faulty-heads", heads, arguments @ ..] => audit::wrapper::run(heads, arguments),
         ["faulty-proxy", heads] => audit::wrapper::proxy(heads),
         ["peak", command @ ..] => bench::peak(command),
         ["sealed", part, heads] => e2e::run_sealed(part, heads.as_ref()),
+        ["sealed-record", arguments @ ..] => e2e::record::run_sealed(arguments),
         ["mock", server @ ..] => e2e::mock::run(server),
         _ => {
             eprintln!("{USAGE}");

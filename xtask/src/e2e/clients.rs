@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::workspace;
 
@@ -36,16 +36,73 @@ pub(super) fn install_servers() -> Result<PathBuf> {
     Ok(npm_install("servers", &SERVERS, &[])?.join(".bin"))
 }
 
+/// The clients that `cargo xtask record` asks, each by its folder in tests/cases.
+const RECORDED: [(&str, &str); 6] = [
+    ("claude-code", CLAUDE_CODE),
+    ("codex", CODEX),
+    ("opencode", "opencode-ai@1.19.5"),
+    ("gemini", "@google/gemini-cli@0.72.0"),
+    ("copilot", "@github/copilot@1.0.102"),
+    ("cline", "cline@3.0.76"),
+];
+
+/// It has the types of Claude Code's settings. Its last number is that of Claude Code.
+const AGENT_SDK: &str = "@anthropic-ai/claude-agent-sdk@0.3.358";
+
+/// Installs one client of [`RECORDED`], and gives the folder of its program.
+pub(super) fn install_recorded(client: &str, is_newest: bool) -> Result<PathBuf> {
+    let known = RECORDED.iter().find(|it| it.0 == client);
+    let (_, package) = known.with_context(|| format!("{client} is no folder of tests/cases"))?;
+    let modules = install_one(client, package, is_newest, &[])?;
+    // Install scripts would have linked the program of the platform's own package.
+    let (packages, program) = match client {
+        "claude-code" => ("@anthropic-ai", "claude"),
+        "opencode" => ("", "bin/opencode"),
+        "copilot" => ("@github", "copilot"),
+        "cline" => ("@cline", "bin/cline"),
+        _ => return Ok(modules.join(".bin")),
+    };
+    let is_for_linux = |path: &PathBuf| {
+        path.to_string_lossy().rsplit('/').next().is_some_and(|it| it.contains("linux"))
+    };
+    let packages = fs::read_dir(modules.join(packages))?.flatten().map(|it| it.path());
+    let program =
+        packages.filter(is_for_linux).map(|it| it.join(program)).filter(|it| it.is_file()).min();
+    let folder = program.and_then(|it| Some(it.parent()?.to_owned()));
+    folder.with_context(|| format!("npm installed no {client} for this platform"))
+}
+
+/// Gives the file that has the types of Claude Code's settings.
+pub(super) fn install_sdk_types(is_newest: bool) -> Result<PathBuf> {
+    let modules = install_one("sdk", AGENT_SDK, is_newest, &["--omit=optional", "--omit=peer"])?;
+    Ok(modules.join("@anthropic-ai/claude-agent-sdk/sdk.d.ts"))
+}
+
+fn install_one(name: &str, package: &str, is_newest: bool, options: &[&str]) -> Result<PathBuf> {
+    if !is_newest {
+        return npm_install(name, &[package], options);
+    }
+    let (package, _) = package.rsplit_once('@').context("a package has no version")?;
+    let newest = Command::new("npm").args(["view", package, "version"]).output()?;
+    ensure!(newest.status.success(), "npm did not tell the newest version of {package}");
+    let package = format!("{package}@{}", String::from_utf8(newest.stdout)?.trim());
+    npm_install(&format!("newest-{name}"), &[&package], options)
+}
+
+pub(super) fn folder_of(program: &str) -> Result<PathBuf> {
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    let folder = std::env::split_paths(&search_path).find(|folder| folder.join(program).is_file());
+    folder.with_context(|| format!("{program} is not on PATH"))
+}
+
 fn search_path(modules: &Path) -> Result<Vec<PathBuf>> {
     // Claude Code's install script would have linked the program of its platform's package.
     let packages = fs::read_dir(modules.join("@anthropic-ai"))?.flatten().map(|it| it.path());
     let claude = packages.filter(|package| package.join("claude").is_file()).min();
-    let search_path = std::env::var_os("PATH").unwrap_or_default();
-    let node = std::env::split_paths(&search_path).find(|folder| folder.join("node").is_file());
     Ok(vec![
         claude.context("npm installed no Claude Code for this platform")?,
         modules.join(".bin"),
-        node.context("node is not on PATH")?,
+        folder_of("node")?,
     ])
 }
 

@@ -11,6 +11,7 @@ mod disk;
 pub(crate) mod mock;
 mod probe;
 mod python;
+pub(crate) mod record;
 mod sealed;
 pub(crate) mod wine;
 mod world;

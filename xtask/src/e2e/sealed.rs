@@ -1,6 +1,7 @@
 //! A place where the real CLIs can reach nothing of this machine's: a scratch home, no variables,
 //! no managed settings, loopback only, and a process table of its own.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,6 +13,11 @@ use crate::workspace;
 /// Runs the sealed half of `part`, with `programs` first on its `PATH`. Needs Linux, `unshare`
 /// and `ip`, and either root or user namespaces.
 pub(super) fn enter(part: &str, heads: &Path, programs: Vec<PathBuf>) -> Result<()> {
+    run_again(&["sealed".into(), part.into(), heads.into()], programs)
+}
+
+/// Starts this program again inside the seal.
+pub(super) fn run_again(arguments: &[OsString], programs: Vec<PathBuf>) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "the real CLIs are only run in Linux namespaces");
     let scratch = tempfile::Builder::new().prefix("heads-e2e-").tempdir()?;
     let (home, temporary) = (scratch.path().join("home"), scratch.path().join("tmp"));
@@ -24,8 +30,7 @@ pub(super) fn enter(part: &str, heads: &Path, programs: Vec<PathBuf>) -> Result<
         .args((!is_root).then_some("--map-root-user"))
         .args(["--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"])
         .arg(std::env::current_exe()?)
-        .args(["sealed", part])
-        .arg(heads)
+        .args(arguments)
         .current_dir(&home)
         .env_clear()
         .env("HOME", &home)
@@ -39,9 +44,8 @@ pub(super) fn enter(part: &str, heads: &Path, programs: Vec<PathBuf>) -> Result<
 pub(super) fn prepare() -> Result<()> {
     ensure!(std::process::id() == 1, "this is started by `cargo xtask e2e`, in new namespaces");
     workspace::run(Command::new("ip").args(["link", "set", "lo", "up"]))?;
-    for managed in
-        ["/etc/claude-code", "/etc/codex"].into_iter().filter(|it| Path::new(it).exists())
-    {
+    let managed = ["/etc/claude-code", "/etc/codex", "/etc/gemini-cli", "/etc/opencode"];
+    for managed in managed.into_iter().filter(|it| Path::new(it).exists()) {
         workspace::run(Command::new("mount").args(["-t", "tmpfs", "none", managed]))?;
     }
     Ok(())
