@@ -126,12 +126,17 @@ fn each_code_is_in_a_snapshot_or_has_an_example() {
     let recorded: Vec<_> = words.map(|word| word.trim_start_matches('+')).collect();
 
     let mut untested = Code::ALL.to_vec();
-    // These need links, modes, or a plugin's or hook's row, and are in `causes`.
+    // These need links, modes, or another kind of row, and are in `causes`.
     untested.retain(|code| {
         !matches!(code, Code::ProgramOnlyInShell | Code::PluginOutdated | Code::Linked)
             && !matches!(
                 code,
-                Code::ScriptNotFound | Code::ScriptNotExecutable | Code::HookNeverFires
+                Code::ScriptNotFound
+                    | Code::ScriptNotExecutable
+                    | Code::HookNeverFires
+                    | Code::ValueDropped
+                    | Code::MisspeltName
+                    | Code::OldestNodeFirst
             )
     });
     untested.retain(|code| !recorded.contains(&code.as_str()) && example(*code).is_none());

@@ -38,11 +38,13 @@ fn home_with_all_fifteen_clients_lists_every_server() {
         .file(".config/amp/settings.json", at("amp.mcpServers", "amp", local.clone()))
         .file(".gemini/antigravity/mcp_config.json", plain("antigravity"));
     let (listing, found) = (home.json(&["list"]), home.json(&["secrets"]));
+    // VS Code also reads the file of Copilot CLI.
     assert_eq!(
         (names(&listing["servers"]).len(), found["findings"].as_array().unwrap().len()),
-        (15, 15)
+        (16, 15)
     );
-    for server in listing["servers"].as_array().unwrap() {
+    let is_borrowed = |it: &&Value| it["client"] == "vscode" && it["name"] == "copilot";
+    for server in listing["servers"].as_array().unwrap().iter().filter(|it| !is_borrowed(it)) {
         let shape =
             json!([server["client"], server["command"], server["arguments"], server["env_keys"]]);
         assert_eq!(shape, json!([server["name"], "demo", 1, ["TOKEN"]]));

@@ -3,6 +3,7 @@
 mod hooks;
 mod keys;
 mod places;
+mod refusals;
 mod start;
 mod syntax;
 mod text;

@@ -305,6 +305,23 @@ words! {
         ///
         /// Correct the matcher, the `if` or the type, as the message says.
         HookNeverFires = "hook_never_fires",
+        /// A setting has a value that the client does not accept. It drops that value, and uses the
+        /// rest of the file.
+        ///
+        /// Give the setting a value of the kind that the message names.
+        ValueDropped = "value_dropped",
+        /// The name of a file or folder is one letter away from one that the client reads.
+        ///
+        /// Rename it as the message says.
+        MisspeltName = "misspelt_name",
+        /// A plugin's manifest names a file or folder that the plugin lacks. The rest of it loads.
+        ///
+        /// Update or reinstall the plugin, or have its author correct the manifest.
+        PluginPartMissing = "plugin_part_missing",
+        /// nvm holds several versions of Node.js, and Claude Desktop is reported to take the oldest.
+        ///
+        /// Put the absolute path of the newer program in `command`, or uninstall the old version.
+        OldestNodeFirst = "oldest_node_first",
         /// A command line has a syntax error or is over a limit, so heads cannot say what it runs.
         ///
         /// Read the line in the file, and correct it if it is wrong.
@@ -347,6 +364,7 @@ impl Code {
                 | Self::ScriptNotFound
                 | Self::ScriptNotExecutable
                 | Self::HookNeverFires
+                | Self::OldestNodeFirst
         )
     }
 
@@ -359,6 +377,9 @@ impl Code {
                 Self::BrokenFrontmatter
                     | Self::CommandNotRead
                     | Self::PluginOutdated
+                    | Self::PluginPartMissing
+                    | Self::ValueDropped
+                    | Self::MisspeltName
                     | Self::DescriptionDropped
             )
     }

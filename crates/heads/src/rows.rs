@@ -131,7 +131,7 @@ macro_rules! other_row {
             effect: Some($view.effect),
             reason: None,
             fix: None,
-            warnings: &[],
+            warnings: &$view.warnings,
             secrets: &[],
             about: String::new(),
             is_prose: false,
@@ -222,6 +222,7 @@ impl<'a> Row<'a> {
 
     pub(crate) fn mark(&self) -> Mark {
         match self.effect {
+            Some(_) if self.warnings.iter().any(|it| it.code.needs_attention()) => Mark::Warn,
             Some(Effect::Unknown) => Mark::Unknown,
             Some(_) => Mark::Off,
             None => Mark::of_item(self.state, self.warnings.iter().map(|warning| warning.code)),

@@ -89,6 +89,11 @@ pub(crate) fn client_in_home(path: &str) -> Option<Client> {
     IN_HOME.iter().find(|(_, end)| path.ends_with(end)).map(|it| it.0).or_else(in_table)
 }
 
+/// Whether `client` reads the file at `path` although it is another client's.
+pub(crate) fn is_borrowed(client: Client, path: &str) -> bool {
+    TABLE.iter().any(|paths| paths.client == client && paths.borrows(Path::new(path)))
+}
+
 /// For a file at any path: the client whose pattern it fits, or that its path names, or else the
 /// one whose syntax is most common.
 pub(crate) fn likeliest_client(path: &Path) -> Client {

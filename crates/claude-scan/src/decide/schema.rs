@@ -1,4 +1,5 @@
-//! The types that clients ask of fields. A complaint names the field and the type, never the value.
+//! The types that clients ask of a server's fields. Settings, manifests, hooks and subagents have
+//! [`recorded`](super::recorded) tables instead. A complaint names the field and the type, never the value.
 //!
 //! Clients change weekly, so a word that heads does not know is no fault: [`check`] lets it pass,
 //! and [`warnings`] reports it. A fault is a wrong type, or a word that is known to be refused.
@@ -31,8 +32,6 @@ pub(crate) enum Type {
     Map,
     /// A map with these fields, and any others.
     Fields(&'static Schema),
-    /// A map whose values all have one type.
-    MapOf(&'static Type),
     ListOf(&'static Type),
     Either(&'static Type, &'static Type),
 }
@@ -51,7 +50,7 @@ enum Departure {
     UnknownWord(&'static [&'static str]),
 }
 
-/// The keys that lead to a value. A key of the user's choosing is `*`.
+/// The keys that lead to a value. An item of a list is `*`.
 type Path = Vec<&'static str>;
 
 /// Complains of the first field that has another type, or a word that is known to be refused.
@@ -130,9 +129,6 @@ impl Type {
                 vec![(Path::new(), Departure::UnknownWord(known))]
             }
             Self::Fields(schema) => departures(node, schema),
-            Self::MapOf(each) => {
-                below("*", node.fields().flat_map(|(_, it)| each.departures(it)).collect())
-            }
             Self::ListOf(each) => {
                 below("*", node.items().iter().flat_map(|it| each.departures(it)).collect())
             }
@@ -157,7 +153,7 @@ impl Type {
                 node.text().is_some_and(|word| !refused.contains(&word) && !is_mistake(word, known))
             }
             Self::List | Self::ListOf(_) => node.is_list(),
-            Self::Map | Self::Fields(_) | Self::MapOf(_) => node.is_map(),
+            Self::Map | Self::Fields(_) => node.is_map(),
             Self::Either(first, second) => first.admits(node) || second.admits(node),
         }
     }
@@ -179,7 +175,7 @@ impl Type {
             Self::Number => "a number, zero or more",
             Self::Count => "a whole number above zero",
             Self::List | Self::ListOf(_) => "a list",
-            Self::Map | Self::Fields(_) | Self::MapOf(_) => "a map",
+            Self::Map | Self::Fields(_) => "a map",
         };
         say!("{}", kind)
     }
@@ -187,7 +183,7 @@ impl Type {
 
 /// Whether `word` is a switch's, or a known word in another case or with other separators. Neither
 /// is a word that a newer client adds.
-fn is_mistake(word: &str, known: &[&str]) -> bool {
+pub(super) fn is_mistake(word: &str, known: &[&str]) -> bool {
     let letters = |word: &str| word.replace(['-', '_', ' '], "").to_lowercase();
     if known.contains(&word) {
         return false;
@@ -222,10 +218,11 @@ mod tests {
     use crate::format::Language;
 
     const MODE: Type = Type::Words { known: &["read-only", "all"], refused: &["old"] };
-    const FILE: &Schema = &[("tools", Type::MapOf(&Type::Fields(&[("mode", MODE)])))];
+    const FILE: &Schema = &[("tools", Type::ListOf(&Type::Fields(&[("mode", MODE)])))];
 
     fn answer(mode: &str) -> (Result<(), Sentence>, Vec<Note>) {
-        let root = Language::Toml.parse(format!("tools.a.mode = {mode}").as_bytes()).root.unwrap();
+        let root =
+            Language::Toml.parse(format!("tools = [{{ mode = {mode} }}]").as_bytes()).root.unwrap();
         (check(&root, FILE), warnings(&root, FILE, &Location::new("/f", &["/h"]), "Client 1.2"))
     }
 

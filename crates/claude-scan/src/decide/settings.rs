@@ -1,14 +1,18 @@
 //! Splitting a settings file into settings. Each value that is not a table is one setting, unless
 //! it is an item of a known kind. So `env.PYTHONPATH` and `permissions.allow` are one each.
 
-use claude_model::{Effect, Location};
+use claude_model::{Client, Code, Effect, Location, Note, Scope, say};
 use foldhash::{HashMap, HashSet};
 
 use super::effect;
 use super::glob::glob;
+use super::recorded::{CLAUDE_SETTINGS, Cost};
 use super::rows::Rows;
 use crate::facts::{HookForm, SettingsFile, Step};
 use crate::format::Node;
+
+/// Each costs a search of the file's settings.
+const MOST_DROPPED: usize = 100;
 
 #[derive(Clone)]
 pub(crate) struct Setting<'a> {
@@ -20,6 +24,8 @@ pub(crate) struct Setting<'a> {
     pub(crate) table: &'a Node,
     pub(crate) line: Option<usize>,
     pub(crate) effect: Effect,
+    /// The warning if the client drops all or a part of its value.
+    pub(crate) dropped: Option<Note>,
 }
 
 impl<'a> Setting<'a> {
@@ -50,10 +56,30 @@ pub(crate) fn of<'a>(rows: &'a Rows, left_out: &'a [&'a str]) -> Vec<Setting<'a>
     for file in &rows.settings_files {
         if let Some(document) = &file.document {
             let of_items = of_items.remove(&file.location).unwrap_or_default();
+            let first = found.len();
             Splitter { file, of_items, left_out }.add(&document.root, &mut Vec::new(), &mut found);
+            mark_dropped(file, &document.root, found.get_mut(first..).unwrap_or_default());
         }
     }
     found
+}
+
+/// Only of Claude Code's own settings is it recorded which values are dropped. An administrator's
+/// file has other rules. A fault in a table is given to the first setting in that.
+fn mark_dropped(file: &SettingsFile, root: &Node, settings: &mut [Setting<'_>]) {
+    let (source, path) = (file.provenance.source, file.location.as_str());
+    let is_settings = path.ends_with("settings.json") || path.ends_with("settings.local.json");
+    if source.client != Client::ClaudeCode || source.scope == Scope::Managed || !is_settings {
+        return;
+    }
+    let faults = CLAUDE_SETTINGS.faults(root).into_iter().filter(|it| it.cost == Cost::Value);
+    for fault in faults.take(MOST_DROPPED) {
+        let is_near = |it: &&mut Setting<'_>| it.keys.iter().zip(&fault.keys).all(|(a, b)| a == b);
+        if let Some(setting) = settings.iter_mut().find(is_near) {
+            let message = say!("Claude Code drops a value: {}. Correct it.", fault.complaint);
+            setting.dropped.get_or_insert(Note::new(Code::ValueDropped, message));
+        }
+    }
 }
 
 /// The settings in a file from which no item comes, or in the part of one that `file` has.
@@ -110,7 +136,15 @@ impl<'a> Splitter<'a> {
                     let (effect, line) = (effect::of_setting(keys, value), table.line_at(&[key]));
                     if !is_empty_container(keys, value, effect) {
                         let (file, keys) = (self.file, keys.clone());
-                        found.push(Setting { file, keys, value, table, line, effect });
+                        found.push(Setting {
+                            file,
+                            keys,
+                            value,
+                            table,
+                            line,
+                            effect,
+                            dropped: None,
+                        });
                     }
                 }
             }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use claude_model::{Code, Label, Location, Note, Scope, State, Verdict, Within, say};
+use claude_model::{
+    Client, Code, Label, Location, Note, Scope, SkillKind, State, Verdict, Within, say,
+};
 
 use super::row::{Check, Row};
 use super::verdicts;
@@ -44,6 +46,14 @@ impl Row<NamedSkill> {
         };
         let mut row = Self::new(skill, found.prefixed(&found.path_name));
         row.warnings = warnings(frontmatter, fallback);
+        // The other clients find such a frontmatter, or refuse the skill and say why.
+        let is_for_claude = found.provenance.source.client == Client::ClaudeCode;
+        if found.file.has_late_frontmatter && is_for_claude && row.warnings.is_empty() {
+            let message = say!(
+                "Its frontmatter is lost, because other text stands above it. Move that text below the frontmatter, which must start on the first line."
+            );
+            row.warnings.push(Note::new(Code::BrokenFrontmatter, message));
+        }
         if found.file.bundled.is_cut {
             let message = say!("It bundles 2,000 or more files; counting stopped there.");
             row.warnings.push(Note::new(Code::ManyFiles, message));
@@ -147,8 +157,12 @@ fn check_layout(skill: &Skill) -> Check {
             Err(Verdict::new(State::Ignored, Code::WrongLayout, reason).fix(fix))
         }
         Layout::WrongFolder(right) => {
-            let reason = say!("{} does not look for a skill in {}.", client, skill.location);
-            let fix = say!("Move or link it to {}/{}.", right, name());
+            let (kind, location) = (skill.kind.as_str(), &skill.location);
+            let reason = say!("{} does not look for a {} in {}.", client, kind, location);
+            let fix = match skill.kind {
+                SkillKind::Skill => say!("Move or link it to {}/{}.", right, name()),
+                _ => say!("Move it into {}.", right),
+            };
             Err(Verdict::new(State::Ignored, Code::WrongFolder, reason).fix(fix))
         }
         Layout::Synced => Err(verdicts::of_online_account(skill.provenance.source.client)),

@@ -47,6 +47,8 @@ pub(crate) struct OtherFile {
     pub(crate) name: String,
     pub(crate) location: Location,
     pub(crate) provenance: Arc<Provenance>,
+    /// The name that it, or the folder that it is in, was probably meant to have.
+    pub(crate) meant: Option<&'static str>,
     /// The file itself, if the scan opens files.
     pub(crate) read: OwnedFiles,
     /// Its contents, if it is JSON with commands in it and the scan opens scripts.
@@ -58,6 +60,14 @@ pub(crate) struct OtherFile {
 impl OtherFile {
     /// A file that was not opened.
     pub(crate) fn new(name: String, location: Location, provenance: Arc<Provenance>) -> Self {
-        Self { name, location, provenance, read: OwnedFiles::default(), commands: None, runs: None }
+        Self {
+            name,
+            location,
+            provenance,
+            meant: None,
+            read: OwnedFiles::default(),
+            commands: None,
+            runs: None,
+        }
     }
 }

@@ -94,6 +94,8 @@ pub(crate) struct SkillFile {
     /// What Claude Code shows for want of a description. Of the body, nothing else is kept.
     pub(crate) first_line: Option<Arc<str>>,
     pub(crate) has_body: bool,
+    /// Whether it has no frontmatter on its first line, but what looks like one a little below.
+    pub(crate) has_late_frontmatter: bool,
     /// The commands in its text that Claude Code runs as the skill is called. Only for a review.
     pub(crate) commands: Vec<Embedded>,
     /// Only for a snapshot or a diff.
@@ -197,6 +199,7 @@ impl SkillFile {
                 None
             },
             commands: Vec::new(),
+            has_late_frontmatter: block.is_none() && has_late_frontmatter(body),
             has_body: !body.trim_start().is_empty(),
             frontmatter,
             hashes: None,
@@ -219,6 +222,14 @@ impl SkillFile {
     pub(crate) fn parsed_block(&self) -> &Frontmatter {
         self.parsed_block.get_or_init(|| Frontmatter::for_codex(self.block.as_deref()))
     }
+}
+
+/// One in a fence of code is an example.
+fn has_late_frontmatter(text: &str) -> bool {
+    const FURTHEST_LINE: usize = 30;
+    let lines = || text.lines().take(FURTHEST_LINE).take_while(|line| !line.starts_with("```"));
+    let is_field = |line: &str| line.starts_with("name:") || line.starts_with("description:");
+    lines().zip(lines().skip(1)).skip(1).any(|(line, next)| line.trim() == "---" && is_field(next))
 }
 
 fn first_line(body: &str) -> Option<Arc<str>> {

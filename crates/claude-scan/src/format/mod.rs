@@ -16,6 +16,7 @@ pub(crate) mod shell;
 pub(crate) mod spelling;
 mod syntax;
 mod toml;
+pub(crate) mod workflow;
 pub(crate) mod wrapper;
 mod yaml;
 

@@ -15,7 +15,7 @@ use super::folder::Folder;
 use super::owned::{is_cache_or_marker, is_in_dependencies};
 use super::skills;
 use super::workspace::ProjectDir;
-use crate::decide::{effect, glob};
+use crate::decide::{effect, glob, misspelt};
 use crate::facts::{Document, OtherFile, OwnedFile, OwnedFiles, Places};
 
 /// Each level holds a folder open.
@@ -68,6 +68,8 @@ pub(crate) struct Finder<'a> {
     provenance: &'a Arc<Provenance>,
     seen: HashSet<PathBuf>,
     found: Vec<OtherFile>,
+    /// What was probably meant by the name of the file or folder that is being walked.
+    meant: Option<&'static str>,
 }
 
 /// Whether the file or folder at `path` in a project or an account is passed over.
@@ -92,7 +94,15 @@ impl<'a> Finder<'a> {
         taken: &'a Taken<'a>,
         provenance: &'a Arc<Provenance>,
     ) -> Self {
-        Self { disk, places, taken, provenance, seen: HashSet::default(), found: Vec::new() }
+        Self {
+            disk,
+            places,
+            taken,
+            provenance,
+            seen: HashSet::default(),
+            found: Vec::new(),
+            meant: None,
+        }
     }
 
     pub(crate) fn in_account(mut self, folder: &Folder) -> Vec<OtherFile> {
@@ -112,14 +122,20 @@ impl<'a> Finder<'a> {
             is_whole || (*kind != Kind::Folder && does_something)
         };
         let entries = folder.entries.as_deref().unwrap_or_default().iter();
-        let at_top = entries.filter(is_configuration).filter_map(|entry| entry.name.to_str());
+        let like = misspelt::folder_of(self.provenance.source.client).unwrap_or_default();
+        let is_misspelt =
+            |it: &Entry| self.meant_by(&it.name.to_string_lossy(), &folder, like).is_some();
+        let at_top = entries.filter(|it| is_configuration(it) || is_misspelt(it));
+        let at_top = at_top.filter_map(|entry| entry.name.to_str());
         let known = IN_ANY_ACCOUNT.iter().chain(self.places.in_account).copied();
         for path in at_top.chain(known).collect::<IndexSet<_>>() {
             let is_in_whole = is_whole && path.contains('/');
             if !is_in_whole && folder.is_among_entries(path.as_ref()) != Some(false) {
+                self.meant = self.meant_by(path, &folder, like);
                 self.start_at(&folder, path);
             }
         }
+        self.meant = None;
     }
 
     /// The files at and below `paths`.
@@ -143,6 +159,12 @@ impl<'a> Finder<'a> {
             }
         }
         self.found
+    }
+
+    /// `folder` is a client's, and has the names of the one called `like`. A file beside the right one
+    /// is a copy of that.
+    fn meant_by(&self, name: &str, folder: &Folder, like: &str) -> Option<&'static str> {
+        misspelt::meant(like, name).filter(|it| !it.contains('.') || !self.disk.has(folder, it))
     }
 
     fn start_at(&mut self, base: &Folder, path: &str) {
@@ -172,8 +194,10 @@ impl<'a> Finder<'a> {
                 self.disk.skip(self.disk.locate(&folder.path), SkipCode::TooMany, reason);
                 return;
             }
-            let name = [name, "/", &entry.name.to_string_lossy()].concat();
-            self.entry(folder, entry.name.as_ref(), entry.kind, &name);
+            let (last, outer) = (entry.name.to_string_lossy(), self.meant);
+            self.meant = outer.or_else(|| self.meant_by(&last, folder, name));
+            self.entry(folder, entry.name.as_ref(), entry.kind, &[name, "/", &last].concat());
+            self.meant = outer;
         }
     }
 
@@ -201,6 +225,7 @@ impl<'a> Finder<'a> {
         self.found.push(OtherFile {
             read: self.read(parent, path, kind, name),
             commands: self.commands(parent, path, name),
+            meant: self.meant,
             ..OtherFile::new(name.into(), location, self.provenance.clone())
         });
     }

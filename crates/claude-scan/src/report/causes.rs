@@ -133,6 +133,11 @@ fn judge(disk: &Disk, findings: Findings, client: Client) -> Vec<Note> {
             absent_folder = absent_folder.or(path);
         }
     }
+    if findings.needs.iter().any(|need| need.is_any_node(client)) {
+        let disk = disk.for_no_client();
+        let folder = disk.in_home(".nvm/versions/node");
+        warnings.extend(start::oldest_node(&disk.names(&folder), &disk.locate(&folder.path)));
+    }
     warnings.extend(findings.warnings);
     warnings.dedup();
     warnings

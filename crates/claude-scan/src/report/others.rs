@@ -17,7 +17,9 @@ pub(super) fn taken<'a>(results: impl IntoIterator<Item = &'a Records>) -> Taken
     let mut taken = Taken::default();
     for records in results {
         taken.locations.extend(&records.settings_files);
-        for record in records.items.iter().filter(|record| record.item.is_listed) {
+        // A workflow is a command, and also a file of code.
+        let is_whole = |item: &Item| item.is_listed && !item.key.file.as_str().ends_with(".js");
+        for record in records.items.iter().filter(|record| is_whole(&record.item)) {
             taken.locations.insert(&record.item.key.file);
             if let (Details::Skill(skill), Some(file)) = (&record.item.details, &record.skill_file)
             {

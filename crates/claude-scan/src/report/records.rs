@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use claude_model::{
     Code, Context, Description, Details, Effect, Field, FileFormat, Fingerprint, Item, ItemKey,
-    ItemKind, Label, Location, Other, Provenance, Sentence, State, Verdict, say,
+    ItemKind, Label, Location, Note, Other, Provenance, Sentence, State, Verdict, say,
 };
 use foldhash::{HashMap, HashMapExt};
 
@@ -148,8 +148,11 @@ impl Records {
             self.settings_files.extend(rows.settings_files.iter().map(|it| it.location.clone()));
         }
         for row in rows.servers {
-            if wanted.has_findings() {
-                let Server { entry, parts, .. } = &row.item;
+            let Server { entry, parts, .. } = &row.item;
+            // The fix for a secret must be in the syntax of the client whose file it is.
+            if wanted.has_findings()
+                && !files::is_borrowed(entry.provenance.source.client, entry.file.location.as_str())
+            {
                 self.entries.extend_from_slice(if parts.is_empty() {
                     std::slice::from_ref(entry)
                 } else {
@@ -350,6 +353,7 @@ fn setting(
     });
     let is_in_variable =
         found.file.document.iter().any(|it| it.file.format == FileFormat::Variable);
+    warnings.extend(found.dropped.clone());
     let line = found.line.filter(|_| !is_in_variable);
     let mut item = Item { fields, line, warnings, ..unjudged(key, details) };
     if !shown.is_empty() {
@@ -368,7 +372,18 @@ fn file(found: &OtherFile, machine: &Machine) -> Item {
     let details = Details::File(other);
     let name = Label::new(Location::new(&found.name, &[""]).as_str());
     let key = key(&details, &found.provenance, &found.location, name);
-    unjudged(key, details)
+    let warning = found.meant.map(|meant| {
+        let what = if meant.contains('.') { "Its name" } else { "The name of a folder above it" };
+        let message = say!(
+            "{} is one letter away from `{}`, so {} does not read it. Rename that to `{}`.",
+            what,
+            meant,
+            found.provenance.source.client.title(),
+            meant
+        );
+        Note::new(Code::MisspeltName, message)
+    });
+    Item { warnings: Vec::from_iter(warning), ..unjudged(key, details) }
 }
 
 /// A setting or a file, for which there are no rules.

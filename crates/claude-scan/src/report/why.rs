@@ -217,7 +217,13 @@ impl Asked<'_> {
                 && !answered.contains(&(item.client(), item.key.kind));
             // Whoever asks for a package or a script wants to know of everyone who runs it.
             let is_wanted = answered.is_empty() || is_lacking || runs(item, name);
-            is_wanted && !seen.contains(&item.key) && !of_plugin.contains(&item.key.file)
+            // The client that was asked about may read another client's file too.
+            let is_read_here = self.client().is_some_and(|asked| asked != item.client())
+                && here.iter().any(|it| it.key.file == item.key.file);
+            is_wanted
+                && !is_read_here
+                && !seen.contains(&item.key)
+                && !of_plugin.contains(&item.key.file)
         });
         for item in &mut others {
             item.verdict = self.belongs_elsewhere(item);

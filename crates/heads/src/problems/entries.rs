@@ -32,7 +32,12 @@ const DOCUMENTS: [&str; 12] = [
 
 /// The rows of the folder that was asked about come first, with the state that they have there.
 pub(super) fn problems(survey: &Survey) -> Vec<Problem> {
-    let everywhere = survey.inventory.items.iter().chain(&survey.unlisted);
+    // No other rule judges a setting or a file.
+    let is_mistake = |it: &&Item| {
+        it.has_warning(ItemCode::ValueDropped) || it.has_warning(ItemCode::MisspeltName)
+    };
+    let others = survey.inventory.others.iter().filter(is_mistake);
+    let everywhere = survey.inventory.items.iter().chain(&survey.unlisted).chain(others);
     let all = survey.here.iter().map(|it| (it, true)).chain(everywhere.map(|it| (it, false)));
     let (mut problems, mut seen) = (Vec::new(), HashSet::default());
     let mut shared = BTreeMap::<_, Vec<&Item>>::new();

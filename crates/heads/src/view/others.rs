@@ -33,7 +33,7 @@ named! {
         /// In a review, what its commands would run, and the scripts and packages that it names.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub runs: Option<Runs>,
-        /// In a review, why it may run more than `runs` shows.
+        /// That the client drops its value, or in a review, why it may run more than `runs` shows.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub warnings: Vec<Note>,
         /// In a review, true if it runs only when the user or the model calls it.
@@ -65,6 +65,9 @@ named! {
         /// `runs`, `allows`, `connects`, `instructs`, `none` or `unknown`.
         #[schemars(with = "String")]
         pub effect: Effect,
+        /// That its name, or its folder's, is one letter away from one that the client reads.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub warnings: Vec<Note>,
         /// True if it is code that no client is known to run by itself.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub on_call: bool,
@@ -78,6 +81,7 @@ pub(super) fn rows(items: Vec<Item>) -> (Vec<Setting>, Vec<File>) {
         let (source, client) = (key.provenance.source, key.provenance.source.client);
         let (account, origin) = (account_of(&key.provenance), origin_of(&key.provenance));
         let (name, file, effect) = (name.into(), key.file.into(), details.effect());
+        let warnings = warnings.iter().map(Note::new).collect();
         if let Details::Setting(setting) = details {
             let shown = setting.shown.into_iter().map(String::from).collect();
             settings.push(Setting {
@@ -92,13 +96,24 @@ pub(super) fn rows(items: Vec<Item>) -> (Vec<Setting>, Vec<File>) {
                 effect,
                 shown,
                 runs: setting.runs.map(|runs| Runs::new(*runs)),
-                warnings: warnings.iter().map(Note::new).collect(),
+                warnings,
                 on_call: setting.on_call,
                 belongs_to: setting.belongs_to.map(String::from),
             });
         } else {
             let on_call = matches!(details, Details::File(file) if file.on_call);
-            files.push(File { id, name, client, account, source, origin, file, effect, on_call });
+            files.push(File {
+                id,
+                name,
+                client,
+                account,
+                source,
+                origin,
+                file,
+                effect,
+                warnings,
+                on_call,
+            });
         }
     }
     (settings, files)

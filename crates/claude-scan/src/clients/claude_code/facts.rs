@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use claude_model::{Label, Location, Note, Sentence, Skipped};
+use claude_model::{Label, Location, Sentence, Skipped};
 use foldhash::HashMap;
 
 use crate::decide::Layer;
@@ -29,8 +29,6 @@ pub(super) struct AccountFiles {
     pub(super) state: StateFile,
     pub(super) user_settings: Option<Layer>,
     pub(super) managed_settings: Vec<Layer>,
-    /// About values in those settings that heads does not know.
-    pub(super) warnings: Vec<Note>,
     /// `managed-mcp.json`, if it exists. It has its effect even when it is broken.
     pub(super) managed_servers: Option<Location>,
     pub(super) plugin_records: PluginRecords,
@@ -170,6 +168,10 @@ pub(super) struct Contents {
     pub(super) hooks: Vec<Hook>,
     pub(super) agents: Vec<Entry>,
     pub(super) files: OwnedFiles,
+    /// The keys of the manifest that name a path which is not there.
+    pub(super) missing: Vec<&'static str>,
+    /// A file of hooks for which Claude Code refuses the plugin, and why.
+    pub(super) refused_hooks: Option<(Location, Sentence)>,
 }
 
 pub(super) enum ServerOrigin {

@@ -1,47 +1,13 @@
 //! Settings files: which of them Claude Code accepts, and which count in a folder.
 
-use claude_model::{Code, Note, Scope, Sentence, State, Verdict, say, shell};
+use claude_model::{Code, Scope, Sentence, State, Verdict, say, shell};
 
 use super::facts::{AccountFiles, Project};
 use super::hook_entry;
-use crate::decide::schema::{self, Type};
+use crate::decide::recorded::CLAUDE_SETTINGS;
 use crate::decide::{Check, Layer, Layers, Lookup, verdicts};
 use crate::facts::{Loaded, Unread};
 use crate::format::Node;
-
-/// The version whose rules these are.
-pub(super) const CHECKED: &str = "Claude Code 2.1.358";
-
-/// A fault in one of these makes Claude Code ignore the file. Its full schema is larger.
-const FIELDS: &schema::Schema = &[
-    ("alwaysThinkingEnabled", Type::Flag),
-    ("apiKeyHelper", Type::Text),
-    ("cleanupPeriodDays", Type::Count),
-    ("disableAllHooks", Type::Flag),
-    ("enableAllProjectMcpServers", Type::Flag),
-    ("enabledPlugins", Type::MapOf(&Type::Either(&Type::Flag, &Type::List))),
-    ("env", Type::Map),
-    ("includeCoAuthoredBy", Type::Flag),
-    ("model", Type::Text),
-    ("outputStyle", Type::Text),
-    ("permissions", Type::Fields(PERMISSIONS)),
-    ("skillOverrides", Type::MapOf(&SKILL_MODE)),
-    ("statusLine", Type::Fields(&[("type", Type::OneOf(&["command"])), ("command", Type::Text)])),
-];
-
-const PERMISSIONS: &schema::Schema = &[
-    ("additionalDirectories", Type::Texts),
-    ("allow", Type::List),
-    ("ask", Type::List),
-    ("defaultMode", PERMISSION_MODE),
-    ("deny", Type::List),
-];
-
-const PERMISSION_MODE: Type = Type::Words {
-    known: &["acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan"],
-    refused: &["delegate", "yolo"],
-};
-const SKILL_MODE: Type = Type::OneOf(&["on", "off", "name-only", "user-invocable-only"]);
 
 /// The settings that apply in one folder.
 pub(super) struct Settings<'a> {
@@ -148,24 +114,8 @@ pub(super) fn check_managed(root: &Node) -> Result<(), Sentence> {
 }
 
 fn validate(root: &Node) -> Result<(), Sentence> {
-    schema::check(root, FIELDS)?;
-    hook_entry::validate_guards(root)?;
-    let is_whole = |line: &Node| line.at(&["type"]).is_some() && line.at(&["command"]).is_some();
-    schema::require(
-        root.get("statusLine").is_none_or(is_whole),
-        "`statusLine` needs `\"type\": \"command\"` and a `command`",
-    )
-}
-
-/// The warnings about values in these files that heads does not know.
-pub(super) fn warnings<'a>(layers: impl IntoIterator<Item = &'a Layer>) -> Vec<Note> {
-    let mut warnings = Vec::new();
-    for layer in layers {
-        if let Some(document) = layer.loaded.valid() {
-            warnings.extend(schema::warnings(&document.root, FIELDS, &layer.location, CHECKED));
-        }
-    }
-    warnings
+    CLAUDE_SETTINGS.check(root)?;
+    hook_entry::validate_guards(root)
 }
 
 /// How Claude Code reads a switch that is written as text.

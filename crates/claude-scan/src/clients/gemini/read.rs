@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Client, Scope, SkipCode, Skipped, say};
+use claude_model::{Client, Holds, Scope, SkipCode, Skipped, say};
 use foldhash::HashMap;
 
 use super::facts::{Account, AccountFiles, Project, TrustRule};
@@ -60,6 +60,7 @@ pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
     let mut items = Items::new(configs.servers, Vec::new(), Vec::new());
     if is_in_use {
         let reader = SkillReader { disk, provenance: &user };
+        check_subagents(reader, &folder);
         for path in PLACES.skills {
             items.skills.extend(top_and_one_level(reader, &skills::open(disk, &home, path)));
         }
@@ -113,7 +114,9 @@ pub(super) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Option<
     let (mut configs, mut skills) = (Configs::default(), Vec::new());
     if dir.may_have(disk, ".gemini") && disk.locate(&dir.folder.join(".gemini")) != files.folder {
         let settings = dir.load(disk, ".gemini/settings.json", SETTINGS);
-        disk.add_config(&mut configs, settings, SERVERS, &OWNER.at(Scope::Project, dir.within()));
+        let provenance = &OWNER.at(Scope::Project, dir.within());
+        disk.add_config(&mut configs, settings, SERVERS, provenance);
+        check_subagents(SkillReader { disk, provenance }, &dir.enter(disk, ".gemini"));
     }
     for path in PLACES.project_skills {
         skills.extend(skills::in_project(disk, Client::Gemini, (dir, path), top_and_one_level));
@@ -168,8 +171,25 @@ fn extension(disk: &Disk, folder: &Folder) -> PluginFolder {
         extension.servers = entries::at(disk, document, &["mcpServers"], &provenance);
     }
     let reader = SkillReader { disk, provenance: &provenance };
+    check_subagents(reader, folder);
     extension.skills = top_and_one_level(reader, &skills::open(disk, folder, "skills"));
     disk.with_files(extension, folder, &provenance)
+}
+
+/// Notes each file directly in the `agents` of `folder` that has no frontmatter. Gemini CLI refuses
+/// that file with an error, and passes over one whose name starts with `_`.
+fn check_subagents(reader: SkillReader<'_>, folder: &Folder) {
+    let (disk, quiet) = (reader.disk.looking_for(Holds::Subagents), &reader.disk.for_no_client());
+    let agents = skills::open(quiet, folder, "agents");
+    for found in skills::markdown_files(SkillReader { disk: quiet, ..reader }, &agents) {
+        let is_read = !found.path_name.starts_with('_') && !found.path_name.contains(':');
+        if is_read && found.file.block.is_none() && found.file.unread.is_none() {
+            let reason = say!(
+                "Gemini CLI refuses this subagent, which has no frontmatter. Start it with a `name` and a `description` between lines of `---`, or put `_` before the file's name."
+            );
+            disk.skip(found.location, SkipCode::Invalid, reason);
+        }
+    }
 }
 
 fn extension_clash(disk: &Disk, extensions: &[Arc<PluginFolder>]) -> Option<Arc<Skipped>> {

@@ -20,8 +20,8 @@ pub(super) struct AccountFiles {
     pub(super) is_in_use: bool,
     pub(super) folder: Location,
     pub(super) configs: AccountLayers,
-    /// The first `{file:…}` in them whose file does not exist.
-    pub(super) missing_file: Option<Arc<Skipped>>,
+    /// What else stops OpenCode: a `{file:…}` whose file does not exist, or a faulty subagent.
+    pub(super) fault: Option<Arc<Skipped>>,
     /// The skills that only the account's `skills.paths` leads to.
     pub(super) by_skills_paths: HashSet<Location>,
     /// Those of its `skills.paths` that start from the working folder.
@@ -31,7 +31,7 @@ pub(super) struct AccountFiles {
 pub(crate) struct Project {
     /// Weakest first, as are the items.
     pub(super) configs: Vec<Layer>,
-    pub(super) missing_file: Option<Arc<Skipped>>,
+    pub(super) fault: Option<Arc<Skipped>>,
     /// The file whose `skills.paths` replaces the account's.
     pub(super) replaces_skills_paths: Option<Location>,
     pub(super) items: ItemsByName,

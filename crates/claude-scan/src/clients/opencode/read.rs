@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Client, Holds, Label, Provenance, Scope, Skipped, say};
+use claude_model::{Client, Holds, Label, Provenance, Scope, SkipCode, Skipped, say};
 use foldhash::HashSet;
 
 use super::facts::{Account, AccountFiles, LeftOut, Project};
+use crate::decide::recorded::OPENCODE_SUBAGENT;
 use crate::decide::{AccountLayers, Configs, Layer, Layers};
 use crate::facts::{ClientAccount, Items, Loaded, Places, Skill};
 use crate::format::Node;
+use crate::format::frontmatter::Frontmatter;
 use crate::machine::Machine;
 use crate::read::skills::{self, Search, SkillReader};
 use crate::read::{Disk, Folder, Format, ProjectDir, Workspace};
@@ -33,7 +35,11 @@ pub(crate) const PLACES: Places = Places {
 
 const OWNER: ClientAccount = ClientAccount::of(Client::OpenCode);
 /// The configuration can name further folders of skills.
-const JSON: Format = Format::commented_json(Client::OpenCode).holding(&Holds::Anything);
+const JSON: Format =
+    Format::commented_json(Client::OpenCode).holding(&Holds::Anything).checked_by(|root| {
+        let checked = root.fields_of("agent").try_for_each(|(_, it)| OPENCODE_SUBAGENT.check(it));
+        checked.map_err(|complaint| say!("In a subagent under `agent`, {}.", complaint))
+    });
 const FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
 const SYSTEM: [&str; 3] =
     ["/etc/opencode", "/Library/Application Support/opencode", "C:/ProgramData/opencode"];
@@ -96,7 +102,9 @@ pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
             keep(found, first_set(machine, variables), &mut items.skills, &mut left_out);
         }
     }
+    let mut faulty_subagent = None;
     for folder in folders() {
+        faulty_subagent = faulty_subagent.or(check_subagents(reader, folder));
         disk.note_folder(folder, &user);
         note_packages(disk, folder, &user);
         for path in ["skill", "skills"] {
@@ -122,7 +130,7 @@ pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
     let files = AccountFiles {
         is_in_use,
         folder: disk.locate(&own.path),
-        missing_file: missing_file(disk, &layers.around(&[])),
+        fault: missing_file(disk, &layers.around(&[])).or(faulty_subagent),
         configs: layers,
         by_skills_paths,
         relative_skills_paths,
@@ -145,8 +153,14 @@ pub(super) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Option<
         configs.layers.clear();
     }
 
-    let mut skills = Vec::new();
+    let (mut skills, mut faulty_subagent) = (Vec::new(), None);
     for dir in dirs.iter().rev() {
+        if !dir.is_home && no_config.is_none() && dir.has(disk, ".opencode") {
+            let provenance = &OWNER.at(Scope::Project, dir.within());
+            let fault =
+                check_subagents(SkillReader { disk, provenance }, &dir.enter(disk, ".opencode"));
+            faulty_subagent = faulty_subagent.or(fault);
+        }
         if !dir.is_home && dir.has(disk, ".opencode/package.json") {
             let provenance = OWNER.at(Scope::Project, dir.within());
             note_packages(disk, &dir.enter(disk, ".opencode"), &provenance);
@@ -173,7 +187,7 @@ pub(super) fn project(disk: &Disk, account: &Account, at: &Workspace) -> Option<
     }
     Some(Project {
         replaces_skills_paths: own_paths.map(|(_, layer)| layer.location.clone()),
-        missing_file: missing_file(disk, &Layers::new(&configs.layers)),
+        fault: missing_file(disk, &Layers::new(&configs.layers)).or(faulty_subagent),
         configs: configs.layers,
         items: Items::new(configs.servers, skills, Vec::new()),
         left_out,
@@ -211,6 +225,27 @@ fn add(disk: &Disk, configs: &mut Configs, loaded: Loaded, provenance: &Arc<Prov
     configs
         .servers
         .retain(|it| !(["servers", "timeout"].contains(&&*it.name) && is_group(&it.node)));
+}
+
+/// Notes each subagent in `folder` on which OpenCode does not start, and gives the first. One that
+/// was written for Claude Code often is such, since its `tools` is text. [agent-tools-as-text]
+fn check_subagents(reader: SkillReader<'_>, folder: &Folder) -> Option<Arc<Skipped>> {
+    let (disk, quiet) = (reader.disk.looking_for(Holds::Subagents), &reader.disk.for_no_client());
+    let in_folder = |name| {
+        skills::markdown_files(
+            SkillReader { disk: quiet, ..reader },
+            &skills::open(quiet, folder, name),
+        )
+    };
+    let mut first = None;
+    for found in ["agent", "agents"].into_iter().flat_map(in_folder) {
+        let frontmatter = Frontmatter::for_opencode(found.file.block.as_deref());
+        if let Err(complaint) = OPENCODE_SUBAGENT.check(&frontmatter.to_node()) {
+            let reason = say!("OpenCode does not start with this subagent: {}.", complaint);
+            first.get_or_insert(disk.skip(found.location, SkipCode::Invalid, reason));
+        }
+    }
+    first
 }
 
 /// OpenCode installs the packages that the `package.json` in each of its folders names.

@@ -12,6 +12,12 @@ pub(crate) struct Paths {
     /// Where the client keeps the user's files. That one exists shows that the client is in use.
     pub(super) homes: &'static [Home],
     pub(crate) project_files: &'static [File],
+    /// Other clients' files that it reads too, in the home and in a project. They do not show that
+    /// it is in use.
+    pub(super) borrowed_in_home: &'static [File],
+    pub(super) borrowed_in_project: &'static [File],
+    /// Whether it finds a skill at any depth of a skills folder.
+    pub(super) has_nested_skills: bool,
     pub(crate) places: Places,
     pub(crate) dialect: Dialect,
     /// The field, and its value, that switch an entry off.
@@ -72,6 +78,11 @@ impl Paths {
         Some(say!("{}/{}/{}", base, home.folder, strongest.path))
     }
 
+    pub(crate) fn borrows(&self, path: &Path) -> bool {
+        let mut files = self.borrowed_in_home.iter().chain(self.borrowed_in_project);
+        files.any(|file| path.ends_with(file.path))
+    }
+
     /// Whether `path` ends like one of the user's files.
     pub(crate) fn has_user_file(&self, path: &Path) -> bool {
         let mut homes = self.homes.iter().filter(|home| !home.folder.is_empty());
@@ -89,6 +100,9 @@ const PLAIN: Paths = Paths {
     client: Client::Cursor,
     homes: &[],
     project_files: &[],
+    borrowed_in_home: &[],
+    borrowed_in_project: &[],
+    has_nested_skills: false,
     places: Places::NONE,
     dialect: Dialect::COMMON,
     entry_switch: None,
@@ -103,6 +117,7 @@ const VS_CODE_FILES: &[File] = &[
     File { path: "mcp.json", keys: VS_CODE_SERVERS },
     File { path: "profiles/*/mcp.json", keys: VS_CODE_SERVERS },
 ];
+const DEV_CONTAINER_SERVERS: &[&[&str]] = &[&["customizations", "vscode", "mcp", "servers"]];
 const AMP_SERVERS: &[&[&str]] = &[&["amp.mcpServers"]];
 const ZED_SERVERS: &[&[&str]] = &[&["context_servers"]];
 const ZED_FILES: &[File] = &[File { path: "settings.json", keys: ZED_SERVERS }];
@@ -112,6 +127,7 @@ pub(crate) const TABLE: &[Paths] = &[
         client: Client::Cursor,
         homes: &[Home { base: Base::Home, folder: ".cursor", files: &[file("mcp.json")] }],
         project_files: &[file(".cursor/mcp.json")],
+        has_nested_skills: true,
         places: Places {
             skills: &[".codex/skills", ".claude/skills", ".agents/skills", ".cursor/skills"],
             project_skills: &[
@@ -157,18 +173,18 @@ pub(crate) const TABLE: &[Paths] = &[
             },
         ],
         project_files: &[
-            File {
-                path: ".devcontainer/devcontainer.json",
-                keys: &[&["customizations", "vscode", "mcp", "servers"]],
-            },
+            File { path: ".devcontainer.json", keys: DEV_CONTAINER_SERVERS },
+            File { path: ".devcontainer/devcontainer.json", keys: DEV_CONTAINER_SERVERS },
             File { path: ".vscode/settings.json", keys: VS_CODE_SETTINGS },
             File { path: ".vscode/mcp.json", keys: VS_CODE_SERVERS },
         ],
+        borrowed_in_home: &[file(".copilot/mcp-config.json")],
+        borrowed_in_project: &[file(".mcp.json")],
         places: Places {
             skills: &[".agents/skills", ".claude/skills", ".copilot/skills"],
             project_skills: &[".agents/skills", ".claude/skills", ".github/skills"],
             project_marks: &[".vscode"],
-            in_project: &[".vscode", ".devcontainer/devcontainer.json"],
+            in_project: &[".vscode", ".devcontainer/devcontainer.json", ".devcontainer.json"],
             in_account: &["tasks.json"],
             left_out: &[".vscode/extensions"],
             ..Places::NONE
@@ -268,6 +284,8 @@ pub(crate) const TABLE: &[Paths] = &[
             in_project: &[".kiro"],
             ..Places::NONE
         },
+        dialect: Dialect { reference: Some("${"), ..Dialect::COMMON },
+        entry_switch: Some(("disabled", true)),
         ..PLAIN
     },
     Paths {
@@ -293,9 +311,15 @@ pub(crate) const TABLE: &[Paths] = &[
         homes: &[Home {
             base: Base::Applications,
             folder: "amp",
-            files: &[File { path: "settings.json", keys: AMP_SERVERS }],
+            files: &[
+                File { path: "settings.jsonc", keys: AMP_SERVERS },
+                File { path: "settings.json", keys: AMP_SERVERS },
+            ],
         }],
-        project_files: &[File { path: ".amp/settings.json", keys: AMP_SERVERS }],
+        project_files: &[
+            File { path: ".amp/settings.jsonc", keys: AMP_SERVERS },
+            File { path: ".amp/settings.json", keys: AMP_SERVERS },
+        ],
         places: Places {
             project_marks: &[".amp"],
             in_project: &[".amp", "AGENT.md"],
@@ -315,6 +339,7 @@ pub(crate) const TABLE: &[Paths] = &[
                 files: &[file("mcp_config.json")],
             },
         ],
+        project_files: &[file(".agents/mcp_config.json")],
         places: Places {
             in_project: &[".agent"],
             in_account: &["global_workflows"],

@@ -8,8 +8,8 @@ use super::facts::{Account, AccountFiles, Project};
 use super::paths::{Base, File, Home, Paths};
 use crate::decide::Configs;
 use crate::facts::{ClientAccount, Items, Skill};
-use crate::read::skills::{self, SkillReader};
-use crate::read::{Disk, Folder, Format, Workspace};
+use crate::read::skills::{self, Search, SkillReader};
+use crate::read::{Disk, Folder, Format, Workspace, entries};
 
 pub(super) fn account(disk: &Disk, paths: &'static Paths, assume_in_use: bool) -> Account {
     let user = ClientAccount::of(paths.client).at(Scope::User, None);
@@ -27,11 +27,14 @@ pub(super) fn account(disk: &Disk, paths: &'static Paths, assume_in_use: bool) -
         }
     }
     let is_in_use = assume_in_use || folders.iter().any(|folder| folder.real_path().is_some());
+    for file in paths.borrowed_in_home.iter().filter(|_| is_in_use) {
+        borrow(disk, &mut configs, &disk.home(), file, &user);
+    }
     let mut items = Items::new(configs.servers, Vec::new(), Vec::new());
     if is_in_use {
         for path in paths.places.skills {
             let folder = skills::open(disk, &disk.home(), path);
-            items.skills.extend(skills_in(SkillReader { disk, provenance: &user }, &folder));
+            items.skills.extend(skills_in(paths, SkillReader { disk, provenance: &user }, &folder));
         }
     }
     let folders = folders.iter().map(|folder| disk.locate(&folder.path)).collect();
@@ -55,9 +58,14 @@ pub(super) fn project(disk: &Disk, files: &AccountFiles, at: &Workspace) -> Opti
     if !files.is_in_use && !has_servers && !dir.is_marked(disk, &paths.places) {
         return None;
     }
+    for file in paths.borrowed_in_project.iter().filter(|file| dir.may_have(disk, file.path)) {
+        let provenance = ClientAccount::of(paths.client).at(Scope::Project, dir.within());
+        borrow(disk, &mut configs, &dir.folder, file, &provenance);
+    }
     let mut items = Items::new(configs.servers, Vec::new(), Vec::new());
     for path in paths.places.project_skills {
-        items.skills.extend(skills::in_project(disk, paths.client, (dir, path), skills_in));
+        let find = |reader: SkillReader<'_>, folder: &Folder| skills_in(paths, reader, folder);
+        items.skills.extend(skills::in_project(disk, paths.client, (dir, path), find));
     }
     Some(Project { items, misplaced: configs.misplaced })
 }
@@ -92,6 +100,23 @@ fn add(
     disk.add_config(configs, loaded, file.keys, provenance);
 }
 
-fn skills_in(reader: SkillReader<'_>, folder: &Folder) -> Vec<Skill> {
+/// The rest of another client's file, and any mistake in it, is reported for that client.
+fn borrow(
+    disk: &Disk,
+    configs: &mut Configs,
+    folder: &Folder,
+    file: &File,
+    provenance: &Arc<Provenance>,
+) {
+    let loaded = disk.load(folder, file.path, Format::commented_json(provenance.source.client));
+    for (document, key) in loaded.valid().into_iter().zip(file.keys) {
+        configs.servers.extend(entries::at(disk, document, key, provenance));
+    }
+}
+
+fn skills_in(paths: &Paths, reader: SkillReader<'_>, folder: &Folder) -> Vec<Skill> {
+    if paths.has_nested_skills {
+        return skills::search(reader, folder, Search::NotHiddenNorInSkills);
+    }
     skills::one_level(reader, folder).skills
 }

@@ -20,3 +20,4 @@ mod words;
 pub(crate) use blanks::blank_left_in;
 pub(crate) use fields::misnamed_fields;
 pub(crate) use launch::Findings;
+pub(crate) use need::oldest_node;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use claude_model::{Client, Code, Note, Program, Quoted, Sentence, command, say};
+use claude_model::{Client, Code, Location, Note, Program, Quoted, Sentence, command, say};
 
 use super::arguments::Role;
 use super::client::Starter;
@@ -127,6 +127,12 @@ impl Need {
         Some(Note::new(code, message))
     }
 
+    /// Whether Claude Desktop looks for Node.js by its name, so that [`oldest_node`] applies.
+    pub(crate) fn is_any_node(&self, client: Client) -> bool {
+        Starter::of(client).is_desktop_app
+            && matches!(&self.sought, Sought::Program(name, None) if ["node", "npx", "npm"].contains(&&**name))
+    }
+
     fn named(&self, program: &str) -> Sentence {
         if let Place::Program(None) = self.place { say!("Its program") } else { named(program) }
     }
@@ -230,6 +236,21 @@ fn only_in_shell(
         machine.locate(folders.first()?),
         client.title()
     ))
+}
+
+/// `versions` are the names in nvm's folder of versions, which is at `folder`. Two users' logs show
+/// that Claude Desktop puts them all on its `PATH`, the oldest first.
+pub(crate) fn oldest_node(versions: &[String], folder: &Location) -> Option<Note> {
+    let parsed =
+        versions.iter().filter_map(|it| semver::Version::parse(it.strip_prefix('v')?).ok());
+    let (oldest, newest) = (parsed.clone().min()?, parsed.max()?);
+    let newest_folder = say!("{}/v{}.{}.{}/bin", folder, newest.major, newest.minor, newest.patch);
+    let message = say!(
+        "nvm holds several versions of Node.js, and Claude Desktop is reported to take the oldest, v{}, whichever your shell uses. Put the absolute path of the program in {} in `command`, and start `PATH` in `env` with that folder. Or uninstall the older versions.",
+        oldest.major,
+        newest_folder
+    );
+    (oldest.major < newest.major).then(|| Note::new(Code::OldestNodeFirst, message))
 }
 
 fn is_version_managers(folder: &Path) -> bool {

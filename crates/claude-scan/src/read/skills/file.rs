@@ -12,6 +12,7 @@ use super::bundle;
 use crate::facts::{Hashes, Layout, Skill, SkillFile, Unread};
 use crate::format::embedded::{self, Syntax};
 use crate::format::frontmatter::{self, Frontmatter, Health};
+use crate::format::workflow;
 use crate::read::disk::Disk;
 use crate::read::folder::Folder;
 use crate::read::lock::lock;
@@ -50,6 +51,24 @@ impl SkillReader<'_> {
             SkillKind::Command,
             file,
         ))
+    }
+
+    /// The workflows directly in `folder`, which Claude Code offers as commands.
+    pub(crate) fn workflows(self, folder: &Folder) -> Vec<Skill> {
+        let names = self.disk.looking_for(Holds::Skills).names(folder).into_iter();
+        names.filter(|it| it.ends_with(".js")).filter_map(|it| self.workflow(folder, &it)).collect()
+    }
+
+    /// Of the script, only the name and the description are kept.
+    pub(crate) fn workflow(self, folder: &Folder, path: &str) -> Option<Skill> {
+        let disk = self.disk.looking_for(Holds::Skills);
+        let contents = disk.read(folder, path.as_ref(), Limit::PROGRAM).ok()?;
+        let (name, description) = workflow::meta(&String::from_utf8_lossy(contents.bytes()))?;
+        let head = format!("---\ndescription: {}\n---\n", serde_json::Value::from(description));
+        let mut file = self.file_of(&head);
+        file.real = contents.real_path().into();
+        let location = disk.locate(&folder.join(path.trim_start_matches("./")));
+        Some(self.found(name.into(), location, SkillKind::Command, Arc::new(file)))
     }
 
     /// A command whose text stands in the file at `location`, a plugin's manifest.

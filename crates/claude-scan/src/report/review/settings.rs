@@ -253,7 +253,15 @@ impl Collector<'_> {
             let (keys, effect) = (vec!["allowed-tools"], Effect::Allows);
             let line = table.line_at(&keys);
             self.setting(
-                &Setting { file: &file, keys, value: &value, table: &table, line, effect },
+                &Setting {
+                    dropped: None,
+                    file: &file,
+                    keys,
+                    value: &value,
+                    table: &table,
+                    line,
+                    effect,
+                },
                 holder,
             );
         }
@@ -267,7 +275,15 @@ impl Collector<'_> {
     fn commands(&mut self, file: &SettingsFile, commands: &[Embedded], holder: Holder<'_>) {
         for Embedded { line, command } in commands {
             let (keys, line, effect) = (vec!["shellCommand"], Some(*line), Effect::Runs);
-            let found = Setting { file, keys, value: command, table: &Node::Null, line, effect };
+            let found = Setting {
+                dropped: None,
+                file,
+                keys,
+                value: command,
+                table: &Node::Null,
+                line,
+                effect,
+            };
             self.setting(&found, Holder { on_call: true, ..holder });
         }
     }

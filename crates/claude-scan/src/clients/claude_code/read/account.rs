@@ -8,7 +8,6 @@ use super::formats::{JSON, OUTRANKED_SETTINGS, POLICY, SETTINGS, SETTINGS_IN_STA
 use super::{agents, misplaced, plugins, skills, state};
 use crate::clients::claude_code::facts::{Account, AccountFiles, Misplaced};
 use crate::clients::claude_code::hook_entry;
-use crate::clients::claude_code::settings;
 use crate::decide::Layer;
 use crate::facts::{AccountFolder, Entry, Items, Loaded};
 use crate::read::{Disk, Folder, entries};
@@ -78,7 +77,6 @@ fn files(
         folder: account.clone(),
         real_folder: folder.real_path().map(Into::into),
         cli: account.cli(),
-        warnings: settings::warnings(user_settings.iter().chain(&managed_settings)),
         user_settings,
         managed_servers: disk
             .has_for_certain(managed, "managed-mcp.json")

@@ -5,15 +5,17 @@ use std::sync::Arc;
 
 use claude_model::{Provenance, Scope};
 
+use crate::decide::misspelt;
 use crate::facts::{ClientAccount, Layout, Skill};
 use crate::read::skills::{self, SkillReader, SkillsDir};
 use crate::read::{Disk, Folder, ProjectDir, Reach, Workspace};
 
 pub(super) const SKILLS: &str = ".claude/skills";
 const COMMANDS: &str = ".claude/commands";
+const WORKFLOWS: &str = ".claude/workflows";
 
 /// Where people put skills that Claude Code does not find, in the home or in a project.
-const WRONG_FOLDERS: [&str; 4] = [".agents/skills", ".codex/skills", ".claude/skill", "skills"];
+const WRONG_FOLDERS: [&str; 3] = [".agents/skills", ".codex/skills", "skills"];
 
 /// The skills and commands of the user's or the administrator's folder.
 pub(super) fn in_folder(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) -> SkillsDir {
@@ -26,6 +28,26 @@ pub(super) fn in_folder(disk: &Disk, folder: &Folder, provenance: &Arc<Provenanc
         found.skills.extend(of_online_accounts(reader, &synced));
     }
     found.skills.extend(skills::commands(reader, &skills::open(disk, folder, "commands")));
+    found.skills.extend(reader.workflows(&skills::open(disk, folder, "workflows")));
+    found.skills.extend(in_misspelt_folders(disk, folder, provenance));
+    found
+}
+
+/// What `why` finds in a folder of `own`, such as `command`, whose name is one letter off.
+fn in_misspelt_folders(disk: &Disk, own: &Folder, provenance: &Arc<Provenance>) -> Vec<Skill> {
+    let mut found = Vec::new();
+    let Some(disk) = &disk.beyond_clients(Reach::Leads) else { return found };
+    let reader = SkillReader { disk, provenance };
+    for name in disk.names(own) {
+        let Some(meant) = misspelt::meant(".claude", &name) else { continue };
+        let inside = match meant {
+            "skills" => skills::one_level(reader, &skills::open(disk, own, &name)).skills,
+            "commands" => skills::commands(reader, &skills::open(disk, own, &name)),
+            _ => continue,
+        };
+        let layout = Layout::WrongFolder(disk.locate(&own.join(meant)));
+        found.extend(inside.into_iter().map(|it| Skill { layout: layout.clone(), ..it }));
+    }
     found
 }
 
@@ -61,6 +83,11 @@ pub(super) fn in_project(disk: &Disk, owner: &ClientAccount, at: &Workspace) -> 
         let folder = skills::open_in_project(disk, dir, COMMANDS);
         found.skills.extend(skills::commands(SkillReader { disk, provenance }, &folder));
     }
+    for dir in dirs(disk, at, WORKFLOWS).filter(|dir| dir.may_have(disk, WORKFLOWS)) {
+        let provenance = &owner.at(Scope::Project, dir.within());
+        let folder = skills::open_in_project(disk, dir, WORKFLOWS);
+        found.skills.extend(SkillReader { disk, provenance }.workflows(&folder));
+    }
     // These skills do not load at the start, so an unread one hides nothing that does.
     let later = &disk.for_no_client();
     for path in &at.below {
@@ -76,6 +103,11 @@ pub(super) fn in_project(disk: &Disk, owner: &ClientAccount, at: &Workspace) -> 
             let (right, provenance) =
                 (dir.folder.join(SKILLS), owner.at(Scope::Project, dir.within()));
             found.skills.extend(in_wrong_folders(disk, &dir.folder, &right, &provenance));
+            found.skills.extend(in_misspelt_folders(
+                disk,
+                &dir.enter(disk, ".claude"),
+                &provenance,
+            ));
         }
     }
     found

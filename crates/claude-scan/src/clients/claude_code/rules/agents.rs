@@ -8,6 +8,7 @@ use super::variables::Variables;
 use super::{approval, policy};
 use crate::clients::claude_code::hook_entry;
 use crate::clients::claude_code::settings::Settings;
+use crate::decide::recorded::CLAUDE_SUBAGENT;
 use crate::decide::shadowing::{CanWin, first_agent_wins, same_server_name};
 use crate::decide::{Check, Row, Server, schema};
 use crate::facts::Entry;
@@ -49,17 +50,9 @@ pub(super) fn decide(
 }
 
 fn validate(frontmatter: &Node) -> Result<(), Sentence> {
-    let has = |key| match frontmatter.get(key) {
-        Some(Node::Text(text)) => !text.is_empty(),
-        value => value == Some(&Node::Unread),
-    };
-    let complaint =
-        "its frontmatter must be valid YAML, with a `name` and a `description` that are strings";
-    schema::require(has("name") && has("description"), complaint)?;
-    let hooks_fit = frontmatter
-        .get("hooks")
-        .is_none_or(|it| it.is_map() || matches!(it, Node::Null | Node::Unread));
-    schema::require(hooks_fit, "`hooks` must be a map")?;
+    let complaint = "its frontmatter must be valid YAML, with a `name` and a `description`";
+    schema::require(frontmatter.fields().next().is_some(), complaint)?;
+    CLAUDE_SUBAGENT.check(frontmatter)?;
     hook_entry::validate_guards(frontmatter)?;
     let name = frontmatter.text_of("name").unwrap_or_default();
     let is_usable = !name.contains(':') && !name.starts_with('-');

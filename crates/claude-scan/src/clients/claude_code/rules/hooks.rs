@@ -6,6 +6,7 @@ use super::variables::Variables;
 use super::{agents, firing, policy, url_pattern};
 use crate::clients::claude_code::hook_entry::{self, DISPLAY_COMMANDS};
 use crate::clients::claude_code::settings::Settings;
+use crate::decide::recorded::claude_events;
 use crate::decide::verdicts::{blocked, switched_off};
 use crate::decide::{Check, Row, Rows, glob, schema};
 use crate::facts::{Document, Hook, HookForm};
@@ -89,7 +90,7 @@ fn check_is_read(hook: &Hook) -> Check {
 
 fn apply_rules(row: &mut Row<Hook>, settings: &Settings<'_>) {
     let hook = row.item.clone();
-    row.apply(hook.check_event(hook_entry::EVENTS.split_ascii_whitespace()));
+    row.apply(hook.check_event(claude_events().map(|(event, _)| event)));
     row.apply(schema::check_entry(&hook.entry, |_| hook_entry::validate(hook.written())));
     if hook.form == HookForm::Setting {
         row.apply(hook.check_is_strongest(&settings.all));

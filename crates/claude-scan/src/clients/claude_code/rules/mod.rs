@@ -24,7 +24,7 @@ pub(super) use narrow::narrow;
 pub(super) use skill_list::skill_list;
 
 use super::facts::{Account, Plugin, Project};
-use super::settings::{self, Settings};
+use super::settings::Settings;
 use crate::decide::{Rows, verdicts};
 use crate::facts::Items;
 use crate::machine::Machine;
@@ -81,7 +81,6 @@ fn judge(account: &Account, project: Option<&Project>, machine: &Machine) -> Row
     if let Some(fault) = account.files.state.fatal_fault.as_deref().or(in_managed_settings) {
         rows.apply(&Err(verdicts::cannot_start(Client::ClaudeCode, fault)));
     }
-    rows.warn(&account.files.warnings);
-    rows.warn(&settings::warnings(project.iter().flat_map(|project| &project.settings)));
+    rows.apply(&policy::check_is_in_files(&settings));
     rows
 }

@@ -1,7 +1,7 @@
 //! What an administrator, or a deny or allow list in any settings file, rules out.
 //! [managed-*, policy-*]
 
-use claude_model::{Code, Location, Scope, say};
+use claude_model::{Code, Location, Scope, State, Verdict, say};
 use foldhash::HashMap;
 
 use super::url_pattern;
@@ -12,6 +12,20 @@ use crate::decide::{Check, Layers, Row, Server, found_or_unread};
 use crate::facts::Unread;
 
 const ALLOWED: &[&str] = &["allowedMcpServers"];
+
+/// A `policyHelper` prints the managed settings, so no file shows what is allowed.
+pub(super) fn check_is_in_files(settings: &Settings<'_>) -> Check {
+    let Ok(Some((_, layer))) = settings.managed.strongest(&["policyHelper", "path"]) else {
+        return Ok(());
+    };
+    let reason = say!(
+        "`policyHelper` in {} names a program that computes the policy, which heads does not run.",
+        layer.location
+    );
+    let fix =
+        say!("Type `/status` in Claude Code to see the policy, or run `heads check` for a server.");
+    Err(Verdict::new(State::Unknown, Code::RulesNotEstablished, reason).fix(fix))
+}
 
 /// The rules that drop all servers of a scope.
 pub(super) fn check_scope(settings: &Settings<'_>, scope: Scope) -> Check {

@@ -1,19 +1,54 @@
-//! Codex's subagents: each `.toml` file below an `agents` folder.
+//! Codex's subagents: each `.toml` file below an `agents` folder, and those that `[agents]` names.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use claude_model::{Holds, Provenance};
 
 use super::config::TOML;
-use crate::facts::Entry;
+use crate::facts::{Document, Entry, Loaded};
 use crate::read::{Disk, Folder};
 
 const DEEPEST: usize = 4;
 
-/// Those in the `agents` folder of `folder`, each under the name that it gives.
+/// The subagents of `folder`, an account's folder or a project's `.codex`.
 pub(super) fn in_folder(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) -> Vec<Entry> {
+    let config = disk.for_no_client().load(folder, "config.toml", TOML);
     let disk = &disk.looking_for(Holds::Subagents);
+    let mut found =
+        config.valid().map(|it| declared(disk, folder, it, provenance)).unwrap_or_default();
+    let mut others = below(disk, folder, provenance);
+    others.retain(|other| found.iter().all(|it| it.file.real != other.file.real));
+    found.append(&mut others);
+    found
+}
+
+/// `[agents.x]` gives its name to the file that its `config_file` names. If that file is not there,
+/// the table stands for the subagent.
+fn declared(
+    disk: &Disk,
+    folder: &Folder,
+    config: &Document,
+    provenance: &Arc<Provenance>,
+) -> Vec<Entry> {
+    let mut found = Vec::new();
+    for (name, role) in config.root.fields_of("agents") {
+        let Some(path) = role.text_of("config_file") else { continue };
+        let path = disk.machine().expand_home(Path::new(path));
+        match disk.load(folder, path.strip_prefix(&folder.path).unwrap_or(&path), TOML) {
+            Loaded::Absent => {
+                let line = config.root.line_at(&["agents", name]);
+                found.push(config.entry_on(line, name, role.clone(), provenance));
+            }
+            loaded => found
+                .extend(loaded.document().map(|it| it.entry(name, it.root.clone(), provenance))),
+        }
+    }
+    found
+}
+
+/// Those in the `agents` folder of `folder`, each under the name that it gives.
+fn below(disk: &Disk, folder: &Folder, provenance: &Arc<Provenance>) -> Vec<Entry> {
     let mut found = Vec::new();
     let mut seen = Vec::new();
     let mut paths = vec![(PathBuf::from("agents"), 0)];

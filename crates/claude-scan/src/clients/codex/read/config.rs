@@ -26,8 +26,8 @@ pub(super) fn read(
     let mut warnings = Vec::new();
     if let Some(document) = layer.loaded.document() {
         let (root, scope) = (&document.root, provenance.source.scope);
-        warnings = schema::warnings(root, scope, &layer.location);
-        if let Err(complaint) = schema::validate(root, scope).and_then(|()| hooks::validate(root)) {
+        let of_settings = schema::validate(root, scope, &layer.location).map(|it| warnings = it);
+        if let Err(complaint) = of_settings.and_then(|()| hooks::validate(root)) {
             fault = Some(disk.reject(document, say!("Codex refuses it: {}.", complaint)));
         }
         if let Some(map) = root.get("mcp_servers") {

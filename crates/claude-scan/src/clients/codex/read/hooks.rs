@@ -7,19 +7,13 @@ use claude_model::{Client, Provenance, Scope, Sentence, Within, say};
 
 use super::plugins;
 use crate::clients::codex::facts::{AccountFiles, Contents, HOOK_EVENTS, HookFile};
-use crate::decide::schema::{self, Schema, Type};
+use crate::decide::recorded::CODEX_HOOK;
+use crate::decide::schema;
 use crate::facts::{ClientAccount, Document, HookForm, Loaded, written_hooks};
 use crate::format::Node;
 use crate::read::{Disk, Folder, Format, ProjectDir, Workspace};
 
 const JSON: Format = Format::json(Client::Codex).accepting(&[]).checked_by(check_file);
-
-const FIELDS: &Schema = &[
-    ("timeout", Type::Whole),
-    ("async", Type::Flag),
-    ("statusMessage", Type::Text),
-    ("additionalContextLimit", Type::Whole),
-];
 
 /// `own` is the account's folder, and `system` the administrator's.
 pub(super) fn of_account(
@@ -148,20 +142,7 @@ pub(super) fn validate(root: &Node) -> Result<(), Sentence> {
         if !is_known || form == HookForm::OutsideGroup || hook.has_unread_part() {
             continue;
         }
-        let needed: &[&'static str] = match hook.text_of("type") {
-            Some("command") => &["command"],
-            Some("mcp_tool") => &["server", "tool"],
-            Some("prompt" | "agent") => continue,
-            _ => {
-                return Err(say!(
-                    "a hook's `type` must be one of command, mcp_tool, prompt, agent"
-                ));
-            }
-        };
-        if let Some(key) = needed.iter().find(|key| hook.text_of(key).is_none()) {
-            return Err(say!("a hook needs a `{}` that is a string", key));
-        }
-        schema::check(hook, FIELDS).map_err(|complaint| say!("in a hook, {}", complaint))?;
+        CODEX_HOOK.check(hook).map_err(|complaint| say!("in a hook, {}", complaint))?;
     }
     Ok(())
 }

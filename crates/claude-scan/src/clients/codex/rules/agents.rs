@@ -4,6 +4,7 @@ use claude_model::{Code, Label, Sentence, State, Verdict, say};
 
 use super::entry::DIALECT;
 use super::settings::{Settings, check_trust};
+use crate::decide::recorded::{CODEX_CONFIG, CODEX_SUBAGENT};
 use crate::decide::shadowing::first_agent_wins;
 use crate::decide::{Row, Rows, schema};
 use crate::facts::Entry;
@@ -23,7 +24,9 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Entry], rows: &mut R
     }
     rows.agents.extend(of_account.iter().map(Row::agent));
     for row in &mut rows.agents {
-        let check = schema::check_entry(&row.item, validate);
+        let role = settings.layers.strongest(&["agents", &row.item.name]).ok().flatten();
+        let role = role.map(|(role, _)| role).filter(|role| role.get("config_file").is_some());
+        let check = schema::check_entry(&row.item, |agent| validate(agent, role));
         row.apply(check);
     }
     first_agent_wins(&mut rows.agents);
@@ -47,11 +50,20 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Entry], rows: &mut R
     }
 }
 
-fn validate(agent: &Node) -> Result<(), Sentence> {
-    for key in ["name", "description", "developer_instructions"] {
-        if agent.text_of(key).is_none_or(|text| text.trim().is_empty()) {
-            return Err(say!("it needs a `{}` that is not empty", key));
-        }
+/// `role` is the table of `[agents]` that names the file. With one, the file needs no field.
+fn validate(agent: &Node, role: Option<&Node>) -> Result<(), Sentence> {
+    schema::require(role != Some(agent), "the file that its `config_file` names does not exist")?;
+    let mut faults = CODEX_SUBAGENT.faults(agent).into_iter();
+    if let Some(fault) = faults.find(|fault| role.is_none() || !fault.keys.is_empty()) {
+        return Err(fault.complaint);
     }
-    Ok(())
+    CODEX_CONFIG.check(agent)?;
+    let description =
+        agent.text_of("description").or(role.and_then(|it| it.text_of("description")));
+    let is_blank = |key: &str| agent.text_of(key).is_some_and(|text| text.trim().is_empty());
+    schema::require(description.is_some(), "it needs a `description`")?;
+    match ["name", "description", "developer_instructions"].into_iter().find(|key| is_blank(key)) {
+        Some(key) => Err(say!("it needs a `{}` that is not empty", key)),
+        None => Ok(()),
+    }
 }

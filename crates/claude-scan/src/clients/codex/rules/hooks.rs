@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::settings::{Settings, check_trust};
 use crate::clients::codex::facts::{HOOK_EVENTS, HookFile};
+use crate::decide::recorded::CODEX_HOOK;
 use crate::decide::verdicts::{blocked, switched_off};
 use crate::decide::{Check, Row, schema};
 use crate::facts::{Hook, HookForm};
@@ -83,6 +84,9 @@ fn validate(hook: &Hook) -> Result<(), Sentence> {
     schema::require(hook.form != HookForm::OutsideGroup, shape)?;
     let is_supported = matches!(node.text_of("type"), Some("command" | "mcp_tool"));
     schema::require(is_supported, "Codex runs only the types command and mcp_tool")?;
+    if let Some(fault) = CODEX_HOOK.faults(node).pop() {
+        return Err(fault.complaint);
+    }
     schema::require(
         node.text_of("command").is_none_or(|it| !it.trim().is_empty()),
         "its `command` is empty",

@@ -10,7 +10,7 @@ use crate::decide::{Row, Rows, verdicts};
 use servers::DIALECT;
 
 pub(super) fn narrow(account: &Account, project: &Project) -> Account {
-    let bears_on_all = project.missing_file.is_some()
+    let bears_on_all = project.fault.is_some()
         || project.replaces_skills_paths.is_some()
         || project.configs.iter().any(|layer| layer.loaded.fault().is_some())
         || project.items.servers.iter().any(servers::may_stop_opencode);
@@ -32,8 +32,8 @@ pub(super) fn decide(account: &Account, project: Option<&Project>) -> Rows {
 
     let mut rows = Rows { servers, skills, ..Rows::default() };
     rows.apply(&configs.check_start(Client::OpenCode));
-    let in_project = project.and_then(|project| project.missing_file.as_deref());
-    if let Some(fault) = files.missing_file.as_deref().or(in_project) {
+    let in_project = project.and_then(|project| project.fault.as_deref());
+    if let Some(fault) = files.fault.as_deref().or(in_project) {
         rows.apply(&Err(verdicts::cannot_start(Client::OpenCode, fault)));
     }
     rows.apply(&of_entries);

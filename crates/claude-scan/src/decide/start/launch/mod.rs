@@ -157,7 +157,26 @@ impl Launch<'_> {
             );
             return self.warn(Code::ProgramNotFound, message);
         }
-        if program.is_empty() {
+        if ["http://", "https://"].iter().any(|scheme| program.starts_with(scheme)) {
+            let how = match self.client {
+                Client::ClaudeCode => {
+                    ", and set `type` to `http`. `claude mcp add` needs `--transport http` for that"
+                }
+                _ => "",
+            };
+            let key = self.server.dialect.addresses.first().copied().unwrap_or("url");
+            let message = match self.client {
+                Client::ClaudeDesktop => say!(
+                    "`command` holds an address, and not a program. Add the server as a connector in Claude Desktop's settings."
+                ),
+                _ => say!(
+                    "`command` holds an address, and not a program. Write it as `{}`{}.",
+                    key,
+                    how
+                ),
+            };
+            self.warn(Code::ProgramNotFound, message);
+        } else if program.is_empty() {
             self.warn(Code::ProgramNotFound, say!("`command` is empty. Put the program there."));
         } else if holds_arguments(program) || program.trim() != program {
             if self.starter.is_literal && holds_arguments(program) {

@@ -11,7 +11,7 @@ use super::skills::{self, Declarers, leaves_plugin};
 use crate::clients::claude_code::facts::{Contents, ServerOrigin, is_bundle};
 use crate::clients::claude_code::read::formats::{JSON, PLUGIN_SERVERS};
 use crate::decide::bundled_entry;
-use crate::facts::{ClientAccount, Document, Entry, Layout, Loaded};
+use crate::facts::{ClientAccount, Document, Entry, Layout, Loaded, Skill};
 use crate::format::Node;
 use crate::read::skills::SkillReader;
 use crate::read::{Disk, Folder, Format, PluginItems, entries};
@@ -61,7 +61,7 @@ pub(super) fn read(
             skill.layout = Layout::LeavesPlugin;
         }
     }
-    let hooks = parts::hooks(SkillReader { disk, provenance }, folder, &declarers);
+    let (hooks, refused_hooks) = parts::hooks(SkillReader { disk, provenance }, folder, &declarers);
     let agents = parts::agents(SkillReader { disk, provenance }, folder, &declarers);
     let servers = servers(disk, folder, &manifest, outside, provenance);
     let entries = servers.iter().map(|(entry, _)| entry).chain(hooks.iter().map(|it| &it.entry));
@@ -71,9 +71,15 @@ pub(super) fn read(
         Some(_) => folder.clone(),
         None => disk.confine(folder.clone()),
     };
+    let files = disk.files_of_plugin(bounded, &items, provenance);
+    // A workflow is code, so it stays among the plugin's files.
+    let workflows = skills::workflows(SkillReader { disk, provenance }, folder, &declarers);
+    skills.extend(workflows.into_iter().map(|it| Skill { prefix: Some(prefix.clone()), ..it }));
     Contents {
         path: folder.path.clone(),
-        files: disk.files_of_plugin(bounded, &items, provenance),
+        files,
+        missing: parts::missing(disk, folder, &declarers),
+        refused_hooks,
         hooks,
         agents,
         servers,

@@ -1,16 +1,20 @@
-//! A plugin's hooks and subagents.
+//! A plugin's hooks and subagents, and the parts that it names and lacks.
 
-use claude_model::say;
+use claude_model::{Location, Sentence, say};
 
 use super::skills::{Declarers, leaves_plugin, paths};
 use crate::clients::claude_code::read::agents;
 use crate::clients::claude_code::read::formats::PLUGIN_SERVERS;
+use crate::decide::recorded::CLAUDE_PLUGIN_HOOKS;
 use crate::facts::{Entry, Hook};
 use crate::format::Node;
-use crate::read::Folder;
 use crate::read::skills::SkillReader;
+use crate::read::{Disk, Folder};
 
 const HOOKS: &str = "hooks/hooks.json";
+
+const WITH_PATHS: &str =
+    "skills commands agents hooks workflows outputStyles mcpServers lspServers";
 
 /// The manifest's paths replace `agents/`; those of the marketplace's entry are added.
 pub(super) fn agents(reader: SkillReader<'_>, plugin: &Folder, by: &Declarers<'_>) -> Vec<Entry> {
@@ -23,14 +27,19 @@ pub(super) fn agents(reader: SkillReader<'_>, plugin: &Folder, by: &Declarers<'_
 }
 
 /// `hooks/hooks.json` and what the manifest adds. The hooks of the marketplace's entry replace both.
-pub(super) fn hooks(reader: SkillReader<'_>, plugin: &Folder, by: &Declarers<'_>) -> Vec<Hook> {
+/// With them comes a file for which Claude Code refuses the plugin, and why.
+pub(super) fn hooks(
+    reader: SkillReader<'_>,
+    plugin: &Folder,
+    by: &Declarers<'_>,
+) -> (Vec<Hook>, Option<(Location, Sentence)>) {
     let SkillReader { disk, provenance } = reader;
     if let Some(entry) = by.entry
         && let Some(events) = entry.root.get("hooks").filter(|events| events.is_map())
     {
-        return entry.hooks(Some(events), provenance);
+        return (entry.hooks(Some(events), provenance), None);
     }
-    let (mut hooks, mut files) = (Vec::new(), vec![HOOKS]);
+    let (mut hooks, mut files, mut refused) = (Vec::new(), vec![HOOKS], None);
     if let Some(manifest) = by.manifest {
         for item in manifest.root.get("hooks").into_iter().flat_map(Node::one_or_many) {
             match item.text().map(|path| path.trim_start_matches("./")) {
@@ -48,7 +57,20 @@ pub(super) fn hooks(reader: SkillReader<'_>, plugin: &Folder, by: &Declarers<'_>
         if events.is_none() && document.root.fields().any(|(_, value)| has_groups(value)) {
             disk.reject(document, say!("Claude Code reads its events only from the key `hooks`."));
         }
+        if let Err(complaint) = CLAUDE_PLUGIN_HOOKS.check(&document.root) {
+            refused.get_or_insert((document.file.location.clone(), complaint));
+        }
         hooks.extend(document.hooks(events, provenance));
     }
-    hooks
+    (hooks, refused)
+}
+
+/// The keys of the manifest under which a path is not there.
+pub(super) fn missing(disk: &Disk, plugin: &Folder, by: &Declarers<'_>) -> Vec<&'static str> {
+    let is_missing = |path: &&str| {
+        let path = path.strip_prefix("./").unwrap_or_default().trim_end_matches('/');
+        !path.is_empty() && plugin.real_path().is_some() && !disk.has(plugin, path)
+    };
+    let keys = WITH_PATHS.split(' ');
+    keys.filter(|key| paths(by.manifest, key).iter().any(is_missing)).collect()
 }

@@ -52,6 +52,23 @@ pub(super) fn read(reader: SkillReader<'_>, plugin: &Folder, by: &Declarers<'_>)
     found
 }
 
+/// The manifest's paths replace `workflows/`.
+pub(super) fn workflows(
+    reader: SkillReader<'_>,
+    plugin: &Folder,
+    by: &Declarers<'_>,
+) -> Vec<Skill> {
+    let mut declared = paths(by.manifest, "workflows");
+    if declared.is_empty() {
+        declared.push("workflows");
+    }
+    let at = |path: &str| match path.ends_with(".js") {
+        true => Vec::from_iter(reader.workflow(plugin, path)),
+        false => reader.workflows(&reader.enter(plugin, path)),
+    };
+    declared.into_iter().flat_map(at).collect()
+}
+
 fn skills_of(reader: SkillReader<'_>, plugin: &Folder, by: &Declarers<'_>) -> Vec<Skill> {
     let mut declared = paths(by.manifest, "skills");
     let of_entry = paths(by.entry, "skills");

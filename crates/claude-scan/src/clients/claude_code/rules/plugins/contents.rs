@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use claude_model::{Code, State, Verdict, say};
+use claude_model::{Code, SkillKind, State, Verdict, say};
 
 use super::{manifest, options};
 use crate::clients::claude_code::facts::{Contents, Origin, Plugin, ServerOrigin};
 use crate::clients::claude_code::rules::entry::{self, DIALECT};
 use crate::clients::claude_code::settings::Settings;
-use crate::decide::shadowing::first_wins;
+use crate::decide::shadowing::{first_wins, same_skill_name};
 use crate::decide::{Check, Row, Rows, schema};
 use crate::facts::Entry;
 
@@ -54,6 +54,18 @@ pub(super) fn rows(
         row.apply(of_plugin.clone());
         rows.skills.push(row);
     }
+    // Within a plugin, a command wins over a skill. [plugin-command-beats-skill]
+    rows.skills.sort_by_key(|row| row.item.found.kind == SkillKind::Skill);
+    first_wins(
+        &mut rows.skills,
+        |row| row.may_load().then(|| row.item.found.path_name.clone()).filter(|it| !it.is_empty()),
+        |winner, other| {
+            let (winner, other) = (&winner.item.found, &other.item.found);
+            let reason =
+                say!("The plugin's command {} has the same name, and wins.", winner.location);
+            (winner.kind != other.kind).then(|| same_skill_name(reason, winner, other))
+        },
+    );
     for hook in &contents.hooks {
         let mut row = Row::hook(hook);
         row.apply(of_plugin.clone());

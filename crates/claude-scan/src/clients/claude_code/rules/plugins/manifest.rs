@@ -1,32 +1,13 @@
 //! `.claude-plugin/plugin.json`, and the faults in it for which Claude Code refuses the plugin.
 
-use claude_model::{Code, Label, Location, Sentence, State, Verdict, say};
+use claude_model::{Code, Label, Location, Note, Sentence, State, Verdict, say};
 
-use crate::clients::claude_code::facts::{Contents, is_bundle};
+use crate::clients::claude_code::facts::Contents;
 use crate::clients::claude_code::hook_entry;
 use crate::clients::claude_code::rules::entry;
-use crate::decide::Check;
-use crate::decide::schema::{self, Schema, Type};
+use crate::decide::recorded::CLAUDE_MANIFEST;
+use crate::decide::{Check, schema};
 use crate::format::Node;
-
-/// Descriptive fields, such as `author` and `keywords`, may be of any type.
-const FIELDS: &Schema = &[
-    ("version", Type::Text),
-    ("defaultEnabled", Type::Flag),
-    ("dependencies", Type::List),
-    ("userConfig", Type::Map),
-];
-
-/// The fields that hold paths, and whether each may hold a map in place of one.
-const PATHS: [(&str, bool); 7] = [
-    ("skills", false),
-    ("agents", false),
-    ("outputStyles", false),
-    ("commands", true),
-    ("hooks", true),
-    ("lspServers", true),
-    ("mcpServers", true),
-];
 
 pub(super) fn check(contents: &Contents) -> Check {
     let refuse = |file: &Location, complaint: Sentence| {
@@ -37,6 +18,9 @@ pub(super) fn check(contents: &Contents) -> Check {
     for hook in contents.hooks.iter().filter(|hook| hook.entry.file.fault.is_none()) {
         hook_entry::validate_guard(hook.written())
             .map_err(|complaint| refuse(&hook.entry.file.location, complaint))?;
+    }
+    if let Some((file, complaint)) = &contents.refused_hooks {
+        return Err(refuse(file, complaint.clone()));
     }
     contents.manifest.was_read()?;
     if let Some(fault) = contents.manifest.fault() {
@@ -54,41 +38,21 @@ pub(super) fn check(contents: &Contents) -> Check {
     Ok(())
 }
 
-fn validate(manifest: &Node) -> Result<(), Sentence> {
-    let is_named =
-        manifest.text_of("name").is_some_and(|name| !name.is_empty() && !name.contains(' '));
-    schema::require(is_named, "it needs a `name` without spaces")?;
-    schema::check(manifest, FIELDS)?;
-    for (key, takes_map) in PATHS {
-        let fits = |item: &Node| match item.text() {
-            Some(path) if key == "mcpServers" => {
-                (is_relative(path) && path.ends_with(".json")) || is_bundle(path)
-            }
-            Some(path) => is_relative(path) || (key == "skills" && path == "."),
-            None => takes_map && item.is_map(),
-        };
-        if !manifest.get(key).is_none_or(|value| value.one_or_many().iter().all(fits)) {
-            return Err(say!(
-                "each path in `{}` must start with ./ and name the right kind of file",
-                key
-            ));
-        }
-    }
-    let sources =
-        manifest.fields_of("commands").filter_map(|(_, command)| command.text_of("source"));
-    schema::require(
-        sources.into_iter().all(is_relative),
-        "each `source` in `commands` must start with ./",
-    )?;
-    let is_described = |option: &Node| {
-        ["type", "title", "description"].iter().all(|key| option.text_of(key).is_some())
-    };
-    let described = manifest.fields_of("userConfig").all(|(_, option)| is_described(option));
-    schema::require(
-        described,
-        "each option in `userConfig` needs a `type`, a `title` and a `description`",
-    )?;
+pub(super) fn warning(contents: &Contents) -> Option<Note> {
+    let file = &contents.manifest.valid().filter(|_| !contents.missing.is_empty())?.file.location;
+    let keys: Vec<_> = contents.missing.iter().map(|key| say!("`{}`", key)).collect();
+    let message = say!(
+        "A path under {} in {} does not exist, so what it should hold does not load. Update or reinstall the plugin, or have its author correct the path.",
+        keys,
+        file
+    );
+    Some(Note::new(Code::PluginPartMissing, message))
+}
 
+fn validate(manifest: &Node) -> Result<(), Sentence> {
+    schema::require(manifest.is_map(), "it is empty")?;
+    CLAUDE_MANIFEST.check(manifest)?;
+    hook_entry::validate_events(manifest)?;
     validate_servers(manifest)
 }
 
@@ -99,8 +63,4 @@ pub(super) fn validate_servers(declarer: &Node) -> Result<(), Sentence> {
         entry::validate(server)
             .map_err(|complaint| say!("in its server {}, {}", Label::new(name), complaint))
     })
-}
-
-fn is_relative(path: &str) -> bool {
-    path.starts_with("./")
 }

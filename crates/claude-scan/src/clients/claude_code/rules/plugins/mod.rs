@@ -43,6 +43,9 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
         row.item.is_in_place = row.may_load_if_approved();
         if let Some(contents) = &row.item.plugin.contents {
             row.apply(manifest::check(contents));
+            if row.may_load_if_approved() {
+                row.warnings.extend(manifest::warning(contents));
+            }
         }
     }
     shadow(&mut candidates);
