@@ -159,9 +159,15 @@ fn name_that_is_one_letter_off_is_a_problem() {
 #[test]
 fn workflow_is_a_command_and_stays_a_file_of_code() {
     let script = "export const meta = {name: 'sweep', description: 'Sweeps.'}";
-    let listing = Home::new().file(".claude/workflows/a.js", script).json(&["list"]);
-    assert_eq!(listing["skills"][0]["name"], "sweep");
-    assert_eq!(listing["files"][0]["effect"], "runs");
+    for file in [".claude/workflows/a.js", ".claude/skills/kit/workflows/a.js"] {
+        let home = Home::new()
+            .file(".claude/skills/kit/.claude-plugin/plugin.json", json!({"name": "kit"}));
+        let home = home.file(file, script);
+        assert_eq!(home.json(&["list"])["skills"][0]["name"], "sweep");
+        home.run(&["snapshot"]);
+        let home = home.file(file, format!("{script}\nrun()"));
+        assert_says(&printed(&home, &["diff"]), &["workflows/a.js"]);
+    }
 }
 
 #[test]

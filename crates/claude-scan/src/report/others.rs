@@ -17,9 +17,7 @@ pub(super) fn taken<'a>(results: impl IntoIterator<Item = &'a Records>) -> Taken
     let mut taken = Taken::default();
     for records in results {
         taken.locations.extend(&records.settings_files);
-        // A workflow is a command, and also a file of code.
-        let is_whole = |item: &Item| item.is_listed && !item.key.file.as_str().ends_with(".js");
-        for record in records.items.iter().filter(|record| is_whole(&record.item)) {
+        for record in records.items.iter().filter(|record| accounts_for_its_file(&record.item)) {
             taken.locations.insert(&record.item.key.file);
             if let (Details::Skill(skill), Some(file)) = (&record.item.details, &record.skill_file)
             {
@@ -32,13 +30,20 @@ pub(super) fn taken<'a>(results: impl IntoIterator<Item = &'a Records>) -> Taken
     taken
 }
 
+/// A workflow's row has only its name and description, so its code stays an item of the kind `file`.
+fn accounts_for_its_file(item: &Item) -> bool {
+    item.is_listed && !item.key.file.as_str().ends_with(".js")
+}
+
 /// Drops the items of the kind `file` that something else accounts for. A file of a repository's
 /// top folder may hold items there, and none in a subfolder. A file from which a client loads items
 /// is listed as skipped if it cannot be read, and an unread `SKILL.md` stands for its folder.
 pub(super) fn drop_accounted_for(inventory: &mut Inventory, settings_files: &[Location]) {
     let Inventory { items, others, skipped, .. } = inventory;
     let of_clients = skipped.iter().filter(|skipped| !skipped.readers.is_empty());
-    let items = items.iter().filter(|item| item.is_listed && item.key.kind != ItemKind::Plugin);
+    let items = items
+        .iter()
+        .filter(|item| accounts_for_its_file(item) && item.key.kind != ItemKind::Plugin);
     let files =
         of_clients.map(|it| &it.path).chain(items.map(|it| &it.key.file)).chain(settings_files);
     let paths: HashSet<_> = (files.map(|file| Path::new(file.as_str())))

@@ -169,8 +169,10 @@ impl Records {
             if (row.is_listed || keeps_all) && !row.item.found.is_unread_folder() {
                 let file = row.item.found.file.clone();
                 let owned = wanted.owned(&row.item.found.path_name, &file.files, None);
-                let owned =
-                    owned.map(|it| Owned { own_file: Some(file.real.as_path().into()), ..it });
+                // A workflow's code is compared as a file of its project, account or plugin.
+                let is_workflow = row.item.found.location.as_str().ends_with(".js");
+                let own_file = (!is_workflow).then(|| file.real.as_path().into());
+                let owned = owned.map(|it| Owned { own_file, ..it });
                 self.push(skill(row, wanted), Some(file)).owned = owned;
             }
         }
