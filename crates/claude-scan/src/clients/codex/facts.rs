@@ -155,6 +155,14 @@ impl Plugin {
     }
 }
 
+/// The paths at `key` in a manifest. Codex ignores one that does not start with `./`, or that leaves the plugin.
+pub(super) fn paths<'a>(manifest: &'a Loaded, key: &[&str]) -> Vec<&'a str> {
+    let Ok(Some(value)) = manifest.at(key) else { return Vec::new() };
+    let stays_inside =
+        |path: &&str| path.starts_with("./") && !path.split(['/', '\\']).any(|it| it == "..");
+    value.one_or_many().iter().filter_map(Node::text).filter(stays_inside).collect()
+}
+
 /// Such a plugin needs no table: the account's list switches it on.
 pub(super) fn is_of_chatgpt_account(id: &str) -> bool {
     id.ends_with("@openai-curated-remote")

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use claude_model::{Client, Provenance, Scope, Sentence, Within, say};
 
-use super::plugins;
-use crate::clients::codex::facts::{AccountFiles, Contents, HOOK_EVENTS, HookFile};
+use crate::clients::codex::facts::{AccountFiles, Contents, HOOK_EVENTS, HookFile, paths};
 use crate::decide::recorded::CODEX_HOOK;
 use crate::decide::schema;
 use crate::facts::{ClientAccount, Document, HookForm, Loaded, written_hooks};
@@ -97,7 +96,7 @@ pub(super) fn in_plugin(
     let manifest = &contents.manifest;
     let key: &[_] =
         if contents.is_portable { &["extensions", "com.openai", "hooks"] } else { &["hooks"] };
-    let (mut files, mut paths) = (Vec::new(), plugins::paths(manifest, key));
+    let (mut files, mut paths) = (Vec::new(), paths(manifest, key));
     if let Some(manifest) = manifest.valid() {
         let items = manifest.root.at(key).into_iter().flat_map(Node::one_or_many);
         for (index, item) in

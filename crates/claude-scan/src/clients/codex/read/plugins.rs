@@ -8,9 +8,8 @@ use claude_model::{Client, Label, Provenance, Scope, Within};
 
 use super::hooks;
 use super::products::apply_policies;
-use crate::clients::codex::facts::{AccountFiles, Contents, Plugin, is_portable};
+use crate::clients::codex::facts::{AccountFiles, Contents, Plugin, is_portable, paths};
 use crate::facts::{Entry, Loaded, OwnedFiles, Skill, Unread};
-use crate::format::Node;
 use crate::read::skills::{self, SkillReader};
 use crate::read::{Disk, Folder, Format, PluginItems, ProjectDir, entries};
 
@@ -186,14 +185,6 @@ fn cached_copy(disk: &Disk, files: &AccountFiles, id: &str) -> Result<Option<Fol
 fn manifest(disk: &Disk, folder: &Folder) -> Loaded {
     let mut found = MANIFESTS.iter().map(|path| disk.load(folder, path, JSON));
     found.find(Loaded::exists).unwrap_or_default()
-}
-
-/// Codex ignores a path that does not start with `./`, or that leaves the plugin.
-pub(super) fn paths<'a>(manifest: &'a Loaded, key: &[&str]) -> Vec<&'a str> {
-    let Ok(Some(value)) = manifest.at(key) else { return Vec::new() };
-    let stays_inside =
-        |path: &&str| path.starts_with("./") && !path.split(['/', '\\']).any(|it| it == "..");
-    value.one_or_many().iter().filter_map(Node::text).filter(stays_inside).collect()
 }
 
 /// The manifest's servers replace `.mcp.json`.

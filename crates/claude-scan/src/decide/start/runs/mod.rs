@@ -7,6 +7,7 @@
 mod mentions;
 mod needs;
 mod paths;
+mod state;
 
 use std::path::Path;
 
@@ -22,9 +23,9 @@ use crate::facts::{Hook, Runs, Script};
 use crate::format::shell::{self, Input, Step};
 use crate::format::wrapper::{self, Inner, Unwrapped};
 use crate::format::{Node, launcher};
-use needs::{Needs, Start};
 use paths::Paths;
 pub(crate) use paths::Surroundings;
+use state::{Needs, Start};
 
 /// Wrappers and lines inside each other, as in `sudo env sh -c 'exec node'`.
 const DEEPEST: usize = 16;
@@ -263,7 +264,7 @@ impl<'a> Reader<'a> {
                 Step::Command(command) => {
                     let outer = self.start;
                     self.start.condition = outer.condition.max(command.condition);
-                    self.start.has_own_search |= needs::sets_search_path(&command.assignments);
+                    self.start.has_own_search |= state::sets_search_path(&command.assignments);
                     if command.words.is_empty() {
                         self.assign(&command.assignments);
                     }
@@ -311,7 +312,7 @@ impl<'a> Reader<'a> {
                 Some(unwrapped) => {
                     self.depth += 1;
                     self.in_own_process(|reader| {
-                        reader.start.has_own_search |= needs::has_own_search(program, arguments);
+                        reader.start.has_own_search |= state::has_own_search(program, arguments);
                         reader.wrapped(program, unwrapped, arguments, input);
                     });
                     self.depth -= 1;
