@@ -288,3 +288,13 @@ fn password_that_an_item_repeats_is_withheld_there_too() {
     let all = format!("{listing}{}", std::fs::read_to_string(home.fill(&saved)).unwrap());
     assert!(!all.to_lowercase().contains(&WORD.to_lowercase()), "{all}");
 }
+
+#[test]
+fn profile_of_an_administrator_makes_what_loads_unknown() {
+    let home = Home::new().file(".claude.json", servers(&["db"]));
+    assert_eq!(home.json(&["list"])["servers"][0]["state"], "active");
+    let home =
+        home.file("../system/Library/Managed Preferences/com.anthropic.claudecode.plist", "");
+    let row = &home.json(&["list"])["servers"][0];
+    assert!(row["state"] == "unknown" && row["reason"].to_string().contains(".plist"), "{row}");
+}

@@ -31,6 +31,8 @@ pub(super) struct AccountFiles {
     pub(super) managed_settings: Vec<Layer>,
     /// `managed-mcp.json`, if it exists. It has its effect even when it is broken.
     pub(super) managed_servers: Option<Location>,
+    /// The administrator's profile on macOS, if there is one.
+    pub(super) managed_profile: Option<Location>,
     pub(super) plugin_records: PluginRecords,
     /// How much each skill has been used lately, by its prefix and folder. Only the order counts.
     pub(super) skill_use: HashMap<Arc<str>, u64>,

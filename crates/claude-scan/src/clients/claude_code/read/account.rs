@@ -1,8 +1,9 @@
 //! One account's files, and the administrator's: all that does not depend on the working folder.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use claude_model::{Provenance, Scope};
+use claude_model::{Location, Provenance, Scope};
 
 use super::formats::{JSON, OUTRANKED_SETTINGS, POLICY, SETTINGS, SETTINGS_IN_STATE};
 use super::{agents, misplaced, plugins, skills, state};
@@ -10,7 +11,7 @@ use crate::clients::claude_code::facts::{Account, AccountFiles, Misplaced};
 use crate::clients::claude_code::hook_entry;
 use crate::decide::Layer;
 use crate::facts::{AccountFolder, Entry, Items, Loaded};
-use crate::read::{Disk, Folder, entries};
+use crate::read::{Disk, Folder, Reach, entries};
 
 pub(super) const MANAGED: [&str; 3] =
     ["/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode"];
@@ -81,6 +82,7 @@ fn files(
         managed_servers: disk
             .has_for_certain(managed, "managed-mcp.json")
             .then(|| disk.locate(&managed.join("managed-mcp.json"))),
+        managed_profile: managed_profile(disk),
         plugin_records: plugins::records(disk, account),
         skill_use: state::skill_use(&state.loaded),
         owner,
@@ -88,6 +90,17 @@ fn files(
         managed_settings,
     };
     (files, servers, misplaced)
+}
+
+/// A profile is for the whole Mac, or is in a folder with its user's name. It is not opened.
+fn managed_profile(disk: &Disk) -> Option<Location> {
+    const NAME: &str = "com.anthropic.claudecode.plist";
+    let quiet = disk.beyond_clients(Reach::Clients)?;
+    let folder = quiet.root(&disk.machine().system_path(["/Library/Managed Preferences"; 3]));
+    let of_user = Path::new(disk.machine().home.file_name()?).join(NAME);
+    let path =
+        [Path::new(NAME), &of_user].into_iter().find(|it| quiet.has_for_certain(&folder, it));
+    Some(disk.locate(&folder.join(path?)))
 }
 
 /// `managed-settings.json`, the drop-in files by name, and then the account's copy of its

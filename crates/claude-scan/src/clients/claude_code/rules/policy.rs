@@ -13,15 +13,20 @@ use crate::facts::Unread;
 
 const ALLOWED: &[&str] = &["allowedMcpServers"];
 
-/// A `policyHelper` prints the managed settings, so no file shows what is allowed.
+/// A `policyHelper` prints the managed settings, and on macOS a profile may hold them. Then no file
+/// that heads reads shows what is allowed.
 pub(super) fn check_is_in_files(settings: &Settings<'_>) -> Check {
-    let Ok(Some((_, layer))) = settings.managed.strongest(&["policyHelper", "path"]) else {
-        return Ok(());
+    let helper = settings.managed.strongest(&["policyHelper", "path"]);
+    let reason = match (helper, &settings.account.managed_profile) {
+        (Ok(Some((_, layer))), _) => say!(
+            "`policyHelper` in {} names a program that computes the policy, which heads does not run.",
+            layer.location
+        ),
+        (_, Some(profile)) => {
+            say!("The policy is in the profile {}, which heads does not read.", profile)
+        }
+        _ => return Ok(()),
     };
-    let reason = say!(
-        "`policyHelper` in {} names a program that computes the policy, which heads does not run.",
-        layer.location
-    );
     let fix =
         say!("Type `/status` in Claude Code to see the policy, or run `heads check` for a server.");
     Err(Verdict::new(State::Unknown, Code::RulesNotEstablished, reason).fix(fix))
