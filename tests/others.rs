@@ -83,12 +83,13 @@ fn no_key_or_value_shows_a_secret() {
         "env": {"KEY": CANARY, CANARY: "1", token(): "1", "A_URL": format!("https://jo:{CANARY}@a.test/{CANARY}")},
         "permissions": {"allow": rules},
         "apiKeys": {"maple7": true},
+        "launchHelper": "CANARY.sh",
     });
     let home = home().file(".claude/settings.json", "{}");
     home.heads(&["snapshot"]).assert().success();
     let home = home.file(".claude/settings.json", settings);
-    assert_eq!(rows(&home, "settings").len(), 6);
-    assert_eq!(changes(&home.json(&["diff"])).len(), 6);
+    assert_eq!(rows(&home, "settings").len(), 7);
+    assert_eq!(changes(&home.json(&["diff"])).len(), 7);
     let (listing, diff) = (home.json(&["list"]), home.json(&["diff"]));
     let saved = home.json(&["snapshot"])["path"].as_str().unwrap().replacen('~', "{{HOME}}", 1);
     let all = format!("{listing}{diff}{}", std::fs::read_to_string(home.fill(&saved)).unwrap());

@@ -142,7 +142,14 @@ impl Records {
                     found.may_name_script() && (found.effect == Effect::Runs || disk.opens_scripts);
                 let runs = is_wanted
                     .then(|| causes::runs_of_setting(disk, at, &found, false, (None, None)));
-                let runs = runs.flatten().map(|(runs, _)| runs);
+                let mut runs = runs.flatten().map(|(runs, _)| runs);
+                // Of any other key heads only guesses that it holds a command, and its value may be a secret.
+                let is_command =
+                    found.keys.first() == Some(&"hooks") || found.keys.last() == Some(&"command");
+                if let Some(runs) = runs.as_deref_mut().filter(|_| !is_command) {
+                    let Runs { scripts, script_files, .. } = std::mem::take(runs);
+                    *runs = Runs { scripts, script_files, ..Runs::default() };
+                }
                 self.add_setting(&found, runs.as_deref(), wanted, machine);
             }
             self.settings_files.extend(rows.settings_files.iter().map(|it| it.location.clone()));

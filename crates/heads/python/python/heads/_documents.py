@@ -214,6 +214,7 @@ class DoctorCounts(TypedDict):
 
 class _FileOptional(TypedDict, total=False):
     on_call: bool
+    warnings: list[Note]
 
 
 class File(_FileOptional):
