@@ -91,3 +91,53 @@ fn list_of_the_first_release_still_accepts_any_secret_in_its_places() {
         assert!(run.status == 0 && run.stdout.contains("3 accepted"), "{}", run.stdout);
     }
 }
+
+/// The lines of the findings that are new once the accepted `before` has become `after`.
+fn new_after(file: &str, before: &str, after: &str) -> Vec<String> {
+    let home = Home::new().folder("app/.git").file(file, before);
+    let lines = accept_lines(&home);
+    assert!(!lines.is_empty(), "{before}");
+    accept_lines(&home.file("app/.heads-accepted", lines.join("\n")).file(file, after))
+}
+
+#[test]
+fn argument_stays_accepted_when_another_is_put_before_it() {
+    let server = |args: &[&str]| json!({"mcpServers": {"a": {"command": "x", "args": args}}});
+    let before = server(&["--token", &token()]).to_string();
+    let after = server(&["-v", "--token", &token()]).to_string();
+    assert_eq!(new_after("app/.mcp.json", &before, &after), [""; 0]);
+
+    let other = token().replace("r8", "k9");
+    let home = Home::new()
+        .file("app/.mcp.json", server(&["-v", &token(), &other]))
+        .file("app/.heads-accepted", ".mcp.json: a argument 1 (GitHub token) # ours\n");
+    assert_eq!(accept_lines(&home), [".mcp.json: a argument (GitHub token) 2"]);
+    let both = ".mcp.json: a argument 1 (GitHub token)\n.mcp.json: a argument 2 (GitHub token)";
+    assert!(home.file("app/.heads-accepted", both).run(&SEARCH).stdout.contains("2 accepted"));
+}
+
+#[test]
+fn rewording_the_text_around_a_secret_makes_no_new_finding() {
+    let reworded = format!("{LOGIN}With debug=1, {LOGIN}");
+    assert_eq!(new_after(COMMAND, &LOGIN.repeat(2), &reworded), [""; 0]);
+    let (script, line) = ("app/.claude/hooks/a.sh", "mysql -pSummer17x shop");
+    let reworded = format!("A=1 {line} # since 9fceb02d0ae598e95dc970b74767f19372d61af8");
+    assert_eq!(new_after(script, line, &reworded), [""; 0]);
+}
+
+#[test]
+fn second_secret_on_an_accepted_line_is_a_new_finding() {
+    let two = format!("{} {}", token(), token().replace("r8", "k9"));
+    assert_eq!(
+        new_after(COMMAND, &token(), &two),
+        [".claude/commands/db.md: text (2 GitHub tokens)"]
+    );
+    let key = |body: &str| {
+        format!("-----BEGIN {0}-----\n{1}\n-----END {0}-----\n", "PRIVATE KEY", body.repeat(8))
+    };
+    let keys = key("r8Tq2Zc7") + &key("Lm9Xv4Kd");
+    assert_eq!(
+        new_after(COMMAND, &key("r8Tq2Zc7"), &keys),
+        [".claude/commands/db.md: text (private key) 2"]
+    );
+}

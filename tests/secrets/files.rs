@@ -185,6 +185,11 @@ fn named_files_are_searched_and_one_that_cannot_be_read_fails() {
 fn data_and_tests_are_judged_less_strictly_than_settings() {
     for (file, text, count) in [
         ("settings.json", r#"{"db": {"password": "mapleriver"}}"#, 1),
+        ("settings.json", r#"{"containerEnv": {"POSTGRES_PASSWORD": "postgres"}}"#, 0),
+        ("settings.json", r#"{"containerEnv": {"POSTGRES_PASSWORD": "mapleriver"}}"#, 1),
+        ("settings.json", r#"{"env": {"DB": "postgres://postgres:postgres@localhost/app"}}"#, 0),
+        ("settings.json", r#"{"env": {"DB": "postgres://postgres:postgres@db.corp.test"}}"#, 1),
+        ("settings.json", r#"{"env": {"DB": "a://shop:shop@db/?token=PASSWORD_HERE"}}"#, 1),
         ("french.json", r#"{"login": {"password": "Motdepasse"}}"#, 0),
         ("work.json", r#"{"env": {"DB_PASSWORD": "mapleriver"}}"#, 1),
         ("deploy.yaml", "db:\n  password: PASSWORD_HERE\n  authSecret: shop-login\n", 1),

@@ -3,6 +3,7 @@
 mod accepted;
 mod files;
 mod fixes;
+mod picked;
 mod staged;
 
 use serde_json::{Value, json};

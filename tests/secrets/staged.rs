@@ -11,7 +11,7 @@ const FOUND: [&str; 1] = ["1 .mcp.json: db env API_KEY"];
 const NONE: [&str; 0] = [];
 
 /// Runs each of these git commands in `app`.
-fn git(home: Home, commands: &[&str]) -> Home {
+pub(super) fn git(home: Home, commands: &[&str]) -> Home {
     let home = home.folder("app");
     for command in commands {
         let mut git = Command::new("git");
@@ -228,8 +228,7 @@ fn every_file_of_a_client_a_skill_or_a_plugin_is_searched() {
         "skill/scripts/run.py",
         "sub/AGENTS.md",
     ];
-    let others =
-        ["kit/.env.example", "kit/logo.png", "kit/node_modules/a.js", "src/a.py", "README.md"];
+    let others = ["kit/logo.png", "kit/node_modules/a.js", "src/a.py", "README.md"];
     let home = Home::new()
         .file("app/.claude-plugin/marketplace.json", json!({"plugins": [{"source": "./listed"}]}))
         .file("app/kit/.codex-plugin/plugin.json", "{}")
@@ -275,8 +274,7 @@ fn file_is_searched_if_a_client_reaches_it_through_links() {
 fn repository_may_be_an_accounts_folder_or_a_part_of_it() {
     let home = || Home::new().file("app/settings.json", token()).folder("app/work");
     assert_eq!(staged_files(home()), NONE);
-    let with_history = home().file("app/projects/a/chat.jsonl", token());
-    assert_eq!(staged_files(with_history.link(".claude", "app")), ["settings.json"]);
+    assert_eq!(staged_files(home().link(".claude", "app")), ["settings.json"]);
     let by_variable = home().variable("CLAUDE_CONFIG_DIR", "{{HOME}}/app");
     assert_eq!(staged_files(by_variable), ["settings.json"]);
     let one_file =

@@ -24,6 +24,8 @@ words! {
         Text = "text",
         /// The whole file, which is a client's credential store and is in git's index.
         CredentialStore = "credential_store",
+        /// The whole file, which is a client's record of its sessions and is in git's index.
+        History = "history",
     }
 }
 

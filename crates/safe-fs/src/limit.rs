@@ -51,8 +51,14 @@ pub fn is_credential_store(path: &Path) -> bool {
         "oauth_creds.json",
         ".env",
     ];
+    /// `.env.d.ts` is source code, and `.env.example` is a template that is meant to be shared.
+    const ENDINGS_OF_CODE_AND_TEMPLATES: [&str; 22] = [
+        "bash", "bat", "cjs", "cmd", "cts", "fish", "js", "mjs", "mts", "php", "ps1", "py", "rb",
+        "sh", "ts", "zsh", "dist", "example", "sample", "template", "tmpl", "tpl",
+    ];
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let ending = name.rsplit('.').next().unwrap_or_default();
     NAMES.contains(&name.as_str())
-        || name.starts_with(".env.")
+        || (name.starts_with(".env.") && !ENDINGS_OF_CODE_AND_TEMPLATES.contains(&ending))
         || [".keychain", ".keychain-db", ".keyring"].iter().any(|end| name.ends_with(end))
 }

@@ -111,6 +111,16 @@ fn credential_stores_are_never_opened_and_a_skill_is_markdown() {
 }
 
 #[test]
+fn source_code_and_templates_are_no_credential_stores() {
+    for name in [".env.sh", ".env.d.ts", "lib/.ENV.JS", ".env.example", ".env.local.template"] {
+        assert!(!safe_fs::is_credential_store(name.as_ref()), "{name}");
+    }
+    for name in [".env.test", ".env.production", ".env.json", ".env.sh.bak", ".env.example.local"] {
+        assert!(safe_fs::is_credential_store(name.as_ref()), "{name}");
+    }
+}
+
+#[test]
 fn entries_are_sorted_and_do_not_follow_links() {
     let tree = Tree::new(&["home/b/f", "home/c"], &[("home/a", "b")]);
     let entries = tree.root("home").entries().unwrap();

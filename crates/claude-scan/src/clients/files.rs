@@ -8,9 +8,9 @@ use claude_model::Client::{
 use claude_model::Word;
 
 use super::table::TABLE;
+use super::user_folders::{self, after, tails};
 use super::{claude_code, cline, codex, copilot, gemini, opencode};
 use crate::facts::{Pattern, Places};
-use crate::read::other_files::is_left_out;
 
 /// The files that are searched for secrets together with the copies that people and clients make
 /// of them. A copy is no item.
@@ -22,24 +22,14 @@ pub(crate) const WITH_COPIES: &[(Client, Pattern)] = &[
     (ClaudeCode, Pattern(".claude/backups/.claude.json*")),
     (ClaudeCode, Pattern(".claude/settings*")),
     (ClaudeDesktop, Pattern("claude_desktop_config.json")),
+    (Cline, Pattern("cline_mcp_settings.json")),
     (Codex, Pattern(".codex/shell_snapshots/*")),
     (OpenCode, Pattern("opencode.json*")),
 ];
 
-/// The user's files that fit no pattern for a project, beside those in the table.
-const IN_HOME: [(Client, &str); 4] = [
-    (OpenCode, "opencode/config.json"),
-    (Copilot, ".copilot/mcp-config.json"),
-    (Copilot, ".copilot/settings.json"),
-    (Cline, "cline_mcp_settings.json"),
-];
-
-/// In a folder that has a plugin's manifest.
-pub(crate) const IN_PLUGIN: [Pattern; 4] =
+/// The files that define a plugin's items, for a scan that may not open the plugin's other files.
+pub(crate) const ITEMS_OF_PLUGIN: [Pattern; 4] =
     [Pattern("hooks/hooks.json"), Pattern("agents/"), Pattern("commands/"), Pattern("skills/")];
-
-pub(crate) const PLUGIN_MANIFESTS: [(Client, &str); 2] =
-    [(ClaudeCode, ".claude-plugin/plugin.json"), (Codex, ".codex-plugin/plugin.json")];
 
 /// The places of each client that has any.
 pub(crate) fn places() -> impl Iterator<Item = (Client, &'static Places)> {
@@ -61,32 +51,17 @@ pub(crate) fn places_of(client: Client) -> &'static Places {
 /// The client whose file this is, by its path from the top of a repository. The project may be in
 /// any folder of the repository. Of two client folders in the path, the outer one decides.
 pub fn client_of(path: &str) -> Option<Client> {
-    let starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
-    let owner = starts.filter_map(|start| path.get(start..)).find_map(|rest| {
-        let holds = |own: &&str| {
-            // On macOS and Windows, a client finds its files in any letter case.
-            rest.split_at_checked(own.len()).is_some_and(|(start, end)| {
-                start.eq_ignore_ascii_case(own) && (end.is_empty() || end.starts_with('/'))
-            })
-        };
-        let (client, places) =
-            places().find(|(_, it)| it.in_project.iter().chain(it.instructions).any(holds))?;
-        let folders = rest.match_indices('/').filter_map(|(end, _)| rest.get(..end));
-        let is_passed_over = folders.chain([rest]).any(|it| is_left_out(it, places));
-        Some((!is_passed_over).then_some(client))
+    let owner = tails(path).find_map(|rest| {
+        let holds = |own: &&str| after(rest, own).is_some();
+        places().find(|(_, it)| it.in_project.iter().chain(it.instructions).any(holds))
     });
     let of_copy = || WITH_COPIES.iter().find(|(_, pattern)| pattern.base_of(path).is_some());
-    owner.flatten().or_else(|| Some(of_copy()?.0))
+    owner.map(|it| it.0).or_else(|| Some(of_copy()?.0))
 }
 
-/// The client that keeps such a file in the home, where a dotfiles repository finds it.
-pub(crate) fn client_in_home(path: &str) -> Option<Client> {
-    if path.ends_with(".config.toml") && path.contains(".codex/") {
-        return Some(Codex);
-    }
-    let path = Path::new(path);
-    let in_table = || TABLE.iter().find(|paths| paths.has_user_file(path)).map(|it| it.client);
-    IN_HOME.iter().find(|(_, end)| path.ends_with(end)).map(|it| it.0).or_else(in_table)
+/// Whether a client keeps this file or folder in a project, or in the user's folder.
+pub(crate) fn is_a_clients(path: &str) -> bool {
+    client_of(path).is_some() || user_folders::client_of(path).is_some()
 }
 
 /// Whether `client` reads the file at `path` although it is another client's.
@@ -98,15 +73,21 @@ pub(crate) fn is_borrowed(client: Client, path: &str) -> bool {
 /// one whose syntax is most common.
 pub(crate) fn likeliest_client(path: &Path) -> Client {
     let path = path.to_string_lossy().replace('\\', "/");
+    // A client's folder may hold checkouts of projects, which have any client's files.
+    let path = path.split_once("/worktrees/").map_or(&*path, |(_, in_checkout)| in_checkout);
     let named = || {
         let folders = path.rsplit('/').skip(1).take(3);
         folders.map(|name| name.trim_start_matches('.')).find_map(Client::from_word)
     };
     let by_syntax = if path.ends_with(".toml") { Codex } else { ClaudeCode };
-    let by_pattern = client_of(&path);
+    let by_pattern = client_of(path);
     // Any client's file may be called `mcp.json`.
     let certain = by_pattern.filter(|_| !path.ends_with("/mcp.json"));
-    certain.or_else(|| client_in_home(&path)).or_else(named).or(by_pattern).unwrap_or(by_syntax)
+    certain
+        .or_else(|| user_folders::client_of(path))
+        .or_else(named)
+        .or(by_pattern)
+        .unwrap_or(by_syntax)
 }
 
 /// What opens a reference to a variable in a server's entry, if the client expands any.

@@ -16,6 +16,7 @@ mod opencode;
 mod other_plugins;
 mod places_to_add;
 mod table;
+pub(crate) mod user_folders;
 
 use claude_model::Runner;
 

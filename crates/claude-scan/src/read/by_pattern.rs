@@ -74,16 +74,10 @@ pub(crate) fn own_file(disk: &Disk, folder: &Path, name: &str) -> Option<Vec<u8>
 
 /// The largest file of that name that is searched.
 pub(crate) fn limit_for(name: &str) -> Limit {
-    if name.contains("claude.json") {
-        Limit::STATE
-    } else if name.ends_with(".md") {
-        Limit::SKILL
-    } else {
-        Limit::CONFIG
-    }
+    if name.contains("claude.json") { Limit::STATE } else { Limit::CONFIG }
 }
 
-fn read(disk: &Disk, folder: &Folder, path: &Path) {
+pub(super) fn read(disk: &Disk, folder: &Folder, path: &Path) {
     if folder.real_path().is_none_or(|real| !disk.has_searched(&real.join(path))) {
         // The disk searches what is read, and writes down what is not.
         let _ = disk.read(

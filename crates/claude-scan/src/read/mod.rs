@@ -27,6 +27,7 @@ mod searched;
 mod searching;
 pub(crate) mod server_files;
 pub(crate) mod skills;
+mod tree;
 mod workspace;
 
 pub use accounts::{Registered, accounts};
@@ -40,4 +41,5 @@ pub(crate) use owned::PluginItems;
 pub use owned::{is_cache_or_marker, is_in_dependencies};
 pub(crate) use seal::cost;
 pub(crate) use searched::{SearchedFile, SearchedFiles};
+pub(crate) use tree::Tree;
 pub(crate) use workspace::{ProjectDir, Projects, Workspace};

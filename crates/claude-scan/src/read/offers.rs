@@ -70,6 +70,11 @@ pub(crate) fn describes_plugins(path: &str) -> bool {
     CATALOGUES.iter().chain(&MANIFESTS).any(|(_, own)| *own == path)
 }
 
+/// Whether `dir` has a file that only a plugin's manifest is called.
+pub(crate) fn has_manifest(disk: &Disk, dir: &ProjectDir) -> bool {
+    MANIFESTS.iter().any(|(_, path)| *path != PORTABLE && dir.has(disk, path))
+}
+
 pub(crate) fn has_catalogue(disk: &Disk, dir: &ProjectDir) -> bool {
     CATALOGUES.iter().any(|(_, path)| dir.has(disk, path))
 }

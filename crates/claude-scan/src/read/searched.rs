@@ -36,7 +36,7 @@ impl SearchedFile {
         let search = FileKind::of(path, bytes).map(|kind| {
             let mut search = secrets::search(bytes, kind);
             if secrets::is_sample(path, kind) {
-                search.hits.retain(|hit| hit.kinds.iter().any(|kind| kind.has_own_format()));
+                search.hits.retain(|hit| hit.kinds.keys().any(|kind| kind.has_own_format()));
             }
             Arc::new(search)
         });

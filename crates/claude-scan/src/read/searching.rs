@@ -8,11 +8,21 @@ use claude_model::{Client, Within};
 use super::disk::Disk;
 use super::lock::lock;
 use super::searched::{SearchedFile, SearchedFiles};
+use crate::facts::AccountFolder;
 
 impl Disk {
     /// A disk that searches each file for secrets as it is read.
     pub(crate) fn searching(&self) -> Self {
         Self { searched: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// Whether nothing of the user's or the system's is read, as in a review.
+    pub(crate) fn reads_only_projects(&self) -> bool {
+        self.shared.only_projects
+    }
+
+    pub(crate) fn accounts(&self) -> &[AccountFolder] {
+        &self.shared.skill_folders.accounts
     }
 
     pub(crate) fn take_searched(&self) -> SearchedFiles {

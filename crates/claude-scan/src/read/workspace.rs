@@ -204,7 +204,10 @@ impl Workspace {
             }
             let folder = disk.enter(&self.here.folder, &path);
             let entries = disk.entries(&folder).unwrap_or_default();
-            server_files::among(disk, &folder, &entries);
+            // `secrets --in` picks them from the whole tree, and keeps out of chat history.
+            if !disk.shared.only_projects || disk.shared.seal.is_some() {
+                server_files::among(disk, &folder, &entries);
+            }
             if depth > 0 && entries.iter().any(|entry| marks.iter().any(|it| entry.name == *it)) {
                 self.below.push(folder.path);
             }

@@ -126,7 +126,7 @@ impl Findings<'_> {
                         let committed = git.has_committed(hit);
                         match committed {
                             Some(true) => fix = say!("Revoke it: git keeps it in history. {}", fix),
-                            None if git.is_tracked == Some(true) => {
+                            None if git.is_tracked == Some(true) && !hit.is_of_unopened_file() => {
                                 fix = say!("Revoke it if it has been committed. {}", fix);
                             }
                             _ => {}
@@ -256,10 +256,10 @@ impl InGit {
         let Some((repository, path)) = repository.zip(path) else {
             return Self { is_tracked: None, committed: None };
         };
-        // A credential store is a finding by its name, and is not opened in a commit either.
-        let is_store = safe_fs::is_credential_store(path.as_ref());
+        // A file that is a finding by its name is not opened in a commit either.
+        let is_unopened = search.hits.iter().any(Hit::is_of_unopened_file);
         let limit = by_pattern::limit_for(path);
-        let bytes = if is_store { None } else { repository.committed(disk, path, limit) };
+        let bytes = if is_unopened { None } else { repository.committed(disk, path, limit) };
         let hits = bytes.map(|bytes| secrets::search(&bytes, search.kind).hits);
         let committed = hits.map(|hits| hits.iter().map(|hit| (hit.value, place_of(hit))).unzip());
         Self { is_tracked: Some(repository.index.contains_key(path)), committed }

@@ -14,6 +14,7 @@ mod merge;
 mod order;
 mod others;
 mod owned;
+mod pick;
 mod records;
 mod repeats;
 mod request;
@@ -80,7 +81,11 @@ pub fn secrets_in_project(
     request: &Request,
     folder: &Path,
 ) -> Inventory {
-    Scan::new(machine, accounts, request, Wanted::ProjectFindings).project_files(folder)
+    let scan = Scan::new(machine, accounts, request, Wanted::ProjectFindings);
+    if !search::read_folder(&scan.disk, folder) {
+        scan::did_not_answer(&scan.disk, folder);
+    }
+    scan.project_files(folder)
 }
 
 /// Everything that can be wrong, from one reading of the files.

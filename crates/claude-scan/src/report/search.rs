@@ -1,18 +1,19 @@
 //! The files that a search for secrets reads beyond those that rows come from: by their paths in
 //! an account or a project, or as the user names them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use claude_model::{Client, Inventory};
 
 use super::findings::Findings;
-use super::others;
+use super::pick::{self, Links};
 use super::request::Request;
+use super::{jobs, others};
 use crate::clients::{self, files};
 use crate::facts::{AccountFolder, Pattern};
 use crate::machine::Machine;
-use crate::read::{Disk, ProjectDir, Workspace, by_pattern, server_files};
+use crate::read::{Disk, ProjectDir, Projects, Tree, Workspace, by_pattern, offers, server_files};
 
 /// The secrets in these files. The request's client, if any, says in whose syntax the fixes are.
 pub fn secrets_in_files(
@@ -82,9 +83,42 @@ pub(super) fn read_project(disk: &Disk, dir: &ProjectDir, patterns: &[(Client, P
     if !dir.is_home {
         server_files::in_folder(disk, &dir.folder);
     }
-    if files::PLUGIN_MANIFESTS.iter().any(|(_, manifest)| dir.has(disk, manifest)) {
-        for pattern in files::IN_PLUGIN {
+    // A review, and a search of one folder, walk through the plugins by themselves.
+    let walks = disk.opens_scripts && !disk.reads_only_projects();
+    let is_plugin = offers::has_manifest(disk, dir);
+    if walks && (is_plugin || offers::has_catalogue(disk, dir)) {
+        read_tree(disk, dir);
+    } else if is_plugin {
+        for pattern in files::ITEMS_OF_PLUGIN {
             by_pattern::in_project(disk, dir, pattern);
+        }
+    }
+}
+
+/// The clients' files in and below `folder`, or in the whole plugin or skill in which that lies.
+/// False if the folder did not answer.
+pub(super) fn read_folder(disk: &Disk, folder: &Path) -> bool {
+    let results = jobs::run(disk, vec![folder.to_owned()], |disk, folder| {
+        let at = Projects::default().open(disk, &folder);
+        let is_item =
+            |dir: &ProjectDir| offers::has_manifest(disk, dir) || dir.has(disk, "SKILL.md");
+        read_tree(disk, at.dirs.iter().find(|dir| is_item(dir)).unwrap_or(&at.here));
+    });
+    results.iter().all(Option::is_some)
+}
+
+/// The files that `--staged` would search if all of `dir` were staged.
+fn read_tree(disk: &Disk, dir: &ProjectDir) {
+    // A home is no project: its hidden folders hold every program's private data.
+    if disk.real_folder(&disk.machine().home).is_some_and(|home| home.starts_with(dir.path())) {
+        return;
+    }
+    let disk = &disk.for_no_client();
+    let tree = Tree::list(disk, &dir.folder, pick::may_hold_files);
+    let links = Links::new(disk, dir.path());
+    for file in pick::files(&tree.names(), &links, &|name| tree.peek(name)) {
+        if file.unopened.is_none() {
+            tree.search(file.name);
         }
     }
 }

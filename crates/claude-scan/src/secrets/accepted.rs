@@ -19,12 +19,27 @@ impl Accepted {
         let lines = lines.filter(|line| !line.starts_with('#'));
         // A line from a release that withheld less may spell out a name that is now withheld.
         let as_shown = |line| comparable(&withhold_in_name(line));
-        Self(lines.flat_map(|line| [comparable(line), as_shown(line)]).collect())
+        let mut lines: HashSet<_> = lines.flat_map(|it| [comparable(it), as_shown(it)]).collect();
+        let mut counts = HashMap::<_, usize>::default();
+        for line in Vec::from_iter(lines.iter().filter_map(|it| without_argument_number(it))) {
+            let count = counts.entry(line.clone()).or_default();
+            *count += 1;
+            lines.insert(if *count == 1 { line } else { format!("{line} {count}") });
+        }
+        Self(lines)
     }
 
     pub(crate) fn has(&self, lines: &[Sentence]) -> bool {
         !self.0.is_empty() && lines.iter().any(|line| self.0.contains(&comparable(line.as_str())))
     }
+}
+
+/// A line that names a kind may number its argument, as in `argument 2 (password)`. That number
+/// does not count, since it changes whenever an argument is added before it.
+fn without_argument_number(line: &str) -> Option<String> {
+    let (start, rest) = line.split_once(" argument ")?;
+    let (number, kind) = rest.split_once(" (").filter(|_| rest.ends_with(')'))?;
+    number.parse::<usize>().ok().map(|_| format!("{start} argument ({kind}"))
 }
 
 /// The same list serves on Windows and elsewhere.
@@ -35,7 +50,7 @@ fn comparable(line: &str) -> String {
 /// Makes the lines that accept the findings of one file, which it is given in the file's order.
 #[derive(Default)]
 pub(crate) struct AcceptLines {
-    /// For the findings that would have the same line, the number of each different value.
+    /// For the findings that would have the same line, the number of each different secret.
     numbers: HashMap<Sentence, HashMap<u64, usize>>,
 }
 
@@ -50,13 +65,20 @@ impl AcceptLines {
             _ => say!("{}: {} {}", file, server, part),
         };
         let (place, exact_place) = match &hit.place.name {
+            Some(number) if hit.place.part == Place::Argument => {
+                (start.clone(), say!("{} {}", start, number))
+            }
             Some(name) => {
                 (say!("{} {}", start, name.without_indexes()), say!("{} {}", start, name))
             }
             None => (start.clone(), say!("{} line {}", start, hit.line)),
         };
-        let kinds = hit.kinds.iter().map(|kind| kind.name()).reduce(|a, b| say!("{} and {}", a, b));
-        let Some(kinds) = kinds.filter(|_| hit.place.part != Place::CredentialStore) else {
+        let kinds = hit.kinds.iter().map(|(kind, count)| match count {
+            1 => kind.name(),
+            _ => say!("{} {}s", *count, kind.name()),
+        });
+        let kinds = kinds.reduce(|a, b| say!("{} and {}", a, b));
+        let Some(kinds) = kinds.filter(|_| !hit.is_of_unopened_file()) else {
             return [place, exact_place];
         };
         let unnumbered = match &hit.variable {
@@ -65,7 +87,7 @@ impl AcceptLines {
         };
         let numbers = self.numbers.entry(unnumbered.clone()).or_default();
         let next = numbers.len() + 1;
-        match *numbers.entry(hit.value).or_insert(next) {
+        match *numbers.entry(hit.secrets).or_insert(next) {
             1 => [unnumbered, exact_place],
             number => [say!("{} {}", unnumbered, number), exact_place],
         }

@@ -70,10 +70,19 @@ impl FileKind {
     }
 }
 
-/// The saved values of Claude Desktop's extensions, and Copilot CLI's state with its logins.
-fn holds_credentials(path: &Path) -> bool {
-    path.parent().is_some_and(|it| it.ends_with("Claude Extensions Settings"))
-        || path.ends_with(".copilot/config.json")
+/// The credential stores that are known by their folder, since their own names are common.
+pub(crate) fn holds_credentials(path: &Path) -> bool {
+    const FOLDERS: [&str; 2] = ["Claude Extensions Settings", ".copilot/mcp-oauth-config"];
+    const FILES: [&str; 3] =
+        [".copilot/config.json", ".cline/data/secrets.json", ".cline/data/settings/providers.json"];
+    path.parent().is_some_and(|folder| FOLDERS.iter().any(|it| folder.ends_with(it)))
+        || FILES.iter().any(|it| path.ends_with(it))
+}
+
+/// Text in UTF-16 or UTF-32 has zero bytes too, but never four in a row.
+pub(crate) fn is_binary(bytes: &[u8]) -> bool {
+    const START_OF_FILE: usize = 1024;
+    bytes.windows(4).take(START_OF_FILE).any(|four| four == [0; 4])
 }
 
 pub(crate) fn is_media(path: &Path) -> bool {

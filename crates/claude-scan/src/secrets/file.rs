@@ -1,10 +1,10 @@
 //! The search of one whole file.
 
-use std::collections::BTreeSet;
-use std::hash::BuildHasher;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, Hash};
 
 use claude_model::detect::{
-    Meaning, SecretKind, Words, holds_secret_in_code, kinds_of_secrets, recognisable_secrets,
+    Meaning, SecretKind, Words, holds_secret_in_code, recognisable_secrets, secrets_with_kinds,
     withhold,
 };
 use claude_model::{FindingPlace, KeyName, Label, Place};
@@ -34,8 +34,11 @@ pub(crate) struct Hit {
     pub(crate) project: Option<String>,
     pub(crate) place: FindingPlace,
     pub(super) form: Form,
-    pub(crate) kinds: BTreeSet<SecretKind>,
-    /// The first variable that is set in the value or the line.
+    /// How many different secrets of each kind the value or the line holds.
+    pub(crate) kinds: BTreeMap<SecretKind, usize>,
+    /// A hash of those secrets without the text around them, only to tell them from others.
+    pub(super) secrets: u64,
+    /// The variable to which the value or the line gives a secret.
     pub(super) variable: Option<KeyName>,
     /// In TOML, whether the server's table has a line of its own.
     pub(super) has_header: bool,
@@ -106,16 +109,22 @@ fn note_headers(text: &str, hits: &mut [Hit]) {
     }
 }
 
-/// The first variable that `text` sets, as in `PGPASSWORD=…`. It tells a finding from its neighbours.
-fn variable_in(text: &str) -> Option<KeyName> {
-    let shown = withhold(text);
-    let (before, _) = shown.split_once('=')?;
-    let mut words = before.trim_end().rsplit(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+/// The variable whose value goes on after `before`, as in `PGPASSWORD=` or `AUTH="Bearer `. It tells
+/// a finding from its neighbours.
+fn variable_at_end(before: &str) -> Option<KeyName> {
+    let shown = withhold(before);
+    let (name, value) = shown.rsplit_once('=')?;
+    let value = value.trim_start();
+    let is_in_quotes = value.starts_with(['"', '\'']) && value.matches(['"', '\'']).count() == 1;
+    if value.contains(char::is_whitespace) && !is_in_quotes {
+        return None;
+    }
+    let mut words = name.trim_end().rsplit(|it: char| !it.is_ascii_alphanumeric() && it != '_');
     KeyName::referenced(words.next()?)
 }
 
-fn hash(text: &str) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(text)
+fn hash(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 /// Adds the lines on which no value was a secret and the text still holds one.
@@ -140,21 +149,42 @@ fn add_lines(text: &str, kind: FileKind, hits: &mut Vec<Hit>) {
     }
 }
 
+impl Search {
+    /// A credential store or chat history is a finding by its purpose, so it need not be opened.
+    pub(crate) fn of_unopened_file(part: Place) -> Self {
+        let hits = vec![Hit::unnamed(1, part, "")];
+        Self { kind: FileKind::Text, hits, variables: BTreeSet::new() }
+    }
+}
+
 impl Hit {
-    pub(crate) fn unnamed(line: usize, part: Place, text: &str) -> Self {
+    pub(super) fn unnamed(line: usize, part: Place, text: &str) -> Self {
         let place = FindingPlace { part, name: None };
         let form = if part == Place::Comment { Form::InComment } else { Form::Plain };
+        let (secrets, mut kinds) = (secrets_with_kinds(text), BTreeMap::new());
+        for (kind, _) in &secrets {
+            *kinds.entry(*kind).or_default() += 1;
+        }
+        let values = Vec::from_iter(secrets.iter().map(|(_, secret)| secret.as_str()));
+        let start = text.find("-----BEGIN").or_else(|| text.find(*values.first()?));
+        // All private keys have the same first line.
+        let line_of_key = kinds.contains_key(&SecretKind::PrivateKey).then_some(line);
         Self {
             line,
             server: None,
             project: None,
             place,
             form,
-            kinds: kinds_of_secrets(text),
-            variable: variable_in(text),
+            kinds,
+            secrets: hash((&values, line_of_key)),
+            variable: start.and_then(|start| variable_at_end(text.get(..start)?)),
             has_header: false,
             value: hash(text),
         }
+    }
+
+    pub(crate) const fn is_of_unopened_file(&self) -> bool {
+        matches!(self.place.part, Place::CredentialStore | Place::History)
     }
 }
 

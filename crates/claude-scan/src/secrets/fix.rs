@@ -72,11 +72,10 @@ pub(crate) fn fix(
     variable: &Sentence,
 ) -> Sentence {
     match (kind, hit.form, &hit.server) {
-        _ if hit.place.part == Place::CredentialStore => {
-            say!(
-                "Take the file out of the index with `git rm --cached`, and add it to `.gitignore`."
-            )
-        }
+        _ if hit.is_of_unopened_file() => say!(
+            "Take the file out of the index with `git rm --cached`, and add it to `.gitignore`. heads \
+             goes by its name and has not opened it. If it was committed with a secret, revoke that."
+        ),
         (FileKind::Backup, ..) => say!(
             "Delete this backup copy, once `.claude.json` itself holds no secret: Claude Code copies that file again."
         ),

@@ -13,12 +13,12 @@ mod servers;
 mod setting;
 
 pub(crate) use accepted::{AcceptLines, Accepted};
-pub(crate) use classify::{is_media, is_sample, may_define_servers};
+pub(crate) use classify::{holds_credentials, is_binary, is_media, is_sample, may_define_servers};
 pub(crate) use entry::{Flagged, is_swapped};
 pub(crate) use file::{Hit, Search, search};
 pub(crate) use file_kind::FileKind;
 pub(crate) use fix::{Variables, fix};
-pub(crate) use servers::{defines_servers, values_under};
+pub(crate) use servers::{SERVER_MAPS, defines_servers, values_under};
 
 #[cfg(test)]
 mod tests;

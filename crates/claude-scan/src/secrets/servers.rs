@@ -6,7 +6,7 @@ use super::file_kind::{FileKind, text_of};
 use crate::format::outline::{self, Role, Step};
 
 /// The keys under which some client keeps a map of servers.
-const SERVER_MAPS: [&str; 9] = [
+pub(crate) const SERVER_MAPS: [&str; 9] = [
     "mcpServers",
     "servers",
     "mcp_servers",
@@ -49,13 +49,18 @@ pub(super) fn has_server(bytes: &[u8], kind: FileKind) -> bool {
     has_server
 }
 
-/// The values whose key has one of `words` in it, in any letter case.
-pub(crate) fn values_under(words: &[&str], bytes: &[u8], kind: FileKind) -> Vec<String> {
+/// The values for which the keys on the way, outermost first, pass `is_wanted`.
+pub(crate) fn values_under(
+    is_wanted: impl Fn(&[&str]) -> bool,
+    bytes: &[u8],
+    kind: FileKind,
+) -> Vec<String> {
     let (text, mut values) = (text_of(bytes), Vec::new());
     let (structured, syntax) = kind.structured_part(&text);
     outline::read(structured, syntax, &mut |piece| {
-        let key = piece.path.iter().rev().find_map(Step::key).unwrap_or_default().to_lowercase();
-        if piece.role == Role::Value && words.iter().any(|it| key.contains(it)) {
+        if piece.role == Role::Value
+            && is_wanted(&Vec::from_iter(piece.path.iter().filter_map(Step::key)))
+        {
             values.push(piece.text.to_owned());
         }
     });

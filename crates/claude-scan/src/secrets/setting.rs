@@ -25,10 +25,12 @@ pub(super) fn place_of_value(
     text: &str,
     words: &mut Words,
 ) -> Option<FindingPlace> {
+    let key = path.iter().rev().find_map(Step::key).unwrap_or_default();
+    let is_default = detect::is_word_of_name(key, text) && !detect::is_credential(text);
+    let text = &*if is_default { String::new() } else { detect::without_default_logins(text) };
     if let Some((part, below)) = pairs(path) {
         return entry::pair(part, below, text);
     }
-    let key = path.iter().rev().find_map(Step::key).unwrap_or_default();
     // Codex's model providers name the variable that holds their key.
     if key == "env_key" {
         return entry::is_no_variable_name(text).then(|| field(path));

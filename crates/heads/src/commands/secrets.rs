@@ -29,8 +29,9 @@ impl Heads {
             claude_scan::secrets_in_project(&setup.machine, &setup.accounts, &request, folder);
         // Such a file has been searched all the same. Outside a project it may name others.
         inventory.skipped.retain(|it| it.code != SkipCode::Invalid);
-        let covered = "Searched this project's client folders, instructions, skills, commands and subagents in the working \
-                       tree, and not its other files or credential stores.";
+        let covered = "Searched this project's working tree: the clients' folders, instructions, skills and plugins, \
+                       the scripts that they name, and every file that defines servers. Did not search other files, \
+                       chat history or credential stores.";
         Ok(Secrets::new(owner, &setup.with_config_faults(inventory), covered))
     }
 
@@ -54,8 +55,8 @@ impl Heads {
             )
         })?;
         let covered = "Searched git's index: the clients' folders, instructions, skills and plugins, the scripts \
-                       that they name, and every file that defines servers. Did not search other files or \
-                       the working tree.";
+                       that they name, and every file that defines servers. Did not search other files, \
+                       chat history, credential stores or the working tree.";
         Ok(Secrets::new(owner, &inventory, covered))
     }
 

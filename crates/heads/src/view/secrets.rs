@@ -120,6 +120,7 @@ impl std::fmt::Display for Spot {
             Place::Oauth => "OAuth field",
             Place::Other => "field",
             Place::CredentialStore => "credential store",
+            Place::History => "chat history",
             place => place.as_str(),
         })?;
         self.name.iter().try_for_each(|name| write!(formatter, " {name}"))

@@ -1,6 +1,9 @@
 //! Secrets in a line of a script, of source code or of data. There, most of what follows a name
 //! such as `token` is an expression, a type or an example.
 
+use alloc::string::String;
+use alloc::vec::Vec;
+
 use super::example::is_example;
 use super::name::{self, Meaning};
 use super::value::{has_letter_and_digit_or_symbol, is_credential};
@@ -15,16 +18,22 @@ const SHORTEST_PASSWORD: usize = 7;
 /// Whether `line` gives a literal password or key to a name, a flag or a login. Recognisable
 /// secrets need no name, and are searched for separately.
 pub fn holds_secret_in_code(line: &str) -> bool {
+    !secrets_in_code(line).is_empty()
+}
+
+/// Those passwords and keys.
+pub(super) fn secrets_in_code(line: &str) -> Vec<String> {
     if line.len() > LONGEST_LINE || !has_cue(line) || line.contains(char::REPLACEMENT_CHARACTER) {
-        return false;
+        return Vec::new();
     }
     let candidates = Words::in_code().secrets(Meaning::Neutral, line);
-    candidates.iter().any(|candidate| {
-        let value = candidate.trim_end_matches([')', '`', '.', '\\']);
-        line.split_once(value).is_some_and(|(before, after)| {
+    let values = candidates.iter().map(|it| it.trim_end_matches([')', '`', '.', '\\']));
+    let is_secret = |value: &&str| {
+        line.split_once(*value).is_some_and(|(before, after)| {
             is_literal(before, value, after) && is_password(before, value) && !is_example(value)
         })
-    })
+    };
+    values.filter(is_secret).map(String::from).collect()
 }
 
 /// Whether `line` has a login, or a part of a name or a flag that may announce a secret. Most lines
@@ -78,7 +87,16 @@ fn is_password(before: &str, value: &str) -> bool {
     let is_mixed = value.len() >= SHORTEST_PASSWORD && has_letter_and_digit_or_symbol(value);
     let is_in_variable = before.trim_end_matches(['"', '\'']).ends_with("PASSWORD=")
         && !before.to_lowercase().contains(value);
-    is_credential(value) || (!is_version && (is_mixed || is_in_variable))
+    // People do choose such passwords, but no issuer makes such a token.
+    let is_name = is_dotted_name(value) && !before.to_lowercase().contains("pass");
+    is_credential(value) || (!is_version && !is_name && (is_mixed || is_in_variable))
+}
+
+/// `color.primary.500`: words and numbers, with dots between them.
+fn is_dotted_name(value: &str) -> bool {
+    let is_plain =
+        |part: &str| part.chars().all(char::is_alphabetic) || part.chars().all(char::is_numeric);
+    value.contains('.') && value.split(['.', '-', '_']).all(is_plain)
 }
 
 #[cfg(test)]
@@ -99,6 +117,8 @@ mod tests {
             "connect(user=\"app\", password=\"Maple7river\")",
             "  \"apiKey\": \"5c1e7a92-4b1d-4e7a-9c3f-2a8d6e0b5f17\",",
             "password: Summer17",
+            "password = \"maple.river.77\"",
+            "token = \"maple7.river\"",
             "SHOP_KEY=r8Tq2Zc27Lm9Xv4Kd7Wz",
         ] {
             assert!(holds_secret_in_code(line), "{line}");
@@ -111,6 +131,8 @@ mod tests {
             "client = Client(api_key=self.key2, token=token_v2)",
             "login(token=base64Text)",
             "token = rows.get(13)",
+            "token = \"color.primary.500\"",
+            "const TOKEN = 'font-size.heading.200';",
             "fn sign(secret: Uint8Array, password: &Text2)",
             "echo \"Token: $result5\"",
             "print(f\"Secret: {value27}\")",

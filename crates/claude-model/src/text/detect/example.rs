@@ -12,6 +12,7 @@ use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 use super::code::holds_secret_in_code;
 use super::name::{self, Meaning};
 use super::placeholder::{WORDS, words_of};
+use super::recognise::find_all;
 use super::token::has_issuer_prefix;
 use super::value::is_credential;
 
@@ -35,7 +36,9 @@ pub(super) fn is_example_in(text: &str, range: &Range<usize>) -> bool {
     let after = part(range.end..text.len());
     if let Some((user, host)) = before.strip_suffix(':').zip(after.strip_prefix('@')) {
         let repeats_user = user.strip_suffix(secret).is_some_and(|it| it.ends_with("://"));
-        let is_default = repeats_user || (is_example(secret) && secret.contains(char::is_numeric));
+        let is_default = repeats_user
+            || (is_example(secret) && secret.contains(char::is_numeric))
+            || is_respelled_word(secret);
         return is_local_or_made_up(host) && is_default;
     }
     let is_unsigned = secret.starts_with("eyJ") && secret.matches('.').count() < 2;
@@ -43,6 +46,41 @@ pub(super) fn is_example_in(text: &str, range: &Range<usize>) -> bool {
         && (secret.len() < SHORTEST_WHOLE_TOKEN || is_unsigned);
     // A private key has line breaks, and its Base64 may hold any word by chance.
     is_cut_off || (!before.ends_with("-----") && is_example(secret))
+}
+
+/// `text` without the passwords of logins such as `postgres://postgres:postgres@localhost`.
+pub fn without_default_logins(text: &str) -> String {
+    let (mut kept, mut start) = (String::new(), 0);
+    let logins = if text.contains('@') { find_all(text) } else { Vec::new() };
+    for range in logins {
+        if let Some(before) = text.get(start..range.start).filter(|it| it.ends_with(':'))
+            && text.as_bytes().get(range.end) == Some(&b'@')
+            && is_example_in(text, &range)
+        {
+            kept.push_str(before);
+            start = range.end;
+        }
+    }
+    kept + text.get(start..).unwrap_or_default()
+}
+
+/// `POSTGRES_PASSWORD=postgres` or `MYSQL_ROOT_PASSWORD=root`: the name gives the value away.
+pub fn is_word_of_name(name: &str, value: &str) -> bool {
+    name.split(['_', '-', '.']).any(|word| word.eq_ignore_ascii_case(value))
+}
+
+/// `s3cret` or `P@ssw0rd1`: a placeholder's word, with digits and marks for some of its letters.
+fn is_respelled_word(value: &str) -> bool {
+    let letter = |mark: char| match mark {
+        '0' => 'o',
+        '1' => 'i',
+        '3' => 'e',
+        '4' | '@' => 'a',
+        '5' | '$' => 's',
+        other => other.to_ascii_lowercase(),
+    };
+    let word = value.trim_end_matches(|it: char| !it.is_alphabetic());
+    WORDS.contains(&word.chars().map(letter).collect::<String>().as_str())
 }
 
 /// Whether `value` is an example, wherever it stands.
@@ -134,6 +172,8 @@ mod tests {
             "password: \"myNewStrongPassword42\"".into(),
             "postgres://shop:shop@store:5432/shop".into(),
             "mysql://app:admin123@db.example.com/shop".into(),
+            "mongodb+srv://admin:s3cret@cluster0.example.net".into(),
+            "mysql://app:P@ssw0rd1@localhost/shop".into(),
         ] {
             assert_ne!(withhold(&text), text);
             assert!(recognisable_secrets(&text).is_empty(), "{text}");
@@ -153,6 +193,7 @@ mod tests {
             "postgres://shop:shop@db.corp.test/shop".into(),
             "mysql://app:admin123@db.corp.test/shop".into(),
             "mysql://app:Maple7river@db/shop".into(),
+            "mysql://app:s3cret@db.corp.test/shop".into(),
         ] {
             assert_eq!(recognisable_secrets(&text).len(), 1, "{text}");
         }

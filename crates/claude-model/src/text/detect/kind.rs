@@ -1,10 +1,14 @@
 //! What kind of secret a text holds, so that accepting one kind does not accept another.
 
 use alloc::collections::BTreeSet;
+use alloc::string::String;
 
+use super::code::secrets_in_code;
+use super::name::Meaning;
 use super::recognise::{is_issued, recognisable_secrets};
 use super::token::split_issuer;
 use super::value::is_credential;
+use super::words::Words;
 use crate::{Sentence, say};
 
 /// A kind of secret. It is one of a few fixed words, and tells no part of the value.
@@ -40,27 +44,46 @@ impl SecretKind {
     }
 }
 
-/// The kinds of the secrets in `text`, which is known to hold at least one.
-pub fn kinds_of_secrets(text: &str) -> BTreeSet<SecretKind> {
+/// The different secrets in `text`, which is known to hold at least one. If nothing in the text
+/// shows where that is, it is the whole text.
+pub fn secrets_with_kinds(text: &str) -> BTreeSet<(SecretKind, String)> {
+    let (mut secrets, mut end) = (BTreeSet::new(), 0);
     // The key itself may follow on later lines.
     if text.contains("PRIVATE KEY-----") {
-        return [SecretKind::PrivateKey].into();
+        secrets.insert((SecretKind::PrivateKey, String::new()));
     }
-    let mut kinds = BTreeSet::new();
     for range in recognisable_secrets(text) {
+        let is_key = text.get(..range.start).is_some_and(|it| it.ends_with("PRIVATE KEY-----"));
+        let overlaps = range.start < end;
+        end = end.max(range.end);
+        if is_key || overlaps {
+            continue;
+        }
         let is_in_login = text.as_bytes().get(range.end) == Some(&b'@');
         let secret = text.get(range).unwrap_or_default();
-        kinds.insert(match split_issuer(secret) {
+        let kind = match split_issuer(secret) {
             Some((issuer, _)) => SecretKind::Token(issuer),
             None if is_issued(secret) => SecretKind::Token("API"),
             None if is_in_login => SecretKind::UrlPassword,
             None => SecretKind::GeneratedKey,
-        });
+        };
+        secrets.insert((kind, secret.into()));
     }
-    if kinds.is_empty() {
-        let mut words = text.split(|it: char| !it.is_ascii_alphanumeric() && !"-_".contains(it));
-        let is_generated = words.any(is_credential);
-        kinds.insert(if is_generated { SecretKind::GeneratedKey } else { SecretKind::Password });
+    if !secrets.is_empty() {
+        return secrets;
     }
-    kinds
+    let mut named = secrets_in_code(text);
+    if named.is_empty() {
+        named = Words::in_script().secrets(Meaning::Neutral, text);
+    }
+    if named.is_empty() {
+        named.push(text.into());
+    }
+    let with_kind = |secret: String| {
+        let is_generated = secret
+            .split(|it: char| !it.is_ascii_alphanumeric() && !"-_".contains(it))
+            .any(is_credential);
+        (if is_generated { SecretKind::GeneratedKey } else { SecretKind::Password }, secret)
+    };
+    named.into_iter().map(with_kind).collect()
 }

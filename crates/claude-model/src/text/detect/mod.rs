@@ -21,7 +21,8 @@ mod withhold;
 mod words;
 
 pub use code::holds_secret_in_code;
-pub use kind::{SecretKind, kinds_of_secrets};
+pub use example::{is_word_of_name, without_default_logins};
+pub use kind::{SecretKind, secrets_with_kinds};
 pub use name::{Meaning, is_header, is_restated, meaning};
 pub use recognise::recognisable_secrets;
 pub use token::looks_like_token;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use claude_model::{Client, Scope, say};
 
 use super::facts::{Account, AccountFiles, Project};
+use crate::clients::user_folders;
 use crate::decide::Configs;
 use crate::facts::{ClientAccount, Items, Places, PluginFolder};
 use crate::read::skills::{self, SkillReader, top_and_one_level};
@@ -41,7 +42,7 @@ const PLUGIN_SERVERS: Format = JSON.checked_by(|root| {
 
 pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
     let user = ClientAccount::of(Client::Cline).at(Scope::User, None);
-    let folder = disk.movable("CLINE_DIR", ".cline");
+    let folder = user_folders::CLINE.open(disk);
     let data = match disk.machine().folder_from("CLINE_DATA_DIR") {
         Some(path) => disk.named(&path),
         None => disk.enter(&folder, "data"),

@@ -7,6 +7,7 @@ use claude_model::{Client, Holds, Label, Provenance, Scope, SkipCode, Skipped, s
 use foldhash::HashSet;
 
 use super::facts::{Account, AccountFiles, LeftOut, Project};
+use crate::clients::user_folders;
 use crate::decide::recorded::OPENCODE_SUBAGENT;
 use crate::decide::{AccountLayers, Configs, Layer, Layers};
 use crate::facts::{ClientAccount, Items, Loaded, Places, Skill};
@@ -63,7 +64,7 @@ const EXTERNAL_SKILLS: [(&str, &[&str]); 2] = [
 pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
     let machine = disk.machine();
     let (user, admin) = (OWNER.at(Scope::User, None), OWNER.at(Scope::Managed, None));
-    let own = disk.enter(&disk.movable("XDG_CONFIG_HOME", ".config"), "opencode");
+    let own = user_folders::OPENCODE.open(disk);
     let mut strong = vec![disk.in_home(".opencode")];
     strong.extend(machine.folder_from("OPENCODE_CONFIG_DIR").map(|path| disk.named(&path)));
     strong.dedup_by(|one, other| one.real_path() == other.real_path());

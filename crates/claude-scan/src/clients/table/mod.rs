@@ -5,7 +5,7 @@ mod paths;
 mod read;
 mod rules;
 
-pub(super) use paths::TABLE;
+pub(super) use paths::{Base, Home, TABLE, file};
 
 use super::client::{Client, Overview};
 use crate::decide::Rows;

@@ -10,7 +10,7 @@ use crate::facts::Places;
 pub(crate) struct Paths {
     pub(crate) client: Client,
     /// Where the client keeps the user's files. That one exists shows that the client is in use.
-    pub(super) homes: &'static [Home],
+    pub(crate) homes: &'static [Home],
     pub(crate) project_files: &'static [File],
     /// Other clients' files that it reads too, in the home and in a project. They do not show that
     /// it is in use.
@@ -37,14 +37,14 @@ pub(super) enum Known {
     ServersAndSkills,
 }
 
-pub(super) struct Home {
-    pub(super) base: Base,
+pub(crate) struct Home {
+    pub(crate) base: Base,
     /// Below `base`.
-    pub(super) folder: &'static str,
-    pub(super) files: &'static [File],
+    pub(crate) folder: &'static str,
+    pub(crate) files: &'static [File],
 }
 
-pub(super) enum Base {
+pub(crate) enum Base {
     /// The home.
     Home,
     /// `~/.config`, `~/Library/Application Support` or `%APPDATA%`.
@@ -82,17 +82,9 @@ impl Paths {
         let mut files = self.borrowed_in_home.iter().chain(self.borrowed_in_project);
         files.any(|file| path.ends_with(file.path))
     }
-
-    /// Whether `path` ends like one of the user's files.
-    pub(crate) fn has_user_file(&self, path: &Path) -> bool {
-        let mut homes = self.homes.iter().filter(|home| !home.folder.is_empty());
-        homes.any(|home| {
-            home.files.iter().any(|it| path.ends_with(Path::new(home.folder).join(it.path)))
-        })
-    }
 }
 
-const fn file(path: &'static str) -> File {
+pub(crate) const fn file(path: &'static str) -> File {
     File { path, keys: &[&["mcpServers"]] }
 }
 

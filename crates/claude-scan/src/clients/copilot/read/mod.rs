@@ -8,6 +8,7 @@ use std::sync::Arc;
 use claude_model::{Client, Holds, Scope, say};
 
 use super::facts::{Account, AccountFiles, Dir, Project, ServerFolder};
+use crate::clients::user_folders;
 use crate::decide::{Configs, Layer, Layers};
 use crate::facts::{ClientAccount, Items, Loaded, Places, Skill};
 use crate::format::Node;
@@ -48,7 +49,7 @@ const STATE: Format = USERS_JSON
     .keeping(Keep::Fields(&[("trustedFolders", Keep::All), ("installedPlugins", Keep::All)]));
 
 pub(super) fn account(disk: &Disk, assume_in_use: bool) -> Account {
-    let (folder, user) = (disk.movable("COPILOT_HOME", ".copilot"), OWNER.at(Scope::User, None));
+    let (folder, user) = (user_folders::COPILOT.open(disk), OWNER.at(Scope::User, None));
     let is_in_use = assume_in_use || folder.real_path().is_some();
     let servers = disk.load(&folder, "mcp-config.json", USERS_JSON);
     let fault = match &servers {
