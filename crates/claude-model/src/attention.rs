@@ -3,17 +3,17 @@ use alloc::vec::Vec;
 use crate::word::words;
 use crate::{Account, Label, Probe, ProbeError};
 
-/// How one account is doing.
+/// The result of checking one account.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checkup {
     /// The account.
     pub account: Account,
-    /// What keeps its CLI from being started at all.
+    /// The problems that prevent the account's CLI from being started at all.
     pub obstacles: Vec<ProbeError>,
-    /// What its CLI said, if a probe was asked for.
+    /// The answer of the account's CLI, if a probe was requested.
     pub probe: Option<Probe>,
-    /// After a probe, the name of the machine's own login, and those of its servers that this
-    /// account does not have.
+    /// After a probe: the name of the client's default account, and the servers which that account
+    /// has and this account lacks.
     pub lacks: Option<(Label, Vec<Label>)>,
 }
 
@@ -65,7 +65,7 @@ words! {
 }
 
 impl AttentionCode {
-    /// How much it matters.
+    /// How serious a problem with this code is.
     pub const fn level(self) -> Level {
         match self {
             Self::DirMissing | Self::NotInstalled | Self::MissingSecret | Self::ProbeFailed => {
@@ -82,7 +82,7 @@ impl AttentionCode {
 }
 
 words! {
-    /// The codes of problems that are neither a skipped file's, an item's nor an account's.
+    /// The codes of problems that do not belong to a skipped file, an item or an account.
     HealthCode {
         /// A plain-text secret seems to sit in a file.
         ///
@@ -126,7 +126,7 @@ words! {
 }
 
 words! {
-    /// How much something matters, from least to most.
+    /// How serious a problem is, from least to most.
     Level {
         /// All is well.
         Ok = "ok",
@@ -134,13 +134,13 @@ words! {
         Info = "info",
         /// A part does not work.
         Warn = "warn",
-        /// It cannot be used, or could not be checked.
+        /// The thing in question cannot be used, or could not be checked.
         Fail = "fail",
     }
 }
 
 impl Level {
-    /// Whether a check fails on it.
+    /// Whether a problem of this level makes a check fail.
     pub const fn is_problem(self) -> bool {
         matches!(self, Self::Warn | Self::Fail)
     }

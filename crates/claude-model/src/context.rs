@@ -4,41 +4,43 @@ use alloc::vec::Vec;
 use crate::word::words;
 use crate::{ItemKind, Label, Location, Provenance, Sentence};
 
-/// What one client tells the model of its skills and subagents, at a start in one folder.
+/// The skills and subagents that one client describes to the model when it starts in one folder,
+/// and how much of the model's context they take.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Context {
     /// The client and the account.
     pub owner: Arc<Provenance>,
     /// What the budget was worked out from, such as the model that was assumed.
     pub basis: Sentence,
-    /// What the next three figures count.
+    /// The unit of `budget`, `needed` and `built_in`.
     pub unit: BudgetUnit,
-    /// The room that the client gives to its list of skills.
+    /// The size that the client allows for its list of skills.
     pub budget: usize,
-    /// The room that the whole list would take.
+    /// The size that the list would have if nothing were dropped.
     pub needed: usize,
-    /// The part of that which the client's own skills take.
+    /// The part of `needed` that the client's built-in skills take.
     pub built_in: usize,
-    /// The plugins, and the skills and subagents outside them, largest first.
+    /// The cost of each plugin, each instruction file, and each skill or subagent outside a plugin,
+    /// largest first.
     pub costs: Vec<Cost>,
     /// The skills of which the model gets only the name, or nothing.
     pub dropped: Vec<Label>,
-    /// Each set of skills or subagents that have one name or one description.
+    /// Each set of skills or subagents that share a name or a description.
     pub duplicates: Vec<Vec<Label>>,
     /// How to make the list fit, if it does not.
     pub fix: Option<Sentence>,
 }
 
-/// What one plugin, skill, subagent or instruction file asks for at start-up.
+/// How much context one plugin, skill, subagent or instruction file takes at start-up.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cost {
-    /// Which of those it is.
+    /// Whether this is a plugin, a skill, a subagent or an instruction file.
     pub kind: ItemKind,
     /// A plugin's id, or the name that the client shows.
     pub name: Label,
     /// Where a skill or subagent is.
     pub path: Option<Location>,
-    /// An estimate, with nothing dropped.
+    /// The estimated number of tokens, assuming that the client drops nothing.
     pub tokens: usize,
     /// The number of skills in it.
     pub skills: usize,
@@ -48,10 +50,10 @@ pub struct Cost {
     pub dropped: usize,
 }
 
-/// A client's own count of the tokens that a start takes.
+/// A client's own count of the tokens that it uses when a session starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TokenUse {
-    /// The model's window.
+    /// The size of the model's context window.
     pub window: u64,
     /// The list of skills, the built-in ones included.
     pub skills: u64,

@@ -9,10 +9,10 @@ use crate::{DetailCode, KeyName, Sentence, say};
 pub struct Diagnosis {
     /// The cause.
     pub cause: Cause,
-    /// The variables, the option, the module or the exception that it named.
+    /// The variables, option, module or exception that the server's message named.
     pub mentions: Vec<Mention>,
-    /// If it named one of the entry's arguments, that argument's number, from 1. The argument
-    /// itself is never kept.
+    /// If the message named one of the entry's arguments, that argument's number, counted from 1.
+    /// The argument itself is never kept.
     pub argument: Option<usize>,
 }
 
@@ -32,7 +32,7 @@ pub enum Supply {
     Unset,
     /// It is set, and the client's CLI was given it.
     InShell,
-    /// It is set, and heads kept it from the CLI, because it is an account's credential.
+    /// It is set, but heads did not pass it to the CLI, because it is an account's credential.
     Withheld,
 }
 
@@ -58,12 +58,12 @@ pub enum Cause {
     PortInUse,
     ServesHttp,
     Crashed,
-    /// It wrote something that fits no rule.
+    /// The server wrote a message that matches no known cause.
     Unknown,
 }
 
 impl Diagnosis {
-    /// The names that it mentions.
+    /// The names that the server's message mentions.
     pub fn names(&self) -> Vec<&KeyName> {
         self.mentions.iter().map(|mention| &mention.name).collect()
     }

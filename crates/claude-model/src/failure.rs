@@ -11,7 +11,8 @@ use crate::{Diagnosis, KeyName, Runner, Sentence, say};
 pub enum Detail {
     /// The entry uses this variable, and it is not set; `None` where its name is withheld.
     MissingVariable(Option<KeyName>),
-    /// The entry uses this variable, which heads keeps from the account: it is a credential.
+    /// The entry uses this variable, which heads does not pass to this account's CLI because it is
+    /// an account's credential.
     WithheldVariable(KeyName),
     /// The command names no program.
     ProgramNotFound,
@@ -41,13 +42,13 @@ pub enum Detail {
     Http(Option<u16>),
     /// The entry's URL is not valid.
     InvalidUrl,
-    /// The client's own time for the server ran out.
+    /// The client's own timeout for the server expired.
     Timeout,
     /// The client did not try, because it remembers an earlier failure.
     RememberedFailure,
     /// heads does not recognise the client's reason.
     Unrecognized,
-    /// The probe's time ran out first.
+    /// The probe's deadline passed before the server answered.
     StillPending,
     /// The client listed the server without trying it.
     NotChecked,
@@ -57,16 +58,16 @@ pub enum Detail {
     UnknownState,
     /// The files have the server, but the client's answer does not.
     NotListed,
-    /// It was not started, since the client says that it does not trust the folder.
+    /// The server was not started, since the client says that it does not trust the folder.
     FolderUntrusted,
-    /// It was not started, since this version of the client cannot be asked about trust.
+    /// The server was not started, since this version of the client cannot be asked about trust.
     TrustCannotBeAsked,
-    /// It was not started, since the client did not answer the question about trust.
+    /// The server was not started, since the client did not answer the question about trust.
     TrustUnknown,
 }
 
 impl Detail {
-    /// The stable part of the reason.
+    /// The reason's code, which programs can rely on.
     pub fn code(&self) -> DetailCode {
         match self {
             Self::MissingVariable(_) => DetailCode::MissingVariable,
@@ -188,16 +189,16 @@ pub enum ProbeError {
 /// What keeps heads from switching off the servers that were not asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    /// An administrator's settings keep them on.
+    /// An administrator's settings keep the other servers switched on.
     Administrator,
-    /// This version of the CLI starts them regardless.
+    /// This version of the CLI starts the other servers even if they are switched off.
     OldVersion,
-    /// They are switched off by name, and heads could not read every name.
+    /// The other servers must be switched off by name, and heads could not read every name.
     UnknownNames,
 }
 
 impl ProbeError {
-    /// The stable part of the reason.
+    /// The reason's code, which programs can rely on.
     pub fn code(self) -> DetailCode {
         match self {
             Self::NotInstalled => DetailCode::CliNotInstalled,

@@ -9,41 +9,45 @@ use crate::{Description, KeyName, Location, Sentence};
 pub struct Field {
     /// What the part is called. No two fields of an item have the same name.
     pub name: Sentence,
-    /// `None` if the value was not read.
+    /// A keyed hash of the value, for detecting changes. `None` if the value was not read.
     pub digest: Option<Digest>,
-    /// The digests that the field's values have under the names that they would get if nothing were
-    /// withheld. A snapshot from a release that withheld less holds these. They are never stored.
+    /// The digests that this field's values would have if their names were not withheld. A snapshot
+    /// from an earlier release, which withheld fewer names, holds these digests, so they are needed
+    /// to compare with it. They are never stored.
     pub unwithheld_digests: Vec<Digest>,
     /// What a listing shows of the value.
     pub shown: Option<Description>,
-    /// Whether that is all of the value, as it is of a program that is named without a folder.
+    /// Whether `shown` is the whole value, as it is for a program that is named without a folder.
     pub is_shown_whole: bool,
-    /// Whether it is a file that another item has a closer claim to, as a hook has to its script in
-    /// a plugin's folder. An edit of the file is reported for that item alone.
+    /// Whether this field is a file that belongs more directly to another item. For example, a
+    /// script in a plugin's folder belongs to the hook that runs it. An edit of the file is
+    /// reported for that other item only.
     pub is_of_another_item: bool,
     /// What else is known of a server's value, when two accounts or clients are compared.
     pub form: Option<ValueForm>,
 }
 
-/// What a command that copies a server can say of a value, without showing any text of it.
+/// What is known about one value of a server's entry, apart from its text. `heads diff` uses this
+/// to print a command that copies the server without revealing the value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ValueForm {
-    /// It is the value of this variable.
+    /// The value is just a reference to this variable.
     Variable(KeyName),
-    /// It is `Bearer`, and then the value of this variable, or else a token that is written out.
+    /// The value is `Bearer` followed by a reference to this variable or, for `None`, by a literal
+    /// token.
     Bearer(Option<KeyName>),
-    /// It is text that refers to these variables.
+    /// The value is text that contains references to these variables.
     Mentions(Vec<KeyName>),
-    /// It refers to this variable, which the client's own settings set.
+    /// The value refers to this variable, which is set in the client's own settings.
     FromSettings(KeyName),
-    /// It is the absolute path of a script that the listing shows.
+    /// The value is the absolute path of a script that the listing already shows.
     Script(Location),
-    /// It is the option with which a launcher installs its package without asking.
+    /// The value is `-y` or `--yes`, which lets a launcher install its package without asking.
     Yes,
 }
 
-/// The first 128 bits of an HMAC-SHA-256. It belongs in a snapshot and in no output, so it has no
-/// `Display`, and `Debug` leaves it out.
+/// The first 128 bits of an HMAC-SHA-256. A digest may be stored in a snapshot but must never be
+/// printed, so it has no `Display`, and `Debug` hides its bytes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Digest(pub [u8; 16]);
 
@@ -54,13 +58,13 @@ impl fmt::Debug for Digest {
 }
 
 words! {
-    /// What became of an item, or of one of its fields.
+    /// How an item, or one of its fields, has changed.
     ChangeKind {
-        /// It is there now, and was not.
+        /// It exists now, and did not before.
         Added = "added",
-        /// It was there, and is not now.
+        /// It existed before, and no longer does.
         Removed = "removed",
-        /// It is there in another form.
+        /// It still exists, but is different.
         Changed = "changed",
     }
 }

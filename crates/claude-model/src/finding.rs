@@ -64,8 +64,9 @@ pub struct Finding {
     pub committed: Option<bool>,
     /// Whether the file's mode lets other users read it.
     pub readable_by_others: bool,
-    /// How to take it out, in the client's own syntax.
+    /// How to remove the secret from the file, in the client's own syntax.
     pub fix: Sentence,
-    /// The line that accepts it, in a list of accepted findings.
+    /// The line to add to a list of accepted findings, such as `.heads-accepted`, to accept this
+    /// finding.
     pub accept_line: Sentence,
 }

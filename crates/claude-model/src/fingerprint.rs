@@ -4,7 +4,8 @@ use sha2::{Digest, Sha256};
 
 use crate::{Description, KeyName, Label, Shape};
 
-/// The first 16 hex digits of a SHA-256 over reduced fields, so no secret can be guessed from it.
+/// The first 16 hex digits of a SHA-256. Only fields from which secrets have already been removed
+/// are hashed, so a fingerprint cannot be used to guess a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Fingerprint([u8; 8]);
 
@@ -77,7 +78,8 @@ mod tests {
     use super::*;
     use crate::{Program, Transport};
 
-    /// Programs store fingerprints. These values were worked out apart from this code.
+    /// Other programs store fingerprints, so they must not change. The expected values were
+    /// computed independently of this code.
     #[test]
     fn fingerprints_never_change() {
         let shape = Shape {

@@ -1,11 +1,12 @@
-//! What a skipped file may hide. Every command asks [`Inventory::may_hide`], so they cannot disagree.
+//! Decides whether an item that a scan did not find could be in a file that the scan skipped. Every
+//! command calls [`Inventory::may_hide`], so that all commands give the same answer.
 
 use crate::{Client, Holds, Inventory, ItemKind, Reader, SkipCode, Skipped};
 
-/// An item that a scan did not find. A part that is `None` may be anything.
+/// Describes an item that a scan did not find. A field that is `None` matches anything.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Missing<'a> {
-    /// The client that would have it, with the account's name if the client has accounts.
+    /// The client that would load the item, with the account's name if the client has accounts.
     pub owner: Option<(Client, Option<&'a str>)>,
     /// Where it would load.
     pub loads: Loads<'a>,
@@ -15,9 +16,10 @@ pub struct Missing<'a> {
     pub name: Option<&'a str>,
     /// The file or folder that it is known to have been in.
     pub file: Option<&'a str>,
-    /// Whether it is certain that no plugin brings it.
+    /// Whether the item is known not to come from a plugin.
     pub is_outside_plugins: bool,
-    /// Whether it is certain that no skill or subagent brings it, as with a hook in the settings.
+    /// Whether the item is known not to come from a skill or a subagent, as with a hook in a
+    /// settings file.
     pub is_outside_markdown: bool,
 }
 
@@ -27,14 +29,14 @@ pub enum Loads<'a> {
     /// In any folder that was scanned.
     #[default]
     Anywhere,
-    /// In every folder, since it is no project's.
+    /// In every folder, because the item does not belong to a project.
     OutsideProjects,
     /// In this project.
     InProject(&'a str),
 }
 
 impl Inventory {
-    /// The skipped files because of which the item may be there, although it was not found.
+    /// The skipped files that could explain why `item` was not found although it exists.
     pub fn may_hide<'a>(&'a self, item: Missing<'a>) -> impl Iterator<Item = &'a Skipped> {
         let is_project_lost = match item.loads {
             Loads::InProject(project) => {
@@ -59,8 +61,9 @@ impl Inventory {
 }
 
 impl Skipped {
-    /// Whether the item's client looks for such an item here. Unlike [`Inventory::may_hide`], this
-    /// is also true of a link to nothing, which hides no item but may be why one is missing.
+    /// Whether the item's client would look in this file or folder for an item like `item`. Unlike
+    /// [`Inventory::may_hide`], this includes broken links: a broken link cannot hide an item, but
+    /// may be the reason why the item is missing.
     pub fn is_searched_for(&self, item: Missing<'_>) -> bool {
         // The client does not read an invalid file, so an item cannot have moved into one.
         let had_own_file = item.file.is_some() && item.is_outside_plugins;
@@ -105,8 +108,8 @@ impl Reader {
     }
 }
 
-/// A skill's name without what clients change: they put a plugin or a folder before it, and replace
-/// its punctuation.
+/// A skill's name without the parts that clients change. Clients add a plugin or a folder as a
+/// prefix, and replace punctuation.
 fn plain_name(name: &str) -> impl Iterator<Item = char> {
     name.rsplit(':').next().unwrap_or(name).chars().filter(|it| it.is_alphanumeric())
 }

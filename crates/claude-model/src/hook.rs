@@ -3,11 +3,11 @@ use alloc::vec::Vec;
 use crate::word::words;
 use crate::{FindingPlace, Label, Origin, Package, Program, Runs};
 
-/// What an [`Item`](crate::Item) says of a hook, or of another setting that runs a command. The
-/// item's name is the event, or the setting's key.
+/// The details of an [`Item`](crate::Item) that is a hook, or another setting that runs a command.
+/// The item's name is the hook's event, or the setting's key.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hook {
-    /// What it is limited to, such as a tool's name.
+    /// The pattern that limits when the hook runs, such as a tool's name.
     pub matcher: Option<Label>,
     /// What it does.
     pub kind: HookType,
@@ -19,7 +19,7 @@ pub struct Hook {
     pub package: Option<Package>,
     /// The address that it posts to.
     pub origin: Option<Origin>,
-    /// All that it would run.
+    /// The programs, scripts, packages, hosts and variables that the hook would use.
     pub runs: Runs,
     /// Where it seems to hold a plain-text secret.
     pub secrets: Vec<FindingPlace>,

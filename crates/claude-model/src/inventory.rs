@@ -11,10 +11,11 @@ use crate::{
 pub struct Inventory {
     /// The servers, skills, plugins, hooks and subagents: by kind, then by source, then by name.
     pub items: Vec<Item>,
-    /// The settings and the files, in the same order. They have no state, so they are kept apart
-    /// from what is counted and checked. `why` and `context` do not fill this.
+    /// The items that are settings or files, in the same order as `items`. heads does not know
+    /// whether these load, so they are kept apart from the items that are counted and checked.
+    /// `why` and `context` leave this empty.
     pub others: Vec<Item>,
-    /// The number of claude.ai connectors, which files cannot describe.
+    /// The number of claude.ai connectors. Local files do not hold enough to list them as items.
     pub connectors: usize,
     /// What was not read, or is refused by its client, by path.
     pub skipped: Vec<Skipped>,
@@ -22,7 +23,7 @@ pub struct Inventory {
     pub skipped_links: Vec<(Location, Field)>,
     /// The plain-text secrets, worst first. Only a scan for secrets fills this.
     pub findings: Vec<Finding>,
-    /// The findings that the user has accepted, which are not among the others.
+    /// The findings that the user has accepted. These are not in `findings`.
     pub accepted: Vec<Finding>,
     /// What each client tells the model at start-up. Only `context` and `why` fill this.
     pub contexts: Vec<Context>,
@@ -30,9 +31,9 @@ pub struct Inventory {
     pub projects: Vec<Location>,
     /// The clients and accounts that have files of their own on this computer.
     pub clients: Vec<ClientInUse>,
-    /// The main places that were looked at, to show when nothing was there.
+    /// The main paths that were searched. They are shown when nothing was found.
     pub looked_in: Vec<Location>,
-    /// Where something that was not found may be, such as in a backup.
+    /// Hints about where a missing item may be, such as in a backup.
     pub leads: Vec<Sentence>,
     /// The folder that was asked about, if one was.
     pub folder: Option<Location>,

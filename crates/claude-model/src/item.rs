@@ -11,31 +11,32 @@ use crate::{
 /// One server, skill, plugin, hook, subagent, setting or file, as one client and account sees it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {
-    /// What tells it from every other item.
+    /// The item's unique identity.
     pub key: ItemKey,
-    /// For a server, a hook or a setting, the line of its entry in the file of its key, from 1.
+    /// For a server, a hook or a setting: the line of its entry in `key.file`, counted from 1.
     pub line: Option<usize>,
-    /// The name that the client settles on, without a plugin's prefix.
+    /// The name that the client uses for the item, without a plugin's prefix.
     pub name: Label,
     /// The name as the client shows it.
     pub listed_as: Label,
     /// Whether it loads.
     pub verdict: Verdict,
-    /// False for what a listing leaves out, such as a misplaced skill or the contents of a plugin
-    /// that is off. Only `why` and the list of problems look at those.
+    /// False for an item that a listing leaves out, such as a misplaced skill or the contents of a
+    /// disabled plugin. Only `why` and the list of problems use unlisted items.
     pub is_listed: bool,
-    /// What else is worth knowing.
+    /// The warnings and notes about the item.
     pub warnings: Vec<Note>,
-    /// What is particular to its kind.
+    /// The data that depends on the item's kind.
     pub details: Details,
     /// Its parts with their digests. Only a scan for a snapshot or a diff fills this.
     pub fields: Vec<Field>,
-    /// Its state in each project where it has another; `None` stands for no project.
+    /// The projects in which the item's state differs from `verdict`, each with the state there.
+    /// `None` means outside any project.
     pub other_states: Vec<(Option<Location>, State)>,
 }
 
 impl Item {
-    /// Its mark in every head.
+    /// The mark, such as ✓, that every interface shows in front of this item.
     pub fn mark(&self) -> Mark {
         Mark::of_item(self.verdict.state, self.warnings.iter().map(|warning| warning.code))
     }
@@ -50,10 +51,10 @@ impl Item {
         self.key.provenance.source.client
     }
 
-    /// For a server or hook with a warning that may stop it: where to make the change that the warning
-    /// asks for.
+    /// If a warning may stop this server or hook from working: a sentence that says in which file
+    /// to make the correction.
     pub fn correction(&self) -> Option<Sentence> {
-        // A mode is changed by a command, which the warning has.
+        // A missing execute bit is fixed with the `chmod` command in the warning, not by an edit.
         let is_in_file =
             |it: &Note| it.code.may_stop_server() && it.code != Code::ScriptNotExecutable;
         if !self.warnings.iter().any(is_in_file) {
@@ -79,9 +80,10 @@ pub struct ItemKey {
     pub provenance: Arc<Provenance>,
     /// The file that defines it, or the folder of a skill or a plugin.
     pub file: Location,
-    /// The name under which it stands there: an entry's key, a skill's folder, a plugin's id.
+    /// The item's name in `file`: an entry's key, a skill's folder or a plugin's id.
     pub name: Label,
-    /// From 0. It counts the items that agree in all the rest, as two entries of one file can.
+    /// Tells apart items whose keys are otherwise equal, such as two hooks for the same event in
+    /// one file. It counts from 0.
     pub number: usize,
 }
 
@@ -106,7 +108,7 @@ words! {
 }
 
 impl ItemKind {
-    /// Whether it is a setting or a file, of which heads does not say whether it loads.
+    /// Whether this kind is a setting or a file. For those, heads does not say whether they load.
     pub const fn is_other(self) -> bool {
         matches!(self, Self::Setting | Self::File)
     }
@@ -119,8 +121,8 @@ pub enum Details {
     Server(Box<Server>),
     /// A skill or a command.
     Skill(Skill),
-    /// A plugin. Its item is named `name@marketplace`, and is within a project if that project
-    /// switches, installs or holds it.
+    /// A plugin. The item is named `name@marketplace`. It belongs to a project if that project
+    /// enables, disables, installs or contains the plugin.
     Plugin(Plugin),
     /// A hook, or another setting that runs a command.
     Hook(Box<Hook>),
@@ -165,16 +167,16 @@ impl Details {
     }
 }
 
-/// What an [`Item`] says of a plugin.
+/// The details of an [`Item`] that is a plugin.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plugin {
     /// The version of the install that applies.
     pub version: Option<Label>,
 }
 
-/// What an [`Item`] says of a subagent. Its servers and hooks are items of their own.
+/// The details of an [`Item`] that is a subagent. Its servers and hooks are separate items.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Agent {
-    /// What tells the model when to call it.
+    /// The description that tells the model when to call the subagent.
     pub description: Description,
 }

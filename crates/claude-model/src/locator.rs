@@ -10,7 +10,7 @@ pub struct Locator {
     pub file: Location,
     /// How to parse it.
     pub format: FileFormat,
-    /// The way from the top of the file to the entry.
+    /// The keys and list indexes that lead from the top of the file to the entry.
     pub keys: Vec<Key>,
     /// The folder of the plugin that brings the server.
     pub plugin_root: Option<Location>,
@@ -23,7 +23,7 @@ pub enum Key {
     Name(Label),
     /// A key that is a project's path.
     Project(Location),
-    /// A place in a list, from 0.
+    /// An index in a list, counted from 0.
     Index(usize),
 }
 

@@ -1,4 +1,5 @@
-//! The sign in front of a row. Every head takes it from here, so a row has one mark everywhere.
+//! The symbol in front of a row, such as ✓. Every interface gets the mark from this module, so a
+//! row has the same mark everywhere.
 
 use crate::word::words;
 use crate::{Code, Connection, Level, State};
@@ -20,7 +21,7 @@ words! {
 }
 
 impl Mark {
-    /// For an item in that state, with warnings that have these codes.
+    /// The mark for an item that is in `state` and has warnings with these codes.
     pub fn of_item(state: State, warnings: impl Iterator<Item = Code> + Clone) -> Self {
         let has = |wanted: fn(Code) -> bool| warnings.clone().any(wanted);
         match state {
@@ -36,8 +37,9 @@ impl Mark {
         }
     }
 
-    /// For a server that a client has tried. One that connects may still lack its token, or start
-    /// only from this shell, which its warnings say.
+    /// The mark for a server that a client has tried to connect to. A server that connects can
+    /// still need attention: its warnings may say that it lacks a token, or starts only from this
+    /// shell.
     pub fn of_connection(state: Connection, mut warnings: impl Iterator<Item = Code>) -> Self {
         match state {
             Connection::Connected if warnings.any(Code::needs_attention) => Self::Warn,

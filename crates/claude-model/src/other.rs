@@ -1,4 +1,4 @@
-//! The settings and files that are no server, skill, plugin, hook or subagent.
+//! Items for the settings and files that are not a server, skill, plugin, hook or subagent.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -7,8 +7,8 @@ use crate::word::words;
 use crate::{ItemKind, Sentence};
 use crate::{Label, Runs};
 
-/// What an [`Item`](crate::Item) says of a setting or a file. heads has no rules for whether a
-/// client uses one, so its state is always `unknown`.
+/// The details of an [`Item`](crate::Item) that is a setting or a file. heads has no rules for
+/// whether a client uses a setting or a file, so the item's state is always `unknown`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Other {
     /// What it does.
@@ -16,17 +16,18 @@ pub struct Other {
     /// What may be shown of a setting's value: a mode, a host, the names of variables, or
     /// permission rules reduced to tool and program.
     pub shown: Vec<Sentence>,
-    /// What a setting's commands would run, and the scripts that it names. A file of hooks or tasks
-    /// has this only in a scan that opens scripts.
+    /// What a setting's commands would run, and the scripts that the setting names. For a file of
+    /// hooks or tasks, this is filled only by a scan that opens scripts.
     pub runs: Option<Box<Runs>>,
     /// Whether it is code that runs only when the user or the model calls it.
     pub on_call: bool,
-    /// The skill, subagent or server in which a setting stands. Only a review has such settings.
+    /// The skill, subagent or server that contains this setting. Only `heads review` lists settings
+    /// inside other items.
     pub belongs_to: Option<Label>,
 }
 
 impl Other {
-    /// One of which nothing more is known.
+    /// A setting or a file of which only the effect and the text to show are known.
     pub const fn new(effect: Effect, shown: Vec<Sentence>) -> Self {
         Self { effect, shown, runs: None, on_call: false, belongs_to: None }
     }
@@ -45,7 +46,7 @@ words! {
 }
 
 words! {
-    /// What a setting or a file does. The values are in the order of their weight for a reviewer.
+    /// What a setting or a file does, from most to least important for a reviewer.
     Effect {
         /// It is code, or decides which code runs.
         Runs = "runs",

@@ -18,11 +18,12 @@ pub struct Probe {
     pub logged_in: Option<bool>,
     /// Whether the CLI says that this login has expired.
     pub login_expired: bool,
-    /// Why the servers ran in an empty folder and not in the one asked for, if they did.
+    /// If the servers were started in an empty folder instead of the requested folder, the reason.
     pub folder_avoided: Option<Detail>,
-    /// The CLI's own count of what a start takes, where it was asked and gave one.
+    /// The CLI's own count of the tokens used at start-up, if it was asked for the count and gave
+    /// it.
     pub tokens: Option<TokenUse>,
-    /// What the CLI says of its own files, where it was asked and answered.
+    /// What the CLI reports about its own configuration files, if it was asked and answered.
     pub self_report: Option<SelfReport>,
     /// When the probe ended, in seconds since 1970.
     pub checked_at: u64,
@@ -41,15 +42,15 @@ pub struct ProbedServer {
     pub transport: Option<Transport>,
     /// Whether it connects.
     pub state: Connection,
-    /// Why not.
+    /// Why the server is not connected.
     pub detail: Option<Detail>,
-    /// Who gave it to the account, if the CLI says.
+    /// Where the server is configured, if the CLI says.
     pub source: Option<ServerSource>,
     /// The plugin that brings it.
     pub plugin: Option<Label>,
     /// The number of its tools, once it is connected.
     pub tools: Option<usize>,
-    /// Those tools, where the CLI was asked for them and names them.
+    /// The server's tools, if the CLI was asked for them and lists them.
     pub tool_list: Vec<Tool>,
 }
 
@@ -117,9 +118,10 @@ words! {
 words! {
     /// How a CLI was asked.
     Via {
-        /// For each server's status, over its protocol for programs.
+        /// The CLI was asked for each server's status, over its machine-readable protocol.
         Status = "status",
-        /// For its listing, which says less: the CLI is an older one.
+        /// The CLI is an older version, so it was asked for its list of servers, which has less
+        /// detail.
         List = "list",
     }
 }

@@ -1,4 +1,4 @@
-//! What a client's CLI says of its own files.
+//! What a client's CLI reports about its own configuration files.
 
 use alloc::vec::Vec;
 
@@ -9,15 +9,16 @@ use crate::{Label, Location, Sentence};
 pub struct SelfReport {
     /// The client's version, if it says.
     pub version: Option<Label>,
-    /// What it objects to.
+    /// The problems that the client reports.
     pub complaints: Vec<Complaint>,
-    /// The files that it says it has loaded.
+    /// The files that the client says it has loaded.
     pub accepted: Vec<Location>,
-    /// The number of errors with which it loaded its plugins. It does not say which they are.
+    /// The number of errors that the client met while loading plugins. It gives only the count.
     pub plugin_errors: usize,
 }
 
-/// One thing in one file that a client objects to. Its own message quotes values, and is not kept.
+/// One problem that a client reports in one file. The client's own message may quote secret values,
+/// so it is not kept.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Complaint {
     /// The file.
@@ -35,9 +36,10 @@ pub struct Complaint {
 pub enum Fault {
     /// The file cannot be parsed.
     Syntax,
-    /// It does not know the key.
+    /// The client does not know the key.
     UnknownKey,
-    /// It does not accept a value. This is what it expects, such as `a list`, if it says.
+    /// The client does not accept the value. Holds what the client expects instead, such as `a
+    /// list`, if it says.
     WrongValue(Option<Sentence>),
     /// heads does not recognise the client's message.
     Other,

@@ -3,16 +3,17 @@ use alloc::vec::Vec;
 use crate::word::words;
 use crate::{FindingPlace, KeyName, Locator, Origin, Package, Program, Runs};
 
-/// What an [`Item`](crate::Item) says of an MCP server.
+/// The details of an [`Item`](crate::Item) that is an MCP server.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Server {
-    /// What is left of the entry.
+    /// The parts of the entry that are safe to show.
     pub shape: Shape,
     /// The package that a known launcher runs for it.
     pub package: Option<Package>,
-    /// The address of a URL in the package's place, or of the one that `mcp-remote` is given.
+    /// The origin of a URL that a launcher is given instead of a package, or that `mcp-remote` is
+    /// given.
     pub launcher_origin: Option<Origin>,
-    /// All that it would run.
+    /// The programs, scripts, packages, hosts and variables that the server would use.
     pub runs: Runs,
     /// How it signs in.
     pub auth: Auth,
@@ -20,9 +21,11 @@ pub struct Server {
     pub status: Status,
     /// Where it seems to hold a plain-text secret.
     pub secrets: Vec<FindingPlace>,
-    /// Where its entry is written, unless a part of that cannot be shown.
+    /// Where the server's entry is written. `None` if a part of the path or of a key cannot be
+    /// shown.
     pub locator: Option<Locator>,
-    /// The entries that its client merges into this one, weakest first and with its own among them.
+    /// If the client merges several entries into this server: all of them, including the server's
+    /// own, from lowest to highest precedence.
     pub merged_from: Vec<Locator>,
 }
 
@@ -70,7 +73,7 @@ words! {
         Keychain = "keychain",
         /// It is given variables.
         Env = "env",
-        /// It is remote, and open or signed in to by the client.
+        /// The server is remote, and either needs no sign-in or uses the client's OAuth sign-in.
         NoneOrOauth = "none-or-oauth",
         /// None of these. A secret may still sit in an argument.
         None = "none",
@@ -78,7 +81,7 @@ words! {
 }
 
 words! {
-    /// Whether a server is somebody else's.
+    /// Whether a server is heads itself or any other server.
     Status {
         /// An ordinary server.
         Found = "found",

@@ -1,4 +1,4 @@
-//! The files that a scan could not read, and who would have read them.
+//! The files that a scan could not read, and the clients that would have read them.
 
 use alloc::vec::Vec;
 
@@ -10,30 +10,33 @@ use crate::{Client, Label, Location, Sentence, say};
 pub struct Skipped {
     /// Where the client looks for it.
     pub path: Location,
-    /// The kind of trouble.
+    /// Why it was skipped, as a code.
     pub code: SkipCode,
-    /// The trouble, in heads' own words. A parser's message quotes its input, and is never kept.
+    /// Why it was skipped, in heads' own words. A parser's message may quote secrets from its
+    /// input, so it is never kept.
     pub reason: Sentence,
     /// Where a parser gave up.
     pub position: Option<Position>,
-    /// For a link that heads did not follow, how to have it followed. Links that one setting
-    /// covers have the same fix. Any other `reason` says what to do.
+    /// For a link that heads did not follow: how to let heads follow it. Links that one setting
+    /// would allow share the same fix. For any other skipped file, `reason` already says what to
+    /// do.
     pub fix: Option<Sentence>,
-    /// Who would have read it. No client reads heads' own configuration, the files of a plugin
-    /// that is off, or a file that was only searched for secrets.
+    /// The clients that would have read the file. This is empty for heads' own configuration, for
+    /// the files of a disabled plugin, and for a file that was only searched for secrets.
     pub readers: Vec<Reader>,
 }
 
-/// A client that met a skipped file, and what it was looking for there.
+/// A client that would read a skipped file, and what the client would look for in it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reader {
     /// The client.
     pub client: Client,
     /// The account's name, for a client that has accounts.
     pub account: Option<Label>,
-    /// The folder in which the client was started. `None` means that it reads the file in any.
+    /// The folder in which the client was started. `None` means that the client reads the file
+    /// wherever it starts.
     pub project: Option<Location>,
-    /// What the file can hold for this client. A path does not tell that.
+    /// The kinds of item that this client looks for in the file. The path alone does not show this.
     pub holds: Holds,
 }
 
@@ -46,11 +49,11 @@ pub enum Holds {
     Skills,
     /// Any subagents, and their servers and hooks.
     Subagents,
-    /// Hooks and the switches of plugins, but no server.
+    /// Hooks, and settings that enable or disable plugins, but no servers.
     Settings,
-    /// Servers, hooks and the switches of plugins.
+    /// Servers, hooks, and settings that enable or disable plugins.
     Configuration,
-    /// The list of projects, in which heads looks for the files of every client.
+    /// A client's list of projects. heads searches those projects for the files of every client.
     Projects,
     /// Items of any kind.
     Anything,
@@ -107,8 +110,8 @@ words! {
 }
 
 impl SkipCode {
-    /// Whether something is wrong. A refused link is heads' own caution, and a protected folder
-    /// the user's choice.
+    /// Whether this code means that something is broken. A link that heads chose not to follow is
+    /// not broken, and neither is a folder that the user's privacy settings protect.
     pub const fn is_fault(self) -> bool {
         !matches!(self, Self::LinkLeaves | Self::Protected)
     }
@@ -120,8 +123,8 @@ impl Skipped {
         Self { path, code, reason, position: None, fix: None, readers: Vec::new() }
     }
 
-    /// Whether the client may read what heads did not. Nobody reads a link to nothing, or a file
-    /// that is invalid.
+    /// Whether the client may be able to read this file although heads did not. A client cannot
+    /// read a broken link or an invalid file either.
     pub const fn client_may_read_it(&self) -> bool {
         !matches!(self.code, SkipCode::BrokenLink | SkipCode::Invalid)
     }
@@ -134,7 +137,7 @@ impl Skipped {
         }
     }
 
-    /// Whether `path` is this file, lies in this folder, or is a folder around it.
+    /// Whether `path` is the skipped path, is inside it, or is a folder that contains it.
     pub fn overlaps(&self, path: &str) -> bool {
         Location::is_within(self.path.as_str(), path)
             || Location::is_within(path, self.path.as_str())

@@ -43,8 +43,8 @@ words! {
 }
 
 impl Client {
-    /// Whether heads has rules for its hooks and subagents. Those of any other client are among
-    /// the settings and files, so to count none would be a false claim.
+    /// Whether heads has rules for this client's hooks and subagents. For the other clients they
+    /// are listed as settings and files, so a count of zero hooks or subagents would be wrong.
     pub const fn has_rules_for_hooks(self) -> bool {
         matches!(self, Self::ClaudeCode | Self::Codex)
     }

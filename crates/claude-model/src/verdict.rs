@@ -30,8 +30,8 @@ words! {
 }
 
 impl State {
-    /// The one order of states: the nearer to loading, the lower. Where several rows have to be
-    /// shown as one, the lowest stands for them.
+    /// How far this state is from loading, where 0 is active. When several rows are shown as one,
+    /// the state with the lowest distance is shown.
     pub const fn distance(self) -> u8 {
         match self {
             Self::Active => 0,
@@ -64,12 +64,12 @@ impl Note {
     }
 }
 
-/// A state, with the reason for it and the way out of it.
+/// An item's state, with the reason for that state and the fix.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verdict {
     /// Whether it loads.
     pub state: State,
-    /// Why not. `None` exactly when it is active.
+    /// Why the item does not load. `None` if and only if the state is active.
     pub reason: Option<Note>,
     /// What to do about it.
     pub fix: Option<Sentence>,
@@ -92,7 +92,7 @@ pub enum Winner {
         provenance: Arc<Provenance>,
         /// The file that defines it, or a skill's folder.
         file: Location,
-        /// The name that the client settles on.
+        /// The name that the client uses for it.
         name: Label,
     },
 }

@@ -13,8 +13,8 @@ pub trait Word: Copy + Eq + 'static {
     /// The stable spelling.
     fn word(self) -> &'static str;
 
-    /// The value's documentation, with a space before each line. That of a code says what it means,
-    /// and after an empty line what to do.
+    /// The value's doc comment, with a space before each line. For a code, the first paragraph says
+    /// what the code means, and the second says what to do.
     fn documentation(self) -> &'static str;
 
     /// The value with that spelling.
@@ -23,7 +23,8 @@ pub trait Word: Copy + Eq + 'static {
     }
 }
 
-/// Text that is no value of an enum. The message says what would be one, and never repeats the text.
+/// The error for text that is not a value of an enum. The message says what was expected, and never
+/// repeats the text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownValue {
     expected: Sentence,

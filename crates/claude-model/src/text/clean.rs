@@ -36,7 +36,8 @@ fn is_printable_ascii(text: &str) -> bool {
     text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
-/// At most `most` characters. Withhold secrets first, since a piece of one cannot be recognised.
+/// Shortens `line` to at most `most` characters. Withhold secrets before calling this, because a
+/// secret that has been cut can no longer be recognised.
 pub(super) fn cut(line: Cow<'_, str>, most: usize) -> String {
     if line.len() <= most || line.chars().nth(most).is_none() {
         return line.into_owned();
@@ -53,7 +54,8 @@ impl Iterator for Visible<'_> {
     fn next(&mut self) -> Option<char> {
         loop {
             match self.0.next()? {
-                // Drop a colour or cursor sequence whole, or its tail would litter the name.
+                // Drop the whole colour or cursor sequence, or the rest of it would show up as
+                // text.
                 '\u{1b}' if self.0.next_if_eq(&'[').is_some() => {
                     while self.0.next_if(|next| matches!(next, ' '..='?')).is_some() {}
                     self.0.next_if(|next| matches!(next, '@'..='~'));

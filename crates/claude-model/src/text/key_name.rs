@@ -21,8 +21,9 @@ impl KeyName {
         Self::of(name, if is_for_npm_registry(name) { b"_.-/:" } else { b"_." })
     }
 
-    /// The name of a variable where it stands as a value, as in Codex's `env_vars`. People type
-    /// the password itself there, so the name must also be written as variables are by custom.
+    /// The name of a variable that is given as a value, as in Codex's `env_vars`. People sometimes
+    /// type the password itself there, so the name must also follow the usual conventions for
+    /// variable names.
     pub fn referenced(name: &str) -> Option<Self> {
         let has_digit = name.bytes().any(|byte| byte.is_ascii_digit());
         let has_lower = name.bytes().any(|byte| byte.is_ascii_lowercase());
@@ -74,7 +75,7 @@ impl KeyName {
         Self::of(word, b"").filter(|_| fits && !may_be_secret(kind))
     }
 
-    /// Up to five words in lower case.
+    /// Accepts a name of up to five lower-case words, separated by `marks`.
     fn of_words(name: &str, marks: &[char]) -> Option<Self> {
         let fits = name.split(marks).count() <= 5
             && name.split(marks).all(|part| is_word(part, u8::is_ascii_lowercase));

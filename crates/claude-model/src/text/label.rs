@@ -8,8 +8,8 @@ use super::detect::{withhold, withhold_in_name};
 pub struct Label(String);
 
 impl Label {
-    /// Cleans and cuts `name`. Only a secret that the text itself gives away is withheld, so never
-    /// pass a value from a server's entry.
+    /// Cleans and shortens `name`. Only secrets that can be detected from the text alone are
+    /// withheld, so never pass a value from a server's entry.
     pub fn new(name: &str) -> Self {
         Self(cut(withhold_in_name(&one_line(name)), 120))
     }

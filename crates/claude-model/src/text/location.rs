@@ -8,7 +8,7 @@ const LONGEST: usize = 1024;
 
 /// The cleaned path of a file or folder, with the home shown as `~`.
 ///
-/// It is a path at which a client looks or a link ends, never a command.
+/// Use it only for a path that a client reads or that a link points to, never for a command.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Location(String);
 

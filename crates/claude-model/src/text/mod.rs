@@ -1,4 +1,5 @@
-//! The only types that hold text. Each reduces what it is given; none has `From<String>`.
+//! The only types that hold text. Each constructor reduces its input: it removes whatever could be
+//! a secret. None of the types has `From<String>`.
 
 /// Gives a text type its read-only access.
 macro_rules! readable {

@@ -1,5 +1,6 @@
-//! A URL parser is the wrong tool here: it makes sense of anything, and takes `to` for the host
-//! of `https://to/ken@host`. This keeps a host only where there is one way to read the text.
+//! Reduces a URL to its scheme, host and port. A URL parser is not used, because it would take `to`
+//! for the host of `https://to/ken@host` and so show a part of a secret. A host is kept only if the
+//! text can be read in just one way.
 
 use alloc::format;
 use alloc::string::{String, ToString};
@@ -21,8 +22,9 @@ pub struct Origin(
 );
 
 impl Origin {
-    /// Reduces `url`. A label that looks like a token, or that starts the host and has a reference such as
-    /// `${input:site}`, becomes `*`. `None` withholds the whole.
+    /// Reduces `url` to its origin. A label of the host becomes `*` if it looks like a token, or if
+    /// it is the first label and has a reference such as `${input:site}`. `None` means that the
+    /// whole URL is withheld.
     pub fn new(url: &str) -> Option<Self> {
         let Some((scheme, rest)) = without_leading_reference(url) else {
             return Self::of_plain(url);
@@ -55,8 +57,8 @@ impl Origin {
     }
 }
 
-/// The scheme, and what follows the host's first label, if that label has a reference and a domain
-/// of two labels or more follows it.
+/// If the host's first label has a reference, and a domain of at least two labels follows: the
+/// scheme, and the text after that first label.
 fn without_leading_reference(url: &str) -> Option<(&str, &str)> {
     let (scheme, rest) = url.split_once("://")?;
     let (before, reference) = rest.split_once('{')?;

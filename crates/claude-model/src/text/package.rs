@@ -1,4 +1,5 @@
-//! The one argument that may be shown: the package that a launcher fetches and runs.
+//! The package that a launcher such as `npx` fetches and runs. It is the only argument of a command
+//! that may be shown as written.
 
 use alloc::string::String;
 
@@ -44,7 +45,7 @@ pub struct PackageName(String);
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PackageVersion(String);
 
-/// A word taken apart. `version` is empty if none is given.
+/// The parts of a package argument. `version` is empty if none is given.
 struct Parts<'a> {
     name: &'a str,
     version: &'a str,
@@ -144,12 +145,14 @@ fn is_range(text: &str) -> bool {
     first.starts_with(|it: char| it.is_ascii_digit() || it == '*') && text.chars().all(fits)
 }
 
-/// Three numbers, and perhaps a suffix. `1` and `1.2` stand for the newest that starts so.
+/// Whether `version` has at least three numbers, with an optional suffix. `1` and `1.2` are not
+/// exact: they mean the newest version that starts with those numbers.
 fn is_full_version(version: &str) -> bool {
     version.split(['-', '+']).next().and_then(numbers_in).is_some_and(|count| count >= 3)
 }
 
-/// How many numbers a version such as `v1.2.3` has. A long one may be a PIN or an id.
+/// How many numbers a version such as `v1.2.3` has. `None` if there are more than four, or if a
+/// number is so long that it may be a PIN or an id.
 fn numbers_in(version: &str) -> Option<usize> {
     let mut numbers = version.strip_prefix('v').unwrap_or(version).split('.');
     let count = numbers.clone().count();

@@ -25,7 +25,8 @@ impl Program {
         let fits = (1..=LONGEST).contains(&name.len())
             && name.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_')
             && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-+".contains(&byte));
-        // Without an anchor, `a/b` may be a URL that lost its scheme, or a token with a slash.
+        // Without a prefix such as `/` or `./`, `a/b` may be a URL without its scheme, or a token
+        // that contains a slash.
         let doubtful = !is_anchored(path)
             && path != name
             && (may_be_secret(path) || path.split(['/', '\\']).next()?.contains(['.', ':']));
@@ -33,7 +34,8 @@ impl Program {
     }
 }
 
-/// Splits before the base name is taken: otherwise `curl https://host/TOKEN` would give `TOKEN`.
+/// The part of `command` that is the program's path. The arguments must be split off before the
+/// base name is taken, or `curl https://host/TOKEN` would give `TOKEN`.
 fn program_path(command: &str) -> Option<&str> {
     if let Some(quoted) = command.strip_prefix('"') {
         return quoted.split_once('"').map(|(path, _)| path).filter(|path| is_anchored(path));
@@ -72,8 +74,9 @@ fn is_path_with_spaces(command: &str) -> bool {
             || folder.ends_with(".app/Contents/MacOS"))
 }
 
-/// `~/Library/Application Support/demo/server`, but not `/opt/sql scott/tiger`: each space is
-/// between plain words, in a folder's name that is capitalised or has more folders below it.
+/// Whether the spaces in `command` are inside folder names, as in `~/Library/Application
+/// Support/demo/server` but not in `/opt/sql scott/tiger`. Each space must be between plain words,
+/// in a folder name that is capitalised or has more folders below it.
 fn has_folders_with_spaces(command: &str, first_word: &str) -> bool {
     let start = first_word.rsplit(['/', '\\']).next().unwrap_or_default();
     if RUNTIMES.contains(&start) || start.contains('.') {

@@ -4,10 +4,11 @@ use alloc::string::{String, ToString};
 use super::shell::quote;
 use super::{KeyName, Label, Location, Origin, Program};
 
-/// heads' own words around text that has already been reduced. Made by [`say!`](crate::say).
+/// A message made of heads' own words and of text from which secrets have already been removed.
+/// Build one with [`say!`](crate::say).
 ///
-/// The second field is the first [`command!`](crate::command) that was put into the sentence, or
-/// is empty. It is kept as data, so that nobody has to find it in the text again.
+/// The second field holds the first [`command!`](crate::command) that was put into the sentence, or
+/// is empty. It is stored separately so that callers need not parse the command out of the text.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Sentence(Box<str>, Box<str>);
 
@@ -48,11 +49,11 @@ impl Sentence {
         Self(self.0.split(['[', ']']).step_by(2).collect(), Box::default())
     }
 
-    /// The sentence without the name of `program`, which it has between backticks.
+    /// The sentence with each backticked mention of `program` replaced by `[withheld]`.
     #[must_use]
     pub fn withholding(&self, program: &Program) -> Self {
         let text = self.0.replace(&alloc::format!("`{program}`"), super::detect::WITHHELD);
-        // The command must not keep what the text has lost.
+        // Drop the stored command if it held the name that was just withheld.
         let command = if text.contains(&*self.1) { self.1.clone() } else { Box::default() };
         Self(text.into(), command)
     }
@@ -146,7 +147,7 @@ impl<T: sealed::Write + ?Sized> sealed::Write for &T {
     }
 }
 
-/// A list is cut short, so that a sentence stays one.
+/// A long list is cut short, so that the sentence stays readable.
 impl<T: sealed::Write> sealed::Write for alloc::vec::Vec<T> {
     fn write(&self, text: &mut String) {
         const SHOWN: usize = 8;
@@ -160,8 +161,8 @@ impl<T: sealed::Write> sealed::Write for alloc::vec::Vec<T> {
     }
 }
 
-/// A part as one word of a command. cmd does not expand `~`, so on Windows a fix names a
-/// [`Location`] in words, as [`shell::in_folder`](super::shell::in_folder) does.
+/// Quotes a part as one shell word. cmd does not expand `~`, so on Windows a fix must name a
+/// [`Location`] outside the command, as [`shell::in_folder`](super::shell::in_folder) does.
 #[derive(Clone, Copy, Debug)]
 pub struct Quoted<T>(pub T);
 

@@ -9,7 +9,8 @@ use alloc::string::String;
 use super::{Location, Quoted, Sentence};
 use crate::{command, say};
 
-/// To follow the word "Run". `command` is put in backticks.
+/// Text that says to run `command` in `folder`, written to follow the word "Run". The command is
+/// put in backticks.
 pub fn in_folder(folder: &Location, command: &Sentence) -> Sentence {
     if cfg!(windows) {
         say!("`{}` in {}", command, folder)
@@ -27,7 +28,7 @@ pub fn set_variable(name: &Sentence) -> Sentence {
     }
 }
 
-/// `word` as one argument.
+/// Quotes `word` so that the shell reads it as one argument.
 pub(super) fn quote(word: &str) -> String {
     if cfg!(windows) { quote_for_windows(word) } else { quote_for_posix(word) }
 }
@@ -39,8 +40,8 @@ fn quote_for_posix(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-/// cmd has only double quotes. A word that one of the shells would still expand or end inside
-/// them becomes a placeholder.
+/// Uses double quotes, since cmd has no others. If cmd, PowerShell or Git Bash would still treat a
+/// part of the word specially inside double quotes, the placeholder `NAME` is returned instead.
 fn quote_for_windows(word: &str) -> String {
     // PowerShell takes curly quotes for straight ones, and passes a word without spaces on to a
     // `.cmd` file unquoted.

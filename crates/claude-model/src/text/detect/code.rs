@@ -1,5 +1,5 @@
-//! Secrets in a line of a script, of source code or of data. There, most of what follows a name
-//! such as `token` is an expression, a type or an example.
+//! Finds secrets in a line of a script, source code or data. In such a line, what follows a name
+//! such as `token` is usually an expression, a type or an example, so the rules are stricter.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -9,14 +9,15 @@ use super::name::{self, Meaning};
 use super::value::{has_letter_and_digit_or_symbol, is_credential};
 use super::words::Words;
 
-/// A longer line was written by a program. Each candidate costs a search of its line.
+/// Longer lines are assumed to be generated and are not searched, because each candidate secret
+/// needs another pass over its line.
 const LONGEST_LINE: usize = 2000;
 
-/// Shorter words with a digit are names and types, such as `Int32`.
+/// A shorter word with a digit is usually a name or a type, such as `Int32`.
 const SHORTEST_PASSWORD: usize = 7;
 
-/// Whether `line` gives a literal password or key to a name, a flag or a login. Recognisable
-/// secrets need no name, and are searched for separately.
+/// Whether `line` has a literal password or key in an assignment, after a flag or in a login.
+/// Secrets that can be recognised by their format alone are searched for separately.
 pub fn holds_secret_in_code(line: &str) -> bool {
     !secrets_in_code(line).is_empty()
 }
@@ -36,8 +37,9 @@ pub(super) fn secrets_in_code(line: &str) -> Vec<String> {
     values.filter(is_secret).map(String::from).collect()
 }
 
-/// Whether `line` has a login, or a part of a name or a flag that may announce a secret. Most lines
-/// of code have none, and this costs far less than reading their words.
+/// A quick first check: whether `line` has a login, or a part of a name or flag that may introduce
+/// a secret. Most lines of code have neither, and this is much cheaper than splitting them into
+/// words.
 fn has_cue(line: &str) -> bool {
     let lower = line.to_ascii_lowercase();
     let (mut rest, mut previous) = (lower.as_bytes(), b' ');
@@ -59,7 +61,7 @@ fn has_cue(line: &str) -> bool {
     false
 }
 
-/// Whether `value` is data, and no variable, call, type or pattern.
+/// Whether `value` is a literal, rather than a variable, a call, a type or a pattern.
 fn is_literal(before: &str, value: &str, after: &str) -> bool {
     let is_interpolated = before.ends_with('{') && after.starts_with('}');
     if is_interpolated
@@ -77,8 +79,9 @@ fn is_literal(before: &str, value: &str, after: &str) -> bool {
     !is_in_expression && !may_be_name
 }
 
-/// A plain word counts only as the value of a shell's variable for a password, and only if it does
-/// not repeat an earlier word, as in `POSTGRES_PASSWORD=postgres`.
+/// Whether `value` looks like a password or a key. A plain word counts only if it follows
+/// `PASSWORD=` and does not appear earlier in the line, which rules out
+/// `POSTGRES_PASSWORD=postgres`.
 fn is_password(before: &str, value: &str) -> bool {
     let is_version = value
         .as_bytes()

@@ -1,5 +1,6 @@
-//! Telling an example from a secret. An example has the form of a secret, so it is withheld like
-//! one, but it is not reported. A placeholder, which lacks even the form, is shown.
+//! Tells example values from real secrets. An example looks like a secret, so it is withheld from
+//! output, but it is not reported as a finding. A placeholder, such as `YOUR_API_KEY`, does not
+//! even look like a secret and is shown.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -16,17 +17,17 @@ use super::recognise::find_all;
 use super::token::has_issuer_prefix;
 use super::value::is_credential;
 
-/// With the words of placeholders, these make up the passwords of manuals.
+/// The example passwords in manuals are usually made of these words and the placeholder words.
 const STOCK_WORDS: &[&str] =
     &["admin", "db", "dev", "guest", "local", "new", "old", "root", "secure", "strong", "user"];
 
-/// A value with a word that starts like this was made up for a test.
+/// A value is taken to be test data if one of its words starts with one of these.
 const TEST_WORDS: [&str; 5] = ["dummy", "fake", "mock", "sample", "test"];
 
-/// How the signature of the sample token on jwt.io starts, which most manuals copy.
+/// The start of the signature of the sample token on jwt.io, which most manuals copy.
 const SAMPLE_SIGNATURE: &str = ".SflKxwRJSMeKKF2QT4fw";
 
-/// A token of this length may be whole, even if an ellipsis follows it.
+/// A token that is at least this long may be complete, even if an ellipsis follows it.
 const SHORTEST_WHOLE_TOKEN: usize = 36;
 
 /// Whether the recognisable secret at `range` of `text` is only an example.
@@ -98,7 +99,8 @@ fn is_local_or_made_up(address: &str) -> bool {
     !host.contains('.') || host == "127.0.0.1" || host.split('.').any(|label| label == "example")
 }
 
-/// `newPassword123`, `test-cookie-1` or `shop-api-secret`: the value says what it stands for.
+/// Whether `value` only describes a secret, like `newPassword123`, `test-cookie-1` or
+/// `shop-api-secret`.
 fn is_made_of_stock_words(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let words: Vec<_> = words_of(value).filter_map(|range| lower.get(range)).collect();
@@ -113,7 +115,8 @@ fn is_made_of_stock_words(value: &str) -> bool {
         && !is_credential(value)
 }
 
-/// `A1B2C3D4E5F6G7H8`, `0123456789abcdef` or `1x0000000000000000A`, which no generator gives.
+/// Whether `value` is a pattern that a person typed, not a generated key: `A1B2C3D4E5F6G7H8`,
+/// `0123456789abcdef` or `1x0000000000000000A`.
 fn is_typed_pattern(value: &str) -> bool {
     let letters = value.to_ascii_lowercase().replace(|it: char| !it.is_ascii_alphabetic(), "");
     let repeats = value.as_bytes().array_windows().filter(|[this, next]| this == next).count();
@@ -129,8 +132,8 @@ fn counts_up(text: &str) -> bool {
     !text.is_empty() && runs.all(|run| run.len() >= 3)
 }
 
-/// Whether a part of a token is too short for a signature, or is JSON in Base64 with no secret in
-/// it, as a token's header is.
+/// Whether one dot-separated part of a JSON Web Token is harmless: it is too short to be a
+/// signature, or it decodes to JSON that holds no secret, as the token's header does.
 fn is_harmless_part_of_token(part: &str) -> bool {
     const SHORTEST_SIGNATURE: usize = 16;
     let base64 = GeneralPurpose::new(&URL_SAFE, NO_PAD.with_decode_allow_trailing_bits(true));

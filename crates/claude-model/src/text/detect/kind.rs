@@ -1,4 +1,5 @@
-//! What kind of secret a text holds, so that accepting one kind does not accept another.
+//! Names the kind of secret that a text holds, so that accepting a finding of one kind does not
+//! also accept a secret of another kind in the same place.
 
 use alloc::collections::BTreeSet;
 use alloc::string::String;
@@ -11,7 +12,7 @@ use super::value::is_credential;
 use super::words::Words;
 use crate::{Sentence, say};
 
-/// A kind of secret. It is one of a few fixed words, and tells no part of the value.
+/// A kind of secret. Each kind has a fixed name, which reveals no part of the secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SecretKind {
     /// A token in the format of this issuer.

@@ -1,11 +1,11 @@
-//! The one detector of secrets. `heads secrets` reports what it finds, and the text types withhold
-//! what it finds, so that heads never shows what it calls a secret.
+//! The only secret detector in heads. `heads secrets` reports what it finds, and this crate's text
+//! types withhold what it finds, so heads never prints a value that it would report as a secret.
 //!
-//! [`Words`] reads a text and finds the secrets in it. It asks `name` what the name before a value
-//! says, and `value`, `url` and `recognise` whether the value is a secret.
+//! [`Words`] reads a text and finds the secrets in it. The module `name` says what the name before
+//! a value implies, and `value`, `url` and `recognise` say whether the value itself is a secret.
 //!
-//! What is reported is a part of what is withheld: `example` leaves out the values that manuals and
-//! tests are full of, and `code` leaves out the expressions of a script.
+//! Less is reported than is withheld. The module `example` keeps the example values of manuals and
+//! tests out of the findings, and `code` does the same for the expressions in a script.
 
 mod code;
 mod example;

@@ -22,7 +22,7 @@ pub enum Meaning {
     Neutral,
 }
 
-/// Also as the end of a word, as in `PGPASSWORD` and `apikey`.
+/// These words name a secret even at the end of a longer word, as in `PGPASSWORD` and `apikey`.
 const SECRET_ENDINGS: &[&str] = &[
     "token",
     "secret",
@@ -39,10 +39,11 @@ const SECRET_WORDS: &[&str] =
     &["authorization", "bearer", "cookie", "pass", "pat", "psk", "psw", "pw", "pwd"];
 const LIKELY_WORDS: &[&str] = &["auth", "cred", "credential", "jwt", "key", "sig", "signature"];
 
-/// As a name's last word, these only tell one of several apart, as in `DB_PASSWORD_PROD`.
+/// At the end of a name, these words only name a variant and are ignored, as in `DB_PASSWORD_PROD`.
 const VARIANTS: &[&str] = &["dev", "local", "new", "old", "prod", "production", "staging", "test"];
 
-/// As a name's last word, these say that the value is about something, as in `TOKEN_FILE`.
+/// At the end of a name, these words mean that the value describes a secret but is not the secret,
+/// as in `TOKEN_FILE`.
 const ABOUT: &[&str] = &[
     "address",
     "algo",
@@ -90,7 +91,8 @@ const ABOUT: &[&str] = &[
     "version",
 ];
 
-/// These name an identifier, as in `CLIENT_ID`, or else say whose secret it is: `PASSWORD_DB`.
+/// At the end of a name, these words mean an identifier, as in `CLIENT_ID`, unless the name also
+/// has a word for a secret, as in `PASSWORD_DB`.
 const IDENTIFIERS: &[&str] = &[
     "account",
     "bucket",
@@ -146,7 +148,7 @@ const IDENTIFIERS: &[&str] = &[
     "thumbprint",
 ];
 
-/// A key of these kinds is published, or is no key to a lock.
+/// Before `key`, these words mean a key that is not secret, as in `PUBLIC_KEY` and `CACHE_KEY`.
 const OPEN_KEYS: &[&str] = &[
     "cache",
     "file",
@@ -163,7 +165,7 @@ const OPEN_KEYS: &[&str] = &[
     "publishable",
 ];
 
-/// `--no-auth` and `USE_TOKEN` are switches.
+/// A name that starts with one of these words is a switch, such as `--no-auth` or `USE_TOKEN`.
 const SWITCHES: &[&str] = &[
     "allow", "ask", "disable", "enable", "max", "no", "prompt", "require", "show", "skip", "use",
     "with", "without",
@@ -177,7 +179,8 @@ pub fn meaning(name: &str) -> Meaning {
     let is_secret = |word: &&str| {
         SECRET_WORDS.contains(word) || SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending))
     };
-    // Also in the plural, and as in `DBPASS`, which cannot be told from `BYPASS`.
+    // Plurals count too. A name like `DBPASS` is only likely to mean a secret, because it cannot be
+    // told from `BYPASS`.
     let is_likely = |word: &&str| {
         let one = singular(word);
         LIKELY_WORDS.contains(&one)
@@ -210,7 +213,8 @@ pub fn meaning(name: &str) -> Meaning {
     }
 }
 
-/// Each name that means a secret or a login has one of these stems, in lower case.
+/// Whether the lower-case `text` starts with a stem such as `auth` or `pass`. Every name that means
+/// a secret or a login contains one of these stems.
 pub(super) fn starts_with_stem(text: &[u8]) -> bool {
     let stems: &[&str] = match text {
         [b'a', b'u' | b'p', ..] => &["auth", "api"],
@@ -234,7 +238,8 @@ fn singular(word: &str) -> &str {
     word.strip_suffix('s').unwrap_or(word)
 }
 
-/// `GITHUB_TOKEN=github-token` or `API_KEY=process.env.API_KEY`: the value only says the name again.
+/// Whether `value` only repeats `name`, as in `GITHUB_TOKEN=github-token` or
+/// `API_KEY=process.env.API_KEY`.
 pub fn is_restated(name: &str, value: &str) -> bool {
     let letters = |text: &str| text.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
     letters(value).strip_suffix(&letters(name)).is_some_and(|before| {
@@ -243,7 +248,7 @@ pub fn is_restated(name: &str, value: &str) -> bool {
     })
 }
 
-/// `Authorization` or `X-Api-Key`.
+/// Whether `word` is the name of an HTTP header, such as `Authorization` or `X-Api-Key`.
 pub fn is_header(word: &str) -> bool {
     word == "Authorization" || word.starts_with("X-")
 }

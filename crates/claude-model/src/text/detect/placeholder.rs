@@ -2,7 +2,8 @@
 
 use core::ops::Range;
 
-/// Anywhere in a value. None is in a token or a password by chance.
+/// A value that contains one of these anywhere is a placeholder. They are unlikely to occur in a
+/// real token or password.
 const MARKS: &[&str] = &[
     "xxxx",
     "example",
@@ -18,10 +19,10 @@ const MARKS: &[&str] = &[
     "…",
 ];
 
-/// At the start of a word only.
+/// These mark a placeholder only at the start of a word.
 const SHORT_MARKS: [&str; 4] = ["your", "dummy", "insert", "replace"];
 
-/// A value made of these words alone describes a secret, and is none.
+/// A value made only of these words describes a secret, but is not one.
 pub(super) const WORDS: &[&str] = &[
     "access",
     "api",
@@ -85,7 +86,7 @@ pub(super) fn is_placeholder(text: &str) -> bool {
         let mut rests = SHORT_MARKS.iter().filter_map(|mark| word.strip_prefix(mark));
         rests.any(|rest| !has_digit || rest.is_empty() || WORDS.iter().any(|it| rest.ends_with(it)))
     };
-    // A search for a word costs far more than one for a letter.
+    // Check for the mark's first letters, which is much cheaper than searching for the whole mark.
     let may_hold = |mark: &str| mark.bytes().take(3).all(|byte| lower.as_bytes().contains(&byte));
     let is_described =
         !has_digit && words().next().is_some() && words().all(|word| WORDS.contains(&word));
@@ -96,7 +97,7 @@ pub(super) fn is_placeholder(text: &str) -> bool {
         || words().any(is_marked)
 }
 
-/// Where the words of `API_KEY2`, `x-api-key` or `apiKey` are.
+/// The byte ranges of the words in a name such as `API_KEY2`, `x-api-key` or `apiKey`.
 pub(super) fn words_of(name: &str) -> impl Iterator<Item = Range<usize>> {
     let bytes = name.as_bytes();
     let mut start = 0;

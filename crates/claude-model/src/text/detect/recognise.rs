@@ -1,6 +1,6 @@
-//! Secrets that can be recognised in any text: a well-known issuer's token, a generated word that
-//! the text itself calls a key, a private key, and a URL's password. This must rarely be wrong,
-//! since it takes words out of descriptions.
+//! Finds the secrets that can be recognised in any text: a well-known issuer's token, a generated
+//! word that the text itself calls a key, a private key, and a URL's password. False positives must
+//! be rare, because whatever is found here is also removed from descriptions.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -9,20 +9,22 @@ use super::example::is_example_in;
 use super::placeholder::is_placeholder;
 use super::token::{after_issuer_prefix, looks_like_token};
 
-/// No issuer puts less after its prefix.
+/// Every issuer's tokens have at least this many characters after the prefix.
 const SHORTEST: usize = 16;
 
-/// Examples in manuals, such as `abc123def456`, are shorter.
+/// The minimum length of a token without an issuer's prefix. Examples in manuals, such as
+/// `abc123def456`, are shorter.
 const SHORTEST_WITHOUT_PREFIX: usize = 20;
 
 /// The first line of a private key in PEM form has 64 characters or more.
 const SHORTEST_KEY: usize = 60;
 
-/// Issuers' prefixes with which names begin too, so that only a long generated rest counts.
+/// Issuers' prefixes that also start ordinary names. They count only if a long generated string
+/// follows.
 const COMMON_PREFIXES: [&str; 9] =
     ["apify_api_", "dapi", "fc-", "nfp_", "phx_", "re_", "secret_", "sk_", "xai-"];
 
-/// How the text before a secret ends, apart from quotes, spaces, `=` and `:`.
+/// A text that ends with one of these, ignoring quotes, spaces, `=` and `:`, introduces a secret.
 const NAMES_OF_SECRETS: &[&str] = &[
     "token",
     "secret",
@@ -42,17 +44,20 @@ const NAMES_OF_SECRETS: &[&str] = &[
 /// In these addresses, the last part of the path is the key.
 const WEBHOOKS: [&str; 2] = ["hooks.slack.com/services/", "/api/webhooks/"];
 
-/// No login, and no key in Base64, is longer. It keeps the search linear.
+/// The most characters that are read for one login or Base64 key. The limit keeps the search
+/// linear.
 const LONGEST: usize = 512;
 
-/// Where the secrets in `text` are that are worth reporting, by their start. Two may overlap.
+/// The byte ranges of the secrets in `text` that are worth reporting, sorted by their start. Ranges
+/// may overlap.
 pub fn recognisable_secrets(text: &str) -> Vec<Range<usize>> {
     let mut found = find_all(text);
     found.retain(|secret| !is_example_in(text, secret));
     found
 }
 
-/// Like [`recognisable_secrets`], but with the examples, which are withheld all the same.
+/// Like [`recognisable_secrets`], but includes example values, which are withheld although they are
+/// not reported.
 pub(super) fn find_all(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     // Only a URL's password fits in so short a text.
@@ -86,7 +91,8 @@ pub(super) fn find_all(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-/// A short word may be the start of a key in Base64.
+/// The secret that starts in `word`. A word that is too short for a token may still be the start of
+/// a Base64 key.
 fn secret_in_word(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     if word.len() >= SHORTEST { token_in(text, word) } else { base64_at(text, word.start) }
 }
@@ -104,7 +110,7 @@ fn is_in_token(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }
 
-/// The token in the word at `range`. It may start after a mark, as in `github-ghp_…`.
+/// The token in the word at `range`. A token may start after `_`, `-` or `.`, as in `github-ghp_…`.
 fn token_in(text: &str, range: Range<usize>) -> Option<Range<usize>> {
     /// Each try reads the rest of the word, so this keeps the search linear.
     const MOST_PARTS: usize = 16;
@@ -128,7 +134,7 @@ fn token_in(text: &str, range: Range<usize>) -> Option<Range<usize>> {
     if !is_named {
         return base64_at(text, range.start);
     }
-    // Base64 goes on where a word ends.
+    // A Base64 key can continue past the end of the word, with `+`, `/` or `=`.
     let is_base64 = |it: &u8| is_in_token(*it) || b"+/=".contains(it);
     let more = after.bytes().take_while(is_base64).count();
     Some(range.start..if more > 0 { range.end + more } else { end })
@@ -152,7 +158,8 @@ pub(super) fn is_issued(word: &str) -> bool {
     word.len() > 24 && rests.any(|rest| rest.split('_').take(2).any(is_long))
 }
 
-/// A key in Base64 after its name, whose first word is short: `SECRET=ab/…`.
+/// The Base64 key at `start`, if it follows the name of a secret. This finds keys in which an early
+/// `/` or `+` ends the first word, as in `SECRET=ab/…`.
 fn base64_at(text: &str, start: usize) -> Option<Range<usize>> {
     let (before, rest) = text.split_at_checked(start)?;
     if !before.ends_with(['=', ':', ' ', '"', '\'']) || !ends_in_name_of_secret(before) {
@@ -163,7 +170,7 @@ fn base64_at(text: &str, start: usize) -> Option<Range<usize>> {
     (key.len() >= 40 && is_jumbled(key) && is_generated(key)).then_some(start..start + key.len())
 }
 
-/// Whether the case changes more often than in any name.
+/// Whether `word` switches to upper case more often than an ordinary name does.
 fn is_jumbled(word: &str) -> bool {
     let is_rise = |[this, next]: &&[u8; 2]| !this.is_ascii_uppercase() && next.is_ascii_uppercase();
     word.as_bytes().array_windows().filter(is_rise).count() * 6 >= word.len()
@@ -174,7 +181,7 @@ fn is_generated(word: &str) -> bool {
     (looks_like_token(word) || runs.any(|run| run.len() >= 20)) && !is_placeholder(word)
 }
 
-/// `Bearer `, `--token `, `api_key=` or `"token": "`.
+/// Whether `before` ends like `Bearer `, `--token `, `api_key=` or `"token": "`.
 fn ends_in_name_of_secret(before: &str) -> bool {
     let name = before.trim_end_matches(['"', '\'', '`', '\\', ' ', '=', ':']);
     name.len() < before.len() && NAMES_OF_SECRETS.iter().any(|it| ends_in(name, it))
@@ -185,7 +192,8 @@ fn ends_in(text: &str, end: &str) -> bool {
     tail.is_some_and(|tail| tail.eq_ignore_ascii_case(end))
 }
 
-/// A webhook's key, a token as a URL's user, or what follows the number of a Telegram bot.
+/// Whether `word` is a key inside a URL: a webhook's key, a token in place of the user, or the part
+/// after a Telegram bot's number.
 fn is_key_of_address(before: &str, word: &str, after: &str) -> bool {
     let near = before.get(before.ceil_char_boundary(before.len().saturating_sub(64))..);
     let address = near.unwrap_or_default().rsplit(char::is_whitespace).next().unwrap_or_default();
@@ -208,7 +216,8 @@ fn password_in_query(text: &str, at: usize) -> Option<Range<usize>> {
     is_literal(password).then_some(at + 1..at + 1 + password.len())
 }
 
-/// The password of the URL whose user would begin at `start`. It may hold any mark, unescaped.
+/// The password of the URL whose user name would begin at `start`. The password may contain
+/// unescaped punctuation.
 fn password_after(text: &str, start: usize) -> Option<Range<usize>> {
     let rest = text.get(start..)?;
     let is_in_url = |byte: &u8| !byte.is_ascii_whitespace() && !b"\"`".contains(byte);
@@ -304,7 +313,8 @@ mod tests {
         ] {
             assert_eq!(withhold(text), text);
         }
-        // Only the names before them make these count, so they are no finding in a skill's body.
+        // These values follow the name of a secret but do not look generated, so they are not
+        // findings in a skill's body.
         assert!(
             find_all("secret: projects/481516234/secrets/a, token: claude-sonnet-4-5").is_empty()
         );

@@ -1,4 +1,5 @@
-//! Taking references, in the syntax of any client, out of a value.
+//! Removes references such as `${TOKEN}` from a value, in the syntax of any client, so that only
+//! literal text is searched for secrets.
 
 use alloc::borrow::Cow;
 use alloc::string::String;
@@ -19,8 +20,8 @@ const BRACKETS: [(&str, &str); 8] = [
     ("`", "`"),
 ];
 
-/// `text` with each reference replaced by a gap. A default, and a token that was pasted between
-/// the braces, are on disk and so stay.
+/// `text` with each reference replaced by [`GAP`]. A reference's default value is kept, and so is a
+/// token that was pasted between the braces, because both are plain text on disk.
 pub(super) fn literal_part(text: &str) -> Cow<'_, str> {
     if !text.contains(['$', '{', '<', '%', '`', '[']) {
         return text.into();
@@ -62,8 +63,8 @@ pub(super) fn literal_part(text: &str) -> Cow<'_, str> {
     literal.into()
 }
 
-/// In the middle of a word `<` is a character of a password, and a backtick runs a command only in
-/// an assignment.
+/// Whether `bracket` opens a reference after the text `before`. In the middle of a word, `<` is
+/// taken as part of a password. A backtick counts only after `=` or `Bearer `.
 fn opens(bracket: char, before: &str) -> bool {
     match bracket {
         '<' => !before.ends_with(|last: char| last.is_ascii_alphanumeric()),
@@ -77,8 +78,8 @@ fn default_of(text: &str) -> Option<&str> {
     name_of(text.strip_prefix("${")?).1.strip_prefix(":-")
 }
 
-/// What is between the brackets, and what follows. The search ends at the next opening bracket,
-/// which keeps the whole linear.
+/// If `text` starts with a bracketed reference: the text between the brackets, and the text after
+/// them. The search stops at the next opening bracket, which keeps the total time linear.
 fn bracketed(text: &str) -> Option<(&str, &str)> {
     let (rest, (open, close)) =
         BRACKETS.iter().find_map(|it| Some((text.strip_prefix(it.0)?, it)))?;
@@ -87,7 +88,8 @@ fn bracketed(text: &str) -> Option<(&str, &str)> {
     Some((inside, rest.strip_prefix(close)?))
 }
 
-/// `$NAME`, `$env:NAME` and `%NAME%`.
+/// If `text` starts with `$NAME`, `$env:NAME` or `%NAME%`: the name, and the text after the
+/// reference.
 fn bare(text: &str) -> Option<(&str, &str)> {
     let rest = text.strip_prefix(['$', '%'])?;
     let (name, after) = name_of(rest.strip_prefix("env:").unwrap_or(rest));

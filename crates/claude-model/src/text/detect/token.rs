@@ -71,7 +71,7 @@ const SHORTEST: usize = 8;
 
 /// Whether `word` looks generated rather than chosen. It errs towards yes.
 ///
-/// Judge a word in its original case: lower-casing hides the best sign.
+/// Pass the word in its original case, because changes of case are the best sign of a token.
 pub fn looks_like_token(word: &str) -> bool {
     if word.len() < SHORTEST {
         return false;
@@ -83,8 +83,8 @@ pub fn looks_like_token(word: &str) -> bool {
         || is_unlike_words(word)
 }
 
-/// Whether `run` is so plainly random that it is withheld even as the name of a server or a skill.
-/// A commit's hash is not, since plugins have one as their version.
+/// Whether `run` is so clearly random that it is withheld even as the name of a server or a skill.
+/// Commit hashes do not count, because plugins use them as versions.
 pub(super) fn is_surely_random(run: &str) -> bool {
     const SHORTEST: usize = 16;
     const SURELY_TOKEN: i32 = 20;
@@ -101,7 +101,7 @@ pub(super) fn is_surely_random(run: &str) -> bool {
 
 /// Whether `word` begins like the tokens of a well-known issuer.
 pub(super) fn has_issuer_prefix(word: &str) -> bool {
-    // `sk-learn-server` and `ASIA_REGION_URL` are chosen: few letters at a time, and no digit.
+    // `sk-learn-server` and `ASIA_REGION_URL` are ordinary names: short words and no digit.
     after_issuer_prefix(word).is_some_and(|rest| {
         let has_number = rest.len() >= SHORTEST && rest.bytes().any(|byte| byte.is_ascii_digit());
         has_number || rest.split(['-', '_']).any(|run| run.len() >= 12)
@@ -154,12 +154,13 @@ fn is_random_in_groups(word: &str) -> bool {
     jumbled.count() >= 3
 }
 
-/// A random token can fall into pieces as long as words, and its letters still give it away.
+/// Whether the letters of `word` are more typical of a token than of a name. This catches random
+/// tokens that happen to split into pieces as long as real words.
 fn is_unlike_words(word: &str) -> bool {
     /// A shorter word has too few letters to go by.
     const SHORTEST: usize = 12;
     const TOKEN: i32 = 16;
-    /// Few names are one long run with several digits inside, so less is enough there.
+    /// A lower threshold for one unbroken run with several digits inside, which few names are.
     const TOKEN_WITH_DIGITS: i32 = 4;
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
     if word.len() < SHORTEST || !word.bytes().all(is_plain) {
@@ -171,8 +172,9 @@ fn is_unlike_words(word: &str) -> bool {
         || randomness(word) >= if is_run_with_digits { TOKEN_WITH_DIGITS } else { TOKEN }
 }
 
-/// Each letter scores by how much likelier it is in a token than in a name, in half bits, and so
-/// does each change of case and each step between letters and digits.
+/// A score for how random `word` looks. Each letter adds how much likelier it is in a token than in
+/// a name, in half bits. Each change of case, and each step between letters and digits, adds to the
+/// score too.
 fn randomness(word: &str) -> i32 {
     const LETTERS: [i8; 26] =
         [-2, 2, -1, 0, -4, 2, 1, 1, -2, 8, 3, 0, 0, -2, -2, 0, 8, -2, -2, -2, 1, 3, 3, 6, 2, 8];
@@ -189,7 +191,8 @@ fn randomness(word: &str) -> i32 {
     letters.chain(steps).map(i32::from).sum()
 }
 
-/// A run split as a reader would: `Context7ApiKey` is `Context`, `7`, `Api`, `Key`.
+/// Statistics about the pieces into which a reader would split a run of letters and digits. For
+/// example, `Context7ApiKey` splits into `Context`, `7`, `Api` and `Key`.
 #[derive(Default)]
 struct Pieces {
     count: usize,

@@ -23,7 +23,8 @@ pub fn secret_parts_of_url(url: &str) -> Vec<&'static str> {
     parts
 }
 
-/// Each secret in `url`, after the name of the part that holds it. References have been taken out.
+/// Each secret in `url`, paired with the name of the URL's part that holds it. The caller must
+/// already have removed references from `url`.
 pub(super) fn secrets<'u>(url: &'u str) -> Vec<(&'static str, &'u str)> {
     let (scheme, rest) =
         url.split_once("://").filter(|it| !it.0.contains(['/', '?'])).unwrap_or(("", url));
@@ -34,7 +35,7 @@ pub(super) fn secrets<'u>(url: &'u str) -> Vec<(&'static str, &'u str)> {
     let (address, query) = rest.split_once(['?', '#']).unwrap_or((rest, ""));
     let (authority, path) = address.split_once('/').unwrap_or((address, ""));
     let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
-    // Package URLs pin a commit, which looks like a token and is none.
+    // Package URLs pin a commit hash, which looks like a token but is not secret.
     let is_source = scheme.contains("git") || host.contains("github") || host.contains("gitlab");
     let is_token = |piece: &str| {
         let is_hash = piece.len() >= 40 && piece.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -51,7 +52,7 @@ pub(super) fn secrets<'u>(url: &'u str) -> Vec<(&'static str, &'u str)> {
     let in_host = (host.split(['.', ':', ';', ' ', '\\']))
         .filter(|label| label.bytes().any(|byte| byte.is_ascii_uppercase() || byte == b'='))
         .filter_map(in_pair);
-    // With the host left out, the password stands where a port would.
+    // If the URL has no `@host`, the password of `user:password` is where the port would be.
     let after_colon = host.split_once(':').filter(|_| !host.starts_with('[')).map(|it| it.1);
     let login_only = after_colon.filter(|text| {
         !text.starts_with(|it: char| it.is_ascii_digit()) && value::looks_like_password(text)
@@ -84,7 +85,7 @@ fn is_secret_parameter(key: &str, value: &str) -> bool {
     value::is_secret(meaning, value) || unescaped_password(&decoded).is_some()
 }
 
-/// The password of `user:password`, or the whole if the user is a token.
+/// The password of `user:password`, or the whole login if the user name is itself a token.
 pub(super) fn secret_in_login(login: &str) -> Option<&str> {
     let (name, password) = login.split_once(':').unwrap_or((login, ""));
     if value::is_secret(Meaning::Neutral, name) {
@@ -93,7 +94,8 @@ pub(super) fn secret_in_login(login: &str) -> Option<&str> {
     value::is_secret(Meaning::Secret, password).then_some(password)
 }
 
-/// A password with a `/`, `?`, `#` or `;` in it, which no parser takes for one.
+/// The URL's password, even if it contains an unescaped `/`, `?`, `#` or `;`. A URL parser would
+/// miss such a password.
 pub(super) fn unescaped_password(url: &str) -> Option<&str> {
     let (name, password) = url.split_once("://")?.1.rsplit_once('@')?.0.split_once(':')?;
     let after_digits = password.trim_start_matches(|it: char| it.is_ascii_digit());

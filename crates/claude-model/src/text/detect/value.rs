@@ -4,13 +4,14 @@ use super::name::{self, Meaning};
 use super::placeholder::is_placeholder;
 use super::token::{has_issuer_prefix, looks_like_token};
 
-/// Stands where a reference, a `<placeholder>` or a withheld secret was.
+/// The character that replaces a reference, a `<placeholder>` or a withheld secret during a search.
 pub(super) const GAP: char = '\u{1}';
 
-/// How a value starts that only says where the secret is kept.
+/// A value with one of these prefixes only says where the secret is kept.
 const POINTERS: [&str; 6] = ["env:", "file:", "arn:", "vault:", "keychain:", "keyring:"];
 
-/// The last two are what local model servers ask for in place of a key.
+/// Values that choose a mode and are not secret. The last two are dummy keys for local model
+/// servers.
 const SETTINGS: [&str; 9] =
     ["auto", "default", "disabled", "enabled", "inherit", "oauth", "prompt", "ollama", "lm-studio"];
 
@@ -51,7 +52,7 @@ pub(super) fn is_secret(meaning: Meaning, value: &str) -> bool {
     (value.len() >= shortest && is_literal) || is_credential(value)
 }
 
-/// Whether `word` is a secret by its looks alone. This must rarely be wrong.
+/// Whether `word` is a secret, judged only by its appearance. False positives must be rare.
 pub fn is_credential(word: &str) -> bool {
     const SHORTEST: usize = 12;
     let is_generated = |run: &str| {
@@ -75,7 +76,8 @@ pub fn is_credential(word: &str) -> bool {
     word.len() >= SHORTEST && !is_public && !is_path(word) && word.split('/').any(is_token)
 }
 
-/// Too long and too mixed for a hash, or for most identifiers.
+/// Whether `word` is a credential that is too long, and mixes too many kinds of character, to be a
+/// hash or a typical identifier.
 pub(super) fn is_long_token(word: &str) -> bool {
     word.split(|it: char| !it.is_ascii_alphanumeric()).any(|run| {
         run.len() >= 24 && looks_like_password(run) && run.matches(char::is_numeric).count() > 1
@@ -87,7 +89,8 @@ fn is_wallet(text: &str) -> bool {
     digits.len() == 40 && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// `shop.c9akciq32xyz.rds.test:5432`. Generated host names are common, and lower-case.
+/// Whether `text` is a host name, such as `shop.c9akciq32xyz.rds.test:5432`. Generated host names
+/// are common, and are in lower case.
 fn is_host(text: &str) -> bool {
     let host = text.trim_end_matches(|it: char| it.is_ascii_digit()).trim_end_matches(':');
     let last = host.rsplit('.').next().unwrap_or_default();
@@ -130,19 +133,20 @@ fn is_colour(text: &str) -> bool {
         .is_some_and(|it| it.len() <= 8 && it.bytes().all(|it| it.is_ascii_hexdigit()))
 }
 
-/// `prod/shop/db`, under which a secret manager keeps the secret.
+/// Whether `text` is a path such as `prod/shop/db`, under which a secret manager stores a secret.
 fn is_secret_manager_path(text: &str) -> bool {
     text.matches('/').count() >= 2 && !text.contains(char::is_uppercase) && is_plain_words(text)
 }
 
-/// Whether `word` is no word of a sentence: it has a letter, and a digit or an odd mark.
+/// Whether `word` has a letter and also a digit or one of `!#$%^&`, unlike a word in a sentence.
 pub fn has_letter_and_digit_or_symbol(word: &str) -> bool {
     let inner = word.trim_end_matches(['.', '!', '?', ')', '*', ':']);
     word.contains(char::is_alphabetic)
         && inner.contains(|it: char| it.is_ascii_digit() || "!#$%^&".contains(it))
 }
 
-/// `Winter24` or `winter24!`, but no package, version, port or path.
+/// Whether `word` looks like `Winter24` or `winter24!`, and not like a package, version, port or
+/// path.
 pub(super) fn looks_like_password(word: &str) -> bool {
     let has_both_cases = word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
     word.len() >= 8
@@ -152,7 +156,8 @@ pub(super) fn looks_like_password(word: &str) -> bool {
         && !is_placeholder(word)
 }
 
-/// Both cases, a digit and a mark, as rules for passwords ask. No name is written so.
+/// Whether `word` has both cases, a digit and a symbol, as password rules demand. Ordinary names do
+/// not.
 fn is_strong_password(word: &str) -> bool {
     let kinds = [char::is_uppercase, char::is_lowercase, char::is_numeric];
     kinds.iter().all(|kind| word.contains(kind))
@@ -162,7 +167,8 @@ fn is_strong_password(word: &str) -> bool {
         && looks_like_password(word)
 }
 
-/// `/Winter24` or `{Winter24}`, which only start like a path or a placeholder.
+/// Whether `text` is a password such as `/Winter24` or `{Winter24}`, which only starts like a path
+/// or a placeholder.
 pub(super) fn is_password_between_marks(text: &str) -> bool {
     let word = text.trim_start_matches(['/', '-', '[', '{']).trim_end_matches([']', '}']);
     word.len() < text.len() && looks_like_password(word) && name::meaning(word) == Meaning::Neutral
@@ -173,7 +179,7 @@ fn is_path(text: &str) -> bool {
         "json", "yaml", "yml", "toml", "txt", "pem", "crt", "key", "p12", "js", "ts", "py", "jar",
         "gz", "tgz", "zip", "whl",
     ];
-    // Base64 may start with a slash too, but then no folder's name follows.
+    // Base64 can start with a slash too, so check that a plausible folder name follows.
     let top_folder =
         text.strip_prefix('/').and_then(|rest| rest.split('/').next()).filter(|name| {
             !name.bytes().skip(1).any(|byte| byte.is_ascii_uppercase())

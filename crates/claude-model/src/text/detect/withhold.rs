@@ -21,8 +21,9 @@ pub fn may_be_secret(word: &str) -> bool {
     token::looks_like_token(word) || is_credential(word) || !recognise::find_all(word).is_empty()
 }
 
-/// `text` with [`WITHHELD`] in place of each secret. The text is read as a hook is, which is the
-/// strictest way in which `heads secrets` reads anything that is shown.
+/// `text` with each secret replaced by [`WITHHELD`]. The text is searched with the rules for a
+/// hook's command. Those are the strictest rules that `heads secrets` applies to any text that is
+/// shown.
 pub fn withhold(text: &str) -> Cow<'_, str> {
     let text = replace(text.into(), recognise::find_all(text));
     let secrets = secrets_in(&text);
@@ -38,7 +39,8 @@ pub fn withhold_in_name(name: &str) -> Cow<'_, str> {
     replace_everywhere(name, &secrets)
 }
 
-/// Like [`withhold`], but reads each name in the path by itself, so that the rest stays readable.
+/// Like [`withhold`], but searches each component of the path separately, so that the other
+/// components stay readable.
 pub(in crate::text) fn withhold_in_path(path: &str) -> Cow<'_, str> {
     let path = replace(path.into(), recognise::find_all(path));
     if !path.contains(['=', ':', '@', ' ']) {
@@ -61,8 +63,9 @@ fn secrets_in(text: &str) -> Vec<String> {
     Words::in_script().secrets(Meaning::Neutral, text)
 }
 
-/// A secret is withheld wherever the text repeats it. The detector reads a text without its
-/// references and quotes, so a secret may be spelt otherwise here. Then all the text is withheld.
+/// Withholds each of `secrets` wherever it occurs in `text`. The detector removes references and
+/// quotes before it searches, so a secret may not occur literally in `text`. In that case the whole
+/// text is withheld.
 fn replace_everywhere<'t>(text: Cow<'t, str>, secrets: &[String]) -> Cow<'t, str> {
     if secrets.len() > MOST_SECRETS {
         return WITHHELD.into();
@@ -86,8 +89,9 @@ fn replace_everywhere<'t>(text: Cow<'t, str>, secrets: &[String]) -> Cow<'t, str
     replace(text, ranges)
 }
 
-/// The detector ends a word at a space or a separator, but a password may go on: to its closing
-/// quote, or else to the next space. `None` if the range is only a part of a longer plain word.
+/// Extends `range` to the end of the value. The detector ends a word at a space or a separator, but
+/// a password may continue to its closing quote or, without quotes, to the next space. Returns
+/// `None` if the range is only a part of a longer plain word.
 fn whole_value(text: &str, range: Range<usize>) -> Option<Range<usize>> {
     let (before, after) = (text.get(..range.start)?, text.get(range.end..)?);
     let is_in_word =

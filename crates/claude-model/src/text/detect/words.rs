@@ -14,7 +14,8 @@ const AUTH_SCHEMES: [&str; 4] = ["bearer", "basic", "token", "apikey"];
 /// Besides a space, these end a word.
 pub(super) const SEPARATORS: [char; 8] = ['"', '\'', ',', ';', '{', '}', '[', ']'];
 
-/// Reads words in order, and remembers what the last one said of the next: `--token`, `"apiKey":`.
+/// Finds secrets by reading words in order. It remembers when a word, such as `--token` or
+/// `"apiKey":`, says that the next word may be a secret.
 #[derive(Debug, Default)]
 pub struct Words {
     next: Meaning,
@@ -24,31 +25,33 @@ pub struct Words {
 }
 
 impl Words {
-    /// For sentences and settings. There a word that only looks generated is an identifier,
-    /// and `token: required` is no secret.
+    /// A reader for sentences and settings. It takes a word that merely looks generated for an
+    /// identifier, and does not take `token: required` for a secret.
     pub fn in_prose() -> Self {
         Self { is_prose: true, ..Self::default() }
     }
 
-    /// For hooks, permission rules and comments. They are prose in which a long token counts too.
+    /// A reader for hooks, permission rules and comments. It uses the rules for prose, but also
+    /// counts a long token that has no name before it.
     pub fn in_script() -> Self {
         Self { is_script: true, ..Self::in_prose() }
     }
 
-    /// For a line of source code or data. It is prose in which `name = value` is an assignment, and
-    /// in which a `key` or a `signature` is rarely a secret.
+    /// A reader for a line of source code or data. It uses the rules for prose, but takes `name =
+    /// value` for an assignment, and rarely counts a `key` or a `signature` as a secret.
     pub(super) fn in_code() -> Self {
         Self { is_code: true, ..Self::in_prose() }
     }
 
-    /// Whether one argument of a command holds a secret. A flag at its end bears on the next argument.
+    /// Whether one argument of a command holds a secret. If the argument ends with a flag, the next
+    /// call treats its argument as that flag's value.
     pub fn argument(&mut self, text: &str) -> bool {
         let meaning = core::mem::take(&mut self.next);
         let is_flag = text.starts_with('-') && !value::is_password_between_marks(text);
         self.value(if is_flag { Meaning::Neutral } else { meaning }, text)
     }
 
-    /// Whether the value of something whose name has that meaning holds a secret.
+    /// Whether `text` holds a secret, given the `meaning` of the name that it is the value of.
     pub fn value(&mut self, meaning: Meaning, text: &str) -> bool {
         if !recognisable_secrets(text).is_empty() {
             self.next = Meaning::Neutral;
@@ -57,7 +60,9 @@ impl Words {
         !self.secrets(meaning, text).is_empty()
     }
 
-    /// The secrets that names and marks give away in such a value, without their references.
+    /// The secrets in `text` that a name or the surrounding syntax gives away. References are
+    /// removed from the returned strings. Secrets that only their format gives away are found
+    /// separately.
     pub fn secrets(&mut self, meaning: Meaning, text: &str) -> Vec<String> {
         let text = reference::literal_part(text);
         let text = without_scheme(text.trim());
@@ -79,7 +84,7 @@ impl Words {
         let urls = text.contains("://").then(|| text.split([' ', '"'])).into_iter().flatten();
         let mut found: Vec<_> = urls.filter_map(url::unescaped_password).map(Into::into).collect();
         for word in words.filter(|word| !word.is_empty()) {
-            // In JSON the quotes part a key from its colon.
+            // In JSON, the closing quote separates a key from its colon, so join them again.
             let joined = word.starts_with(':').then(|| format!("{previous}{word}"));
             if !(previous.ends_with("mkdir") && word == "-p") {
                 let word = joined.as_deref().unwrap_or(word);
@@ -94,7 +99,8 @@ impl Words {
         found
     }
 
-    /// Writes each way to give a name its value as `NAME=value`, after which any word counts.
+    /// Rewrites the various forms of assignment as `NAME=value`. In that form, even a plain word
+    /// counts as a secret if the name means one.
     fn with_plain_assignments<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let in_code = [(" = ", "=")].into_iter().filter(|_| !self.is_prose || self.is_code);
         let in_script = [("--password ", "--password=")].into_iter().filter(|_| self.is_script);
@@ -112,7 +118,7 @@ impl Words {
 
     fn url<'w>(&mut self, word: &'w str) -> Vec<&'w str> {
         self.next = Meaning::Neutral;
-        // Links are full of identifiers. A webhook's address is its own key.
+        // Links in prose are full of harmless identifiers, but a webhook's URL is itself a secret.
         let may_be_key = word.contains("webhook")
             || word.contains("://hook")
             || (self.is_script && word.split('/').any(value::is_long_token));
@@ -203,8 +209,8 @@ impl Words {
     }
 }
 
-/// A command line with `user/password` right after the program. Among a list of arguments, that
-/// cannot be told from a relative path.
+/// Whether the command line has `user/password` right after the program. This is checked only for a
+/// whole line, because in a list of arguments it cannot be told from a relative path.
 pub fn has_login_after_program(line: &str) -> bool {
     let Some((program, login)) = line.rsplit_once(' ') else { return false };
     let Some((user, password)) = login.split_once('/') else { return false };
@@ -244,7 +250,8 @@ fn is_scheme(word: &str) -> bool {
     AUTH_SCHEMES.iter().any(|scheme| scheme.eq_ignore_ascii_case(word))
 }
 
-/// Keeps `Bearer`, which says that a secret follows whatever the name around it.
+/// Removes a leading scheme such as `Bearer`, unless a secret follows it. Then the scheme is kept,
+/// because it marks the secret whatever the value's name is.
 fn without_scheme(text: &str) -> &str {
     match text.split_once(' ') {
         Some((first, rest))
