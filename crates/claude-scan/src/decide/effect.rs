@@ -13,23 +13,26 @@ static KEYS: LazyLock<Table> = LazyLock::new(|| table("key"));
 static PATHS: LazyLock<Table> = LazyLock::new(|| table("path"));
 static STARTED: LazyLock<Table> = LazyLock::new(|| table("start"));
 
-/// For the setting that these keys lead to. A command runs under whichever key it stands.
+/// The effect of the setting at `keys`. A setting that holds a command has the effect `Runs`,
+/// whatever the table says about its key.
 pub(crate) fn of_setting(keys: &[&str], value: &Node) -> Effect {
     let whole = keys.join(".");
     let tables = whole.match_indices('.').filter_map(|(end, _)| whole.get(..end));
     let listed = look_up(&KEYS, &tables.chain([whole.as_str()]).collect::<Vec<_>>());
-    // A client passes over a map among permission rules, which must not hide the rules.
+    // A client ignores a map inside a list of permission rules. Even if that map holds a command,
+    // the list must still count as permission rules.
     let has_rules = listed == Effect::Allows && value.items().iter().any(Node::is_text);
     let runs = |key: &&str| if has_rules { names_command(key) } else { holds_command(key, value) };
     if keys.last().is_some_and(runs) { Effect::Runs } else { listed }
 }
 
-/// For the file at this path from a project's or an account's folder.
+/// The effect of the file at `path`, which is relative to a project's or an account's folder.
 pub(crate) fn of_file(path: &str) -> Effect {
     look_up(&PATHS, &path.split('/').collect::<Vec<_>>())
 }
 
-/// Whether a client runs the file at this path by itself. Any other code waits to be called.
+/// Whether a client runs the file at `path` automatically. Other code runs only when the user or
+/// the model calls it.
 pub(crate) fn starts_by_itself(path: &str) -> bool {
     look_up(&STARTED, &[path]) == Effect::Runs
 }

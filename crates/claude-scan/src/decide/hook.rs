@@ -1,4 +1,4 @@
-//! The rows of hooks and subagents, as far as their files show.
+//! Builds the rows of hooks and subagents, with the checks that all clients share.
 
 use claude_model::{Code, ItemKind, Label, State, Verdict, Winner, say};
 
@@ -25,8 +25,8 @@ impl Row<Entry> {
 }
 
 impl Hook {
-    /// Objects to an event that is not among the client's `events`, and names the one that was
-    /// probably meant.
+    /// Fails if the hook's event is not among the client's `events`. The verdict suggests the event
+    /// that was probably meant.
     pub(crate) fn check_event(&self, events: impl Iterator<Item = &'static str> + Clone) -> Check {
         let Entry { name, node, file, provenance, .. } = &self.entry;
         if self.form == HookForm::Setting
@@ -44,7 +44,8 @@ impl Hook {
         Err(schema::invalid_entry(&complaint, &file.location).fix(fix))
     }
 
-    /// A setting holds one command, so the strongest file's replaces the others.
+    /// Fails if a file with higher precedence sets the same setting. A setting holds only one
+    /// command, so that file's command replaces this one.
     pub(crate) fn check_is_strongest(&self, layers: &Layers<'_>) -> Check {
         let Some((_, layer)) = layers.strongest(&[&self.entry.name])? else { return Ok(()) };
         if layer.location == self.entry.file.location {

@@ -1,9 +1,10 @@
-//! What a server's entry means, whichever client's dialect it is written in. Two clients' entries
-//! are compared in this form.
+//! Converts a server's entry, in any client's dialect, to one common form: its "meaning". Entries
+//! of different clients are compared in this form.
 //!
 //! The form is Claude Code's: `command`, `args`, `env`, `url` and `headers`, with `${NAME}` for a
-//! variable. A `${` that the entry's own client does not expand is written as [`LITERAL`], so that
-//! a reference which was copied into Codex differs from one that works.
+//! variable. A `${` that the entry's own client does not expand is written as [`LITERAL`]. So a
+//! reference that was copied into Codex, where it is plain text, differs from a reference that
+//! works.
 
 use claude_model::{Client, KeyName};
 
@@ -19,7 +20,8 @@ const LITERAL: &str = "$\0{";
 /// The variables that Codex gives a server without being asked.
 const ALWAYS_PASSED: [&str; 7] = ["HOME", "LANG", "LOGNAME", "PATH", "SHELL", "TMPDIR", "USER"];
 
-/// An item's state already says whether it is switched off.
+/// These keys are left out of the common form, because the item's state already says whether it is
+/// enabled.
 const SWITCHES: [&str; 2] = ["enabled", "disabled"];
 
 type Pairs = Vec<(String, String)>;
@@ -38,7 +40,7 @@ pub(crate) fn of(server: &Server) -> Node {
             let pairs = value.fields().map(|(name, value)| Some((name.into(), read(value)?)));
             value.is_map().then(|| pairs.collect()).flatten()
         };
-        // Whatever is not written as the dialect has it stays under its own key.
+        // A value that does not have the shape that the dialect expects is kept under its own key.
         let is_translated = match key {
             _ if dialect.variables.first() == Some(&key) => add(&mut variables, pairs(&text)),
             _ if dialect.headers.first() == Some(&key) => add(&mut headers, pairs(&text)),
@@ -55,7 +57,8 @@ pub(crate) fn of(server: &Server) -> Node {
             _ => false,
         };
         let translate = |value: &Node| match value {
-            // The shell expands what is in its line, whichever client starts it.
+            // Variables in a shell's command line are expanded by the shell, whichever client
+            // starts it.
             Node::Text(own) if Some(&**own) == line => {
                 Node::Text(own.replace("${", LITERAL).into())
             }
@@ -139,7 +142,7 @@ fn passed_on(list: &Node) -> Option<Pairs> {
 }
 
 fn with_common_references(text: &str, server: &Server) -> String {
-    // An empty default only keeps the client from complaining.
+    // Drop an empty default, as in `${NAME:-}`. It only stops the client from complaining.
     let mut text = text.replace(":-}", "}");
     for (name, value) in server.variables.iter() {
         text = text.replace(&format!("${{{name}}}"), value);
@@ -168,8 +171,9 @@ fn with_braces(text: &str) -> String {
     })
 }
 
-/// An argument may refer to one of the entry's own variables, as with `mcp-remote`. The client does
-/// not have that variable, so it is the server that expands the reference.
+/// Marks references to the entry's own variables as literal. With `mcp-remote`, for example, an
+/// argument refers to a variable in the entry's `env`. The client does not have that variable, so
+/// the server expands the reference itself.
 fn left_to_server(mut text: String, server: &Server) -> String {
     let own = server.dialect.variables.iter().flat_map(|key| server.entry.node.fields_of(key));
     for (name, value) in own {
@@ -187,7 +191,8 @@ fn without_empty_path(url: Node) -> Node {
     origin.map(|origin| Node::Text(origin.into())).unwrap_or(url)
 }
 
-/// Codex passes on only the variables that it is asked to, and a desktop app has none of the shell's.
+/// Whether the client passes the shell's environment to its servers. Codex passes only the
+/// variables that it is told to, and Claude Desktop does not have the shell's environment.
 fn passes_environment(server: &Server) -> bool {
     !matches!(server.entry.provenance.source.client, Client::Codex | Client::ClaudeDesktop)
 }
@@ -213,8 +218,9 @@ fn line_for_shell(entry: &Node) -> Option<&str> {
     line.text().filter(|_| is_shell && option.text() == Some("-c"))
 }
 
-/// The assignments and the words of a shell's line that is a single command. That is how a client
-/// that expands nothing gets a variable into an argument, or under another name.
+/// If a shell's command line is a single command: its assignments and its words. People use such a
+/// line to put a variable into an argument, or to rename a variable, when the client expands no
+/// variables.
 fn only_command_of_shell(line: &str, server: &Server) -> Option<(Pairs, Vec<String>)> {
     let (entry, line) = (&server.entry.node, Parser::default().read(line));
     let [Step::Command(command)] = &line.steps[..] else { return None };

@@ -8,8 +8,9 @@ use super::shadowing::{same_server_name, winner};
 use crate::facts::Entry;
 use crate::format::Node;
 
-/// Lays `parts`, weakest first, over each other. The first row is the merged server, and belongs
-/// to the strongest file that says what to run. The others are the definitions that it replaces.
+/// Merges `parts`, which are ordered from lowest to highest precedence. The first row is the merged
+/// server. It is attributed to the highest file that has a command or a URL. The other rows are the
+/// definitions that it replaces.
 pub(crate) fn key_by_key(parts: &[&Entry], dialect: &'static Dialect) -> Vec<Row<Server>> {
     let says_what_to_run =
         |it: &&&Entry| it.node.get("command").or(dialect.address(&it.node)).is_some();

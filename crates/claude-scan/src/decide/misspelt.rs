@@ -26,13 +26,14 @@ pub(crate) fn folder_of(client: Client) -> Option<&'static str> {
     NAMES.iter().find(|it| it.0 == client).map(|it| it.1)
 }
 
-/// The name that was probably meant by `name`, in a client's `folder`. Another case is no mistake,
-/// since macOS and Windows ignore it.
+/// The known name that `name`, in a client's `folder`, is probably a misspelling of. A difference
+/// in case alone does not count, since macOS and Windows ignore case.
 pub(crate) fn meant(folder: &str, name: &str) -> Option<&'static str> {
     let (.., known) = NAMES.iter().find(|it| it.1 == folder && !has(it.2, name))?;
     let name = name.to_lowercase();
     known.split_ascii_whitespace().find(|right| {
-        // A short word has neighbours that are words too, such as `roles` and `rules`.
+        // A short name is often one letter away from another real word, as `rules` is from `roles`.
+        // So for a short name, only a missing last letter counts.
         let may_be_meant = right.len() > 5 || right.starts_with(&name);
         may_be_meant
             && right.len().abs_diff(name.len()) <= 1

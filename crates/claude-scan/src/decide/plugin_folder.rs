@@ -11,7 +11,8 @@ use crate::facts::{Entry, PluginFolder, Skill};
 use crate::format::Node;
 
 impl PluginFolder {
-    /// Its own row, with the answer `check`, and those of its contents, which share that answer.
+    /// The plugin's own row and the rows of its contents. The result `check` is applied to all of
+    /// them.
     pub(crate) fn rows(
         &self,
         check: &Check,
@@ -37,7 +38,8 @@ impl PluginFolder {
         rows
     }
 
-    /// What follows for a weaker server, of any name, when the plugin's own answer is `check`.
+    /// The result for any server that this plugin could shadow, given the plugin's own result
+    /// `check`. It is `unknown` if the plugin may load and its servers could not be read.
     pub(crate) fn check_weaker_server(&self, check: &Check) -> Check {
         if is_objection(check) {
             return Ok(());
@@ -45,7 +47,7 @@ impl PluginFolder {
         Ok(self.servers_were_read()?)
     }
 
-    /// For a client that needs a manifest, of which `validate` must have no complaint.
+    /// Checks the manifest, for a client that requires one. It must exist and pass `validate`.
     pub(crate) fn check_manifest(&self, validate: fn(&Node) -> Result<(), Sentence>) -> Check {
         let invalid = |reason| Verdict::new(State::Invalid, Code::InvalidManifest, reason);
         self.manifest.was_read()?;

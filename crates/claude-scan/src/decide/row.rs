@@ -5,8 +5,8 @@ use claude_model::{Note, State, Verdict};
 
 use crate::facts::Runs;
 
-/// What a rule says of one row: no objection, or a verdict. `?` on a lookup that meets an unread
-/// file gives the verdict `unknown`.
+/// The result of one rule for one row: `Ok` if the rule has no objection, or else a verdict. Using
+/// `?` on a lookup in a file that could not be read gives the verdict `unknown`.
 pub(crate) type Check = Result<(), Verdict>;
 
 /// Whether `check` fails for certain, and not only for an unread file.
@@ -14,8 +14,8 @@ pub(crate) fn is_objection(check: &Check) -> bool {
     check.as_ref().is_err_and(|verdict| verdict.state != State::Unknown)
 }
 
-/// An item on its way through a client's rules. It starts out loading, and the first rule that
-/// objects gives the verdict.
+/// An item that a client's rules are judging. It starts as active, and the first rule that objects
+/// decides the verdict.
 #[derive(Clone)]
 pub(crate) struct Row<T> {
     pub(crate) item: T,
@@ -50,7 +50,7 @@ impl<T> Row<T> {
         }
     }
 
-    /// The same row for another form of its item.
+    /// The same row, with its item replaced by `item`.
     pub(crate) fn with_item<U>(self, item: U) -> Row<U> {
         let Self { listed_as, warnings, is_listed, plugin_folder, runs, objection, doubt, .. } =
             self;
@@ -83,12 +83,12 @@ impl<T> Row<T> {
         (self.objection, self.doubt) = (Some(verdict.into()), None);
     }
 
-    /// Whether no rule has objected so far. There may be a doubt.
+    /// Whether no rule has objected so far. The state may still be `unknown`.
     pub(crate) fn may_load(&self) -> bool {
         self.objection.is_none()
     }
 
-    /// Whether there is neither an objection nor a doubt.
+    /// Whether the item is known to load: no rule has objected, and none has said `unknown`.
     pub(crate) fn loads(&self) -> bool {
         self.objection.is_none() && self.doubt.is_none()
     }

@@ -10,7 +10,7 @@ use super::skill::NamedSkill;
 use crate::facts::{Entry, Hook, Instructions, OwnedFiles, SettingsFile};
 use crate::format::Node;
 
-/// What one client and account meets in one folder.
+/// Everything that one client and account finds when it starts in one folder.
 #[derive(Default)]
 pub(crate) struct Rows {
     pub(crate) servers: Vec<Row<Server>>,
@@ -18,11 +18,12 @@ pub(crate) struct Rows {
     pub(crate) plugins: Vec<Row<Plugin>>,
     pub(crate) hooks: Vec<Row<Hook>>,
     pub(crate) agents: Vec<Row<Entry>>,
-    /// The files whose other keys are settings. No rule judges those.
+    /// The settings files. Their keys that define no item are listed as settings, which no rule
+    /// judges.
     pub(crate) settings_files: Vec<SettingsFile>,
     /// What the model is told of the skills, where the client's rule for that is known.
     pub(crate) skill_list: Option<Fitted>,
-    /// Only `heads context` has these measured.
+    /// The sizes of the instruction files. Only `heads context` fills this.
     pub(crate) instructions: Vec<Instructions>,
 }
 
@@ -41,7 +42,7 @@ pub(crate) struct Plugin {
 }
 
 impl Plugin {
-    /// A plugin of whose marketplace nothing is compared.
+    /// A plugin without any marketplace data to compare in a snapshot.
     pub(crate) fn new(
         provenance: Arc<Provenance>,
         location: Location,
@@ -108,7 +109,7 @@ impl Rows {
         set(&mut self.agents, &folder);
     }
 
-    /// Keeps what a plugin that is off would bring out of a listing.
+    /// Leaves these servers, skills, hooks and subagents out of listings, as for a disabled plugin.
     pub(crate) fn unlist(&mut self) {
         fn unlist<T>(rows: &mut [Row<T>]) {
             for row in rows {

@@ -39,14 +39,15 @@ pub(crate) enum Type {
 /// Fields, and the type that each must have where it is present.
 pub(crate) type Schema = [(&'static str, Type)];
 
-/// What people write for a switch. No client adds these to a choice that lacks them.
+/// Words that people write for on and off. If a setting does not accept them now, no newer client
+/// is expected to.
 const SWITCH_WORDS: [&str; 7] = ["", "on", "off", "true", "false", "yes", "no"];
 
-/// What a value departs from its type by.
+/// How a value differs from its expected type.
 enum Departure {
-    /// It must be this.
+    /// The value is invalid, and must have this type.
     Fault(Type),
-    /// These words are known.
+    /// The value is a word that is not among these known words.
     UnknownWord(&'static [&'static str]),
 }
 
@@ -181,8 +182,8 @@ impl Type {
     }
 }
 
-/// Whether `word` is a switch's, or a known word in another case or with other separators. Neither
-/// is a word that a newer client adds.
+/// Whether `word` is a mistake, as opposed to a word that a newer client might add. It is a mistake
+/// if it is an on/off word, or a known word in another case or with other separators.
 pub(super) fn is_mistake(word: &str, known: &[&str]) -> bool {
     let letters = |word: &str| word.replace(['-', '_', ' '], "").to_lowercase();
     if known.contains(&word) {

@@ -35,7 +35,8 @@ pub(crate) struct Dialect {
     pub(crate) variable_names: &'static [&'static str],
     /// The maps whose keys are headers.
     pub(crate) headers: &'static [&'static str],
-    /// What stands before a variable's name and its closing brace, if the client expands any.
+    /// The text that opens a reference to a variable, such as `${` or `{env:`. `None` if the client
+    /// expands no variables.
     pub(crate) reference: Option<&'static str>,
     /// Whether the client keeps one of the entry's values in the system's keychain.
     pub(crate) keychain: bool,
@@ -58,7 +59,7 @@ impl Dialect {
 }
 
 impl Row<Server> {
-    /// A row that is judged as far as the entry's file shows.
+    /// A row for `entry`, with only the faults of the entry's file applied so far.
     pub(crate) fn server(entry: &Entry, dialect: &'static Dialect) -> Self {
         let server = Server {
             entry: entry.clone(),
@@ -72,8 +73,8 @@ impl Row<Server> {
         Self::of_entry(server, entry)
     }
 
-    /// The row of an entry that stands where the client does not read it. That matters more than
-    /// any fault of its file.
+    /// The row for an entry in a place that the client does not read. `verdict` takes priority over
+    /// any fault of the entry's file.
     pub(crate) fn misplaced(entry: &Entry, dialect: &'static Dialect, verdict: Verdict) -> Self {
         let mut row = Self::server(entry, dialect);
         row.overrule(Err(verdict));

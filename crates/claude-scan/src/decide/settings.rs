@@ -11,13 +11,14 @@ use super::rows::Rows;
 use crate::facts::{HookForm, SettingsFile, Step};
 use crate::format::Node;
 
-/// Each costs a search of the file's settings.
+/// The most dropped values that are reported for one file. Each needs a pass over the file's
+/// settings.
 const MOST_DROPPED: usize = 100;
 
 #[derive(Clone)]
 pub(crate) struct Setting<'a> {
     pub(crate) file: &'a SettingsFile,
-    /// The way to it from the top of the file, or of a project's record.
+    /// The keys that lead to the setting from the top of the file, or from a project's record.
     pub(crate) keys: Vec<&'a str>,
     pub(crate) value: &'a Node,
     /// The table that it stands in.
@@ -29,7 +30,8 @@ pub(crate) struct Setting<'a> {
 }
 
 impl<'a> Setting<'a> {
-    /// A dev container's `postCreateCommand` may also be a table of commands.
+    /// Whether the value is a command. That includes the values inside a key such as a dev
+    /// container's `postCreateCommand`, which may be a table of commands.
     pub(crate) fn is_command(&self) -> bool {
         self.keys.last().is_some_and(|key| effect::names_command(key))
             || self.keys.iter().any(|key| key.ends_with("Command"))
@@ -41,8 +43,8 @@ impl<'a> Setting<'a> {
         if is_program { self.table } else { self.value }
     }
 
-    /// Whether a file that it names is code or instructions. A variable with a path may name any
-    /// file, such as a cloud's credentials.
+    /// Whether a file that this setting names would be code or instructions. A variable whose name
+    /// ends in `PATH` does not count, because it may name any file, such as cloud credentials.
     pub(crate) fn may_name_script(&self) -> bool {
         let is_path_in_variable =
             self.keys.len() > 1 && self.keys.last().is_some_and(|key| key.ends_with("PATH"));
@@ -50,7 +52,8 @@ impl<'a> Setting<'a> {
     }
 }
 
-/// The settings in the files that `rows` came from. `left_out` is the client's list of other keys.
+/// The settings in the files that `rows` came from. `left_out` are the patterns of the client's
+/// keys that are not listed as settings.
 pub(crate) fn of<'a>(rows: &'a Rows, left_out: &'a [&'a str]) -> Vec<Setting<'a>> {
     let (mut of_items, mut found) = (keys_of_items(rows), Vec::new());
     for file in &rows.settings_files {
@@ -64,8 +67,9 @@ pub(crate) fn of<'a>(rows: &'a Rows, left_out: &'a [&'a str]) -> Vec<Setting<'a>
     found
 }
 
-/// Only of Claude Code's own settings is it recorded which values are dropped. An administrator's
-/// file has other rules. A fault in a table is given to the first setting in that.
+/// Adds a warning to each setting whose value the client drops. This is known only for Claude
+/// Code's settings files, and not for managed settings, which have other rules. A fault in a table
+/// is reported on the first setting in that table.
 fn mark_dropped(file: &SettingsFile, root: &Node, settings: &mut [Setting<'_>]) {
     let (source, path) = (file.provenance.source, file.location.as_str());
     let is_settings = path.ends_with("settings.json") || path.ends_with("settings.local.json");
@@ -82,7 +86,7 @@ fn mark_dropped(file: &SettingsFile, root: &Node, settings: &mut [Setting<'_>]) 
     }
 }
 
-/// The settings in a file from which no item comes, or in the part of one that `file` has.
+/// The settings in `file`, which defines no items. `file` may hold just a part of a real file.
 pub(crate) fn in_file<'a>(file: &'a SettingsFile, left_out: &'a [&'a str]) -> Vec<Setting<'a>> {
     let (splitter, mut found) =
         (Splitter { file, of_items: HashSet::default(), left_out }, Vec::new());
@@ -92,8 +96,8 @@ pub(crate) fn in_file<'a>(file: &'a SettingsFile, left_out: &'a [&'a str]) -> Ve
     found
 }
 
-/// For each file, the ways to the listed servers and hooks in it. An entry that has no row is thus
-/// still a setting.
+/// For each file, the key paths of the listed servers and hooks in it. These keys are not settings.
+/// An entry without a listed row is not included, and so is still listed as a setting.
 fn keys_of_items(rows: &Rows) -> HashMap<&Location, HashSet<Vec<&str>>> {
     let mut by_file = HashMap::<_, HashSet<_>>::default();
     for row in rows.servers.iter().filter(|row| row.is_listed) {
@@ -125,7 +129,8 @@ impl<'a> Splitter<'a> {
         for (key, value) in table.fields() {
             keys.push(key);
             if matches!(keys[..], ["hooks", _]) && self.of_items.contains(keys) {
-                // A group's matcher and hooks are fields of its hooks, and nothing else in it is.
+                // A group's `matcher` and `hooks` belong to the hook items. Any other key in the
+                // group is a setting.
                 for group in value.items().iter().filter(|group| group.get("hooks").is_some()) {
                     self.add(group, keys, found);
                 }
@@ -173,8 +178,9 @@ impl<'a> Splitter<'a> {
     }
 }
 
-/// Whether the value is only a place for entries, such as `"mcpServers": {}`. An empty list of what
-/// is allowed does say something, and so may an empty table that heads does not know.
+/// Whether the value is just an empty container, such as `"mcpServers": {}`, and so is not worth
+/// listing. An empty allow list does not count, because it has an effect. Neither does an empty
+/// table that heads does not know.
 fn is_empty_container(keys: &[&str], value: &Node, effect: Effect) -> bool {
     match value {
         Node::Map(_) => effect != Effect::Unknown || keys == ["env"],

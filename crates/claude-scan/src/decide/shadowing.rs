@@ -1,4 +1,5 @@
-//! Of several rows that claim the same thing, the strongest wins.
+//! Shadowing: when several rows have the same name or file, the row with the highest precedence
+//! wins.
 
 use std::hash::Hash;
 
@@ -48,9 +49,10 @@ pub(crate) fn winner(kind: ItemKind, entry: &Entry) -> Winner {
     }
 }
 
-/// `rows` are strongest first. `claim` is what a row claims, such as its name, or `None` if it
-/// takes no part. `lose` gets the first row with a claim and a later one, and gives the later one's
-/// verdict. If it is unknown whether the winner loads, so it is for the other.
+/// Shadows each row that has the same claim as an earlier row. `rows` are ordered from highest to
+/// lowest precedence. `claim` returns what a row competes for, such as its name, or `None` if the
+/// row does not compete. `lose` gets the winner and a later row, and returns the later row's
+/// verdict. If the winner's state is `unknown`, the later row's state is `unknown` too.
 pub(crate) fn first_wins<T: CanWin, K: Eq + Hash>(
     rows: &mut [Row<T>],
     claim: impl Fn(&Row<T>) -> Option<K>,
@@ -73,7 +75,7 @@ pub(crate) fn first_wins<T: CanWin, K: Eq + Hash>(
     }
 }
 
-/// Of the servers of one name that take part, the first wins.
+/// Among the servers for which `takes_part` is true, the first with each name wins.
 pub(crate) fn first_server_wins(
     rows: &mut [Row<Server>],
     takes_part: impl Fn(&Row<Server>) -> bool,
@@ -117,8 +119,8 @@ pub(crate) fn first_agent_wins(rows: &mut [Row<Entry>]) {
     );
 }
 
-/// An unread folder may hold a skill of any name, so the skills after it are unknown, except those
-/// with another prefix.
+/// Marks the skills after an unreadable folder as `unknown`, because that folder may hold a skill
+/// of any name that shadows them. Skills with a different prefix are not affected.
 pub(crate) fn doubt_after_unread_folders(rows: &mut [Row<NamedSkill>]) {
     let mut unread = HashMap::default();
     for row in rows.iter_mut().filter(|row| row.may_load()) {
@@ -131,7 +133,8 @@ pub(crate) fn doubt_after_unread_folders(rows: &mut [Row<NamedSkill>]) {
     }
 }
 
-/// Of the ways to one real file, the first is listed. `counts` says which skills take part.
+/// If several paths lead to the same real file, the first loads and the others are shadowed.
+/// `counts` says which skills this applies to.
 pub(crate) fn first_way_wins(rows: &mut [Row<NamedSkill>], counts: impl Fn(&NamedSkill) -> bool) {
     first_wins(
         rows,
@@ -166,8 +169,9 @@ pub(crate) fn same_server_name(reason: Sentence, winner: &Entry, loser: &Entry) 
     same_name(reason, fix)
 }
 
-/// The verdict on the skill `loser`, which loses its name to `winner`. People keep a copy of a skill
-/// in each client's folder, so removing a copy could take the skill from another client.
+/// The verdict on the skill `loser`, which `winner` shadows. If the two are identical, the fix does
+/// not suggest removing either: people keep a copy in each client's folder, so another client may
+/// need it.
 pub(crate) fn same_skill_name(reason: Sentence, winner: &Skill, loser: &Skill) -> Verdict {
     let (kept, lost) = (&winner.location, &loser.location);
     if loser.is_copy_of(winner) {

@@ -32,7 +32,8 @@ impl Row<NamedSkill> {
 
     /// A row under the name of its path. `fallback` is the description if `frontmatter` has none.
     pub(crate) fn skill_read_as(found: &Skill, frontmatter: &Frontmatter, fallback: &str) -> Self {
-        // Where the client has a description that heads lacks, the fallback is not what it shows.
+        // If heads could not read the description, the client may still have one, so do not use the
+        // fallback.
         let is_unread = frontmatter.health == Health::TooLarge
             || frontmatter.get("description") == Some(&Node::Unread)
             || found.file.unread.is_some();
@@ -46,7 +47,8 @@ impl Row<NamedSkill> {
         };
         let mut row = Self::new(skill, found.prefixed(&found.path_name));
         row.warnings = warnings(frontmatter, fallback);
-        // The other clients find such a frontmatter, or refuse the skill and say why.
+        // Only Claude Code needs this warning. The other clients either find frontmatter that
+        // starts late, or refuse the skill with their own reason.
         let is_for_claude = found.provenance.source.client == Client::ClaudeCode;
         if found.file.has_late_frontmatter && is_for_claude && row.warnings.is_empty() {
             let message = say!(

@@ -1,4 +1,5 @@
-//! Skills of the clients that name one by its frontmatter, and drop one whose file they dislike.
+//! The rules for clients that take a skill's name from its frontmatter, and refuse a skill whose
+//! frontmatter lacks what they require.
 
 use claude_model::{Code, State, Verdict, say};
 use foldhash::HashSet;
@@ -18,8 +19,8 @@ pub(crate) const VALID_YAML: &str =
 pub(crate) const LONGEST_NAME: usize = 64;
 pub(crate) const LONGEST_DESCRIPTION: usize = 1024;
 
-/// A row under the name in `frontmatter`, or else its folder's. `lacks` says what the client
-/// misses in it, as in "a `description`".
+/// A row that is named by the `name` in `frontmatter`, or else by the skill's folder. `lacks`
+/// returns what the client requires and the skill does not have, such as "a `description`".
 pub(crate) fn row(
     found: &Skill,
     frontmatter: &Frontmatter,
@@ -40,15 +41,16 @@ pub(crate) fn row(
         let reason = say!("{} loads a skill only with {}.", client, needed);
         let fix = say!("Correct {}.", found.own_file());
         row.apply(Err(Verdict::new(State::Invalid, Code::BrokenFrontmatter, reason).fix(fix)));
-        // These say what a client that loads the skill makes of it.
+        // These warnings describe how a client loads the skill, so they do not apply once it is
+        // refused.
         row.warnings
             .retain(|it| ![Code::LenientFrontmatter, Code::BrokenFrontmatter].contains(&it.code));
     }
     row
 }
 
-/// Keeps the first row for each real file, however many links lead to it. A way that the client
-/// does not take hides no other.
+/// Keeps the first row for each real file, however many links lead to it. A link that the client
+/// ignores must not hide a working link to the same skill.
 pub(crate) fn keep_one_per_file(rows: &mut Vec<Row<NamedSkill>>) {
     let mut seen = HashSet::default();
     rows.retain(|row| {

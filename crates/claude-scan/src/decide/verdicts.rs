@@ -13,7 +13,7 @@ impl From<Unread> for Verdict {
     }
 }
 
-/// The fix for whatever a refused file causes.
+/// The fix for any item that does not load because the client refuses the file `fault`.
 pub(crate) fn correct(fault: &Skipped) -> Sentence {
     match fault.position {
         Some(at) => say!(
@@ -33,7 +33,8 @@ pub(crate) fn in_refused_file(client: Client, fault: &Skipped) -> Verdict {
     Verdict::new(State::Invalid, Code::InvalidFile, reason).fix(correct(fault)).caused_by(fault)
 }
 
-/// For everything that a client has, while it refuses to start on a file.
+/// The verdict on all of a client's items when the invalid file `fault` stops the client from
+/// starting.
 pub(crate) fn cannot_start(client: Client, fault: &Skipped) -> Verdict {
     let reason = say!("{} does not start while {} is broken.", client.title(), fault.path);
     Verdict::new(State::Blocked, Code::ClientCannotStart, reason)
@@ -41,8 +42,8 @@ pub(crate) fn cannot_start(client: Client, fault: &Skipped) -> Verdict {
         .caused_by(fault)
 }
 
-/// For the rows that the invalid entry of `server` takes with it. `effect` says what the client
-/// does, as in "OpenCode does not start".
+/// The verdict on the other rows that do not load because the entry of `server` is invalid.
+/// `effect` says what the client does, as in "OpenCode does not start".
 pub(crate) fn beside_invalid_entry(effect: &'static str, server: &Entry) -> Verdict {
     let (name, file) = (Label::new(&server.name), &server.file.location);
     let reason = say!("{} while the server {} is invalid.", effect, name);
@@ -50,14 +51,16 @@ pub(crate) fn beside_invalid_entry(effect: &'static str, server: &Entry) -> Verd
     Verdict::new(State::Blocked, Code::ClientCannotStart, reason).fix(fix)
 }
 
-/// For what the files leave open. `what` is "server", "skill" or "plugin".
+/// The verdict when the files do not show whether an item loads. `what` is "server", "skill" or
+/// "plugin".
 pub(crate) fn not_established(client: Client, what: &'static str) -> Verdict {
     let reason = say!("The files do not show whether {} loads this {}.", client.title(), what);
     let fix = say!("Look at the list of {}s in {}.", what, client.title());
     Verdict::new(State::Unknown, Code::RulesNotEstablished, reason).fix(fix)
 }
 
-/// For what needs `folder` to be trusted. `reason` says why it is not.
+/// The verdict on an item that loads only if `folder` is trusted. `reason` says why the folder is
+/// not trusted.
 pub(crate) fn needs_trust(client: Client, reason: Sentence, folder: &Location) -> Verdict {
     let fix = say!("Start {} in {}, and trust the folder.", client.title(), folder);
     Verdict::new(State::Pending, Code::NeedsTrust, reason).fix(fix)
@@ -73,7 +76,7 @@ pub(crate) fn check_switch(entry: &Entry, key: &'static str, off: bool) -> Resul
     Err(switched_off(reason, say!("Remove `{}` from the entry in {}.", key, entry.file.location)))
 }
 
-/// For what the list at `key` in `file` switches off.
+/// The verdict on an item that the list at `key` in `file` disables.
 pub(crate) fn on_disabled_list(key: &'static str, file: &Location) -> Verdict {
     switched_off(say!("`{}` in {} names it.", key, file), take_off_list(key, file))
 }
@@ -83,7 +86,7 @@ pub(crate) fn take_off_list(key: &'static str, file: &Location) -> Sentence {
     say!("Remove its name from `{}` in {}.", key, file)
 }
 
-/// For what the policy in `file` rules out.
+/// The verdict on an item that the policy in `file` forbids.
 pub(crate) fn blocked(code: Code, reason: Sentence, file: &Location) -> Verdict {
     Verdict::new(State::Blocked, code, reason).fix(say!("Ask whoever keeps {} to allow it.", file))
 }
@@ -92,7 +95,7 @@ pub(crate) fn switched_off(reason: Sentence, fix: Sentence) -> Verdict {
     Verdict::new(State::Disabled, Code::SwitchedOff, reason).fix(fix)
 }
 
-/// For a client's own copy of a skill or plugin of a claude.ai or ChatGPT account.
+/// The verdict on a skill or plugin that the client syncs from a claude.ai or ChatGPT account.
 pub(crate) fn of_online_account(client: Client) -> Verdict {
     let reason = say!(
         "{} syncs it from the account that you sign in with, and the account says whether it is on.",
@@ -149,7 +152,7 @@ pub(crate) fn only_offered(marketplace: &str, fix: Sentence) -> Verdict {
     Verdict::new(State::Ignored, Code::PluginNotInstalled, reason).fix(fix)
 }
 
-/// For what the plugin in the working folder would bring.
+/// The verdict on an item of the working folder when that folder is a plugin that is not installed.
 pub(crate) fn in_plugin_folder(fix: Sentence) -> Verdict {
     let reason = say!("This folder is a plugin, and it loads once the plugin is installed.");
     Verdict::new(State::OnDemand, Code::InPluginFolder, reason).fix(fix)

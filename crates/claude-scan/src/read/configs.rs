@@ -10,8 +10,9 @@ use crate::decide::{Configs, Layer, Misplaced};
 use crate::facts::Loaded;
 
 impl Disk {
-    /// Adds a file that is stronger than those before it. `keys` are the ways to its maps of
-    /// servers, the usual one first. An empty way stands for the top of a file without that one.
+    /// Adds a file that takes precedence over those added before it. `keys` are the key paths to
+    /// its maps of servers, with the usual path first. An empty path means that servers may also be
+    /// at the top level, if the file lacks the usual key.
     pub(crate) fn add_config(
         &self,
         configs: &mut Configs,

@@ -1,5 +1,5 @@
-//! One scan's access to the file system. A root is opened here and nowhere else, and only for the
-//! home, a system folder, a project or its parents, or a folder that the user's own settings name.
+//! A scan's access to the file system. Only this module opens a root folder, and only for the home,
+//! a system folder, a project or its parents, or a folder that the user's own settings name.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -21,7 +21,7 @@ use crate::facts::{AccountFolder, Found, OwnedFile, OwnedFiles, SkillFile, Sough
 use crate::format::{Language, Parsed};
 use crate::machine::Machine;
 
-/// One job's way to the disk. All the jobs of a scan share its caches and its notes.
+/// One job's handle to the file system. All the jobs of a scan share the same caches and notes.
 #[derive(Clone)]
 pub(crate) struct Disk {
     pub(crate) reach: Reach,
@@ -34,20 +34,22 @@ pub(crate) struct Disk {
     /// False for a plugin whose folder has been walked for another plugin or client.
     pub(crate) walks_plugins: bool,
     pub(crate) activity: Arc<Activity>,
-    /// On whose behalf files are read, and what is looked for. Both are written down with whatever
-    /// is skipped.
+    /// The clients for which files are being read. `holds` says what they are looking for. Both are
+    /// recorded with every file that is skipped.
     pub(super) readers: Arc<[Reader]>,
     pub(super) holds: Holds,
-    /// False while heads looks where no client does. What cannot be read there hides nothing.
+    /// Whether to record skipped files. It is false while heads looks in places that no client
+    /// reads, because an unreadable file there cannot hide an item.
     pub(super) notes_skips: bool,
     pub(super) shared: Arc<Shared>,
-    /// Only a scan for secrets has this.
+    /// The files that have been searched for secrets. `None` unless the scan looks for secrets.
     pub(super) searched: Option<Arc<Mutex<SearchedFiles>>>,
-    /// Only a client's reader has this.
+    /// Collects the settings files and folders that a client's reader opens. It is set only inside
+    /// [`Self::noting`].
     pub(super) noted: Option<Arc<Mutex<Noted>>>,
 }
 
-/// How far to look beyond the files that the clients read. Each includes those before it.
+/// How far to look beyond the files that the clients read. Each level includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reach {
     Clients,
@@ -57,20 +59,21 @@ pub(crate) enum Reach {
     Leads,
 }
 
-/// The folders, of any client, in which a skill's link may end.
+/// The skill folders of all clients. A link to a skill may point into any of them.
 #[derive(Default)]
 pub(crate) struct SkillFolders {
     pub(crate) in_home: Vec<&'static str>,
     pub(crate) in_project: Vec<&'static str>,
-    /// Each has a `skills` folder.
+    /// The accounts' folders, each of which may have a `skills` folder.
     pub(crate) accounts: Vec<AccountFolder>,
 }
 
-/// A cache may change the time that a scan takes, never its result. So it gives a file only to a
-/// folder that holds the file without a link, and could have read it within any bounds.
+/// The state that all jobs of a scan share. A cache may change how long a scan takes, but never its
+/// result. So a cached file is returned only for a folder that contains the file directly, without
+/// a link, and therefore could have read the file itself.
 pub(super) struct Shared {
     machine: Machine,
-    /// Whether nothing of the user's or the system's is opened, only projects.
+    /// If true, only projects are opened, and none of the user's or the system's files.
     pub(super) only_projects: bool,
     /// In a review, the one folder that is opened.
     pub(super) seal: Option<Seal>,
@@ -87,7 +90,7 @@ pub(super) struct Shared {
     pub(super) owned_files: Mutex<HashMap<OsString, (OwnedFile, usize)>>,
     pub(super) plugin_files: Mutex<HashMap<(Provenance, PathBuf), OwnedFiles>>,
     pub(super) found: Mutex<HashMap<Sought, Found>>,
-    /// When each unanswered question about a path's existence was asked.
+    /// The start time of each existence check that has not returned yet.
     pub(super) open_questions: Mutex<Vec<Instant>>,
     notes: Notes,
 }
@@ -150,8 +153,9 @@ impl Disk {
         Self { reach, ..self.clone() }
     }
 
-    /// The disk with which to look where no client does, if this scan reaches that far. It notes no
-    /// skipped file, so every command skips the same files however far it looks.
+    /// A handle for looking in places that no client reads, or `None` if this scan does not reach
+    /// that far. The handle records no skipped files, so every command reports the same skipped
+    /// files however far it looks.
     pub(crate) fn beyond_clients(&self, reach: Reach) -> Option<Self> {
         (self.reach >= reach).then(|| Self { notes_skips: false, ..self.clone() })
     }
@@ -160,23 +164,25 @@ impl Disk {
         Self { readers: readers.into_iter().collect(), ..self.clone() }
     }
 
-    /// For a review, which has no account to tell from another.
+    /// Like [`Self::read_by`], for a review, where a client has no separate accounts.
     pub(crate) fn read_by_client(&self, client: claude_model::Client) -> Self {
         self.read_by([Reader { client, account: None, project: None, holds: Holds::Anything }])
     }
 
-    /// For files from which no client loads anything now, such as those of a plugin that is off.
+    /// A handle for files from which no client currently loads anything, such as those of a
+    /// disabled plugin.
     pub(crate) fn for_no_client(&self) -> Self {
         self.read_by([])
     }
 
-    /// For an account's own files, when a job for a project is the first to need them.
+    /// A handle for reading an account's own files from inside a project's job, so that skipped
+    /// files are not attributed to that project.
     pub(crate) fn outside_projects(&self) -> Self {
         self.read_by(self.readers.iter().map(|reader| Reader { project: None, ..reader.clone() }))
     }
 
-    /// Marks whatever is skipped with `holds`. Subagents are read by the code for commands, so a
-    /// disk that looks for subagents keeps that mark.
+    /// A handle that records `holds` with every skipped file. A handle that is looking for
+    /// subagents stays that way, because subagents are read by the same code as commands.
     pub(crate) fn looking_for(&self, holds: Holds) -> Self {
         Self {
             holds: if self.holds == Holds::Subagents { Holds::Subagents } else { holds },
@@ -192,8 +198,9 @@ impl Disk {
         Self { activity, ..self.clone() }
     }
 
-    /// Counts a review's work. False once that is over its limit: all is then absent, and the
-    /// review gives no result.
+    /// Adds `work` to a review's total, and returns false once the total is over the limit. From
+    /// then on every file appears absent, and the review gives no result. Outside a review, it
+    /// always returns true.
     pub(crate) fn spend(&self, work: usize) -> bool {
         self.shared.seal.as_ref().is_none_or(|seal| seal.spend(work))
     }
@@ -228,12 +235,14 @@ impl Disk {
         self.enter(&self.home(), path)
     }
 
-    /// A folder that is a root of its own, such as a system folder: links below it stay in it.
+    /// Opens a folder, such as a system folder, as a root: links inside it are followed only if
+    /// they stay inside it or lead to an allowed folder.
     pub(crate) fn root(&self, path: &Path) -> Folder {
         self.beyond_projects(path, || self.open_root(path))
     }
 
-    /// A folder that a variable or the registry names. Its files may also be links into the home.
+    /// Opens a folder that a variable or the list of accounts names. Links in it may also lead into
+    /// the home.
     pub(crate) fn named(&self, path: &Path) -> Folder {
         self.beyond_projects(path, || self.open_named(path))
     }
@@ -276,21 +285,22 @@ impl Disk {
         }
     }
 
-    /// Keeps the entries of a folder that is asked for many names. If it cannot be listed, the
-    /// file system is asked for each.
+    /// Caches the listing of a folder in which many names will be looked up. If the folder cannot
+    /// be listed, each name is looked up in the file system instead.
     pub(super) fn keep_entries(&self, folder: &mut Folder) {
         if let Ok(root) = &folder.root {
             folder.entries = self.activity.during(|| root.entries()).ok().map(Arc::from);
         }
     }
 
-    /// `folder` as a root of its own.
+    /// Reopens `folder` as a root, so that links inside it cannot lead to the folders around it.
     pub(crate) fn confine(&self, folder: Folder) -> Folder {
         let Ok(root) = &folder.root else { return folder };
         self.open(folder.path, || self.confine_root(root))
     }
 
-    /// Whether anything, a dangling link included, stands at `path` in an open folder, or may.
+    /// Whether anything exists at `path` in an open folder. A broken link counts, and so does a
+    /// path that the file system gives no clear answer for.
     pub(crate) fn has(&self, folder: &Folder, path: impl AsRef<Path>) -> bool {
         let Ok(root) = &folder.root else { return false };
         let ask = || self.activity.during(|| root.kind(&path)) != Err(Refusal::Absent);
@@ -308,7 +318,8 @@ impl Disk {
         Ok(entries.into_iter().filter_map(|entry| entry.name.into_string().ok()).collect())
     }
 
-    /// Like [`Self::list`], where no row's state depends on a name that is missed.
+    /// Like [`Self::list`], but empty if the folder cannot be read. Use it only where a missed name
+    /// cannot change any row's state.
     pub(crate) fn names(&self, folder: &Folder) -> Vec<String> {
         self.list(folder).unwrap_or_default()
     }
@@ -322,7 +333,8 @@ impl Disk {
         Ok(others.map(|entry| self.enter(folder, entry.name)).filter(Folder::exists))
     }
 
-    /// Like [`Self::list_folders`], where no row's state depends on a folder that is missed.
+    /// Like [`Self::list_folders`], but empty if the folder cannot be read. Use it only where a
+    /// missed folder cannot change any row's state.
     pub(crate) fn subfolders(&self, folder: &Folder) -> impl Iterator<Item = Folder> {
         self.list_folders(folder).into_iter().flatten()
     }
@@ -332,7 +344,8 @@ impl Disk {
         self.activity.during(|| self.open_root(path)).ok().map(|root| root.real_path().into())
     }
 
-    /// Whether it is certain that nothing stands at `path`. A network share is not asked.
+    /// Whether it is certain that nothing exists at `path`. A path on a network share is not looked
+    /// up, and gives false.
     pub(crate) fn is_missing(&self, path: &Path) -> bool {
         if self.shared.seal.is_some() {
             return self.presence_in_review(path) == Some(safe_fs::Presence::Absent);
@@ -351,12 +364,12 @@ impl Disk {
         self.activity.during(|| real.ancestors().any(is_open))
     }
 
-    /// Writes down that something was not read, or that its client refuses it.
+    /// Records that a file or folder was not read, or that its client refuses it.
     pub(crate) fn skip(&self, path: Location, code: SkipCode, reason: Sentence) -> Arc<Skipped> {
         self.note(Skipped::new(path, code, reason).into())
     }
 
-    /// Writes down that this disk's readers met a skipped file.
+    /// Records a skipped file for this handle's readers.
     pub(super) fn note(&self, skipped: Arc<Skipped>) -> Arc<Skipped> {
         if self.notes_skips {
             let reader = |it: &Reader| Reader { holds: self.holds.clone(), ..it.clone() };
@@ -365,18 +378,20 @@ impl Disk {
         skipped
     }
 
-    /// Clients share folders, so one that could not be opened is noted again for each that needs it.
+    /// Records an unreadable folder again for this handle's readers. Clients share folders, and the
+    /// skipped folder must list every client that needs it.
     fn meet(&self, unread: &Option<Unread>) -> Option<Unread> {
         unread.as_ref().map(|Unread(skipped)| Unread(self.note(skipped.clone())))
     }
 
-    /// Writes down that the folder at `path` lies below the last level that is searched.
+    /// Records that the folder at `path` is nested too deep to be searched.
     pub(crate) fn too_deep(&self, path: &Path, deepest: usize) -> Unread {
         let reason = say!("It is more than {} folders deep, and was not searched.", deepest);
         Unread(self.skip(self.locate(path), SkipCode::TooMany, reason))
     }
 
-    /// Writes a refusal down. `None` means that there is nothing for a client to read either.
+    /// Records why `path` could not be opened. Returns `None` if a client could not read it either,
+    /// as with a missing file or a broken link.
     pub(super) fn refuse(&self, path: &Path, refusal: Refusal, limit: Limit) -> Option<Unread> {
         let (code, reason) = refusal::describe(refusal, limit)?;
         let mut skipped = Skipped::new(self.locate(path), code, reason);
@@ -456,7 +471,7 @@ impl Disk {
         }
     }
 
-    /// The folder that `open` gives, with a refusal written down.
+    /// Calls `open`, and records the reason if it fails.
     pub(super) fn open(
         &self,
         path: PathBuf,
@@ -486,7 +501,8 @@ impl Disk {
         Ok(root.narrow("")?.widen(&self.shared.allowed))
     }
 
-    /// A folder that was only found must be in the home; one that the user named may be anywhere.
+    /// Opens an account's folder. A folder that heads discovered must be in the home, but a folder
+    /// that the user configured may be anywhere.
     pub(super) fn open_account(&self, account: &AccountFolder) -> Result<Root, Refusal> {
         if account.configured {
             return self.open_named(&account.path);

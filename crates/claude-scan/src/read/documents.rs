@@ -65,7 +65,8 @@ impl Format {
         Self { accepts, ..self }
     }
 
-    /// For a file that can hold less, or more, than servers, hooks and the switches of plugins.
+    /// Sets what the file can hold, if that is not the default of servers, hooks and the settings
+    /// that enable plugins.
     pub(crate) const fn holding(self, holds: &'static Holds) -> Self {
         Self { holds, ..self }
     }
@@ -74,7 +75,7 @@ impl Format {
         Self { language: Language::Json(keep), ..self }
     }
 
-    /// For a file that also holds history, of which little is kept.
+    /// Raises the size limit, for a file that also holds history, most of which is discarded.
     pub(crate) const fn with_history(self) -> Self {
         Self { limit: Limit::STATE, ..self }
     }
@@ -121,7 +122,8 @@ impl Disk {
         disk.accept(&found, self.locate(&folder.join(path)), format)
     }
 
-    /// The format says what a file can hold, unless the reader looks for something in particular.
+    /// The handle with which to read a file of this format. The format says what the file can hold,
+    /// unless the caller is already looking for something specific.
     fn for_file(&self, format: Format) -> Self {
         self.looking_for(
             if self.holds == Holds::Anything { format.holds } else { &self.holds }.clone(),
@@ -200,7 +202,7 @@ impl Disk {
         }
     }
 
-    /// Writes down that the client does not accept all or a part of a well-formed file.
+    /// Records that the client refuses all or a part of a file whose syntax is valid.
     pub(crate) fn reject(&self, document: &Document, reason: Sentence) -> Arc<Skipped> {
         let disk = self.looking_for(Holds::Configuration);
         disk.skip(document.file.location.clone(), SkipCode::Invalid, reason)

@@ -9,7 +9,8 @@ use crate::facts::{Document, Entry, Stray};
 use crate::format::Node;
 use crate::format::spelling::{is_key_for_servers, letters};
 
-/// The entries at `path`. Anything there but a map is written down as invalid.
+/// The servers' entries at the key path `path`. If the value there is not a map, the file is
+/// recorded as invalid.
 pub(crate) fn at(
     disk: &Disk,
     document: &Document,
@@ -41,8 +42,9 @@ pub(crate) fn at_top(document: &Document, provenance: &Arc<Provenance>) -> Vec<E
     like_servers(document, &document.root, provenance)
 }
 
-/// The servers that miss the maps at `used`: those under another client's key or a misspelt one,
-/// in a list, a level too deep, or in a map that a later one replaces.
+/// The servers that are outside the maps at the key paths `used`, so that the client does not see
+/// them. They may be under another client's key or a misspelt key, in a list, nested one level too
+/// deep, or in a map that a duplicate key replaces.
 pub(crate) fn under_other_keys(
     document: &Document,
     used: &[&[&str]],
@@ -71,11 +73,11 @@ pub(crate) fn under_other_keys(
     {
         add(like_servers(document, map, provenance), None);
     }
-    // The top of the file has been dealt with.
+    // Skip the empty path: the top level of the file was handled above.
     for path in used.iter().filter(|path| !path.is_empty()) {
         let Some(map) = document.root.at(path) else { continue };
         for (key, inner) in map.fields().filter(|(key, _)| is_key_for_servers(key)) {
-            // The map at `mcp.servers` has been dealt with.
+            // The map at `mcp.servers` was handled above.
             if (*path, key) != (&["mcp"][..], "servers") {
                 add(like_servers(document, inner, provenance), Some(Stray::Nested));
             }
@@ -96,7 +98,8 @@ pub(crate) fn under_other_keys(
     found
 }
 
-/// The items of a list that have a name. Under a key that does not say MCP, they may be anything.
+/// The items of a list that have a `name`. Unless `key` starts with `mcp`, the list could hold
+/// anything, so an item must also look like a server.
 fn listed(document: &Document, key: &str, list: &Node, provenance: &Arc<Provenance>) -> Vec<Entry> {
     let mut entries = Vec::new();
     for item in list.items() {
@@ -113,7 +116,8 @@ fn like_servers(document: &Document, map: &Node, provenance: &Arc<Provenance>) -
     document.entries_where(map, provenance, looks_like_server)
 }
 
-/// Whether a field of a server's entry is itself a server. A map of variables may have a `url` too.
+/// Whether a field of a server's entry is itself a server. A `url` alone is not enough, because a
+/// map of variables can have one too.
 fn is_second_server(key: &str, node: &Node) -> bool {
     let has = |key| node.get(key).is_some();
     looks_like_server(node)
@@ -121,7 +125,8 @@ fn is_second_server(key: &str, node: &Node) -> bool {
         && !matches!(key, "transport" | "env" | "environment" | "settings" | "auth" | "oauth")
 }
 
-/// A hook and a status line also have a `command`, with that word as their `type`.
+/// Whether `node` has a command or a URL. Hooks and status lines also have a `command`, but are
+/// ruled out by their `"type": "command"`.
 fn looks_like_server(node: &Node) -> bool {
     let mut fields =
         ["command", "url", "serverUrl", "httpUrl"].iter().filter_map(|key| node.get(key));

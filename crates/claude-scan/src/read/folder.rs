@@ -8,13 +8,15 @@ use safe_fs::{Entry, Root};
 
 use crate::facts::{SettingsFile, Unread};
 
-/// A folder at the path by which a client knows it. It is open, absent or unread, and whatever is
-/// asked for in an absent or unread folder is so too.
+/// A folder, under the path by which a client knows it. It is open, absent or unreadable.
+/// Everything inside an absent folder is absent, and everything inside an unreadable folder is
+/// unreadable.
 #[derive(Clone)]
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
     pub(super) root: Result<Root, Option<Unread>>,
-    /// Kept for a folder that is asked for many names, since one listing is quicker.
+    /// The cached listing, for a folder in which many names are looked up. One listing is quicker
+    /// than many lookups.
     pub(super) entries: Option<Arc<[Entry]>>,
 }
 
@@ -62,8 +64,9 @@ impl Folder {
         joined
     }
 
-    /// Whether anything stands at `path`, by the kept entries. `None` means that the file system
-    /// must be asked: it may ignore case, or take a letter that is not ASCII for one that is.
+    /// Whether anything exists at `path`, according to the cached listing. `None` means that the
+    /// listing cannot tell and the file system must be asked. For example, the file system may
+    /// ignore case, or match a non-ASCII letter to an ASCII one.
     pub(super) fn is_among_entries(&self, path: &Path) -> Option<bool> {
         let (entries, path) = (self.entries.as_ref()?, path.to_str()?);
         let first = path.split('/').next()?;
@@ -76,7 +79,8 @@ impl Folder {
     }
 }
 
-/// Whether a listing would show it as it is spelt. Windows also opens `MARKET~1`, `a.` and `gone/..`.
+/// Whether `name` can only refer to an entry with the same spelling. Windows also opens aliases
+/// that no listing shows, such as `MARKET~1`, `a.` and `gone/..`.
 fn is_plain_name(name: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_');
     !name.is_empty() && !name.ends_with('.') && name.bytes().all(is_plain)

@@ -11,9 +11,10 @@ use super::folder::Folder;
 use crate::facts::Instructions;
 use crate::format::frontmatter::{self, Frontmatter};
 
-/// Claude Code follows imports through so many files. The same limit serves for folders of rules.
+/// How many levels of imports Claude Code follows. The same limit is used for nested folders of
+/// rules.
 const DEEPEST: usize = 5;
-/// No model's window holds more files than this.
+/// The limit on files. More than this would not fit in any model's context window.
 const MOST: usize = 1000;
 
 pub(crate) struct Measurer {
@@ -58,7 +59,8 @@ impl Measurer {
         else {
             return;
         };
-        // Most words after an `@` are no files, so one that cannot be read is not written down.
+        // Most words after an `@` are not files, so do not record them as skipped if they cannot be
+        // read.
         let noting = std::mem::replace(&mut self.disk, quiet);
         for word in imports_in(body).take(MOST) {
             let named = noting.machine().expand_home(word.as_ref());
@@ -85,7 +87,7 @@ impl Measurer {
         }
     }
 
-    /// `None` also for a file that has been read before.
+    /// The file's text. `None` if it cannot be read, or has been read before.
     fn read(&mut self, folder: &Folder, path: &Path) -> Option<String> {
         if self.seen.len() >= MOST || folder.real_path().is_none() {
             return None;

@@ -1,5 +1,5 @@
-//! What to tell the user about a link that was not followed: where it points, and the one line of
-//! configuration that has all such links followed.
+//! Explains a link that heads did not follow: where it points, and which line of configuration
+//! would let heads follow it and similar links.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -35,7 +35,8 @@ impl Disk {
         all
     }
 
-    /// Adds where the link at `path` points to the reason, and notes the folder that it would need.
+    /// For a link that was not followed, adds its target to the reason in `skipped`, and records
+    /// the folder that the user would have to allow.
     pub(super) fn describe_link(&self, refusal: Refusal, path: &Path, skipped: &mut Skipped) {
         if !matches!(refusal, Refusal::LeavesRoot | Refusal::BrokenLink) {
             return;
@@ -78,8 +79,8 @@ impl Disk {
         }
     }
 
-    /// Where the folder at `path` really is, under an empty name, and where each link in it ends,
-    /// under the link's name. No file is opened.
+    /// The real path of the folder at `path`, paired with an empty name, followed by the name and
+    /// the target of each link in that folder. No file is opened.
     pub(crate) fn links_of_folder(&self, path: &Path) -> Vec<(String, PathBuf)> {
         let Ok(root) = self.open_root(path) else { return Vec::new() };
         let entries = root.entries().unwrap_or_default();
@@ -91,7 +92,8 @@ impl Disk {
     }
 }
 
-/// A folder that also covers the links which the next rebuild or the next skill will bring.
+/// The folder to suggest for `allow_links_into`. It is chosen to be wide enough to cover future
+/// links too, such as those of the next Nix build or the next skill.
 fn folder_to_allow(disk: &Disk, target: &Path, presence: Presence) -> Option<PathBuf> {
     // Nix and Guix keep each build in a new folder of their `store`.
     let store = target.ancestors().skip(1).filter(|it| it.ends_with("store")).last();
@@ -102,12 +104,14 @@ fn folder_to_allow(disk: &Disk, target: &Path, presence: Presence) -> Option<Pat
     let is_one_skill = target.parent().is_some_and(|parent| parent.ends_with("skills"));
     let is_allowed_itself = presence == Presence::Folder && !is_one_skill;
     let folder = if is_allowed_itself { target } else { target.parent()? };
-    // To allow the home would let any clone's link lead to any of the user's files.
+    // Never suggest the home: a link in any cloned repository could then reach any of the user's
+    // files.
     (!real_home(disk).starts_with(folder)).then(|| folder.into())
 }
 
-/// Gives the user's own links one fix, and each project's links another: a cloned repository must
-/// not add a folder to the line that the user is about to paste for their dotfiles.
+/// Gives all of the user's own links one shared fix, and each project's links a separate fix. They
+/// are kept apart so that a cloned repository cannot add a folder to the line that the user pastes
+/// for their dotfiles.
 fn share_fixes(disk: &Disk, skipped: &mut [Skipped], needs: &BTreeMap<Location, PathBuf>) {
     let mut by_project = BTreeMap::<_, Vec<&mut Skipped>>::new();
     for link in skipped.iter_mut().filter(|it| it.fix.is_some()) {

@@ -1,4 +1,5 @@
-//! What the jobs of a scan write down beside their facts: what was read, and what was not.
+//! What the jobs of a scan record besides their facts: which files were read, and which were
+//! skipped.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -43,7 +44,7 @@ impl Notes {
         lock(&self.links).clone()
     }
 
-    /// Writes down where something that is not found may be.
+    /// Records a hint about where a missing item may be.
     pub(crate) fn add_lead(&self, lead: Sentence) {
         lock(&self.leads).insert(lead);
     }

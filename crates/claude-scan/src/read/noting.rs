@@ -1,5 +1,6 @@
-//! A client's reader says which of its files hold settings, and which folders are the user's, as it
-//! opens them. So the variables that move those places are dealt with once, in that reader.
+//! Lets a client's reader record, as it opens them, which files hold settings and which folders are
+//! the user's. Other code uses that record, so only the reader needs to know about the variables
+//! that move those files and folders.
 
 use std::sync::{Arc, Mutex};
 
@@ -11,7 +12,7 @@ use super::lock::lock;
 use crate::facts::{Loaded, SettingsFile, Unread};
 
 impl Disk {
-    /// The result of `read`, and what it noted.
+    /// Runs `read`, and returns its result with the files and folders that it recorded.
     pub(crate) fn noting<T>(&self, read: impl FnOnce(&Self) -> T) -> (T, Noted) {
         let noted = Arc::new(Mutex::default());
         let result = read(&Self { noted: Some(noted.clone()), ..self.clone() });

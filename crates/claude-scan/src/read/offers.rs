@@ -1,4 +1,5 @@
-//! Finding the plugins that a folder offers: those in its catalogues, and the one that it is.
+//! Finds the plugins that a folder offers: the plugins listed in its catalogues
+//! (`marketplace.json`), and the folder itself if it is a plugin.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,8 @@ use crate::facts::{Document, Loaded, Offer, Step, Supply};
 use crate::format::Node;
 use crate::format::embedded::{self, Embedded, Syntax};
 
-/// Of one client's, the first that exists counts.
+/// Where each client looks for a catalogue. If a client has several paths, the first that exists is
+/// used.
 const CATALOGUES: [(Client, &str); 5] = [
     (ClaudeCode, ".claude-plugin/marketplace.json"),
     (Codex, ".agents/plugins/marketplace.json"),
@@ -35,17 +37,19 @@ const MANIFESTS: [(Client, &str); 7] = [
     (Gemini, "gemini-extension.json"),
 ];
 
-/// Many programs have a file of this name, so it counts only with the schema of Agent Plugins.
+/// Many programs have a file of this name, so it counts as a manifest only if its `$schema` is that
+/// of Agent Plugins.
 const PORTABLE: &str = "plugin.json";
 
-/// Claude Code needs no manifest. Only a plugin has these files.
+/// Files that mark a folder as a plugin even without a manifest, which Claude Code does not
+/// require.
 const ONLY_IN_PLUGINS: [&str; 3] = ["hooks/hooks.json", ".lsp.json", "monitors/monitors.json"];
 
-/// These make a plugin of a folder that has none of a project's folders.
+/// These also mark a folder as a plugin, but only if it has none of the folders in `IN_PROJECTS`.
 const SKILLS: [&str; 2] = ["SKILL.md", "skills"];
 const IN_PROJECTS: [&str; 3] = [".claude", ".agents", ".codex"];
 
-/// A folder with one of these in it is probably some client's.
+/// A folder that contains one of these names probably belongs to some client.
 const IN_ANY_CLIENTS_FOLDER: [&str; 11] = [
     "agents",
     "commands",
@@ -120,7 +124,8 @@ pub(crate) fn listed(
     root.items_of("plugins").iter().enumerate().map(offer).collect()
 }
 
-/// A path without a leading dot starts in `base`.
+/// Where the files of the plugin with this `source` are. A path that does not start with a dot is
+/// relative to `base`.
 fn supply(disk: &Disk, dir: &ProjectDir, base: &str, source: &Node) -> Supply {
     let path = match source.text_of("source") {
         Some("local") => source.text_of("path"),
@@ -139,7 +144,7 @@ fn supply(disk: &Disk, dir: &ProjectDir, base: &str, source: &Node) -> Supply {
     }
 }
 
-/// For each client that has a manifest in `dir`, the plugin that `dir` is.
+/// The folder `dir` as a plugin, once for each client that has a manifest in it.
 pub(crate) fn by_manifest(disk: &Disk, dir: &ProjectDir) -> Vec<Offer> {
     let mut offers = Vec::<Offer>::new();
     for (client, path) in MANIFESTS.into_iter().filter(|(_, path)| dir.has(disk, path)) {
@@ -155,7 +160,7 @@ pub(crate) fn by_manifest(disk: &Disk, dir: &ProjectDir) -> Vec<Offer> {
     offers
 }
 
-/// The plugin that `dir` is to Claude Code, although it has no manifest.
+/// The folder `dir` as a Claude Code plugin, if its contents mark it as one. No manifest is needed.
 pub(crate) fn by_contents(disk: &Disk, dir: &ProjectDir) -> Option<Offer> {
     let first_of = |paths: &[&'static str]| paths.iter().copied().find(|it| dir.has(disk, it));
     let skills = || first_of(&SKILLS).filter(|_| first_of(&IN_PROJECTS).is_none());
@@ -178,7 +183,8 @@ pub(crate) fn manifest(disk: &Disk, folder: &Folder, client: Client) -> Loaded {
     found.find(Loaded::exists).unwrap_or_default()
 }
 
-/// A JSON file of any shape. Only one that cannot be parsed at all is written down.
+/// Loads a JSON file of any shape. It is recorded as skipped only if it cannot be read or parsed in
+/// full.
 pub(crate) fn load_any(disk: &Disk, folder: &Folder, path: &str, client: Client) -> Loaded {
     match load_quietly(disk, folder, path, client) {
         Loaded::Absent => Loaded::Absent,
@@ -203,9 +209,9 @@ pub(crate) fn commands_in(
     embedded::commands(&String::from_utf8_lossy(contents.bytes()), syntax)
 }
 
-/// The folders at the top of `dir`, and among those `below` it, that look like a client's and are
-/// none of the `known` ones: the hidden folder of a client that heads does not know, or a client's
-/// folder as dotfiles keep it.
+/// The folders that seem to belong to a client but are not among the `known` names. They are looked
+/// for at the top of `dir` and in `below`. An example is the hidden folder of a client that heads
+/// does not know, or a known client's folder without its leading dot, as in a dotfiles repository.
 pub(crate) fn unknown_folders(
     disk: &Disk,
     dir: &ProjectDir,

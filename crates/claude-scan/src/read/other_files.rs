@@ -18,13 +18,13 @@ use super::workspace::ProjectDir;
 use crate::decide::{effect, glob, misspelt};
 use crate::facts::{Document, OtherFile, OwnedFile, OwnedFiles, Places};
 
-/// Each level holds a folder open.
+/// The limit on depth. Each level keeps a folder open, which uses a file handle.
 const DEEPEST: usize = 16;
-/// The files and folders of one client in one project or account.
+/// The limit on files and folders for one client in one project or account.
 const MOST: usize = 10_000;
 
-/// An account's folder is mostly history, so only the names that a project's folder could have are
-/// taken from it.
+/// The names that are listed in every account's folder. That folder is mostly history, so only the
+/// names that could also be in a project's folder are taken.
 const IN_ANY_ACCOUNT: [&str; 18] = [
     "AGENTS.md",
     "agent",
@@ -68,7 +68,8 @@ pub(crate) struct Finder<'a> {
     provenance: &'a Arc<Provenance>,
     seen: HashSet<PathBuf>,
     found: Vec<OtherFile>,
-    /// What was probably meant by the name of the file or folder that is being walked.
+    /// If the file or folder that is being walked has a misspelt name, the name that was probably
+    /// meant.
     meant: Option<&'static str>,
 }
 
@@ -76,7 +77,8 @@ pub(crate) struct Finder<'a> {
 pub(crate) fn is_left_out(path: &str, places: &Places) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     is_cache_or_marker(name)
-        // Among rules or hooks, `vendor` is as likely to be a folder of the user's own.
+        // `vendor` is not left out, because among rules or hooks it may well be the user's own
+        // folder.
         || (is_in_dependencies(name) && name != "vendor")
         || RECORDS.iter().any(|pattern| glob(pattern, name))
         || places.left_out.iter().any(|pattern| glob(pattern, path))
@@ -149,7 +151,8 @@ impl<'a> Finder<'a> {
                     || accounts.iter().any(|account| account.path == dir.path().join(first))
             };
             match dir.nearest(path) {
-                // A search of one project reads no account, so it takes what an account's job would.
+                // A search of one project has no job for the account, so list the account's files
+                // here.
                 _ if is_users() && self.disk.shared.only_projects => {
                     self.account(self.disk.enter(&dir.folder, first));
                 }
@@ -161,8 +164,9 @@ impl<'a> Finder<'a> {
         self.found
     }
 
-    /// `folder` is a client's, and has the names of the one called `like`. A file beside the right one
-    /// is a copy of that.
+    /// The name that was probably meant, if `name` is misspelt. `folder` is a client's folder that
+    /// holds the same names as the project folder `like`. A file does not count as misspelt if the
+    /// correctly named file is there too, since it is then probably a copy.
     fn meant_by(&self, name: &str, folder: &Folder, like: &str) -> Option<&'static str> {
         misspelt::meant(like, name).filter(|it| !it.contains('.') || !self.disk.has(folder, it))
     }
@@ -201,7 +205,7 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Whatever stands at `path` in `parent`.
+    /// Adds the file or folder at `path` in `parent`.
     fn entry(&mut self, parent: &Folder, path: &Path, kind: Kind, name: &str) {
         let Some(real) = parent.real_path().map(|real| real.join(path)) else { return };
         if kind == Kind::Other
@@ -230,7 +234,8 @@ impl<'a> Finder<'a> {
         });
     }
 
-    /// A file that is not valid is still compared and searched as a whole, so it is not skipped.
+    /// Parses a JSON file that may hold commands. An invalid file is not recorded as skipped,
+    /// because it is still compared and searched as a whole.
     fn commands(&self, parent: &Folder, path: &Path, name: &str) -> Option<Document> {
         let is_wanted = self.disk.opens_scripts && effect::holds_settings(name);
         let quiet = is_wanted.then(|| Disk { notes_skips: false, ..self.disk.clone() })?;
@@ -238,7 +243,8 @@ impl<'a> Finder<'a> {
         quiet.load(parent, path.to_str()?, format).document().cloned()
     }
 
-    /// A link that does not open as a folder is listed as a file, so nothing is noted of it here.
+    /// Opens a subfolder. A link that does not open as a folder is not recorded as skipped here,
+    /// because it is then listed as a file.
     fn enter(&self, parent: &Folder, path: &Path, kind: Kind) -> Folder {
         let disk = &Disk { notes_skips: kind == Kind::Folder, ..self.disk.clone() };
         match path.to_str().filter(|_| CONFINED.iter().any(|name| path.ends_with(name))) {

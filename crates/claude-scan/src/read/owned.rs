@@ -50,14 +50,17 @@ const MANIFESTS: [&str; 9] = [
     "hooks/hooks.json",
 ];
 
-/// Beside the files at an item's top, a review searches only these of its folders for secrets. The
-/// others hold documents and data, which in public plugins are most of the bytes.
+/// In a skill or a plugin, a review searches only the top-level files and these folders for
+/// secrets. The other folders hold documents and data, which make up most of the bytes in public
+/// plugins.
 const FOLDERS_OF_CODE: [&str; 3] = ["scripts", "hooks", "bin"];
 
-/// What a client loads from these is searched as it is read.
+/// The files that a client loads from these folders are already searched when they are read as
+/// items.
 const FOLDERS_OF_ITEMS: [&str; 5] = ["skills", "commands", "agents", "monitors", "workflows"];
 
-/// How many files, and as many folders, are read of one item, and how large each file may be.
+/// The limits for one item: `files` limits the number of files and also the number of folders, and
+/// `file` limits the size of each file.
 #[derive(Clone, Copy)]
 struct Limits {
     files: usize,
@@ -67,13 +70,14 @@ struct Limits {
 const OF_SKILL: Limits = Limits { files: 2_000, file: Limit::CONFIG };
 /// A plugin may bring a compiled server, or a server with all of its dependencies.
 const OF_PLUGIN: Limits = Limits { files: 20_000, file: Limit::PROGRAM };
-/// Of one item's folder, no more is read. This takes about a second.
+/// The most that is read from one item's folder. Reading this much takes about a second.
 const MOST_GIB: usize = 1;
 
 /// This many bytes at the start of a file show whether it is text.
 const START_OF_FILE: usize = 1024;
 
-/// The items that were found in a plugin's folder, whose files and entries are theirs.
+/// The items that were found in a plugin's folder. Their files and entries belong to them, and not
+/// to the plugin.
 #[derive(Default)]
 pub(crate) struct PluginItems<'a> {
     pub(crate) skills: &'a [Skill],
@@ -95,7 +99,8 @@ pub fn is_in_dependencies(path: &str) -> bool {
 }
 
 impl Disk {
-    /// Every file in and below `skill`, whose `entries` are known, but `own_file`.
+    /// Every file in and below the folder `skill`, except `own_file`. `entries` is the folder's
+    /// listing.
     pub(super) fn files_of_skill(
         &self,
         skill: &Folder,
@@ -113,8 +118,9 @@ impl Disk {
         files
     }
 
-    /// Every file in and below `plugin` that is none of its `items`'. The contents of a plugin have
-    /// the `provenance`. Links are followed within the folder's bounds, so the caller confines it.
+    /// Every file in and below `plugin` that does not belong to one of its `items`. `provenance` is
+    /// that of the plugin's contents. Links are followed anywhere inside the folder's root, so the
+    /// caller must confine the folder first.
     pub(crate) fn files_of_plugin(
         &self,
         plugin: impl FnOnce() -> Folder,
@@ -125,7 +131,7 @@ impl Disk {
         if !self.opens_scripts || !self.notes_skips || !self.walks_plugins {
             return OwnedFiles::default();
         }
-        // Each project that switches the plugin on asks again.
+        // The result is cached, because every project that enables the plugin asks for it.
         let plugin = plugin();
         let key = (provenance.clone(), plugin.path.clone());
         if let Some(files) = lock(&self.shared.plugin_files).get(&key) {
@@ -170,7 +176,8 @@ impl Disk {
         })
     }
 
-    /// Hashes or searches `entry` of `folder`, unless that has been done. It also gives the size.
+    /// Hashes or searches the file `entry` in `folder`, unless the result is cached. Also returns
+    /// the file's size.
     pub(super) fn owned_file(
         &self,
         folder: &Folder,
@@ -203,8 +210,8 @@ impl Disk {
         (file, bytes.len())
     }
 
-    /// The error is what stands in for the file. A refusal is written down if it may hide a change
-    /// or a secret.
+    /// Reads a file of an item. On failure, the error is the `Content` to use in the file's place.
+    /// The failure is recorded as a skipped file if it could hide a change or a secret.
     fn read_owned(
         &self,
         folder: &Folder,
@@ -215,7 +222,8 @@ impl Disk {
         if !self.spend(cost::OPENING) {
             return Err(Content::Unread);
         }
-        // A search would read large programs only to pass over them.
+        // Use a lower limit in a search for secrets, which would read large programs only to ignore
+        // them.
         let limit = if self.hashes_files { limit } else { Limit::CONFIG };
         let refusal = match self.activity.during(|| root.read_entry(entry, limit)) {
             Ok(contents) => {
@@ -249,8 +257,8 @@ fn is_text(bytes: &[u8]) -> bool {
     !bytes.windows(4).take(START_OF_FILE).any(|four| four == [0; 4])
 }
 
-/// A walk through one item's folder. The nearest files come first and dependencies last, so that a
-/// limit cuts a `node_modules` and not the item's own scripts.
+/// A breadth-first walk through one item's folder, with dependencies last. If a limit is reached,
+/// it then cuts off `node_modules` and not the item's own scripts.
 struct Walk<'a> {
     disk: Disk,
     top: &'a Folder,
@@ -321,7 +329,8 @@ impl<'a> Walk<'a> {
             let name = name_of(&inner);
             let real = folder.real_path().map(|real| real.join(&entry.name)).unwrap_or_default();
             let is_dependency = is_in_dependencies(&name);
-            // Other people's libraries are full of example keys, and hold none of the user's.
+            // A search for secrets skips dependencies: they are full of example keys, and hold none
+            // of the user's.
             if is_cache_or_marker(&name)
                 || self.of_other_items.contains(&real)
                 || (is_dependency && !self.disk.hashes_files)
@@ -387,7 +396,8 @@ impl<'a> Walk<'a> {
         OwnedFile { real: contents.real_path().into(), ..OwnedFile::new(String::new(), content) }
     }
 
-    /// A plugin's folder is named for its version, so a path inside it starts from the top.
+    /// The link's target, relative to the top folder if it is inside that folder. A plugin's folder
+    /// is named after its version, so an absolute path would change with every update.
     fn link_target(&self, link: &Path) -> Option<PathBuf> {
         let target = self.disk.link_target(link)?;
         let inside = self.top.real_path().and_then(|top| target.strip_prefix(top).ok());

@@ -10,7 +10,8 @@ use super::owned::PluginItems;
 use crate::facts::{ClientAccount, Loaded, OwnedFiles, PluginFolder};
 
 impl Disk {
-    /// The plugin in `folder`, still without contents, and the provenance that those get.
+    /// A record for the plugin in `folder`, with no contents yet, and the provenance to give its
+    /// contents.
     pub(crate) fn plugin_folder(
         &self,
         client: Client,

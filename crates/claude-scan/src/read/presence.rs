@@ -1,4 +1,4 @@
-//! Asking whether a program or a path exists. Nothing is opened, and each question is asked once.
+//! Checks whether a program or a path exists. Nothing is opened, and each answer is cached.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -11,8 +11,8 @@ use super::lock::lock;
 use crate::facts::{Found, Sought};
 use crate::machine::Platform;
 
-/// Once a question has gone unanswered for this long, no more are asked. A job that was given up
-/// on because of a dead network mount then gets through when it is run again.
+/// If one check has hung for this long, all later checks return "unknown" at once. A job that timed
+/// out on a dead network mount can then finish when it is run again.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 impl Disk {

@@ -5,7 +5,8 @@ use safe_fs::{Limit, Refusal};
 
 use crate::format::Excess;
 
-/// What to tell the user. A file that is simply not there is nothing to tell.
+/// The code and the message for a file that could not be opened. `None` if the file simply does not
+/// exist.
 pub(super) fn describe(refusal: Refusal, limit: Limit) -> Option<(SkipCode, Sentence)> {
     Some(match refusal {
         Refusal::Absent => return None,

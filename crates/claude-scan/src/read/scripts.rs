@@ -1,5 +1,5 @@
-//! Reading the scripts that a server or a hook names. An entry of a project or a plugin is somebody
-//! else's text, so it can make heads read only a file of that project or plugin.
+//! Reads the scripts that a server or a hook names. An entry in a project or a plugin is untrusted,
+//! so it can make heads read only files inside that project or plugin.
 
 use std::path::{Path, PathBuf};
 
@@ -37,7 +37,8 @@ impl Disk {
         let (disk, bound) = (self.for_no_client(), bound_of(entry, plugin, at));
         let read = |script: &Script| {
             let path = &script.path;
-            // A plugin's folder is named for its version, which must not rename its scripts.
+            // Name the script relative to the plugin's folder. That folder is named after the
+            // plugin's version, and an update must not look like a renamed script.
             let name = match bound {
                 Some(Bound::Plugin(folder)) => path.strip_prefix(folder).ok().map(name_of),
                 _ => None,
@@ -101,7 +102,8 @@ fn bound_of<'a>(
         }
         Scope::Local | Scope::Project => {
             let at = at?;
-            // A repository of dotfiles does not make all of the home a part of each project.
+            // If the repository is the home, as with dotfiles, do not let the project read the
+            // whole home.
             let repository = at.git_root.as_ref().filter(|dir| !dir.is_home);
             Some(Bound::Project(repository.unwrap_or(&at.here).folder.real_path()?))
         }

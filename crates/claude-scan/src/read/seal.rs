@@ -1,5 +1,5 @@
-//! The part of the disk for a review, which opens one folder, asks nothing about what lies outside
-//! it, and does a limited amount of work however the folder is built.
+//! Confines a review: it opens only the reviewed folder, looks up nothing outside that folder, and
+//! does a limited amount of work whatever the folder contains.
 
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
@@ -10,15 +10,17 @@ use safe_fs::{Limit, Presence, Refusal, Root};
 
 use crate::decide::glob;
 
-/// What a review may do in all, counted as bytes read. Each file and folder has limits of its own,
-/// but links and a catalogue can lead to the same large folder thousands of times.
+/// The limit on a review's total work, measured as bytes read. Each file and folder has its own
+/// limits, but links and catalogues can lead to the same large folder thousands of times.
 const MOST_WORK: u64 = 1 << 30;
 
-/// What a build or a package manager fills. A clone lacks these, and a working copy has them.
+/// Folders that a build or a package manager creates. A fresh clone lacks them, so a path that is
+/// missing there is not a fault.
 const GENERATED: [&str; 9] =
     ["node_modules", ".venv", "venv", "vendor", "dist", "build", ".build", "out", "target"];
 
-/// Each of so many lines is tried on so many folders of a missing path.
+/// Limits for matching a missing path against `.gitignore`: `MOST_IGNORED` lines are tried, on the
+/// first `DEEPEST` components of the path.
 const MOST_IGNORED: usize = 1000;
 const DEEPEST: usize = 8;
 
@@ -27,7 +29,8 @@ pub(crate) mod cost {
     pub(crate) const ENTRY: usize = 512;
     pub(crate) const OPENING: usize = 2048;
     pub(crate) const ROW: usize = 8192;
-    /// Of a larger file only a hash is taken, which is much quicker than to parse or search it.
+    /// The most that one file counts for. A larger file is only hashed, which is much quicker than
+    /// parsing or searching it.
     pub(crate) const MOST_FOR_FILE: usize = 32 << 20;
 }
 
@@ -52,7 +55,8 @@ impl Seal {
         self.work.fetch_add(work as u64, Ordering::Relaxed) + work as u64 <= MOST_WORK
     }
 
-    /// Unknown for a path that leaves the folder, and for what a build would still create.
+    /// What exists at `path`. The answer is "unknown" for a path outside the reviewed folder, and
+    /// for a missing path that a build may create.
     pub(super) fn presence(&self, path: &Path) -> Presence {
         let Ok(root) = &self.root else { return Presence::Unknown };
         match root.presence(path) {

@@ -10,7 +10,7 @@ use safe_fs::Contents;
 
 use crate::secrets::{self, FileKind, Search};
 
-/// By real path.
+/// The searched files, by their real paths.
 #[derive(Default)]
 pub(crate) struct SearchedFiles(pub(crate) BTreeMap<PathBuf, SearchedFile>);
 
@@ -47,7 +47,8 @@ impl SearchedFile {
 impl SearchedFiles {
     pub(crate) fn add(&mut self, real: &Path, mut file: SearchedFile) {
         let known = self.0.entry(real.into()).or_default();
-        // The first path decides what kind of file it is, whichever thread came first.
+        // The path that sorts first decides the kind of file, so that the result does not depend on
+        // the order of the threads.
         if known.paths.first().is_none_or(|first| Some(first) > file.paths.first()) {
             (known.search, known.readable_by_others) = (file.search, file.readable_by_others);
         }

@@ -1,6 +1,6 @@
-//! Finding the files that define servers under a name of their own, as those for `--mcp-config` do.
-//! Nothing shows such a file to be a client's until it has been read, so a file that cannot be
-//! read is passed over, and one without servers does not count as searched.
+//! Finds files that define servers but have no standard name, such as those for `--mcp-config`.
+//! heads can only tell what such a file is by reading it. So an unreadable file is ignored, and a
+//! file without servers does not count as searched.
 
 use std::path::Path;
 
@@ -33,7 +33,8 @@ pub(super) fn among(disk: &Disk, folder: &Folder, entries: &[Entry]) {
         if entry.kind == Kind::Folder && HIDDEN_FOLDERS.iter().any(|it| entry.name == *it) {
             in_folder(disk, &Disk { notes_skips: false, ..disk.clone() }.enter(folder, name));
         } else if entry.kind == Kind::File
-            // No client loads such a file by itself, so a review reads it only if its name says so.
+            // No client loads such a file by itself, so a review reads it only if its name contains
+            // `mcp`.
             && (disk.shared.seal.is_none() || name.to_string_lossy().contains("mcp"))
             && secrets::may_define_servers(&folder.join(name))
             && !safe_fs::is_credential_store(name)
@@ -42,7 +43,7 @@ pub(super) fn among(disk: &Disk, folder: &Folder, entries: &[Entry]) {
             && disk.spend(contents.bytes().len())
             && secrets::defines_servers(name, contents.bytes())
         {
-            // The disk searches what is read.
+            // Reading the file through `disk` also searches it for secrets.
             let _ = disk.read(folder, name, Limit::CONFIG);
         }
     }

@@ -26,7 +26,7 @@ const NOT_SEARCHED: [&str; 6] = ["node_modules", "target", "vendor", "venv", "__
 
 const CLAUDE: &str = ".claude";
 
-/// Each takes a file handle, of which macOS allows 256.
+/// How many parent folders stay open. Each uses a file handle, and macOS allows only 256.
 const MOST_PARENTS_KEPT: usize = 32;
 
 pub(crate) struct Workspace {
@@ -46,13 +46,15 @@ pub(crate) struct Workspace {
     pub(crate) is_asked_about: bool,
 }
 
-/// A folder in which a client looks for project files, at its real path and as a root of its own.
+/// A folder in which a client looks for project files. It is opened at its real path, as a root.
 pub(crate) struct ProjectDir {
     pub(crate) folder: Folder,
     pub(crate) location: Location,
-    /// In the home, `.claude` and its like are the user's own, and not a project's.
+    /// Whether this folder is the home, where `.claude` and similar folders are the user's and not
+    /// a project's.
     pub(crate) is_home: bool,
-    /// Projects share their parents, and each client asks for the same names.
+    /// A cache of which names exist here. Projects share their parent folders, and every client
+    /// looks for the same names.
     asked: Mutex<Vec<(&'static str, bool)>>,
     /// A working folder's `.claude`, kept open, since a dozen files are looked for in it.
     claude: Option<Folder>,
@@ -101,7 +103,7 @@ impl Projects {
         workspace
     }
 
-    /// On Windows, nobody can rename or delete a folder that is open.
+    /// Closes the cached parent folders. On Windows, an open folder cannot be renamed or deleted.
     pub(crate) fn close_parents(&self) {
         lock(&self.parents).clear();
     }
@@ -145,7 +147,7 @@ impl Projects {
 }
 
 impl Workspace {
-    /// A working folder that heads gave up on.
+    /// A workspace for a working folder that timed out.
     pub(crate) fn unread(disk: &Disk, path: &Path, unread: Unread) -> Self {
         Self::of(disk, Folder::not_read(path.into(), unread))
     }
@@ -167,7 +169,8 @@ impl Workspace {
         }
     }
 
-    /// The working folder and its parents up to `last`; the working folder alone without one.
+    /// The working folder and its parents up to `last`. If `last` is `None`, only the working
+    /// folder.
     pub(crate) fn up_to(&self, last: Option<&Arc<ProjectDir>>) -> &[Arc<ProjectDir>] {
         let index = last.and_then(|last| self.dirs.iter().position(|dir| Arc::ptr_eq(dir, last)));
         self.dirs.get(..=index.unwrap_or(0)).unwrap_or_default()
@@ -188,7 +191,8 @@ impl Workspace {
     /// and no folder in `except` is entered.
     /// A scan for secrets also searches the files with servers that it passes.
     pub(crate) fn search_below(&mut self, disk: &Disk, marks: &[&str], except: &HashSet<PathBuf>) {
-        // A home is no monorepo, and on macOS a walk through it asks for permissions.
+        // Do not search the home or a folder above it. It is not a project, and on macOS walking
+        // through it triggers permission prompts.
         if disk.open_home().is_some_and(|home| home.real_path().starts_with(self.here.path())) {
             return;
         }
@@ -247,7 +251,7 @@ impl ProjectDir {
         Some(Within::Project(self.location.clone()))
     }
 
-    /// Whether anything is seen to stand at `path`.
+    /// Whether anything exists at `path`. False if this folder could not be read.
     pub(crate) fn has(&self, disk: &Disk, path: &'static str) -> bool {
         let (base, rest) = self.nearest(path);
         if let Some(is_there) = base.is_among_entries(rest.as_ref()) {
@@ -263,7 +267,7 @@ impl ProjectDir {
         is_there
     }
 
-    /// Whether it is a project with files that only the client of `places` uses.
+    /// Whether this folder is a project that has files which only the client of `places` uses.
     pub(crate) fn is_marked(&self, disk: &Disk, places: &Places) -> bool {
         !self.is_home && places.project_marks.iter().any(|mark| self.has(disk, mark))
     }
@@ -292,7 +296,7 @@ impl ProjectDir {
         }
     }
 
-    /// The nearest open folder on the way to `path`, and the rest of the way.
+    /// The deepest open folder that contains `path`, and the rest of the path from there.
     pub(super) fn nearest<'a>(&self, path: &'a str) -> (&Folder, &'a str) {
         match (&self.claude, path.split_once('/').unwrap_or((path, ""))) {
             (Some(folder), (CLAUDE, rest)) => (folder, rest),

@@ -1,6 +1,7 @@
-//! Adds to a client's rows the warnings that are the same for every client. The rules say what
-//! each server and hook needs, the disk says whether it is there, and the rules judge the answer. What
-//! each server and hook would run is worked out here too, since a script counts only if it exists.
+//! Adds the warnings that are the same for every client, such as a missing program. The rules in
+//! `decide::start` say what each server and hook needs, this module looks for that on disk, and the
+//! rules judge the result. What each server and hook would run is also worked out here, because a
+//! script is listed only if it exists.
 
 use std::path::Path;
 
@@ -25,7 +26,8 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
             let folder = at.and_then(|at| at.here.folder.real_path());
             let findings = Findings::of(&row.item, folder, disk.machine());
             let mut warnings = judge(disk, findings, row.item.entry.provenance.source.client);
-            // Whatever else is wrong with a blank goes when the blank does.
+            // If the entry still has a placeholder, report only that: its other faults are likely
+            // to disappear once the placeholder is filled in.
             if let Some(blank) = start::blank_left_in(&row.item) {
                 let first = warnings.into_iter().find(|warning| warning.code == Code::Placeholder);
                 warnings = vec![first.unwrap_or(blank)];
@@ -47,7 +49,7 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
         let plugin = row.plugin_folder.as_deref();
         row.runs = Some(with_scripts(disk, at, runs, &row.item.entry, plugin));
     }
-    // Only `why` tells of links, which are too common to be worth a line in a listing.
+    // Only `why` mentions links. They are too common to be worth a line in a listing.
     if disk.reach >= Reach::Leads {
         for row in &mut rows.skills {
             row.warnings.extend(link_of(disk, &row.item));
@@ -56,8 +58,8 @@ pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
     rows
 }
 
-/// What a setting would run, and if it `is_checked` also why it cannot. `folders` are those of the
-/// plugin and the skill that it stands in.
+/// What a setting would run and, if `is_checked` is set, warnings about why it cannot run.
+/// `folders` are the folders of the plugin and of the skill that contain the setting.
 pub(super) fn runs_of_setting(
     disk: &Disk,
     at: Option<&Workspace>,
@@ -90,8 +92,9 @@ pub(super) fn add_scripts(disk: &Disk, at: Option<&Workspace>, files: &mut [Othe
     }
 }
 
-/// In a scan of all projects, an entry of the user's or of a plugin is one item, so its scripts must
-/// not depend on the project in which it happens to be met.
+/// The folders against which an entry's paths are resolved. In a scan of all projects, an entry of
+/// the user or of a plugin is a single item, so its scripts must not depend on which project is
+/// being read.
 fn surroundings<'a>(disk: &'a Disk, at: Option<&'a Workspace>, entry: &Entry) -> Surroundings<'a> {
     let is_projects = matches!(entry.provenance.source.scope, Scope::Project | Scope::Local);
     let at = at.filter(|at| at.is_asked_about || is_projects);
@@ -104,7 +107,7 @@ fn surroundings<'a>(disk: &'a Disk, at: Option<&'a Workspace>, entry: &Entry) ->
     }
 }
 
-/// Finds out which of the scripts exist, and reads those if the scan is to.
+/// Records which of the scripts exist, and reads them if this scan opens scripts.
 fn with_scripts(
     disk: &Disk,
     at: Option<&Workspace>,
@@ -123,7 +126,7 @@ fn with_scripts(
 fn judge(disk: &Disk, findings: Findings, client: Client) -> Vec<Note> {
     let (mut warnings, mut absent_folder) = (Vec::new(), None);
     for need in &findings.needs {
-        // Of a folder that is absent, the files need not be named too.
+        // If a folder has been reported as missing, do not also report the files in it.
         let path = need.sought.path();
         if path.zip(absent_folder).is_some_and(|(path, folder)| path.starts_with(folder)) {
             continue;

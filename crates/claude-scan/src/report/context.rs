@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use crate::decide::Rows;
 use crate::decide::budget::Fitted;
 
-/// The fix names no more of the largest.
+/// How many of the largest costs the fix names.
 const MOST_NAMED: usize = 3;
 
 /// One skill or subagent that the model is told of.
@@ -117,7 +117,8 @@ fn costs(parts: &[Part<'_>], characters_per_token: usize) -> Vec<Cost> {
     costs
 }
 
-/// The sets that have one name apart from a plugin's prefix, and then those with one description.
+/// The sets of parts that share a name, ignoring a plugin's prefix, followed by the sets that share
+/// a description.
 fn duplicates(parts: &[Part<'_>]) -> Vec<Vec<Label>> {
     let (mut by_name, mut by_text) = (IndexMap::<_, Vec<_>>::new(), IndexMap::<_, Vec<_>>::new());
     for (index, part) in parts.iter().enumerate() {

@@ -6,7 +6,8 @@ use sha2::Sha256;
 
 use crate::format::Node;
 
-/// The secret without which a digest cannot be used to test a guess. It has no `Debug`.
+/// The secret key for digests. Without the key, a digest cannot be used to check a guessed value.
+/// The type has no `Debug`, so that the key cannot be printed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct DigestKey([u8; 32]);
 
@@ -16,7 +17,8 @@ impl DigestKey {
         Self(bytes)
     }
 
-    /// The digest of a list. Each part goes in with its length, so that no two lists are alike.
+    /// The digest of a list. Each part is hashed with its length, so that different lists never
+    /// give the same input.
     pub fn digest(&self, parts: &[&[u8]]) -> Digest {
         // HMAC pads a key with zeros to the size of a block, and this constructor cannot fail.
         let mut block = [0; 64];

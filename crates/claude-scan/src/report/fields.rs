@@ -1,7 +1,7 @@
-//! Splitting an item into the fields that a snapshot compares, each with a digest of its value.
+//! Splits an item into the fields that a snapshot compares, each with a digest of its value.
 //!
-//! Stored snapshots are compared with what this gives. So a field keeps its name and its digest in
-//! every release, which `tests/released/snapshot.rs` checks.
+//! Stored snapshots are compared with these fields, so a field must keep its name and its digest in
+//! every release. `tests/released/snapshot.rs` checks this.
 
 use std::collections::BTreeMap;
 
@@ -19,8 +19,9 @@ use crate::format::{Node, launcher};
 use crate::machine::Machine;
 use crate::secrets;
 
-/// The keys of a plugin's entry in a catalogue that are not compared. The first give items of their
-/// own. The others describe what is on offer, and change whenever the client fetches the catalogue.
+/// The keys of a plugin's marketplace entry that are not compared. The first five define separate
+/// items. The rest only describe the plugin, and can change whenever the client updates the
+/// marketplace.
 const NOT_OF_CATALOGUE_ENTRY: [&str; 17] = [
     "mcpServers",
     "hooks",
@@ -44,11 +45,12 @@ const NOT_OF_CATALOGUE_ENTRY: [&str; 17] = [
 /// The fields of one item, as they are gathered.
 pub(super) struct Fields<'a> {
     key: DigestKey,
-    /// It goes into each digest, so that a snapshot does not tell which items share a value.
+    /// The item's name. It is hashed into each digest, so that a snapshot does not reveal which
+    /// items share a value.
     item: &'a str,
     by_name: BTreeMap<Sentence, Vec<Field>>,
-    /// While the fields are those of a server's meaning: what is listed of it, the variables that
-    /// its client's settings set, and the environment.
+    /// Set by [`Self::meaning`], when a server is compared across clients or accounts. Holds the
+    /// server as it is listed, the variables that its client's settings set, and the environment.
     meant: Option<(&'a Server, Node, &'a Machine)>,
 }
 
@@ -58,7 +60,7 @@ struct Shown<'a> {
     program: Option<&'a Program>,
     origin: Option<&'a Origin>,
     package: Option<&'a Package>,
-    /// Of the URL among a launcher's arguments.
+    /// The origin of the URL among a launcher's arguments.
     launcher_origin: Option<&'a Origin>,
     matcher: Option<&'a Label>,
 }
@@ -84,9 +86,10 @@ impl<'a> Shown<'a> {
 }
 
 impl<'a> Fields<'a> {
-    /// `written` is the item's name before it became `label`.
+    /// `written` is the item's name as it is in the file, before it was cleaned to make `label`.
     pub(super) fn new(key: DigestKey, label: &'a Label, written: &'a str) -> Self {
-        // In format 1, the name that goes into a digest has only recognisable secrets withheld.
+        // Digests must match snapshots of format 1, which withheld only recognisable secrets from
+        // the name. So hash the name as written if some other secret was withheld from it.
         let is_withheld = label.as_str().contains(WITHHELD);
         let has_other_secret = is_withheld && recognisable_secrets(written).is_empty();
         let item = if has_other_secret { written } else { label.as_str() };
@@ -115,13 +118,15 @@ impl<'a> Fields<'a> {
             package: server.package.as_ref().or(server.runs.packages.first()),
             ..Shown::of(details)
         };
-        // Nothing of this is stored, and a copy may have another name.
+        // Leave the item's name out of the digests: they are not stored, and a copy of the server
+        // may have another name.
         (self.item, self.meant) = ("", Some((&**server, found.settings_env.clone(), machine)));
         self.keys(entry, &Dialect::COMMON, shown);
         self.transport(details);
     }
 
-    /// Clients write `"type": "stdio"` into an entry that meant the same without it.
+    /// Replaces the field `type` with the effective transport. Clients add `"type": "stdio"` to
+    /// entries that already meant that, which must not count as a change.
     fn transport(&mut self, details: &Details) {
         if let Details::Server(server) = details
             && server.shape.transport != Transport::Unknown
@@ -165,7 +170,8 @@ impl<'a> Fields<'a> {
             return self.keys(&agent.node, &Dialect::COMMON, Shown::default());
         };
         self.markdown(&agent.node, hashes, &["hooks", "mcpServers"]);
-        // A server that is only named there is no item of its own.
+        // A server that the subagent only refers to by name is not a separate item, so compare it
+        // here.
         let servers = agent.node.get("mcpServers").map_or(&[][..], Node::one_or_many);
         for name in servers.iter().filter(|server| server.is_text()) {
             self.value(say!("frontmatter mcpServers"), name, None);
@@ -185,7 +191,8 @@ impl<'a> Fields<'a> {
         self.add(name, bytes.as_deref(), shown, false);
     }
 
-    /// Each key of an entry. The usual ones get the same name in every client's dialect.
+    /// Adds a field for each key of an entry. The common keys get the same field name, however the
+    /// client spells them.
     fn keys(&mut self, entry: &Node, dialect: &Dialect, shown: Shown<'_>) {
         if !entry.is_map() && *entry != Node::Unread {
             return self.command(entry, shown);
@@ -193,7 +200,7 @@ impl<'a> Fields<'a> {
         let address = dialect.addresses.iter().find(|key| entry.get(key).is_some());
         for (key, value) in entry.fields() {
             match (key, value) {
-                // Zed once kept the rest of the entry in there.
+                // Older versions of Zed kept the rest of the entry inside `command`.
                 ("command", Node::Map(_)) => self.keys(value, dialect, shown),
                 ("command", _) => self.command(value, shown),
                 ("args", Node::List(arguments)) => self.arguments(arguments, shown),
@@ -221,8 +228,8 @@ impl<'a> Fields<'a> {
         self.arguments(arguments, shown);
     }
 
-    /// The frontmatter and the body. What stands under `of_other_items` is
-    /// listed as items of its own, so that an edit there is one change.
+    /// Adds fields for the frontmatter and the body. The keys in `of_other_items` are left out
+    /// because they define separate items, and an edit there should be reported only once.
     fn markdown(&mut self, frontmatter: &Node, hashes: &Hashes, of_other_items: &[&str]) {
         if let Some(hash) = &hashes.frontmatter {
             self.add(say!("frontmatter"), Some(hash), None, false);
@@ -247,15 +254,15 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// A field of which a listing shows everything, if it has a value.
+    /// Adds a field whose whole value is safe to show. Does nothing if `text` is `None`.
     fn listed(&mut self, name: Sentence, text: Option<&str>) {
         if let Some(text) = text {
             self.add(name, Some(text.as_bytes()), Some(text), true);
         }
     }
 
-    /// The fields by name, with `argument 2` before `argument 10`. Those that share a name, as
-    /// withheld ones do, become one.
+    /// Returns the fields sorted by name, with `argument 2` before `argument 10`. Fields that share
+    /// a name, as fields with withheld names do, are merged into one.
     pub(super) fn finish(self) -> Vec<Field> {
         let mut fields = Vec::with_capacity(self.by_name.len());
         for mut namesakes in self.by_name.into_values() {
@@ -337,7 +344,8 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// A value under a name that may be a secret itself, and so goes into the digest.
+    /// Adds a field whose name may itself be a secret. The name is hashed into the digest instead
+    /// of being shown.
     pub(super) fn withheld(&mut self, what: &'static str, name: &str, value: Option<&[u8]>) {
         let both = value.map(|value| self.key.digest(&[name.as_bytes(), value]).0);
         let full_name = if what == "field" { name.into() } else { format!("{what} {name}") };
@@ -354,7 +362,7 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// `shown` must be text that a listing shows.
+    /// Adds a field. `shown` must be text that a listing already shows, so that no secret gets in.
     pub(super) fn add(
         &mut self,
         name: Sentence,
@@ -377,13 +385,14 @@ impl<'a> Fields<'a> {
     }
 
     fn digest(&self, field: &str, value: Option<&[u8]>) -> Option<Digest> {
-        // A header's name has no case, so a meaning's digests leave the names to the comparison.
+        // Header names are case-insensitive. So when servers are compared across clients, the
+        // field's name is left out of the digest and is compared separately.
         let field = if self.meant.is_some() { "" } else { field };
         Some(self.key.digest(&[self.item.as_bytes(), field.as_bytes(), value?]))
     }
 }
 
-/// The word is the package, or an option with the package after its `=`.
+/// Whether `word` is the package, or an option with the package after its `=`.
 fn names_package(word: &str, package: &Package) -> bool {
     let value = word.split_once('=').filter(|_| word.starts_with('-')).map_or(word, |it| it.1);
     Package::new(package.registry, value).as_ref() == Some(package)

@@ -1,5 +1,6 @@
-//! From the searched files to findings: whose each secret is, what git has of it, how to take it
-//! out, and whether the user has accepted it.
+//! Turns the secrets in the searched files into findings. It works out which client and account
+//! each secret belongs to, whether git has it, how to remove it, and whether the user has accepted
+//! it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ use crate::read::git::{self, Repository};
 use crate::read::{Disk, SearchedFile, SearchedFiles, by_pattern};
 use crate::secrets::{self, AcceptLines, Accepted, Hit, Search, Variables};
 
-/// Each takes about 1 KiB.
+/// The most findings that are listed for one file. Each finding takes about 1 KiB of memory.
 const MOST_IN_A_FILE: usize = 20_000;
 
 /// The list of accepted findings, at the top of a repository.
@@ -28,13 +29,15 @@ pub(super) struct Findings<'a> {
     pub(super) disk: &'a Disk,
     pub(super) accounts: &'a [AccountFolder],
     pub(super) request: &'a Request,
-    /// The servers that the scan met, which show who reads a file's entries.
+    /// The entries of the servers that the scan found. They show which clients and accounts read
+    /// each entry of a file.
     pub(super) entries: Vec<Entry>,
     /// The repository whose index was searched, if the working tree was not.
     pub(super) staged: Option<Repository>,
 }
 
-/// A client and account that has a secret, with the file as that client knows it.
+/// A client and account that reads a secret: the file's path as that client knows it, the server's
+/// name, and the provenance.
 type Holder = (Location, Label, Provenance);
 
 impl Findings<'_> {
@@ -73,7 +76,7 @@ impl Findings<'_> {
         }
         let by_user = self.accepted_by_user();
 
-        // One index is held at a time.
+        // Work through one checkout at a time, so that only one git index is in memory.
         for (checkout, files) in by_checkout {
             let base =
                 checkout.clone().or_else(|| self.disk.real_folder(self.request.folder.as_ref()?));
@@ -161,7 +164,8 @@ impl Findings<'_> {
         Accepted::parse(&by_pattern::own_file(self.disk, &folder, "accepted").unwrap_or_default())
     }
 
-    /// Each client and account that has the entry, or else the first that reads the file.
+    /// Each client and account that loads the entry with this secret. If there is none, the result
+    /// is `reader`, the first client that reads the file.
     fn holders(
         &self,
         hit: &Hit,
@@ -200,7 +204,8 @@ impl Findings<'_> {
         holders
     }
 
-    /// `None` if the file is none of the client's or the account's that was asked for.
+    /// The first client that reads `file`, with its path for the file. `None` if the requested
+    /// client or account does not read the file.
     fn reader(&self, file: &SearchedFile) -> Option<(Location, Provenance)> {
         let likeliest = file.paths.iter().map(|path| {
             let known_part = self.disk.machine().in_reviewed(path).unwrap_or(path);
@@ -235,7 +240,8 @@ impl Findings<'_> {
     }
 }
 
-/// What git has of one file. `None` stands for what could not be read.
+/// Whether git tracks one file, and which of its secrets are committed. A field is `None` if git's
+/// data could not be read.
 struct InGit {
     is_tracked: Option<bool>,
     /// The secrets in the last commit: the hashes of their values, and their places.
@@ -270,17 +276,19 @@ impl InGit {
         if values.contains(&hit.value) {
             return Some(true);
         }
-        // Other text in the same place may hold the same secret, or the one that it replaced.
+        // If the commit has a different value in the same place, it may contain this secret or an
+        // earlier one, so the answer is unknown.
         (!places.contains(&place_of(hit))).then_some(false)
     }
 }
 
-/// The same for a secret that has only moved to another line.
+/// Identifies where a secret is, without its line, so that a secret that only moved keeps its
+/// place.
 fn place_of(hit: &Hit) -> String {
     format!("{:?}", (&hit.project, &hit.server, &hit.place))
 }
 
-/// `path` from `base`, as git writes it.
+/// `path` relative to `base`, with `/` between the names, as git writes it.
 pub(super) fn relative(path: &Path, base: &Path) -> Option<String> {
     let names: Vec<_> =
         path.strip_prefix(base).ok()?.iter().map(|it| it.to_string_lossy()).collect();

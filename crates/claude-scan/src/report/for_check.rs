@@ -1,4 +1,5 @@
-//! The questions of a probe that only the servers' entries, as written, can answer.
+//! Answers the questions of `heads check` that need the servers' entries as they are written, with
+//! their secrets.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -20,24 +21,28 @@ use crate::secrets::Flagged;
 
 /// Shorter values, such as `true` or `main`, match names by accident, so they are ignored.
 const SHORTEST_WORD: usize = 5;
-/// The same for a value with a digit, which an ordinary name rarely has.
+/// The minimum length for a value with a digit. It is lower because ordinary names rarely have
+/// digits.
 const SHORTEST_WITH_DIGIT: usize = 4;
-/// The same for the variables that a server only inherits. There are many, and most are no secret.
+/// The minimum length for the value of a variable that a server only inherits. It is higher because
+/// there are many of those, and most are not secret.
 const SHORTEST_INHERITED: usize = 8;
-/// A shorter name is a part of many a path by accident, so only a value that equals it counts.
+/// A shorter name occurs inside many paths by accident, so it is withheld only if a value equals
+/// it.
 const SHORTEST_PART: usize = 8;
 
-/// Which of the servers that a client may start a listing may lack, or show under another name.
+/// Whether the client may start servers that heads' listing lacks, or lists under another name.
 #[derive(Clone, Copy, Debug)]
 pub struct Gaps {
-    /// Any server, in the folder or outside any project.
+    /// True if any server may be missing or renamed, in the folder or outside any project.
     pub anywhere: bool,
-    /// A server in the project's own files.
+    /// True if a server in the project's own files may be missing or renamed.
     pub in_project: bool,
 }
 
-/// A listing has gaps if a file was skipped, or a name had to be cleaned. `listing` is the one for
-/// `folder`, which knows the files that are the project's.
+/// Finds the gaps in the list of servers. There is a gap if a file was skipped, or if a server's
+/// name had to be cleaned. `listing` is the inventory for `folder`, and says which skipped files
+/// belong to the project.
 pub fn gaps_in_servers(
     machine: &Machine,
     accounts: &[AccountFolder],
@@ -56,14 +61,15 @@ pub fn gaps_in_servers(
     Gaps {
         anywhere: renamed.clone().next().is_some()
             || scanned.may_hide(any_plugin).any(Skipped::client_may_read_it),
-        // Approval is at stake here, so heads does not rely on its own verdict that a file is invalid.
+        // A project's servers need approval, so count even the files that heads thinks are invalid:
+        // the client might read them anyway.
         in_project: renamed.any(|row| row.item.is_from_project)
             || listing.may_hide(any_plugin).any(is_in_project),
     }
 }
 
-/// The servers of other clients that Claude Code would not start as their own client does. Each is
-/// given with its file and name, and the reason.
+/// The servers of other clients that Claude Code cannot test on their behalf, because it would
+/// start them differently. Each result has the server's file, its name and the reason.
 pub fn unfit_for_claude_code(
     machine: &Machine,
     accounts: &[AccountFolder],
@@ -102,8 +108,9 @@ fn unfitness(server: &Server) -> Option<Sentence> {
     }
 }
 
-/// Corrects what a CLI said by what the entries hold. A name that a server chose is withheld if it
-/// may be one of the server's values, and no token was rejected if none was sent.
+/// Corrects a CLI's answer using the servers' entries. A name that came from a server, such as a
+/// tool's name, is withheld if it may contain one of the entry's values. "Token rejected" becomes
+/// "no credential" if the entry sends no token.
 pub fn compare_with_entries(
     machine: &Machine,
     accounts: &[AccountFolder],
@@ -141,7 +148,8 @@ pub fn compare_with_entries(
     }
 }
 
-/// Drops each name that is a value, holds one, or is a part of one. An argument is given by number.
+/// Removes each name in the diagnosis that equals a value given to the server, contains one, or is
+/// a part of one. A name that is one of the entry's arguments is replaced by the argument's number.
 fn withhold_mentions(
     diagnosis: &mut Diagnosis,
     entries: &[&Server],
@@ -165,7 +173,8 @@ fn withhold_mentions(
         }
         let mut numbers = entries.iter().map(|entry| argument_with(entry, name));
         if let Some(Some(number)) = numbers.next() {
-            // Of several entries with one name, heads cannot tell here which one ran.
+            // If several entries share the server's name, heads cannot tell which one ran, so the
+            // number is kept only if they all agree.
             *argument = numbers.all(|other| other == Some(number)).then_some(number);
             return false;
         }
@@ -184,7 +193,8 @@ fn argument_with(server: &Server, name: &str) -> Option<usize> {
     Some(arguments.position(|argument| argument.text().is_some_and(is_it))? + 1)
 }
 
-/// Whether the entry itself uses `name` as a variable's name, so that it is no value.
+/// Whether the entry itself uses `name` as the name of a variable. If so, `name` is not a secret
+/// value.
 fn names_variable(server: &Server, name: &str) -> bool {
     let node = &server.entry.node;
     let references = [format!("${{{name}}}"), format!("${{{name}:-")];
@@ -282,7 +292,8 @@ fn parts(value: &str) -> Vec<&str> {
     parts
 }
 
-/// The letters and digits, in lower case. Servers and clients change the rest to make a valid name.
+/// The letters and digits of `text`, in lower case. Other characters are ignored because servers
+/// and clients replace them to make a valid name.
 fn comparable(text: &str) -> String {
     text.chars().filter(char::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase()).collect()
 }

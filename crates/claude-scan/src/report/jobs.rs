@@ -14,7 +14,8 @@ use crate::read::{Activity, Disk, lock};
 /// Each thread holds folders open and may parse a large file, and more threads gain little.
 const MOST_THREADS: usize = 4;
 
-/// Time is counted in looks, not by the clock, so that a computer that was asleep blames no job.
+/// How often the running jobs are inspected. A timeout is counted in these looks and not by the
+/// clock, so that no job times out because the computer was asleep.
 const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 const MOST_LOOKS: usize = 16;
 
@@ -38,13 +39,14 @@ struct Progress<J, R> {
 #[derive(Default)]
 struct Watch {
     activity: Arc<Activity>,
-    /// The call that was under way at the last look, and at how many looks before it.
+    /// The file system call that was in progress at the last look. `looks` counts how many looks in
+    /// a row have found the same call.
     call: Option<usize>,
     looks: usize,
 }
 
-/// The result of `work` for each job, in order, or `None` where a call did not answer. The thread
-/// of such a job is left behind, since nothing can interrupt it.
+/// Runs `work` for each job, and returns the results in order. A result is `None` if a file system
+/// call timed out. That job's thread is left running, since nothing can interrupt it.
 pub(super) fn run<J, R, W>(disk: &Disk, jobs: Vec<J>, work: W) -> Vec<Option<R>>
 where
     J: Send + 'static,

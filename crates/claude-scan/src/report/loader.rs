@@ -13,7 +13,7 @@ use crate::decide::budget::{AccountLines, source_of};
 use crate::facts::{Instructions, Offer, SettingsFile, Topic};
 use crate::read::{Disk, Folder, Noted, Workspace};
 
-/// [`Client`] without its types, so that all clients fit in one list.
+/// [`Client`] without its associated types, so that all clients fit in one list of trait objects.
 pub(super) trait Loader: Send + Sync {
     fn known_projects(&self, disk: &Disk) -> Vec<PathBuf>;
 
@@ -25,12 +25,12 @@ pub(super) trait Loader: Send + Sync {
     /// Every row that the client meets when it is started in `at`, or in no project.
     fn all_rows(&self, disk: &Disk, at: Option<&Workspace>) -> Rows;
 
-    /// The project's own rows, and those of the account that bear on them.
+    /// The project's own rows, and the account's rows that affect them or are affected by them.
     fn project_rows(&self, disk: &Disk, at: &Workspace) -> Rows;
 
     fn instructions(&self, disk: &Disk, at: &Workspace) -> Vec<Instructions>;
 
-    /// The rows that the plugin in `folder` would bring, in whichever project.
+    /// The rows that the plugin in `folder` would add if it were installed, in any project.
     fn offered_rows(&self, disk: &Disk, offer: &Offer, folder: &Folder) -> Rows;
 }
 
@@ -38,7 +38,8 @@ pub(super) struct ClientLoader<C: Client> {
     client: C,
     is_asked_for: bool,
     account: OnceLock<(C::Account, Noted)>,
-    /// For a client that only a project shows to be in use.
+    /// The account's facts, read as if the client were in use. They are needed when the client has
+    /// files in a project but none in the home.
     account_assumed_in_use: OnceLock<C::Account>,
     /// The account's part of the list of skills, for the projects that have skills of their own.
     lines: OnceLock<AccountLines>,
@@ -63,7 +64,8 @@ impl<C: Client> ClientLoader<C> {
         self.account.get_or_init(|| disk.noting(read))
     }
 
-    /// The facts for `at`, or `None` if the client is used neither there nor anywhere.
+    /// The facts for `at`. `None` if the client is not in use, either in that project or by the
+    /// user.
     fn facts(&self, disk: &Disk, at: Option<&Workspace>) -> Option<Facts<'_, C>> {
         let (account, _) = self.account(disk);
         let (project, Noted { settings, .. }) =

@@ -1,7 +1,7 @@
 //! Where a server's entry is written, for a program that reads the entry itself.
 //!
-//! A path or key that was cleaned, cut or withheld would lead nowhere, or to another entry. So a
-//! locator is given only if reducing changes none of its parts.
+//! A path or key that was cleaned, shortened or withheld would lead nowhere, or to another entry.
+//! So a locator is returned only if every part of it can be shown exactly as it is written.
 
 use std::path::Path;
 
@@ -11,8 +11,9 @@ use crate::decide::{Row, Server};
 use crate::facts::{Entry, Step};
 use crate::machine::Machine;
 
-/// The locator of the server's own entry, and those of all parts of a merged one, weakest first.
-/// One part alone would mislead, so if any has no locator there is none at all.
+/// The locator of the server's own entry and, for a merged server, the locators of all its parts,
+/// from lowest to highest precedence. An incomplete set would mislead, so if any part has no
+/// locator, none is returned.
 pub(super) fn of_server(row: &Row<Server>, machine: &Machine) -> (Option<Locator>, Vec<Locator>) {
     let server = &row.item;
     let plugin_root = row.plugin_folder.as_deref().and_then(|folder| exact_path(folder, machine));

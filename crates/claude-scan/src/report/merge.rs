@@ -1,5 +1,6 @@
-//! Merges the jobs' items. An item that several folders share gets its best state, so neither the
-//! names nor the order of the projects can change a state.
+//! Merges the items that the jobs found. An item that several folders share gets the state that is
+//! closest to loading, so that the result does not depend on the names or the order of the
+//! projects.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use indexmap::map::Entry;
 use super::owned;
 use super::records::{Record, Records};
 
-/// A warning names no more projects.
+/// How many projects a warning names.
 const MOST_NAMED: usize = 3;
 
 struct Merged<'a> {
@@ -23,7 +24,7 @@ struct Merged<'a> {
     states: Vec<StateIn<'a>>,
 }
 
-/// An item's state in a folder that was judged with it; `None` stands for no project.
+/// An item's state in one folder for which the item was judged. `None` means outside any project.
 type StateIn<'a> = (State, Option<&'a Location>);
 
 pub(super) fn items(mut results: Vec<Records>, skipped: &[Skipped]) -> Vec<Item> {
@@ -69,7 +70,8 @@ fn add_fields_of_files(records: &mut [Record]) {
     }
 }
 
-/// The one fix for several links is known only once all of them have been met.
+/// Updates the fix of each item that depends on a skipped link. Several links can share one fix,
+/// which is known only after the scan has seen all of them.
 fn use_shared_fixes(items: &mut [Item], skipped: &[Skipped]) {
     let links: HashMap<_, _> =
         skipped.iter().filter(|it| it.fix.is_some()).map(|it| (&it.path, it)).collect();
@@ -80,7 +82,8 @@ fn use_shared_fixes(items: &mut [Item], skipped: &[Skipped]) {
     }
 }
 
-/// A skill can win under its folder's name, and then take the one in its frontmatter.
+/// Gives each winning skill its final name. A skill can shadow another under its folder's name, and
+/// only afterwards take the name in its frontmatter.
 fn rename_winners(items: &mut [Item]) {
     let mut renamed = HashMap::default();
     for Item { key, name, .. } in items.iter().filter(|item| item.name != item.key.name) {
@@ -99,7 +102,8 @@ fn rename_winners(items: &mut [Item]) {
 impl<'a> Merged<'a> {
     fn add(&mut self, record: Record, folder: Option<&'a Location>) {
         let item = &record.item;
-        // A plugin's contents are listed where it is on. Where it is off, they have no state.
+        // A plugin's contents are listed only where the plugin is enabled, so ignore their state in
+        // the folders where it is disabled.
         match (self.best.item.is_listed, item.is_listed) {
             (true, false) => return,
             (false, true) => self.states.clear(),
@@ -143,7 +147,7 @@ impl<'a> Merged<'a> {
     }
 }
 
-/// "in" before each of the first few projects, in order.
+/// "in PROJECT" for each of the first few projects in sorted order, then a count of the rest.
 fn places<'a>(folders: impl Iterator<Item = &'a Location>) -> Vec<Sentence> {
     let folders: BTreeSet<_> = folders.collect();
     let mut places: Vec<_> = folders.iter().take(MOST_NAMED).map(|it| say!("in {}", it)).collect();

@@ -62,8 +62,9 @@ pub fn with_fields(
     Inventory { skipped_links: owned::skipped_links(&scan.disk, key), ..inventory }
 }
 
-/// Like [`with_fields`], but a server's fields stand for what its entry means, so that they can be
-/// compared with those of another client. They depend on the environment, and must not be stored.
+/// Like [`with_fields`], but each server's entry is first converted to a form that is common to all
+/// clients, so that servers can be compared across clients. These fields depend on the environment,
+/// and must not be stored.
 pub fn with_meanings(
     machine: &Machine,
     accounts: &[AccountFolder],
@@ -101,14 +102,15 @@ pub struct Survey {
     pub here: Vec<Item>,
 }
 
-/// Which files a survey opens. Each includes those before it.
+/// Which files a survey opens. Each depth also opens the files of the depths before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
-    /// The files that define items, and the copies of those.
+    /// The files that define items, and backup copies of those files.
     Items,
-    /// Instructions, and the other items of the kind `file` that are no scripts.
+    /// Instruction files, and the other items of the kind `file`, except scripts.
     Files,
-    /// Scripts, and the files in the folders of skills and plugins. Guarantee 3 says who may.
+    /// Scripts, and the files in the folders of skills and plugins. Guarantee 3 says which commands
+    /// may open these.
     Scripts,
 }
 

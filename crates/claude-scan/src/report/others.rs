@@ -12,7 +12,7 @@ use crate::facts::{ClientAccount, OtherFile};
 use crate::read::other_files::{Finder, Taken};
 use crate::read::{Disk, Folder, ProjectDir, Workspace};
 
-/// The files and folders that the listed items of `results` stand for.
+/// The files and folders that the listed items in `results` already account for.
 pub(super) fn taken<'a>(results: impl IntoIterator<Item = &'a Records>) -> Taken<'a> {
     let mut taken = Taken::default();
     for records in results {
@@ -35,9 +35,10 @@ fn accounts_for_its_file(item: &Item) -> bool {
     item.is_listed && !item.key.file.as_str().ends_with(".js")
 }
 
-/// Drops the items of the kind `file` that something else accounts for. A file of a repository's
-/// top folder may hold items there, and none in a subfolder. A file from which a client loads items
-/// is listed as skipped if it cannot be read, and an unread `SKILL.md` stands for its folder.
+/// Removes the items of the kind `file` that are already reported in another way: as the source of
+/// other items, as a settings file, or as a skipped file. This is done after the merge, because a
+/// file at the top of a repository may define items when a client starts there, but not when it
+/// starts in a subfolder. A skipped `SKILL.md` accounts for its whole folder.
 pub(super) fn drop_accounted_for(inventory: &mut Inventory, settings_files: &[Location]) {
     let Inventory { items, others, skipped, .. } = inventory;
     let of_clients = skipped.iter().filter(|skipped| !skipped.readers.is_empty());
@@ -55,7 +56,7 @@ pub(super) fn drop_accounted_for(inventory: &mut Inventory, settings_files: &[Lo
     });
 }
 
-/// In the folders of the user and the administrator.
+/// The files that belong to no item, in the folders of the user and the administrator.
 pub(super) fn in_account(
     disk: &Disk,
     folders: &[(Folder, Arc<Provenance>)],
@@ -95,7 +96,8 @@ pub(super) fn search_project(disk: &Disk, dir: &ProjectDir) {
     }
 }
 
-/// Unless `is_whole`, only the instructions.
+/// One client's files in `dir` that belong to no item. If `is_whole` is false, only instruction
+/// files are returned.
 fn in_project(
     disk: &Disk,
     owner: &ClientAccount,

@@ -17,7 +17,7 @@ use crate::facts::{Content, OwnedFile, OwnedFiles};
 use crate::format::Node;
 use crate::read::Disk;
 
-/// The files of one item, with what it takes to make their fields.
+/// The files of one item, with the data that is needed to compute their fields.
 #[derive(Clone)]
 pub(super) struct Owned {
     pub(super) key: DigestKey,
@@ -29,14 +29,15 @@ pub(super) struct Owned {
     pub(super) scripts: OwnedFiles,
 }
 
-/// How close an item's claim to a file is. The lowest wins.
+/// How directly a file belongs to an item. If several items claim a file, the lowest claim wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Claim {
     /// The file defines the item, or the item runs it.
     Direct,
-    /// The file is the plugin's manifest, or its like.
+    /// The file is a plugin's manifest, or another JSON file that is compared key by key.
     Manifest,
-    /// The file lies in the item's folder. The innermost folder has the shortest path to it.
+    /// The file is in the item's folder. If folders are nested, the innermost wins, because its
+    /// path to the file is the shortest.
     InFolder { length_of_path: usize, is_plugin: bool },
 }
 
@@ -98,7 +99,8 @@ fn claim(item: &Item, file: &OwnedFile) -> Claim {
     }
 }
 
-/// Adds `what PATH` for the content, and `executable PATH` and `link PATH` where they apply.
+/// Adds a field for the file's content, named `script PATH` or `file PATH` according to `what`.
+/// Also adds `executable PATH` and `link PATH` where they apply.
 fn add_file(
     fields: &mut Fields<'_>,
     item: &Item,
@@ -143,14 +145,16 @@ fn add_file(
     }
 }
 
-/// A listing leaves out a script whose path is also one of the entry's secrets.
+/// Whether a listing shows this script. A listing leaves out a script whose path is also one of the
+/// entry's secrets.
 fn is_listed_script(item: &Item, path: &str) -> bool {
     let mut listed = item.details.runs().into_iter().flat_map(|runs| &runs.scripts);
     listed.any(|script| Path::new(script.as_str()).ends_with(path))
 }
 
-/// Adds `key NAME in PATH` for what is left of each key without the `entries`, which are items of
-/// their own. So a new server is one change, and a key that heads does not know is one too.
+/// Adds a field `key NAME in PATH` for each top-level key of a JSON file. The `entries` are removed
+/// first, because they are separate items. So a new server is reported once, and a change to a key
+/// that heads does not know is still reported.
 fn add_keys(fields: &mut Fields<'_>, item: &Item, path: &Sentence, root: &Node, entries: &[Node]) {
     let entries: HashSet<_> = entries.iter().filter_map(canonical).collect();
     let is_of_another_item = |value: &Node| {

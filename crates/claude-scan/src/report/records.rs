@@ -1,4 +1,5 @@
-//! Where rows become records. Nothing but reduced text gets past this module.
+//! Turns the rules' rows, which may hold secrets, into records, which cannot. Only text from which
+//! secrets have been removed gets past this module.
 
 use std::sync::Arc;
 
@@ -22,13 +23,13 @@ use crate::machine::Machine;
 use crate::read::{Disk, Reach, Workspace};
 use crate::secrets::Flagged;
 
-/// What a scan is to give.
+/// Which results a scan must produce.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Wanted {
     Listed,
     /// The secrets in one project's own files. Nothing of the user's is opened.
     ProjectFindings,
-    /// All that the list of problems is made from: every row, and the secrets.
+    /// Everything that the list of problems needs: every row, listed or not, and the secrets.
     Survey,
     /// A survey in which scripts and bundled files are searched too.
     Secrets,
@@ -40,7 +41,8 @@ pub(super) enum Wanted {
     Context,
     /// What is listed, with the digests of its fields.
     WithFields(DigestKey),
-    /// The same, with the fields of each server taken from what its entry means.
+    /// Like `WithFields`, but each server's entry is first converted to the form that is common to
+    /// all clients.
     WithMeanings(DigestKey),
 }
 
@@ -78,8 +80,8 @@ impl Wanted {
         }
     }
 
-    /// The fields that `add` gives the item of that key, if they are wanted. `written` is the
-    /// name from which the key was made.
+    /// The fields that `add` produces for `item`, or none if this scan does not need fields.
+    /// `written` is the item's name as it is in the file.
     fn fields<'a>(
         self,
         item: &'a ItemKey,
@@ -92,8 +94,8 @@ impl Wanted {
         fields.finish()
     }
 
-    /// An item's `files` and the scripts that it `runs`, if their fields are wanted. `written` is
-    /// the name from which its key is made.
+    /// An item's `files` and the scripts that it `runs`, or `None` if this scan does not need
+    /// fields. `written` is the item's name as it is in the file.
     fn owned(self, written: &str, files: &OwnedFiles, runs: Option<&Runs>) -> Option<Owned> {
         let key = self.key()?;
         let scripts = runs.map(|runs| runs.script_files.clone()).unwrap_or_default();
@@ -111,13 +113,14 @@ pub(super) struct Records {
     /// In a scan for secrets, each server's entry as it is written.
     pub(super) entries: Vec<Entry>,
     pub(super) contexts: Vec<Context>,
-    /// The files whose keys are items, so that they are no items themselves.
+    /// The settings files. Their keys are listed as items, so the files themselves are not.
     pub(super) settings_files: Vec<Location>,
-    /// The secrets in the file of the last setting.
+    /// A cache of the secrets in the file that the most recently added setting came from.
     pub(super) last_flagged: Option<(Location, Arc<Flagged>)>,
 }
 
-/// An item, with what the merge needs of it. The jobs work that out, since they run side by side.
+/// An item, with the data that the merge needs. The jobs compute that data, since they run in
+/// parallel and the merge does not.
 #[derive(Clone)]
 pub(super) struct Record {
     pub(super) item: Item,
@@ -137,13 +140,16 @@ impl Records {
         if let Some(first) = rows.settings_files.first().filter(|_| wanted.has_others()) {
             let left_out = files::places_of(first.provenance.source.client).left_out_keys;
             for found in settings::of(&rows, left_out) {
-                // Only code has `runs` in a listing. A file of instructions is only compared.
+                // A listing shows `runs` only for a setting that runs code. A file that another
+                // setting names, such as an instruction file, is needed only by a scan that opens
+                // scripts.
                 let is_wanted =
                     found.may_name_script() && (found.effect == Effect::Runs || disk.opens_scripts);
                 let runs = is_wanted
                     .then(|| causes::runs_of_setting(disk, at, &found, false, (None, None)));
                 let mut runs = runs.flatten().map(|(runs, _)| runs);
-                // Of any other key heads only guesses that it holds a command, and its value may be a secret.
+                // For any other key, heads only guesses that the value is a command. The value may
+                // be a secret, so keep only the scripts that it names.
                 let is_command =
                     found.keys.first() == Some(&"hooks") || found.keys.last() == Some(&"command");
                 if let Some(runs) = runs.as_deref_mut().filter(|_| !is_command) {
@@ -238,7 +244,7 @@ impl Records {
     }
 }
 
-/// Tells apart the items that agree in all the rest of their key.
+/// Numbers the items whose keys are otherwise equal, so that every key is unique.
 pub(super) fn number_namesakes(records: &mut [Record]) {
     let mut counts = HashMap::with_capacity(records.len());
     for record in records {
@@ -395,7 +401,8 @@ fn file(found: &OtherFile, machine: &Machine) -> Item {
     Item { warnings: Vec::from_iter(warning), ..unjudged(key, details) }
 }
 
-/// A setting or a file, for which there are no rules.
+/// An item in the state `unknown`, for a setting or a file. heads has no rules for whether those
+/// load.
 fn unjudged(key: ItemKey, details: Details) -> Item {
     let reason = say!("heads has no rules for whether the client uses it.");
     Item {
@@ -412,7 +419,8 @@ fn unjudged(key: ItemKey, details: Details) -> Item {
     }
 }
 
-/// A line of a variable's value, or of a manifest inside an archive, is no line of the item's file.
+/// The entry's line in the item's file. `None` if the entry is in an environment variable or inside
+/// an archive, where a line number would not refer to that file.
 fn line(entry: &Entry) -> Option<usize> {
     let is_text_file =
         entry.file.format != FileFormat::Bundle && !entry.file.real.as_os_str().is_empty();

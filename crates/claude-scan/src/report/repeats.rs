@@ -1,5 +1,6 @@
-//! A password that looks like a name is known to be a secret only by where it stands. If an item
-//! repeats it in another place, such as its description, it is withheld there too.
+//! Withholds a secret wherever an item repeats it. A password that looks like an ordinary name is
+//! detected only by its position, such as after `--password`, so it would otherwise be shown where
+//! it is repeated, such as in the item's description.
 
 use claude_model::detect::WITHHELD;
 use claude_model::{Description, Details, Item, Label, say};
@@ -8,7 +9,8 @@ use crate::facts::SettingsFile;
 use crate::format::Node;
 use crate::secrets::Flagged;
 
-/// The secrets in a skill's or a subagent's frontmatter. Its description is judged as it is reduced.
+/// The secrets in a skill's or a subagent's frontmatter, apart from `description`.
+/// [`Description::new`] withholds the secrets in the description itself.
 pub(super) fn beside_description(frontmatter: &Node) -> Flagged {
     Flagged::in_entry(&frontmatter.without("description"))
 }
@@ -16,7 +18,7 @@ pub(super) fn beside_description(frontmatter: &Node) -> Flagged {
 /// The secrets in the settings of a file.
 pub(super) fn in_settings(file: &SettingsFile) -> Flagged {
     let Some(document) = &file.document else { return Flagged::default() };
-    // A state file is mostly history.
+    // A state file is mostly history, so search only the keys that are known to be settings.
     let is_setting = |key: &str| file.known_keys.is_none_or(|known| known.contains(&key));
     let settings = document.root.fields().filter(|(key, _)| is_setting(key));
     Flagged::in_entry(&Node::of_fields(settings.map(|(key, value)| (key.into(), value.clone()))))

@@ -9,10 +9,12 @@ pub struct Request {
     pub client: Option<Client>,
     /// Only this account, and so only its client.
     pub account: Option<Label>,
-    /// What a client started in this folder gets, with the selected account of each runner.
+    /// Scan only what a client started in this folder would load, using each client's selected
+    /// account.
     pub folder: Option<PathBuf>,
-    /// Whether to leave out what `folder` would add, and so get what loads in every folder. The
-    /// home cannot stand for that: to a second account, `~/.claude` is a project's folder.
+    /// Whether to leave out what `folder` would add, which leaves what loads in every folder.
+    /// Scanning the home would not give that, because a second account treats `~/.claude` as a
+    /// project's folder.
     pub is_outside_projects: bool,
     /// Without a `folder`, a project to scan beside those that the clients have recorded.
     pub unrecorded_project: Option<PathBuf>,

@@ -36,7 +36,7 @@ struct Target {
     account: Option<AccountFolder>,
     /// Whether it gets the projects that no account knows.
     is_default: bool,
-    /// False for an account that only lends its list of projects.
+    /// False for an account that is read only for its list of projects.
     is_wanted: bool,
     /// Whether a client that is started in a folder would use this account.
     is_selected: bool,
@@ -47,7 +47,7 @@ struct Target {
 /// What the jobs for folders share.
 struct Plan {
     targets: Vec<Target>,
-    /// Each is [`comparable`].
+    /// The projects that any account of Claude Code knows, each normalised by [`comparable`].
     known_to_claude: HashSet<OsString>,
     projects: Projects,
     /// The files to read in each project only for their secrets.
@@ -59,7 +59,8 @@ struct Plan {
 enum Job {
     /// The rows of one target that need no project.
     Account(usize),
-    /// The rows of all targets for one project, which is not opened if it did not answer before.
+    /// The rows of all targets for one project. With `Some`, the project timed out on an earlier
+    /// try and is not opened again.
     Project(PathBuf, Option<Unread>),
 }
 
@@ -99,14 +100,16 @@ impl<'a> Scan<'a> {
         self.finish(inventory, self.start_in(plan, folder, marks))
     }
 
-    /// [`Self::everywhere`], and the items of [`Self::in_folder`]. No account is read twice.
+    /// Returns both [`Self::everywhere`] and the items of [`Self::in_folder`], reading each account
+    /// only once.
     pub(super) fn everywhere_and_in(&self, folder: Option<&Path>) -> (Inventory, Vec<Item>) {
         let mut inventory = Inventory::default();
         let plan = self.read_accounts(&mut inventory);
         let mut here =
             folder.map(|it| self.start_in(plan.clone(), it, Vec::new())).unwrap_or_default();
         let mut results = self.all_projects(plan, &mut inventory, None);
-        // The folder's files were searched for secrets too, and its entries say whose those are.
+        // The folder's files were searched for secrets too. Its entries are needed to tell which
+        // server and client each secret belongs to.
         let entries = here.iter_mut().flat_map(|it| std::mem::take(&mut it.entries)).collect();
         let is_other = |record: &mut Record| record.item.key.kind.is_other();
         let items = here.iter_mut().flat_map(|it| it.items.extract_if(.., is_other)).collect();
@@ -249,8 +252,9 @@ impl<'a> Scan<'a> {
         let mut targets = Targets { request: self.request, found: Vec::new() };
         clients::visit_all(self.accounts, &mut targets);
         let mut targets = targets.found;
-        // Any client's projects are where to look for another's files, except that a second
-        // account keeps to its own and Claude Desktop has none.
+        // The projects that any client knows are searched for every client's files. There are two
+        // exceptions: a second account gets only the projects that it knows, and Claude Desktop has
+        // no projects.
         let needs_projects = self.request.folder.is_none();
         let borrows_projects = needs_projects
             && targets
@@ -304,7 +308,8 @@ impl<'a> Scan<'a> {
         Arc::new(plan)
     }
 
-    /// A project that does not answer is run again unopened, for the rows that its account holds.
+    /// Runs the jobs. If a project's folder times out, its job is run again without opening the
+    /// folder, to get the rows that the account's own files hold for that project.
     fn run(&self, plan: Arc<Plan>, jobs: Vec<Job>) -> Vec<Records> {
         let shared = plan.clone();
         let work = move |disk: &Disk, job| shared.run(disk, job);
@@ -446,7 +451,8 @@ impl Plan {
         records
     }
 
-    /// `records` has the rows of `target`.
+    /// Adds the account's files that belong to no item. `records` must already hold the rows of
+    /// `target`.
     fn add_account_files(&self, disk: &Disk, target: &Target, records: &mut Records) {
         let folders = &target.loader.noted(disk).folders;
         if self.wanted.has_others() && !folders.is_empty() {
@@ -463,12 +469,14 @@ impl Plan {
         disk.read_by(targets.map(|target| target.reader(Some(&location))))
     }
 
-    /// The names that show a folder to have files that are searched for secrets, if any are.
+    /// The file and folder names that mark a subfolder as worth searching for secrets. Empty if
+    /// this scan does not search for secrets.
     fn marks_of_searched_files(&self) -> Vec<&'static str> {
         if self.searched.is_empty() { Vec::new() } else { clients::marks_of_any_file() }
     }
 
-    /// An account gets the projects that it knows. The default account stands in for the rest.
+    /// Whether `target` is scanned in `project`. Each account gets the projects that it knows, and
+    /// the default account also gets the remaining projects.
     fn is_for(&self, target: &Target, project: &Path) -> bool {
         let is_taken = target.client == Client::ClaudeCode
             && self.known_to_claude.contains(&*comparable(project));
@@ -477,7 +485,8 @@ impl Plan {
     }
 }
 
-/// On Windows, Claude Code's `C:/Users/Jo/app` is Codex's `c:\users\jo\app`.
+/// Normalises a project's path for comparison. On Windows, Claude Code writes `C:/Users/Jo/app`
+/// where Codex writes `c:\users\jo\app`.
 fn comparable(project: &Path) -> Cow<'_, OsStr> {
     if cfg!(windows) {
         Cow::Owned(project.to_string_lossy().replace('/', "\\").to_lowercase().into())
@@ -486,10 +495,12 @@ fn comparable(project: &Path) -> Cow<'_, OsStr> {
     }
 }
 
-/// Of a project that cannot be opened, only the servers that its account holds for it are left.
+/// For a project whose folder cannot be opened, keeps only the servers that the account's own file
+/// defines for that project.
 fn only_local(mut rows: Rows, at: &Workspace) -> Rows {
     rows.servers.retain(|row| row.scope() == Scope::Local);
-    // A path of another system was not looked for.
+    // A path that is not absolute here comes from another operating system, and was never looked
+    // up.
     if !at.here.folder.exists() && at.asked_as.is_absolute() {
         for row in &mut rows.servers {
             let message = say!("Its project's folder, {}, does not exist.", at.here.location);

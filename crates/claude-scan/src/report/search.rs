@@ -1,5 +1,5 @@
-//! The files that a search for secrets reads beyond those that rows come from: by their paths in
-//! an account or a project, or as the user names them.
+//! Reads the extra files that are searched for secrets although they define no item. They are found
+//! by their paths in an account's or a project's folder, or the user names them.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -39,7 +39,8 @@ pub fn secrets_in_files(
         .into_inventory(&searched)
 }
 
-/// The copies that an account's folder holds of its configuration and its environment.
+/// Reads the backups and environment files in an account's folder, which may hold copies of its
+/// secrets.
 pub(super) fn read_account(disk: &Disk, account: &AccountFolder, patterns: &[(Client, Pattern)]) {
     if patterns.is_empty() {
         return;

@@ -100,7 +100,8 @@ fn is_name(key: &str) -> bool {
     parts.all(|part| KeyName::header(part).is_some()) && !may_be_secret(key)
 }
 
-/// Each rule of a list of permission rules, with what may be shown of it. `None` for any other value.
+/// Each rule in a list of permission rules, paired with the text that may be shown for it. `None`
+/// if the setting is not such a list.
 pub(super) fn rules<'a>(setting: &Setting<'a>) -> Option<Vec<(Sentence, &'a Node)>> {
     if setting.effect != Effect::Allows || !setting.value.is_list() {
         return None;
@@ -147,7 +148,7 @@ fn command(pattern: &str) -> Option<Sentence> {
     })
 }
 
-/// What may be shown of a value that is no list of rules.
+/// The text that may be shown for a value that is not a list of permission rules.
 pub(super) fn words(setting: &Setting<'_>) -> Vec<Sentence> {
     let names_variables = setting.keys.last().is_some_and(|key| VARIABLE_NAMES.contains(key));
     let word = |value: &Node| match value {

@@ -11,7 +11,8 @@ use crate::format::frontmatter::Frontmatter;
 use crate::format::{Node, launcher};
 use crate::secrets::{self, Flagged};
 
-/// Whatever has to be withheld is named in `warnings`. The caller adds the locators and `runs`.
+/// Reduces a server's entry to the parts that are safe to show, and adds a warning for each part
+/// that is withheld. The caller fills in the locators and `runs`.
 pub(crate) fn reduce(
     entry: &Node,
     dialect: &Dialect,
@@ -89,7 +90,8 @@ pub(crate) fn reduce(
     }
 }
 
-/// A program whose name is one of the entry's secrets is taken out of the warnings too.
+/// Returns `program` unless its name is one of the entry's secrets. In that case the name is also
+/// removed from `warnings`.
 fn unless_flagged(
     program: Option<Program>,
     flagged: &Flagged,

@@ -1,4 +1,5 @@
-//! What a command that copies a server may say of each of its values.
+//! Classifies each value of a server's entry, so that heads can print a command that copies the
+//! server without showing the value.
 
 use claude_model::{KeyName, Server, ValueForm};
 

@@ -51,7 +51,8 @@ pub fn why(
     let disk = here.disk.reaching(Reach::Clients);
     let mut others = Scan { disk, request: &Request::default(), ..here }.everywhere(Some(folder));
     keep_named(&mut others.items, name, &mut all_names);
-    // That some hook runs `git` does not answer a question about a server called git.
+    // If some item has this name, drop the items that merely run a program of that name. A hook
+    // that runs `git` does not answer a question about a server called git.
     if found.items.iter().chain(&others.items).any(|item| is_called(item, name)) {
         for items in [&mut found.items, &mut others.items] {
             items.retain(|item| is_called(item, name) || runs(item, name));
@@ -66,7 +67,8 @@ pub fn why(
     }
     found.items.sort_by_key(|item| (item.key.kind, rank(&item.verdict)));
 
-    // If nothing has the name, an unread skill may: its frontmatter can give it any.
+    // If no item has the name, any unread skill might have it, because frontmatter can set any
+    // name.
     let missing =
         Missing { name: found.items.first().map(|_| name.as_str()), ..Missing::default() };
     let is_settled = found.items.iter().all(|item| item.verdict.state != State::Unknown);
@@ -87,8 +89,8 @@ pub fn why(
     Explanation { found, active, certain, next }
 }
 
-/// What may hide the item. A link to nothing hides no item, but if it stands in the place of a
-/// client's settings, it is the likely reason why one is missing.
+/// The skipped files that may explain why `item` is missing. A broken link cannot hide an item, but
+/// it is included if it replaces a client's settings file, where it is the likely cause.
 fn bearing_on<'a>(inventory: &'a Inventory, item: Missing<'a>) -> Vec<&'a Skipped> {
     let settings = Missing { kind: Some(ItemKind::Plugin), ..item };
     let links = inventory.skipped.iter().filter(|it| it.code == SkipCode::BrokenLink);
@@ -197,9 +199,9 @@ struct Asked<'a> {
 }
 
 impl Asked<'_> {
-    /// Those of `others`, the namesakes on the whole computer, that say why a client lacks the name
-    /// here. Each client and kind is answered for by itself: that Cursor loads a server does not
-    /// explain why Claude Code does not.
+    /// Picks from `others`, the items of that name anywhere on the computer, those that explain why
+    /// a client lacks the name in this folder. Each client and kind of item is considered
+    /// separately: Cursor loading a server does not explain why Claude Code does not.
     fn what_explains_a_lack(
         &self,
         here: &[Item],
@@ -209,13 +211,14 @@ impl Asked<'_> {
         let active = here.iter().filter(|item| item.verdict.is_active());
         let answered: HashSet<_> = active.map(|item| (item.client(), item.key.kind)).collect();
         let seen: HashSet<_> = here.iter().map(|item| &item.key).collect();
-        // What a plugin's folder brings is, to the scan of all projects, a misplaced entry.
+        // The scan of all projects sees a plugin folder's entries as misplaced. Do not report them
+        // a second time.
         let of_plugin = here.iter().filter(|it| it.verdict.code() == Some(Code::InPluginFolder));
         let of_plugin: HashSet<_> = of_plugin.map(|item| &item.key.file).collect();
         others.retain(|item| {
             let is_lacking = self.client().is_none_or(|asked| asked == item.client())
                 && !answered.contains(&(item.client(), item.key.kind));
-            // Whoever asks for a package or a script wants to know of everyone who runs it.
+            // If the name is a package or a script, show every item that runs it.
             let is_wanted = answered.is_empty() || is_lacking || runs(item, name);
             // The client that was asked about may read another client's file too.
             let is_read_here = self.client().is_some_and(|asked| asked != item.client())
@@ -241,7 +244,8 @@ impl Asked<'_> {
         self.request.client.or(self.account().map(|it| it.account.runner.client()))
     }
 
-    /// The verdict here on an item that was found elsewhere.
+    /// The verdict, for the folder that was asked about, on an item that belongs to another
+    /// project, account or client.
     fn belongs_elsewhere(&self, item: &Item) -> Verdict {
         let (code, mut reason, fix) = self.whose_it_is(item);
         if let Some(there) = &item.verdict.reason
@@ -339,7 +343,7 @@ fn budget_fixes(found: &Inventory) -> Vec<Sentence> {
     contexts.filter_map(|context| context.fix.clone()).collect()
 }
 
-/// Where to act on the warnings of the servers that load.
+/// For the loaded items whose warnings may stop them from working: which files to correct.
 fn corrections(found: &Inventory) -> Vec<Sentence> {
     let active = found.items.iter().filter(|item| item.verdict.is_active());
     let fixes: BTreeSet<_> = active.filter_map(Item::correction).collect();

@@ -1,5 +1,5 @@
-//! Findings that the user has accepted. A list names each by its file, its place and its kind of
-//! secret, one on a line. It holds no part of a value, and no hash of one.
+//! Lists of the findings that the user has accepted. Each line names one finding by its file, its
+//! place and its kind of secret. A list never holds any part of a secret, or a hash of one.
 
 use claude_model::detect::withhold_in_name;
 use claude_model::{Label, Location, Place, Sentence, say};
@@ -47,7 +47,8 @@ fn comparable(line: &str) -> String {
     line.split_whitespace().collect::<Vec<_>>().join(" ").replace('\\', "/")
 }
 
-/// Makes the lines that accept the findings of one file, which it is given in the file's order.
+/// Builds the lines that accept the findings of one file. Pass the findings in the order in which
+/// they appear in the file.
 #[derive(Default)]
 pub(crate) struct AcceptLines {
     /// For the findings that would have the same line, the number of each different secret.
@@ -55,9 +56,9 @@ pub(crate) struct AcceptLines {
 }
 
 impl AcceptLines {
-    /// The lines that accept `hit`. The first is the one to suggest: it has no line number and no
-    /// position in a list, since those change whenever something is added above. The second is the
-    /// first release's, which accepts any secret in exactly that place.
+    /// The two lines that would each accept `hit`. The first is the one to suggest. It has no line
+    /// number or list index, because those change whenever something is added above. The second is
+    /// the format of the first release, and accepts any secret in exactly that place.
     pub(crate) fn of(&mut self, file: &Location, server: &Label, hit: &Hit) -> [Sentence; 2] {
         let part = hit.place.part.as_str();
         let start = match server.as_str() {

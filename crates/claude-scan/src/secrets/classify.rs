@@ -1,4 +1,4 @@
-//! Which kind of file a search has before it, by the file's name and contents.
+//! Decides the [`FileKind`] of a file that is searched for secrets, from its name and contents.
 
 use std::path::Path;
 
@@ -117,7 +117,8 @@ fn name_above(path: &Path, levels: usize) -> String {
     path.iter().nth_back(levels).unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// A template may have another ending after its own.
+/// Whether `ending` is any of the file's extensions. It need not be the last, as in the template
+/// `mcp.json.example`.
 fn has_ending(name: &str, ending: &str) -> bool {
     name.split('.').skip(1).any(|it| it == ending)
 }

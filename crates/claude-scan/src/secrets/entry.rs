@@ -6,7 +6,8 @@ use claude_model::{FindingPlace, KeyName, Place, say};
 use crate::format::Node;
 use crate::format::outline::{self, Step};
 
-/// Each secret of a value costs a search of that value.
+/// The limit on secrets that are followed up in one text, since each needs another pass over that
+/// text.
 const MOST_CONTINUED: usize = 64;
 
 /// Short values match other text by accident.
@@ -18,7 +19,8 @@ pub(crate) struct Flagged {
     pub(crate) places: Vec<FindingPlace>,
     /// In lower case: each value that holds a secret, and the secrets inside it.
     values: Vec<String>,
-    /// In lower case: the words that follow one of those secrets after a mark and no space.
+    /// In lower case: the words that directly follow a secret after a shell character such as `;`.
+    /// They may be the rest of that secret.
     continuations: Vec<String>,
 }
 
@@ -42,8 +44,9 @@ impl Flagged {
         flagged
     }
 
-    /// Whether `shown`, a program, package or host of the entry, repeats one of its secrets. A plain
-    /// word counts only as the whole, so that the password `postgres` does not hide `mcp/postgres`.
+    /// Whether `shown`, a program, package or host of the entry, repeats one of the entry's
+    /// secrets. A secret that is a plain word counts only if it equals all of `shown`, so that the
+    /// password `postgres` does not hide `mcp/postgres`.
     pub(crate) fn is_repeated_in(&self, shown: &str) -> bool {
         self.values.iter().any(|value| {
             let shown = shown.to_lowercase();
@@ -52,7 +55,8 @@ impl Flagged {
         })
     }
 
-    /// `shown` without the secrets that it repeats. A plain word is left, as it may be there by chance.
+    /// `shown` with each secret that it repeats withheld. A secret that is a plain word is left,
+    /// because it may be there by chance.
     pub(crate) fn withhold(&self, shown: &str) -> String {
         let mut shown = shown.to_owned();
         let is_one_word = |value: &&String| {
@@ -68,8 +72,9 @@ impl Flagged {
         shown
     }
 
-    /// Like [`Self::is_repeated_in`], for a program or a variable that a shell finds in a line. To a
-    /// shell, the unquoted password `maple;river` ends in the program `river`.
+    /// Like [`Self::is_repeated_in`], for the name of a program or variable that was parsed from a
+    /// command line. The name may be a piece of a secret: a shell reads the unquoted password
+    /// `maple;river` as ending in the program `river`.
     pub(crate) fn may_have_in_secret(&self, name: &str) -> bool {
         self.is_repeated_in(name)
             || self.continuations.iter().any(|it| it.eq_ignore_ascii_case(name))
@@ -83,7 +88,8 @@ fn continuation(text: &str, secret: &str) -> Vec<String> {
     run.split(|it| ";&|$(){}`<>\"'".contains(it)).skip(1).map(str::to_lowercase).collect()
 }
 
-/// `{"hunter2": "API_KEY"}`: the value is plainly a name, and the key is not.
+/// Whether a key and its value were swapped by mistake, as in `{"hunter2": "API_KEY"}`. The key is
+/// then the secret.
 pub(crate) fn is_swapped(key: &str, value: &Node) -> bool {
     value.text().is_some_and(|text| is_name_of(text, key))
 }
@@ -96,7 +102,8 @@ fn is_name_of(value: &str, key: &str) -> bool {
         && detect::meaning(key) == Meaning::Neutral
 }
 
-/// The secrets in the value at `path` in an entry. `arguments` has read the values before it.
+/// The places of the secrets in the value at `path` in an entry. `arguments` carries state from the
+/// earlier values, such as a preceding `--token`.
 pub(super) fn places_of_value(
     path: &[Step<'_>],
     text: &str,
@@ -173,7 +180,8 @@ fn argument(
 }
 
 pub(super) fn is_no_variable_name(text: &str) -> bool {
-    // `GitHub_Token` and `S3BUCKET` are withheld to be safe, and are still likelier to be names.
+    // `GitHub_Token` and `S3BUCKET` are withheld from output to be safe, but are more likely names
+    // than secrets, so they are not reported.
     let most_digits = usize::from(!text.contains(char::is_lowercase));
     let is_name = text.matches(|it: char| !it.is_alphabetic() && it != '_').count() <= most_digits;
     KeyName::referenced(text).is_none()

@@ -127,7 +127,7 @@ fn hash(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
 }
 
-/// Adds the lines on which no value was a secret and the text still holds one.
+/// Searches the raw text, and adds a hit for each line that holds a secret but has no hit yet.
 fn add_lines(text: &str, kind: FileKind, hits: &mut Vec<Hit>) {
     let mut lines = BTreeSet::new();
     let (mut line, mut counted) = (1, 0);
@@ -301,8 +301,9 @@ impl Searcher {
     }
 }
 
-/// A value in a data file must pass the rules for source code as well as those for settings. The
-/// exception is a map of variables at the top of JSON, which shows the file to be settings of some kind.
+/// Whether a value in a data file may be reported. It must look like a secret under the stricter
+/// rules for source code too. The exception is a top-level `env` map in JSON, which shows that the
+/// file holds settings.
 fn counts_in_data(piece: &Piece<'_>, syntax: Syntax) -> bool {
     let key = piece.path.iter().rev().find_map(Step::key).unwrap_or_default();
     (syntax == Syntax::Json && matches!(piece.path, [Step::Key(map), _] if map == "env"))
@@ -310,13 +311,15 @@ fn counts_in_data(piece: &Piece<'_>, syntax: Syntax) -> bool {
         || holds_secret_in_code(&format!("{key}: '{}'", piece.text))
 }
 
-/// What the user typed, in a project's record or at the top.
+/// Whether `path` leads into the user's prompt history, in a project's record or at the top of the
+/// file.
 fn is_history(path: &[Step<'_>]) -> bool {
     let field = if path.first().and_then(Step::key) == Some("projects") { 2 } else { 0 };
     path.get(field).and_then(Step::key).is_some_and(|it| it == "history" || it.ends_with("Prompt"))
 }
 
-/// The rest of a state file is caches and counters, where only a recognisable secret counts.
+/// Whether `path` leads to a setting in a state file. The rest of that file is caches and counters,
+/// where only a secret with a recognisable format is reported.
 fn is_setting_in_state(path: &[Step<'_>]) -> bool {
     path.iter().take(3).filter_map(Step::key).any(|key| matches!(key, "env" | "allowedTools"))
 }

@@ -7,14 +7,14 @@ use crate::format::outline::Syntax;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum FileKind {
-    /// JSON for servers, which may stand at its top.
+    /// A JSON file that is meant for servers. Its entries may be at the top level.
     Servers,
     Settings(Syntax),
     /// Any other JSON, TOML or YAML, such as a lock file or a translation in a plugin's folder.
     Data(Syntax),
     /// `.claude.json`, whose chat history is passed over.
     State,
-    /// A copy that Claude Code made of that.
+    /// A backup that Claude Code made of `.claude.json`.
     Backup,
     /// A shell script in which Codex saved the environment of one thread.
     ShellSnapshot,
@@ -48,7 +48,8 @@ pub(super) fn text_of(bytes: &[u8]) -> Cow<'_, str> {
     if text.contains('\0') { text.replace('\0', "").into() } else { text }
 }
 
-/// The start of the text, to the end of its frontmatter. That may follow blank lines, or not end.
+/// The text from its start to the end of its frontmatter. The frontmatter may come after blank
+/// lines, and may lack its closing `---`.
 fn frontmatter_of(text: &str) -> &str {
     let Some(rest) = text.trim_start().strip_prefix("---") else { return "" };
     let after = rest.find("\n---").map_or(0, |end| rest.len() - end);

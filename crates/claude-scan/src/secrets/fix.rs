@@ -8,10 +8,11 @@ use super::file::{Form, Hit, Search};
 use super::file_kind::FileKind;
 use crate::format::outline::Syntax;
 
-/// Gives each secret a variable that no other secret has.
+/// Chooses the variable that each fix suggests, so that no two secrets get the same variable.
 #[derive(Default)]
 pub(crate) struct Variables {
-    /// The values that want each name. `None` is one that heads does not know.
+    /// For each variable's name, the hashes of the values that would use it. `None` is a value that
+    /// heads does not know.
     uses: BTreeMap<String, BTreeSet<Option<u64>>>,
     last_numbers: BTreeMap<Sentence, usize>,
 }
@@ -29,7 +30,8 @@ impl Variables {
         Self { uses, ..Self::default() }
     }
 
-    /// The variable's own name if no other value wants it, or else one made from the server's.
+    /// The variable to suggest for `hit`. It is the variable that already holds the secret if no
+    /// other value uses that name, or else a new name based on the server's name.
     pub(crate) fn name_for(&mut self, hit: &Hit, server: &Label, kind: FileKind) -> Sentence {
         // The fix for these is to delete them, so they must not use up a name.
         if kind.is_copy() || hit.form == Form::InComment {
@@ -63,7 +65,8 @@ fn own_name(hit: &Hit) -> Option<KeyName> {
     if name.contains('.') || name.contains("env_var") { None } else { KeyName::variable(name) }
 }
 
-/// `reference` opens a reference to a variable in that client's servers, if it expands any.
+/// How to remove the secret `hit` from its file. `reference` is the text that opens a reference to
+/// a variable in this client's servers, such as `${`, or `None` if the client expands no variables.
 pub(crate) fn fix(
     client: Client,
     reference: Option<&'static str>,
@@ -187,7 +190,8 @@ fn in_server(
     say!("{}, and set {} in your environment.", step, variable)
 }
 
-/// Codex does not start if a key stands in the server's `env` table, or stands twice.
+/// The fix for a server of Codex. It says exactly where to put the new key, because Codex does not
+/// start if the key lands in the server's `env` table or appears twice.
 fn for_codex(server: &Label, hit: &Hit, variable: &Sentence) -> Sentence {
     let is_bare =
         server.as_str().bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it));

@@ -1,7 +1,8 @@
-//! Where a file or an entry seems to hold a plain-text secret. Only the place leaves this module.
+//! Finds where a file or an entry seems to hold a plain-text secret. Only a secret's place leaves
+//! this module, never its value.
 //!
-//! The search knows every client's field names and minds no schema: a file that its client refuses
-//! has the token on disk all the same.
+//! The search knows every client's field names and ignores schemas, because a secret is on disk
+//! even if the client refuses the file.
 
 mod accepted;
 mod classify;

@@ -1,5 +1,6 @@
-//! Secrets outside a server's entry: in settings, permission rules, hooks and inputs. Those are
-//! full of identifiers, so a word that only looks generated counts in a variable or a header alone.
+//! Finds secrets outside a server's entry: in settings, permission rules, hooks and inputs. These
+//! are full of identifiers, so a word that merely looks generated is reported only in a variable or
+//! a header.
 
 use claude_model::detect::{self, Meaning, Words};
 use claude_model::{FindingPlace, KeyName, Place, Sentence, say};
@@ -7,7 +8,7 @@ use claude_model::{FindingPlace, KeyName, Place, Sentence, say};
 use super::entry;
 use crate::format::outline::Step;
 
-/// The keys below which commands, and what is typed into them, stand.
+/// The keys under which commands and their inputs are found.
 const SCRIPTS: [&str; 8] = [
     "hooks",
     "command",
@@ -19,7 +20,8 @@ const SCRIPTS: [&str; 8] = [
     "inputs",
 ];
 
-/// The secret in the value at `path`. `words` has read the values before it.
+/// The place of the secret in the value at `path`, if it has one. `words` carries state from the
+/// earlier values.
 pub(super) fn place_of_value(
     path: &[Step<'_>],
     text: &str,
@@ -88,8 +90,8 @@ pub(super) fn field(path: &[Step<'_>]) -> FindingPlace {
     FindingPlace { part: Place::Other, name }
 }
 
-/// A map that says in one field that another is a secret, such as VS Code's input
-/// `{"password": true, "default": "…"}`. The two may come in either order.
+/// Detects a map in which one field says that another field is a secret, such as VS Code's input
+/// `{"password": true, "default": "…"}`. The two fields may come in either order.
 #[derive(Default)]
 pub(super) struct Input {
     path: Vec<Option<String>>,

@@ -31,7 +31,8 @@ pub(crate) static CODEX_HOOK: Table = Table::new(include_str!("codex/hook.tsv"))
 pub(crate) static CODEX_SUBAGENT: Table = Table::new(include_str!("codex/subagent.tsv"));
 pub(crate) static OPENCODE_SUBAGENT: Table = Table::new(include_str!("opencode/subagent.tsv"));
 
-/// Each event of Claude Code, and whether a faulty hook of it costs its whole file.
+/// Each hook event of Claude Code, and whether an invalid hook for that event makes Claude Code
+/// refuse the whole file.
 pub(crate) fn claude_events() -> impl Iterator<Item = (&'static str, bool)> + Clone {
     let rows = include_str!("claude-code/events.tsv").lines().filter_map(|it| it.split_once('\t'));
     rows.map(|(event, cost)| (event, cost == "file"))
@@ -54,7 +55,7 @@ pub(crate) struct Fault<'a> {
     /// The keys that lead to it. They may be secrets.
     pub(crate) keys: Vec<&'a str>,
     pub(crate) cost: Cost,
-    /// It names the place and what belongs there, and never the value.
+    /// The message, which says where the value is and what is expected. It never quotes the value.
     pub(crate) complaint: Sentence,
 }
 
@@ -62,7 +63,8 @@ pub(crate) struct Fault<'a> {
 pub(crate) enum Cost {
     /// The client drops the value.
     Value,
-    /// The recorded version refuses the whole, for a word that a newer one may have.
+    /// The recorded version of the client refuses the whole file or entry, because of a word that a
+    /// newer version may accept.
     WholeForNow,
     Whole,
 }
@@ -77,7 +79,8 @@ impl Table {
         self.text.lines().next().unwrap_or_default().trim_start_matches("# ")
     }
 
-    /// Complains of the first value for which the recorded version refuses the whole.
+    /// Returns the message for the first value that makes the recorded version refuse the whole
+    /// file or entry.
     pub(crate) fn check(&self, root: &Node) -> Result<(), Sentence> {
         let fault = self.faults(root).into_iter().find(|fault| fault.cost != Cost::Value);
         fault.map_or(Ok(()), |fault| Err(fault.complaint))
@@ -108,7 +111,7 @@ impl Table {
     }
 }
 
-/// It goes no deeper than the table does.
+/// Checks a document against a table. It visits only the places that the table describes.
 struct Walk<'t, 'a> {
     table: &'t Table,
     keys: Vec<&'a str>,
@@ -161,7 +164,8 @@ impl<'a> Walk<'_, 'a> {
 
     fn wrong_value(&mut self, node: &Node, rule: Rule, line: Option<usize>) {
         let cost = match (rule.tolerated.admit(node), node) {
-            // People write `null` to unset a key, which dropping it does.
+            // People write `null` to unset a key. The client drops the value, which has the same
+            // effect.
             (true, Node::Null) => return,
             (true, _) => Cost::Value,
             (false, Node::Text(word)) if rule.accepted.may_gain(word) => Cost::WholeForNow,
@@ -189,7 +193,8 @@ impl<'a> Walk<'_, 'a> {
     }
 }
 
-/// A place as people would name it. A key of the user's choosing stays `*`, and the line finds it.
+/// Describes a place for a message. A key that the user chose is shown as `*`, and the line number
+/// tells the user which key it is.
 fn subject(place: &'static str, line: Option<usize>) -> Sentence {
     let keys = place.split('.').filter_map(|key| key.split(['[', '(']).next());
     let keys: Vec<_> = keys.filter(|key| !key.is_empty()).collect();

@@ -50,7 +50,8 @@ impl Values {
         self.0.split(' ').filter_map(move |set| set.strip_prefix(prefix))
     }
 
-    /// Whether these are a choice of words, to which a newer version may add `word`.
+    /// Whether these values are a list of allowed words, and `word` could plausibly be added to it
+    /// by a newer version of the client.
     pub(super) fn may_gain(self, word: &str) -> bool {
         let known: Vec<_> = self.0.split(' ').filter_map(unquoted).collect();
         known.iter().any(|it| it.contains(char::is_alphabetic))
@@ -93,7 +94,7 @@ fn unquoted(set: &str) -> Option<&str> {
 
 struct Range {
     is_whole: bool,
-    /// Either is empty if that end is open. `low` starts with `>` if it is itself outside.
+    /// The bounds. A bound is empty if that end is open. `low` starts with `>` if it is exclusive.
     low: &'static str,
     high: &'static str,
 }

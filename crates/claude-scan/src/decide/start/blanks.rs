@@ -1,5 +1,5 @@
-//! A blank such as `<value>` that was left in an entry. Guides have them, and so do the commands
-//! with which heads copies a server.
+//! Finds a blank such as `<value>` that the user has not filled in. Setup guides contain such
+//! blanks, and so do the commands that heads prints for copying a server.
 
 use claude_model::{Code, KeyName, Note, Sentence, say};
 
@@ -26,8 +26,8 @@ fn place_of_blank(key: &str, value: &Node) -> Option<Sentence> {
     }
 }
 
-/// A blank ends a value or stands in quotes. That tells it from markup, from an address such as
-/// `Jo <jo@example.com>`, and from a shell's redirections.
+/// Whether `text` has a blank. A blank must end the value or be in quotes, which tells it apart
+/// from markup, from an address such as `Jo <jo@example.com>`, and from shell redirections.
 fn has_blank(text: &str) -> bool {
     text.match_indices('>').any(|(end, _)| {
         let (start, after) = text.split_at(end);

@@ -1,12 +1,12 @@
-//! Why a server or a hook that loads will not start, as far as its entry shows.
+//! Finds reasons why a server or a hook that loads will not start, as far as its entry shows.
 //!
-//! The rules are pure, in two steps. [`Findings::of`] gives the warnings that the entry alone
-//! shows, and what the server needs on this computer. The caller looks each `Need` up, and has
-//! it judge the answer. Where a rule is unsure it says nothing. No message holds a value: an
-//! argument is named by its number.
+//! The rules do not touch the disk, so they work in two steps. First, [`Findings::of`] returns the
+//! warnings that follow from the entry alone, and a `Need` for each program or path that must
+//! exist. Then the caller looks each need up, and passes the answer to `Need::judge`. A rule that
+//! is unsure gives no warning. No message quotes a value: an argument is named by its number.
 //!
-//! [`runs`] tells what a server or a hook would run once it has started. A hook's findings come
-//! from there too, since its command is a line for a shell.
+//! [`runs`] works out what a server or a hook would run. It also produces a hook's findings,
+//! because a hook's command is a shell command line.
 
 mod arguments;
 mod blanks;

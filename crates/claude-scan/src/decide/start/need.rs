@@ -43,14 +43,15 @@ pub(crate) struct Need {
 
 pub(super) enum Absence {
     Missing,
-    /// It is a file of the project or plugin that has the hook, and so is absent on every computer.
+    /// The file belongs to the project or plugin that has the hook, so it is missing on every
+    /// computer.
     Own,
     Placeholder,
     /// It is a `command` that looks like a whole command line.
     HoldsArguments,
-    /// It was looked for on a `PATH` of which a part stays as it is written.
+    /// The program was looked for on a `PATH` that has a part which the client does not expand.
     UnexpandedInPath,
-    /// It was looked for in the working folder. This is the fix.
+    /// The path is relative, and was looked for in the working folder. Holds the text of the fix.
     Relative(&'static str),
 }
 
@@ -220,7 +221,8 @@ fn named(program: &str) -> Sentence {
     }
 }
 
-/// The absolute path alone is not enough for `npx`, which looks for `node` on `PATH`.
+/// The warning for a program that is only in a version manager's folder. The fix sets `PATH` as
+/// well as `command`, because `npx` looks for `node` on `PATH`.
 fn only_in_shell(
     name: &str,
     folders: &[PathBuf],

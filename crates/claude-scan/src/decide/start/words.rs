@@ -77,14 +77,15 @@ pub(super) fn ending(path: &str) -> Option<&str> {
     (!stem.is_empty()).then_some(ending)
 }
 
-/// A colon is in an address, a list of paths, or a package such as `npm:chart.js`.
+/// Whether `word` looks like the path of a script. A word with a colon does not count, because it
+/// may be a URL, a list of paths, or a package such as `npm:chart.js`.
 pub(super) fn is_script(word: &str) -> bool {
     ending(word).is_some_and(|ending| SCRIPT_ENDINGS.contains(&ending))
         && !word.starts_with('@')
         && !has_colon(word)
 }
 
-/// One that is not a drive's, nor that of `${env:HOME}`.
+/// Whether `word` has a colon, other than that of a drive letter or of a leading `${env:HOME}`.
 pub(super) fn has_colon(word: &str) -> bool {
     word.trim_start_matches("${env:").contains(':') && !has_drive(word)
 }
@@ -93,7 +94,7 @@ pub(super) fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', b'/' | b'\\' | ..=0x1f, ..] if letter.is_ascii_alphabetic())
 }
 
-/// Whether it starts as only a path does.
+/// Whether `word` starts in a way that only a path does, such as with `/`, `./` or `~/`.
 pub(super) fn is_anchored(word: &str) -> bool {
     has_drive(word) || ["/", "./", "../", "~/", "~\\", "$"].iter().any(|it| word.starts_with(it))
 }
@@ -110,7 +111,7 @@ pub(super) fn is_for_macos(word: &str) -> bool {
         .any(|it| word.starts_with(it))
 }
 
-/// Whether it is written as guides write a path that the reader is to fill in.
+/// Whether `word` is a placeholder path from a setup guide, such as `/path/to/server`.
 pub(super) fn is_placeholder(word: &str) -> bool {
     let is_path = is_anchored(word) || word.starts_with("path/");
     let is_blank = ["<", "[PATH", "[path", "{{", "YOUR_", "REPLACE_"]

@@ -11,7 +11,7 @@ use safe_fs::{Limit, Root};
 
 use crate::read::disk::Disk;
 
-/// Paths are compressed in an index, so a small one can ask for much memory.
+/// A limit on memory. Paths are compressed in an index, so a small index can expand to a huge size.
 const MOST_BYTES_DECODED: usize = 128 * 1024 * 1024;
 
 /// By path from the checkout, with `/` between names. Submodules are left out.
@@ -25,7 +25,8 @@ pub(crate) struct Staged {
     pub(crate) is_left_out: bool,
 }
 
-/// The index in the file `name` of `folder`. If it is split, its larger part is in `git`.
+/// Reads the index in the file `name` of `folder`. If the index is split, its shared part is read
+/// from the folder `git`.
 pub(super) fn read(
     disk: &Disk,
     folder: &Root,
@@ -76,8 +77,8 @@ fn entries_of(state: &State) -> Entries {
     entries.collect()
 }
 
-/// Lays the small part of a split index over the shared one. gix-index does that only for files
-/// that it opens itself.
+/// Applies the changes in a split index to its shared index. gix-index does this itself only for
+/// files that it opens.
 fn join(mut shared: Entries, own: Entries, link: &gix_index::extension::Link) -> Option<Entries> {
     let mut own = own.into_iter();
     if let Some(bitmaps) = &link.bitmaps {
@@ -94,7 +95,7 @@ fn join(mut shared: Entries, own: Entries, link: &gix_index::extension::Link) ->
     Some(shared)
 }
 
-/// The index does not say which hash it uses, and only the right one decodes it.
+/// Decodes an index. An index does not say whether it uses SHA-1 or SHA-256, so both are tried.
 pub(crate) fn decode_index(bytes: &[u8]) -> Option<State> {
     [Hash::Sha1, Hash::Sha256].into_iter().find_map(|hash| {
         let alloc_limit_bytes = Some(bytes.len().saturating_mul(64).min(MOST_BYTES_DECODED));

@@ -13,7 +13,7 @@ use super::layout::{common_folder, git_folder, line, text};
 use super::objects::Objects;
 use crate::read::disk::{Disk, existing_folder};
 
-/// The most other repositories from which one may borrow objects.
+/// The limit on alternates: other repositories from which this repository borrows objects.
 const MOST_ALTERNATES: usize = 8;
 
 pub(crate) struct Repository {
@@ -27,7 +27,7 @@ pub(crate) struct Repository {
 
 /// The nearest folder, from `folder` up, that has a `.git`.
 pub(crate) fn checkout_of<'a>(disk: &Disk, folder: &'a Path) -> Option<&'a Path> {
-    // Git's files can name any folder, and differ from one checkout to the next.
+    // A review ignores git's files, because they can name any folder and differ between checkouts.
     if disk.shared.seal.is_some() {
         return None;
     }
@@ -41,8 +41,9 @@ impl Repository {
         Self::open(disk, checkout.into(), own, None)
     }
 
-    /// The repository that git would use in `folder`. Git tells a hook through these variables,
-    /// and for `git commit -a` the index that it names is not the usual one.
+    /// The repository that git would use in `folder`. Git passes `GIT_DIR`, `GIT_WORK_TREE` and
+    /// `GIT_INDEX_FILE` to a hook, and they must be honoured: `git commit -a`, for example, uses a
+    /// temporary index.
     pub(crate) fn for_hook(disk: &Disk, folder: &Path) -> Option<Self> {
         let variable = |name| {
             disk.machine().variable(name).filter(|it| !it.is_empty()).map(|it| PathBuf::from(&*it))
@@ -93,15 +94,15 @@ impl Repository {
 
     /// `None` if the object is missing, damaged or over `limit`.
     pub(crate) fn object(&self, id: ObjectId, limit: Limit) -> Option<Vec<u8>> {
-        // `git add --intent-to-add` need not store it.
+        // The empty blob may not be stored, as after `git add --intent-to-add`.
         if id.is_empty_blob() {
             return Some(Vec::new());
         }
         self.objects.iter().find_map(|objects| objects.read(id, limit))
     }
 
-    /// The file at `path` in the last commit, which is empty if it is not in there. `None` if that
-    /// cannot be told.
+    /// The content of the file at `path` in the last commit, which is empty if the commit has no
+    /// such file. `None` if the commit could not be read.
     pub(crate) fn committed(&self, disk: &Disk, path: &str, limit: Limit) -> Option<Vec<u8>> {
         let Some(head) = self.head(disk)? else { return Some(Vec::new()) };
         self.file_in(head, path, limit).or_else(|| self.skip_last_commit(disk))
@@ -132,7 +133,8 @@ impl Repository {
         self.object(id, limit)
     }
 
-    /// The last commit, which a new branch does not have. References in a reftable are not read.
+    /// The id of the last commit. `Some(None)` means a branch without commits. `None` means that
+    /// heads cannot tell, as when the references are in a reftable.
     fn head(&self, disk: &Disk) -> Option<Option<ObjectId>> {
         let common = self.common.as_ref()?;
         let id = |hex: &str| {

@@ -1,4 +1,4 @@
-//! Reading one skill or command. One that cannot be read is still found, as unread.
+//! Reads one skill or command. A skill that cannot be read is still returned, marked as unread.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -30,8 +30,8 @@ impl SkillReader<'_> {
         self.disk.looking_for(Holds::Skills).enter(plugin, path)
     }
 
-    /// The skill that `folder` is, if it has a `SKILL.md`. Such a folder may be named for a plugin's
-    /// version, so an unread file can have any name.
+    /// The skill in `folder` itself, if it has a `SKILL.md`. The folder may be named after a
+    /// plugin's version, so if the file is unreadable, the skill could have any name.
     pub(crate) fn skill(self, folder: &Folder) -> Option<Skill> {
         if !self.disk.has(folder, "SKILL.md") {
             return None;
@@ -59,7 +59,7 @@ impl SkillReader<'_> {
         names.filter(|it| it.ends_with(".js")).filter_map(|it| self.workflow(folder, &it)).collect()
     }
 
-    /// Of the script, only the name and the description are kept.
+    /// Reads one workflow script as a command. Only its name and description are kept.
     pub(crate) fn workflow(self, folder: &Folder, path: &str) -> Option<Skill> {
         let disk = self.disk.looking_for(Holds::Skills);
         let contents = disk.read(folder, path.as_ref(), Limit::PROGRAM).ok()?;
@@ -77,7 +77,8 @@ impl SkillReader<'_> {
         self.found(name.into(), location.clone(), SkillKind::Command, file)
     }
 
-    /// The fields of a YAML file of settings that lies with `skill`, which was found in `folder`.
+    /// Reads the YAML settings file at `path` in the folder of `skill`. `folder` is where the skill
+    /// was found.
     pub(crate) fn settings(
         self,
         folder: &Folder,
@@ -101,7 +102,8 @@ impl SkillReader<'_> {
         entries: &[Entry],
         name: &OsStr,
     ) -> Option<Skill> {
-        // In a review all links may end in the same places, so a skill is the same from every way.
+        // In a review, every link has the same bounds, so a skill can be cached by its real path
+        // whichever link leads to it.
         let real =
             folder.real_path().filter(|_| self.disk.shared.seal.is_some()).map(|it| it.join(name));
         let known = real
@@ -124,7 +126,8 @@ impl SkillReader<'_> {
         file.is_in_plugin_root = entries.iter().any(|entry| entry.name == ".claude-plugin");
         file.has_agents_folder = entries.iter().any(|entry| entry.name == "agents");
         let file = Arc::new(file);
-        // Whoever takes a skill from the cache relies on its bundled files having been noted.
+        // Cache the skill only if its skipped bundled files were recorded, since a cache hit does
+        // not record them again.
         if disk.notes_skips {
             let key = real.unwrap_or_else(|| folder.join(name));
             lock(&self.disk.shared.skills).insert(key.into(), file.clone());
@@ -145,13 +148,15 @@ impl SkillReader<'_> {
         Some(self.found(name, self.disk.locate(&path), SkillKind::Skill, file))
     }
 
-    /// Stands for `folder`, as the skill `name`. Without a name, it may hold any skills.
+    /// A stand-in for a `folder` that could not be read, as the skill `name`. An empty name means
+    /// that the folder may hold any skills.
     pub(super) fn unread(self, folder: &Folder, name: &str, kind: SkillKind, why: Unread) -> Skill {
         let file = Arc::new(SkillFile::not_read(why));
         self.found(name.into(), self.disk.locate(&folder.path), kind, file)
     }
 
-    /// Stands for a folder among skills in which no skill was found.
+    /// A stand-in for a subfolder of a skills folder that has no `SKILL.md`, so that the mistake
+    /// can be reported.
     pub(super) fn without_file(self, folder: &Folder) -> Option<Skill> {
         if folder.real_path().is_none()
             || folder.name().starts_with('.')

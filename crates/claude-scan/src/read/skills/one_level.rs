@@ -44,7 +44,7 @@ pub(crate) fn top_and_one_level(reader: SkillReader<'_>, folder: &Folder) -> Vec
     skills
 }
 
-/// The skills that one name in the folder stands for, and whether it is a plugin.
+/// The skills at one entry of the folder, and whether that entry is a plugin.
 fn read_entry(reader: SkillReader<'_>, folder: &Folder, entry: &Entry) -> (Vec<Skill>, bool) {
     if let Some(skill) = reader.cached(folder, &entry.name) {
         let is_plugin = skill.file.is_in_plugin_root;
@@ -82,7 +82,8 @@ fn loose_file(reader: SkillReader<'_>, folder: &Folder, entry: &Entry) -> Option
     Some(Skill { kind: SkillKind::Skill, layout, ..command })
 }
 
-/// Finds the skills in and below `folder`, which is `depth` levels below the folder `right`.
+/// Finds misplaced skills in and below `folder`. `right` is the skills folder in which they belong,
+/// and `folder` is `depth` levels below it.
 fn misplaced(
     reader: SkillReader<'_>,
     folder: &Folder,

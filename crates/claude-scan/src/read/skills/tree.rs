@@ -15,7 +15,8 @@ use crate::read::folder::Folder;
 /// Codex looks no deeper.
 const DEEPEST_FOR_CODEX: usize = 6;
 
-/// The other clients have no limit. Each level holds a folder open.
+/// heads' own depth limit, for the clients that have none. Each level keeps a folder open, which
+/// uses a file handle.
 const DEEPEST: usize = 16;
 
 /// The name of the plugin that a folder is, if it is one.
@@ -34,7 +35,8 @@ pub(crate) fn search(reader: SkillReader<'_>, folder: &Folder, search: Search) -
     walk(reader, folder, search, usize::MAX, |_, _| None)
 }
 
-/// As Codex walks it. A skill in or below a folder that has a `plugin_name` gets that as its prefix.
+/// Finds skills in the way that Codex does. A skill in or below a folder for which `plugin_name`
+/// returns a name gets that name as its prefix.
 pub(crate) fn tree(
     reader: SkillReader<'_>,
     folder: &Folder,

@@ -1,9 +1,9 @@
-//! A scan of one folder by itself, on a computer that has nothing else.
+//! The scan behind `heads review`: one folder, read as if the computer had no other configuration.
 //!
-//! The clients' readers and rules are those of any scan. What differs is the plan: the folder, each
-//! plugin that it offers and each project below it is a job. [`settings`] then adds what only a
-//! reviewer asks for, such as a skill's shell commands, and [`states`] takes out what would be the
-//! fault of the empty computer.
+//! It uses the same readers and rules as any scan, but plans its jobs differently: there is a job
+//! for the folder, for each plugin that the folder offers, and for each project below it.
+//! [`settings`] then adds what only a reviewer needs, such as a skill's shell commands. [`states`]
+//! removes the problems that arise only because the simulated computer is empty.
 
 mod settings;
 mod states;
@@ -43,7 +43,7 @@ pub struct Reviewed {
     pub bundled_not_searched: bool,
 }
 
-/// The folder needs more work than a review does.
+/// The error for a folder that exceeds the limits on a review's work.
 #[derive(Clone, Copy, Debug)]
 pub struct TooLarge;
 
@@ -80,7 +80,7 @@ pub fn review(folder: &Path, key: Option<DigestKey>) -> Result<Reviewed, TooLarg
     Ok(Reviewed { kind, inventory, below, unknown_folders, bundled_not_searched })
 }
 
-/// Whether `folder` has a catalogue or a manifest.
+/// Whether `folder` is a plugin, a marketplace or a project, going by its manifest or catalogue.
 pub fn folder_kind(folder: &Path) -> FolderKind {
     let Some(folder) = read::existing_folder(folder) else { return FolderKind::Project };
     let disk = &Disk::new(&Machine::for_review(folder.clone()), Default::default(), true);
@@ -110,7 +110,8 @@ fn empty_account(machine: &Machine, runner: Runner) -> AccountFolder {
 struct Plan {
     kind: FolderKind,
     clients: Clients,
-    /// By the real path of their folder. The plugins that have none share one job.
+    /// The jobs, by the real path of their folder. Plugins without a local folder share the job
+    /// under `None`.
     jobs: IndexMap<Option<PathBuf>, Job>,
     below: Vec<Location>,
     unknown_folders: Vec<Location>,
@@ -158,7 +159,7 @@ impl Plan {
         top.search_below(&disk.for_no_client(), &marks, &listed);
         plan.unknown_folders = offers::unknown_folders(disk, &top.here, &top.below, &marks);
         for path in &top.below {
-            // All that is in a plugin's folder is the plugin's.
+            // Everything in a plugin's folder belongs to the plugin, so it gets no job of its own.
             let mut above = path.ancestors().skip(1).take_while(|it| *it != folder);
             let is_plugin =
                 |it: &Path| plan.jobs.get(&Some(it.into())).is_some_and(|it| !it.offers.is_empty());
@@ -188,7 +189,8 @@ impl Plan {
 }
 
 impl Job {
-    /// Adds the plugin that the folder is, for each client whose catalogue does not list it.
+    /// If the folder is itself a plugin, adds that plugin for each client whose catalogue does not
+    /// already list it.
     fn add_own_plugins(&mut self, disk: &Disk, at: &Workspace) {
         let mut own = offers::by_manifest(disk, &at.here);
         own.retain(|own| self.offers.iter().all(|listed| listed.client != own.client));
@@ -247,7 +249,8 @@ impl Job {
     }
 }
 
-/// `of_plugins` are the files from which the plugin that the folder is takes its servers.
+/// Adds the folder's items as a project. If the folder is also a plugin, `of_plugins` are the files
+/// that define that plugin's servers.
 fn add_project(
     disk: &Disk,
     at: &Workspace,

@@ -1,7 +1,8 @@
-//! The settings of a review. A listing has those in the clients' settings files. A reviewer also
-//! needs what each would run, and the settings that stand inside other things: a skill's
-//! `allowed-tools` and shell commands, a server's lists of tools, a plugin's language servers,
-//! monitors and modules, and the commands in other clients' files of hooks and tasks.
+//! Collects the settings for a review. A listing has only the settings in the clients' settings
+//! files. A reviewer also needs to know what each setting would run, and needs the settings inside
+//! other items: a skill's `allowed-tools` and shell commands, a server's lists of tools, a plugin's
+//! language servers, monitors and modules, and the commands in other clients' files of hooks and
+//! tasks.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -22,7 +23,8 @@ use crate::read::{Disk, Folder, ProjectDir, Projects, Workspace, cost, offers};
 use crate::report::causes;
 use crate::report::records::{Record, Records, Wanted};
 
-/// The keys of a catalogue, an entry or a manifest that only describe, or that give items of their own.
+/// The keys of a catalogue, a catalogue entry or a manifest that are not listed as settings,
+/// because they are only descriptive or define separate items.
 const NOT_SETTINGS: [&str; 27] = [
     "agents",
     "author",
@@ -53,8 +55,8 @@ const NOT_SETTINGS: [&str; 27] = [
     "hooks",
 ];
 
-/// The files that a client reads in a plugin, each with the key of the manifest that may name
-/// another or hold the same.
+/// The files that a client reads in a plugin: the client, the manifest key that can name another
+/// file or hold the content inline, and the default path.
 const PLUGIN_FILES: [(Client, &str, &str); 3] = [
     (Client::ClaudeCode, "lspServers", ".lsp.json"),
     (Client::ClaudeCode, "monitors", "monitors/monitors.json"),
@@ -71,20 +73,21 @@ pub(super) struct Collector<'a> {
     pub(super) records: &'a mut Records,
 }
 
-/// What a setting stands in.
+/// The item that contains a setting, if any.
 #[derive(Clone, Copy, Default)]
 struct Holder<'a> {
     /// The name of the skill, subagent or server.
     name: Option<&'a str>,
     skill_folder: Option<&'a Path>,
-    /// Whether its commands wait to be called.
+    /// Whether its commands run only when the user or the model calls them.
     on_call: bool,
 }
 
 impl Collector<'_> {
-    /// `line_of_offer` is the line for a plugin that no setting switches.
+    /// Adds `rows` and their settings. `line_of_offer` is the line to report for a plugin that no
+    /// setting enables or disables.
     pub(super) fn rows(&mut self, mut rows: Rows, owner: &ClientAccount, line_of_offer: usize) {
-        // An approval that the folder gives itself is something that it allows.
+        // A folder can approve its own servers, and a reviewer needs to see that.
         let mut left_out = files::places_of(owner.client).left_out_keys.to_vec();
         left_out.retain(|key| *key != "enabledMcpjsonServers");
         for found in settings::of(&rows, &left_out) {
@@ -95,7 +98,8 @@ impl Collector<'_> {
         for row in rows.servers.iter().filter(|row| row.may_ever_load()) {
             self.permissions_in(&row.item.entry, &[]);
         }
-        // A subagent's `tools` only takes tools away, and a plugin's has no say in its mode.
+        // A subagent's `tools` can only remove tools, and a plugin's subagent cannot set its own
+        // permission mode, so neither is listed.
         for row in rows.agents.iter().filter(|it| it.may_ever_load() && it.plugin_folder.is_none())
         {
             self.permissions_in(&row.item, &["tools"]);
@@ -127,7 +131,7 @@ impl Collector<'_> {
         self.document(catalogue.clone(), &provenance, &NOT_SETTINGS, |_| true);
     }
 
-    /// What a plugin has beside its servers, skills, hooks and subagents.
+    /// Adds a plugin's settings and files, other than its servers, skills, hooks and subagents.
     pub(super) fn plugin(
         &mut self,
         owner: &ClientAccount,
@@ -194,7 +198,8 @@ impl Collector<'_> {
         let (quiet, taken) = (disk.for_no_client(), Taken::default());
         let found = Finder::new(&quiet, &Places::NONE, &taken, provenance).in_project(dir, folders);
         self.files(&dir.folder, found);
-        // Authors put it here too, and heads knows no client that then reads it.
+        // Authors sometimes put `hooks.json` at the top of a plugin, where no client is known to
+        // read it. List it with an unknown effect.
         let stray = disk.locate(&dir.folder.join("hooks.json"));
         let is_named = declarers().any(|it| it.root.get("hooks").is_some());
         if !is_named && dir.has(disk, "hooks.json") {
@@ -339,7 +344,8 @@ impl Collector<'_> {
         if found.file.document.is_none() || !disk.spend(cost::ROW) {
             return;
         }
-        // Of other commands it is not known in which folder they start.
+        // Only hooks and monitors without a `cwd` are checked. For other commands, heads does not
+        // know in which folder they start.
         let is_checked = matches!(found.keys.first(), Some(&("hooks" | "monitors")))
             && found.with_arguments().get("cwd").is_none();
         let folders = (self.plugin.as_deref(), holder.skill_folder);
@@ -358,7 +364,7 @@ impl Collector<'_> {
     }
 }
 
-/// For each plugin that the settings switch, the file and the line of its key.
+/// For each plugin that the settings enable or disable, the file and the line of that setting.
 fn switches_of_plugins(rows: &Rows) -> HashMap<Label, (Location, usize)> {
     let mut found = HashMap::default();
     for Document { file, root, .. } in rows.settings_files.iter().flat_map(|it| &it.document) {

@@ -1,5 +1,6 @@
-//! The states of a review. No client is installed and nothing has been approved, so a state says
-//! what the folder's files give, and what is still asked of the user.
+//! Adjusts the items' states for a review. A review assumes that no client is installed and nothing
+//! has been approved, so a state says only what the folder's files provide and what the user would
+//! still have to approve.
 
 use std::path::PathBuf;
 
@@ -10,7 +11,8 @@ use crate::decide::Rows;
 use crate::facts::{Offer, Supply};
 use crate::format::{Node, git_url};
 
-/// Puts the plugin's own row at its catalogue's entry, and says if its files were not there to read.
+/// Points the plugin's own row at its entry in the catalogue, and sets its verdict if the plugin's
+/// files could not be read.
 pub(super) fn of_offer(rows: &mut Rows, offer: &Offer) {
     let source = offer.entry.as_ref().and_then(|entry| entry.root.get("source"));
     for row in &mut rows.plugins {
@@ -52,21 +54,24 @@ fn fetched(place: Sentence) -> Verdict {
     Verdict::new(State::Unknown, Code::FetchedFromElsewhere, reason)
 }
 
-/// `of_plugins` are the files from which the plugin that the folder is takes its servers.
+/// Adjusts the states of the folder's project rows. If the folder is also a plugin, `of_plugins`
+/// are the files that define that plugin's servers.
 pub(super) fn of_project(rows: &mut Rows, client: Client, of_plugins: &HashSet<PathBuf>) {
-    // Such a file is written for the plugin, so it is no mistake if a project could not use it.
+    // Those files are written for the plugin, so do not report a fault if a project could not use
+    // them.
     rows.servers.retain_mut(|row| {
         let is_shared = of_plugins.contains(&row.item.entry.file.real);
         row.warnings.retain(|warning| !is_shared || !warning.code.may_stop_server());
         !is_shared || row.may_load_if_approved()
     });
-    // Trust would only let the client fetch it.
+    // These plugins have no local files. Trusting the folder would only let the client fetch them.
     for row in
         rows.plugins.iter_mut().filter(|it| it.plugin_folder.is_none() && it.may_load_if_approved())
     {
         row.replace_verdict(fetched(say!("its marketplace")));
     }
-    // The rules of these two were run as if the folder were trusted, to find the faulty entries.
+    // The rules for Codex and Gemini CLI were run as if the folder were trusted, in order to find
+    // faulty entries. Now apply the need for trust.
     let reason = say!("{} uses it only once the folder is trusted.", client.title());
     let needs_trust = Err(Verdict::new(State::Pending, Code::NeedsTrust, reason));
     match client {
@@ -79,8 +84,8 @@ pub(super) fn of_project(rows: &mut Rows, client: Client, of_plugins: &HashSet<P
     }
 }
 
-/// Takes out what only says that the computer has no plugin, no option and no variable, and the
-/// advice on how to let an item run.
+/// Removes the problems that arise only because the simulated computer has no plugins, options or
+/// variables. Also removes advice on how to enable an item.
 pub(super) fn without_the_computer(item: &mut Item) {
     item.warnings.retain(|warning| warning.code != Code::UnsetVariable);
     let verdict = &mut item.verdict;

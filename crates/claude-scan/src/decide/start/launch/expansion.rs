@@ -50,8 +50,8 @@ impl Launch<'_> {
         Some(Note::new(code, message))
     }
 
-    /// `text` with the client's references filled in. `None` if one is left that something may
-    /// yet expand.
+    /// `text` with the references that the client expands filled in. `None` if the result is not
+    /// known: a variable has no known value, or syntax is left that another program may expand.
     pub(super) fn expand(&self, text: &str) -> Option<String> {
         let (mut expanded, mut rest) = (String::new(), text);
         if let Some((folder, after)) = self.editors_folder(text) {
@@ -71,7 +71,8 @@ impl Launch<'_> {
         (!expanded.contains(['$', '%', '{', '*'])).then_some(expanded)
     }
 
-    /// The folder for which the start of `text` stands in Cursor and VS Code, and the rest.
+    /// If `text` starts with `${userHome}` or `${workspaceFolder}`, which Cursor and VS Code
+    /// expand: that folder, and the rest of the text.
     fn editors_folder<'t>(&self, text: &'t str) -> Option<(&Path, &'t str)> {
         let (name, rest) = text.strip_prefix("${")?.split_once('}')?;
         let entry = &self.server.entry;

@@ -31,7 +31,8 @@ struct Launch<'a> {
     starter: Starter,
     /// Whether the entry was written for another computer than this one.
     is_foreign: bool,
-    /// Whether it is used on this computer, where nothing that is written for Windows can work.
+    /// Whether the entry is used on this computer and this computer cannot run Windows programs or
+    /// paths.
     rules_out_windows: bool,
     base: Base<'a>,
     findings: Findings,
@@ -96,8 +97,10 @@ fn is_started_as_written(server: &Server) -> bool {
         && !entry.file.location.as_str().ends_with("devcontainer.json")
 }
 
-/// A home that is not the one of this process may have been copied from anywhere. So may the
-/// user's entry that is written for another system. A project's is used here, wherever it is from.
+/// Whether the entry may have been written for another computer. That is so if the scanned home is
+/// not this process's own, or if the user's entry is written for another operating system. A
+/// project's entry in the user's own home never counts, because it is used here wherever it was
+/// written.
 fn is_foreign(server: &Server, program: &str, arguments: &[&str], machine: &Machine) -> bool {
     if !machine.is_own_home() {
         return true;
@@ -116,7 +119,8 @@ fn is_foreign(server: &Server, program: &str, arguments: &[&str], machine: &Mach
     }
 }
 
-/// Under WSL, a program whose name ends in `.exe` does run, and takes Windows paths.
+/// Whether Windows programs and paths certainly cannot work for this entry. Under WSL, a program
+/// whose name ends in `.exe` does run, and takes Windows paths.
 fn rules_out_windows(server: &Server, program: &str, machine: &Machine) -> bool {
     machine.is_own_home()
         && machine.platform != Platform::Windows
@@ -135,7 +139,7 @@ impl Launch<'_> {
         } else if words::is_placeholder(cwd) || words::is_anchored(cwd) && !cwd.starts_with('.') {
             self.path(Place::Cwd, cwd, Role::WorkingFolder);
         } else {
-            // Clients differ in where a relative one starts.
+            // Clients differ in which folder a relative `cwd` starts from.
             self.base = Base::Unknown;
         }
     }
@@ -202,7 +206,9 @@ impl Launch<'_> {
         }
     }
 
-    /// The `PATH` that replaces the machine's, if there is one. `None` if it is not known.
+    /// The `PATH` on which the program is looked up, and how to report a program that is not on it.
+    /// The inner `None` means the machine's own `PATH`. The outer `None` means that the `PATH` is
+    /// not known.
     fn search_path(&self) -> Option<(Option<String>, Absence)> {
         let entry = &self.server.entry.node;
         let own = self.server.dialect.variables.iter().flat_map(|key| entry.fields_of(key));
@@ -326,7 +332,8 @@ impl Launch<'_> {
         });
         match &self.base {
             Base::Named(folder) => Some((folder.join(path), Absence::Missing)),
-            // Only of Claude Code and Gemini CLI is it known where they start a plugin's server.
+            // The folder in which a plugin's server starts is known only for Claude Code and Gemini
+            // CLI.
             _ if scope == Scope::Plugin
                 && !matches!(self.client, Client::ClaudeCode | Client::Gemini) =>
             {
@@ -341,14 +348,16 @@ impl Launch<'_> {
         }
     }
 
-    /// Of a home from elsewhere, only what came along with it can be judged.
+    /// Whether it is meaningful to check that `path` exists. For an entry from another computer,
+    /// only paths inside the scanned home or the reviewed folder are checked.
     fn can_look_at(&self, path: &Path) -> bool {
         !self.is_foreign
             || path.starts_with(self.machine.reviewed.as_ref().unwrap_or(&self.machine.home))
     }
 
-    /// Elsewhere it may be a part of an address. With another ending, or in a hidden folder such as
-    /// `.cache`, it may be for the server to create.
+    /// Whether an argument is a folder or a script inside a home, and so should already exist. An
+    /// argument outside a home may be part of a URL. A file with another extension, or a folder
+    /// inside a hidden folder such as `.cache`, may be something that the server creates.
     fn is_folder_or_script_in_a_home(&self, path: &Path, written: &str) -> bool {
         let homes = [self.machine.home.as_path(), Path::new("/home"), Path::new("/Users")];
         let Some(rest) = homes.iter().find_map(|home| path.strip_prefix(home).ok()) else {
@@ -370,7 +379,8 @@ impl Launch<'_> {
     }
 }
 
-/// A path may have a space in it, so after one only an option or another path shows an argument.
+/// Whether `command` holds arguments as well as a program. A path may contain spaces, so after a
+/// path only an option, another path or an interpreter's script counts as an argument.
 fn holds_arguments(command: &str) -> bool {
     let Some((first, rest)) = command.trim().split_once(char::is_whitespace) else { return false };
     !first.contains(['/', '\\'])
@@ -379,7 +389,8 @@ fn holds_arguments(command: &str) -> bool {
         || words::is_interpreter(words::program_name(first)) && words::is_script(rest)
 }
 
-/// Not the working folder itself, a path of another system, or what came of a variable.
+/// Whether `written` is an ordinary relative path. That excludes `.`, a path for another operating
+/// system, and a path that starts with a variable.
 fn is_plainly_relative(written: &str) -> bool {
     !matches!(written, "." | "./")
         && !written.starts_with(['/', '\\', '~', '$', '{'])

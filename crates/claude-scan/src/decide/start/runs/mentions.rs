@@ -6,7 +6,8 @@ use crate::format::shell::leading_name;
 
 const SCHEMES: [&str; 4] = ["https", "http", "wss", "ws"];
 
-/// The first URL in each run of `text` without a space. A later one is a part of its query.
+/// The origin of the first URL in each whitespace-separated piece of `text`. A later URL in the
+/// same piece is taken to be part of the first one's query.
 pub(super) fn hosts(text: &str) -> impl Iterator<Item = Origin> {
     // A password with a space in it would pass for a host.
     let may_have_login = text.contains('@');

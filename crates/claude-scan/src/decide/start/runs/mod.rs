@@ -1,8 +1,9 @@
-//! What a server or a hook would run: the one reader of command lines.
+//! Works out what a server or a hook would run. All command lines are interpreted here.
 //!
-//! A line is parsed into its simple commands. A wrapper gives another command or another line.
-//! Each command is then asked for its packages and its scripts, in the same way whether it came
-//! from a server's `command` and `args` or from deep inside a hook.
+//! A line is parsed into its simple commands. A wrapper, such as `env` or `sh -c`, is unwrapped
+//! into the command or line inside it. Then the packages and scripts of each command are collected.
+//! This works the same way for a server's `command` and `args` as for a command nested deep inside
+//! a hook.
 
 mod mentions;
 mod needs;
@@ -27,7 +28,7 @@ use paths::Paths;
 pub(crate) use paths::Surroundings;
 use state::{Needs, Start};
 
-/// Wrappers and lines inside each other, as in `sudo env sh -c 'exec node'`.
+/// The limit on nesting of wrappers and command lines, as in `sudo env sh -c 'exec node'`.
 const DEEPEST: usize = 16;
 
 /// The most words, in all the commands of one entry. Each may cost a call to the file system.
@@ -89,8 +90,9 @@ pub(crate) fn of_server(row: &Row<Server>, is_remote: bool, around: Surroundings
     reader.runs
 }
 
-/// Without `args`, a hook's command is a line for a shell. A setting may be the line itself.
-/// If the entry `has_secret`, the findings name no word of it.
+/// What a hook would run, and why it may not start. Without `args`, the hook's command is a shell
+/// command line. For a setting, the whole value may be that line. If `has_secret` is set, the
+/// findings quote no word of the entry.
 pub(crate) fn of_hook(
     row: &Row<Hook>,
     has_secret: bool,
@@ -119,13 +121,15 @@ pub(crate) fn of_hook(
 /// How to read a setting.
 #[derive(Clone, Copy)]
 pub(crate) struct Reading {
-    /// Any other may hold commands, or name scripts, packages or addresses.
+    /// Whether the value itself is a command. If not, it may still contain commands, or name
+    /// scripts, packages or URLs.
     pub(crate) is_command: bool,
     /// Whether to note the scripts that it needs.
     pub(crate) is_checked: bool,
 }
 
-/// `setting` is named by its last key. `skill` is the folder of the skill that it stands in.
+/// What a setting would run. The name of `setting` is the setting's last key. `skill` is the folder
+/// of the skill that contains the setting, if any.
 pub(crate) fn of_setting(
     setting: &Hook,
     Reading { is_command, is_checked }: Reading,
@@ -280,7 +284,8 @@ impl<'a> Reader<'a> {
         words.iter().for_each(|word| self.paths.assign(word));
     }
 
-    /// What `read` changes of the working folder and the variables does not last.
+    /// Runs `read` as if in a subprocess: its changes to the working folder and to variables are
+    /// undone afterwards.
     fn in_own_process(&mut self, read: impl FnOnce(&mut Self)) {
         let before = (self.paths.clone(), self.start);
         read(self);
@@ -428,7 +433,8 @@ impl<'a> Reader<'a> {
         });
     }
 
-    /// A script often runs another that it is given, and an option may name one to load first.
+    /// Adds each argument that has a script's file extension. A script often runs another script
+    /// that it is given, and an option may name a script to load first.
     fn scripts_by_ending(&mut self, arguments: &[String]) {
         for argument in arguments {
             let value = argument.split_once('=').filter(|_| argument.starts_with('-'));

@@ -1,8 +1,9 @@
-//! What a hook's command needs on this computer, noted while [`Reader`] walks it.
+//! Records which programs and files a hook's command needs, while [`Reader`] walks through it.
 //!
-//! A line may provide for what it runs, so nothing is asked of a word that the line has mentioned
-//! before, as a test or `chmod` does. In a branch, only the files of the project, the plugin and the
-//! user are needed: the test may well be for the system that has the program.
+//! A command line may check for or prepare what it runs, as with `test` or `chmod`. So a word that
+//! appeared earlier in the line is not required to exist. Inside a conditional branch, only files
+//! of the project, the plugin or the user are required, because the branch may be meant for another
+//! system that has the program.
 
 use std::path::Path;
 
@@ -24,7 +25,8 @@ const BUILT_IN: &str = ". : [ alias bg break builtin cd command continue declare
     read readarray readonly return set shift shopt source test time times trap true type typeset \
     ulimit umask unalias unset wait";
 
-/// After one of these, any program or file may have appeared, and any variable may be set.
+/// Commands that can install programs, create files or set variables. After one of these, heads
+/// cannot say that anything is missing.
 const PROVIDERS: &str = ". source eval alias apt apt-get brew bun cargo cmake cp gem go \
     just ln make mise mv npm pip pipx pnpm tar tsc unzip uv yarn";
 
@@ -40,19 +42,21 @@ impl Reader<'_> {
             needs.mentioned.push(word.into());
             let path = self.paths.resolve(word);
             needs.mentioned.extend(path.and_then(|it| it.to_str().map(String::from)));
-            // A test of a file that heads cannot name may be a test of any.
+            // If the line tests a path that heads cannot resolve, it might be testing any file.
             needs.is_unsure |= word.contains(['/', '*']) && word.contains("$()");
         }
     }
 
-    /// For an assignment or a `cd`. One in a branch may not have happened.
+    /// Notes an assignment or a `cd`. Later checks are dropped if it is in a branch, where it may
+    /// not have happened, or if it sets `PATH`.
     pub(super) fn note_change(&mut self, words: &[String]) {
         if let Some(needs) = &mut self.needs {
             needs.is_unsure |= self.start.condition != Condition::Always || sets_search_path(words);
         }
     }
 
-    /// Notes what a command, whose own needs have been noted, may do for those that follow.
+    /// Notes how a command may affect the commands after it. Call this after noting the command's
+    /// own needs.
     pub(super) fn note_effects(&mut self, program: &str, arguments: &[String]) {
         let Some(needs) = &mut self.needs else { return };
         let name = if program == "." { program } else { words::program_name(program) };
@@ -84,7 +88,7 @@ impl Reader<'_> {
             && self.condition() == Condition::Always
             && !(self.start.has_own_search || has(BUILT_IN, word) || is_opaque(word))
             && self.paths.around.machine.is_own_home()
-            // There the shell is Git Bash, which brings programs of its own.
+            // On Windows the shell is Git Bash, which brings programs of its own.
             && self.paths.around.machine.platform != Platform::Windows
             && !needs.mentioned.iter().any(|it| it == word)
         {
@@ -129,7 +133,8 @@ impl Reader<'_> {
             })
         };
         let is_own = own_folder.is_some_and(|it| is_part_of(it) && it != around.machine.home);
-        // A test of its folder counts, but not the project's or the home's path as an argument.
+        // An earlier mention of a folder above the file counts as a test for the file, unless that
+        // folder is as wide as the project or the home.
         let is_tested = |word: &String| {
             let word = Path::new(word);
             let mut wide = [own_folder, around.folder, Some(&around.machine.home)].into_iter();

@@ -9,7 +9,8 @@ use crate::format::Node;
 use crate::format::shell::{REPOSITORY_ROOT, leading_name};
 use crate::machine::Machine;
 
-/// No path is longer. A line can double a variable's length with each assignment.
+/// The limit on an expanded path. Without it, a line could double a variable's length with each
+/// assignment.
 const LONGEST_PATH: usize = 4096;
 
 /// What the clients call the folder of a plugin or an extension.
@@ -87,8 +88,8 @@ impl<'a> Paths<'a> {
         Some(path.components().collect())
     }
 
-    /// Whether the program at `path` belongs to the project, the plugin or the user, and so is
-    /// taken for a script whatever its name. A program that is installed is not.
+    /// Whether the program at `path` belongs to the project, the plugin or the user, as opposed to
+    /// being installed. Such a program is treated as a script whatever its name.
     pub(super) fn is_own_program(&self, path: &Path) -> bool {
         let home = self.around.machine.home.as_path();
         let mut own =
@@ -107,7 +108,8 @@ impl<'a> Paths<'a> {
         if word.len() > LONGEST_PATH {
             return None;
         }
-        // The closing braces of the defaults that were used, which are still to come.
+        // Counts the `${NAME:-default}` references whose default is in use and whose closing brace
+        // has not been reached yet.
         let mut open_defaults = 0_usize;
         while let Some(first) = rest.chars().next() {
             if let Some(after) = rest.strip_prefix(REPOSITORY_ROOT) {

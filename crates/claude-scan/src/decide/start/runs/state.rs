@@ -9,12 +9,14 @@ use crate::format::shell::Condition;
 
 pub(super) struct Needs<'a> {
     pub(super) hook: &'a Hook,
-    /// False if the entry holds a secret, of which a shell may take a part for a program.
+    /// Whether warnings may name the command's words. False if the entry holds a secret, because a
+    /// shell may take a part of the secret for a program.
     pub(super) may_name: bool,
     pub(super) findings: Findings,
     /// The words that the line has had so far, as they are written and as paths.
     pub(super) mentioned: Vec<String>,
-    /// Whether the line has done something after which nothing can be said.
+    /// Whether the line has done something that makes later checks unreliable, such as installing a
+    /// package.
     pub(super) is_unsure: bool,
     /// Whether it may have ended at an `exit`.
     pub(super) may_have_ended: bool,
