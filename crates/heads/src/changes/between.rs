@@ -19,8 +19,9 @@ pub(super) struct Side<'a> {
     pub(super) inventory: Inventory,
 }
 
-/// The differences, and the number of items that the other side may have in a file that was not
-/// read. What only `left` has counts as removed, and what only `right` has as added.
+/// The differences between the two sides, and the number of items that were not compared because
+/// the other side may have them in a skipped file. An item that only `left` has counts as removed,
+/// and an item that only `right` has counts as added.
 pub(super) fn differences(left: &Side<'_>, right: &Side<'_>) -> (Vec<Change>, usize) {
     let kinds = common_kinds(left.client, right.client);
     let [mut old, mut new] = [left, right].map(|side| {
@@ -41,7 +42,8 @@ pub(super) fn differences(left: &Side<'_>, right: &Side<'_>) -> (Vec<Change>, us
     let (mut changes, mut not_compared) = (Vec::new(), 0);
     for (old, new) in pairing.pairs {
         let mut fields = compare::changed_fields(old, new);
-        // The digest of a script covers the item's name.
+        // A script's digest includes the item's name, so the files of a renamed item cannot be
+        // compared.
         fields.retain(|field| old.key == new.key || super::files::parts(&field.name).is_none());
         fields.retain(|field| !is_inherited(field, left.client, right.client));
         if old.state != new.state && ![old.state(), new.state()].contains(&State::Unknown) {
@@ -71,7 +73,8 @@ pub(super) fn differences(left: &Side<'_>, right: &Side<'_>) -> (Vec<Change>, us
     (changes, not_compared)
 }
 
-/// A header's name has no case, so each gets the spelling in which it first appears.
+/// Gives each header the spelling in which it first appears, since header names are
+/// case-insensitive.
 fn spell_headers_alike<'a>(items: impl Iterator<Item = &'a mut Item>) {
     let mut spellings = HashMap::new();
     for field in items.flat_map(|item| &mut item.fields).filter(|it| it.name.starts_with("header "))
@@ -81,8 +84,9 @@ fn spell_headers_alike<'a>(items: impl Iterator<Item = &'a mut Item>) {
     }
 }
 
-/// Claude Code gives a server the whole environment. So it lacks nothing if only the other side's
-/// entry passes a variable on under its own name.
+/// Whether the only difference is that one side passes a variable on under its own name, and the
+/// other side is Claude Code. That is no real difference, because Claude Code gives a server the
+/// whole environment.
 fn is_inherited(field: &ChangedField, left: Client, right: Client) -> bool {
     let (lacking, value) = match field.change {
         ChangeKind::Added => (left, &field.new),
@@ -93,8 +97,9 @@ fn is_inherited(field: &ChangedField, left: Client, right: Client) -> bool {
     lacking == Client::ClaudeCode && own_value.is_some() && *value == own_value
 }
 
-/// The kinds of item that two clients can be compared in, or `None` for all. One client's plugins,
-/// hooks, settings and files mean nothing to another, and Claude Desktop keeps its skills in no file.
+/// The kinds of item in which two clients can be compared, or `None` for all kinds. One client's
+/// plugins, hooks, settings and files mean nothing to another client, and Claude Desktop does not
+/// keep its skills in files.
 pub(super) fn common_kinds(left: Client, right: Client) -> Option<&'static [ItemKind]> {
     if left == right {
         None

@@ -9,7 +9,7 @@ use super::files;
 use super::record::{Field, Item};
 use crate::view::{Change, ChangedField};
 
-/// Items of two sides, of which more are paired step by step.
+/// The items of two sides, which are paired up in several passes.
 pub(super) struct Pairing<'a> {
     pub(super) pairs: Vec<(&'a Item, &'a Item)>,
     pub(super) only_old: Vec<&'a Item>,
@@ -17,8 +17,9 @@ pub(super) struct Pairing<'a> {
 }
 
 impl<'a> Pairing<'a> {
-    /// Pairs the items that have the same `identity`. Where several have, as the hooks of one event
-    /// do, the most alike go together, so that one more in front of them is one change.
+    /// Pairs the items that have the same `identity`. If several items share an identity, as the
+    /// hooks of one event do, the most similar are paired first. So inserting a hook before the
+    /// others is reported as one change.
     pub(super) fn new<K: Eq + Hash>(
         old: Vec<&'a Item>,
         new: Vec<&'a Item>,
@@ -35,8 +36,8 @@ impl<'a> Pairing<'a> {
         pairing
     }
 
-    /// Pairs the items that are alone with their `identity` on both sides. Most are, and this does
-    /// not go through their fields, of which a plugin can have thousands.
+    /// Pairs the items whose `identity` occurs exactly once on each side. This fast path covers
+    /// most items without looking at their fields, of which a plugin can have thousands.
     fn pair_only_ones<K: Eq + Hash>(&mut self, identity: impl Fn(&'a Item) -> K) {
         let mut counts = HashMap::<K, [usize; 2]>::new();
         self.only_old.iter().for_each(|old| counts.entry(identity(old)).or_default()[0] += 1);
@@ -73,8 +74,9 @@ fn shown(item: &Item) -> impl Iterator<Item = (&str, &str)> {
     item.fields.iter().filter_map(|field| Some((field.name.as_str(), field.shown.as_deref()?)))
 }
 
-/// The fields that differ. One whose value was not read, on either side, is not known to. A file
-/// that is another item's on each side that has it is left to that item.
+/// The fields that differ between `old` and `new`. A field whose value was not read on one side is
+/// not reported as changed. A file that belongs to another item, on every side that has the file,
+/// is reported for that other item only.
 pub(super) fn changed_fields(old: &Item, new: &Item) -> Vec<ChangedField> {
     if old.fields == new.fields {
         return Vec::new();
@@ -117,13 +119,15 @@ pub(super) fn changed_fields(old: &Item, new: &Item) -> Vec<ChangedField> {
     changed
 }
 
-/// An item that is one file need not name that file in its fields.
+/// Shortens a field's name for an item that is a single file, where the path would only repeat the
+/// item's name.
 fn without_own_path(field: &mut ChangedField) {
     let what = field.name.split(' ').next().filter(|what| *what != "file").unwrap_or("contents");
     (field.name, field.minor) = (what.into(), false);
 }
 
-/// A program that comes or goes is one field, and not a second one for its executable bit.
+/// Drops the field `executable PATH` when the file itself was added or removed, so that this is
+/// reported once.
 fn without_modes_of_whole_files(mut changed: Vec<ChangedField>) -> Vec<ChangedField> {
     let one_sided = changed.iter().filter(|field| field.change != ChangeKind::Changed);
     let modes: HashSet<_> = (one_sided.filter_map(|field| files::parts(&field.name)))
@@ -134,7 +138,7 @@ fn without_modes_of_whole_files(mut changed: Vec<ChangedField>) -> Vec<ChangedFi
     changed
 }
 
-/// A field with another value. What is shown of the two is left out if it is the same.
+/// A field whose value changed. The old and new texts are left out if they look the same.
 pub(super) fn replaced(name: &str, old: Option<&String>, new: Option<&String>) -> ChangedField {
     let (old, new) = if old == new { (None, None) } else { (old.cloned(), new.cloned()) };
     changed_field(name, ChangeKind::Changed, old, new)

@@ -63,8 +63,8 @@ pub(super) fn unread(item: &Item) -> impl Iterator<Item = &str> {
     unread_fields(item).filter_map(|field| Some(parts(&field.name)?.1))
 }
 
-/// Whether nothing is unknown about how the files of the two differ. An invalid manifest is known
-/// to be the same while its bytes are.
+/// Whether every file of the two items could be compared. An invalid manifest counts as compared as
+/// long as its bytes have not changed.
 pub(super) fn are_wholly_compared(before: &Item, now: &Item) -> bool {
     unread_fields(before).eq(unread_fields(now)) && unread_fields(now).all(|it| it.digest.is_some())
 }
@@ -74,11 +74,12 @@ fn unread_fields(item: &Item) -> impl Iterator<Item = &Field> {
     item.fields.iter().filter(is_unread).filter(|field| parts(&field.name).is_some())
 }
 
-/// Whether the field would be missing if the `unread` paths were not read.
+/// Whether `field` could be missing from the other side only because that side did not read the
+/// `unread` paths.
 pub(super) fn is_below(field: &Field, unread: &HashSet<&str>) -> bool {
     let Some((what, path)) = parts(&field.name) else { return false };
     let folders = path.match_indices('/').filter_map(|(end, _)| path.get(..end));
-    // That a file is there, and where it points, is known without reading it.
+    // A file's existence and a link's target are known even if the file was not read.
     let own = (!matches!(what, "file" | "script" | "link")).then_some(path);
     what == "unread" || folders.chain(own).chain(["."]).any(|it| unread.contains(it))
 }

@@ -60,7 +60,8 @@ impl Heads {
         let store = Store::new(&setup.machine);
         let (entry, key) = (store.find(since)?, store.key()?);
         let mut old = store.open(&entry, &key)?;
-        // A scan for one client also finds it where it is not in use, which the snapshot did not.
+        // Scan all clients, as the snapshot did, and filter afterwards. A scan for one client would
+        // also report that client where it is not in use.
         let folder = old.folder.as_ref().map(|folder| setup.machine.expand_home(folder.as_ref()));
         let inventory = scan(&setup, folder, key);
         let mut new = Record::new(&inventory);
@@ -196,8 +197,8 @@ impl Heads {
     }
 }
 
-/// A snapshot that is taken while a file is broken lacks what is in that file, so it must not take
-/// the place of the `old` one that has it.
+/// Refuses to replace the `old` snapshot if it covers a file that cannot be read now. The new
+/// snapshot would lack that file's items.
 fn check_nothing_lost(name: &Label, mut old: Record, inventory: &Inventory) -> Result<(), Error> {
     let mut new = Record::new(inventory);
     old.keep_common_fields(&mut new);
@@ -214,7 +215,7 @@ fn check_nothing_lost(name: &Label, mut old: Record, inventory: &Inventory) -> R
     Err(Error::new(ErrorKind::Snapshot, message))
 }
 
-/// A key for a comparison of which nothing is stored.
+/// A random key, for a comparison whose digests are not stored.
 pub(crate) fn temporary_key() -> Result<DigestKey, Error> {
     Ok(DigestKey::new(store::random_bytes()?))
 }

@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::files;
 
-/// It is raised when items gain fields, so that those are not taken for additions. Revision 0 has
-/// no file of a plugin, no script, no executable bit, no link and no marketplace.
+/// The revision within format 1. Raise it when items gain new fields, so that a diff with an older
+/// snapshot does not report those fields as added. Revision 0 has no plugin files, scripts,
+/// executable bits, links or marketplaces.
 const REVISION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -21,11 +22,13 @@ pub(super) struct Record {
     revision: u32,
     /// RFC 3339, in UTC.
     pub(super) taken_at: String,
-    /// The kinds and clients that the release knew which took it. It says nothing of others.
+    /// The kinds and clients that were known to the release that took the snapshot. Items of any
+    /// other kind or client are not compared.
     pub(super) kinds: BTreeSet<String>,
     pub(super) clients: BTreeSet<String>,
     pub(super) projects: BTreeSet<String>,
-    /// The folder in which it was taken. It covers that, whether or not a client has recorded it.
+    /// The folder in which the snapshot was taken. It is covered even if no client has recorded it
+    /// as a project.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) folder: Option<String>,
     pub(super) skipped: BTreeSet<String>,
@@ -43,15 +46,16 @@ pub(super) struct Item {
     pub(super) scope: String,
     pub(super) origin: Option<String>,
     pub(super) file: String,
-    /// The name under which it stands in its file or folder.
+    /// The item's name in its file or folder.
     pub(super) key: String,
     pub(super) name: String,
     pub(super) state: String,
-    /// Its state in the projects where it has another. The empty path stands for no project.
+    /// The projects in which the item's state differs from `state`, each with the state there. The
+    /// empty path means outside any project.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) other_states: BTreeMap<String, String>,
     pub(super) fields: Vec<Field>,
-    /// Only a setting or a file has one of its own.
+    /// The effect of a setting or a file. For other items, the effect follows from the kind.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) effect: Option<String>,
     /// Its line in `file`. Only the items of the present scan have this.
@@ -96,8 +100,9 @@ impl Record {
         }
     }
 
-    /// The release that took a snapshot may have withheld less. Reducing its texts again keeps them
-    /// out of a diff, and gives its items the names that they have today.
+    /// Withholds secrets from a loaded snapshot by today's rules, since the release that took it
+    /// may have withheld less. This keeps those secrets out of a diff, and gives the items the
+    /// names that they have today.
     pub(super) fn withhold_secrets(&mut self) {
         let path = |text: &str| String::from(Location::new(text, &[""]));
         let label = |text: &str| String::from(Label::new(text));
@@ -127,13 +132,14 @@ impl Record {
         self.kinds.contains(&item.kind) && self.clients.contains(&item.client)
     }
 
-    /// Whether the release that took it read as many of each item's files as this one does.
+    /// Whether the release that took the snapshot read all the kinds of file that this release
+    /// reads.
     pub(super) fn covers_all_files(&self) -> bool {
         self.revision >= REVISION
     }
 
-    /// Takes out of this snapshot and the `present` record the fields that only one of their two
-    /// releases has. Gives the number of present items that lost a field.
+    /// Removes, from this snapshot and from `present`, the fields that only one of their two
+    /// releases records. Returns the number of items in `present` that lost a field.
     pub(super) fn keep_common_fields(&mut self, present: &mut Self) -> usize {
         if self.covers_all_files() {
             return 0;

@@ -1,4 +1,4 @@
-//! How a reviewed folder differs from its base, and which changes a gate should stop.
+//! How a reviewed folder differs from its base, and which of the changes should fail a check in CI.
 
 use claude_model::{ChangeKind, Effect, ItemKind, Location, State};
 use claude_scan::Reviewed;
@@ -8,7 +8,7 @@ use super::record::Record;
 use super::{compare, files, since};
 use crate::view::{Change, ChangedField, Difference};
 
-/// A setting with one of these in its name takes something away.
+/// A setting with one of these in its name is a restriction, not a permission.
 const RESTRICTING: [&str; 8] =
     ["deny", "denied", ".ask", "excludetools", ".exclude", "disable", "blocked", "sandbox.enabled"];
 
@@ -53,7 +53,8 @@ pub(crate) fn difference(before: &Reviewed, now: &Reviewed) -> Difference {
     }
 }
 
-/// What waits for trust or approval is what a review is about.
+/// Whether an item in this state may run. In a review, that includes items that still need trust or
+/// approval.
 fn may_run(state: State) -> bool {
     compare::may_load(state) || state == State::Pending
 }
@@ -61,7 +62,8 @@ fn may_run(state: State) -> bool {
 fn runs_something_new(change: &Change, has_code: bool) -> bool {
     let changed = || change.fields.iter().map(|field| field.name.as_str());
     let counts = match change.kind {
-        // Their text only instructs. Their commands and permissions are settings of their own.
+        // The text of a skill or a subagent only instructs the model. Its commands and permissions
+        // are reported as separate settings.
         ItemKind::Skill | ItemKind::Agent if change.change == ChangeKind::Added => has_code,
         ItemKind::Skill | ItemKind::Agent => changed().any(|it| is_code(it) || it == "frontmatter"),
         ItemKind::Plugin if change.change == ChangeKind::Changed => {
@@ -70,7 +72,7 @@ fn runs_something_new(change: &Change, has_code: bool) -> bool {
         ItemKind::Setting => loosens(change),
         _ => true,
     };
-    // A setting that switched something off is a change of what runs when it is removed, too.
+    // Removing a setting also counts, because the setting may have kept something from running.
     let is_lifted = change.kind == ItemKind::Setting && change.effect == Effect::Runs;
     counts && (is_lifted || since::runs_something_new(change, may_run))
 }
@@ -95,7 +97,8 @@ fn grants_more(change: &Change) -> bool {
     }
 }
 
-/// Whether the setting gains a permission or loses a restriction. What heads cannot tell counts.
+/// Whether the change adds a permission or removes a restriction. If heads cannot tell, the answer
+/// is true.
 fn loosens(change: &Change) -> bool {
     let name = change.name.to_ascii_lowercase();
     let is_restricting =

@@ -12,13 +12,15 @@ use super::files;
 use super::record::{Item, Record};
 use crate::view::{AlsoIn, Change, ChangedField};
 
-/// In the names of variables that say which code runs, such as `PYTHONPATH` and `NODE_OPTIONS`.
+/// Parts of the names of variables that decide which code runs, such as `PYTHONPATH` and
+/// `NODE_OPTIONS`.
 const CHOOSING_CODE: [&str; 5] = ["PATH", "OPTIONS", "PRELOAD", "REGISTRY", "INDEX"];
 
 pub(super) struct Changes<'a> {
-    /// What makes something new run comes first.
+    /// The changes. Those that make something new run come first.
     pub(super) found: Vec<Change>,
-    /// The items of which a part was not read, for the snapshot or now.
+    /// The number of items that could not be fully compared, because a part was not read for the
+    /// snapshot or now.
     pub(super) not_compared: usize,
     /// The skipped files that the snapshot had read.
     pub(super) lost: BTreeSet<&'a Skipped>,
@@ -38,7 +40,8 @@ pub(super) fn changes<'a>(
         new.items.iter().filter(wanted).collect(),
         |it| (&it.kind, &it.client, &it.account, &it.scope, &it.origin, &it.key),
     );
-    // A file that was skipped for the snapshot too did not hide the item then.
+    // Only newly skipped files can hide an item. If the snapshot skipped a file too, the snapshot's
+    // items did not come from it.
     let newly_skipped: HashMap<_, _> = inventory
         .skipped
         .iter()
@@ -54,7 +57,7 @@ pub(super) fn changes<'a>(
     };
     let mut newly_unread = HashSet::new();
     let (mut found, mut not_compared) = (Vec::new(), 0);
-    // A plugin that is switched off is one change. What it brings has not been removed.
+    // Disabling a plugin is reported as one change. Its contents are not also reported as removed.
     let switched_off: HashSet<_> = (pairing.pairs.iter())
         .filter(|(before, now)| now.kind == ItemKind::Plugin.as_str() && before.state != now.state)
         .filter(|(_, now)| !may_load(now.state()))
@@ -70,7 +73,7 @@ pub(super) fn changes<'a>(
             || (!old.covers_all_files() && files::unread(now).next().is_none());
         let unread_before: HashSet<_> = files::unread(before).collect();
         newly_unread.extend(files::unread(now).filter(|path| !unread_before.contains(path)));
-        // A part of the item may only seem to be gone.
+        // A field may only seem to be removed, because the file that defines it was skipped.
         if fields.iter().any(|it| it.change == ChangeKind::Removed) && is_hidden(now.as_missing()) {
             fields.retain(|field| field.change != ChangeKind::Removed);
             is_whole = false;
@@ -117,8 +120,8 @@ pub(super) fn changes<'a>(
     Changes { found: in_order(found.collect()), not_compared, lost }
 }
 
-/// Whether a change may be behind the skipped file: a client may read what heads did not, or the
-/// file has broken since the snapshot.
+/// Whether the skipped file may hide a change. It may if it is newly skipped, or if a client may be
+/// able to read it although heads did not.
 pub(super) fn may_hide_a_change(skipped: &Skipped, old: &Record) -> bool {
     is_newly_skipped(skipped, old) || (skipped.client_may_read_it() && is_covered(skipped, old))
 }
@@ -127,15 +130,17 @@ fn is_newly_skipped(skipped: &Skipped, old: &Record) -> bool {
     !old.skipped.contains(skipped.path.as_str()) && is_covered(skipped, old)
 }
 
-/// Whether the snapshot's release would have compared the file. None opens a credential store, and
-/// the first read little but the files from which clients load items.
+/// Whether the release that took the snapshot would have compared this file. No release opens a
+/// credential store, and the first release read almost only the files from which clients load
+/// items.
 fn is_covered(skipped: &Skipped, old: &Record) -> bool {
     !safe_fs::is_credential_store(skipped.path.as_str().as_ref())
         && (old.covers_all_files() || !skipped.readers.is_empty())
 }
 
-/// Each link that heads does not follow and that points elsewhere now, as an item for each client
-/// that reads it. A link among an item's own files is a field of that item.
+/// The links that heads does not follow and whose target has changed. Each is returned as an item,
+/// once for each client that reads it. A link among an item's own files is a field of that item
+/// instead.
 fn moved_links<'a>(
     old: &'a Record,
     new: &'a Record,
@@ -168,7 +173,8 @@ fn moved_links<'a>(
     })
 }
 
-/// The item's best state, and its state in each project that differs from that.
+/// The changes in the item's overall state, and in its state in each project where that differs
+/// from the overall state.
 fn changed_states<'a>(
     before: &'a Item,
     now: &'a Item,
@@ -193,8 +199,9 @@ fn changed_states<'a>(
     changed
 }
 
-/// What must have been read for a new state to count, or `None` if it counts in any case. The
-/// reason is known for the item's best state, and not for its state in one `place`.
+/// Describes the files that must have been read for a change of state to be real, or returns `None`
+/// if the change is real in any case. The item's reason is known only for its overall state, and
+/// not for its state in one `place`.
 fn state_depends_on<'a>(item: &'a Item, place: Option<Loads<'a>>) -> Option<Missing<'a>> {
     let Missing { owner, loads, file, .. } = item.as_missing();
     let anything = Missing { owner, loads, file, ..Missing::default() };
@@ -215,7 +222,8 @@ struct Alike {
     counts: HashMap<(Client, Option<String>), usize>,
 }
 
-/// Sorts the changes, and makes one of those that several clients or accounts see in one file.
+/// Sorts the changes. If several clients or accounts see the same change in the same file, it is
+/// merged into one.
 fn in_order(mut changes: Vec<(&Item, Change)>) -> Vec<Change> {
     for (_, change) in &mut changes {
         change.runs_something_new = runs_something_new(change, may_load);
@@ -244,8 +252,9 @@ fn in_order(mut changes: Vec<(&Item, Change)>) -> Vec<Change> {
             account: change.account.clone(),
             file: change.file.clone(),
         };
-        // Two of one client and account are two items, such as two hooks with the same program. So
-        // the first of each goes with the first of the others, the second with the second, and so on.
+        // Two equal changes of one client and account are separate items, such as two hooks with
+        // the same program. So each client's first change is merged with the other clients' first,
+        // its second with their second, and so on.
         let count = alike.counts.entry((seen.client, seen.account.clone())).or_default();
         let index = alike.indexes.get(*count);
         *count += 1;
@@ -260,7 +269,8 @@ fn in_order(mut changes: Vec<(&Item, Change)>) -> Vec<Change> {
     merged
 }
 
-/// `may_load` says which states count.
+/// Whether the change makes a client run something new. `may_load` says in which states an item
+/// counts as running.
 pub(super) fn runs_something_new(change: &Change, may_load: fn(State) -> bool) -> bool {
     if change.kind.is_other() {
         return change.effect == Effect::Runs && change.change != ChangeKind::Removed;
@@ -272,7 +282,8 @@ pub(super) fn runs_something_new(change: &Change, may_load: fn(State) -> bool) -
         _ if change.kind != ItemKind::Skill && files::is_document(&field.name) => false,
         "file" | "script" | "executable" | "link" => true,
         "state" => loads(&field.new) && !loads(&field.old),
-        // Any new variable may load code. A new value is mostly a new token.
+        // Any new variable may load code. A changed value is usually just a new token, unless the
+        // variable is known to choose code.
         "env" => {
             let name = field.name.to_ascii_uppercase();
             field.change == ChangeKind::Added || CHOOSING_CODE.iter().any(|it| name.contains(it))

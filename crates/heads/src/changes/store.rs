@@ -20,9 +20,10 @@ const KEY: &str = "key";
 const SNAPSHOTS: &str = "snapshots";
 /// A snapshot that was given no name is called this and its number.
 const UNNAMED: &str = "auto-";
-/// Older ones without a name are removed.
+/// How many unnamed snapshots are kept. Older ones are removed.
 const MOST_UNNAMED: usize = 20;
-/// One with a name is never removed unasked, so a further name is refused.
+/// The limit on named snapshots. They are never removed automatically, so a new name beyond the
+/// limit is refused.
 const MOST_NAMED: usize = 50;
 const LONGEST_NAME: usize = 64;
 
@@ -60,7 +61,8 @@ struct KeyFile {
 #[derive(Serialize, Deserialize)]
 struct SnapshotFile<'a> {
     version: u64,
-    /// A digest of nothing, which tells another key from a damaged file.
+    /// The digest of an empty input. It identifies the key, so that a wrong key can be told from a
+    /// damaged file.
     key_id: &'a str,
     /// A digest of `record`, as it is written.
     checksum: &'a str,
@@ -133,7 +135,8 @@ impl<'a> Store<'a> {
         })
     }
 
-    /// A key is made only while there is no snapshot that was taken with another.
+    /// Loads the key, or creates it if it is missing and there are no snapshots. Existing snapshots
+    /// would be unusable with a new key.
     pub(super) fn key_or_new(&self) -> Result<DigestKey, Error> {
         let path = self.folder.join(KEY);
         let edit = self.edit(&self.folder, KEY)?;
@@ -144,8 +147,8 @@ impl<'a> Store<'a> {
         self.key()
     }
 
-    /// Only a snapshot that opens is ever replaced or removed. `may_replace` is asked about the
-    /// earlier snapshot of that `name`.
+    /// Saves `record` as a new snapshot. An older snapshot is replaced or removed only if it can be
+    /// opened. If a snapshot called `name` exists, `may_replace` can refuse to have it replaced.
     pub(super) fn save(
         &self,
         name: Option<Label>,
@@ -261,7 +264,8 @@ impl Entry {
     }
 }
 
-/// A name becomes part of a file's name, and of commands to paste.
+/// Checks a snapshot's name. The rules are strict because the name goes into a file name and into
+/// commands that users paste.
 pub(super) fn checked_name(name: &str) -> Result<Label, Error> {
     let label = Label::new(name);
     let fits = name.len() <= LONGEST_NAME

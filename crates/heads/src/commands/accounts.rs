@@ -16,7 +16,7 @@ use crate::service::Setup;
 use crate::view::{Account, Accounts, Skipped};
 use crate::{Error, ErrorKind, Heads, Owner, Probe, builder, problems};
 
-/// As long as both CLIs themselves wait for a server.
+/// The same time that Claude Code and Codex themselves wait for a server.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 impl Heads {
@@ -124,7 +124,7 @@ impl NewAccount {
     }
 }
 
-/// The variable's name has not been checked yet, and may be a token.
+/// Leaves out the token variable. It has not been validated yet, and may be the token itself.
 impl fmt::Debug for NewAccount {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("NewAccount").field("name", &self.name).finish_non_exhaustive()
@@ -149,12 +149,13 @@ impl fmt::Debug for AccountCommand {
 }
 
 impl Setup {
-    /// The machine's own login for a CLI that has never run here is left out.
+    /// Checks every account, except the default account of a CLI that has never run on this
+    /// machine.
     pub(crate) fn check_all(&self, probe: Option<&Probe>) -> Result<Vec<Checkup>, Error> {
         self.check_wanted(&Request::default(), probe)
     }
 
-    /// The accounts that a scan for `request` covers.
+    /// Checks the accounts that a scan for `request` covers.
     pub(crate) fn check_wanted(
         &self,
         request: &Request,

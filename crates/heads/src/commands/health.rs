@@ -1,5 +1,6 @@
-//! Is it OK? `status`, `health` and `doctor` make the same survey, and so cover the same files,
-//! except that `status` does not open the items of the kind `file`.
+//! The commands that say whether everything is OK. `status`, `health` and `doctor` make the same
+//! survey, and so cover the same files, except that `status` does not open the items of the kind
+//! `file`.
 
 use claude_scan::{Depth, Request};
 
@@ -7,8 +8,9 @@ use crate::view::{Doctor, Health, Overview, SharedHealth};
 use crate::{Error, Heads, Owner, Probe, Query, problems};
 
 impl Heads {
-    /// An overview: totals, who has which server, what needs attention, and what loads in the
-    /// query's folder, by default the working one. That folder narrows nothing else.
+    /// An overview: totals, which client has which server, what needs attention, and what loads in
+    /// the query's folder, which by default is the working folder. The folder affects only that
+    /// last part.
     pub fn status(&self, owner: &Owner, query: &Query) -> Result<Overview, Error> {
         let setup = self.setup();
         let (request, folder) = (setup.request(query)?, setup.folder_of(query)?);
@@ -39,8 +41,9 @@ impl Heads {
         Ok(Health::new(owner, &survey, &checkups, &problems::list(&survey, &checkups)))
     }
 
-    /// The problems of [`Self::health_of`] with no name, path or host, for a public bug report. It
-    /// takes an owner all the same, since an answer for one account or folder confirms its name.
+    /// The problems of [`Self::health_of`] without any name, path or host, for a public bug report.
+    /// It still requires an [`Owner`], because a result for one account or folder confirms that its
+    /// name exists.
     pub fn health_to_share(
         &self,
         _: &Owner,

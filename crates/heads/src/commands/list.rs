@@ -14,8 +14,9 @@ impl Heads {
         Ok(Listing::new(owner, setup.list(&request)).only(query.kind, query.state))
     }
 
-    /// Counts. It takes an owner because a count for one account or folder confirms that name;
-    /// [`CountsOnly::summary`](crate::CountsOnly::summary) is for anyone.
+    /// The counts of items. It requires an [`Owner`], because a count for one account or folder
+    /// confirms that its name exists. [`CountsOnly::summary`](crate::CountsOnly::summary) needs no
+    /// owner.
     pub fn summary(&self, _: &Owner, query: &Query) -> Result<Summary, Error> {
         let setup = self.setup();
         Ok(Summary::new(&setup.survey(&setup.request(query)?, None, Depth::Files).inventory))

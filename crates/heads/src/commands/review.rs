@@ -1,4 +1,4 @@
-//! What a folder would run and allow, by itself or beside its base.
+//! `heads review`: what a folder would run and allow, or how that differs from a base folder.
 
 use std::path::{Path, PathBuf};
 

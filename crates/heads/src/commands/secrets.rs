@@ -27,7 +27,8 @@ impl Heads {
         };
         let mut inventory =
             claude_scan::secrets_in_project(&setup.machine, &setup.accounts, &request, folder);
-        // Such a file has been searched all the same. Outside a project it may name others.
+        // An invalid file has still been searched, so it does not count as skipped. Outside a
+        // project it does count, because it may name other files that were then missed.
         inventory.skipped.retain(|it| it.code != SkipCode::Invalid);
         let covered = "Searched this project's working tree: the clients' folders, instructions, skills and plugins, \
                        the scripts that they name, and every file that defines servers. Did not search other files, \

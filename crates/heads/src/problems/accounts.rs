@@ -8,7 +8,8 @@ use claude_model::{
 use super::advice::{Asking, Tried, exec};
 use super::{Code, FileLine, Group, Problem, Subject};
 
-/// `listed` has the entries that a fix for a server names.
+/// The problems of one account. `listed` is used to find a failing server's entry, so that the fix
+/// can name its file.
 pub(crate) fn of_account(checkup: &Checkup, listed: &[Item]) -> Vec<Problem> {
     let Checkup { account, obstacles, probe, lacks } = checkup;
     let name = Quoted(&account.name);

@@ -1,4 +1,4 @@
-//! Finds the problems that have one cause, so that a head can say it once.
+//! Groups the problems that share a cause, so that each interface can report that cause once.
 
 use claude_model::{Location, Sentence};
 use foldhash::HashMap;
@@ -11,7 +11,7 @@ enum Cause {
     File(Location),
     /// The links that one line of configuration covers.
     Links(Sentence),
-    /// Whatever has the same words and the same fix.
+    /// Problems with the same code, message and fix.
     Alike(Code, Sentence, Option<Sentence>),
 }
 

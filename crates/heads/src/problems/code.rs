@@ -1,7 +1,7 @@
 use claude_model::{AttentionCode, Code, HealthCode, SkipCode, Word};
 use serde::{Deserialize, Serialize};
 
-/// The stable part of a problem. In JSON it is one word.
+/// A problem's code, which programs can rely on. In JSON it is a single string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(untagged)]
 #[non_exhaustive]

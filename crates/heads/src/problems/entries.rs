@@ -14,7 +14,8 @@ use foldhash::HashSet;
 
 use super::{Code, FileLine, Group, Problem, Subject, owner_of};
 
-/// How the names of the files start that are for people, or that instruct a client about the folder.
+/// The prefixes of file names that are documentation or instructions for a client, and so are not
+/// misplaced skills or subagents.
 const DOCUMENTS: [&str; 12] = [
     "AGENTS",
     "CHANGELOG",
@@ -32,7 +33,8 @@ const DOCUMENTS: [&str; 12] = [
 
 /// The rows of the folder that was asked about come first, with the state that they have there.
 pub(super) fn problems(survey: &Survey) -> Vec<Problem> {
-    // No other rule judges a setting or a file.
+    // Settings and files are not judged by any rule, so only these two warnings make them a
+    // problem.
     let is_mistake = |it: &&Item| {
         it.has_warning(ItemCode::ValueDropped) || it.has_warning(ItemCode::MisspeltName)
     };
@@ -42,10 +44,12 @@ pub(super) fn problems(survey: &Survey) -> Vec<Problem> {
     let (mut problems, mut seen) = (Vec::new(), HashSet::default());
     let mut shared = BTreeMap::<_, Vec<&Item>>::new();
     for (item, is_met_here) in all {
-        // Only here can the user act on a question, and only in a client that they have.
+        // A pending approval is a warning only in the folder that was asked about, and only for a
+        // client that the user has.
         let is_asked =
             is_met_here && survey.inventory.clients.iter().any(|it| it.client == item.client());
-        // In the home, a second account takes the first one's folder for a project's. It is none.
+        // When started in the home, a second account treats the default account's folder as a
+        // project's. Do not report problems for that.
         let is_first_accounts = item.key.provenance.account.as_ref().is_some_and(|it| !it.own)
             && project_of(item).is_some_and(|project| project.as_str() == "~")
             && [".claude", ".codex"]
@@ -85,7 +89,8 @@ fn level_of_reason(item: &Item, is_asked: bool) -> Option<Level> {
     }
 }
 
-/// A file among skills or subagents that the client passes over may be a mistake, or only a note.
+/// The level for an unlisted item. A file among skills or subagents that the client ignores may be
+/// a mistake, or may just be documentation.
 fn level_of_unlisted(item: &Item) -> Option<Level> {
     let is_passed_over = matches!(
         (item.key.kind, item.verdict.code()?),
@@ -123,7 +128,7 @@ fn of_note(item: &Item, note: &Note, level: Level, is_met_here: bool) -> Problem
     problem
 }
 
-/// One problem for a warning that hundreds of one client's rows may have.
+/// Combines a warning that hundreds of one client's rows may share into a single problem.
 fn of_many(survey: &Survey, code: ItemCode, items: &[&Item]) -> Option<Problem> {
     let first = items.first()?;
     let keys: HashSet<_> = items.iter().map(|item| &item.key).collect();

@@ -13,7 +13,7 @@ pub(super) fn problems(survey: &Survey) -> Vec<Problem> {
         Problem::new(Group::Files, Code::Other(code), Level::Warn, Subject::named("files"), message)
     };
     let mut problems: Vec<_> = inventory.skipped.iter().map(|it| of_skipped(survey, it)).collect();
-    // A survey follows no other lead.
+    // The only lead that a survey produces is a state file that was reset.
     for lead in &inventory.leads {
         problems.push(of_all_files(HealthCode::StateFileReset, lead.clone()));
     }
@@ -25,7 +25,8 @@ pub(super) fn problems(survey: &Survey) -> Vec<Problem> {
     problems
 }
 
-/// A link that heads chose not to follow is no fault of the user's.
+/// The problem for a skipped file. It is only `info` if nothing is broken, as with a link that
+/// heads chose not to follow.
 fn of_skipped(survey: &Survey, skipped: &Skipped) -> Problem {
     let readers = || skipped.readers.iter();
     let owners: BTreeSet<_> = readers().map(|it| (it.client, it.account.clone())).collect();

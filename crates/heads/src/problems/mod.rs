@@ -1,7 +1,8 @@
-//! The one list of problems. Every command and page that says whether something is OK filters and
-//! prints this list, and decides nothing itself.
+//! The single list of problems. Every command and page that says whether something is OK only
+//! filters and prints this list, so they all agree.
 //!
-//! Each source of problems has a file here. [`causes`] then finds those that have one cause.
+//! Each source of problems has its own module here. [`causes`] then groups the problems that share
+//! a cause.
 
 pub(crate) mod accounts;
 pub(crate) mod advice;
@@ -63,7 +64,7 @@ pub(crate) struct Subject {
     pub(crate) brief: String,
     /// The clients and accounts that have the problem.
     pub(crate) owners: Vec<Owner>,
-    /// The project in which alone they have it.
+    /// The project, if the problem occurs only in that project.
     pub(crate) project: Option<Location>,
     /// The rows of the listing that it is about.
     pub(crate) items: Vec<ItemKey>,
@@ -81,7 +82,8 @@ pub(crate) struct FileLine {
     pub(crate) line: Option<usize>,
 }
 
-/// Every problem, by group. In each, this folder's come first, and then the worst.
+/// Every problem, sorted by group. Within a group, the problems of the current folder come first,
+/// and then the most serious.
 pub(crate) fn list(survey: &Survey, checkups: &[Checkup]) -> Vec<Problem> {
     let mut problems = files::problems(survey);
     problems.extend(entries::problems(survey));
@@ -152,8 +154,8 @@ fn owner_of(provenance: &Provenance) -> Owner {
     (provenance.source.client, provenance.account.as_ref().map(|account| account.name.clone()))
 }
 
-/// Whether `file` is in the folder that was asked about, or is of a `project` that holds that
-/// folder. Everything is in the home, so the home has no files of its own in this sense.
+/// Whether `file` is in the folder that was asked about, or belongs to a `project` that contains
+/// that folder. The home never counts as such a folder, since nearly every file is inside it.
 fn is_here(survey: &Survey, file: &Location, project: Option<&Location>) -> bool {
     let is_not_home = |folder: &&Location| folder.as_str() != "~";
     let is_within =

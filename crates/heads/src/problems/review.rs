@@ -6,13 +6,14 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Code, Group, Problem};
 
-/// Each mistake once, at the place where it is made. One that may keep nobody from working is
-/// `info`. The rows that a listing leaves out are taken out of `reviewed`, except for the servers
-/// and hooks of a refused file: another version of the client may run them.
+/// The mistakes in the reviewed folder, each reported once, where it is made. A mistake that may
+/// not affect anyone gets the level `info`. This also removes the unlisted rows from `reviewed`,
+/// except for the servers and hooks of a refused file, which another version of the client may run.
 pub(crate) fn mistakes(reviewed: &mut Reviewed) -> Vec<Problem> {
     let mut inventory = std::mem::take(&mut reviewed.inventory);
     let unlisted = inventory.items.extract_if(.., |item| !item.is_listed).collect();
-    // A setting has a warning if it is another client's hook, and lacks its script.
+    // The hooks of other clients are listed as settings, and get a warning if their script is
+    // missing.
     let is_stopped = |item: &&Item| item.warnings.iter().any(|it| it.code.may_stop_server());
     let here = inventory.others.iter().filter(is_stopped).cloned().collect();
     let survey = Survey { inventory, unlisted, folder: None, here };
@@ -92,22 +93,24 @@ fn follows_from_another(problem: &Problem) -> bool {
     }
 }
 
-/// A secret is a mistake wherever it is. `below` are the projects and plugins in subfolders.
+/// Whether the problem should only be `info`. That is never so for a secret. `below` are the
+/// projects and plugins in subfolders.
 fn is_only_a_note(problem: &Problem, below: &HashSet<&str>) -> bool {
     let Some((file, _)) = place(problem).filter(|_| problem.group != Group::Secrets) else {
         return false;
     };
     let file = file.as_str();
-    // Such a folder is as often a test's fixture or a template as a place where clients start.
+    // A project in a subfolder is often just a test fixture or a template.
     let is_below = file
         .match_indices('/')
         .any(|(end, _)| file.get(..end).is_some_and(|it| below.contains(it)));
-    // A client that borrows another's folder of skills may be stricter than the one they are for.
+    // A client that reads another client's skills folder may be stricter than the client that the
+    // skills were written for.
     let is_borrowed =
         |client: Client| claude_scan::client_of(file).is_some_and(|own| own != client);
     let mut sources = problem.subject.items.iter().map(|key| (key.kind, key.provenance.source));
     is_below
-        // heads could not search all of a large file or folder, which no client needs to load.
+        // A problem that no client has: heads could not search all of a large file or folder.
         || problem.subject.owners.is_empty()
         || sources.any(|(kind, it)| kind == ItemKind::Skill && it.scope != Scope::Plugin && is_borrowed(it.client))
 }

@@ -12,7 +12,8 @@ pub(super) fn problems(survey: &Survey) -> Vec<Problem> {
     secrets.iter().filter_map(|findings| of_secret(survey, findings)).collect()
 }
 
-/// The findings of each secret. A file that several accounts or clients read holds it only once.
+/// Groups the findings by secret. A file that several accounts or clients read has one finding for
+/// each of them, but holds the secret only once.
 pub(crate) fn distinct_findings(findings: &[Finding]) -> Vec<Vec<&Finding>> {
     let mut secrets = IndexMap::<_, Vec<_>>::new();
     for it in findings {

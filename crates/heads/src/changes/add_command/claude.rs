@@ -1,4 +1,5 @@
-//! `claude mcp add`. Claude Code expands `${NAME}` in every value, so each reference stays as it is.
+//! Builds a `claude mcp add` command. Claude Code expands `${NAME}` in every value, so references
+//! are copied unchanged.
 
 use claude_model::{Quoted, Transport, say};
 use claude_scan::AccountFolder;

@@ -1,5 +1,6 @@
-//! `codex mcp add`. Codex expands no reference. It has keys that name a variable instead, and the
-//! command has an option for only one of them, so the line appends the others to `config.toml`.
+//! Builds a `codex mcp add` command. Codex expands no references, and has keys that name a variable
+//! instead. `codex mcp add` has an option for only one of those keys, so the command appends the
+//! others to `config.toml`.
 
 use std::collections::BTreeSet;
 
@@ -36,8 +37,9 @@ pub(super) fn line(entry: &Entry<'_>, account: &AccountFolder) -> Line {
     line
 }
 
-/// Adds the options for a local server, and gives the lines for `config.toml`. Codex passes a
-/// variable on only under its own name, so a shell puts one anywhere else.
+/// Adds the options for a local server, and returns the lines to append to `config.toml`. Codex can
+/// pass a variable on only under its own name, so any other use of a variable needs a `sh -c`
+/// wrapper.
 fn local(entry: &Entry<'_>, table: &str, line: &mut Line) -> Vec<String> {
     let mut in_shell = Vec::new();
     for (name, value) in &entry.variables {

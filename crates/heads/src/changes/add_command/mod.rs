@@ -1,4 +1,5 @@
-//! The `claude mcp add` or `codex mcp add` line for a server, made of what a listing shows.
+//! Builds the `claude mcp add` or `codex mcp add` command that copies a server. It uses only what a
+//! listing shows, and leaves a blank such as `<value>` for anything else.
 
 mod claude;
 mod codex;
@@ -126,7 +127,8 @@ impl Line {
     }
 }
 
-/// The note on the keys that no command sets. A script is a field too, but no key.
+/// A note that lists the entry's keys which the command cannot set. Fields that stand for files,
+/// such as scripts, are not keys and are ignored.
 fn left_out(item: &Item) -> Option<String> {
     let is_left_out = |name: &&str| {
         let first = name.split(' ').next().unwrap_or_default();

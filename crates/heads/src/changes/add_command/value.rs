@@ -1,8 +1,8 @@
 //! One value of a server's entry, and how it is written in a command.
 //!
-//! Programs, hosts, packages and the names of variables and headers fit grammars that have no
-//! quotes or other signs of the shell. A blank is always in quotes, so that its brackets redirect
-//! nothing.
+//! Programs, hosts, packages and the names of variables and headers are safe to put in a command,
+//! because their grammars allow no quotes or other shell characters. A blank such as `<value>` is
+//! always quoted, so that the shell does not take its brackets for redirections.
 
 use claude_model::{Field, KeyName, Location, Quoted, Registry, Server, ValueForm, say};
 
@@ -13,7 +13,8 @@ pub(super) enum Value {
     Variable(KeyName),
     /// `Bearer`, and then the value of this variable, or else a token that is not shown.
     Bearer(Option<KeyName>),
-    /// The user must copy it from the file. It follows `start`, and refers to `variables`.
+    /// A blank that the user must fill in from the file. `start` is the known text before it,
+    /// `what` describes it, and `variables` are the variables that it refers to.
     Blank {
         start: String,
         what: String,
@@ -107,7 +108,8 @@ impl Value {
         }
     }
 
-    /// One word of a command that starts with `prefix`, in that kind of quotes if it needs any.
+    /// The value as one shell word, with `prefix` in front. The word is put in `quote` characters
+    /// if it needs quoting.
     pub(super) fn word(&self, prefix: &str, quote: char) -> String {
         match self {
             Self::Known(text) if prefix.is_empty() && !text.contains('[') => text.clone(),

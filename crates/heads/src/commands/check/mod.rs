@@ -1,6 +1,7 @@
 //! `check`: whether the servers that load in a folder connect, as the clients' own CLIs say.
 //!
-//! The listing picks the servers to ask about, and explains a failure. The CLI decides what starts.
+//! The listing chooses which servers to ask about, and helps to explain a failure. The client's CLI
+//! decides which servers really start.
 
 mod report;
 
@@ -71,7 +72,7 @@ impl Heads {
             }
         }
 
-        // A client is asked about its files and its tokens even where it has no server.
+        // Ask each client about its files and its token use, even if it has no servers.
         let skills = listing.skills.iter().map(|row| (row.client, row.state));
         let mut counted = skills.chain(listing.agents.iter().map(|row| (row.client, row.state)));
         let counts_tokens =
@@ -82,7 +83,8 @@ impl Heads {
             }
         }
 
-        // A plugin that this project switches off has rows only outside it.
+        // The servers of a plugin that this project disables are listed only outside the project,
+        // so get that listing too.
         let everywhere =
             self.list(owner, &Query { folder: None, kind: None, state: None, ..query.clone() })?;
         let mut checks = Vec::new();
@@ -168,8 +170,8 @@ fn is_called(row: &Server, name: &Label) -> bool {
     row.name == name.as_str() || row.listed_as == name.as_str()
 }
 
-/// Whether a check without a name tries such a server. Where the files do not settle whether it loads, the CLI
-/// does.
+/// Whether `heads check` without a name tries a server of this client, scope and state. If the
+/// files do not show whether the server loads, the CLI is left to decide.
 pub(crate) fn can_be_started(client: Client, scope: Scope, state: State) -> bool {
     match client {
         Client::ClaudeCode | Client::Codex => matches!(state, State::Active | State::Unknown),
@@ -178,7 +180,8 @@ pub(crate) fn can_be_started(client: Client, scope: Scope, state: State) -> bool
     }
 }
 
-/// For a server that [`can_be_started`] leaves out. `None` if Claude Code tries it all the same.
+/// Why a server that [`can_be_started`] rules out is not checked. `None` if it is checked after
+/// all, through Claude Code.
 fn why_not_started(
     row: &Server,
     is_named: bool,

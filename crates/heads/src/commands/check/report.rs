@@ -25,7 +25,8 @@ pub(super) struct Report<'a> {
     inventory: &'a Inventory,
     /// The item of each row of the listing, by its id.
     pub(super) items: BTreeMap<&'a str, &'a Item>,
-    /// The options that make another command of heads look where this one did.
+    /// The options, such as `--in DIR`, that give a suggested heads command the same scope as this
+    /// check.
     options: Sentence,
     folder: Location,
     servers: Vec<CheckedServer>,
@@ -122,7 +123,8 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// A client that did not answer is left out, since no problems would read as all being well.
+    /// Adds what the client reports about its own files. A client that did not answer is left out,
+    /// because an empty list of problems would look as if all were well.
     fn add_client(&mut self, group: &Group<'_>, answer: &Probe) {
         let problems = of_client(&self.asking(group, None, answer), answer, self.inventory);
         let report = answer.self_report.as_ref();
@@ -219,7 +221,8 @@ impl<'a> Report<'a> {
             file.code != SkipCode::Invalid
                 || self.accepted.iter().all(|it| it.as_str() != file.path)
         });
-        // With nothing checked, all is well only if nothing was asked for and nothing was missed.
+        // If no server was checked, the result is OK only if no server was named and no file is
+        // broken.
         let is_whole = !self.servers.is_empty()
             || (self.name.is_none() && !skipped.iter().any(|file| file.code.is_fault()));
         let check =

@@ -92,7 +92,8 @@ pub(crate) struct Tried<'a> {
 }
 
 impl Tried<'_> {
-    /// A fault that the files show is the likelier cause of a failure, so it comes first.
+    /// The fix for this server, if it needs one. For a failure, a fault that the files show is the
+    /// likelier cause, so it is put before the general advice.
     pub(crate) fn fix(&self, state: Connection, detail: Option<&Detail>) -> Option<Sentence> {
         let advice = self.advice(state, detail)?;
         let warnings = self.row.iter().flat_map(|row| &row.warnings);
@@ -104,7 +105,8 @@ impl Tried<'_> {
         }
         let start = say!("Correct {}:", self.entry());
         let fix = faults.iter().fold(start, |all, fault| say!("{} {}", all, fault.message));
-        // Why a program did not run, the files say more exactly. An ignored key is not the reason.
+        // If the failure is about a path and the files show a fault too, that fault is the exact
+        // cause, so the general advice is left out. A misnamed key does not count.
         let is_about_a_path = match detail {
             Some(Detail::Diagnosed(diagnosis)) => diagnosis.cause == Cause::FileMissing,
             _ => matches!(detail, Some(Detail::ProgramNotFound | Detail::PermissionDenied)),
@@ -261,7 +263,7 @@ impl Tried<'_> {
         }
     }
 
-    /// `db in ~/.claude.json`.
+    /// The entry's name and file, such as `db in ~/.claude.json`.
     fn entry(&self) -> Sentence {
         match self.row {
             Some(row) => say!("{} in {}", row.name, row.key.file),

@@ -126,7 +126,7 @@ impl Tried<'_> {
         say!("{} {}", fix, self.own_message())
     }
 
-    /// For a server that gave no answer in heads' time, or in the client's.
+    /// The fix for a server that did not answer before heads' deadline or the client's own timeout.
     pub(super) fn for_silence(&self) -> Sentence {
         let for_longer = &self.asking.for_longer;
         let wait = if self.is_codex() {
@@ -157,8 +157,9 @@ impl Tried<'_> {
         }
     }
 
-    /// Some servers list all that they need when one is missing, so those that the server was
-    /// given are passed over if there are others.
+    /// The fix for missing variables. Some servers list every variable that they need when only one
+    /// is missing. So the variables that the server was given are mentioned only if no other is
+    /// missing.
     fn for_variables(&self, mentions: &[Mention]) -> Sentence {
         let all: Vec<_> = mentions.iter().map(|it| (self.gap(it), &it.name)).collect();
         let has_real_gap = all.iter().any(|(gap, _)| *gap != Gap::Value);
@@ -239,8 +240,8 @@ impl Tried<'_> {
         }
     }
 
-    /// How to read what the server wrote. Windows' shells have no pipeline in common, so there it
-    /// is mostly a log.
+    /// Instructions for reading the server's own error message. On Windows they mostly point to a
+    /// log, because its shells have no pipeline syntax in common.
     fn own_message(&self) -> Sentence {
         let cli = &self.asking.cli;
         // In an untrusted folder, a client starts no server or would run the folder's code.
@@ -280,7 +281,7 @@ impl Tried<'_> {
         say!("Its own message may hold secrets, so heads does not show it. {}", how)
     }
 
-    /// Whether a launcher downloads it.
+    /// Whether the server is downloaded by a launcher, such as `npx` or `docker`.
     fn is_fetched(&self) -> bool {
         self.server().is_some_and(|server| !server.runs.packages.is_empty())
             || self.runs_any(&["npx", "bunx", "uvx", "pipx"])
@@ -297,7 +298,7 @@ impl Tried<'_> {
     }
 }
 
-/// Where a variable is lost on its way to the server.
+/// Why a server did not get a variable that it needs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Gap {
     /// heads keeps it from the client.
@@ -308,6 +309,6 @@ enum Gap {
     Shell,
     /// Codex passes on only the variables that the entry names.
     Codex { is_in_shell: bool },
-    /// Nowhere that heads can see, so its value must be empty or wrong.
+    /// The variable seems to reach the server, so its value must be empty or wrong.
     Value,
 }
