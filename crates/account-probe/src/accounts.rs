@@ -14,9 +14,9 @@ use safe_fs::{Kind, Refusal, kind_ambient};
 use crate::job::{self, Job};
 use crate::{Check, Environment, Subject, claude, codex, environment};
 
-/// Each CLI takes about 120 MB, and starts all of its servers at once.
+/// How many CLIs run at once. Each takes about 120 MB, and starts all of its servers at once.
 const AT_ONCE: usize = 6;
-/// Any longer is for ever, and could overflow a clock.
+/// The cap on a timeout. A longer timeout is as good as none, and could overflow the deadline.
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// An account, with what it takes to start its CLI.
@@ -26,12 +26,13 @@ pub struct Target {
     pub account: Account,
     /// Its folder, as an absolute path.
     pub folder: PathBuf,
-    /// Whether the CLI is told the folder. The machine's own login is not, since Claude Code would
-    /// then look for `.claude.json`, and for the login in the keychain, somewhere else.
+    /// Whether the CLI is given the folder in a variable. The default account's CLI is not, because
+    /// Claude Code would then look for `.claude.json`, and for the login in the keychain, in a
+    /// different place.
     pub sets_folder: bool,
 }
 
-/// The terms of a probe.
+/// The options and callbacks of a probe.
 #[derive(Clone, Copy)]
 pub struct Probing<'a> {
     /// How long each account may take.
@@ -40,7 +41,8 @@ pub struct Probing<'a> {
     pub cancel: &'a AtomicBool,
     /// Is called from the probing threads as servers settle.
     pub progress: &'a (dyn Fn(Progress) + Sync),
-    /// The names of the servers in an account's files. They confirm the rows of a CLI's listing.
+    /// Returns the names of the servers in an account's files. They are used to tell the real rows
+    /// of a CLI's listing from text that only looks like a row.
     pub listed: &'a (dyn Fn(&Account) -> Vec<Label> + Sync),
 }
 
@@ -153,8 +155,9 @@ impl Accounts {
         })
     }
 
-    /// Lets `ask` start the CLI of `target`. Without one it gets Claude Code with a new, empty
-    /// account folder, so that no account's settings or login bear on the answer.
+    /// Prepares a job for the CLI of `target`, and passes it to `ask`. Without a target, the job is
+    /// for Claude Code with a new, empty account folder, so that no account's settings or login
+    /// affect the answer.
     fn run(
         &self,
         target: Option<&Target>,
@@ -221,7 +224,8 @@ impl Accounts {
         }
     }
 
-    /// What keeps an account from being probed. Claude Code would create a missing folder.
+    /// The problems that prevent an account from being probed. A missing folder is one, because
+    /// Claude Code would create it.
     fn obstacles(&self, target: &Target) -> impl Iterator<Item = ProbeError> {
         let lacks_folder = !self.has_files(target);
         let is_obstructed = lacks_folder && target.folder.ancestors().any(is_in_the_way);
@@ -234,7 +238,8 @@ impl Accounts {
         obstacles.into_iter().filter_map(|(applies, obstacle)| applies.then_some(obstacle))
     }
 
-    /// Claude Code's own login keeps its servers beside its folder, and may have only that file.
+    /// Whether the account has any files. Claude Code's default account keeps its servers in
+    /// `~/.claude.json`, outside its folder, and may have only that file.
     fn has_files(&self, target: &Target) -> bool {
         let beside = || kind_ambient(&self.home, ".claude.json");
         !matches!(kind_ambient(&target.folder, "."), Err(Refusal::Absent | Refusal::BrokenLink))
@@ -251,7 +256,7 @@ impl Accounts {
     }
 }
 
-/// Whether something stands at `path` that is no folder, and leads to none.
+/// Whether something exists at `path` that is neither a folder nor a link to a folder.
 fn is_in_the_way(path: &Path) -> bool {
     let place = path.parent().zip(path.file_name().and_then(|name| name.to_str()));
     place
@@ -259,8 +264,8 @@ fn is_in_the_way(path: &Path) -> bool {
         && kind_ambient(path, ".").is_err()
 }
 
-/// The servers in `has` that `probe` lacks, if any. Only whole answers are compared, and connectors
-/// belong to a login.
+/// The servers that `has` lists and `probe` does not. `None` if there are none, or if either answer
+/// is incomplete. Disabled servers are left out, and so are connectors, which belong to a login.
 fn lacking(has: &Probe, probe: &Probe) -> Option<Vec<Label>> {
     let compared = has.servers.iter().filter(|server| {
         server.source != Some(ServerSource::Connector) && server.state != Connection::Disabled

@@ -34,7 +34,8 @@ pub enum Subject {
 pub struct WorkingFolder {
     /// Absolute, and without links.
     pub path: PathBuf,
-    /// The home needs no trust: what it holds is the user's own.
+    /// Whether the folder is the home. The home needs no trust, because its files are the user's
+    /// own.
     pub is_home: bool,
 }
 
@@ -84,12 +85,14 @@ impl Selection {
         self.wanted.iter().any(|server| server.name == *name)
     }
 
-    /// The names that must not start. A definition that loses to a wanted one shares its name.
+    /// The names of the servers that must not start. A wanted name is excluded, since a shadowed
+    /// definition among `others` shares its name.
     pub(crate) fn unwanted(&self) -> impl Iterator<Item = &Label> {
         self.others.iter().map(|server| &server.name).filter(|name| !self.wants(name))
     }
 
-    /// This selection, in which the wanted servers that fail the test are kept from starting.
+    /// A copy of this selection in which the wanted servers that fail `stays_wanted` are moved to
+    /// `others`, so that they do not start.
     pub(crate) fn only(&self, stays_wanted: impl Fn(&KnownServer) -> bool) -> Self {
         let (wanted, mut others): (Vec<_>, Vec<_>) =
             self.wanted.iter().cloned().partition(stays_wanted);

@@ -1,4 +1,5 @@
-//! From error text to a fixed reason. The text quotes tokens, and goes no further than here.
+//! Maps a CLI's error text to a fixed reason. The text may quote tokens, so it never leaves this
+//! module.
 
 use claude_model::{Detail, Fault, KeyName, ProbeError, Sentence, say};
 
@@ -11,7 +12,8 @@ const PATTERNS: &[(Detail, &[&str])] = &[
     (Detail::ProgramNotFound, &["enoent", "executable not found", "no such file", "(os error 2)"]),
     (Detail::PermissionDenied, &["eacces", "(os error 13)"]),
     (Detail::TokenRejected, &["rejected the configured", "registration rejected", "auth required"]),
-    // After a 401, `mcp get` gives the status with which the search for a sign-in ended.
+    // After a 401, `mcp get` reports the status of its failed search for a sign-in, and not the 401
+    // itself.
     (Detail::TokenRejected, &["sign-in unavailable"]),
     (Detail::Http(Some(404)), &["endpoint not found"]),
     (Detail::Http(None), &["sdkhttperror"]),
@@ -27,7 +29,8 @@ const PATTERNS: &[(Detail, &[&str])] = &[
 ];
 
 const UNSET: &str = "Environment variable ";
-/// The client's reason comes first. What follows may be a whole response body.
+/// How many words of an error are searched. The client's reason comes first, and a whole response
+/// body may follow.
 const MAX_WORDS: usize = 1_000;
 
 /// Why a server failed.
@@ -141,7 +144,8 @@ pub(crate) fn file_fault(message: &str) -> Fault {
     Fault::WrongValue(kind.map(|(_, name)| say!("{}", *name)))
 }
 
-/// A path such as `hooks.Stop.0.timeout`. The user chooses some keys, so each must look like one.
+/// Reduces a key path such as `hooks.Stop.0.timeout`. Some keys are chosen by the user and may be
+/// secrets, so a key that does not look like a name becomes `*`.
 pub(crate) fn key_path(path: &str) -> Option<Sentence> {
     /// No setting lies deeper.
     const DEEPEST: usize = 12;

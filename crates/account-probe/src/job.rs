@@ -64,8 +64,8 @@ impl Job<'_> {
             .map_err(|_| ProbeError::NoScratchFolder)
     }
 
-    /// Both CLIs take the same command. A version without it rejects `--json`, and so never
-    /// mistakes the other words for a prompt.
+    /// Lists the installed plugins. Both CLIs take the same command. A version without that command
+    /// rejects `--json`, and so never takes the other words for a prompt.
     pub(crate) fn plugins(
         &self,
         read: fn(&str) -> Result<Vec<ProbedPlugin>, ProbeError>,

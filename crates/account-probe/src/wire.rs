@@ -1,7 +1,8 @@
 //! Reading a CLI's JSON one field at a time.
 //!
-//! A field that is missing or has another type is `None`, so that a change in one field costs
-//! that field alone. A value that is not asked for is never copied, and a parser's error is dropped.
+//! A field that is missing or has another type reads as `None`, so a change to one field in a new
+//! CLI version does not break the others. A value that is not asked for is never copied, and a
+//! parser's error is dropped, since either may hold secrets.
 
 use std::collections::BTreeMap;
 use std::fmt;

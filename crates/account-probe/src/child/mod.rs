@@ -32,7 +32,8 @@ pub(crate) const TICK: Duration = Duration::from_millis(10);
 /// How long to wait for what normally comes at once: the end of the pipes after an exit, and the
 /// exit after the end of the output. It is long because a busy machine can stall any thread.
 const EXIT_WAIT: Duration = Duration::from_secs(5);
-/// A CLI writes a few lines that nobody asked for. Far more means that it will never stop.
+/// The limit on lines of output. A CLI writes a few extra lines, but this many mean that it will
+/// never stop.
 const MAX_LINES: usize = 100_000;
 /// The most output in a conversation. Codex may report each server twice.
 const MAX_CONVERSATION_BYTES: usize = 4 * MAX_ANSWER_BYTES;
@@ -47,7 +48,7 @@ pub(crate) struct Child<'a> {
     unread_lines: VecDeque<String>,
     /// Whether it has been ended, with all that it started.
     has_ended: bool,
-    /// How long heads has waited in vain for the next line since then. Time in which heads itself
+    /// How long heads has waited for the next line since the CLI ended. Time in which heads itself
     /// was not scheduled does not count.
     idle: Duration,
     lines_read: usize,
@@ -69,8 +70,9 @@ impl<'a> Child<'a> {
         Self::start_in(job, job.scratch_folder()?, None, arguments, &[])
     }
 
-    /// The empty `folder` marks the child's processes, and is also the default working folder.
-    /// `variables` are added to the job's.
+    /// Starts the job's CLI. The path of the empty `folder` is used to recognise the child's
+    /// processes later, and is also the default working folder. `variables` are added to the job's
+    /// environment.
     pub(crate) fn start_in(
         job: &'a Job<'a>,
         folder: Scratch,
@@ -260,7 +262,8 @@ impl<'a> Child<'a> {
                 Ok(Some(status)) => return Ok(status),
                 Ok(None) if Instant::now() < until => std::thread::sleep(TICK),
                 Ok(None) => return Err(ProbeError::Timeout),
-                // The status is lost in a program that ignores `SIGCHLD`. The output then decides.
+                // If the program that embeds heads ignores `SIGCHLD`, the exit status is lost.
+                // Assume success, and judge by the output.
                 Err(_) => return Ok(ExitStatus::default()),
             }
         }

@@ -14,8 +14,8 @@ use crate::stderr::Stderr;
 pub(super) const MAX_ANSWER_BYTES: usize = 8 * 1024 * 1024;
 const LONGEST_LINE: u64 = MAX_ANSWER_BYTES as u64;
 
-/// Whole lines. Handing them over one by one takes seconds on a busy machine, where each handover
-/// waits for two threads to be scheduled.
+/// A batch of complete lines. Sending lines one by one takes seconds on a busy machine, where each
+/// handover waits for two threads to be scheduled.
 type Lines = Result<Vec<String>, ProbeError>;
 
 pub(super) struct Pipes {

@@ -31,7 +31,8 @@ pub(crate) fn in_folder(job: &Job<'_>, folder: &WorkingFolder, selection: &Selec
         let servers = scope.spawn(|| match project {
             Some(folder) => in_trusted_folder(job, folder, selection, &settings),
             None => {
-                // Outside its project, a project's server would be taken for the user's of its name.
+                // Leave out the project's servers. Outside the project, the user's server of the
+                // same name would be checked in their place.
                 let outside_project = selection.only(|server| !server.is_in_project);
                 in_empty_folder(job, Launch::session("user"), &outside_project, &settings)
             }
@@ -43,7 +44,8 @@ pub(crate) fn in_folder(job: &Job<'_>, folder: &WorkingFolder, selection: &Selec
     })
 }
 
-/// Checks the servers in another client's file. Claude Code reads it, so no value passes heads.
+/// Checks the servers in another client's file. Claude Code reads the file itself, so heads does
+/// not have to pass on any of its values.
 pub(crate) fn in_file(job: &Job<'_>, file: &Path, selection: &Selection) -> Probe {
     let mut settings = Settings::default();
     if selection.is_by_name {
@@ -94,7 +96,8 @@ fn in_trusted_folder(
     let (mut probe, (doubtful, for_tools)) = thread::scope(|scope| {
         let doubtful = scope.spawn(|| {
             let (probe, connected) = one_by_one(job, folder, &selection.only(|it| !is_certain(it)));
-            // `mcp get` names no tools, so what it has connected is started once more.
+            // `mcp get` does not list tools, so start the servers that connected once more, in a
+            // session.
             (probe, in_session(&connected.only(fits_session)))
         });
         let certain = selection.only(is_certain);
@@ -141,7 +144,8 @@ fn session(
     probe
 }
 
-/// An allow list takes only plain names, and would be joined with any other allow list.
+/// Whether an allow list from heads can restrict a session to this server. An allow list accepts
+/// only plain names, and would be merged with any other allow list, so there must be no other.
 fn can_be_allowed(server: &KnownServer, settings: &Settings) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
     settings.has_no_allow_list && server.name.as_str().bytes().all(is_plain)

@@ -17,12 +17,15 @@ use crate::wire::Object;
 const TELLS_OF_CONNECTORS: [u32; 3] = [2, 1, 333];
 /// How long an earlier version is given to fetch them.
 const CONNECTOR_WAIT: Duration = Duration::from_secs(3);
-/// Offline and with a token, the first answer takes 19 s, which must fit in this share of the
-/// default deadline. The rest is for the listing.
+/// The share of the timeout that the first answer may take. Offline and with a token it takes 19 s,
+/// which must fit into this share of the default timeout. The rest is left for falling back to `mcp
+/// list`.
 pub(super) const START_SHARE: f64 = 0.7;
-/// A CLI that has greeted and then says nothing for this long does not know `mcp_status`.
+/// If a CLI answers `initialize` and is then silent for this long, it is assumed not to know
+/// `mcp_status`.
 const STATUS_PATIENCE: Duration = Duration::from_secs(3);
-/// The pause between two questions grows with the wait, from the first to the second.
+/// The shortest and the longest pause between two status requests. The pause grows with the time
+/// spent waiting.
 const PAUSES: (Duration, Duration) = (Duration::from_millis(20), Duration::from_millis(250));
 
 const GREETING_ID: &str = "1";
@@ -30,9 +33,10 @@ const GREETING_ID: &str = "1";
 /// Whether to try a server again that Claude Code skips because of an earlier run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Retry {
-    /// The answer is what the next session would get.
+    /// Do not retry. The answer is then what the user's next session would get.
     Never,
-    /// The answer is whether the server works now.
+    /// Retry a server whose failure Claude Code remembers. The answer is then whether the server
+    /// works now.
     Remembered,
 }
 
@@ -113,8 +117,9 @@ struct Retries(BTreeMap<Label, bool>);
 impl Retries {
     const ID_PREFIX: &str = "retry ";
 
-    /// Claude Code remembers a plugin's server that failed, and any server that needed a sign-in.
-    /// Such a server counts as pending until it has really been tried.
+    /// Asks Claude Code to reconnect `server` if its state may be a remembered one. Claude Code
+    /// remembers a plugin's server that failed, and any server that needed a sign-in. The server
+    /// counts as pending until the retry is answered.
     fn retry(&mut self, child: &Child<'_>, server: &mut ProbedServer) {
         let may_be_remembered = server.state == Connection::NeedsAuth
             || server.detail == Some(Detail::RememberedFailure);
@@ -140,8 +145,8 @@ impl Retries {
     }
 }
 
-/// The greeting and `claude auth status` call an expired login logged in. Only the rows of
-/// `/status` tell.
+/// Whether the login has expired. The answer to `initialize` and `claude auth status` both report
+/// an expired login as logged in, so this reads the rows of `/status`.
 fn is_login_expired(child: &mut Child<'_>) -> bool {
     child.send(&request("login", "get_status"));
     let answer = child.receive(Instant::now() + STATUS_PATIENCE, |message| {

@@ -21,7 +21,8 @@ pub(super) struct Inquiry<'a> {
     child: Result<Child<'a>, ProbeError>,
 }
 
-/// What Claude Code's own merged settings say. The default allows nothing.
+/// What Claude Code's own merged settings say. The default value, used if Claude Code does not
+/// answer, approves no server.
 #[derive(Default)]
 pub(super) struct Settings {
     /// Whether an allow list from heads would be the only one, and be obeyed.
@@ -40,12 +41,15 @@ impl Settings {
 }
 
 impl<'a> Inquiry<'a> {
-    /// A session in `folder` if Claude Code trusts that, and else in an empty one, with the reason.
+    /// Starts a session, and finds out whether Claude Code trusts `folder`. The session is in
+    /// `folder` if it is trusted. Otherwise it is in an empty folder, and the reason is returned
+    /// too.
     ///
-    /// Claude Code answers the question of trust when it is asked to move there, so one session
-    /// can do both. But it must then read a project's settings from the start, and after the move
-    /// 2.1.283 starts servers despite `--strict-mcp-config`. So where a repository lies above the
-    /// empty folder, or heads cannot deny every server, a session without settings asks first.
+    /// Claude Code says whether it trusts a folder when it is asked to move there, so one session
+    /// can usually do both jobs. But that session must load project settings from the start, and
+    /// after the move, version 2.1.283 starts servers despite `--strict-mcp-config`. So a separate
+    /// session without settings asks first if the empty folder is inside a repository, or if heads
+    /// cannot deny every server by name.
     pub(super) fn about(
         job: &'a Job<'a>,
         folder: &WorkingFolder,
@@ -65,7 +69,8 @@ impl<'a> Inquiry<'a> {
         (if trust.is_ok() { in_folder() } else { start(Launch::session("user")) }, trust)
     }
 
-    /// Every known server is denied, in case an administrator has added it.
+    /// Starts a session without servers. Every known server is also denied by name, because an
+    /// administrator's servers would otherwise still start.
     pub(super) fn start(job: &'a Job<'a>, launch: Launch<'_>, selection: &Selection) -> Self {
         let known = selection.wanted.iter().chain(&selection.others).map(|server| &server.name);
         let launch = launch.servers_from(None).allow([].into_iter()).deny(known);
@@ -84,7 +89,8 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    /// `project` is the folder that the session is in, unless that is an empty one.
+    /// Asks for the merged settings. `project` is the folder that the session is in, or `None` if
+    /// it is in an empty folder.
     pub(super) fn settings(&mut self, project: Option<&Path>) -> Settings {
         let job = self.job;
         let answer = self.ask(json!({"subtype": "get_settings"}), |body| {
@@ -118,7 +124,7 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    /// Claude Code's own count of what a start takes.
+    /// Claude Code's own count of the tokens that it uses at start-up.
     pub(super) fn token_use(&mut self) -> Option<TokenUse> {
         // Without `summary`, it would ask the provider to count.
         let request = json!({"subtype": "get_context_usage", "detail": "summary"});
@@ -143,7 +149,9 @@ impl<'a> Inquiry<'a> {
     }
 }
 
-/// Claude Code reads `settings.local.json` at the root of a repository, and anybody can make one of `/tmp`.
+/// Whether the temporary folder is outside any git repository. This matters because Claude Code
+/// reads `settings.local.json` at the root of a repository, and any user can turn `/tmp` into a
+/// repository.
 fn is_scratch_outside_repositories(job: &Job<'_>) -> bool {
     job.scratch_folder().is_ok_and(|folder| {
         folder.path().ancestors().all(|above| kind_ambient(above, ".git") == Err(Refusal::Absent))

@@ -27,7 +27,8 @@ pub(super) const WITH_PROJECT: &str = "user,project,local";
 pub(super) struct Launch<'a> {
     arguments: Vec<OsString>,
     settings: Map<String, Value>,
-    /// The settings' `env`. A plain variable would lose to `env` in the user's own settings.
+    /// The variables to put in the settings' `env`. An ordinary environment variable would be
+    /// overridden by `env` in the user's own settings.
     variables: Map<String, Value>,
     /// `None` is a new, empty folder.
     folder: Option<&'a Path>,
@@ -83,8 +84,8 @@ impl<'a> Launch<'a> {
         self.setting("allowedMcpServers", by_name(names))
     }
 
-    /// Turns down the project's servers of these names. Unlike a denied one, such a server does not
-    /// take the place of the user's server of the same name.
+    /// Rejects the project's servers with these names. Unlike a denied server, a rejected server
+    /// does not shadow the user's server of the same name.
     pub(super) fn reject<'n>(self, names: impl Iterator<Item = &'n Label>) -> Self {
         self.setting("disabledMcpjsonServers", names.map(Label::as_str).collect())
     }
@@ -129,8 +130,9 @@ impl<'a> Launch<'a> {
         self.variables.insert(DEBUG_LOG.into(), debug_log.to_string_lossy().into());
         let mut variables = vec![(DEBUG_LOG, debug_log)];
 
-        // Claude Code places the servers' logs before it applies `env`. So `env` can give the
-        // servers the real cache back, without which `uvx` would download them again.
+        // Claude Code chooses where to put the servers' logs before it applies `env`. So it is
+        // started with a temporary cache folder, and `env` gives the servers the real cache back.
+        // Without that, `uvx` would download them again.
         let default = || Some(Path::new(job.environment.value("HOME")?).join(".cache"));
         let real_cache = job.environment.value(CACHE).map(PathBuf::from).or_else(default);
         if let Some(real_cache) = real_cache.filter(|_| cfg!(target_os = "linux")) {

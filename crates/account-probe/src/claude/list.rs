@@ -148,8 +148,8 @@ impl Parser<'_> {
         if !status.has_mark {
             return State::InError;
         }
-        // A version that gave the reason of one failure gives the reason of each. So a failure
-        // without one is probably quoted by the error.
+        // A version that gives a reason for one failure gives a reason for every failure. So a
+        // failure without a reason is probably just text that the error quotes.
         let lacks_reason = status.state == Connection::Failed && status.error.is_none();
         match (lacks_reason, self.files_lack(line)) {
             (true, true) => return State::InError,
@@ -205,12 +205,14 @@ impl Parser<'_> {
         None
     }
 
-    /// Whether the files would have this line's name if it were a row. They have no connector's.
+    /// Whether the account's files show that `line` is not a row, given that its name is not in
+    /// them. That proves nothing for a connector, which is never in the files.
     fn files_lack(&self, line: &str) -> bool {
         self.saw_configured_name && !line.starts_with(super::CONNECTOR_PREFIX)
     }
 
-    /// A name that the files do not confirm must at least look like one.
+    /// The server for a row whose name is not in the account's files. The name may be a secret, so
+    /// it must at least look like a name.
     fn unconfigured_server(&self, head: &str) -> Option<ProbedServer> {
         let (name, target) = head.split_once(": ")?;
         if looks_like_name(name) { Some(self.server(name, target)) } else { None }
@@ -269,7 +271,8 @@ struct Status<'a> {
     is_sure: bool,
 }
 
-/// The text before a line's status, and that status. A sure one wins over an earlier unsure one.
+/// Splits a line into the text before its status, and that status. A known state with its mark is
+/// preferred to an earlier phrase that only may be a status.
 fn split_status(line: &str) -> Option<(&str, Status<'_>)> {
     let mut unsure = None;
     for (at, dash) in line.match_indices(" - ") {

@@ -60,7 +60,8 @@ fn listing_may_help(error: ProbeError) -> bool {
     !matches!(error, Cancelled | CannotStart | InvalidConfiguration | TooMuchOutput)
 }
 
-/// A version without `auth` rejects `--json`, and so never mistakes the other words for a prompt.
+/// Asks `claude auth status`. A version without `auth` rejects `--json`, and so never takes the
+/// other words for a prompt.
 fn logged_in(job: &Job<'_>) -> Option<bool> {
     let mut child = Child::start(job, &["auth", "status", "--json"]).ok()?;
     child.finish(job.deadline, login).ok()
@@ -76,7 +77,8 @@ pub(crate) fn plugins(json: &str) -> Result<Vec<ProbedPlugin>, ProbeError> {
     Ok(plugins.filter(|plugin| !plugin.id.as_str().ends_with("@builtin")).collect())
 }
 
-/// A server's name holds its plugin's, but not the marketplace.
+/// Replaces each server's short plugin name with the full `name@marketplace`, if exactly one
+/// enabled plugin has that name.
 fn name_plugins_in_full(probe: &mut Probe) {
     for short in probe.servers.iter_mut().filter_map(|server| server.plugin.as_mut()) {
         let mut matching = probe.plugins.iter().flatten().filter(|plugin| {

@@ -1,7 +1,8 @@
 //! The conversation with `codex app-server`. It starts no thread, so no project's server runs.
 //!
-//! A request for all servers answers when the slowest is done. So when it is slow, each server is
-//! asked for by name as well. Asking so from the start would miss those that no listing names.
+//! A request for all servers is answered only when the slowest server is done. So if that request
+//! is slow, each server is also asked for by name. Asking only by name would miss the servers that
+//! are in no listing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -17,11 +18,12 @@ use crate::classify;
 use crate::job::Job;
 use crate::wire::Object;
 
-/// Asking by name starts a server a second time, so quick ones get this long to make it needless.
+/// How long to wait before asking for servers by name. That starts each server a second time, which
+/// is not needed if all of them answer within this time.
 const HEAD_START: Duration = Duration::from_secs(3);
 /// The login is read from a file, but a ChatGPT login is then looked up, which may hang.
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(1);
-/// More pages than this are a cursor that never ends.
+/// The limit on requests. Reaching it means that the pages of an answer never end.
 const MAX_REQUESTS: i64 = 50_000;
 /// JSON-RPC's codes for an invalid request and an unknown method. Codex uses the first for both.
 const UNKNOWN_METHOD: [i64; 2] = [-32600, -32601];
@@ -92,7 +94,8 @@ impl<'a> Session<'a> {
             self.job.report(self.table.servers());
             reruns.notice(self.table.servers());
         }
-        // Silence is put down to slow servers only if the app server itself has answered.
+        // Blame slow servers for a missing answer only if the app server itself has answered
+        // something.
         let answers = self.complete.is_some() || self.table.has_status() || self.is_alive();
         if answers { Ok(()) } else { Err(child.silence()) }
     }
@@ -107,7 +110,8 @@ impl<'a> Session<'a> {
         self.complete.is_some_and(|since| !awaits_login || since.elapsed() > LOGIN_TIMEOUT)
     }
 
-    /// It has answered for [`APPS`], which is asked for whether or not it exists.
+    /// Whether the app server has answered the request for [`APPS`], which is sent whether or not
+    /// that server exists.
     fn is_alive(&self) -> bool {
         let awaited = |it: &Question| matches!(it, Question::Status(Some(name)) if name == APPS);
         self.asked_by_name.contains(APPS) && !self.unanswered.values().any(awaited)
@@ -205,7 +209,8 @@ pub(crate) fn result<'a>(message: &Object<'a>) -> Result<Object<'a>, ProbeError>
     Err(said.unwrap_or(if unknown { ProbeError::Unsupported } else { ProbeError::Refused }))
 }
 
-/// Another model provider needs no login.
+/// Whether the account is logged in, if the result says. An account with another model provider
+/// needs no login, and counts as logged in.
 pub(crate) fn logged_in(result: &Object<'_>) -> Option<bool> {
     let logged_in = result.has("account") || result.flag("requiresOpenaiAuth") == Some(false);
     (logged_in || result.is_null("account")).then_some(logged_in)

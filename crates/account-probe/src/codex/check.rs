@@ -1,5 +1,6 @@
-//! Checking servers through Codex. Only a thread has a project's servers, so one is started. It is
-//! not saved, and gets no prompt. Codex itself leaves out the servers of an untrusted project.
+//! Checks servers through Codex. Codex loads a project's servers only in a thread, so a thread is
+//! started. It is not saved, and gets no prompt. Codex itself leaves out the servers of an
+//! untrusted project.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -80,8 +81,9 @@ fn ask(
     probe.self_report =
         Some(SelfReport { version: job::version_label(&version), ..SelfReport::default() });
     let mut config = codex.read_config(&folder.path, selection)?;
-    // A user's server runs in the thread's folder, where `npx` or `python -m` would find the
-    // project's code. An interactive start asks for trust first.
+    // The user's own servers run in the thread's folder, where `npx` or `python -m` could pick up
+    // the project's code. An interactive Codex asks for trust first, so use an empty folder if this
+    // folder is not trusted.
     let is_trusted = config.is_trusted || folder.is_home;
     let folder = if is_trusted { &folder.path } else { empty };
     if !is_trusted {
@@ -101,7 +103,8 @@ fn ask(
     let per_request = if is_before(TAKES_SERVER_NAME) { usize::MAX } else { 1 };
     codex.read_statuses(&thread, selection, per_request, reruns, &mut probe.servers)?;
     if probe.servers.is_empty() {
-        // A thread's warnings come after its start, and nothing else has waited for them.
+        // A thread's warnings arrive after it has started. With no server to wait for, make one
+        // more request to collect them.
         codex.read_required_features()?;
     }
     Ok(())
@@ -129,8 +132,8 @@ struct Heard {
 }
 
 impl Heard {
-    /// Takes in a notification. `Some` if it is of a server that Codex starts, which may be one
-    /// that no file names, such as ChatGPT's apps.
+    /// Records a notification. Returns `Some` if it says that Codex is starting a server. That
+    /// server may be in no file, as with ChatGPT's apps.
     fn note(&mut self, job: &Job<'_>, message: &Object<'_>) -> Option<()> {
         for complaint in warnings::complaints(job, message) {
             if self.complaints.len() < MAX_COMPLAINTS && !self.complaints.contains(&complaint) {
@@ -188,7 +191,8 @@ impl Conversation<'_> {
     ) -> Result<(), ProbeError> {
         self.heard.starting.extend(selection.wanted.iter().map(|server| server.name.to_string()));
         let mut asked = BTreeSet::new();
-        // The places in `servers` that each request is about. The first of them is its id.
+        // For each unanswered request, the range of `servers` that it asks about. The start of the
+        // range is the request's id.
         let mut unanswered = BTreeMap::new();
         loop {
             let mut names = Vec::from_iter(std::mem::take(&mut self.heard.starting));

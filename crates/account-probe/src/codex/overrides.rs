@@ -1,4 +1,5 @@
-//! The settings that a check gives its Codex thread, and those of an administrator that beat them.
+//! The settings that a check overrides in its Codex thread, and the administrator's settings that
+//! can prevent that.
 
 use std::collections::BTreeSet;
 
@@ -16,9 +17,9 @@ type Setting = Vec<String>;
 
 /// The settings that the thread sets to `false`.
 pub(super) struct Overrides {
-    /// Those that keep the environment off the disk.
+    /// The settings that would make Codex save the environment on disk.
     for_secrecy: Vec<Setting>,
-    /// Those that keep other servers than the named one from starting.
+    /// The settings that would let servers other than the named server start.
     for_other_servers: Vec<Setting>,
     /// Those that an administrator has set to `true`, which a thread cannot change.
     forced_on: BTreeSet<Setting>,

@@ -1,7 +1,9 @@
-//! Finds out why a server exited. Codex marks a server's stderr only with its program, which many
-//! servers share, so the server is started once more, alone.
+//! Finds out why a server exited, by starting it again on its own. Codex labels a server's stderr
+//! only with the program's name, which many servers share, so the first run cannot tell whose
+//! message is whose.
 //!
-//! That happens while the first run goes on, since a silent server makes it last until the deadline.
+//! The reruns happen in parallel with the first run, because one silent server makes that run last
+//! until the deadline.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::{self, Sender};
@@ -16,7 +18,7 @@ use crate::job::{self, Job};
 /// Each app server takes about 130 MB.
 const AT_ONCE: usize = 6;
 
-/// Takes the servers that are to be started again.
+/// The queue of servers to start again.
 pub(super) struct Reruns<'a> {
     /// `None` in a probe, where the servers are those that Codex has listed.
     selection: Option<&'a Selection>,

@@ -12,11 +12,13 @@ use crate::wire::{MAX_ENTRIES, Object};
 /// The server through which a ChatGPT login's apps come. No listing names it.
 pub(super) const APPS: &str = "codex_apps";
 
-/// The key is the name as Codex spells it, since that is how a server is asked for.
+/// One row for each server, keyed by its name as Codex spells it. That spelling is needed to ask
+/// Codex for the server.
 #[derive(Default)]
 pub(crate) struct ServerTable {
     rows: BTreeMap<String, Row>,
-    /// Whether the configured servers are known. Any other server must then be a plugin's.
+    /// Whether the list of configured servers has been read. If so, a server that is not on it must
+    /// come from a plugin.
     is_listed: bool,
 }
 
@@ -143,7 +145,8 @@ fn configure(server: &mut ProbedServer, entry: &Object<'_>, transport: &Object<'
     }
 }
 
-/// There is no field for the state: it shows in which others are set.
+/// A server's state. Codex has no field for the state, so it is inferred from which other fields
+/// are set.
 pub(super) fn state(entry: &Object<'_>) -> (Connection, Option<Detail>) {
     let failure = entry.text("toolsError").map(|text| classify::failure(&text));
     let logged_out = entry.is("authStatus", "notLoggedIn");

@@ -29,7 +29,8 @@ fn complaint(job: &Job<'_>, line: &str) -> Option<Complaint> {
     // A message may quote a value that looks like a path.
     kind_ambient(file.parent()?, file.file_name()?.to_str()?).ok()?;
     let fault = classify::file_fault(reason);
-    // Only there are the backticks around a key. Elsewhere they are around a value.
+    // Backticks surround a key only after these prefixes. Elsewhere they surround a value, which
+    // may be a secret.
     let quoted = ["): `", ": unknown field `"].iter().find_map(|start| reason.strip_prefix(start));
     let key = quoted.and_then(|it| it.split('`').next()).filter(|_| fault == Fault::UnknownKey);
     Some(Complaint {

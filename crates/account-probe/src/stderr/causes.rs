@@ -88,7 +88,8 @@ const RULES: &[(Cause, Keep, &[&str])] = &[
         "unexpected extra argument", "invalid option", "bad option", "too many arguments",
         "flag provided but not defined",
     ]),
-    // These name constants and parameters in the words that others use for variables and options.
+    // These errors name constants and parameters that look like variables and options, so they must
+    // come before the rules for those.
     (Cause::Crashed, Keep::Exception, &["nameerror: ", "referenceerror: ", "cannot import name"]),
     (Cause::NeedsVariable, Keep::Variables, LACKS),
     (Cause::Crashed, Keep::Exception, &["typeerror: *argument", "attributeerror: "]),
@@ -133,7 +134,7 @@ const RULES: &[(Cause, Keep, &[&str])] = &[
     ]),
 ];
 
-/// The causes that can explain a server which still runs.
+/// The causes that can explain a server which is still running but has not answered.
 const OF_SILENCE: [Cause; 4] = [
     Cause::DaemonNotRunning,
     Cause::PackageNotFetched,
@@ -141,16 +142,19 @@ const OF_SILENCE: [Cause; 4] = [
     Cause::ServesHttp,
 ];
 
-/// What a server says when it goes on without something.
+/// Phrases with which a server says that it continues without something. Such a line does not
+/// explain a failure.
 #[rustfmt::skip]
 const ASIDES: &[&str] = &[
     "warn", "optional", "falling back", "using default", "defaulting to", "running in *mode",
     "continuing", "will be disabled", "will not be available", "will be unavailable",
 ];
 
-/// A list of variables may follow its heading, or stand above a validator's verdict.
+/// How many nearby lines are searched for variables. Their names may be listed below a heading, or
+/// above a validator's message.
 const NEIGHBOURS: usize = 5;
-/// More names than this are a table of settings, not a complaint.
+/// The most names that are kept. A longer list is probably a table of all settings, and not of the
+/// missing ones.
 const MAX_NAMES: usize = 8;
 
 /// The cause that `lines` show, if they fit a rule.

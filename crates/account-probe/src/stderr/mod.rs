@@ -56,7 +56,8 @@ impl Stderr {
         }
     }
 
-    /// The same for Codex, if this was the only server that it started.
+    /// Like [`Self::explain`], for Codex. Use it only if this was the only server that Codex
+    /// started, since Codex does not name the server in its log.
     pub(crate) fn explain_only_server(&self, server: &mut ProbedServer) {
         self.unnamed.explain(server);
     }
@@ -147,7 +148,8 @@ impl Excerpt {
     }
 }
 
-/// One line of the CLI. Claude Code puts all that a server wrote on one, which can be megabytes.
+/// One line of the CLI's stderr. Claude Code puts everything that a server wrote on a single line,
+/// which can be megabytes long.
 #[derive(Default)]
 struct Line {
     start: Vec<u8>,
@@ -186,7 +188,8 @@ fn claude_message(line: &str) -> Option<&str> {
     rest.split_once("] ").filter(|_| is_time && !time.contains(' ')).map(|(_, message)| message)
 }
 
-/// The text of a JSON string, up to its closing quote. A parser would refuse one that was cut.
+/// Decodes the text of a JSON string. A JSON parser cannot be used, because the string may have
+/// been cut off.
 fn unescape(json: &str) -> String {
     let mut text = String::new();
     let mut characters = json.strip_suffix('"').unwrap_or(json).chars();
