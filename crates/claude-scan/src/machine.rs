@@ -16,11 +16,12 @@ pub struct Machine {
     pub allow_links_into: Vec<PathBuf>,
     /// The environment that a client would be started with.
     pub variables: BTreeMap<OsString, OsString>,
-    /// Whether variables such as `CLAUDE_CONFIG_DIR` move folders. Not so for a home named by hand.
+    /// Whether variables such as `CLAUDE_CONFIG_DIR` move folders. This is false if the user named
+    /// the home explicitly.
     pub variables_move_folders: bool,
     /// The operating system, which decides where system folders are.
     pub platform: Platform,
-    /// In a review, the real path of the one folder that there is. Paths are shown from there.
+    /// In a review, the real path of the reviewed folder. Paths are shown relative to it.
     pub reviewed: Option<PathBuf>,
 }
 

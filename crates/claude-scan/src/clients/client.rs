@@ -22,11 +22,12 @@ pub(crate) trait Client: Send + Sync + 'static {
         Vec::new()
     }
 
-    /// `assume_in_use` has a client read even if none of its own files exist.
+    /// Reads the account's files. With `assume_in_use`, the client is read even if none of its own
+    /// files exist.
     fn read_account(&self, disk: &Disk, assume_in_use: bool) -> Self::Account;
 
-    /// `None` if the folder makes no difference. For a client that is not in use, anything else
-    /// shows that it is used in this folder.
+    /// Reads the files of the project `at`. `None` if the folder adds nothing. For a client that is
+    /// otherwise not in use, `Some` means that it is used in this folder.
     fn read_project(
         &self,
         disk: &Disk,
@@ -36,8 +37,9 @@ pub(crate) trait Client: Send + Sync + 'static {
 
     fn overview(account: &Self::Account) -> Overview;
 
-    /// The account with only those items that can bear on the project's own, or that the project
-    /// names. [`Self::decide`] must give each row of that the state that it has with all items.
+    /// A copy of the account with only the items that can affect the project's items, or that the
+    /// project names. For each item that is kept, [`Self::decide`] must give the same state as it
+    /// would with the whole account.
     fn narrow(account: &Self::Account, project: &Self::Project, machine: &Machine)
     -> Self::Account;
 
@@ -54,8 +56,8 @@ pub(crate) trait Client: Send + Sync + 'static {
         other_plugins::rows(disk, offer, folder)
     }
 
-    /// The list that the client makes of `skills` for the model, if its rule for that is known.
-    /// `account` is whole, but `skills` may be those of a narrowed one.
+    /// The list of skills that the client gives the model, if the client's rule for that is known.
+    /// `account` has all its items, but `skills` may come from the result of [`Self::narrow`].
     fn skill_list(
         _account: &Self::Account,
         _project: Option<&Self::Project>,

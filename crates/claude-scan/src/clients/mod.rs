@@ -1,7 +1,7 @@
 //! What each client reads, and how it decides.
 //!
-//! Each has three parts. `facts` are plain values, `read` makes them from files, and `rules`
-//! turn them into rows without a way to the disk.
+//! Each client's module has three parts. `facts` are plain values, `read` builds them from files,
+//! and `rules` turns them into rows without any access to the disk.
 
 mod claude_code;
 mod claude_desktop;

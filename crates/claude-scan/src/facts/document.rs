@@ -15,7 +15,8 @@ pub(crate) enum Loaded {
     Absent,
     /// heads did not read it, though the client may.
     Unread(Unread),
-    /// The client does not accept it. What a tolerant reading found is kept, if there was one.
+    /// The client refuses the file. The document is whatever a tolerant parser could recover, if
+    /// anything.
     Invalid(Arc<Skipped>, Option<Document>),
     Valid(Document),
 }
@@ -50,10 +51,10 @@ pub(crate) struct File {
     pub(crate) replaced: Vec<(Arc<str>, Node)>,
 }
 
-/// SHA-256 of what is not kept of a Markdown file. They have no key yet, so they never leave the
-/// crate.
+/// The SHA-256 hashes of the parts of a Markdown file that are not kept. They are not keyed yet, so
+/// they must never leave the crate.
 pub(crate) struct Hashes {
-    /// Only of frontmatter that was not parsed whole.
+    /// The hash of the frontmatter, only if the frontmatter could not be parsed in full.
     pub(crate) frontmatter: Option<[u8; 32]>,
     pub(crate) body: [u8; 32],
 }
@@ -69,13 +70,15 @@ pub(crate) struct Entry {
     /// The line of its name, or of its first field if it has no name of its own.
     pub(crate) line: Option<usize>,
     pub(crate) provenance: Arc<Provenance>,
-    /// How it misses the client's map of servers, if it does and that can be told.
+    /// If the entry is outside the client's map of servers: how it is misplaced, when that is
+    /// known.
     pub(crate) stray: Option<Stray>,
 }
 
 #[derive(Clone)]
 pub(crate) enum Stray {
-    /// It is under another key, which is `None` if it holds more than a name may.
+    /// The entry is under another key. The key is `None` if it is not a plain name and so cannot be
+    /// shown.
     UnderKey(Option<KeyName>),
     /// It is in a second map of servers inside the right one.
     Nested,
@@ -105,8 +108,9 @@ impl File {
 }
 
 impl Entry {
-    /// The servers in this subagent's frontmatter, each with whether it is alone in an item of a
-    /// list, as Claude Code asks. An item that is only a name refers to a server from elsewhere.
+    /// The servers in this subagent's frontmatter. Each comes with a flag that says whether it has
+    /// a list item to itself, as Claude Code requires. An item that is only a name refers to a
+    /// server defined elsewhere, and is left out.
     pub(crate) fn inline_servers(&self) -> Vec<(Self, bool)> {
         let Some(list) = self.node.get("mcpServers") else { return Vec::new() };
         let mut servers = Vec::new();
@@ -169,7 +173,8 @@ impl Loaded {
         }
     }
 
-    /// The fields of the map at `path` in a valid file. For finding what there is, not for rules.
+    /// The fields of the map at `path` in a valid file. Rules must not use this, because it treats
+    /// an unread file as empty.
     pub(crate) fn fields_at(&self, path: &[&str]) -> impl Iterator<Item = (&str, &Node)> + use<'_> {
         self.at(path).ok().flatten().into_iter().flat_map(Node::fields)
     }

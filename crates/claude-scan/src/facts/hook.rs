@@ -20,9 +20,10 @@ pub(crate) struct Hook {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum HookForm {
-    /// It has this index in the group that has this index in its event's list.
+    /// The hook is at position `index` in a matcher group, which is at position `group` in its
+    /// event's list.
     InGroup { group: usize, index: usize },
-    /// One of the two lists around it is missing.
+    /// The hook is not nested properly: the event's list or the group's `hooks` list is missing.
     OutsideGroup,
     /// It is a setting such as `statusLine`.
     Setting,

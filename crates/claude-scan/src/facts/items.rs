@@ -1,9 +1,9 @@
-//! The items of an account or a project, and which of an account's can bear on a project.
+//! The items of an account or a project, and which of an account's items can affect a project.
 //!
-//! Judging each project against all of an account's items would cost their product. But items
-//! affect each other only through something that they share, such as a name or an endpoint. So a
-//! project is judged against the items that share such a [`Topic`] with it, directly or through
-//! others, and gets the same states as it would against all.
+//! Judging every project against all of an account's items would take time proportional to projects
+//! times items. But items affect each other only through something that they share, such as a name
+//! or an endpoint. So a project is judged only against the items that share such a [`Topic`] with
+//! it, directly or through other items. The resulting states are the same.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash};
@@ -23,12 +23,13 @@ pub(crate) struct Items<P = ()> {
     pub(crate) skills: Vec<Skill>,
     pub(crate) plugins: Vec<P>,
     pub(crate) agents: Vec<Entry>,
-    /// They have no topics. A client's `narrow` adds those that a project's settings bear on.
+    /// Hooks have no topics. A client's `narrow` adds the hooks that a project's settings affect.
     pub(crate) hooks: Vec<Hook>,
     index: OnceLock<Index>,
 }
 
-/// A hash of something that two items can share. A collision only has one more item judged.
+/// A hash of something that two items can share. A hash collision is harmless: it only causes an
+/// extra item to be judged.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Topic(u64);
 
@@ -84,8 +85,9 @@ impl<P> Items<P> {
         topics
     }
 
-    /// The items that one of `topics` leads to, in their order. `own_topics` gives
-    /// [`Self::topics`], and is called once for all projects.
+    /// The items that are connected to any of `topics`, directly or through other items, in their
+    /// original order. `own_topics` must return [`Self::topics`]. It is called only once, and the
+    /// result is cached for all projects.
     pub(crate) fn related_to(
         &self,
         mut topics: Vec<Topic>,

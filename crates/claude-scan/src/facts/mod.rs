@@ -1,4 +1,4 @@
-//! What reading hands to the rules: plain values, without a way back to the disk.
+//! The facts that the readers pass to the rules. They are plain values, with no access to the disk.
 
 mod account;
 mod document;

@@ -1,4 +1,4 @@
-//! What settings and files are made from.
+//! The facts from which the items of the kinds `setting` and `file` are built.
 
 use std::sync::Arc;
 

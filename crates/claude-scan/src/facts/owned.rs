@@ -23,7 +23,7 @@ pub(crate) struct OwnedFile {
 
 #[derive(Clone)]
 pub(crate) enum Content {
-    /// Its SHA-256. That has no key yet, so it never leaves the crate.
+    /// The file's SHA-256. It is not keyed yet, so it must never leave the crate.
     Hash([u8; 32]),
     /// A plugin's manifest or its like, with the servers and hooks that were found in it.
     Json { root: Node, entries: Vec<Node> },

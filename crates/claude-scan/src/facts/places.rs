@@ -4,8 +4,9 @@ pub(crate) struct Places {
     pub(crate) skills: &'static [&'static str],
     /// Skills folders in a project, weakest first.
     pub(crate) project_skills: &'static [&'static str],
-    /// Paths in a project that only this client uses. A folder that it shares with another product,
-    /// such as its maker's reviewer of pull requests, is no mark: name what the client reads in it.
+    /// The paths that show that a project uses this client. Do not list a folder that the client
+    /// shares with another product, such as its vendor's pull request reviewer. List the files that
+    /// the client reads in that folder instead.
     pub(crate) project_marks: &'static [&'static str],
     /// The client's files and folders in a project. All that is in them is accounted for.
     pub(crate) in_project: &'static [&'static str],
@@ -15,8 +16,9 @@ pub(crate) struct Places {
     pub(crate) in_account: &'static [&'static str],
     /// The files and folders among those that the client writes as it runs. `*` is any text.
     pub(crate) left_out: &'static [&'static str],
-    /// The keys that are no settings: the switches of single items, which show in those items'
-    /// states, and what the client writes as it runs. `*` is any text.
+    /// The keys that are not listed as settings: those that enable or disable single items, which
+    /// already show in those items' states, and those that the client writes as it runs. `*`
+    /// matches any text.
     pub(crate) left_out_keys: &'static [&'static str],
 }
 

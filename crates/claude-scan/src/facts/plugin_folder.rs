@@ -20,7 +20,8 @@ pub(crate) struct PluginFolder {
     pub(crate) location: Location,
     pub(crate) path: PathBuf,
     pub(crate) exists: bool,
-    /// Unread also where heads did not read the way to the folder.
+    /// The manifest. It also counts as unread if a file that leads to the plugin's folder was not
+    /// read.
     pub(crate) manifest: Loaded,
     pub(crate) servers: Vec<Entry>,
     /// A file of servers beside the manifest, if it was not read.
@@ -30,7 +31,7 @@ pub(crate) struct PluginFolder {
 }
 
 impl PluginFolder {
-    /// Fails if it may have more servers, of any name.
+    /// Fails if a file was not read, so that the plugin may have more servers, of any name.
     pub(crate) fn servers_were_read(&self) -> Result<(), Unread> {
         match &self.unread_servers {
             Some(unread) => Err(unread.clone()),
@@ -42,8 +43,9 @@ impl PluginFolder {
 pub(crate) type ItemsByName = Items<Arc<PluginFolder>>;
 
 impl ItemsByName {
-    /// Those that share a name or a file with the project's items, or have one of the `names` in
-    /// its settings. An entry that `stops_others` bears on every project.
+    /// The account's items that share a name or a file with the project's items, or that have one
+    /// of the `names` from the project's settings. An entry for which `stops_others` is true
+    /// affects every project.
     pub(crate) fn bearing_on<'a>(
         &self,
         project: &Self,
@@ -81,7 +83,7 @@ fn plugin_topics(plugin: &PluginFolder) -> Vec<Topic> {
 
 fn skill_topics(skill: &Skill) -> Vec<Topic> {
     let mut topics = vec![topic(&skill.path_name)];
-    // The most forgiving reading finds a name wherever any other does.
+    // Use the most tolerant parser, which finds a name whenever any client's parser would.
     let name = skill.file.parsed_block().name();
     let name = name.or_else(|| Frontmatter::line_by_line(skill.file.block.as_deref()?).name());
     topics.extend(name.map(|name| topic(&name)));

@@ -31,7 +31,8 @@ pub(crate) struct Skill {
     pub(crate) provenance: Arc<Provenance>,
 }
 
-/// How a skill lies on disk. Each location is the folder in which the client would find it.
+/// How a skill is laid out on disk. A variant's `Location` is the folder in which the skill would
+/// have to be for the client to find it.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Layout {
     Usual,
@@ -89,9 +90,11 @@ pub(crate) struct SkillFile {
     pub(crate) is_in_plugin_root: bool,
     /// Whether it has an `agents`, which may hold settings for Codex.
     pub(crate) has_agents_folder: bool,
-    /// Claude Code's reading, which also serves for the clients whose own is not known.
+    /// The frontmatter as Claude Code parses it. It is also used for clients whose own parsing is
+    /// not known.
     pub(crate) frontmatter: Frontmatter,
-    /// What Claude Code shows for want of a description. Of the body, nothing else is kept.
+    /// The first line of the body, which Claude Code shows if there is no description. The rest of
+    /// the body is not kept.
     pub(crate) first_line: Option<Arc<str>>,
     pub(crate) has_body: bool,
     /// Whether it has no frontmatter on its first line, but what looks like one a little below.
@@ -218,13 +221,15 @@ impl SkillFile {
         if self.has_byte_order_mark { &MISSING } else { self.parsed_block() }
     }
 
-    /// [`Self::block`] with Codex's repairs. Where none was needed, every client reads it so.
+    /// [`Self::block`], parsed with Codex's repairs. If no repair was needed, this is how every
+    /// client reads it.
     pub(crate) fn parsed_block(&self) -> &Frontmatter {
         self.parsed_block.get_or_init(|| Frontmatter::for_codex(self.block.as_deref()))
     }
 }
 
-/// One in a fence of code is an example.
+/// Whether frontmatter starts a few lines too late. Frontmatter in a fenced code block is only an
+/// example, and does not count.
 fn has_late_frontmatter(text: &str) -> bool {
     const FURTHEST_LINE: usize = 30;
     let lines = || text.lines().take(FURTHEST_LINE).take_while(|line| !line.starts_with("```"));
@@ -236,7 +241,7 @@ fn first_line(body: &str) -> Option<Arc<str>> {
     let line = body.split('\n').map(str::trim).find(|line| !line.is_empty())?;
     let title = line.trim_start_matches('#');
     let line = if title.starts_with(char::is_whitespace) { title.trim_start() } else { line };
-    // A token that the cut halves could not be recognised later.
+    // Withhold secrets before shortening the line, because half of a token could not be recognised.
     let line = withhold(line);
     if line.chars().nth(100).is_none() {
         return Some(line.into());

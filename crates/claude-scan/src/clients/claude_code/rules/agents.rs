@@ -28,13 +28,14 @@ pub(super) fn decide(
     let mut unread = None::<(&Entry, Check)>;
     for agent in managed.iter().chain(of_project).chain(user) {
         let mut row = Row::agent(agent);
-        // A Markdown file without frontmatter is a note.
+        // A Markdown file without frontmatter is documentation, not a subagent.
         row.is_listed &= agent.node != Node::Null;
         if agent.provenance.source.scope != Scope::Managed {
             row.apply(policy::check_plugins_only(settings, "agents"));
         }
         row.apply(schema::check_entry(agent, validate));
-        // A file that was not read may have any name, and so win over those of a weaker folder.
+        // An unread file may define a subagent of any name, which would shadow those in folders of
+        // lower precedence.
         match &unread {
             Some((file, check)) if file.provenance != agent.provenance => row.apply(check.clone()),
             None if agent.node == Node::Unread && row.may_load() => {
@@ -105,7 +106,8 @@ pub(super) fn add_servers(
     servers.extend(rows);
 }
 
-/// Unless the setting `agent` names a subagent that is known to load, an unread one may be meant.
+/// Gives `unknown` if the setting `agent` may refer to a subagent whose file was not read. That is
+/// ruled out only if the setting names a subagent that is known to load.
 fn check_own_agent_was_read(settings: &Settings<'_>, agents: &[Row<Entry>]) -> Check {
     let Some(unread) = agents.iter().find(|it| it.item.node == Node::Unread && it.may_load())
     else {
@@ -116,7 +118,8 @@ fn check_own_agent_was_read(settings: &Settings<'_>, agents: &[Row<Entry>]) -> C
     if is_known { Ok(()) } else { unread.check() }
 }
 
-/// Whether what `key` holds in the subagent's frontmatter can run at all.
+/// Whether Claude Code honours `key` in this subagent's frontmatter. It ignores the key in a
+/// plugin's subagent, and needs trust for a project's.
 pub(super) fn check_frontmatter_counts(
     settings: &Settings<'_>,
     agent: &Row<Entry>,
@@ -138,7 +141,8 @@ pub(super) fn check_frontmatter_counts(
     }
 }
 
-/// The setting `agent` makes one subagent the session's own. The others wait to be called.
+/// Whether this subagent runs from the start, because the setting `agent` names it. Any other
+/// subagent runs only when it is called.
 pub(super) fn check_is_running(settings: &Settings<'_>, agent: &Row<Entry>) -> Check {
     let named = settings.all.strongest(&["agent"])?.and_then(|(name, _)| name.text());
     if named == Some(&*agent.listed_as) {

@@ -46,7 +46,8 @@ pub(super) fn switch_off(rows: &mut [Row<Server>], settings: &Settings<'_>) {
     let state = &settings.account.state;
     let list = match settings.project {
         Some(project) => project.record.at(&["disabledMcpServers"]),
-        // A user's server there could have a plugin's endpoint.
+        // If the state file was not read, it may hold a user's server with the same endpoint as a
+        // plugin's.
         None => state.loaded.was_read().map(|()| None),
     };
     let names = list.clone().ok().flatten().map_or(&[][..], Node::items);

@@ -1,5 +1,6 @@
-//! The hooks that Claude Code loads, and never runs. `claude --init-only --debug-file FILE` shows
-//! each rule on the events of a start. The names of tools and reasons are from its documentation.
+//! Warns about hooks that Claude Code loads but never runs. For the events of a session's start,
+//! `claude --init-only --debug-file FILE` confirms each rule. The names of tools and of other
+//! matcher values come from Claude Code's documentation.
 
 use claude_model::{Code, HookType, Note, Sentence, say};
 
@@ -43,7 +44,8 @@ pub(super) fn warning(hook: &Hook) -> Option<Note> {
     Some(Note::new(Code::HookNeverFires, message))
 }
 
-/// A list of names is compared exactly. Any other matcher is a regular expression of JavaScript.
+/// Why the matcher can never match, if that is so. Claude Code compares a list of names exactly,
+/// and treats any other matcher as a JavaScript regular expression.
 fn fault_of_matcher(event: &str, matcher: &str) -> Option<Sentence> {
     let known = match WITH_MATCHER.iter().find(|(events, _)| has(events, event)) {
         Some((_, names)) => names,

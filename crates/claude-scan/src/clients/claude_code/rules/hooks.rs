@@ -77,7 +77,8 @@ pub(super) fn decide(
     }
 }
 
-/// Only a plugin has a file of its own for hooks.
+/// Fails for a hook in a separate hooks file beside the settings. Claude Code reads such a file
+/// only in a plugin.
 fn check_is_read(hook: &Hook) -> Check {
     let file = &hook.entry.file.location;
     if !file.as_str().ends_with(hook_entry::STRAY_FILE) || scope(hook) == Scope::Managed {
@@ -104,7 +105,8 @@ fn apply_rules(row: &mut Row<Hook>, settings: &Settings<'_>) {
     }
 }
 
-/// The lists of all files add up. An empty one allows no address.
+/// Checks an HTTP hook's URL against `allowedHttpHookUrls`. The lists in all settings files are
+/// combined, and an empty list allows no URL.
 fn check_address(settings: &Settings<'_>, hook: &Hook) -> Check {
     const ALLOWED: &[&str] = &[hook_entry::ALLOWED_URLS];
     let url = hook.entry.node.text_of("url").unwrap_or_default();

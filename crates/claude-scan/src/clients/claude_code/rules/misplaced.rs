@@ -78,7 +78,8 @@ fn verdict(settings: &Settings<'_>, entry: &Entry, place: Misplaced) -> Verdict 
     }
 }
 
-/// On Windows one folder often gets several records, of which a start sees one.
+/// A warning if the project has several records in the state file. That often happens on Windows,
+/// and Claude Code uses only one record each time it starts.
 pub(super) fn duplicate_records(project: &Project) -> Option<Note> {
     let mut records = Vec::<Sentence>::new();
     for (key, names) in &project.duplicate_records {

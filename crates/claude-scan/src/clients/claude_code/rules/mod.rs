@@ -49,8 +49,9 @@ pub(super) fn offered(account: &Account, plugin: &Plugin, machine: &Machine) -> 
     once_installed(&Account { items, ..account.clone() }, plugin, machine)
 }
 
-/// The rows of the plugin that the working folder is. It is judged apart, so that it shadows
-/// nothing that loads now. The account's plugins take part only as what it may depend on.
+/// The rows of the working folder as a plugin, as they would be once it is installed. The plugin is
+/// judged separately, so that it shadows nothing that loads now. The account's plugins are included
+/// only because it may depend on them.
 fn once_installed(account: &Account, plugin: &Plugin, machine: &Machine) -> Rows {
     let others = account.items.plugins.iter().map(|it| Plugin { contents: None, ..it.clone() });
     let plugins = [plugin.clone()].into_iter().chain(others).collect();

@@ -1,5 +1,5 @@
-//! Which of an account's items can bear on a project. A new rule by which one item, or a
-//! project's setting, affects another item needs its [`Topic`] here.
+//! Picks the account's items that can affect a project, or be affected by it. If you add a rule by
+//! which an item or a project's setting affects another item, add its [`Topic`] here.
 
 use super::plugins;
 use super::skill_list::LONGEST_KEY;
@@ -54,8 +54,7 @@ pub(crate) fn narrow(account: &Account, project: &Project, machine: &Machine) ->
     Account { files: account.files.clone(), items, misplaced: Vec::new() }
 }
 
-/// Whether the project allows or denies servers in a way that can touch one of any name, or
-/// has a setting for all hooks.
+/// Whether the project has a setting that can affect servers of any name, or all hooks.
 fn has_general_policy(project: &Project) -> bool {
     let mut files = project.settings.iter().filter_map(|layer| layer.loaded.valid());
     files.any(|file| {

@@ -13,8 +13,8 @@ use crate::facts::Unread;
 
 const ALLOWED: &[&str] = &["allowedMcpServers"];
 
-/// A `policyHelper` prints the managed settings, and on macOS a profile may hold them. Then no file
-/// that heads reads shows what is allowed.
+/// Gives `unknown` if the managed settings are not in a file that heads reads. They may be printed
+/// by a `policyHelper` program or, on macOS, be held in a profile.
 pub(super) fn check_is_in_files(settings: &Settings<'_>) -> Check {
     let helper = settings.managed.strongest(&["policyHelper", "path"]);
     let reason = match (helper, &settings.account.managed_profile) {
@@ -60,7 +60,8 @@ pub(super) fn apply_lists(
     variables: &Variables<'_>,
 ) {
     let denied = List::new(&settings.all, &["deniedMcpServers"], variables);
-    // If this setting is unread, so is the allow list beside it.
+    // If this setting's file was not read, the allow list in that file was not either, which is
+    // handled below.
     let managed_only = settings.managed.setting(&["allowManagedMcpServersOnly"], true);
     let managed_only = managed_only.is_ok_and(|layer| layer.is_some());
     // An administrator's malformed list admits nothing; anybody else's is ignored.
@@ -129,7 +130,8 @@ impl<'a> List<'a> {
         Err(blocked(Code::DeniedByPolicy, say!("`deniedMcpServers` in {} forbids it.", file), file))
     }
 
-    /// Once the list has an entry for a server's kind of endpoint, its name no longer admits it.
+    /// Checks a server against the allow list. If the list has any entry for the server's kind of
+    /// endpoint, command or URL, then a matching name is no longer enough.
     fn check_allows(&self, name: &str, endpoint: &Endpoint, file: &Location) -> Check {
         if found_or_unread(self.file_with(endpoint), self.unread.as_ref())?.is_some() {
             return Ok(());

@@ -52,8 +52,9 @@ pub(super) fn decide(
     rows
 }
 
-/// The strongest definition of a name wins whole. An invalid, unapproved or rejected one shadows
-/// nothing, except that of two unapproved ones only the nearer could ever load. [clash-*]
+/// The definition with the highest precedence wins, and is not merged with the others. An invalid,
+/// unapproved or rejected definition shadows nothing, with one exception: of two unapproved
+/// definitions, only the nearer could ever load. [clash-*]
 fn shadow_by_name(rows: &mut [Row<Server>]) {
     let lose = |winner: &Row<Server>, other: &Row<Server>| {
         let scope = winner.scope().as_str();
@@ -72,8 +73,8 @@ fn shadow_by_name(rows: &mut [Row<Server>]) {
     );
 }
 
-/// A plugin's server is dropped when an earlier server has the same endpoint. Against a
-/// hand-written one its variables do not count; between two plugins' they do. [dedupe-*]
+/// Claude Code drops a plugin's server if an earlier server has the same command or URL. If the
+/// earlier server is also a plugin's, their variables must match too. [dedupe-*]
 fn shadow_by_endpoint(rows: &mut [Row<Server>], variables: &Variables<'_>) {
     let is_plugins = |row: &Row<Server>| row.scope() == Scope::Plugin;
     if !rows.iter().any(is_plugins) {

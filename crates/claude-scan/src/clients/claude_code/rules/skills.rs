@@ -23,10 +23,10 @@ pub(super) fn decide(
     let of_project = settings.project.map_or(&[][..], |project| &project.items.skills);
     let mut rows: Vec<_> = of_account.iter().chain(of_project).map(Row::skill).collect();
     rows.extend(of_plugins);
-    // A skill beats a command, even one of a stronger scope. Any beats a synced one.
+    // A skill wins over a command, even a command of a higher scope. Synced skills come last.
     rows.sort_by_cached_key(|row| (row.item.found.layout == Layout::Synced, row.item.found.kind));
 
-    // A skill that these rules stop takes no other's place.
+    // Apply these rules first, so that a skill which they stop does not shadow another.
     for row in &mut rows {
         if matches!(row.scope(), Scope::User | Scope::Project) {
             row.apply(policy::check_plugins_only(settings, "skills"));
@@ -44,7 +44,7 @@ pub(super) fn decide(
     });
     first_skill_wins(&mut rows, |skill| skill.found.prefixed(&skill.found.path_name));
     skill_names::rename(&mut rows);
-    // A skill that is switched off still holds its name.
+    // Apply the switches last, because a disabled skill still shadows others of its name.
     for row in &mut rows {
         let check = check_switches(&row.item, settings, &mut row.warnings);
         row.apply(check);

@@ -56,7 +56,9 @@ fn validate(manifest: &Node) -> Result<(), Sentence> {
     validate_servers(manifest)
 }
 
-/// One bad server in a manifest costs the whole plugin; in a marketplace's entry, all its servers.
+/// Checks the servers that `declarer` defines inline. One invalid server in a manifest makes Claude
+/// Code refuse the whole plugin. In a marketplace's entry, it makes Claude Code refuse all of the
+/// entry's servers.
 pub(super) fn validate_servers(declarer: &Node) -> Result<(), Sentence> {
     let maps = declarer.get("mcpServers").into_iter().flat_map(Node::one_or_many);
     maps.flat_map(Node::fields).try_for_each(|(name, server)| {

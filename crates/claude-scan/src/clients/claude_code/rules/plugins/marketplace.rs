@@ -148,7 +148,8 @@ pub(super) fn check_policy(settings: &Settings<'_>, source: &Node, name: &str) -
     Ok(())
 }
 
-/// A block names a repository in any spelling, and without a `ref` or `path` covers every one.
+/// Whether a rule in `blockedMarketplaces` matches `source`. The repository may be spelled in any
+/// way, and a rule without a `ref` or `path` matches every ref or path.
 fn blocks(rule: &Node, source: &Node) -> bool {
     let (Some(blocked), Some(own)) = (repository(rule), repository(source)) else {
         return covers(rule, source);
@@ -157,7 +158,8 @@ fn blocks(rule: &Node, source: &Node) -> bool {
     names_repository(&blocked, &own) && fits("ref") && fits("path")
 }
 
-/// An allow list names a source exactly, but for `owner/*`.
+/// Whether a rule in an allow list matches `source`. The match must be exact, except for `owner/*`
+/// and for host and path patterns.
 fn covers(rule: &Node, source: &Node) -> bool {
     let fits = |key, text: Option<&str>| {
         let pattern = rule.text_of(key).and_then(|pattern| regex_lite::Regex::new(pattern).ok());

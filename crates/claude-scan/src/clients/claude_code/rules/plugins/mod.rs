@@ -23,9 +23,9 @@ use crate::format::Node;
 /// A plugin in one folder.
 struct Candidate<'a> {
     plugin: &'a Plugin,
-    /// Whether the project switches, installs or holds it.
+    /// Whether the project enables, disables, installs or contains the plugin.
     is_of_project: bool,
-    /// Whether it is on and in place. What any other would bring is not listed.
+    /// Whether the plugin is enabled and installed. If it is not, its contents are not listed.
     is_in_place: bool,
 }
 
@@ -80,8 +80,9 @@ pub(super) fn decide(settings: &Settings<'_>, of_account: &[Plugin]) -> Rows {
     rows
 }
 
-/// In the order of loading: a variable's, the marketplaces' as `enabledPlugins` has them, those
-/// among skills, and the synced ones.
+/// The plugins in the order in which Claude Code loads them: those that a variable names, those
+/// from marketplaces in the order of `enabledPlugins`, those in a skills folder, and the synced
+/// ones.
 fn candidates<'a>(settings: &Settings<'a>, of_account: &'a [Plugin]) -> Vec<Row<Candidate<'a>>> {
     let of_project = settings.project.map_or(&[][..], |project| &project.items.plugins);
     let from_marketplace = |plugin: &Plugin| matches!(plugin.origin, Origin::Marketplace(_));
@@ -182,7 +183,8 @@ fn check_switch(settings: &Settings<'_>, id: &str, is_on_by_default: bool) -> Ch
     Err(Verdict::new(State::Disabled, Code::PluginDisabled, reason).fix(fix))
 }
 
-/// A settings file that was not read may name other folders.
+/// Gives `unknown` if a settings file was not read, because that file may set the variable to other
+/// folders.
 fn check_variable(settings: &Settings<'_>) -> Check {
     settings.own_variable(PLUGIN_DIRS)?;
     Ok(())
