@@ -72,7 +72,7 @@ fn file_that_the_client_refuses_says_why() {
     }
     let settings =
         only_skipped(Home::new().file(".claude/settings.json", json!({"model": [CANARY]})));
-    assert!(settings["reason"].as_str().unwrap().contains("`model` must be a string"));
+    assert!(settings["reason"].as_str().unwrap().contains("`model` on line 1 must be a string"));
 }
 
 #[test]

@@ -66,7 +66,8 @@ fn every_client_has_locators() {
         clients.insert(server["client"].as_str().unwrap().parse::<Client>().unwrap());
     }
     assert_eq!(Vec::from_iter(clients), Client::ALL);
-    assert_eq!(listing["servers"].as_array().unwrap().len(), usual.len() + 9);
+    // VS Code also reads Copilot CLI's file.
+    assert_eq!(listing["servers"].as_array().unwrap().len(), usual.len() + 10);
 }
 
 #[test]

@@ -52,6 +52,8 @@ fn every_document_is_read_back_unchanged() {
         through::<view::Diff>(home.json(&["diff"])),
         through::<view::Diff>(home.json(&["diff", "claude", "codex"])),
         through::<view::Health>(home.json(&["health", "--deep"])),
+        through::<view::SharedHealth>(home.json(&["health", "--share"])),
+        through::<view::Review>(home.json(&["review", ".claude/plugins/cache/shop/kit/1.0.0"])),
         through::<view::Accounts>(home.json(&["accounts", "--mcp"])),
         through::<view::Account>(home.json(&["accounts", "show", "codex"])),
         through::<view::AccountCounts>(json!(heads.counts_only().accounts())),

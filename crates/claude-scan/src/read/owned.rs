@@ -18,6 +18,7 @@ use super::seal::cost;
 use crate::facts::{self, Content, OwnedFile, OwnedFiles, Skill};
 use crate::format::json::Keep;
 use crate::format::{Language, Node};
+use crate::secrets::is_binary;
 
 /// What git, Python's tools, the Finder and Explorer write into a folder by themselves.
 const CACHES: [&str; 7] = [
@@ -202,7 +203,7 @@ impl Disk {
         (file.real, file.is_executable) = (real.into(), contents.is_executable());
         if self.hashes_files {
             file.content = Content::Hash(Sha256::digest(bytes).into());
-        } else if is_text(bytes) && !self.has_searched(real) {
+        } else if !is_binary(bytes) && !self.has_searched(real) {
             self.notes().note_read(real);
             self.search(&contents, &folder.join(&entry.name));
         }
@@ -232,9 +233,9 @@ impl Disk {
             }
             Err(refusal) => refusal,
         };
-        let is_binary = || {
+        let starts_as_binary = || {
             let start = || root.read_part(entry.name.as_ref(), 0, START_OF_FILE);
-            self.activity.during(start).is_ok_and(|start| !is_text(&start))
+            self.activity.during(start).is_ok_and(|start| is_binary(&start))
         };
         let is_by_design = matches!(
             refusal,
@@ -242,7 +243,7 @@ impl Disk {
         );
         let is_noted = match refusal {
             _ if self.hashes_files => refusal != Refusal::NotRegular,
-            Refusal::TooLarge => !is_binary(),
+            Refusal::TooLarge => !starts_as_binary(),
             _ => !is_by_design,
         };
         if is_noted {
@@ -250,11 +251,6 @@ impl Disk {
         }
         Err(if is_by_design { Content::NotKept } else { Content::Unread })
     }
-}
-
-/// Text in UTF-16 or UTF-32 has zero bytes too, but never four in a row.
-fn is_text(bytes: &[u8]) -> bool {
-    !bytes.windows(4).take(START_OF_FILE).any(|four| four == [0; 4])
 }
 
 /// A breadth-first walk through one item's folder, with dependencies last. If a limit is reached,
