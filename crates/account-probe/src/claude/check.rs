@@ -86,6 +86,8 @@ fn in_trusted_folder(
     };
     let in_session = |selection: &Selection| {
         let launch = Launch::session(WITH_PROJECT).in_folder(folder);
+        // A `.mcp.json` entry can take any name, even that of a plugin's server, and would then
+        // start in its place.
         let not_the_projects =
             selection.wanted.iter().filter(|it| it.approval == Approval::NotNeeded);
         let rejected = not_the_projects.map(|server| &server.name).chain(selection.unwanted());
@@ -95,7 +97,13 @@ fn in_trusted_folder(
 
     let (mut probe, (doubtful, for_tools)) = thread::scope(|scope| {
         let doubtful = scope.spawn(|| {
-            let (probe, connected) = one_by_one(job, folder, &selection.only(|it| !is_certain(it)));
+            let doubtful = selection.only(|it| !is_certain(it));
+            let (probe, mut connected) = one_by_one(job, folder, &doubtful);
+            for server in &mut connected.wanted {
+                if is_approved_plugin_server(server, selection, settings) {
+                    server.approval = Approval::Given;
+                }
+            }
             // `mcp get` does not list tools, so start the servers that connected once more, in a
             // session.
             (probe, in_session(&connected.only(fits_session)))
@@ -119,6 +127,15 @@ fn in_trusted_folder(
         }
     }
     probe
+}
+
+/// Whether the settings approve this server of a plugin, and no other entry can have its name. A
+/// project's plugin is approved and rejected by name, as the entries of its `.mcp.json` are.
+fn is_approved_plugin_server(server: &KnownServer, all: &Selection, settings: &Settings) -> bool {
+    let mut namesakes = all.wanted.iter().chain(&all.others).filter(|it| it.name == server.name);
+    namesakes.all(|it| it.plugin.is_some())
+        && settings.approve(&server.name)
+        && !all.may_lack_project_servers
 }
 
 /// Starts the wanted servers in one session, which starts every server that is not switched off.
@@ -161,9 +178,8 @@ fn one_by_one(job: &Job<'_>, folder: &Path, selection: &Selection) -> (Probe, Se
         match answer {
             Ok(Answer { server, is_from_project_file }) => {
                 if server.state == Connection::Connected {
-                    let is_approved = is_from_project_file || known.plugin.is_some();
                     known.approval =
-                        if is_approved { Approval::Given } else { Approval::NotNeeded };
+                        if is_from_project_file { Approval::Given } else { Approval::NotNeeded };
                 }
                 probe.servers.push(server);
             }
