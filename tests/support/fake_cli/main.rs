@@ -94,7 +94,7 @@ fn main() {
         }
         ["plugin", "list", "--json"] => print_or(&script["plugins"], "[]"),
         ["auth", "status", ..] => print_or(&script["auth"], r#"{"loggedIn":true}"#),
-        ["app-server"] if is_codex => converse(&script, codex::answerer(&script)),
+        ["app-server", ..] if is_codex => converse(&script, codex::answerer(&script)),
         ["-p", ..] if !is_codex => converse(&script, claude::answerer(&script)),
         _ => act_up(&"usage".into()),
     }

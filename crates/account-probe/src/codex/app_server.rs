@@ -5,6 +5,7 @@
 //! are in no listing.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -69,7 +70,7 @@ impl<'a> Session<'a> {
         listing: &OnceLock<super::Listing>,
         reruns: &mut Reruns<'_>,
     ) -> Result<(), ProbeError> {
-        let mut child = Child::start(self.job, &["app-server"])?;
+        let mut child = start(self.job)?;
         self.request(&child, Question::Greeting, "initialize", greeting());
         let by_name_from = self.job.started + HEAD_START.min(self.job.timeout() / 4);
         let (mut listed, mut slow) = (false, false);
@@ -192,6 +193,20 @@ enum Next {
     Begin,
     Page(Option<String>, String),
     Wait,
+}
+
+/// Starts an app server whose databases are in a folder that is removed after the run, because one
+/// of them logs each server's stderr. `sqlite_home` in the user's configuration beats the variable,
+/// so it is overridden too.
+pub(super) fn start<'a>(job: &'a Job<'a>) -> Result<Child<'a>, ProbeError> {
+    let databases = job.scratch_folder()?;
+    let mut setting = OsString::from("sqlite_home=");
+    setting.push(databases.path());
+    let arguments = ["app-server".into(), "-c".into(), setting];
+    let variables = [("CODEX_SQLITE_HOME", databases.path().into())];
+    let mut child = Child::start_in(job, job.scratch_folder()?, None, &arguments, &variables)?;
+    child.keep(databases);
+    Ok(child)
 }
 
 /// The parameters of `initialize`.

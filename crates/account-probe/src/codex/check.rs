@@ -12,7 +12,7 @@ use claude_model::{
 use safe_fs::{Refusal, kind_ambient};
 use serde_json::{Value, json};
 
-use super::app_server::{greeting, result};
+use super::app_server::{self, greeting, result};
 use super::overrides::{Overrides, required_features};
 use super::reruns::{Reruns, with_reruns};
 use super::servers::state;
@@ -44,7 +44,7 @@ pub(super) fn run(
     reruns: Option<&mut Reruns<'_>>,
 ) -> Probe {
     let mut probe = Probe::default();
-    let (empty, child) = match (job.scratch_folder(), Child::start(job, &["app-server"])) {
+    let (empty, child) = match (job.scratch_folder(), app_server::start(job)) {
         (Ok(empty), Ok(child)) => (empty, child),
         (Err(error), _) | (_, Err(error)) => return Probe { error: Some(error), ..probe },
     };
