@@ -16,7 +16,7 @@ const ALLOWED: &[(&str, &str)] = &[
         "claude-scan",
         "claude-model safe-fs encoding_rs filetime foldhash gix-hash gix-index gix-object gix-pack gix-zlib \
          indexmap json-strip-comments libm rable regex-lite regress \
-         semver serde serde_json serde_yaml hex hmac sha2 strsim toml zip",
+         semver serde serde_json serde_yaml hex hmac percent-encoding sha2 strsim toml zip",
     ),
     (
         "account-probe",

@@ -19,6 +19,8 @@ pub(crate) struct Server {
     pub(crate) variables: Arc<[(String, String)]>,
     /// The variables that the client's settings give every server, as a map.
     pub(crate) settings_env: Node,
+    /// Every map of variables that the client's files may give it, whichever of them wins.
+    pub(crate) inherited_envs: Arc<[Node]>,
     /// Whether it is among a project's own files.
     pub(crate) is_from_project: bool,
     /// The other files in its folder, if it is an extension of Claude Desktop.
@@ -67,6 +69,7 @@ impl Row<Server> {
             parts: Vec::new(),
             variables: Arc::default(),
             settings_env: Node::Null,
+            inherited_envs: Arc::default(),
             is_from_project: entry.provenance.source.scope == Scope::Project,
             files: OwnedFiles::default(),
         };

@@ -1,14 +1,15 @@
 //! Answers the questions of `heads check` that need the servers' entries as they are written, with
 //! their secrets.
 
-use std::borrow::Cow;
 use std::path::Path;
 
+use claude_model::detect::{is_variable_name, may_be_secret};
 use claude_model::{
     Auth, Client, Detail, Diagnosis, FileFormat, Inventory, ItemKind, Label, Location, Missing,
-    ProbedServer, Sentence, Skipped, say,
+    ProbedServer, Sentence, Skipped, Supply, say,
 };
 
+use super::given_values::{GivenValues, means_secret, values_of};
 use super::records::Wanted;
 use super::request::Request;
 use super::scan::Scan;
@@ -18,18 +19,6 @@ use crate::facts::{AccountFolder, Step};
 use crate::format::Node;
 use crate::machine::Machine;
 use crate::secrets::Flagged;
-
-/// Shorter values, such as `true` or `main`, match names by accident, so they are ignored.
-const SHORTEST_WORD: usize = 5;
-/// The minimum length for a value with a digit. It is lower because ordinary names rarely have
-/// digits.
-const SHORTEST_WITH_DIGIT: usize = 4;
-/// The minimum length for the value of a variable that a server only inherits. It is higher because
-/// there are many of those, and most are not secret.
-const SHORTEST_INHERITED: usize = 8;
-/// A shorter name occurs inside many paths by accident, so it is withheld only if a value equals
-/// it.
-const SHORTEST_PART: usize = 8;
 
 /// Whether the client may start servers that heads' listing lacks, or lists under another name.
 #[derive(Clone, Copy, Debug)]
@@ -122,21 +111,22 @@ pub fn compare_with_entries(
         return;
     }
     let (servers, _) = servers(machine, accounts, request, folder);
+    let has_env_file = has_env_file(machine, accounts, request);
     for ProbedServer { name, tool_list, detail, .. } in probed {
         let rows = servers.iter().filter(|row| row.label() == *name);
         let entries: Vec<_> = rows.map(|row| &row.item).collect();
-        let values: Vec<_> = entries.iter().flat_map(|entry| values(entry, machine)).collect();
+        let given = GivenValues::new(&entries, machine);
         // Without the entry, heads cannot tell what the server was given.
-        let holds_value = |name: &str| {
-            let name = comparable(name);
-            entries.is_empty() || values.iter().any(|value| name.contains(value))
-        };
         for tool in tool_list {
-            tool.name.take_if(|name| holds_value(name.as_str()));
+            tool.name.take_if(|name| entries.is_empty() || given.are_in_tool(name.as_str()));
         }
         match detail {
             Some(Detail::Diagnosed(diagnosis)) => {
-                withhold_mentions(diagnosis, &entries, machine, holds_value);
+                withhold_mentions(diagnosis, &entries, |name| {
+                    entries.is_empty()
+                        || given.overlap(name)
+                        || (has_env_file && may_be_from_env_file(name, &entries))
+                });
             }
             Some(detail @ Detail::TokenRejected)
                 if !entries.is_empty() && entries.iter().all(|it| sends_no_credential(it)) =>
@@ -148,27 +138,32 @@ pub fn compare_with_entries(
     }
 }
 
-/// Removes each name in the diagnosis that equals a value given to the server, contains one, or is
-/// a part of one. A name that is one of the entry's arguments is replaced by the argument's number.
+/// Whether the account is Codex's, and has a `.env`. Codex loads that file, which heads never opens.
+fn has_env_file(machine: &Machine, accounts: &[AccountFolder], request: &Request) -> bool {
+    let disk = Scan::new(machine, accounts, request, Wanted::Listed).disk;
+    let mut asked = accounts.iter().filter(|it| request.account.as_ref() == Some(&it.account.name));
+    request.client == Some(Client::Codex) && asked.any(|it| !disk.is_missing(&it.path.join(".env")))
+}
+
+/// A module or an option, which is in lower case, has the form of a password. If the entry passes
+/// variables on, any other name may be the value of one too.
+fn may_be_from_env_file(name: &str, entries: &[&Server]) -> bool {
+    !name.contains(char::is_uppercase)
+        || entries.iter().any(|server| !server.entry.node.items_of("env_vars").is_empty())
+}
+
+/// Removes each name in the diagnosis that may be a value, unless it is known as a variable's name.
+/// A name that is one of the entry's arguments is replaced by the argument's number.
 fn withhold_mentions(
     diagnosis: &mut Diagnosis,
     entries: &[&Server],
-    machine: &Machine,
-    holds_value: impl Fn(&str) -> bool,
+    may_be_value: impl Fn(&str) -> bool,
 ) {
-    let mut texts: Vec<_> = machine.variables.values().map(|it| it.to_string_lossy()).collect();
-    for entry in entries {
-        texts
-            .extend(values_of(&entry.entry.node).into_iter().chain(values_of(&entry.settings_env)));
-        texts.extend(entry.variables.iter().map(|(_, value)| value.into()));
-    }
-    let texts =
-        texts.iter().flat_map(|text| parts(text).into_iter().chain(text.split_whitespace()));
-    let texts: Vec<_> = texts.map(comparable).collect();
     let Diagnosis { mentions, argument, .. } = diagnosis;
     mentions.retain(|mention| {
         let name = mention.name.as_str();
-        if entries.iter().any(|entry| names_variable(entry, name)) {
+        let is_in_shell = mention.supply != Supply::Unset && is_variable_name(name);
+        if is_in_shell || entries.iter().any(|entry| names_variable(entry, name)) {
             return true;
         }
         let mut numbers = entries.iter().map(|entry| argument_with(entry, name));
@@ -178,11 +173,7 @@ fn withhold_mentions(
             *argument = numbers.all(|other| other == Some(number)).then_some(number);
             return false;
         }
-        let plain = comparable(name);
-        let is_in = |text: &String| {
-            *text == plain || (plain.len() >= SHORTEST_PART && text.contains(&plain))
-        };
-        !holds_value(name) && !texts.iter().any(is_in)
+        !may_be_value(name)
     });
 }
 
@@ -200,18 +191,27 @@ fn names_variable(server: &Server, name: &str) -> bool {
     let references = [format!("${{{name}}}"), format!("${{{name}:-")];
     let arguments: Vec<_> = node.texts_of("args").collect();
     let is_passed_to_container = |pair: &[&str]| matches!(pair, ["-e" | "--env", given] if given.split('=').next() == Some(name));
-    reduced(server).shape.variables.iter().any(|own| own.as_str() == name)
+    reduced(node, server).shape.variables.iter().any(|own| own.as_str() == name)
         || values_of(node).iter().any(|text| references.iter().any(|it| text.contains(it)))
         || arguments.windows(2).any(is_passed_to_container)
 }
 
+/// A header is no credential if neither its name nor its value suggests one, as in `X-Client: me`.
 fn sends_no_credential(server: &Server) -> bool {
-    let has_reference = values_of(&server.entry.node).iter().any(|text| text.contains("${"));
-    reduced(server).auth == Auth::NoneOrOauth && !has_reference
+    let node = &server.entry.node;
+    let may_sign_in = |(name, value): (&str, &Node)| {
+        means_secret(name)
+            || value.text().is_some_and(|it| may_be_secret(it) || is_variable_name(it))
+    };
+    let harmless =
+        server.dialect.headers.iter().filter(|key| !node.fields_of(key).any(may_sign_in));
+    let rest = harmless.fold(node.clone(), |rest, key| rest.without(key));
+    let has_reference = values_of(node).iter().any(|text| text.contains("${"));
+    reduced(&rest, server).auth == Auth::NoneOrOauth && !has_reference
 }
 
-fn reduced(server: &Server) -> claude_model::Server {
-    shape::reduce(&server.entry.node, server.dialect, &Flagged::default(), &mut Vec::new())
+fn reduced(node: &Node, server: &Server) -> claude_model::Server {
+    shape::reduce(node, server.dialect, &Flagged::default(), &mut Vec::new())
 }
 
 fn servers(
@@ -223,86 +223,4 @@ fn servers(
     let request = &Request { folder: Some(folder.into()), ..request.clone() };
     let scan = Scan::new(machine, accounts, request, Wanted::Listed);
     (scan.servers_in_and_outside(folder), scan.disk.skipped())
-}
-
-/// The values that a tool's name must not hold, each [`comparable`].
-fn values(server: &Server, machine: &Machine) -> Vec<String> {
-    let mut texts = written_values(server);
-    // Every word that names a variable counts, however the client spells a reference to it.
-    let names = texts.iter().flat_map(|text| text.split(|it: char| !is_in_variable_name(it)));
-    let mut referenced = Vec::new();
-    for name in names {
-        referenced.extend(machine.variable(name));
-        referenced.extend(server.settings_env.get(name).and_then(Node::printed));
-        let own = server.variables.iter().filter(|(own, _)| own == name);
-        referenced.extend(own.map(|(_, value)| Cow::from(value)));
-    }
-    texts.extend(referenced);
-    let is_long_enough = |value: &String| {
-        value.len() >= if has_digit(value) { SHORTEST_WITH_DIGIT } else { SHORTEST_WORD }
-    };
-    let own = texts.iter().flat_map(|text| parts(text)).map(comparable).filter(is_long_enough);
-
-    let inherited = machine.variables.values().map(|value| value.to_string_lossy());
-    let inherited = inherited.chain(values_of(&server.settings_env));
-    let inherited = inherited.map(|value| comparable(&value));
-    own.chain(inherited.filter(|value| value.len() >= SHORTEST_INHERITED && has_digit(value)))
-        .collect()
-}
-
-/// The values of the entry's variables and headers, the variables that it names, its arguments
-/// and its address.
-fn written_values(server: &Server) -> Vec<Cow<'_, str>> {
-    let (entry, dialect) = (&server.entry.node, server.dialect);
-    let keys = [dialect.variables, dialect.headers, dialect.variable_names, dialect.addresses];
-    let fields = keys.into_iter().flatten().filter_map(|key| entry.get(key));
-    let mut texts: Vec<_> = fields.flat_map(values_of).collect();
-    // A plain word such as `playwright` is a package or a subcommand, and tools are often named
-    // after it. After an option such as `--password` or `-p` it is a value.
-    let mut follows_option = false;
-    for argument in entry.items_of("args").iter().filter_map(Node::printed) {
-        let is_plain = argument.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
-        let is_option = argument.starts_with('-') && argument != "-y";
-        if !is_plain || (follows_option && !is_option) {
-            texts.push(argument);
-        }
-        follows_option = is_option;
-    }
-    texts
-}
-
-/// Every text and number in `node`, at any depth.
-fn values_of(node: &Node) -> Vec<Cow<'_, str>> {
-    let inner = node.items().iter().chain(node.fields().map(|(_, value)| value));
-    node.printed().into_iter().chain(inner.flat_map(values_of)).collect()
-}
-
-/// A value, and the parts of it that a server may take out: the token of `Bearer TOKEN`, the value
-/// of `key=value`, the password of `user:password@host`, and any piece with a digit.
-fn parts(value: &str) -> Vec<&str> {
-    let mut parts = vec![value];
-    parts.extend(value.rsplit_once(' ').map(|(_, last)| last));
-    for word in value.split([' ', '&', ';']) {
-        parts.extend(word.split_once('=').map(|(_, assigned)| assigned));
-        let login = word.rsplit_once('@').and_then(|(login, _)| login.rsplit_once(':'));
-        parts.extend(login.map(|(_, password)| password));
-    }
-    let pieces = value.split(|it: char| it.is_whitespace() || "/:=@?&,;\"'{}".contains(it));
-    parts.extend(pieces.filter(|piece| has_digit(piece)));
-    parts
-}
-
-/// The letters and digits of `text`, in lower case. Other characters are ignored because servers
-/// and clients replace them to make a valid name.
-fn comparable(text: &str) -> String {
-    text.chars().filter(char::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase()).collect()
-}
-
-fn has_digit(text: &str) -> bool {
-    text.bytes().any(|byte| byte.is_ascii_digit())
-}
-
-/// The dot is for a plugin's `user_config.key`.
-fn is_in_variable_name(character: char) -> bool {
-    character.is_ascii_alphanumeric() || matches!(character, '_' | '.')
 }

@@ -6,6 +6,7 @@ mod digest;
 mod fields;
 mod findings;
 mod for_check;
+mod given_values;
 mod hook;
 mod jobs;
 mod loader;

@@ -88,9 +88,11 @@ pub(super) fn add_servers(
     if rows.is_empty() {
         return;
     }
-    policy::apply_lists(&mut rows, settings, &Variables::new(machine, settings));
+    let variables = Variables::new(machine, settings);
+    policy::apply_lists(&mut rows, settings, &variables);
     approval::switch_off(&mut rows, settings);
     for (row, agent) in rows.iter_mut().zip(owners) {
+        row.item.inherited_envs = variables.in_each_file();
         row.apply(check_is_running(settings, agent));
     }
     // The servers of the session's own agent replace others of their name.

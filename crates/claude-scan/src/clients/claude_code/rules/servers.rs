@@ -40,8 +40,9 @@ pub(super) fn decide(
     shadow_by_endpoint(&mut rows, &variables);
 
     let duplicate_records: Option<Note> = settings.project.and_then(misplaced::duplicate_records);
-    let settings_env = variables.in_settings();
+    let (settings_env, inherited_envs) = (variables.in_settings(), variables.in_each_file());
     for row in &mut rows {
+        row.item.inherited_envs = inherited_envs.clone();
         row.item.settings_env = settings_env.clone();
         if row.scope() == Scope::Local {
             row.warnings.extend(duplicate_records.clone());

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use claude_model::{Code, KeyName, Note, say};
 
@@ -72,6 +73,13 @@ impl<'a> Variables<'a> {
     pub(super) fn in_settings(&self) -> Node {
         let maps = self.settings.trusted.iter().filter_map(|it| it.loaded.valid()?.root.get("env"));
         maps.fold(Node::Null, |weaker, stronger| weaker.merged(stronger))
+    }
+
+    /// The `env` of each settings file, and that of `.claude.json`, which reaches servers too.
+    pub(super) fn in_each_file(&self) -> Arc<[Node]> {
+        let files = self.settings.all.iter().filter_map(|it| it.loaded.document());
+        let files = files.chain(self.settings.account.state.loaded.document());
+        files.filter_map(|file| file.root.get("env")).cloned().collect()
     }
 
     pub(super) fn expand(&self, text: &str) -> String {
