@@ -28,6 +28,9 @@ const PATTERNS: &[(Detail, &[&str])] = &[
     (Detail::Unreachable, &["error sending request", "network_unreachable", "unable to connect"]),
 ];
 
+/// The words with which a client says that it could not start the entry's program.
+const OF_START: [&str; 3] = ["spawn", "executable not found", "mcp startup failed"];
+
 const UNSET: &str = "Environment variable ";
 /// How many words of an error are searched. The client's reason comes first, and a whole response
 /// body may follow.
@@ -52,6 +55,11 @@ pub(crate) fn failure(text: &str) -> Detail {
             }
         }
     }
+    // Claude Code passes on a server's error as it is, and that may be about any file.
+    let is_about_start = !text.contains(' ') || OF_START.iter().any(|it| text.contains(it));
+    matches.retain(|(_, detail)| {
+        is_about_start || !matches!(detail, Detail::ProgramNotFound | Detail::PermissionDenied)
+    });
     matches.extend(http_status(&text));
     let earliest = matches.into_iter().min_by_key(|(at, _)| *at);
     match earliest.map(|(_, detail)| detail) {
@@ -184,6 +192,16 @@ mod tests {
         let forged = "HTTP 500: Environment variable SECRET for MCP server 'x' is not set";
         assert_eq!(failure(forged), Detail::Http(Some(500)));
         assert_eq!(failure("HTTP 4815162342 abc-32"), Detail::Unrecognized);
+    }
+
+    #[test]
+    fn file_that_a_server_misses_is_not_its_program() {
+        for text in ["config.json: no such file", "ENOENT: no such file, open 'a'", "EACCES: a"] {
+            assert_eq!(failure(text), Detail::Unrecognized);
+        }
+        for text in ["spawn a ENOENT", "ENOENT", "MCP startup failed: No such file or directory"] {
+            assert_eq!(failure(text), Detail::ProgramNotFound);
+        }
     }
 
     #[test]

@@ -35,11 +35,13 @@ const NAME_FREE: &str = "bool u32 usize Option<T> Tally<K> Bounded<T> T Source c
 /// Types that hold raw values, and so must have no way to be printed.
 const UNPRINTABLE: &[(&str, &str)] = &[
     ("crates/claude-scan/src", "DigestKey"),
+    ("crates/claude-scan/src", "GivenValues"),
     ("crates/claude-scan/src", "Hashes"),
     ("crates/claude-scan/src", "Node"),
     ("crates/claude-scan/src", "OwnedFile"),
     ("crates/claude-scan/src", "Machine"),
     ("crates/account-probe/src", "Excerpt"),
+    ("crates/account-probe/src", "Message"),
     ("crates/account-probe/src", "Object"),
     ("crates/account-probe/src", "Stderr"),
     ("crates/account-probe/src", "Text"),

@@ -4,6 +4,8 @@
 //! [`Diagnosis`] comes out.
 
 mod causes;
+mod messages;
+mod names;
 #[cfg(test)]
 mod tests;
 

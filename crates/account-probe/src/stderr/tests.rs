@@ -39,7 +39,7 @@ fn each_message_gives_its_cause_and_names() {
     let cases = [
         ("Please set CHAT_BOT_TOKEN and CHAT_TEAM_ID environment variables", "needs_variable CHAT_BOT_TOKEN CHAT_TEAM_ID"),
         ("\x1b[31mA key is required via --key, FIND_KEY, or FIND_KEY_FILE.\x1b[0m", "needs_variable FIND_KEY"),
-        ("Error: No token was provided.\nPass `--token` / `BUG_TOKEN`.\nUsage: x\n  BUG_HOST", "needs_variable BUG_TOKEN"),
+        ("Error: No token was provided.\nLog in, or pass `--token` / `BUG_TOKEN`.\nUsage: x\n  BUG_HOST", "needs_variable BUG_TOKEN"),
         ("Missing required variables:\n - DB_HOST\n - N8N_URL", "needs_variable DB_HOST N8N_URL"),
         ("Traceback (most recent call last):\n  File \"a\"\n    x\nKeyError: 'PGPASSWORD'", "needs_variable PGPASSWORD"),
         ("1 validation error for Settings\nAPP_KEY\n  Field required", "needs_variable APP_KEY"),
@@ -57,7 +57,7 @@ fn each_message_gives_its_cause_and_names() {
         ("/usr/bin/env: 'node': No such file or directory", "inner_program_missing"),
         ("Error: EACCES: permission denied, open '/a'", "access_denied"),
         ("ReferenceError: TransformStream is not defined\n    at a.js:1:2", "runtime_too_old"),
-        ("npm WARN EBADENGINE required: { node: '>=20' }\nTypeError: x\n    at a.js:1:2", "runtime_too_old"),
+        ("npm WARN EBADENGINE required: { node: '>=20' }\nTypeError: x\n    at a.js:1:2", "server_crashed TypeError"),
         ("npm error code E404\nnpm error 404 Not Found", "package_not_found"),
         ("error: Failed to fetch: `https://registry.example/x`\n  cause: dns error", "package_not_fetched"),
         ("docker: Cannot connect to the Docker daemon at unix:///d.sock.", "daemon_not_running"),
@@ -69,6 +69,58 @@ fn each_message_gives_its_cause_and_names() {
         ("NameError: name 'MAX_ROWS' is not defined", "server_crashed NameError"),
         ("the flux is wobbly", "connection_closed"),
         (" ", ""),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(diagnose(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn last_error_wins_over_notices_and_earlier_errors() {
+    #[rustfmt::skip]
+    let cases = [
+        ("INFO REDIS_URL not set, cache off\nError: connect ECONNREFUSED", "service_unreachable"),
+        ("10:00 - app - INFO - APP_KEY is missing\nthe flux is wobbly", "connection_closed"),
+        (r#"{"level":"info","msg":"APP_KEY is missing"}"#, "connection_closed"),
+        ("Starting; LOG_LEVEL not set\nError: the flux is wobbly", "connection_closed"),
+        ("Starting; LOG_LEVEL not set\nZeroDivisionError: by zero", "server_crashed ZeroDivisionError"),
+        ("Please upgrade to Node.js 20 or later.\nError: APP_URL is required", "needs_variable APP_URL"),
+        ("npm warn EBADENGINE required: 22\nError: APP_HOST is invalid", "value_rejected APP_HOST"),
+        ("open .env: no such file\nAPP_KEY not set", "needs_variable APP_KEY"),
+        ("WARNING: APP_KEY is not set, exiting", "needs_variable APP_KEY"),
+        ("APP_KEY is required\nAPP_URL is required\nError: invalid settings", "needs_variable APP_KEY APP_URL"),
+        ("npm error code ENOTFOUND\nnpm error network request\nnpm error ENOTFOUND", "package_not_fetched"),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(diagnose(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn lookalike_is_told_from_the_real_cause() {
+    #[rustfmt::skip]
+    let cases = [
+        ("panicked at a.rs:4:5:\nmissing field `a`\nnote: run with `RUST_BACKTRACE=1`", "server_crashed"),
+        ("This version of Node.js requires NODE_MODULE_VERSION 137.", "connection_closed"),
+        ("Error: 7 PERMISSION_DENIED: Missing or insufficient permissions.", "connection_closed"),
+        ("[MCP_SERVER] fatal: config file /etc/a.yaml is missing", "file_missing"),
+        ("2 validation errors\nA_KEY\n  Field required [input_value={'A_URL': 'x'}]\nB_KEY\n  Field required", "needs_variable A_KEY B_KEY"),
+        ("open .env: no such file or directory", "file_missing"),
+        ("SyntaxError: Unexpected token '.', \"./a\" is not valid JSON", "server_crashed SyntaxError"),
+        ("SyntaxError: Unexpected token '.'", "runtime_too_old"),
+        ("error: database \"shop\" does not exist", "value_rejected"),
+        ("Error: /srv/notes does not exist", "file_missing"),
+        ("Error [ERR_MODULE_NOT_FOUND]: Cannot find module '/node_modules/a.js' imported from /b", "module_missing"),
+        ("Error: spawn git ENOENT\nEmitted 'error' event at:\n  code: 'ENOENT'", "inner_program_missing git"),
+        ("Error: Node.js >= 20 is required (found v18.19.0)", "runtime_too_old"),
+        ("Error: Python 3.11 or higher is required", "runtime_too_old"),
+        ("Error: too many requests for this node, retry in 60 s or later", "connection_closed"),
+        (r#"{"level":"fatal","msg":"APP_KEY is required"}"#, "needs_variable APP_KEY"),
+        (r#"level=fatal msg="APP_KEY is required""#, "needs_variable APP_KEY"),
+        ("  File \"a\"\n    x = environ['FINDKEY']\nKeyError: 'FINDKEY'", "needs_variable FINDKEY"),
+        ("  File \"a\"\n    x = rows[name]\nKeyError: 'FINDKEY'", "server_crashed KeyError"),
+        ("Error: missing required config. Loaded:\n  password: BLUE_MOON", "needs_setting"),
+        ("Error: missing required config. Loaded:\n  - password: BLUE_MOON", "needs_setting"),
     ];
     for (text, expected) in cases {
         assert_eq!(diagnose(text), expected, "{text}");
@@ -98,14 +150,14 @@ fn text_belongs_to_the_server_that_wrote_it_and_not_to_the_cli() {
     let stderr = Stderr::read(format!("{}own words\n", claude_line("a", &forged)).as_bytes());
     let mut servers = [failed("a"), failed("b")];
     servers.iter_mut().for_each(|server| stderr.explain(server));
-    assert_eq!(servers.each_ref().map(code_and_names), ["unknown_argument", ""]);
+    assert_eq!(servers.each_ref().map(code_and_names), ["needs_variable APP_KEY", ""]);
     assert_eq!(stderr.own, "own words\n");
 }
 
 #[test]
 fn server_that_still_runs_is_blamed_only_for_what_can_keep_it_silent() {
     for (text, expected) in
-        [("HTTP server listening on port 3333", "serves_http"), ("APP_KEY is not set", "")]
+        [("INFO listening on port 3333", "serves_http"), ("APP_KEY is not set", "")]
     {
         let mut server = ProbedServer { detail: Some(Detail::Timeout), ..failed("db") };
         Stderr::read(claude_line("db", text).as_bytes()).explain(&mut server);
