@@ -46,7 +46,7 @@ pub(super) fn thread(home: &Home) -> Value {
 #[test]
 fn in_a_trusted_folder_one_session_starts_what_loads_and_names_every_tool() {
     let failed =
-        with(claude_server("local", "failed"), json!({"error": format!("ENOENT: {CANARY}")}));
+        with(claude_server("local", "failed"), json!({"error": format!("spawn {CANARY} ENOENT")}));
     let [user, approved, unapproved] =
         ["user", "approved", "unapproved"].map(|name| claude_server(name, "connected"));
     let home = claude(json!({
@@ -140,6 +140,48 @@ fn server_that_only_heads_takes_for_approved_is_left_to_mcp_get() {
     // The CLI used another definition than heads expected, so the project's must not be loaded.
     let (_, session) = check(got("User", "✔ Connected"));
     assert_eq!(session.unwrap()["settings"]["disabledMcpjsonServers"][0], "approved");
+}
+
+#[test]
+fn project_entry_cannot_start_under_the_name_of_a_plugins_server() {
+    let name = "plugin:kit:one";
+    let get = json!({"*": got("Dynamic", "✔ Connected")});
+    let home = claude(json!({"trusted": APP, "get": get}))
+        .file(".claude/skills/kit/.claude-plugin/plugin.json", json!({"name": "kit"}))
+        .file(".claude/skills/kit/.mcp.json", servers(&["one"]))
+        .file("app/.mcp.json", servers(&[name]));
+    assert!(
+        results(&home.clean(&["check", "--in", "app"])).contains(&format!("{name} | connected"))
+    );
+    let sessions = runs_in_app(&home).into_iter().filter(|run| run["arguments"][0] == "-p");
+    let lists =
+        Vec::from_iter(sessions.map(|run| run["settings"]["disabledMcpjsonServers"].clone()));
+    assert!(lists.len() > 1 && lists.iter().all(|it| it.to_string().contains(name)), "{lists:?}");
+}
+
+#[test]
+fn codex_logs_to_a_folder_that_is_removed() {
+    let home = codex(json!({"servers": [codex_server("a")]})).variable("CODEX_SQLITE_HOME", APP);
+    home.clean(&["check"]);
+    home.probed("codex");
+    let mut runs = home.logged("codex", "arguments");
+    runs.retain(|run| run["arguments"][0] == "app-server");
+    assert!(runs.len() >= 2);
+    for run in runs {
+        let folder = run["variables"]["CODEX_SQLITE_HOME"].as_str().unwrap();
+        assert_eq!(run["arguments"][2], format!("sqlite_home={folder}"));
+        assert!(!std::path::Path::new(folder).exists(), "{folder}");
+    }
+}
+
+#[test]
+fn server_of_a_codex_subagent_is_listed_as_not_started() {
+    let agent = "name = 'a'\ndescription = 'b'\ndeveloper_instructions = 'c'\n\
+        [mcp_servers.docs]\ncommand = 'codex'\n";
+    let home = machine().fake("codex", json!({})).file(".codex/agents/a.toml", agent);
+    let check = home.clean(&["check"]);
+    assert_eq!((&check["ok"], &check["servers"]), (&json!(true), &json!([])));
+    assert_eq!(lines(&check["not_checked"], &["name"]), ["docs"]);
 }
 
 #[test]

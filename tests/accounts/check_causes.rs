@@ -82,6 +82,56 @@ fn name_that_is_a_value_of_the_entry_or_the_shell_is_withheld_in_every_command()
 }
 
 #[test]
+fn piece_of_a_value_is_withheld_wherever_the_value_comes_from() {
+    for (stderr, word, variable, value) in [
+        ("No module named 'correcthorse_driver'", "correcthorse", "DB_PASSWORD", "correcthorse"),
+        ("unknown option --pw-hunter2", "hunter2", "PIN_PASS", "hunter2"),
+        ("missing field near OPEN_UP", "OPEN_UP", "CFG", r#"{"pw":"OPEN_UP"}"#),
+        ("No module named 'tulips'", "tulips", "THING", "tulips#garden"),
+        ("No module named 'tulips_driver'", "tulips", "DB_PASSWORD", "tulips#garden"),
+        ("unknown option --blue-moon", "blue-moon", "DSN", "postgres://u:blue%2Dmoon@h/db"),
+    ] {
+        let with_entry = |more| claude(local(more), json!({"stderr": stderr}));
+        let (plain, env) = (|| with_entry(json!({})), json!({"env": {variable: value}}));
+        let shown = cause_and_fix(&plain(), &[]);
+        assert!(shown.contains(word), "{shown}");
+        let state = with(json!({"mcpServers": {"db": local(json!({}))}}), env.clone());
+        for home in [
+            with_entry(env.clone()),
+            plain().variable(variable, value),
+            plain().file(".claude/settings.json", env.clone()),
+            plain().file(".claude.json", state),
+        ] {
+            let answer = cause_and_fix(&home, &[]);
+            assert_eq!(answer.split(" | ").next(), shown.split(" | ").next());
+            assert!(!answer.contains(word), "{answer}");
+        }
+    }
+}
+
+#[test]
+fn name_of_the_service_in_a_package_url_or_reference_withholds_no_variable() {
+    let env = json!({"API": "https://gitlab.example/api", "AUTH_KEY": "${GITLAB_KEY}"});
+    let entry = local(json!({"args": ["@demo/server-gitlab"], "env": env}));
+    let home = claude(entry, json!({"stderr": "GITLAB_TOKEN is required"}));
+    assert!(cause_and_fix(&home, &[]).contains("needs the variable GITLAB_TOKEN"));
+}
+
+#[test]
+fn name_that_may_be_in_codexs_env_file_is_withheld() {
+    for (entry, stderr, is_kept) in [
+        ("", "No module named 'tulip'", false),
+        ("", "unknown option --tulip", false),
+        ("", "TULIP_KEY is required", true),
+        ("env_vars = ['OTHER']", "TULIP_KEY is required", false),
+    ] {
+        let shows = |home: &Home| cause_and_fix(home, &[]).to_lowercase().contains("tulip");
+        assert!(shows(&codex(entry, stderr)));
+        assert_eq!(shows(&codex(entry, stderr).file(".codex/.env", "A=b")), is_kept, "{stderr}");
+    }
+}
+
+#[test]
 fn unknown_option_is_given_by_its_number() {
     let home = codex("args = ['serve', '--repo-path=a']", "Error: No such option: --repo-path");
     let answer = cause_and_fix(&home, &[]);
@@ -115,6 +165,10 @@ fn unknown_text_gets_the_command_that_shows_it() {
         (&json!("connection_closed"), &json!(command))
     );
     assert!(row["fix"].as_str().unwrap().contains("may hold secrets"));
+    for stderr in ["APP_KEY is required", "Node.js 20 is required"] {
+        let home = claude(local(json!({})), json!({"stderr": stderr}));
+        assert_eq!(home.clean(&["check"])["servers"][0]["command"], command);
+    }
 }
 
 #[test]
@@ -122,7 +176,9 @@ fn no_token_is_called_rejected_if_none_was_sent() {
     let said = || json!({"error": "Dynamic Client Registration rejected (HTTP 404)"});
     let entry = json!({"type": "http", "url": "http://127.0.0.1:1/mcp"});
     let with_key = with(entry.clone(), json!({"headers": {"X-Key": CANARY}}));
-    assert!(cause_and_fix(&claude(entry, said()), &[]).starts_with("no_credential"));
+    for entry in [with(entry.clone(), json!({"headers": {"X-Client": "me"}})), entry] {
+        assert!(cause_and_fix(&claude(entry, said()), &[]).starts_with("no_credential"));
+    }
     assert!(cause_and_fix(&claude(with_key, said()), &[]).starts_with("token_rejected"));
 }
 

@@ -435,10 +435,9 @@ words! {
         ///
         /// Run `heads check` without a name to start all the servers.
         CannotStartAlone = "cannot_start_alone",
-        /// The server was not started, since this version of the client cannot be asked whether it
-        /// trusts the folder.
+        /// The server was not started, since the client did not say whether it trusts the folder.
         ///
-        /// Update the client.
+        /// Start the client in that folder, and look at the server with `/mcp`.
         TrustUnknown = "trust_unknown",
         /// The server says that it lacks a variable.
         ///

@@ -54,7 +54,12 @@ impl Scene<'_> {
         let script = "sleep 0.2; echo \"the flux is wobbly: $0\" >&2; exit 3";
         let entry = json!({"command": "sh", "args": ["-c", script, "CANARY-argument"]});
         let cases = [Case::new("odd", entry, Value::Null)];
-        world::write_json(&self.home.join(".cursor/mcp.json"), &world::servers(&cases))?;
+        let (mut of_cursor, mark) = (world::servers(&cases), self.home.join("other-started"));
+        of_cursor["mcpServers"]["other"] = json!({"command": "touch", "args": [mark]});
+        world::write_json(&self.home.join(".cursor/mcp.json"), &of_cursor)?;
+        let hook = json!({"type": "command", "command": "touch ~/other-started"});
+        let settings = json!({"hooks": {"SessionStart": [{"hooks": [hook]}]}});
+        world::write_json(&self.home.join(".claude/settings.json"), &settings)?;
         let of_editor = self.answer(&["odd", "--client", "cursor"])?;
         for answer in [self.check("claude", &cases)?, self.check("codex", &cases)?, of_editor] {
             let command = row(&answer, "odd")?["command"].as_str().context(answer.to_string())?;
@@ -63,6 +68,7 @@ impl Scene<'_> {
             ensure!(shown.contains("wobbly: CANARY"), "`{command}` printed: {shown}");
         }
         ensure!(!self.home.join(".codex/shell_snapshots").exists(), "Codex saved a snapshot");
+        ensure!(!mark.exists(), "a command ran a hook or another server");
         println!("  the command for unknown text shows that text");
         Ok(())
     }

@@ -10,7 +10,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use account_probe::{Approval, KnownServer, Probing, Selection, Subject, WorkingFolder};
-use claude_model::{Client, Inventory, ItemKind, Label, Location, Scope, Sentence, State, say};
+use claude_model::{
+    Client, Code, Inventory, ItemKind, Label, Location, Scope, Sentence, State, say,
+};
 use claude_scan::Request;
 
 use super::accounts::{cancelled, target};
@@ -57,6 +59,8 @@ impl Heads {
             }
             if !matches!(row.state, State::Active | State::Unknown) {
                 report.add_not_loading(row);
+            } else if row.reason.as_ref().is_some_and(|it| it.code == Code::InSubagent) {
+                report.add_not_started(row, say!("A subagent's server starts only with it."));
             } else if !can_be_started(row.client, row.source.scope, row.state)
                 && let Some(reason) = why_not_started(row, name.is_some(), &unfit)
             {

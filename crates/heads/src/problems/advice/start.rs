@@ -24,7 +24,7 @@ impl Tried<'_> {
         let argument = diagnosis.argument.map(|number| say!("argument {} in `args`", number));
         let fix = match (diagnosis.cause, argument) {
             (Cause::NeedsVariable, _) if !names.is_empty() => {
-                return self.for_variables(&diagnosis.mentions);
+                self.for_variables(&diagnosis.mentions)
             }
             (Cause::NeedsArgument, None) if !names.is_empty() => {
                 return say!("Add `{}` with its value to `args` of {}.", names, entry);
@@ -47,14 +47,12 @@ impl Tried<'_> {
                     entry
                 );
             }
-            (Cause::RuntimeTooOld, _) => {
-                return say!(
-                    "Install a newer version, and put the full path of its {} in `command` of {}. \
-                     A client may find an older one than your shell does.",
-                    self.target(),
-                    entry
-                );
-            }
+            (Cause::RuntimeTooOld, _) => say!(
+                "Install a newer version, and put the full path of its {} in `command` of {}. \
+                 A client may find an older one than your shell does.",
+                self.target(),
+                entry
+            ),
             (Cause::ModuleMissing, _) if self.is_fetched() => say!(
                 "Its package lacks a dependency, or the launcher's copy is damaged. Install it afresh by \
                  clearing the launcher's cache, or name another version in `args` of {}.",
@@ -249,6 +247,8 @@ impl Tried<'_> {
         let run = |command| shell::in_folder(self.asking.folder.unwrap_or(&home), &command);
         let filtered = |command| run(command!("{} 2>&1 | grep -i 'server stderr'", command));
         let get = command!("{} --debug-to-stderr mcp get {}", cli, argument(self.name));
+        // Claude Code's allow list, which keeps a file's other servers off, takes only plain names.
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
         let how = match (self.asking.account, self.row) {
             (Some(account), _) if self.is_codex() && cfg!(windows) => say!(
                 "Leave Codex open for a minute, and search logs_2.sqlite in {} for \"server stderr\".",
@@ -265,16 +265,22 @@ impl Tried<'_> {
                 );
                 say!("This starts Codex's servers, and shows it: {}", filtered(command))
             }
-            (None, Some(row)) if cfg!(windows) => {
+            (None, Some(row)) if cfg!(windows) || !self.name.as_str().bytes().all(is_plain) => {
                 say!("It is in the server's log in {}.", row.client().title())
             }
             (None, Some(row)) => {
+                let settings = say!(
+                    r#"'{{"disableAllHooks":true,"allowedMcpServers":[{{"serverName":"{}"}}]}}'"#,
+                    self.name
+                );
                 let command = command!(
                     "sleep 9 | claude -p --debug-to-stderr --verbose --input-format stream-json \
-                     --output-format stream-json --strict-mcp-config --mcp-config {}",
+                     --output-format stream-json --setting-sources '' --settings {} \
+                     --strict-mcp-config --mcp-config {}",
+                    settings,
                     Quoted(&row.key.file)
                 );
-                say!("This starts the servers of that file, and shows it: {}", filtered(command))
+                say!("This starts only that server, and shows it: {}", filtered(command))
             }
             _ => say!("To read it, run {}", if cfg!(windows) { run(get) } else { filtered(get) }),
         };
