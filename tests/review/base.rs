@@ -117,3 +117,111 @@ fn header_that_sends_another_variable_fails_and_is_the_only_row() {
     assert_eq!(crate::support::names(&found["servers"]), ["docs"]);
     assert_eq!(found["changes"][0]["grants_more"], true);
 }
+
+/// The review of a folder whose `file` went from `old` to `new`.
+fn edited(file: &str, old: impl ToString, new: impl ToString) -> (i32, String) {
+    let home = (Home::new().file(&format!("base/{file}"), old.to_string()))
+        .file(&format!("app/{file}"), new.to_string());
+    review(&home, &["app", "--base", "base"])
+}
+
+#[test]
+fn only_a_known_key_has_a_direction() {
+    let mode = |mode| json!({"permissions": {"defaultMode": mode}});
+    let bash = |rule| json!({"agent": {"ask": {"permission": {"bash": rule}}}});
+    let sandbox = |is_on| json!({"tools": {"sandbox": is_on}});
+    let cursor = |commands: &[&str]| {
+        let stop = Vec::from_iter(commands.iter().map(|it| json!({"command": it})));
+        json!({"version": 1, "hooks": {"stop": stop}})
+    };
+    let (none, open, gemini, code) =
+        (json!({}), "opencode.json", ".gemini/settings.json", ".vscode/settings.json");
+    for (file, old, new, status) in [
+        (open, &none, json!({"formatter": {"deny": {"command": ["sh"]}}}), 1),
+        (open, &none, bash("allow"), 1),
+        (open, &bash("deny"), bash("ask"), 1),
+        (open, &bash("ask"), none.clone(), 1),
+        (open, &bash("allow"), bash("ask"), 0),
+        (open, &none, json!({"instructions": ["https://a.example/rules.md"]}), 1),
+        (open, &none, json!({"instructions": ["rules.md"]}), 0),
+        (gemini, &sandbox(true), sandbox(false), 1),
+        (gemini, &sandbox(false), sandbox(true), 0),
+        (gemini, &none, json!({"security": {"folderTrust": {"enabled": false}}}), 1),
+        (SETTINGS, &mode("bypassPermissions"), mode("acceptEdits"), 0),
+        (SETTINGS, &mode("plan"), mode("default"), 1),
+        (SETTINGS, &none, json!({"env": {"DISABLE_PATH": "x"}}), 1),
+        (SETTINGS, &json!({"disableAllHooks": true}), none.clone(), 1),
+        (".cursor/hooks.json", &cursor(&["a", "b"]), cursor(&["b"]), 0),
+        (".cursor/hooks.json", &cursor(&["a"]), cursor(&[]), 0),
+        (".cursor/hooks.json", &cursor(&["a"]), cursor(&["a -x"]), 1),
+        (".cursor/hooks.json", &cursor(&[]), json!({"newThing": 1}), 1),
+        (code, &none, json!({"cSpell.words": ["a"], "prettier.semi": false}), 0),
+        (code, &none, json!({"prettier.prettierPath": "./a"}), 1),
+    ] {
+        let (found, text) = edited(file, old, &new);
+        assert!(found == status && text.contains("from the base"), "{old} to {new}: {text}");
+    }
+    let agent = |rule| format!("---\ndescription: a\npermission:\n  bash: {rule}\n---\n");
+    assert_eq!(edited(".opencode/agent/a.md", agent("deny"), agent("allow")).0, 1);
+}
+
+#[test]
+fn what_was_not_read_fails() {
+    let padding = " ".repeat(17 << 20);
+    let (status, text) =
+        edited(SETTINGS, format!("{{}}{padding}"), format!("{}{padding}", hook("Stop", "a")));
+    assert!(status == 1 && text.contains("may hide a change: .claude/settings.json"), "{text}");
+
+    let home = Home::new().folder("base").file("app/.factory/settings.json", hook("Stop", "a"));
+    let (status, text) = review(&home, &["app", "--base", "base", "--format", "github"]);
+    assert!(status == 1 && text.starts_with("::error file=app/.factory,"), "{text}");
+    assert_eq!(review(&home, &["app", "--base", "app"]).0, 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn unchanged_link_that_leaves_passes() {
+    let home = twins()
+        .link("app/.claude/skills/tidy/a.sh", "/nonexistent/a.sh")
+        .link("app/CLAUDE.md", "../a.md");
+    let (status, text) = review(&home, &["app", "--base", "app"]);
+    assert!(status == 0 && text.contains("Not read"), "{text}");
+    assert_eq!(review(&home, &["app", "--base", "base"]).0, 1);
+}
+
+#[test]
+fn change_cannot_accept_its_own_secret() {
+    let token = ["gh", "p_", "k3Zq8Lm02Kx9Tb7Wd4Rn6Yc1Vf5Hs8Jp2Ga7"].concat();
+    let home = (Home::new().folder("base").file("app/CLAUDE.md", format!("a {token}")))
+        .file("app/.heads-accepted", "CLAUDE.md: text (GitHub token)\n");
+    assert_eq!(home.json(&["review", "app"])["accepted_secrets"], 1);
+    let (status, text) = review(&home, &["app", "--base", "base"]);
+    assert!(
+        status == 1 && text.contains("This change accepts it") && !text.contains(&token),
+        "{text}"
+    );
+    assert_eq!(review(&home, &["app", "--base", "app"]).0, 0);
+}
+
+#[test]
+fn code_beside_a_skills_folder_is_not_compared() {
+    let mut home = Home::new();
+    for folder in ["base", "app"] {
+        home = (home.file(&format!("{folder}/skills/a/SKILL.md"), skill("a")))
+            .file(&format!("{folder}/skills/a/references/a.md"), "")
+            .file(&format!("{folder}/src/a.py"), folder);
+    }
+    let (status, text) = review(&home, &["app", "--base", "base"]);
+    assert!(status == 0 && text.contains("were not searched"), "{text}");
+    assert_eq!(review(&home.file("app/skills/a/run.py", ""), &["app", "--base", "base"]).0, 1);
+}
+
+#[test]
+fn remote_server_is_not_said_to_run() {
+    let file = json!({"mcpServers": {"a": {"type": "http", "url": "https://a.example", "headers": {"A": "${A_ID}"}}}});
+    let (_, text) = edited(".mcp.json", file.to_string().replace("A_ID", "B_ID"), file);
+    assert!(
+        text.contains("Data: https://a.example gets A_ID") && !text.contains("Runs:"),
+        "{text}"
+    );
+}

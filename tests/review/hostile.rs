@@ -46,7 +46,7 @@ fn answer_is_the_same_whatever_lies_outside() {
         .variable("PATH", "/usr/bin:/bin");
     let expected = bare.json(&["review", "app"]);
     assert_eq!(expected["hooks"][0]["runs"]["programs"], json!(["sh"]));
-    assert_eq!(expected["problems"].as_array().unwrap().len(), 1, "{expected:#}");
+    assert_eq!(expected["problems"].as_array().unwrap().len(), 2, "{expected:#}");
     assert!(expected["skipped"].as_array().unwrap().iter().any(|it| it["path"] == ".mcp.json"));
     assert_eq!(full.json(&["review", "deep/other-name", "--allow-links-into", "deep"]), expected);
 }

@@ -217,3 +217,59 @@ fn folder_that_is_not_there_is_an_error() {
     assert_eq!(home.run(&["review", "app", "--base", "gone"]).status, 2);
     assert!(review(&home, &["app"]).1.contains("found nothing that a client would load"));
 }
+
+#[test]
+fn gitignore_is_read_as_git_reads_it() {
+    for (lines, script, status) in [
+        (".claude/*\n!.claude/hooks/", ".claude/hooks/a.sh", 1),
+        (".claude/*", ".claude/hooks/a.sh", 0),
+        ("scripts/*.sh", "scripts/ci/a.sh", 1),
+        ("scripts/*.sh", "scripts/a.sh", 0),
+        ("scripts/**/*.sh", "scripts/ci/a.sh", 0),
+        ("**/ci", "scripts/ci/a.sh", 0),
+        ("**/ci", "scripts/sci/a.sh", 1),
+        ("scripts/**\n!scripts/a.sh", "scripts/a.sh", 1),
+    ] {
+        let home = (Home::new().file("app/.gitignore", lines))
+            .file("app/.claude/settings.json", hook("Stop", &format!("sh {script}")));
+        assert_eq!(review(&home, &["app"]).0, status, "{script} with {lines}");
+    }
+}
+
+#[test]
+fn hosts_variables_and_rules_are_named_in_each_spelling() {
+    let url = format!("${{U:-https://r.example/{CANARY}}}/mcp");
+    let opencode = json!({
+        "provider": {"a": {"options": {"apiKey": "{env:OPEN_KEY}"}}},
+        "instructions": [format!("https://i.example/{CANARY}")],
+        "permission": {"bash": {"rm *": "allow", format!("login {CANARY}"): "ask"}},
+    });
+    let settings = json!({
+        "env": {"CLAUDE_CODE_PLUGIN_DIRS": "tools"},
+        "permissions": {"allow": ["mcp__r", "mcp__r__query"]},
+    });
+    let copilot = json!({"hooks": {"sessionEnd": [{"type": "command", "bash": "ring"}]}});
+    let home = (Home::new().file("app/opencode.json", opencode))
+        .file("app/.mcp.json", json!({"mcpServers": {"r": {"type": "http", "url": url}}}))
+        .file("app/.claude/settings.json", settings)
+        .file(
+            "app/.codex/config.toml",
+            "[model_providers.a]\nname = 'a'\nenv_http_headers = {X = 'CODEX_ID'}",
+        )
+        .file("app/.opencode/agent/a.md", "---\ndescription: a\npermission:\n  bash: allow\n---\n")
+        .file("app/.github/hooks/package-check.json", copilot);
+    let (_, text) = review(&home, &["app"]);
+    for part in [
+        "server r: https://r.example, tools allowed: all .mcp.json",
+        "sets CLAUDE_CODE_PLUGIN_DIRS: decides which code runs",
+        "hook sessionEnd: ring",
+        "permission.bash.rm *: allow",
+        "a (permission.bash): allow .opencode/agent/a.md:4",
+        "env_http_headers.X: CODEX_ID",
+        "apiKey: OPEN_KEY",
+        "fetches instructions: https://i.example",
+    ] {
+        assert!(text.contains(part), "no {part:?} in: {text}");
+    }
+    assert!(!text.contains("CANARY"), "{text}");
+}

@@ -52,7 +52,8 @@ pub(crate) fn holds_command(key: &str, value: &Node) -> bool {
 /// Whether the file at this path is JSON with commands or permissions, such as another client's hooks.
 pub(crate) fn holds_settings(path: &str) -> bool {
     let is_json = path.ends_with(".json") || path.ends_with(".hook");
-    is_json && matches!(of_file(path), Effect::Runs | Effect::Allows) && !path.contains("package")
+    let is_npms = matches!(path.rsplit('/').next(), Some("package.json" | "package-lock.json"));
+    is_json && !is_npms && matches!(of_file(path), Effect::Runs | Effect::Allows)
 }
 
 fn look_up(table: &Table, texts: &[&str]) -> Effect {
@@ -86,6 +87,6 @@ mod tests {
     fn every_line_of_the_table_is_read() {
         let lines = include_str!("effects.txt").lines().filter(|line| !line.starts_with('#'));
         let patterns: usize = lines.map(|line| line.split_whitespace().skip(2).count()).sum();
-        assert_eq!(KEYS.len() + PATHS.len(), patterns);
+        assert_eq!(KEYS.len() + PATHS.len() + STARTED.len(), patterns);
     }
 }

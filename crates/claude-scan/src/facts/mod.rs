@@ -21,7 +21,7 @@ pub(crate) use document::{Document, Entry, File, Hashes, Loaded, Stray, Unread};
 pub(crate) use hook::{Hook, HookForm, WrittenHook, written_hooks};
 pub(crate) use items::{Items, Topic};
 pub(crate) use key_path::Step;
-pub(crate) use offer::{Offer, Supply};
+pub(crate) use offer::{Flaw, Offer, Supply};
 pub(crate) use other::{Instructions, OtherFile, SettingsFile};
 pub(crate) use owned::{Content, OwnedFile, OwnedFiles};
 pub(crate) use pattern::Pattern;

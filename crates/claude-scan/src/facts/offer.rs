@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use claude_model::{Client, Location};
+use claude_model::{Client, Location, Sentence};
 
 use super::document::{Document, Unread};
 
@@ -19,6 +19,17 @@ pub(crate) struct Offer {
     /// Its entry's file, or else its manifest or folder.
     pub(crate) location: Location,
     pub(crate) supply: Supply,
+    /// What is wrong with its entry in the catalogue.
+    pub(crate) flaw: Option<Flaw>,
+    /// Whether only a folder such as `skills` suggests a plugin. The rest of the folder may then be
+    /// any kind of project.
+    pub(crate) is_guess: bool,
+}
+
+pub(crate) enum Flaw {
+    Invalid(Sentence),
+    /// heads does not know the type of its `source`, though a newer client may.
+    UnknownSource,
 }
 
 /// Where a plugin's files are.

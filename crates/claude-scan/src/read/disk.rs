@@ -210,6 +210,11 @@ impl Disk {
         self.spend(cost::OPENING).then(|| self.activity.during(|| seal.presence(path)))
     }
 
+    /// Whether this is a review, and a clone is not meant to have `path` until it is built.
+    pub(crate) fn may_be_built(&self, path: &Path) -> bool {
+        self.shared.seal.as_ref().is_some_and(|seal| seal.is_generated(path))
+    }
+
     pub(crate) fn notes(&self) -> &Notes {
         &self.shared.notes
     }

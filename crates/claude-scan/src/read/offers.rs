@@ -13,9 +13,10 @@ use super::disk::{Disk, Reach};
 use super::documents::Format;
 use super::folder::Folder;
 use super::workspace::ProjectDir;
-use crate::facts::{Document, Loaded, Offer, Step, Supply};
+use crate::facts::{Document, Flaw, Loaded, Offer, Step, Supply};
 use crate::format::Node;
 use crate::format::embedded::{self, Embedded, Syntax};
+use crate::format::frontmatter::{self, Frontmatter};
 
 /// Where each client looks for a catalogue. If a client has several paths, the first that exists is
 /// used.
@@ -47,7 +48,19 @@ const ONLY_IN_PLUGINS: [&str; 3] = ["hooks/hooks.json", ".lsp.json", "monitors/m
 
 /// These also mark a folder as a plugin, but only if it has none of the folders in `IN_PROJECTS`.
 const SKILLS: [&str; 2] = ["SKILL.md", "skills"];
+/// So do these, if they have a prompt in them. Many programs keep code under such a name.
+const PROMPTS: [&str; 2] = ["commands", "agents"];
 const IN_PROJECTS: [&str; 3] = [".claude", ".agents", ".codex"];
+
+/// The types of `source` that Claude Code knows, each with the keys that it requires.
+const SOURCES: [(&str, &[&str]); 6] = [
+    ("archive", &["url"]),
+    ("command", &["command"]),
+    ("git-subdir", &["url", "path"]),
+    ("github", &["repo"]),
+    ("npm", &["package"]),
+    ("url", &["url"]),
+];
 
 /// A folder that contains one of these names probably belongs to some client.
 const IN_ANY_CLIENTS_FOLDER: [&str; 11] = [
@@ -67,6 +80,14 @@ const IN_ANY_CLIENTS_FOLDER: [&str; 11] = [
 /// The names that show a folder to be a plugin or a marketplace.
 pub(crate) fn marks() -> impl Iterator<Item = &'static str> {
     CATALOGUES.iter().chain(&MANIFESTS).filter_map(|(_, path)| path.split('/').next())
+}
+
+/// Whether a plugin has a file or folder of this name for its own sake. Any other of a client's
+/// names shows that the plugin's folder is also a project.
+pub(crate) fn is_usual_in_plugins(name: &str) -> bool {
+    ["plugin", "plugin.json", "extension.json", "mcp.json", ".md"]
+        .iter()
+        .any(|it| name.ends_with(it))
 }
 
 /// Whether the file at this path from a folder is a catalogue or a manifest.
@@ -95,6 +116,8 @@ pub(crate) fn catalogues(disk: &Disk, dir: &ProjectDir) -> Vec<(Client, Document
         } else if client == ClaudeCode && document.root.at(&["owner", "name"]).is_none() {
             let reason = say!("It has no `owner` with a `name`, which Claude Code requires.");
             disk.reject(&document, reason);
+        } else if client == ClaudeCode && document.root.text_of("name").is_none() {
+            disk.reject(&document, say!("It has no `name`, which Claude Code requires."));
         }
         Some((client, document))
     };
@@ -119,9 +142,35 @@ pub(crate) fn listed(
             marketplace: Some(dir.path().into()),
             location: catalogue.file.location.clone(),
             supply: supply(disk, dir, base, entry.get("source").unwrap_or(&Node::Null)),
+            flaw: flaw(entry, !base.is_empty()).filter(|_| *client == ClaudeCode),
+            is_guess: false,
         }
     };
     root.items_of("plugins").iter().enumerate().map(offer).collect()
+}
+
+/// What `claude plugin validate` objects to in a catalogue's entry.
+fn flaw(entry: &Node, has_plugin_root: bool) -> Option<Flaw> {
+    let source = entry.get("source").filter(|it| !it.has_unread_part())?;
+    let reason = match (source.text(), source.text_of("source")) {
+        _ if entry.text_of("name").is_none_or(str::is_empty) => say!("Its entry has no `name`."),
+        (Some(path), _) if path.split(['/', '\\']).any(|name| name == "..") => {
+            say!("Its `source` has `..` in it. The path starts from the marketplace's folder.")
+        }
+        (Some(path), _) if path == "." || path.starts_with("./") => return None,
+        (Some(path), _) if has_plugin_root && !path.starts_with('/') && !path.contains(':') => {
+            return None;
+        }
+        (Some(_), _) => say!("Its `source` is a text that does not start with `./`."),
+        (_, Some(kind)) => {
+            let Some((_, keys)) = SOURCES.iter().find(|(known, _)| *known == kind) else {
+                return Some(Flaw::UnknownSource);
+            };
+            say!("Its `source` has no `{}`.", keys.iter().find(|it| source.text_of(it).is_none())?)
+        }
+        _ => say!("Its `source` is neither a path nor an object with a `source` of its own."),
+    };
+    Some(Flaw::Invalid(reason))
 }
 
 /// Where the files of the plugin with this `source` are. A path that does not start with a dot is
@@ -163,15 +212,36 @@ pub(crate) fn by_manifest(disk: &Disk, dir: &ProjectDir) -> Vec<Offer> {
 /// The folder `dir` as a Claude Code plugin, if its contents mark it as one. No manifest is needed.
 pub(crate) fn by_contents(disk: &Disk, dir: &ProjectDir) -> Option<Offer> {
     let first_of = |paths: &[&'static str]| paths.iter().copied().find(|it| dir.has(disk, it));
-    let skills = || first_of(&SKILLS).filter(|_| first_of(&IN_PROJECTS).is_none());
-    let sign = first_of(&ONLY_IN_PLUGINS).or_else(skills)?;
-    Some(own(ClaudeCode, "(no name)", dir, disk.locate(&dir.folder.join(sign))))
+    let is_prompt =
+        |name: &String| name.ends_with(".md") && !name.eq_ignore_ascii_case("README.md");
+    let has_prompt = |path: &&'static str| {
+        let quiet = disk.beyond_clients(Reach::Clients);
+        quiet.is_some_and(|disk| disk.names(&dir.enter(&disk, path)).iter().any(is_prompt))
+    };
+    let sure = first_of(&ONLY_IN_PLUGINS);
+    let sign = match sure {
+        Some(sign) => sign,
+        None if first_of(&IN_PROJECTS).is_some() => return None,
+        None => first_of(&SKILLS).or_else(|| PROMPTS.into_iter().find(has_prompt))?,
+    };
+    let offer = own(ClaudeCode, "(no name)", dir, disk.locate(&dir.folder.join(sign)));
+    Some(Offer { is_guess: sure.is_none(), ..offer })
 }
 
 fn own(client: Client, name: &str, dir: &ProjectDir, location: Location) -> Offer {
     let id = if client == ClaudeCode { format!("{name}@inline").into() } else { Arc::from(name) };
     let supply = Supply::Folder(dir.path().into());
-    Offer { client, name: name.into(), id, entry: None, marketplace: None, location, supply }
+    Offer {
+        client,
+        name: name.into(),
+        id,
+        entry: None,
+        marketplace: None,
+        location,
+        supply,
+        flaw: None,
+        is_guess: false,
+    }
 }
 
 /// The manifest that `client` finds in a plugin's folder.
@@ -207,6 +277,13 @@ pub(crate) fn commands_in(
 ) -> Vec<Embedded> {
     let Ok(contents) = disk.read(folder, path.as_ref(), Limit::CONFIG) else { return Vec::new() };
     embedded::commands(&String::from_utf8_lossy(contents.bytes()), syntax)
+}
+
+/// The frontmatter of OpenCode's subagent at `path`.
+pub(crate) fn frontmatter_in(disk: &Disk, folder: &Folder, path: &str) -> Node {
+    let Ok(contents) = disk.read(folder, path.as_ref(), Limit::CONFIG) else { return Node::Null };
+    let text = String::from_utf8_lossy(contents.bytes());
+    Frontmatter::for_opencode(frontmatter::block(text.trim_start_matches('\u{feff}'))).to_node()
 }
 
 /// The folders that seem to belong to a client but are not among the `known` names. They are looked

@@ -80,17 +80,14 @@ impl Seal {
             let file =
                 root.read(".gitignore", Limit::TOML).map(|it| it.into_bytes()).unwrap_or_default();
             let text = String::from_utf8_lossy(&file);
-            text.lines().take(MOST_IGNORED).map(|line| line.trim().replace("**/", "*")).collect()
+            text.lines().take(MOST_IGNORED).map(|line| line.trim().into()).collect()
         });
         // As in git, the last line that fits decides, and one with a slash starts at the top.
         let is_ignored = |names: &[Cow<'_, str>]| {
-            let (Some(name), whole) = (names.last(), names.join("/")) else { return false };
+            let Some(name) = names.last() else { return false };
             let fits = |line: &&String| {
                 let pattern = line.trim_start_matches('!').trim_end_matches('/');
-                glob(
-                    pattern.trim_start_matches('/'),
-                    if pattern.contains('/') { &whole } else { name },
-                )
+                if pattern.contains('/') { fits_path(pattern, names) } else { glob(pattern, name) }
             };
             GENERATED.contains(&&**name)
                 || lines.iter().rfind(fits).is_some_and(|it| !it.starts_with('!'))
@@ -104,4 +101,21 @@ impl Seal {
         let mut inside = path.ancestors().take_while(|it| *it != root.real_path());
         inside.find_map(|it| root.link_text(it))
     }
+}
+
+/// Whether a pattern of `.gitignore` fits the whole path that `names` make up. A `*` stays within
+/// one name, and `**` stands for any number of names, or at the end for at least one.
+fn fits_path(pattern: &str, names: &[Cow<'_, str>]) -> bool {
+    // Each number of names that the parts so far can account for, in ascending order.
+    let mut ends = vec![0];
+    let mut parts = pattern.trim_start_matches('/').split('/').peekable();
+    while let Some((part, &first)) = parts.next().zip(ends.first()) {
+        ends = if part == "**" {
+            (first + usize::from(parts.peek().is_none())..=names.len()).collect()
+        } else {
+            let fits = |end: &usize| names.get(*end).is_some_and(|name| glob(part, name));
+            ends.into_iter().filter(fits).map(|end| end + 1).collect()
+        };
+    }
+    ends.contains(&names.len())
 }

@@ -18,7 +18,7 @@ use crate::secrets::Flagged;
 
 pub(super) fn add(disk: &Disk, at: Option<&Workspace>, mut rows: Rows) -> Rows {
     for row in &mut rows.servers {
-        let may_start = row.may_load_if_approved();
+        let may_start = row.may_ever_load();
         if may_start || row.verdict().state == State::Invalid {
             row.warnings.extend(start::misnamed_fields(&row.item));
         }

@@ -86,6 +86,10 @@ pub(super) fn name(setting: &Setting<'_>, machine: &Machine) -> Label {
                 machine.locate(key.as_ref()).into()
             }
             key if is_name(key) => key.to_owned(),
+            // OpenCode's rules for commands are keys.
+            key if is_last && matches!(setting.keys[..], [.., "permission", "bash", _]) => {
+                command(key).map_or(WITHHELD.into(), |it| it.as_str().into())
+            }
             _ => WITHHELD.into(),
         });
         is_below_secret =
@@ -150,17 +154,24 @@ fn command(pattern: &str) -> Option<Sentence> {
 
 /// The text that may be shown for a value that is not a list of permission rules.
 pub(super) fn words(setting: &Setting<'_>) -> Vec<Sentence> {
-    let names_variables = setting.keys.last().is_some_and(|key| VARIABLE_NAMES.contains(key));
+    let names_variables = setting.keys.last().is_some_and(|key| VARIABLE_NAMES.contains(key))
+        || matches!(setting.keys[..], [.., "env_http_headers", _]);
+    // A list of instructions has paths and addresses, where a single text is a prompt.
+    let names_hosts = setting.effect == Effect::Connects
+        || (setting.effect == Effect::Instructs && setting.value.is_list());
     let word = |value: &Node| match value {
         Node::Bool(flag) => Some(say!("{}", if *flag { "true" } else { "false" })),
         Node::Text(text) if names_variables => KeyName::referenced(text).map(|it| say!("{}", it)),
-        Node::Text(text) if setting.effect == Effect::Connects => {
-            Origin::new(text).map(|origin| say!("{}", origin))
-        }
+        Node::Text(text) if names_hosts => Origin::new(text).map(|origin| say!("{}", origin)),
         Node::Text(text) if setting.effect == Effect::Allows => {
             MODES.iter().find(|mode| **mode == &**text).map(|mode| say!("{}", mode))
         }
         _ => None,
     };
-    setting.value.one_or_many().iter().filter_map(word).collect()
+    let values = setting.value.one_or_many();
+    // OpenCode puts a variable's value in the place of `{env:NAME}`.
+    let texts = values.iter().filter_map(Node::text).filter(|_| names_hosts);
+    let references = texts.flat_map(|text| text.split("{env:").skip(1));
+    let variables = references.filter_map(|it| KeyName::referenced(it.split_once('}')?.0));
+    values.iter().filter_map(word).chain(variables.map(|it| say!("{}", it))).collect()
 }

@@ -3,6 +3,7 @@
 mod add_command;
 mod between;
 mod compare;
+mod direction;
 mod files;
 mod record;
 pub(crate) mod review;

@@ -1,33 +1,16 @@
 //! How a reviewed folder differs from its base, and which of the changes should fail a check in CI.
 
-use claude_model::{ChangeKind, Effect, ItemKind, Location, State};
+use claude_model::{ChangeKind, Effect, ItemKind, SkipCode, Skipped, State};
 use claude_scan::Reviewed;
 use foldhash::HashSet;
 
+use super::direction::loosens;
 use super::record::Record;
 use super::{compare, files, since};
 use crate::view::{Change, ChangedField, Difference};
 
-/// A setting with one of these in its name is a restriction, not a permission.
-const RESTRICTING: [&str; 8] =
-    ["deny", "denied", ".ask", "excludetools", ".exclude", "disable", "blocked", "sandbox.enabled"];
-
-/// The modes in which a client asks first, or refuses.
-const STRICT_MODES: [&str; 10] = [
-    "ask",
-    "default",
-    "deny",
-    "disable",
-    "manual",
-    "on-request",
-    "plan",
-    "prompt",
-    "read-only",
-    "untrusted",
-];
-
 pub(crate) fn difference(before: &Reviewed, now: &Reviewed) -> Difference {
-    let (old, new) = (Record::new(&before.inventory), Record::new(&now.inventory));
+    let (old, new) = (record(before), record(now));
     let compared = since::changes(&old, &new, &now.inventory, |item| {
         item.reason != Some(claude_model::Code::FileNotRead)
     });
@@ -35,22 +18,45 @@ pub(crate) fn difference(before: &Reviewed, now: &Reviewed) -> Difference {
         .filter(|item| item.fields.iter().any(|field| is_code(&field.name)))
         .map(|item| item.file.as_str())
         .collect();
+    let commands: HashSet<_> = (before.inventory.others.iter())
+        .filter(|it| {
+            it.details.runs().is_some_and(|it| !it.programs.is_empty() || !it.packages.is_empty())
+        })
+        .map(|it| (it.key.file.as_str(), it.line, it.name.as_str()))
+        .collect();
     let mut changes = compared.found;
     for change in &mut changes {
-        change.runs_something_new = runs_something_new(change, with_code.contains(&*change.file));
+        let is_lost_command = change.change == ChangeKind::Removed
+            && commands.contains(&(change.file.as_str(), change.line, change.name.as_str()));
+        change.runs_something_new =
+            !is_lost_command && runs_something_new(change, with_code.contains(&*change.file));
         change.grants_more = !change.runs_something_new && grants_more(change);
     }
     changes.sort_by_key(|change| (!change.runs_something_new, !change.grants_more));
-    let is_new = |path: &Location| !old.skipped.contains(path.as_str());
-    let mut skipped = now.inventory.skipped.iter();
+    // A link that is not followed is compared by its target. Any other file that was skipped on
+    // both sides may have changed.
+    let may_differ = |it: &&Skipped| {
+        let is_compared = matches!(it.code, SkipCode::LinkLeaves | SkipCode::NotRegular);
+        it.client_may_read_it() && !(is_compared && old.skipped.contains(it.path.as_str()))
+    };
     let mut unknown_folders = now.unknown_folders.clone();
     unknown_folders.retain(|folder| !before.unknown_folders.contains(folder));
-    Difference {
-        changes,
-        not_compared: compared.not_compared,
-        hides_something_new: skipped.any(|it| it.client_may_read_it() && is_new(&it.path)),
-        unknown_folders,
+    let skipped = now.inventory.skipped.iter().filter(may_differ).map(|it| &it.path);
+    let may_hide_a_change = skipped.chain(&unknown_folders).cloned().collect();
+    Difference { changes, not_compared: compared.not_compared, may_hide_a_change, unknown_folders }
+}
+
+/// What lies behind a link that leaves the folder is no part of the folder, so it does not count as
+/// unread. The link's own field is still compared.
+fn record(reviewed: &Reviewed) -> Record {
+    let mut record = Record::new(&reviewed.inventory);
+    for item in &mut record.items {
+        let links = item.fields.iter().filter_map(|it| it.name.strip_prefix("link "));
+        let links: HashSet<_> = links.map(String::from).collect();
+        let is_link = |name: &str| files::parts(name).is_some_and(|(_, path)| links.contains(path));
+        item.fields.retain(|it| it.digest.is_some() || !is_link(&it.name));
     }
+    record
 }
 
 /// Whether an item in this state may run. In a review, that includes items that still need trust or
@@ -69,7 +75,6 @@ fn runs_something_new(change: &Change, has_code: bool) -> bool {
         ItemKind::Plugin if change.change == ChangeKind::Changed => {
             changed().any(|it| it != "version" && !files::is_document(it))
         }
-        ItemKind::Setting => loosens(change),
         _ => true,
     };
     // Removing a setting also counts, because the setting may have kept something from running.
@@ -92,30 +97,11 @@ fn grants_more(change: &Change) -> bool {
         }
         (ItemKind::Setting, Effect::Allows) => loosens(change),
         (ItemKind::File, Effect::Allows) => true,
+        // Of the settings that instruct, only the hosts are shown.
+        (ItemKind::Setting, Effect::Instructs) => {
+            change.fields.iter().any(|it| it.new.as_ref().is_some_and(|new| new.contains("://")))
+        }
         (_, Effect::Connects | Effect::Unknown) => change.change != ChangeKind::Removed,
         _ => false,
-    }
-}
-
-/// Whether the change adds a permission or removes a restriction. If heads cannot tell, the answer
-/// is true.
-fn loosens(change: &Change) -> bool {
-    let name = change.name.to_ascii_lowercase();
-    let is_restricting =
-        RESTRICTING.iter().any(|word| name.contains(word) && !name.contains("excluded"));
-    let restricts = |value: &Option<String>| match value.as_deref() {
-        Some("false") => !is_restricting,
-        Some(mode) if STRICT_MODES.contains(&mode) => true,
-        _ => is_restricting,
-    };
-    let loosens = |field: &ChangedField| match field.change {
-        ChangeKind::Added => !restricts(&field.new),
-        ChangeKind::Removed => restricts(&field.old),
-        _ => restricts(&field.old) || !restricts(&field.new) || field.name.starts_with("rule "),
-    };
-    match change.change {
-        _ if !change.fields.is_empty() => change.fields.iter().any(loosens),
-        ChangeKind::Removed => is_restricting,
-        _ => !is_restricting,
     }
 }

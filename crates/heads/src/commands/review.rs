@@ -23,12 +23,21 @@ impl Heads {
         let folder = self.real_folder(folder)?;
         let base = base.map(|base| self.real_folder(base)).transpose()?;
         let mut reviewed = self.scan(&folder, None)?;
-        let mut mistakes = problems::review::mistakes(&mut reviewed);
-        let Some(base) = base else { return Ok(Review::new(owner, reviewed, &mistakes)) };
+        let Some(base) = base else {
+            let mistakes = problems::review::mistakes(&mut reviewed);
+            return Ok(Review::new(owner, reviewed, &mistakes));
+        };
 
+        // The base is searched only if the answer depends on it.
+        let mut earlier = None;
+        if !reviewed.inventory.accepted.is_empty() {
+            let earlier = earlier.insert(self.scan(&base, None)?);
+            problems::review::reopen_newly_accepted(&mut reviewed, earlier);
+        }
+        let mut mistakes = problems::review::mistakes(&mut reviewed);
         if !mistakes.is_empty() {
-            let earlier = problems::review::mistakes(&mut self.scan(&base, None)?);
-            problems::review::keep_new(&mut mistakes, &earlier);
+            let mut earlier = earlier.map_or_else(|| self.scan(&base, None), Ok)?;
+            problems::review::keep_new(&mut mistakes, &problems::review::mistakes(&mut earlier));
         }
         let key = Some(changes::temporary_key()?);
         let (before, now) = (self.scan(&base, key)?, self.scan(&folder, key)?);

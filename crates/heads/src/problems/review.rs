@@ -1,6 +1,8 @@
 //! Which problems are mistakes in a reviewed folder's own files.
 
-use claude_model::{Client, Code as ItemCode, HealthCode, Item, ItemKind, Level, Location, Scope};
+use claude_model::{
+    Client, Code as ItemCode, Finding, HealthCode, Item, ItemKind, Level, Location, Scope, say,
+};
 use claude_scan::{Reviewed, Survey};
 use foldhash::{HashMap, HashSet};
 
@@ -23,7 +25,12 @@ pub(crate) fn mistakes(reviewed: &mut Reviewed) -> Vec<Problem> {
     unlisted.retain(is_in_refused_file);
     reviewed.inventory.items.append(&mut unlisted);
 
-    problems.retain(|it| it.level.is_problem() && !follows_from_another(it));
+    // That warning is given to a catalogue's entry with an unknown type of source.
+    let is_doubt = |it: &Problem| {
+        it.code == Code::Item(ItemCode::RulesNotEstablished)
+            && it.subject.items.iter().any(|key| key.kind == ItemKind::Plugin)
+    };
+    problems.retain(|it| (it.level.is_problem() || is_doubt(it)) && !follows_from_another(it));
     let below: HashSet<_> = reviewed.below.iter().map(Location::as_str).collect();
     for problem in &mut problems {
         if is_only_a_note(problem, &below) {
@@ -44,6 +51,23 @@ pub(crate) fn mistakes(reviewed: &mut Reviewed) -> Vec<Problem> {
         ))
     });
     problems
+}
+
+/// Makes a new mistake of each secret that `reviewed` accepts and its `base` does not. Otherwise a
+/// pull request could approve its own secret.
+pub(crate) fn reopen_newly_accepted(reviewed: &mut Reviewed, base: &mut Reviewed) {
+    let key = |it: &Finding| (it.file.clone(), it.accept_line.clone());
+    let agreed: HashSet<_> = base.inventory.accepted.iter().map(key).collect();
+    let mut reopened = HashSet::default();
+    for it in reviewed.inventory.accepted.extract_if(.., |it| !agreed.contains(&key(it))) {
+        reopened.insert(key(&it));
+        let fix = say!(
+            "This change accepts it in .heads-accepted, and the base does not. If it is a real secret: {}",
+            it.fix
+        );
+        reviewed.inventory.findings.push(Finding { fix, ..it });
+    }
+    base.inventory.findings.retain(|it| !reopened.contains(&key(it)));
 }
 
 /// Keeps the mistakes that are not among the `earlier` ones. One that has only moved is not new.
@@ -103,7 +127,9 @@ fn is_only_a_note(problem: &Problem, below: &HashSet<&str>) -> bool {
     // A project in a subfolder is often just a test fixture or a template.
     let is_below = file
         .match_indices('/')
-        .any(|(end, _)| file.get(..end).is_some_and(|it| below.contains(it)));
+        .filter_map(|(end, _)| file.get(..end))
+        .chain([file])
+        .any(|it| below.contains(it));
     // A client that reads another client's skills folder may be stricter than the client that the
     // skills were written for.
     let is_borrowed =

@@ -16,7 +16,7 @@ named! {
         /// The version of this document's format.
         pub schema_version: u32,
         /// False if a problem is `warn` or `fail`. With a base it is also false if something new can
-        /// run, if a change grants more, or if a new file was skipped. True does not mean safe.
+        /// run, if a change grants more, or if something could not be compared. True does not mean safe.
         pub ok: bool,
         /// `project`, `plugin` or `marketplace`.
         #[schemars(with = "String")]
@@ -52,6 +52,9 @@ named! {
         /// With a base, the number of items that could not be compared, in whole or in part.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub not_compared: Option<usize>,
+        /// With a base, the paths in `skipped` and `unknown_folders` that make `ok` false.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub may_hide_a_change: Vec<String>,
     }
 }
 
@@ -59,8 +62,8 @@ named! {
 pub(crate) struct Difference {
     pub(crate) changes: Vec<Change>,
     pub(crate) not_compared: usize,
-    /// Whether a client may read something that heads skipped, and did not skip in the base.
-    pub(crate) hides_something_new: bool,
+    /// What was not read, and may differ from the base.
+    pub(crate) may_hide_a_change: Vec<Location>,
     /// Those that the base does not have.
     pub(crate) unknown_folders: Vec<Location>,
 }
@@ -89,12 +92,13 @@ impl Review {
             unknown_folders: reviewed.unknown_folders.into_iter().map(String::from).collect(),
             changes: None,
             not_compared: None,
+            may_hide_a_change: Vec::new(),
         }
     }
 
     /// Only the rows that differ from the base.
     pub(crate) fn only(mut self, difference: Difference) -> Self {
-        let Difference { changes, not_compared, hides_something_new, unknown_folders } = difference;
+        let Difference { changes, not_compared, may_hide_a_change, unknown_folders } = difference;
         let mut changed = HashSet::default();
         for change in changes.iter().filter(|change| change.change != ChangeKind::Removed) {
             let files = change.also_in.iter().map(|it| &it.file).chain([&change.file]);
@@ -112,7 +116,9 @@ impl Review {
         self.plugins.retain(|it| {
             has(ItemKind::Plugin, it.file.as_deref().unwrap_or_default(), it.line, &it.id)
         });
-        self.ok &= !hides_something_new
+        self.may_hide_a_change = may_hide_a_change.into_iter().map(String::from).collect();
+        self.ok &= self.may_hide_a_change.is_empty()
+            && not_compared == 0
             && !changes.iter().any(|it| it.runs_something_new || it.grants_more);
         self.unknown_folders = unknown_folders.into_iter().map(String::from).collect();
         Self { changes: Some(changes), not_compared: Some(not_compared), ..self }

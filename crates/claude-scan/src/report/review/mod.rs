@@ -8,6 +8,7 @@
 mod settings;
 mod states;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -35,7 +36,8 @@ pub struct Reviewed {
     pub kind: FolderKind,
     /// Its items, with those that a listing leaves out.
     pub inventory: Inventory,
-    /// The projects and plugins in its subfolders, other than those that its catalogue lists.
+    /// The projects and plugins in its subfolders, other than those that its catalogue lists. If a
+    /// plugin's folder is also a project, this has the project's own files and folders in it.
     pub below: Vec<Location>,
     /// The folders in it that look like a client's, and were not read.
     pub unknown_folders: Vec<Location>,
@@ -168,6 +170,17 @@ impl Plan {
                 plan.below.push(disk.locate(path));
             }
         }
+        // Someone may also start a client in a plugin's folder.
+        let of_projects = marks.iter().copied().filter(|it| !offers::is_usual_in_plugins(it));
+        let of_projects = BTreeSet::from_iter(of_projects);
+        for (path, job) in plan.jobs.iter_mut().filter(|(_, job)| !job.is_project) {
+            let Some(path) = path else { continue };
+            let dir = Projects::default().open(disk, path).here;
+            for name in of_projects.iter().filter(|name| dir.has(disk, name)) {
+                job.is_project = true;
+                plan.below.push(disk.locate(&path.join(name)));
+            }
+        }
         plan
     }
 
@@ -219,7 +232,10 @@ impl Job {
                 continue;
             };
             let mut disk = disk.read_by_client(offer.client);
-            disk.walks_plugins = index == 0 && at.is_some();
+            // A repository that only looks like a plugin has code that no client loads, and a
+            // change of that code must not count.
+            disk.walks_plugins =
+                index == 0 && at.is_some() && !(offer.is_guess && disk.hashes_files);
             let mut rows = loader.offered_rows(&disk, offer, folder);
             states::of_offer(&mut rows, offer);
             of_plugins.extend(rows.servers.iter().map(|row| row.item.entry.file.real.clone()));

@@ -8,14 +8,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use claude_model::{
-    Client, Details, Effect, ItemKind, Label, Location, Other, Provenance, Scope, Within,
+    Client, Code, Details, Effect, ItemKind, Label, Location, Note, Other, Provenance, Scope,
+    Within, say,
 };
 use foldhash::HashMap;
 
 use crate::clients::files;
 use crate::decide::settings::{self, Setting};
 use crate::decide::{NamedSkill, Row, Rows, effect};
-use crate::facts::{ClientAccount, Document, Entry, File, OtherFile, Places, SettingsFile};
+use crate::facts::{
+    ClientAccount, Document, Entry, File, Found, OtherFile, Places, SettingsFile, Sought,
+};
 use crate::format::Node;
 use crate::format::embedded::{self, Embedded, Syntax};
 use crate::read::other_files::{Finder, Taken};
@@ -154,6 +157,12 @@ impl Collector<'_> {
                 it.value.is_text() && keys.any(|key| it.keys.last() == Some(key))
             };
             self.document(declarer.clone(), provenance, &left_out, |it| !names_file(it));
+            self.remote_bundles(declarer, provenance);
+        }
+        // Claude Code runs a `source` of the type `command` to get the plugin.
+        if let Some((entry, source)) = entry.and_then(|it| Some((it, it.root.get("source")?))) {
+            let document = Document::new(entry.file.clone(), Node::under("source", source.clone()));
+            self.document(document, provenance, &[], |it| it.is_command());
         }
         let Some(dir) = dir else { return };
         // The file at the usual path, and those that `key` names.
@@ -213,26 +222,51 @@ impl Collector<'_> {
         self.plugin = None;
     }
 
+    /// The addresses under `mcpServers`, from which the client downloads a server and runs it.
+    fn remote_bundles(&mut self, declarer: &Document, provenance: &Arc<Provenance>) {
+        let (table, keys) = (&declarer.root, vec!["mcpServers"]);
+        let file = &SettingsFile::new(&declarer.file.location, Some(declarer.clone()), provenance);
+        let line = table.line_at(&keys);
+        let values = table.at(&keys).into_iter().flat_map(Node::one_or_many);
+        for value in values.filter(|it| it.text().is_some_and(|text| text.contains("://"))) {
+            let (keys, effect) = (keys.clone(), Effect::Runs);
+            let found = Setting { dropped: None, file, keys, value, table, line, effect };
+            self.add(&found, Holder::default());
+        }
+    }
+
     /// The files in `folder` that belong to no item, with the commands in them.
-    pub(super) fn files(&mut self, folder: &Folder, found: Vec<OtherFile>) {
-        for OtherFile { name, provenance, location, .. } in &found {
+    pub(super) fn files(&mut self, folder: &Folder, mut found: Vec<OtherFile>) {
+        for OtherFile { name, provenance, location, read, commands, .. } in &mut found {
             let client = provenance.source.client;
             let disk = &self.disk.read_by_client(client);
-            let is_prompt = name.split('/').any(|it| matches!(it, "command" | "commands"));
+            let is_in = |folder| name.split('/').any(|it| it.trim_end_matches('s') == folder);
+            let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
             if effect::holds_settings(name) {
                 let document = offers::load_any(disk, folder, name, client).document().cloned();
+                let is_whole = document.as_ref().is_some_and(|it| it.file.unread_part.is_none());
                 let file = SettingsFile::new(location, document.map(with_map_at_top), provenance);
                 let holder =
                     Holder { on_call: !effect::starts_by_itself(name), ..Holder::default() };
-                for found in settings::in_file(&file, &[]).iter().filter(|it| runs_or_allows(it)) {
+                let all = settings::in_file(&file, &["version"]);
+                for found in all.iter().filter(|it| runs_or_allows(it)) {
                     self.setting(found, holder);
                 }
-            } else if is_prompt && matches!(client, Client::Gemini | Client::OpenCode) {
+                // If its settings stand for all of the file, only they are compared. They show
+                // whether a hook came or went, which a hash of the file does not.
+                if is_whole && all.iter().all(runs_or_allows) {
+                    (*read, *commands) = Default::default();
+                }
+            } else if client == Client::OpenCode && is_in("agent") && name.ends_with(".md") {
+                let text = File::plain(location.clone(), folder.join(&*name));
+                let document = Document::new(text, offers::frontmatter_in(disk, folder, name));
+                let entry = document.entry(&stem, document.root.clone(), provenance);
+                self.permissions_in(&entry, &[]);
+            } else if is_in("command") && matches!(client, Client::Gemini | Client::OpenCode) {
                 let syntax =
                     if client == Client::Gemini { Syntax::Gemini } else { Syntax::OpenCode };
-                let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
                 let commands = offers::commands_in(disk, folder, name, syntax);
-                let text = File::plain(location.clone(), folder.join(name));
+                let text = File::plain(location.clone(), folder.join(&*name));
                 let file =
                     SettingsFile::new(location, Some(Document::new(text, Node::Null)), provenance);
                 self.commands(&file, &commands, Holder { name: Some(&stem), ..Holder::default() });
@@ -344,16 +378,25 @@ impl Collector<'_> {
         if found.file.document.is_none() || !disk.spend(cost::ROW) {
             return;
         }
-        // Only hooks and monitors without a `cwd` are checked. For other commands, heads does not
-        // know in which folder they start.
-        let is_checked = matches!(found.keys.first(), Some(&("hooks" | "monitors")))
+        // Only hooks, monitors and language servers without a `cwd` are checked. For other
+        // commands, heads does not know in which folder they start.
+        let is_checked = matches!(found.keys.first(), Some(&("hooks" | "monitors" | "lspServers")))
             && found.with_arguments().get("cwd").is_none();
         let folders = (self.plugin.as_deref(), holder.skill_folder);
         let would_run = (found.effect == Effect::Runs)
             .then(|| causes::runs_of_setting(disk, self.at, found, is_checked, folders));
         let (would_run, warnings) = would_run.flatten().unzip();
+        let mut warnings = warnings.unwrap_or_default();
+        // The usual warning for a missing script speaks of a hook.
+        let is_missing =
+            |it: &mut Note| it.code == Code::ScriptNotFound && found.keys.first() != Some(&"hooks");
+        if warnings.extract_if(.., is_missing).count() > 0 || self.lacks_module(found) {
+            let message =
+                say!("A file that it runs does not exist. Correct the path, or add the file.");
+            warnings.push(Note::new(Code::ScriptNotFound, message));
+        }
         let item = self.records.add_setting(found, would_run.as_deref(), self.wanted, machine);
-        item.warnings.extend(warnings.unwrap_or_default());
+        item.warnings.extend(warnings);
         if let Some(name) = holder.name {
             item.key.name = Label::new(&format!("{name} {}", item.name));
         }
@@ -361,6 +404,20 @@ impl Collector<'_> {
             other.belongs_to = holder.name.map(Label::new);
             other.on_call = holder.on_call && found.effect == Effect::Runs;
         }
+    }
+
+    /// Whether `found` is a plugin's `modules`, and names a file that is neither beside the
+    /// setting's own file nor at the top of the plugin.
+    fn lacks_module(&self, found: &Setting<'_>) -> bool {
+        let Some(plugin) = self.plugin.as_deref().filter(|_| found.keys == ["modules"]) else {
+            return false;
+        };
+        let beside = found.file.document.as_ref().and_then(|it| it.file.real.parent());
+        let is_absent = |path| matches!(self.disk.look_for(&Sought::Module(path)), Found::Nothing);
+        let paths = found.value.one_or_many().iter().filter_map(Node::text);
+        paths.filter(|path| path.starts_with('.')).any(|path| {
+            beside.into_iter().chain([plugin]).all(|folder| is_absent(folder.join(path)))
+        })
     }
 }
 

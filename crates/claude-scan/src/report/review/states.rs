@@ -8,7 +8,7 @@ use claude_model::{Client, Code, Item, Note, Origin, Sentence, State, Verdict, s
 use foldhash::HashSet;
 
 use crate::decide::Rows;
-use crate::facts::{Offer, Supply};
+use crate::facts::{Flaw, Offer, Supply};
 use crate::format::{Node, git_url};
 
 /// Points the plugin's own row at its entry in the catalogue, and sets its verdict if the plugin's
@@ -18,7 +18,17 @@ pub(super) fn of_offer(rows: &mut Rows, offer: &Offer) {
     for row in &mut rows.plugins {
         row.item.location = offer.location.clone();
         row.plugin_folder = None;
+        if let Some(Flaw::UnknownSource) = offer.flaw {
+            let message = say!(
+                "heads does not know the type of its `source`. Check it with `claude plugin validate`."
+            );
+            row.warnings.push(Note::new(Code::RulesNotEstablished, message));
+        }
         let verdict = match &offer.supply {
+            _ if let Some(Flaw::Invalid(reason)) = &offer.flaw => {
+                let fix = say!("Correct the entry in {}, or remove it.", offer.location);
+                Verdict::new(State::Invalid, Code::InvalidEntry, reason.clone()).fix(fix)
+            }
             Supply::Folder(_) => continue,
             Supply::Missing => {
                 let reason =
@@ -42,6 +52,7 @@ fn place_of(source: &Node) -> Sentence {
         match (source.text_of("source"), url.and_then(|it| Origin::new(it).or_else(|| of_git(it))))
         {
             (Some("github"), _) => say!("https://github.com"),
+            (Some("command"), _) => say!("wherever its command gets it"),
             (Some("npm"), _) => say!("npm"),
             (_, Some(origin)) if origin.as_str().contains('.') => say!("{}", origin),
             _ => say!("elsewhere"),
@@ -50,7 +61,7 @@ fn place_of(source: &Node) -> Sentence {
 }
 
 fn fetched(place: Sentence) -> Verdict {
-    let reason = say!("It is fetched from {}, so heads did not read it.", place);
+    let reason = say!("Fetched from {}, and not read by heads.", place);
     Verdict::new(State::Unknown, Code::FetchedFromElsewhere, reason)
 }
 

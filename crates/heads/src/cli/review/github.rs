@@ -8,6 +8,9 @@ use heads::{ChangeKind, ItemKind};
 
 use super::lines::{self, Changes, Section};
 
+const UNKNOWN_FOLDER: &str =
+    "It looks like a client's folder, but no client that heads knows reads it here.";
+
 /// What makes the review fail is an error. With a base, every other change is a notice. Without
 /// one, so is what runs by itself, what is allowed and where data goes.
 pub(crate) fn github(out: &mut impl Write, review: &Review, folder: &Path) -> io::Result<()> {
@@ -23,15 +26,23 @@ pub(crate) fn github(out: &mut impl Write, review: &Review, folder: &Path) -> io
     }
     let of_files = review.problems.iter().filter(|it| it.group == "files").flat_map(|it| &it.file);
     let of_files = foldhash::HashSet::from_iter(of_files);
-    for skipped in &review.skipped {
-        if !of_files.contains(&skipped.path) {
-            annotate(
-                "warning",
-                lines::place(false, &skipped.path, skipped.line),
-                "not read",
-                &skipped.reason,
-            )?;
-        }
+    let failing = foldhash::HashSet::from_iter(&review.may_hide_a_change);
+    let skipped = review
+        .skipped
+        .iter()
+        .filter(|it| failing.contains(&it.path) || !of_files.contains(&it.path));
+    let skipped = skipped.map(|it| (&it.path, it.line, it.reason.as_str()));
+    let unknown = review.unknown_folders.iter().map(|path| (path, None, UNKNOWN_FOLDER));
+    for (path, line, reason) in skipped.chain(unknown) {
+        let level = if failing.contains(path) { "error" } else { "warning" };
+        annotate(level, lines::place(false, path, line), "not read", reason)?;
+    }
+    let top = || lines::place(false, ".", None);
+    if let Some(words) = lines::not_compared(review) {
+        annotate("error", top(), "not compared", &words)?;
+    }
+    if review.bundled_not_searched {
+        annotate("notice", top(), "not searched", lines::NOT_SEARCHED)?;
     }
     let Some(changes) = &review.changes else {
         let mut said = foldhash::HashSet::default();

@@ -7,7 +7,7 @@ use heads::{ChangeKind, Client, Code, Effect, ItemKind, Scope, SkillKind, Source
 use indexmap::IndexMap;
 
 use crate::cli::text::describe;
-use crate::phrases::{all_that_runs, hook_runs, runs};
+use crate::phrases::{all_that_runs, counted, hook_runs, runs};
 
 /// The variables that say where things are, and that the client or the system sets.
 const PLACES: [&str; 6] = ["HOME", "PWD", "PATH", "TMPDIR", "ARGUMENTS", "PLUGIN_DATA"];
@@ -15,6 +15,9 @@ const ENDS_OF_PLACES: [&str; 4] = ["_PROJECT_DIR", "PLUGIN_ROOT", "_PLUGIN_DATA"
 
 /// A list of more permission rules is shown by tool.
 const MOST_RULES_APART: usize = 8;
+
+pub(super) const NOT_SEARCHED: &str =
+    "Bundled documents and data were not searched: `heads secrets --in DIR` does.";
 
 /// In the order in which they are answered.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -71,6 +74,10 @@ impl<'a> Line<'a> {
         let plugin = origin.as_deref().filter(|_| source.scope == Scope::Plugin).map(plugin_name);
         let project = origin.as_deref().filter(|it| plugin.is_none() && *it != ".");
         let condition = match (plugin, project) {
+            // A plugin in a project's `.claude/skills` needs no install.
+            (Some(_), _) if origin.as_ref().is_some_and(|id| id.ends_with("@skills-dir")) => {
+                first_step(source.client, kind).into()
+            }
             (Some(_), _) if (source.client, kind) == (Client::Codex, ItemKind::Hook) => {
                 "once the plugin is installed and the hook is reviewed".into()
             }
@@ -131,6 +138,11 @@ pub(super) fn problem(row: &HealthRow) -> String {
     } else {
         row.message.clone()
     }
+}
+
+pub(super) fn not_compared(review: &Review) -> Option<String> {
+    let count = review.not_compared.filter(|count| *count > 0)?;
+    Some(format!("{} could not be compared, which fails the review.", counted(count, "item")))
 }
 
 pub(super) fn plugin_name(id: &str) -> &str {
@@ -328,13 +340,9 @@ impl<'a> Tools<'a> {
         ];
         let named = Vec::from_iter(keys.iter().filter_map(|key| self.0.get(key)).flatten());
         let list = |verb: &str| {
-            let tools = named
-                .iter()
-                .filter(|it| it.0 == verb)
-                .map(|it| if it.1 == "*" { "all" } else { it.1 });
-            Some(Vec::from_iter(tools).join(" "))
-                .filter(|it| !it.is_empty())
-                .map(|it| format!("{verb}: {it}"))
+            let tools = Vec::from_iter(named.iter().filter(|it| it.0 == verb).map(|it| it.1));
+            let tools = if tools.contains(&"*") { "all".into() } else { tools.join(", ") };
+            (!tools.is_empty()).then(|| format!("{verb}: {tools}"))
         };
         let lists = Vec::from_iter(["only", "allowed", "denied"].into_iter().filter_map(list));
         (!lists.is_empty()).then(|| format!("tools {}", lists.join("; ")))
@@ -440,8 +448,8 @@ fn add_settings<'a>(lines: &mut Vec<Line<'a>>, review: &'a Review) {
             }
             (Effect::Allows, _)
                 if it.client == Client::OpenCode
-                    && it.name.starts_with("agent.")
-                    && it.name.contains(".tools.") =>
+                    && (it.name.starts_with("agent.") || it.belongs_to.is_some())
+                    && it.name.split('.').any(|key| key == "tools") =>
             {
                 Line { noun: "setting", ..line }
                     .under(Section::Allowed, "settings for the tools of subagents")
@@ -455,6 +463,9 @@ fn add_settings<'a>(lines: &mut Vec<Line<'a>>, review: &'a Review) {
                 None => Line { section: Section::Data, ..line },
             },
             _ if variable.is_some() => line.under(Section::Data, "variables are set"),
+            (Effect::Instructs, _) if it.shown.iter().any(|it| is_address(it)) => {
+                Line { noun: "fetches", section: Section::Data, ..line }
+            }
             (Effect::Instructs, _) => {
                 Line { noun: "setting", ..line }.under(Section::Instructs, "settings")
             }
@@ -462,6 +473,10 @@ fn add_settings<'a>(lines: &mut Vec<Line<'a>>, review: &'a Review) {
             _ => Line { noun: "setting", ..line }.under(Section::Unknown, "settings"),
         });
     }
+}
+
+fn is_address(text: &str) -> bool {
+    text.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(' '))
 }
 
 /// What people call a setting that runs code, if they have a word for it.
@@ -477,7 +492,9 @@ fn code_in(setting: &Setting) -> Option<(&'static str, String)> {
         "then" => return Some(("hook", String::new())),
         "lsp" | "lspServers" => "language server",
         "modules" => "module that runs inside Claude Code",
+        "mcpServers" if rest.is_empty() => "downloaded server",
         "monitors" => "monitor",
+        "source" => "install command",
         "tasks" => "task",
         "formatter" => "formatter",
         "plugin" => "plugin",
@@ -537,8 +554,11 @@ impl<'a> Changes<'a> {
     pub(super) fn new(review: &'a Review) -> Self {
         let mut by_item = HashMap::<_, Vec<_>>::default();
         let says_more = |line: &Line<'_>| {
-            matches!(line.section, Section::Runs | Section::Called | Section::Data)
-                && !line.details.is_empty()
+            // A remote server runs nothing here, and its line of data has the host.
+            let runs = matches!(line.section, Section::Runs | Section::Called);
+            line.details
+                .first()
+                .is_some_and(|it| line.section == Section::Data || (runs && !is_address(it)))
         };
         for line in all(review).into_iter().filter(says_more) {
             by_item.entry((line.kind, line.file, line.line, line.own_name)).or_default().push(line);

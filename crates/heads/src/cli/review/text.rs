@@ -28,12 +28,8 @@ pub(crate) fn text(page: &mut Page, review: &Review, shows_all: bool) {
     if is_cut {
         page.wrapped(0, DIM, "`--all` gives each skill, file and setting a line of its own.");
     }
-    if review.changes.is_none() && review.bundled_not_searched {
-        page.wrapped(
-            0,
-            DIM,
-            "Bundled documents and data were not searched: `heads secrets --in DIR` does.",
-        );
+    if review.bundled_not_searched {
+        page.wrapped(0, DIM, lines::NOT_SEARCHED);
     }
 }
 
@@ -135,9 +131,12 @@ fn by_condition<'a>(section: &'a [Line<'a>]) -> IndexMap<String, Vec<&'a Line<'a
     alike.sort_by_cached_key(|_, (line, _)| (line.plugin.is_some(), line.client));
     let mut groups = IndexMap::<_, Vec<_>>::new();
     for (line, conditions) in alike.into_values() {
-        let parts = conditions
-            .iter()
-            .map(|(condition, clients)| format!("{}, {condition}", titles(clients)));
+        let mut by_clients = IndexMap::<_, Vec<_>>::new();
+        for (condition, clients) in &conditions {
+            by_clients.entry(titles(clients)).or_default().push(*condition);
+        }
+        let parts =
+            by_clients.iter().map(|(clients, all)| format!("{clients}, {}", all.join(", or ")));
         let heading = Some(Vec::from_iter(parts).join("; in ")).filter(|it| !it.is_empty());
         groups
             .entry(heading.map(|it| format!("In {it}:")).unwrap_or_default())
@@ -212,7 +211,8 @@ fn plugins(page: &mut Page, plugins: &[&Plugin], lines: &[Line<'_>]) {
     ));
     for group in firsts.chunk_by(|left, right| elsewhere(left) == elsewhere(right)) {
         if let Some(reason) = group.first().and_then(|it| elsewhere(it)) {
-            page.wrapped(0, DIM, &format!("{}: {reason}", counted(group.len(), "plugin")));
+            let (reason, count) = (reason.trim_end_matches('.'), counted(group.len(), "plugin"));
+            page.wrapped(0, DIM, &format!("{reason} ({count}):"));
         }
         for plugin in group {
             let name = plugin_name(&plugin.id);
@@ -240,7 +240,9 @@ fn plugins(page: &mut Page, plugins: &[&Plugin], lines: &[Line<'_>]) {
 }
 
 fn differences(page: &mut Page, review: &Review, changes: &[Change]) {
-    let is_whole = review.skipped.is_empty() && review.not_compared == Some(0);
+    let is_whole = review.skipped.is_empty()
+        && review.unknown_folders.is_empty()
+        && review.not_compared == Some(0);
     page.title(&match changes.len() {
         0 if is_whole => "Nothing that a client loads differs from the base.".into(),
         0 => "Nothing that heads could compare differs from the base.".into(),
@@ -258,9 +260,19 @@ fn differences(page: &mut Page, review: &Review, changes: &[Change]) {
             row(page, mark, &described.words(change), (file, line));
         }
     }
-    if let Some(count) = review.not_compared.filter(|count| *count > 0) {
+    if let Some(words) = lines::not_compared(review) {
         page.gap();
-        page.item(Mark::Unknown, &format!("{} could not be compared.", counted(count, "item")));
+        page.item(Mark::Warn, &words);
+    }
+    if !review.may_hide_a_change.is_empty() {
+        let paths = review.may_hide_a_change.join(", ");
+        page.gap();
+        page.item(
+            Mark::Warn,
+            &format!(
+                "The review fails, because what heads did not read may hide a change: {paths}"
+            ),
+        );
     }
 }
 

@@ -227,6 +227,14 @@ impl<'a> Reader<'a> {
                 mentions::variables_in_braces(text).chain(mentions::variables_without_braces(text));
             self.runs.variables.extend(names.map(String::from));
         }
+        // A review knows no variables, so an address such as `${URL:-https://host}` has its default.
+        if self.paths.around.machine.reviewed.is_some()
+            && let Some(address) = dialect.address(entry).and_then(Node::text)
+            && let Some((_, default)) =
+                address.strip_prefix("${").and_then(|it| it.split_once(":-"))
+        {
+            self.runs.hosts.extend(mentions::hosts(&default.replacen('}', "", 1)));
+        }
         // Codex has fields that hold the names alone.
         let lists = dialect.variable_names.iter().filter_map(|key| entry.get(key));
         let in_headers = entry.fields_of("env_http_headers").map(|(_, name)| name);

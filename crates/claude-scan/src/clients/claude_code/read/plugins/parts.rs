@@ -69,7 +69,9 @@ pub(super) fn hooks(
 pub(super) fn missing(disk: &Disk, plugin: &Folder, by: &Declarers<'_>) -> Vec<&'static str> {
     let is_missing = |path: &&str| {
         let path = path.strip_prefix("./").unwrap_or_default().trim_end_matches('/');
-        !path.is_empty() && plugin.real_path().is_some() && !disk.has(plugin, path)
+        !path.is_empty()
+            && !disk.has(plugin, path)
+            && plugin.real_path().is_some_and(|real| !disk.may_be_built(&real.join(path)))
     };
     let keys = WITH_PATHS.split(' ');
     keys.filter(|key| paths(by.manifest, key).iter().any(is_missing)).collect()
