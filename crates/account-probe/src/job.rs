@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread::ScopedJoinHandle;
 use std::time::{Duration, Instant};
 
-use claude_model::{Connection, Label, Location, ProbeError, ProbedPlugin, ProbedServer};
+use claude_model::{Connection, Label, Location, ProbeError, ProbedPlugin, ProbedServer, Runner};
 use safe_fs::Scratch;
 
 use crate::Environment;
@@ -53,6 +53,12 @@ impl Job<'_> {
     /// `path` as a scan shows it.
     pub(crate) fn locate(&self, path: &Path) -> Location {
         Location::new(&path.to_string_lossy(), &[self.home.to_string_lossy()])
+    }
+
+    /// The folder in which the CLI keeps this account's files.
+    pub(crate) fn account_folder(&self, runner: Runner) -> PathBuf {
+        let named = self.environment.value(runner.folder_variable());
+        named.map_or_else(|| self.home.join(format!(".{runner}")), PathBuf::from)
     }
 
     /// An empty folder, in the account's place for temporary files if that can be used.

@@ -57,6 +57,22 @@ impl Scratch {
         Ok(path)
     }
 
+    /// Makes a symbolic link in it to each file of `folder` whose name `is_wanted`.
+    #[cfg(unix)]
+    pub fn link_files_ambient(
+        &self,
+        folder: &Path,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<(), Refusal> {
+        let root = Root::open_ambient(folder)?;
+        for entry in root.entries()?.iter().filter(|it| it.name.to_str().is_some_and(&is_wanted)) {
+            let (target, link) = (root.real_path().join(&entry.name), self.real.join(&entry.name));
+            std::os::unix::fs::symlink(target, link)
+                .map_err(|error| Refusal::Unreadable(error.kind()))?;
+        }
+        Ok(())
+    }
+
     /// Where it is, without links.
     pub fn path(&self) -> &Path {
         &self.real

@@ -160,8 +160,7 @@ fn is_scratch_outside_repositories(job: &Job<'_>) -> bool {
 
 /// Reads the answer to `get_settings`. A file that Claude Code ignores is not among its `sources`.
 fn read_report(job: &Job<'_>, body: &Object<'_>, project: Option<&Path>) -> SelfReport {
-    let account = job.environment.value(Runner::Claude.folder_variable());
-    let account = account.map_or_else(|| job.home.join(".claude"), PathBuf::from);
+    let account = job.account_folder(Runner::Claude);
     let mut files = vec![("userSettings", account.join("settings.json"))];
     if let Some(folder) = project.map(|project| project.join(".claude")) {
         files.push(("projectSettings", folder.join("settings.json")));

@@ -200,6 +200,13 @@ enum Next {
 /// so it is overridden too.
 pub(super) fn start<'a>(job: &'a Job<'a>) -> Result<Child<'a>, ProbeError> {
     let databases = job.scratch_folder()?;
+    // Without its index of saved sessions, Codex would read all of them again before it answers.
+    // That only takes longer, so a failure to link the index is ignored.
+    #[cfg(unix)]
+    let _ = databases
+        .link_files_ambient(&job.account_folder(claude_model::Runner::Codex), |name| {
+            name.starts_with("state_") && name.ends_with(".sqlite")
+        });
     let mut setting = OsString::from("sqlite_home=");
     setting.push(databases.path());
     let arguments = ["app-server".into(), "-c".into(), setting];
