@@ -49,7 +49,8 @@ pub(super) fn ask(
 ) -> Result<(), ProbeError> {
     let mut child = launch.with_log().start(job)?;
     let outcome = converse(job, &mut child, retry, probe);
-    if probe.servers.iter().any(|server| server.state != Connection::Connected) {
+    // A server that exits when it is asked for its tools is reported as connected, with none.
+    if probe.servers.iter().any(|it| it.state != Connection::Connected || it.tools == Some(0)) {
         let stderr = child.into_stderr();
         probe.servers.iter_mut().for_each(|server| stderr.explain(server));
     }

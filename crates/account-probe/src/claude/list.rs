@@ -16,7 +16,8 @@ use crate::job::Job;
 use crate::wire::MAX_ENTRIES;
 use crate::{Environment, classify};
 
-const STATES: [(&str, Connection); 8] = [
+const STATES: [(&str, Connection); 9] = [
+    ("Connected · tools fetch failed", Connection::Failed),
     ("Connected", Connection::Connected),
     ("Needs authentication", Connection::NeedsAuth),
     ("Failed to connect", Connection::Failed),

@@ -14,6 +14,8 @@ use std::io::{self, BufRead};
 
 use claude_model::{Cause, Connection, Detail, Diagnosis, Label, ProbedServer};
 
+use crate::classify;
+
 /// Enough of the CLI's own text to tell an unknown flag from a broken configuration.
 const OWN_BYTES: usize = 16 * 1024;
 /// How much is kept from each end of a server's text. The telling line can be the first, above a
@@ -35,6 +37,8 @@ pub(crate) struct Stderr {
     unnamed: Excerpt,
     /// The servers whose `headersHelper` failed in Claude Code.
     without_headers: BTreeSet<Label>,
+    /// The failures that Claude Code logs, and that its status does not tell.
+    only_in_log: BTreeMap<Label, Detail>,
 }
 
 impl Stderr {
@@ -49,6 +53,17 @@ impl Stderr {
 
     /// Gives a server of Claude Code the cause that the log shows.
     pub(crate) fn explain(&self, server: &mut ProbedServer) {
+        if let Some(detail) = self.only_in_log.get(&server.name) {
+            let has_no_tools = server.tools.is_none_or(|count| count == 0);
+            if server.state == Connection::Connected && has_no_tools {
+                (server.state, server.tools) = (Connection::Failed, None);
+            }
+            if server.state == Connection::Failed
+                && matches!(server.detail, None | Some(Detail::Unrecognized))
+            {
+                server.detail = Some(detail.clone());
+            }
+        }
         let was_turned_away = server.state == Connection::NeedsAuth
             || matches!(server.detail, Some(Detail::TokenRejected | Detail::Http(Some(400..500))));
         if was_turned_away && self.without_headers.contains(&server.name) {
@@ -85,10 +100,10 @@ impl Stderr {
             None => message.into(),
         };
         let Some(rest) = message.strip_prefix("MCP server \"") else { return };
+        if self.named.len() + self.without_headers.len() + self.only_in_log.len() >= MAX_SERVERS {
+            return;
+        }
         if let Some((name, text)) = rest.split_once("\" Server stderr: ") {
-            if self.named.len() >= MAX_SERVERS {
-                return;
-            }
             let excerpt = self.named.entry(Label::new(name)).or_default();
             let end = unescape(String::from_utf8_lossy(&line.end).trim_end());
             let mut lines: Vec<_> = text.lines().collect();
@@ -98,10 +113,13 @@ impl Stderr {
                 lines.extend(end.lines().skip(1));
             }
             lines.into_iter().for_each(|line| excerpt.add(&without_colours(line)));
-        } else if let Some((name, _)) = rest.split_once("\" Error getting headers from ")
-            && self.without_headers.len() < MAX_SERVERS
-        {
+        } else if let Some((name, _)) = rest.split_once("\" Error getting headers from ") {
             self.without_headers.insert(Label::new(name));
+        } else if let Some((name, error)) = rest.split_once("\" Failed to fetch tools: ") {
+            self.only_in_log.insert(Label::new(name), classify::failure(error));
+        } else if let Some((name, _)) = rest.split_once("\" Connection failed (-32") {
+            // The status has the server's own message, without its JSON-RPC code.
+            self.only_in_log.insert(Label::new(name), Detail::HandshakeRefused);
         }
     }
 }

@@ -155,6 +155,32 @@ fn text_belongs_to_the_server_that_wrote_it_and_not_to_the_cli() {
 }
 
 #[test]
+fn server_that_exits_when_it_is_asked_for_tools_has_failed() {
+    let log = |message: &str| format!("2026-01-01T00:00:00.000Z [ERROR] MCP server {message}\n");
+    let lines = [
+        claude_line("late", "APP_KEY is required"),
+        log("\"late\" Failed to fetch tools: Connection closed"),
+        claude_line("bare", "APP_KEY is required"),
+        log("\"rude\" Connection failed (-32603): config.json: no such file"),
+    ];
+    let stderr = Stderr::read(lines.concat().as_bytes());
+    let connected = |name| ProbedServer {
+        state: Connection::Connected,
+        tools: Some(0),
+        ..ProbedServer::named(Label::new(name))
+    };
+    let rude = ProbedServer { detail: Some(Detail::Unrecognized), ..failed("rude") };
+    let mut servers = [connected("late"), connected("bare"), rude];
+    servers.iter_mut().for_each(|server| stderr.explain(server));
+    let [late, bare, rude] = servers;
+    assert_eq!(
+        (late.state, &*code_and_names(&late)),
+        (Connection::Failed, "needs_variable APP_KEY")
+    );
+    assert_eq!((bare, rude.detail), (connected("bare"), Some(Detail::HandshakeRefused)));
+}
+
+#[test]
 fn server_that_still_runs_is_blamed_only_for_what_can_keep_it_silent() {
     for (text, expected) in
         [("INFO listening on port 3333", "serves_http"), ("APP_KEY is not set", "")]
