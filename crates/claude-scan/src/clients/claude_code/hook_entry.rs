@@ -34,6 +34,12 @@ pub(super) const ALLOWED_URLS: &str = "allowedHttpHookUrls";
 /// People put hooks in a file of this name beside their settings, where it is not read.
 pub(super) const STRAY_FILE: &str = "hooks.json";
 
+/// The settings whose keys are names that the user chose, and so no events.
+const WITH_CHOSEN_NAMES: [&str; 3] = ["env", "mcpServers", "pluginConfigs"];
+
+/// How many levels below a key Claude Code looks for a misplaced guard.
+const DEEPEST_GUARD: usize = 4;
+
 pub(super) fn validate((_, matcher, hook, form): WrittenHook<'_>) -> Result<(), Sentence> {
     if form == HookForm::Setting || hook.has_unread_part() {
         return Ok(());
@@ -68,6 +74,42 @@ pub(super) fn in_settings<'a>(layers: impl IntoIterator<Item = &'a Layer>) -> Ve
 pub(super) fn validate_guards(root: &Node) -> Result<(), Sentence> {
     validate_events(root)?;
     root.get("hooks").into_iter().flat_map(written_hooks).try_for_each(validate_guard)
+}
+
+/// Complains of hooks that may be guards, and that stand where Claude Code does not read them. That
+/// is a guard's event anywhere but directly under `hooks`, or a list of groups under an unknown key.
+/// [hook-guard-outside-hooks]
+pub(super) fn validate_places(root: &Node) -> Result<(), Sentence> {
+    let is_event = |key: &str| claude_events().any(|(event, _)| event == key);
+    for (key, value) in root.fields().filter(|(key, _)| !WITH_CHOSEN_NAMES.contains(key)) {
+        let is_misplaced = if key == "hooks" {
+            value.fields().any(|(_, inner)| holds_guard(inner, DEEPEST_GUARD))
+        } else {
+            let has_groups = value.items().iter().any(|it| !it.items_of("hooks").is_empty());
+            (has_groups && !is_event(key))
+                || is_guard(key, value)
+                || holds_guard(value, DEEPEST_GUARD)
+        };
+        if is_misplaced {
+            return Err(say!(
+                "the key on line {} holds hooks that may guard a permission, in a place where they \
+                 are not read. Move them to an event directly under `hooks`, or remove them",
+                root.line_at(&[key]).unwrap_or(1)
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn is_guard(key: &str, value: &Node) -> bool {
+    let is_empty = *value == Node::Null || (value.is_list() && value.items().is_empty());
+    !is_empty && claude_events().any(|it| it == (key, true))
+}
+
+fn holds_guard(value: &Node, levels: usize) -> bool {
+    let Some(levels) = levels.checked_sub(1) else { return false };
+    value.items().iter().any(|item| holds_guard(item, levels))
+        || value.fields().any(|(key, inner)| is_guard(key, inner) || holds_guard(inner, levels))
 }
 
 /// A group of hooks that stands where the events belong has no event, and so may be a guard.

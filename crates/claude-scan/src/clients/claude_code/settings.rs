@@ -115,7 +115,8 @@ pub(super) fn check_managed(root: &Node) -> Result<(), Sentence> {
 
 fn validate(root: &Node) -> Result<(), Sentence> {
     CLAUDE_SETTINGS.check(root)?;
-    hook_entry::validate_guards(root)
+    hook_entry::validate_guards(root)?;
+    hook_entry::validate_places(root)
 }
 
 /// How Claude Code reads a switch that is written as text.
