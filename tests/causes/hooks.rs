@@ -87,6 +87,9 @@ fn line_that_provides_for_what_it_runs_gets_no_warning() {
         ". ./serve.js; gone",
         "sh -lc gone",
         "read DIR; $DIR/gone.sh",
+        r#": "${DIR:=.}"; node $DIR/serve.js"#,
+        "cd /; cd -; node serve.js",
+        "compgen -c",
         "P=./gone.js; [ -f $P ] || P=./serve.js; node $P",
         "node ./serve",
         "node -e 'gone()' ./gone.js",
@@ -164,7 +167,7 @@ fn matcher_that_can_never_match_is_named() {
             &["", "*", "Edit, Write", "Novel", "mcp__a__b", "mcp__a.*", "(?!Bash).*"],
             "",
         ),
-        ("PreToolUse", &["Task(Create|Update)", "Bash(.*)", "Bash|a{"], ""),
+        ("PreToolUse", &["Task(Create|Update)", "Bash(.*)", "Bash|a{", "Bash|bash"], ""),
         ("Stop", &["*.py"], ""),
         ("FileChanged", &["*.py"], ""),
     ] {

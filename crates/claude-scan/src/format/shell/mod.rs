@@ -330,6 +330,9 @@ impl Parser {
                 // The name may have a subscript with a substitution in it.
                 self.expansions_in(param);
                 let argument = self.expansions_in(arg.as_deref().unwrap_or_default());
+                if matches!(op.as_deref(), Some(":=" | "=")) {
+                    self.line.steps.push(Step::Mention(param.clone()));
+                }
                 match op.as_deref() {
                     _ if matches!(part.kind, NodeKind::ParamIndirect { .. }) => UNKNOWN.into(),
                     None | Some(":?" | "?") => format!("${{{param}}}"),

@@ -63,8 +63,12 @@ fn fault_of_matcher(event: &str, matcher: &str) -> Option<Sentence> {
     let anchored =
         anchored.map(|it| it.strip_prefix('(').and_then(|it| it.strip_suffix(')')).unwrap_or(it));
     if let Some(list) = Some(anchored.unwrap_or(matcher)).filter(|it| is_list(it)) {
-        let mut names = list.split(['|', ',']).map(str::trim);
-        return names.find_map(|name| fault_of_name(name, known));
+        let names = Vec::from_iter(list.split(['|', ',']).map(str::trim));
+        // `Bash|bash` fires for `Bash`.
+        let is_also_right =
+            |name: &str| names.iter().any(|it| it.eq_ignore_ascii_case(name) && has(known, it));
+        let mut doubtful = names.iter().filter(|name| !is_also_right(name));
+        return doubtful.find_map(|name| fault_of_name(name, known));
     }
     let for_files = if known == TOOLS {
         " A matcher is compared with a tool's name. To pick files or commands, match the tool and add `if`, such as `\"if\": \"Edit(*.py)\"`."
@@ -77,7 +81,8 @@ fn fault_of_matcher(event: &str, matcher: &str) -> Option<Sentence> {
     let (tool, argument) = matcher.strip_suffix(')')?.split_once('(')?;
     let is_rule = known == TOOLS
         && has(TOOLS, tool)
-        && argument.starts_with(|it: char| it.is_ascii_lowercase() || it == '/' || it == '~')
+        && argument.starts_with(|it: char| it.is_ascii_lowercase() || "/~.".contains(it))
+        && !argument.starts_with(".*")
         && !argument.contains('|');
     is_rule.then(|| say!("It never fires: its matcher is a permission rule.{}", for_files))
 }

@@ -314,7 +314,8 @@ impl<'a> Reader<'a> {
             ("cd" | "pushd" | "popd", _) => {
                 self.note_change(&[]);
                 let without_folder = if program == "cd" { "${HOME}" } else { shell::UNKNOWN };
-                self.paths.change_folder(arguments.last().map_or(without_folder, String::as_str));
+                let folder = arguments.last().map_or(without_folder, String::as_str);
+                self.paths.change_folder(if folder == "-" { shell::UNKNOWN } else { folder });
             }
             ("export" | "local" | "readonly" | "declare", _) => self.assign(arguments),
             ("." | "source", [script, ..]) => {
@@ -438,7 +439,18 @@ impl<'a> Reader<'a> {
                     .for_each(|end| reader.script(&format!("{module}{end}")));
             }
             reader.scripts_by_ending(arguments);
+            reader.python_module(program, arguments);
         });
+    }
+
+    /// `python -m a.b` runs a module of the working folder, if there is one.
+    fn python_module(&mut self, program: &str, arguments: &[String]) {
+        if words::program_name(program) == "python"
+            && let Some(module) = arguments.iter().skip_while(|it| *it != "-m").nth(1)
+        {
+            let path = module.replace('.', "/");
+            [".py", "/__main__.py"].iter().for_each(|end| self.script(&format!("{path}{end}")));
+        }
     }
 
     /// Adds each argument that has a script's file extension. A script often runs another script

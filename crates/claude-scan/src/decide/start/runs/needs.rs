@@ -20,8 +20,8 @@ use crate::format::shell::Condition;
 use crate::machine::Platform;
 
 /// What a shell does itself.
-const BUILT_IN: &str = ". : [ alias bg break builtin cd command continue declare dirs disown echo \
-    eval exec exit export false fg getopts hash jobs kill let local mapfile popd printf pushd pwd \
+const BUILT_IN: &str = ". : [ alias bg break builtin cd command compgen continue declare dirs disown \
+    echo eval exec exit export false fg getopts hash jobs kill let local mapfile popd printf pushd pwd \
     read readarray readonly return set shift shopt source test time times trap true type typeset \
     ulimit umask unalias unset wait";
 
