@@ -43,6 +43,32 @@ fn changes_in(home: &Home) -> Vec<String> {
 }
 
 #[test]
+fn imported_instructions_and_a_python_module_are_compared() {
+    let mut home = (home().file("app/CLAUDE.md", "See @docs/style.md and @AGENTS.md and @someone."))
+        .file("app/.claude/settings.local.json", hooks(&["python3 -m tools.lint"]))
+        .file("app/tools/lint.py", "one")
+        .file("app/AGENTS.md", "one")
+        .file("app/docs/style.md", "one @../package.json @../../outside.md")
+        .file("app/package.json", "one")
+        .file("outside.md", "one")
+        .file(".claude/CLAUDE.md", "@~/notes/tone.md")
+        .file("notes/tone.md", "one")
+        .with_snapshot();
+    for (file, expected) in [
+        ("app/docs/style.md", &["file docs/style.md changed: contents"][..]),
+        ("app/package.json", &["file package.json changed: contents"]),
+        ("app/AGENTS.md", &["file AGENTS.md changed: contents"]),
+        ("notes/tone.md", &["file notes/tone.md changed: contents"]),
+        ("app/tools/lint.py", &["hook Stop changed: script ~/app/tools/lint.py"]),
+        ("outside.md", &[]),
+    ] {
+        home = home.edit(file, "one", "two");
+        assert_eq!(changes_in(&home), expected, "{file}");
+        home = home.edit(file, "two", "one");
+    }
+}
+
+#[test]
 fn each_edit_of_a_file_is_exactly_one_change() {
     let mut home = home().with_snapshot();
     let (manifest, events) = (in_kit(".claude-plugin/plugin.json"), in_kit("hooks/hooks.json"));

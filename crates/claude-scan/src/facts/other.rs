@@ -49,6 +49,8 @@ pub(crate) struct OtherFile {
     pub(crate) provenance: Arc<Provenance>,
     /// The name that it, or the folder that it is in, was probably meant to have.
     pub(crate) meant: Option<&'static str>,
+    /// Whether it is listed only because an instruction file imports it.
+    pub(crate) is_imported: bool,
     /// The file itself, if the scan opens files.
     pub(crate) read: OwnedFiles,
     /// Its contents, if it is JSON with commands in it and the scan opens scripts.
@@ -65,6 +67,7 @@ impl OtherFile {
             location,
             provenance,
             meant: None,
+            is_imported: false,
             read: OwnedFiles::default(),
             commands: None,
             runs: None,

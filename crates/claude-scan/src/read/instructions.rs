@@ -21,12 +21,15 @@ pub(crate) struct Measurer {
     disk: Disk,
     seen: HashSet<PathBuf>,
     pub(crate) found: Vec<Instructions>,
+    /// The files that were imported, by their paths from the folder that imports must stay in.
+    pub(super) imported: Vec<PathBuf>,
 }
 
 impl Measurer {
     pub(crate) fn new(disk: &Disk) -> Self {
         // No item's state depends on these files.
-        Self { disk: disk.for_no_client(), seen: HashSet::default(), found: Vec::new() }
+        let (seen, found, imported) = Default::default();
+        Self { disk: disk.for_no_client(), seen, found, imported }
     }
 
     /// Adds the first of `names` in `folder` that has any text, cut to `room` bytes. Gives its size.
@@ -48,6 +51,9 @@ impl Measurer {
         depth: usize,
     ) {
         let Some(text) = self.read(folder, path) else { return };
+        if depth > 0 {
+            self.imported.push(path.into());
+        }
         let (block, body) = frontmatter::split_for_claude(&text);
         // A rule with `paths` loads once a matching file is touched.
         if Frontmatter::for_claude(block).get("paths").is_some() {

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use claude_model::{Effect, Location, Provenance, Scope, SkipCode, say};
+use claude_model::{Client, Effect, Location, Provenance, Scope, SkipCode, say};
 use foldhash::HashSet;
 use indexmap::IndexSet;
 use safe_fs::{Entry, Kind, Limit};
@@ -12,7 +12,8 @@ use safe_fs::{Entry, Kind, Limit};
 use super::disk::Disk;
 use super::documents::Format;
 use super::folder::Folder;
-use super::owned::{is_cache_or_marker, is_in_dependencies};
+use super::instructions::Measurer;
+use super::owned::{is_cache_or_marker, is_in_dependencies, name_of};
 use super::skills;
 use super::workspace::ProjectDir;
 use crate::decide::{effect, glob, misspelt};
@@ -51,6 +52,9 @@ const RECORDS: [&str; 5] = ["*.lock", "*.log", "*.sqlite", "*.sqlite-*", "*.sqli
 
 /// A link in one of these folders may lead only into it, or into another folder of skills.
 const CONFINED: [&str; 4] = ["skills", "skill", "commands", "agents"];
+
+/// The files in which Claude Code follows `@` imports.
+const IMPORTING: [&str; 3] = ["*CLAUDE.md", "CLAUDE.local.md", "*rules/*.md"];
 
 /// The files and folders that belong to an item.
 #[derive(Default)]
@@ -109,6 +113,7 @@ impl<'a> Finder<'a> {
 
     pub(crate) fn in_account(mut self, folder: &Folder) -> Vec<OtherFile> {
         self.account(folder.clone());
+        self.imports(folder, &self.disk.home());
         self.found
     }
 
@@ -161,7 +166,30 @@ impl<'a> Finder<'a> {
                 _ => self.start_at(&dir.folder, path),
             }
         }
+        self.imports(&dir.folder, &dir.folder);
         self.found
+    }
+
+    /// For a comparison, adds the files in `bound` that Claude Code's instructions import with `@`.
+    /// `top` is the folder from which the names of the files found so far start.
+    fn imports(&mut self, top: &Folder, bound: &Folder) {
+        if !self.disk.hashes_files || self.provenance.source.client != Client::ClaudeCode {
+            return;
+        }
+        let mut measurer = Measurer::new(&Disk { notes_skips: false, ..self.disk.clone() });
+        for OtherFile { name, .. } in &self.found {
+            if IMPORTING.iter().any(|pattern| glob(pattern, name)) {
+                measurer.with_imports(top, name.as_ref(), bound, 0);
+            }
+        }
+        let known: HashSet<_> = self.found.iter().map(|it| it.location.clone()).collect();
+        let first_new = self.found.len();
+        for path in measurer.imported {
+            if !known.contains(&self.disk.locate(&bound.join(&path))) {
+                self.start_at(bound, &name_of(&path));
+            }
+        }
+        self.found.iter_mut().skip(first_new).for_each(|it| it.is_imported = true);
     }
 
     /// The name that was probably meant, if `name` is misspelt. `folder` is a client's folder that

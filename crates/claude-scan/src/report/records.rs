@@ -378,7 +378,8 @@ fn setting(
 }
 
 fn file(found: &OtherFile, machine: &Machine) -> Item {
-    let mut other = Other::new(effect::of_file(&found.name), Vec::new());
+    let effect = if found.is_imported { Effect::Instructs } else { effect::of_file(&found.name) };
+    let mut other = Other::new(effect, Vec::new());
     other.on_call = other.effect == Effect::Runs && !effect::starts_by_itself(&found.name);
     if let Some((runs, document)) = found.runs.as_ref().zip(found.commands.as_ref()) {
         let flagged = Flagged::in_entry(&document.root);
