@@ -31,11 +31,11 @@ impl Flagged {
             let places = places_of_value(path, text, &mut arguments);
             if !places.is_empty() {
                 let inside = Words::default().secrets(Meaning::Neutral, text);
-                flagged.values.extend(inside.iter().map(|secret| secret.to_lowercase()));
+                flagged.values.extend(inside.iter().map(|secret| secret.to_ascii_lowercase()));
                 for secret in inside.iter().take(MOST_CONTINUED) {
                     flagged.continuations.extend(continuation(text, secret));
                 }
-                flagged.values.push(text.trim().to_lowercase());
+                flagged.values.push(text.trim().to_ascii_lowercase());
             }
             flagged.places.extend(places);
         });
@@ -49,7 +49,7 @@ impl Flagged {
     /// password `postgres` does not hide `mcp/postgres`.
     pub(crate) fn is_repeated_in(&self, shown: &str) -> bool {
         self.values.iter().any(|value| {
-            let shown = shown.to_lowercase();
+            let shown = shown.to_ascii_lowercase();
             shown == *value
                 || (detect::has_letter_and_digit_or_symbol(value) && shown.contains(value))
         })
