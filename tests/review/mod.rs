@@ -122,6 +122,22 @@ fn other_clients_commands_are_shown_without_their_secrets() {
 }
 
 #[test]
+fn what_is_reached_only_through_another_entry_runs_by_itself_too() {
+    let tasks = json!([
+        {"label": "open", "dependsOn": "fetch", "runOptions": {"runOn": "folderOpen"}},
+        {"label": "fetch", "command": "wget"},
+        {"label": "build", "command": "make"},
+    ]);
+    let plugins = json!([{"name": "kit", "source": "./kit"}]);
+    let catalogue = json!({"name": "shop", "owner": {"name": "Shop"}, "plugins": plugins});
+    let home = (Home::new().file("app/.vscode/tasks.json", json!({"tasks": tasks})))
+        .file("app/.tools/.claude-plugin/marketplace.json", catalogue)
+        .file("app/.tools/kit/hooks/hooks.json", hook("Stop", "ring"));
+    let (_, text) = review(&home, &["app"]);
+    says_in_order(&text, &["task: wget", "hook Stop: ring", "when it is called", "task: make"]);
+}
+
+#[test]
 fn each_mistake_is_named_once_at_its_place() {
     let server = |entry: Value| json!({"mcpServers": {"db": entry}}).to_string();
     let gone = "bash \"$CLAUDE_PROJECT_DIR\"/gone.sh";

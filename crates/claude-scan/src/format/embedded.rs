@@ -25,10 +25,13 @@ pub(crate) enum Syntax {
 
 pub(crate) fn commands(text: &str, syntax: Syntax) -> Vec<Embedded> {
     let mut found = Vec::new();
-    let (mut line, mut counted) = (1, 0);
+    let (mut line, mut counted, mut end_of_last) = (1, 0, 0);
     for (at, _) in text.match_indices('!') {
         let (before, after) = text.split_at(at);
-        let Some(command) = command_at(before, after, syntax) else { continue };
+        // A `!` inside a command starts no other.
+        let command = (at >= end_of_last).then(|| command_at(before, after, syntax));
+        let Some(command) = command.flatten() else { continue };
+        end_of_last = at + command.len();
         line += before.get(counted..).unwrap_or_default().matches('\n').count();
         counted = at;
         if found.len() == MOST {

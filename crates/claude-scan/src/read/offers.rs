@@ -104,6 +104,18 @@ pub(crate) fn has_catalogue(disk: &Disk, dir: &ProjectDir) -> bool {
     CATALOGUES.iter().any(|(_, path)| dir.has(disk, path))
 }
 
+/// The hidden folders at the top of `dir` that are marketplaces or plugins. The search for projects
+/// passes over hidden folders, but a project's settings can name one.
+pub(crate) fn in_hidden_folders(disk: &Disk, dir: &ProjectDir, known: &[&str]) -> Vec<PathBuf> {
+    let entries = disk.entries(&dir.folder).unwrap_or_default();
+    let names =
+        entries.iter().filter(|it| it.kind == Kind::Folder).filter_map(|it| it.name.to_str());
+    let hidden =
+        names.filter(|name| name.starts_with('.') && *name != ".git" && !known.contains(name));
+    let has_plugins = |name: &&str| disk.has(&disk.enter(&dir.folder, name), ".claude-plugin");
+    hidden.filter(has_plugins).map(|name| dir.folder.join(name)).collect()
+}
+
 /// The catalogues in `dir`, each with its client.
 pub(crate) fn catalogues(disk: &Disk, dir: &ProjectDir) -> Vec<(Client, Document)> {
     let mut found: Vec<_> = CATALOGUES.iter().filter(|(_, path)| dir.has(disk, path)).collect();

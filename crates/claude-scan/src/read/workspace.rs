@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use claude_model::{Location, SkipCode, Within, say};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use safe_fs::{Kind, Refusal};
 
 use super::disk::Disk;
@@ -188,9 +188,14 @@ impl Workspace {
     }
 
     /// Finds the folders below the working folder that hold one of `marks`. No link is followed,
-    /// and no folder in `except` is entered.
+    /// and no folder that `is_left_out` is entered.
     /// A scan for secrets also searches the files with servers that it passes.
-    pub(crate) fn search_below(&mut self, disk: &Disk, marks: &[&str], except: &HashSet<PathBuf>) {
+    pub(crate) fn search_below(
+        &mut self,
+        disk: &Disk,
+        marks: &[&str],
+        is_left_out: impl Fn(&Path) -> bool,
+    ) {
         // Do not search the home or a folder above it. It is not a project, and on macOS walking
         // through it triggers permission prompts.
         if disk.open_home().is_some_and(|home| home.real_path().starts_with(self.here.path())) {
@@ -203,7 +208,7 @@ impl Workspace {
                 disk.too_deep(&self.here.folder.join(path), DEEPEST);
                 continue;
             }
-            if depth > 0 && except.contains(&self.here.folder.join(&path)) {
+            if depth > 0 && is_left_out(&self.here.folder.join(&path)) {
                 continue;
             }
             let folder = disk.enter(&self.here.folder, &path);

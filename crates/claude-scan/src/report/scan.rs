@@ -359,7 +359,9 @@ fn open(disk: &Disk, folder: &Path, marks: Vec<&'static str>) -> Workspace {
         let mut at = Projects::default().open(disk, &folder);
         if !marks.is_empty() {
             // Nothing below the working folder loads when a client starts.
-            at.search_below(&disk.for_no_client(), &marks, &HashSet::default());
+            at.search_below(&disk.for_no_client(), &marks, |path| {
+                clients::user_folders::is_history(&path.to_string_lossy().replace('\\', "/"))
+            });
         }
         at
     });

@@ -36,6 +36,12 @@ pub(crate) fn mistakes(reviewed: &mut Reviewed) -> Vec<Problem> {
         if is_only_a_note(problem, &below) {
             problem.level = Level::Info;
         }
+        // The usual fix is for a user who has the plugin installed, and the client running.
+        if let (Code::Item(code), Some(at), Some(_)) = (problem.code, &problem.at, &problem.fix)
+            && code.may_stop_server()
+        {
+            problem.fix = Some(say!("Correct it in {}.", at.file));
+        }
         problem.is_here = true;
         problem.subject.title = problem.subject.title.trim_end_matches(", from .").into();
     }

@@ -157,10 +157,12 @@ impl Plan {
             plan.kind = FolderKind::Marketplace;
         }
 
-        let listed = plan.jobs.keys().flatten().cloned().collect();
-        top.search_below(&disk.for_no_client(), &marks, &listed);
+        let listed: HashSet<_> = plan.jobs.keys().flatten().cloned().collect();
+        top.search_below(&disk.for_no_client(), &marks, |path| listed.contains(path));
         plan.unknown_folders = offers::unknown_folders(disk, &top.here, &top.below, &marks);
-        for path in &top.below {
+        let hidden = offers::in_hidden_folders(&disk.for_no_client(), &top.here, &marks);
+        plan.unknown_folders.retain(|folder| hidden.iter().all(|it| disk.locate(it) != *folder));
+        for path in top.below.iter().chain(hidden.iter().filter(|it| !listed.contains(*it))) {
             // Everything in a plugin's folder belongs to the plugin, so it gets no job of its own.
             let mut above = path.ancestors().skip(1).take_while(|it| *it != folder);
             let is_plugin =

@@ -11,7 +11,7 @@ use claude_model::{
     Client, Code, Details, Effect, ItemKind, Label, Location, Note, Other, Provenance, Scope,
     Within, say,
 };
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::clients::files;
 use crate::decide::settings::{self, Setting};
@@ -157,6 +157,9 @@ impl Collector<'_> {
                 it.value.is_text() && keys.any(|key| it.keys.last() == Some(key))
             };
             self.document(declarer.clone(), provenance, &left_out, |it| !names_file(it));
+            let is_of_command =
+                |it: &Setting<'_>| matches!(it.keys[..], ["commands", _, "allowedTools"]);
+            self.document(declarer.clone(), provenance, &[], is_of_command);
             self.remote_bundles(declarer, provenance);
         }
         // Claude Code runs a `source` of the type `command` to get the plugin.
@@ -356,10 +359,10 @@ impl Collector<'_> {
     fn setting(&mut self, found: &Setting<'_>, holder: Holder<'_>) {
         let items = found.value.items();
         if found.effect == Effect::Runs && items.iter().any(Node::is_map) {
-            for value in items {
+            let automatic = tasks_run_on_opening(items);
+            for (index, value) in items.iter().enumerate() {
                 let line = value.first_line().or(found.line);
-                let run_on = value.at(&["runOptions", "runOn"]).and_then(Node::text);
-                let on_call = holder.on_call && run_on != Some("folderOpen");
+                let on_call = holder.on_call && !automatic.contains(&index);
                 self.add(&Setting { value, line, ..found.clone() }, Holder { on_call, ..holder });
             }
             return;
@@ -431,6 +434,26 @@ fn switches_of_plugins(rows: &Rows) -> HashMap<Label, (Location, usize)> {
                 found.insert(Label::new(id), (file.location.clone(), line));
             }
         }
+    }
+    found
+}
+
+/// The places in the list of the tasks that VS Code runs when it opens the folder, and of the tasks
+/// that those depend on.
+fn tasks_run_on_opening(tasks: &[Node]) -> HashSet<usize> {
+    let (mut pending, mut by_label) = (Vec::new(), HashMap::<_, Vec<_>>::default());
+    for (index, task) in tasks.iter().enumerate() {
+        if task.at(&["runOptions", "runOn"]).and_then(Node::text) == Some("folderOpen") {
+            pending.push((index, task));
+        } else if let Some(label) = task.text_of("label") {
+            by_label.entry(label).or_default().push((index, task));
+        }
+    }
+    let mut found = HashSet::default();
+    while let Some((index, task)) = pending.pop() {
+        found.insert(index);
+        let needed = task.get("dependsOn").into_iter().flat_map(Node::one_or_many);
+        pending.extend(needed.filter_map(|label| by_label.remove(label.text()?)).flatten());
     }
     found
 }

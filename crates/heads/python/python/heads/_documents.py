@@ -454,6 +454,7 @@ class Problem(TypedDict):
 
 class _ReviewOptional(TypedDict, total=False):
     changes: list[Change]
+    may_hide_a_change: list[str]
     not_compared: int
 
 
