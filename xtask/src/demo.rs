@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::bench::write;
 
-/// Runs `heads` with `arguments`, which by default lists, in the made-up project `~/code/shop`.
+/// Runs `heads` with `arguments` in the made-up project `~/code/shop`.
 pub(crate) fn run(arguments: &[&str]) -> Result<()> {
     let heads = crate::workspace::build(&[])?;
     let scratch = tempfile::tempdir()?;

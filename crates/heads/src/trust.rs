@@ -6,8 +6,8 @@ pub struct Owner(());
 impl Owner {
     /// The user who runs this process, and who could read the files anyway.
     ///
-    /// Do not use it to answer a network request or an agent: give those
-    /// [`CountsOnly`](crate::CountsOnly).
+    /// Do not use it to answer a network request, or an agent that the user has not allowed to see
+    /// names. Give those [`CountsOnly`](crate::CountsOnly).
     pub fn local_process() -> Self {
         Self(())
     }

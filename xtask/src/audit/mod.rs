@@ -1,5 +1,5 @@
 //! `cargo xtask audit`: the guarantees, checked in the sources and through the built program.
-//! `docs/guarantees.md` explains each check.
+//! `docs/testing.md` explains each check.
 
 mod canaries;
 mod controls;

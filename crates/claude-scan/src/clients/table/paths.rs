@@ -1,4 +1,4 @@
-//! The clients that are a row in a table. `docs/other-clients.md` says how to add one.
+//! The clients that are a row in a table. `docs/contributing.md` says how to add one.
 
 use std::path::Path;
 

@@ -13,7 +13,7 @@ use crate::report::findings::relative;
 /// Links may form a circle, which gives a file any number of paths.
 const MOST_PATHS: usize = 16;
 
-pub(in crate::report) struct Links {
+pub(crate) struct Links {
     checkout: PathBuf,
     /// By the path in the repository at which they end, the links in it.
     own: HashMap<String, Vec<String>>,
@@ -23,7 +23,7 @@ pub(in crate::report) struct Links {
 }
 
 impl Links {
-    pub(in crate::report) fn new(disk: &Disk, checkout: &Path) -> Self {
+    pub(crate) fn new(disk: &Disk, checkout: &Path) -> Self {
         let mut of_clients = HashMap::default();
         // Without a home, the repository's own path still shows that it is a client's folder.
         let name = checkout.file_name().and_then(|it| it.to_str()).filter(|it| it.starts_with('.'));
@@ -47,7 +47,7 @@ impl Links {
     }
 
     /// Adds the repository's link `name`, which has that `text`.
-    pub(in crate::report) fn add(&mut self, name: &str, text: &str) {
+    pub(crate) fn add(&mut self, name: &str, text: &str) {
         let target = if text.starts_with('/') {
             relative(text.as_ref(), &self.checkout)
         } else {
