@@ -44,7 +44,7 @@ fn changes_in(home: &Home) -> Vec<String> {
 
 #[test]
 fn imported_instructions_and_a_python_module_are_compared() {
-    let mut home = (home().file("app/CLAUDE.md", "See @docs/style.md and @AGENTS.md and @someone."))
+    let mut home = (home().file("app/CLAUDE.md", "@docs/style.md @AGENTS.md @someone"))
         .file("app/.claude/settings.local.json", hooks(&["python3 -m tools.lint"]))
         .file("app/tools/lint.py", "one")
         .file("app/AGENTS.md", "one")

@@ -45,6 +45,7 @@ pub use counts::{DoctorCounts, Summary};
 pub use doctor::{Doctor, Skipped};
 pub use grid::{Grid, GridCell, GridColumn, GridRow};
 pub use health::{Health, HealthRow};
+#[cfg(feature = "http")]
 pub(crate) use ids::with_winners as row_ids;
 pub use listing::{Listing, Why};
 pub use locator::{Key, Locator};
