@@ -44,6 +44,14 @@ pub(super) fn thread(home: &Home) -> Value {
 }
 
 #[test]
+fn server_that_is_tried_again_gets_its_answer_while_the_login_is_checked() {
+    let home = claude(json!({"servers": [claude_server("user", "needs-auth")]}));
+    assert_eq!(results(&home.clean(&["check", "user"])), ["user | needs_auth"]);
+    let requests = Value::from(home.logged("claude", "request")).to_string();
+    assert!(requests.contains("mcp_reconnect") && requests.contains("get_status"), "{requests}");
+}
+
+#[test]
 fn in_a_trusted_folder_one_session_starts_what_loads_and_names_every_tool() {
     let failed =
         with(claude_server("local", "failed"), json!({"error": format!("spawn {CANARY} ENOENT")}));

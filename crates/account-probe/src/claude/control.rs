@@ -89,11 +89,12 @@ fn converse(
             }
         };
         child.reset_output_limit();
-        if retry == Retry::Remembered {
-            status.servers.iter_mut().for_each(|server| retries.retry(child, server));
-        }
+        // This comes before any retry, because it drops every other answer while it waits.
         if first_answer.is_none() && greeting.has_login && greeting.tells_of_connectors {
             probe.login_expired = is_login_expired(child);
+        }
+        if retry == Retry::Remembered {
+            status.servers.iter_mut().for_each(|server| retries.retry(child, server));
         }
         patience = job.deadline;
         fetching = status.connectors_pending;
