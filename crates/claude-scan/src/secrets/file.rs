@@ -16,6 +16,9 @@ use super::setting::{self, Input};
 use crate::format::bundle_manifest;
 use crate::format::outline::{self, Piece, Role, Step, Syntax};
 
+/// The limit on the secrets of one text whose place is looked for. Each takes a pass over the text.
+const MOST_PLACED: usize = 64;
+
 /// What the search of one file found.
 pub(crate) struct Search {
     pub(crate) kind: FileKind,
@@ -166,7 +169,8 @@ impl Hit {
             *kinds.entry(*kind).or_default() += 1;
         }
         let values = Vec::from_iter(secrets.iter().map(|(_, secret)| secret.as_str()));
-        let start = text.find("-----BEGIN").or_else(|| text.find(*values.first()?));
+        let first_in_text = || values.iter().take(MOST_PLACED).filter_map(|it| text.find(it)).min();
+        let start = text.find("-----BEGIN").or_else(first_in_text);
         // All private keys have the same first line.
         let line_of_key = kinds.contains_key(&SecretKind::PrivateKey).then_some(line);
         Self {
