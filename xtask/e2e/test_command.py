@@ -30,7 +30,7 @@ def start(tmp_path):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         process = subprocess.Popen(
             [program, "--system-root", tmp_path / "system", *arguments],
-            env={"HOME": home, "PATH": claude.parent, "LANG": "C.UTF-8"},
+            env={"HOME": home, "PATH": claude.parent, "LANG": "C.UTF-8", "TERM": "xterm"},
             cwd=home,
             # The tests may run in the background, where it is ignored.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -58,7 +58,7 @@ def test_command_is_the_wheel_s_own():
     [
         (["status"], 0, b"acme-db"),
         (["list", "--json"], 0, b"acme-db"),
-        (["review", "."], 0, b"Nothing"),
+        (["review", "../bin"], 0, b"Found no mistake"),
         (["why", "absent"], 1, b"absent"),
         (["list", "--account", "nobody"], 2, b"no account"),
         (["--json", "--no-such-option"], 2, b"no-such-option"),

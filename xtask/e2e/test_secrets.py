@@ -65,7 +65,7 @@ def test_hook_stops_each_commit_that_holds_a_secret_and_no_other(run, tmp_path):
     said = run("git commit -m staged", 1)
     assert "GITHUB_TOKEN" in said
     assert "CANARY" not in said
-    assert "history" not in said
+    assert "Revoke" not in said
 
     settings.write_text(CLEAN)
     assert "GITHUB_TOKEN" in run("git commit -m forgot-to-add", 1)

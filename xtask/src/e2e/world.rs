@@ -45,7 +45,7 @@ pub(super) fn every_state(runner: &str, origin: &str) -> Result<Vec<Case>> {
     // The seal has a network of its own, in which nothing listens there.
     let closed = remote("http://CANARY-user:CANARY-password@127.0.0.1:18732", "ok");
     let refused = failed("connection refused", "connection refused or host unreachable");
-    let handshake = failed("error text withheld", "server refused the handshake");
+    let handshake = failed("server refused the handshake", "server refused the handshake");
     let unset = both("variable E2E_UNSET not set");
     let mut cases = vec![
         Case::new("local", local(&["tools", "3"])?, connected(3)),
