@@ -241,10 +241,6 @@ words! {
         ///
         /// Run `heads review` to see what the plugin would run.
         InPluginFolder = "in_plugin_folder",
-        /// The plugin's files are not in the reviewed folder, so heads did not read them.
-        ///
-        /// Fetch the plugin's repository, and run `heads review` on that.
-        FetchedFromElsewhere = "fetched_from_elsewhere",
         /// The editor keeps its own switch for the server in a database, which heads does not open.
         ///
         /// Look in the editor to see whether the server is switched on.
@@ -291,6 +287,18 @@ words! {
         ///
         /// Rename the field as the message says.
         MisnamedField = "misnamed_field",
+        /// The plugin's marketplace has a newer version.
+        ///
+        /// Update the plugin with the command in the message.
+        PluginOutdated = "plugin_outdated",
+        /// A link leads to the skill. Only `why` says so.
+        ///
+        /// Nothing needs to be done.
+        Linked = "linked",
+        /// The plugin's files are not in the reviewed folder, so heads did not read them.
+        ///
+        /// Fetch the plugin's repository, and run `heads review` on that.
+        FetchedFromElsewhere = "fetched_from_elsewhere",
         /// A hook of a project or a plugin names a script of that project or plugin, and there is no
         /// such file. Unlike `path_not_found` and `program_not_found`, this is so on every computer.
         ///
@@ -330,14 +338,6 @@ words! {
         ///
         /// Read the line in the file to see what it starts.
         ProgramNotKnown = "program_not_known",
-        /// The plugin's marketplace has a newer version.
-        ///
-        /// Update the plugin with the command in the message.
-        PluginOutdated = "plugin_outdated",
-        /// A link leads to the skill. Only `why` says so.
-        ///
-        /// Nothing needs to be done.
-        Linked = "linked",
     }
 }
 
