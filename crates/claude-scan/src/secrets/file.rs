@@ -83,8 +83,12 @@ pub(crate) fn search(bytes: &[u8], kind: FileKind) -> Search {
     if syntax == Syntax::Toml {
         note_headers(&text, &mut hits);
     }
-    hits.sort();
-    hits.dedup();
+    let mut seen = BTreeSet::new();
+    hits.retain(|hit| seen.insert(hit.clone()));
+    // The hashes must not decide the order, or the order would tell something about the secrets.
+    hits.sort_by_cached_key(|it| {
+        (it.line, it.server.clone(), it.project.clone(), it.place.clone())
+    });
     Search { kind, hits, variables }
 }
 

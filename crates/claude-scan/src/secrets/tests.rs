@@ -183,3 +183,14 @@ fn pinned_packages_and_switches_are_not() {
     ];
     assert_eq!(found(&serde_json::json!({"args": arguments}).to_string()), [""; 0]);
 }
+
+#[test]
+fn findings_in_one_place_keep_the_order_of_the_file_whatever_their_secrets() {
+    for number in 10..30 {
+        let server = |it| format!(r#"{{"args": ["{it}_PASSWORD=Maple{number}river{it}"]}}"#);
+        let file = format!(r#"{{"mcpServers": [{}]}}"#, ["B", "C", "A"].map(server).join(", "));
+        let hits = search(file.as_bytes(), FileKind::Servers).hits;
+        let variables = hits.iter().filter_map(|hit| Some(hit.variable.as_ref()?.as_str()));
+        assert_eq!(Vec::from_iter(variables), ["B_PASSWORD", "C_PASSWORD", "A_PASSWORD"]);
+    }
+}
