@@ -92,10 +92,7 @@ fn refused_plugin_is_one_mistake() {
         .file("kit/skills/a/SKILL.md", skill("a"))
         .file("kit/hooks/hooks.json", hook("Stop", "ring"));
     let (status, text) = review(&home, &["kit"]);
-    says_in_order(
-        &text,
-        &["ring, but it does not load", "Mistakes (1)", ".claude-plugin/plugin.json:1"],
-    );
+    says_in_order(&text, &["ring, does not load", "Mistakes (1)", ".claude-plugin/plugin.json:1"]);
     assert_eq!(status, 1);
 }
 

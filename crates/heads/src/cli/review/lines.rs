@@ -291,9 +291,9 @@ fn server<'a>(server: &'a Server, tools: &Tools<'_>) -> Line<'a> {
 
 fn if_off(state: State, reason: &Option<Note>) -> Option<String> {
     let words = match state {
-        State::Disabled | State::Rejected => "but it is switched off",
-        State::Shadowed => "but another takes its place",
-        State::Invalid | State::Ignored | State::Blocked => "but it does not load as it is written",
+        State::Disabled | State::Rejected => "switched off",
+        State::Shadowed => "replaced by another",
+        State::Invalid | State::Ignored | State::Blocked => "does not load as it is written",
         _ if reason.as_ref()?.code == Code::NotConfigured => "once it is configured",
         _ => return None,
     };
