@@ -20,7 +20,9 @@ pub(super) fn run(heads: &Path) -> Result<()> {
 
 /// Servers that start at once are the hard case: the CLIs' own starts are then all that is measured.
 pub(super) fn run_sealed(heads: &Path) -> Result<()> {
-    let published = json!({"command": "mcp-server-postgres", "args": ["postgres://127.0.0.1/db"]});
+    // This one answers every request of a start without the service behind it.
+    let published =
+        json!({"command": "mcp-server-brave-search", "env": {"BRAVE_API_KEY": "made-up"}});
     measure(heads, "  check against mcp list, 12 published servers", &published, ROUNDS / 2)?;
     let mock = world::local(&["tools", "2"])?;
     measure(heads, "  check against mcp list, 12 instant servers", &mock, ROUNDS)
