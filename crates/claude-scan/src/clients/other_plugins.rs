@@ -25,8 +25,8 @@ pub(super) fn rows(disk: &Disk, offer: &Offer, folder: &Folder) -> Rows {
     plugin
         .servers
         .extend(file.iter().flat_map(|it| entries::wrapped_or_bare(disk, it, &provenance)));
-    for (declarer, map) in declarer.iter().cycle().zip(declared("mcpServers")) {
-        plugin.servers.extend(declarer.entries(map, &provenance));
+    for map in declarer.iter().flat_map(|it| it.parts_at(&["mcpServers"])) {
+        plugin.servers.extend(map.entries(&map.root, &provenance));
     }
 
     let reader = SkillReader { disk, provenance: &provenance };

@@ -192,6 +192,22 @@ impl Document {
         Self { file: self.file.clone(), root: root.clone(), keys }
     }
 
+    /// Like [`Self::part`], for each item if `value` is a list, and else for `value` itself. It
+    /// searches the file once, however long the list is.
+    pub(crate) fn parts<'v>(&self, value: &'v Node) -> impl Iterator<Item = Self> + use<'v> {
+        let Self { file, keys, .. } = self.part(value);
+        value.one_or_many().iter().enumerate().map(move |(index, item)| Self {
+            file: file.clone(),
+            root: item.clone(),
+            keys: keys.join(value.is_list().then_some(Step::Index(index))),
+        })
+    }
+
+    /// The [`Self::parts`] of the value at `path`, if there is one.
+    pub(crate) fn parts_at(&self, path: &[&str]) -> impl Iterator<Item = Self> + use<'_> {
+        self.root.at(path).into_iter().flat_map(|value| self.parts(value))
+    }
+
     /// Like [`Self::part`], without a search, for the value at `step` below `key`.
     pub(crate) fn part_at(&self, key: &str, step: Step, root: &Node) -> Self {
         let keys = self.keys.join([Step::Key(key.into()), step]);

@@ -102,11 +102,11 @@ pub(crate) fn under_other_keys(
 /// anything, so an item must also look like a server.
 fn listed(document: &Document, key: &str, list: &Node, provenance: &Arc<Provenance>) -> Vec<Entry> {
     let mut entries = Vec::new();
-    for item in list.items() {
-        if let Some(name) = item.text_of("name")
-            && (letters(key).starts_with("mcp") || looks_like_server(item))
+    for item in document.parts(list).filter(|_| list.is_list()) {
+        if let Some(name) = item.root.text_of("name")
+            && (letters(key).starts_with("mcp") || looks_like_server(&item.root))
         {
-            entries.push(document.part(item).entry(name, item.clone(), provenance));
+            entries.push(item.entry(name, item.root.clone(), provenance));
         }
     }
     entries

@@ -8,7 +8,6 @@ use super::formats::{MANAGED_SETTINGS, STATE, TOLERANT};
 use crate::clients::claude_code::facts::{AccountFiles, Misplaced, is_remote};
 use crate::clients::claude_code::hook_entry::STRAY_FILE;
 use crate::facts::{Document, Entry, Hook, Loaded};
-use crate::format::Node;
 use crate::read::{Disk, Folder, ProjectDir, entries};
 
 const WRAPPER: &[&str] = &["mcpServers"];
@@ -121,9 +120,10 @@ impl Search<'_> {
             ".codex-plugin/plugin.json",
         ] {
             let Loaded::Valid(document) = dir.load(disk, name, TOLERANT) else { continue };
-            let declarers = document.root.items_of("plugins").iter().chain([&document.root]);
-            for map in declarers.filter_map(|it| it.get("mcpServers")).flat_map(Node::one_or_many) {
-                self.add(document.entries(map, self.provenance), Misplaced::InPluginSource);
+            for declarer in document.parts_at(&["plugins"]).chain([document.clone()]) {
+                for map in declarer.parts_at(&["mcpServers"]) {
+                    self.add(map.entries(&map.root, self.provenance), Misplaced::InPluginSource);
+                }
             }
         }
     }

@@ -98,12 +98,12 @@ pub(super) fn in_plugin(
         if contents.is_portable { &["extensions", "com.openai", "hooks"] } else { &["hooks"] };
     let (mut files, mut paths) = (Vec::new(), paths(manifest, key));
     if let Some(manifest) = manifest.valid() {
-        let items = manifest.root.at(key).into_iter().flat_map(Node::one_or_many);
+        let items = manifest.parts_at(key).enumerate();
         for (index, item) in
-            items.enumerate().filter(|it| it.1.is_map() && check_file(it.1).is_ok())
+            items.filter(|(_, it)| it.root.is_map() && check_file(&it.root).is_ok())
         {
             let key = format!("{id}:plugin.json#hooks[{index}]");
-            files.push(in_document(&manifest.part(item), &[], key, provenance));
+            files.push(in_document(&item, &[], key, provenance));
         }
     }
     if paths.is_empty() && files.is_empty() && !contents.is_portable {

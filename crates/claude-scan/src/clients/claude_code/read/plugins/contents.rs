@@ -12,7 +12,6 @@ use crate::clients::claude_code::facts::{Contents, ServerOrigin, is_bundle};
 use crate::clients::claude_code::read::formats::{JSON, PLUGIN_SERVERS};
 use crate::decide::bundled_entry;
 use crate::facts::{ClientAccount, Document, Entry, Layout, Loaded, Skill};
-use crate::format::Node;
 use crate::read::skills::SkillReader;
 use crate::read::{Disk, Folder, Format, PluginItems, entries};
 
@@ -112,15 +111,15 @@ fn servers(
     let Some(declarer) = declarer else { return servers };
 
     let mut declared = Vec::new();
-    for item in declarer.root.get("mcpServers").into_iter().flat_map(Node::one_or_many) {
-        match item.text() {
+    for item in declarer.parts_at(&["mcpServers"]) {
+        match item.root.text() {
             Some(path) if path.contains("://") || leaves_plugin(path) => {}
             Some(path) if is_bundle(path) => {
                 declared.extend(from_bundle(disk, folder, path, provenance));
             }
             Some(path) if path.ends_with(".json") => declared.extend(from_file(path)),
             _ => {
-                for entry in declarer.entries(item, provenance) {
+                for entry in item.entries(&item.root, provenance) {
                     declared.push((entry, ServerOrigin::Inline(declarer.clone())));
                 }
             }

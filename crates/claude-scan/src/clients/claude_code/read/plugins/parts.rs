@@ -1,6 +1,7 @@
 //! A plugin's hooks and subagents, and the parts that it names and lacks.
 
 use claude_model::{Location, Sentence, say};
+use indexmap::IndexSet;
 
 use super::skills::{Declarers, leaves_plugin, paths};
 use crate::clients::claude_code::read::agents;
@@ -39,12 +40,12 @@ pub(super) fn hooks(
     {
         return (entry.hooks(Some(events), provenance), None);
     }
-    let (mut hooks, mut files, mut refused) = (Vec::new(), vec![HOOKS], None);
+    let (mut hooks, mut files, mut refused) = (Vec::new(), IndexSet::from([HOOKS]), None);
     if let Some(manifest) = by.manifest {
         for item in manifest.root.get("hooks").into_iter().flat_map(Node::one_or_many) {
             match item.text().map(|path| path.trim_start_matches("./")) {
-                Some(path) if leaves_plugin(path) || files.contains(&path) => {}
-                Some(path) => files.push(path),
+                Some(path) if leaves_plugin(path) => {}
+                Some(path) => _ = files.insert(path),
                 None => hooks.extend(manifest.hooks(Some(item), provenance)),
             }
         }
