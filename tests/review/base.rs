@@ -225,3 +225,44 @@ fn remote_server_is_not_said_to_run() {
         "{text}"
     );
 }
+
+#[test]
+fn change_has_the_command_of_its_own_plugin_only() {
+    let plugin = |name: &str, program: &str| {
+        let servers = json!({"db": {"command": program}});
+        json!({"name": name, "source": "./kit", "strict": false, "mcpServers": servers})
+    };
+    let on_one_line = |plugins: Value| {
+        json!({"name": "shop", "owner": {"name": "shop"}, "plugins": plugins}).to_string()
+    };
+    let old = on_one_line(json!([plugin("first", "ruby"), plugin("second", "perl")]));
+    let new = on_one_line(json!([plugin("first", "deno"), plugin("second", "perl")]));
+    let home = (Home::new().file("base/.claude-plugin/marketplace.json", old))
+        .file("app/.claude-plugin/marketplace.json", new)
+        .folder("base/kit")
+        .folder("app/kit");
+    let (status, text) = review(&home, &["app", "--base", "base"]);
+    assert!(status == 1 && text.contains("deno") && !text.contains("perl"), "{text}");
+}
+
+#[test]
+fn changed_hook_is_told_from_the_others_on_its_line() {
+    let file = |programs: &[&str]| {
+        let hooks = programs.iter().map(|it| json!({"type": "command", "command": it}));
+        json!({"hooks": {"Stop": [{"hooks": Vec::from_iter(hooks)}]}})
+    };
+    let home = (Home::new().file("base/.claude/settings.json", file(&["perl"]).to_string()))
+        .file("app/.claude/settings.json", file(&["perl", "env deno", "env ruby"]).to_string());
+    let found = home.json(&["review", "app", "--base", "base"]);
+    let [changes, hooks] = ["changes", "hooks"].map(|key| found[key].as_array().unwrap());
+    assert_eq!(changes.len(), 2, "{found:#}");
+    assert!(hooks.iter().all(|hook| hook["command"] == "env"), "{found:#}");
+    for (change, program) in changes.iter().zip(["deno", "ruby"]) {
+        let hook = hooks.iter().find(|hook| hook["id"] == change["id"]).unwrap();
+        assert_eq!(hook["runs"]["programs"], json!(["env", program]));
+    }
+    let annotations = home.run(&["review", "app", "--base", "base", "--format", "github"]).stdout;
+    let names = |line: &str| ["perl", "deno", "ruby"].map(|it| line.contains(it));
+    let named = Vec::from_iter(annotations.lines().filter(|it| it.contains("Stop")).map(names));
+    assert_eq!(named, [[false, true, false], [false, false, true]], "{annotations}");
+}

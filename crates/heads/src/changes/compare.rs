@@ -195,6 +195,7 @@ pub(super) fn new_change(
         effect: item.effect(),
         line: item.line,
         grants_more: false,
+        id: item.row_id.clone(),
     })
 }
 

@@ -61,6 +61,9 @@ pub(super) struct Item {
     /// Its line in `file`. Only the items of the present scan have this.
     #[serde(skip)]
     pub(super) line: Option<usize>,
+    /// The id of its row. Only the items of a reviewed folder have this.
+    #[serde(skip)]
+    pub(super) row_id: Option<String>,
     /// Equal for the skills of one scan that are the same real file.
     #[serde(skip)]
     pub(super) file_number: Option<usize>,
@@ -208,6 +211,7 @@ impl Item {
                 })
                 .collect(),
             line: item.line,
+            row_id: None,
             reason: item.verdict.code(),
             file_number: match &item.details {
                 Details::Skill(skill) => Some(skill.file_number),

@@ -1,16 +1,25 @@
 //! How a reviewed folder differs from its base, and which of the changes should fail a check in CI.
 
-use claude_model::{ChangeKind, Effect, ItemKind, SkipCode, Skipped, State};
+use claude_model::{ChangeKind, Effect, ItemKey, ItemKind, SkipCode, Skipped, State};
 use claude_scan::Reviewed;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::direction::loosens;
 use super::record::Record;
 use super::{compare, files, since};
 use crate::view::{Change, ChangedField, Difference};
 
-pub(crate) fn difference(before: &Reviewed, now: &Reviewed) -> Difference {
-    let (old, new) = (record(before), record(now));
+/// `row_ids` has the id of each item that the review shows.
+pub(crate) fn difference(
+    before: &Reviewed,
+    now: &Reviewed,
+    row_ids: &HashMap<&ItemKey, String>,
+) -> Difference {
+    let (old, mut new) = (record(before), record(now));
+    let items = now.inventory.items.iter().chain(&now.inventory.others);
+    for (recorded, item) in new.items.iter_mut().zip(items) {
+        recorded.row_id = row_ids.get(&item.key).cloned();
+    }
     let compared = since::changes(&old, &new, &now.inventory, |item| {
         item.reason != Some(claude_model::Code::FileNotRead)
     });

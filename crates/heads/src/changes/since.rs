@@ -251,6 +251,7 @@ fn in_order(mut changes: Vec<(&Item, Change)>) -> Vec<Change> {
             client: change.client,
             account: change.account.clone(),
             file: change.file.clone(),
+            id: change.id.clone(),
         };
         // Two equal changes of one client and account are separate items, such as two hooks with
         // the same program. So each client's first change is merged with the other clients' first,

@@ -41,7 +41,8 @@ impl Heads {
         }
         let key = Some(changes::temporary_key()?);
         let (before, now) = (self.scan(&base, key)?, self.scan(&folder, key)?);
-        let difference = changes::review::difference(&before, &now);
+        let row_ids = Review::row_ids(&reviewed.inventory);
+        let difference = changes::review::difference(&before, &now, &row_ids);
         // Only the scan that compares has read every file of an item.
         reviewed.inventory.skipped = now.inventory.skipped;
         Ok(Review::new(owner, reviewed, &mistakes).only(difference))

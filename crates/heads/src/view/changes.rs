@@ -92,6 +92,9 @@ named! {
         /// what heads does not know.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub grants_more: bool,
+        /// In a review, the `id` of the item's row. A removed item has none.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub id: Option<String>,
     }
 
     /// One part of an item that differs.
@@ -119,6 +122,9 @@ named! {
         pub account: Option<String>,
         /// Where it finds the item.
         pub file: String,
+        /// In a review, the `id` of its row.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub id: Option<String>,
     }
 }
 

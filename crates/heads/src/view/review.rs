@@ -1,10 +1,10 @@
-use claude_model::{ChangeKind, FolderKind, ItemKind, Location};
+use claude_model::{FolderKind, Inventory, ItemKey, ItemKind, Location};
 use claude_scan::Reviewed;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{
     Agent, Change, File, HealthRow, Hook, Listing, Plugin, SCHEMA_VERSION, Server, Setting, Skill,
-    Skipped,
+    Skipped, ids,
 };
 use crate::Owner;
 use crate::problems::Problem;
@@ -96,26 +96,36 @@ impl Review {
         }
     }
 
+    /// The `id` that each item's row has in the review of `inventory`.
+    pub(crate) fn row_ids(inventory: &Inventory) -> HashMap<&ItemKey, String> {
+        let mut by_key = HashMap::default();
+        for items in [&inventory.items, &inventory.others] {
+            for (item, (id, _)) in items.iter().zip(ids::with_winners(items)) {
+                let is_plugin = item.key.kind == ItemKind::Plugin;
+                by_key.insert(&item.key, if is_plugin { item.name.as_str().into() } else { id });
+            }
+        }
+        by_key
+    }
+
     /// Only the rows that differ from the base.
     pub(crate) fn only(mut self, difference: Difference) -> Self {
         let Difference { changes, not_compared, may_hide_a_change, unknown_folders } = difference;
         let mut changed = HashSet::default();
-        for change in changes.iter().filter(|change| change.change != ChangeKind::Removed) {
-            let files = change.also_in.iter().map(|it| &it.file).chain([&change.file]);
-            changed.extend(
-                files.map(|file| (change.kind, file.as_str(), change.line, change.name.as_str())),
-            );
+        for change in &changes {
+            let rows = change.also_in.iter().map(|it| (&it.file, &it.id));
+            for (file, id) in rows.chain([(&change.file, &change.id)]) {
+                changed.extend(id.as_deref().map(|id| (change.kind, file.as_str(), id)));
+            }
         }
-        let has = |kind, file: &str, line, name: &str| changed.contains(&(kind, file, line, name));
-        self.servers.retain(|it| has(ItemKind::Server, &it.file, it.line, &it.name));
-        self.hooks.retain(|it| has(ItemKind::Hook, &it.file, it.line, &it.event));
-        self.skills.retain(|it| has(ItemKind::Skill, &it.path, None, &it.name));
-        self.agents.retain(|it| has(ItemKind::Agent, &it.path, None, &it.name));
-        self.settings.retain(|it| has(ItemKind::Setting, &it.file, it.line, &it.name));
-        self.files.retain(|it| has(ItemKind::File, &it.file, None, &it.name));
-        self.plugins.retain(|it| {
-            has(ItemKind::Plugin, it.file.as_deref().unwrap_or_default(), it.line, &it.id)
-        });
+        let has = |kind, file: &str, id: &str| changed.contains(&(kind, file, id));
+        self.servers.retain(|it| has(ItemKind::Server, &it.file, &it.id));
+        self.hooks.retain(|it| has(ItemKind::Hook, &it.file, &it.id));
+        self.skills.retain(|it| has(ItemKind::Skill, &it.path, &it.id));
+        self.agents.retain(|it| has(ItemKind::Agent, &it.path, &it.id));
+        self.settings.retain(|it| has(ItemKind::Setting, &it.file, &it.id));
+        self.files.retain(|it| has(ItemKind::File, &it.file, &it.id));
+        self.plugins.retain(|it| has(ItemKind::Plugin, it.file.as_deref().unwrap_or(""), &it.id));
         self.may_hide_a_change = may_hide_a_change.into_iter().map(String::from).collect();
         self.ok &= self.may_hide_a_change.is_empty()
             && not_compared == 0

@@ -57,7 +57,11 @@ class Agent(TypedDict):
     warnings: list[Note]
 
 
-class AlsoIn(TypedDict):
+class _AlsoInOptional(TypedDict, total=False):
+    id: str
+
+
+class AlsoIn(_AlsoInOptional):
     client: str
     account: str | None
     file: str
@@ -77,6 +81,7 @@ class Attention(_AttentionOptional):
 
 class _ChangeOptional(TypedDict, total=False):
     grants_more: bool
+    id: str
     line: int
 
 

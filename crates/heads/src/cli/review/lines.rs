@@ -34,8 +34,8 @@ pub(super) enum Section {
 pub(super) struct Line<'a> {
     pub(super) section: Section,
     pub(super) kind: ItemKind,
-    /// What the row is called in a change.
-    pub(super) own_name: &'a str,
+    /// The id of the row, by which a change refers to it.
+    pub(super) id: &'a str,
     /// What it is, such as `server`. It may be empty.
     pub(super) noun: &'static str,
     pub(super) name: String,
@@ -67,7 +67,7 @@ impl Section {
 impl<'a> Line<'a> {
     fn new(
         kind: ItemKind,
-        name: &'a str,
+        (id, name): (&'a str, &str),
         (source, origin): (Source, &'a Option<String>),
         (file, line): (&'a str, Option<usize>),
     ) -> Self {
@@ -88,7 +88,7 @@ impl<'a> Line<'a> {
         Self {
             section: Section::Runs,
             kind,
-            own_name: name,
+            id,
             noun: "",
             name: name.into(),
             details: Vec::new(),
@@ -194,8 +194,10 @@ pub(super) fn all(review: &Review) -> Vec<Line<'_>> {
             (Source::new(it.client, Scope::Project), &it.origin),
             it.file.as_deref().unwrap_or("."),
         );
-        let line =
-            Line { noun: "plugin", ..Line::new(ItemKind::Plugin, &it.id, of, (file, it.line)) };
+        let line = Line {
+            noun: "plugin",
+            ..Line::new(ItemKind::Plugin, (&it.id, &it.id), of, (file, it.line))
+        };
         lines.push(match &it.reason {
             Some(reason) if reason.code == Code::FetchedFromElsewhere => {
                 Line { details: vec!["not read".into()], ..line }
@@ -207,7 +209,12 @@ pub(super) fn all(review: &Review) -> Vec<Line<'_>> {
     add_settings(&mut lines, review);
     add_files(&mut lines, review);
     for it in review.skills.iter().filter(|it| it.same_file_as.is_none()) {
-        let line = Line::new(ItemKind::Skill, &it.name, (it.source, &it.origin), (&it.path, None));
+        let line = Line::new(
+            ItemKind::Skill,
+            (&it.id, &it.name),
+            (it.source, &it.origin),
+            (&it.path, None),
+        );
         let (noun, plural) = if it.kind == SkillKind::Command {
             ("command", "commands")
         } else {
@@ -220,7 +227,12 @@ pub(super) fn all(review: &Review) -> Vec<Line<'_>> {
         lines.push(Line { noun, ..line }.under(Section::Instructs, plural));
     }
     for it in &review.agents {
-        let line = Line::new(ItemKind::Agent, &it.name, (it.source, &it.origin), (&it.path, None));
+        let line = Line::new(
+            ItemKind::Agent,
+            (&it.id, &it.name),
+            (it.source, &it.origin),
+            (&it.path, None),
+        );
         lines.push(Line { noun: "subagent", ..line }.under(Section::Instructs, "subagents"));
     }
     lines.sort_by_key(|line| line.section);
@@ -258,7 +270,7 @@ fn add<'a>(lines: &mut Vec<Line<'a>>, mut line: Line<'a>, runs: &Runs, on_call: 
 fn hook(hook: &Hook) -> Line<'_> {
     let line = Line::new(
         ItemKind::Hook,
-        &hook.event,
+        (&hook.id, &hook.event),
         (hook.source, &hook.origin),
         (&hook.file, hook.line),
     );
@@ -272,7 +284,8 @@ fn hook(hook: &Hook) -> Line<'_> {
 
 fn server<'a>(server: &'a Server, tools: &Tools<'_>) -> Line<'a> {
     let of = (server.source, &server.origin);
-    let mut line = Line::new(ItemKind::Server, &server.name, of, (&server.file, server.line));
+    let mut line =
+        Line::new(ItemKind::Server, (&server.id, &server.name), of, (&server.file, server.line));
     // The folder's own settings approve it.
     let needs_only_trust = server.reason.as_ref().is_some_and(|it| it.code == Code::NeedsTrust);
     if needs_only_trust
@@ -394,8 +407,12 @@ fn add_settings<'a>(lines: &mut Vec<Line<'a>>, review: &'a Review) {
     let servers: HashSet<_> = review.servers.iter().map(name_in_rules).collect();
     let mut tables_shown = HashSet::default();
     for it in &review.settings {
-        let mut line =
-            Line::new(ItemKind::Setting, &it.name, (it.source, &it.origin), (&it.file, it.line));
+        let mut line = Line::new(
+            ItemKind::Setting,
+            (&it.id, &it.name),
+            (it.source, &it.origin),
+            (&it.file, it.line),
+        );
         line.details = by_tool(&it.shown, &servers);
         if let Some(holder) = &it.belongs_to {
             line.name = format!("{holder} ({})", it.name);
@@ -517,8 +534,12 @@ fn add_files<'a>(lines: &mut Vec<Line<'a>>, review: &'a Review) {
 }
 
 fn file(file: &File) -> Option<Line<'_>> {
-    let line =
-        Line::new(ItemKind::File, &file.name, (file.source, &file.origin), (&file.file, None));
+    let line = Line::new(
+        ItemKind::File,
+        (&file.id, &file.name),
+        (file.source, &file.origin),
+        (&file.file, None),
+    );
     let line = Line { name: file.name.rsplit('/').next().unwrap_or_default().into(), ..line };
     let is_in = |folder: &str| file.name.split('/').any(|it| it == folder);
     Some(match file.effect {
@@ -548,7 +569,7 @@ fn file(file: &File) -> Option<Line<'_>> {
 }
 
 /// Puts changes into words, each with what its item now runs and where that sends data.
-pub(super) struct Changes<'a>(HashMap<(ItemKind, &'a str, Option<usize>, &'a str), Vec<Line<'a>>>);
+pub(super) struct Changes<'a>(HashMap<(ItemKind, &'a str, &'a str), Vec<Line<'a>>>);
 
 impl<'a> Changes<'a> {
     pub(super) fn new(review: &'a Review) -> Self {
@@ -561,7 +582,7 @@ impl<'a> Changes<'a> {
                 .is_some_and(|it| line.section == Section::Data || (runs && !is_address(it)))
         };
         for line in all(review).into_iter().filter(says_more) {
-            by_item.entry((line.kind, line.file, line.line, line.own_name)).or_default().push(line);
+            by_item.entry((line.kind, line.file, line.id)).or_default().push(line);
         }
         Self(by_item)
     }
@@ -570,9 +591,10 @@ impl<'a> Changes<'a> {
         let verb = if change.change == ChangeKind::Changed { "" } else { change.change.as_str() };
         let mut words =
             describe(&[change], verb, |field| format!("{} {}", field.name, field.change));
-        let lines = self.0.get(&(change.kind, &change.file, change.line, &change.name));
+        let lines =
+            change.id.as_deref().and_then(|id| self.0.get(&(change.kind, &change.file, id)));
         let mut said = HashSet::default();
-        for line in lines.into_iter().flatten().filter(|_| change.change != ChangeKind::Removed) {
+        for line in lines.into_iter().flatten() {
             let details = line.details.join(", ");
             if !words.contains(&details) && said.insert(details.clone()) {
                 let lead = if line.section == Section::Data { "Data" } else { "Runs" };
