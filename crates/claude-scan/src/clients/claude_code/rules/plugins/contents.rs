@@ -1,5 +1,6 @@
 //! The rows of all that one plugin brings.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use claude_model::{Code, SkillKind, State, Verdict, say};
@@ -21,6 +22,8 @@ pub(super) fn rows(
 ) -> Rows {
     let mut rows = Rows::default();
     let variables = options::variables(settings, &plugin.id, contents);
+    // All inline servers come from one manifest or one entry, so they are checked once.
+    let of_inline = OnceCell::new();
     for (entry, origin) in contents.servers.iter().rev() {
         let mut row = Row::server(entry, &DIALECT);
         row.listed_as = server_name(contents, entry);
@@ -29,7 +32,8 @@ pub(super) fn rows(
             plugin.is_for_projects && matches!(plugin.origin, Origin::SkillsFolder);
         row.overrule(of_plugin.clone());
         if let ServerOrigin::Inline(declarer) = origin {
-            row.apply(schema::check_entry(entry, |_| manifest::validate_servers(&declarer.root)));
+            let checked = of_inline.get_or_init(|| manifest::validate_servers(&declarer.root));
+            row.apply(schema::check_entry(entry, |_| checked.clone()));
         }
         row.apply(schema::check_entry(entry, entry::validate));
         rows.servers.push(row);
