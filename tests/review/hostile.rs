@@ -94,3 +94,16 @@ fn catalogue_that_multiplies_the_work_is_refused() {
     let run = home.run(&["review", "shop"]);
     assert!(run.status == 2 && run.stderr.contains("too many files"), "{}", run.stderr);
 }
+
+#[test]
+fn manifest_that_names_one_file_thousands_of_times_is_refused() {
+    let plugin = |times: usize| {
+        let server = json!({"command": "node", "args": vec![""; 2000]});
+        let manifest = json!({"name": "kit", "mcpServers": vec!["./servers.json"; times]});
+        (Home::new().file("kit/.claude-plugin/plugin.json", manifest))
+            .file("kit/servers.json", json!({"mcpServers": {"db": server}}))
+    };
+    assert_eq!(plugin(3).json(&["review", "kit"])["servers"][0]["name"], "db");
+    let run = plugin(5000).run(&["review", "kit"]);
+    assert!(run.status == 2 && run.stderr.contains("too many files"), "{}", run.stderr);
+}

@@ -111,6 +111,7 @@ fn parse_strictly(text: &str, keep: Keep) -> Parsed {
         Ok(root) => Parsed {
             root: Some(root),
             excess: usage.excess.get(),
+            values: usage.values.get(),
             replaced: usage.replaced.take(),
             ..Parsed::default()
         },

@@ -21,6 +21,8 @@ pub(crate) struct Parsed {
     pub(crate) oddities: Vec<Oddity>,
     /// The limit that made the root, or a value below it, a [`Node::Unread`].
     pub(crate) excess: Option<Excess>,
+    /// The number of values in `root`, if the file is JSON.
+    pub(crate) values: usize,
 }
 
 /// A way in which a file departs from its format, which some clients accept and others do not.

@@ -12,6 +12,7 @@ use super::disk::{Disk, ParsedFile};
 use super::folder::Folder;
 use super::lock::lock;
 use super::refusal;
+use super::seal::cost;
 use crate::facts::{Document, File, Loaded, Unread};
 use crate::format::json::Keep;
 use crate::format::{Language, Node, Oddity, Parsed};
@@ -118,6 +119,10 @@ impl Disk {
             Ok(found) => found,
             Err(unread) => return unread.map_or(Loaded::Absent, Loaded::Unread),
         };
+        // A file is parsed once, but a manifest can name it thousands of times.
+        if !self.spend(found.parsed.values * cost::VALUE) {
+            return Loaded::Absent;
+        }
         self.note_reader(&found.real, format.client, || (folder.join(&path), None));
         disk.accept(&found, self.locate(&folder.join(path)), format)
     }

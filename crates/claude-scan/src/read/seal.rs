@@ -29,6 +29,8 @@ pub(crate) mod cost {
     pub(crate) const ENTRY: usize = 512;
     pub(crate) const OPENING: usize = 2048;
     pub(crate) const ROW: usize = 8192;
+    /// One value of a JSON file, each time that the file is loaded. A few values can make a row.
+    pub(crate) const VALUE: usize = ROW / 4;
     /// The most that one file counts for. A larger file is only hashed, which is much quicker than
     /// parsing or searching it.
     pub(crate) const MOST_FOR_FILE: usize = 32 << 20;
