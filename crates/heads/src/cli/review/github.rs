@@ -6,7 +6,8 @@ use std::path::{Component, Path};
 use heads::view::Review;
 use heads::{ChangeKind, ItemKind};
 
-use super::lines::{self, Changes, Section};
+use super::changes::Changes;
+use super::lines::{self, Section};
 
 const UNKNOWN_FOLDER: &str =
     "It looks like a client's folder, but no client that heads knows reads it here.";

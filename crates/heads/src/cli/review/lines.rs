@@ -1,12 +1,11 @@
 //! What a review says of each row, and under which question.
 
 use foldhash::{HashMap, HashSet};
-use heads::view::{Change, File, HealthRow, Hook, Note, Review, Runs, Server, Setting};
-use heads::{ChangeKind, Client, Code, Effect, ItemKind, Scope, SkillKind, Source, State};
+use heads::view::{File, HealthRow, Hook, Note, Review, Runs, Server, Setting};
+use heads::{Client, Code, Effect, ItemKind, Scope, SkillKind, Source, State};
 
 use indexmap::IndexMap;
 
-use crate::cli::text::describe;
 use crate::phrases::{all_that_runs, counted, hook_runs, runs};
 
 /// The variables that say where things are, and that the client or the system sets.
@@ -492,7 +491,7 @@ fn add_settings<'a>(lines: &mut Vec<Line<'a>>, review: &'a Review) {
     }
 }
 
-fn is_address(text: &str) -> bool {
+pub(super) fn is_address(text: &str) -> bool {
     text.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(' '))
 }
 
@@ -566,41 +565,4 @@ fn file(file: &File) -> Option<Line<'_>> {
         Effect::None => return None,
         _ => Line { noun: "file", ..line }.under(Section::Unknown, "files"),
     })
-}
-
-/// Puts changes into words, each with what its item now runs and where that sends data.
-pub(super) struct Changes<'a>(HashMap<(ItemKind, &'a str, &'a str), Vec<Line<'a>>>);
-
-impl<'a> Changes<'a> {
-    pub(super) fn new(review: &'a Review) -> Self {
-        let mut by_item = HashMap::<_, Vec<_>>::default();
-        let says_more = |line: &Line<'_>| {
-            // A remote server runs nothing here, and its line of data has the host.
-            let runs = matches!(line.section, Section::Runs | Section::Called);
-            line.details
-                .first()
-                .is_some_and(|it| line.section == Section::Data || (runs && !is_address(it)))
-        };
-        for line in all(review).into_iter().filter(says_more) {
-            by_item.entry((line.kind, line.file, line.id)).or_default().push(line);
-        }
-        Self(by_item)
-    }
-
-    pub(super) fn words(&self, change: &Change) -> String {
-        let verb = if change.change == ChangeKind::Changed { "" } else { change.change.as_str() };
-        let mut words =
-            describe(&[change], verb, |field| format!("{} {}", field.name, field.change));
-        let lines =
-            change.id.as_deref().and_then(|id| self.0.get(&(change.kind, &change.file, id)));
-        let mut said = HashSet::default();
-        for line in lines.into_iter().flatten() {
-            let details = line.details.join(", ");
-            if !words.contains(&details) && said.insert(details.clone()) {
-                let lead = if line.section == Section::Data { "Data" } else { "Runs" };
-                words = format!("{words}. {lead}: {details}");
-            }
-        }
-        words
-    }
 }

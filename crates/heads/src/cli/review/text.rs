@@ -8,7 +8,8 @@ use heads::{ChangeKind, Client, Code, FolderKind, ItemKind, State};
 use indexmap::{IndexMap, IndexSet};
 use textwrap::core::display_width;
 
-use super::lines::{self, Changes, Line, Section, plugin_name};
+use super::changes::Changes;
+use super::lines::{self, Line, Section, plugin_name};
 use crate::cli::page::{DIM, Mark, Page, wrap};
 use crate::phrases::{counted, grouped};
 
