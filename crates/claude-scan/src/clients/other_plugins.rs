@@ -25,7 +25,7 @@ pub(super) fn rows(disk: &Disk, offer: &Offer, folder: &Folder) -> Rows {
     plugin
         .servers
         .extend(file.iter().flat_map(|it| entries::wrapped_or_bare(disk, it, &provenance)));
-    for map in declarer.iter().flat_map(|it| it.parts_at(&["mcpServers"])) {
+    for map in declarer.iter().flat_map(|it| it.parts_under(&["mcpServers"])) {
         plugin.servers.extend(map.entries(&map.root, &provenance));
     }
 

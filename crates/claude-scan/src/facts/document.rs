@@ -204,7 +204,7 @@ impl Document {
     }
 
     /// The [`Self::parts`] of the value at `path`, if there is one.
-    pub(crate) fn parts_at(&self, path: &[&str]) -> impl Iterator<Item = Self> + use<'_> {
+    pub(crate) fn parts_under(&self, path: &[&str]) -> impl Iterator<Item = Self> + use<'_> {
         self.root.at(path).into_iter().flat_map(|value| self.parts(value))
     }
 

@@ -119,7 +119,8 @@ impl Disk {
             Ok(found) => found,
             Err(unread) => return unread.map_or(Loaded::Absent, Loaded::Unread),
         };
-        // A file is parsed once, but a manifest can name it thousands of times.
+        // A file is parsed once, but a manifest can name it thousands of times. Past the limit
+        // the whole review is refused, so nobody is told that the file is absent.
         if !self.spend(found.parsed.values * cost::VALUE) {
             return Loaded::Absent;
         }

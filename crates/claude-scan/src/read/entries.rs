@@ -101,8 +101,11 @@ pub(crate) fn under_other_keys(
 /// The items of a list that have a `name`. Unless `key` starts with `mcp`, the list could hold
 /// anything, so an item must also look like a server.
 fn listed(document: &Document, key: &str, list: &Node, provenance: &Arc<Provenance>) -> Vec<Entry> {
+    if !list.is_list() {
+        return Vec::new();
+    }
     let mut entries = Vec::new();
-    for item in document.parts(list).filter(|_| list.is_list()) {
+    for item in document.parts(list) {
         if let Some(name) = item.root.text_of("name")
             && (letters(key).starts_with("mcp") || looks_like_server(&item.root))
         {

@@ -41,7 +41,7 @@ impl Heads {
         }
         let key = Some(changes::temporary_key()?);
         let (before, now) = (self.scan(&base, key)?, self.scan(&folder, key)?);
-        let row_ids = Review::row_ids(&reviewed.inventory);
+        let row_ids = Review::ids_by_key(&reviewed.inventory);
         let difference = changes::review::difference(&before, &now, &row_ids);
         // Only the scan that compares has read every file of an item.
         reviewed.inventory.skipped = now.inventory.skipped;

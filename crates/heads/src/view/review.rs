@@ -97,10 +97,11 @@ impl Review {
     }
 
     /// The `id` that each item's row has in the review of `inventory`.
-    pub(crate) fn row_ids(inventory: &Inventory) -> HashMap<&ItemKey, String> {
+    pub(crate) fn ids_by_key(inventory: &Inventory) -> HashMap<&ItemKey, String> {
         let mut by_key = HashMap::default();
         for items in [&inventory.items, &inventory.others] {
             for (item, (id, _)) in items.iter().zip(ids::with_winners(items)) {
+                // The `id` of a plugin's row is its name, `name@marketplace`.
                 let is_plugin = item.key.kind == ItemKind::Plugin;
                 by_key.insert(&item.key, if is_plugin { item.name.as_str().into() } else { id });
             }

@@ -120,8 +120,8 @@ impl Search<'_> {
             ".codex-plugin/plugin.json",
         ] {
             let Loaded::Valid(document) = dir.load(disk, name, TOLERANT) else { continue };
-            for declarer in document.parts_at(&["plugins"]).chain([document.clone()]) {
-                for map in declarer.parts_at(&["mcpServers"]) {
+            for declarer in document.parts_under(&["plugins"]).chain([document.clone()]) {
+                for map in declarer.parts_under(&["mcpServers"]) {
                     self.add(map.entries(&map.root, self.provenance), Misplaced::InPluginSource);
                 }
             }

@@ -98,7 +98,7 @@ pub(super) fn in_plugin(
         if contents.is_portable { &["extensions", "com.openai", "hooks"] } else { &["hooks"] };
     let (mut files, mut paths) = (Vec::new(), paths(manifest, key));
     if let Some(manifest) = manifest.valid() {
-        let items = manifest.parts_at(key).enumerate();
+        let items = manifest.parts_under(key).enumerate();
         for (index, item) in
             items.filter(|(_, it)| it.root.is_map() && check_file(&it.root).is_ok())
         {

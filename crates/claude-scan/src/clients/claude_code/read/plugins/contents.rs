@@ -111,7 +111,7 @@ fn servers(
     let Some(declarer) = declarer else { return servers };
 
     let mut declared = Vec::new();
-    for item in declarer.parts_at(&["mcpServers"]) {
+    for item in declarer.parts_under(&["mcpServers"]) {
         match item.root.text() {
             Some(path) if path.contains("://") || leaves_plugin(path) => {}
             Some(path) if is_bundle(path) => {
